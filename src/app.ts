@@ -1,0 +1,48 @@
+import { createAssistant } from "./assistant/index.ts";
+import { assistantOperations } from "./assistant/operations.ts";
+import { createGenerator } from "./evals/generate/index.ts";
+import { generatorOperations } from "./evals/generate/operations.ts";
+import { createEvals } from "./evals/index.ts";
+import { evalOperations } from "./evals/operations.ts";
+import { createEvalRuns } from "./evals/run/index.ts";
+import { evalRunOperations } from "./evals/run/operations.ts";
+import { createJobs } from "./jobs/index.ts";
+import { jobOperations } from "./jobs/operations.ts";
+import { createModels, type ModelOptions } from "./models/index.ts";
+import { modelOperations } from "./models/operations.ts";
+import { createDispatcher, type Dispatcher } from "./operations/dispatcher.ts";
+import type { Platform } from "./platform/platform.ts";
+import { createTransfer } from "./transfer/index.ts";
+import { transferOperations } from "./transfer/operations.ts";
+import { createWorkspace } from "./workspace/index.ts";
+import { workspaceOperations } from "./workspace/operations.ts";
+
+export type AppOptions = ModelOptions;
+
+export interface App {
+  platform: Platform;
+  dispatcher: Dispatcher;
+}
+
+/** Wires the features together. Work that an earlier process left goes on only after `platform.queue.recover()`. */
+export function createApp(platform: Platform, options: AppOptions = {}): App {
+  const models = createModels(platform, options);
+  const jobs = createJobs(platform, { models, onHalted: (tx, job) => assistant.jobHalted(tx, job) });
+  const workspace = createWorkspace(platform, { models });
+  const generator = createGenerator(platform, { models, workspace });
+  const evals = createEvals(platform, { models, jobs, workspace, generator });
+  const runs = createEvalRuns(platform, { models, jobs, workspace, generator, evals });
+  const assistant = createAssistant(platform, { models, jobs, workspace, dispatcher: () => dispatcher });
+  const transfer = createTransfer(platform, { models, workspace, generator, evals, runs, assistant });
+  const dispatcher: Dispatcher = createDispatcher(platform.store, [
+    modelOperations(models),
+    jobOperations(jobs),
+    workspaceOperations(workspace),
+    generatorOperations(generator),
+    evalOperations(evals),
+    evalRunOperations(runs),
+    assistantOperations(assistant),
+    transferOperations(transfer),
+  ]);
+  return { platform, dispatcher };
+}

@@ -1,0 +1,35 @@
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { ApiError } from "../core/client.ts";
+import { UserError } from "../core/errors.ts";
+import { EXIT } from "./exit.ts";
+import { addServeCommands } from "./serve.ts";
+import { plain } from "./terminal.ts";
+import { addTransferCommands } from "./transfer.ts";
+
+export async function run(argv: string[]): Promise<void> {
+  const program = new Command("whetstone")
+    .description("A local-first workbench for evaluating and improving LLM prompts.")
+    .version(version)
+    .showHelpAfterError('Run "whetstone --help" for usage.')
+    .exitOverride();
+  addServeCommands(program);
+  addTransferCommands(program);
+  for (const command of program.commands) {
+    command.option("--data <dir>", "the data folder (default: WHETSTONE_DATA, or your user data folder)");
+  }
+
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.complete : EXIT.badInput;
+    } else if (error instanceof UserError || error instanceof ApiError) {
+      console.error(`error: ${plain(error.message)}`);
+      process.exitCode = error.status < 500 ? EXIT.badInput : EXIT.incomplete;
+    } else {
+      console.error(error);
+      process.exitCode = EXIT.incomplete;
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { conflict } from "../core/errors.ts";
+import { dataDirOf, findServer, linkTo } from "./data-folder.ts";
+import { type DataFlags, numberFlag } from "./flags.ts";
+
+interface ServeFlags extends DataFlags {
+  port: number;
+  host: string;
+  open: boolean;
+  model?: string;
+  baseUrl?: string;
+}
+
+export function addServeCommands(program: Command): void {
+  program
+    .command("serve", { isDefault: true })
+    .description("start the workbench and print its link")
+    .option("--port <n>", "the port; 0 takes any free one", numberFlag({ min: 0, max: 65535, whole: true }), 4747)
+    .option("--host <h>", "the address to listen on", "127.0.0.1")
+    .option("--no-open", "don't open a browser")
+    .option("--model <provider/name>", "the assistant's model")
+    .option("--base-url <url>", "the address of the custom provider")
+    .action(serve);
+
+  program
+    .command("open")
+    .description("print the running workbench's link again")
+    .action(async (flags: DataFlags) => {
+      const server = await findServer(dataDirOf(flags));
+      if (!server) throw conflict(`No server is running for ${dataDirOf(flags)}. Start one with "whetstone serve".`);
+      console.log(linkTo(server));
+    });
+}
+
+async function serve(flags: ServeFlags): Promise<void> {
+  const { startWorkbench } = await import("./workbench.ts");
+  const workbench = await startWorkbench(dataDirOf(flags), flags);
+  const stopped = untilStopped();
+  console.log(`Whetstone is running. Open ${linkTo(workbench)}`);
+  if (flags.open && process.stdout.isTTY) {
+    const { default: open } = await import("open");
+    // The link is printed, so a machine without a browser loses nothing.
+    await open(linkTo(workbench)).catch(() => {});
+  }
+  await stopped;
+  await workbench.close();
+}
+
+/** Resolves on the first Ctrl-C or SIGTERM. A second one ends the process at once, which loses nothing either. */
+export function untilStopped(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      process.off("SIGINT", stop).off("SIGTERM", stop);
+      resolve();
+    };
+    process.on("SIGINT", stop).on("SIGTERM", stop);
+  });
+}

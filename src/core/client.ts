@@ -1,0 +1,105 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import { z } from "zod";
+import { type components, type operations, routes } from "./api.generated.ts";
+
+export type OperationName = keyof operations;
+export type Schemas = components["schemas"];
+
+type Present<T> = [NonNullable<T>] extends [never] ? unknown : NonNullable<T>;
+type JsonOf<T> = T extends { content: { "application/json": infer Json } } ? Json : never;
+type Responses<N extends OperationName> = operations[N]["responses"];
+
+/** Path, query and body fields in one object, as the operation declares them. */
+export type InputOf<N extends OperationName> = Present<operations[N]["parameters"]["path"]> &
+  Present<operations[N]["parameters"]["query"]> &
+  Present<JsonOf<operations[N]["requestBody"]>> &
+  object;
+export type OutputOf<N extends OperationName> = JsonOf<Responses<N>[Exclude<keyof Responses<N>, "default">]>;
+
+export class ApiError extends Error {
+  override readonly name = "ApiError";
+
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const ErrorBody = z
+  .object({
+    error: z
+      .object({
+        code: z.string().describe("The kind of failure, such as `not_found`."),
+        message: z.string().describe("What went wrong and what to do."),
+      })
+      .describe("The failure."),
+  })
+  .meta({ id: "Error" });
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  headers?: Record<string, string>;
+  /** The bytes of an upload. */
+  file?: BodyInit;
+}
+
+export interface ServerEvent {
+  event: string;
+  id: string | undefined;
+  data: unknown;
+}
+
+export interface Client {
+  call<N extends OperationName>(name: N, input: InputOf<N>, options?: CallOptions): Promise<OutputOf<N>>;
+  /** The successful response itself, for downloads and event streams. */
+  open<N extends OperationName>(name: N, input: InputOf<N>, options?: CallOptions): Promise<Response>;
+}
+
+/** Where an operation's input goes: path fields by name, and the rest in the query or a JSON body. */
+export function requestFor<N extends OperationName>(name: N, input: InputOf<N>) {
+  const [method, template, fieldsIn] = routes[name];
+  const fields = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
+  const path = template.replace(/\{(\w+)\}/g, (_, field: string) => {
+    const value = fields.get(field);
+    fields.delete(field);
+    return encodeURIComponent(String(value));
+  });
+  if (fieldsIn === "body") return { method, path, json: JSON.stringify(Object.fromEntries(fields)) };
+  const query = new URLSearchParams([...fields].flatMap(([key, value]) => [value].flat().map((v) => [key, String(v)])));
+  return { method, path: query.size > 0 ? `${path}?${query}` : path, json: undefined };
+}
+
+/** The client of the web app, the command line and the tests. `send` adds the origin and the credentials. */
+export function createClient(send: (path: string, init: RequestInit) => Promise<Response>): Client {
+  const open: Client["open"] = async (name, input, { signal, headers, file } = {}) => {
+    const { method, path, json } = requestFor(name, input);
+    const type = json === undefined ? "application/octet-stream" : "application/json";
+    const init = { method, signal, body: json ?? file, duplex: "half", headers: { "content-type": type, ...headers } };
+    const response = await send(path, init);
+    if (response.ok) return response;
+    const { error } = ErrorBody.safeParse(await response.json().catch(() => null)).data ?? {
+      error: { code: "unavailable", message: `The server answered ${response.status}. Try again.` },
+    };
+    throw new ApiError(response.status, error.code, error.message);
+  };
+  return { open, call: async (name, input, options) => (await open(name, input, options)).json() };
+}
+
+/** The events of a server-sent stream, `keepalive` events included. Leaving the loop closes the stream. */
+export async function* readEvents(response: Response): AsyncGenerator<ServerEvent> {
+  if (!response.body) return;
+  const reader = response.body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      yield { event: next.value.event ?? "message", id: next.value.id, data: JSON.parse(next.value.data) };
+    }
+  } finally {
+    await reader.cancel().catch(() => {});
+  }
+}

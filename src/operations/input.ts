@@ -1,0 +1,26 @@
+import type { z } from "zod";
+import { invalid } from "../core/errors.ts";
+import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
+
+const MOST_ISSUES = 5;
+
+/** Checks a caller's arguments, with a message that lets a person or a model correct them. */
+export function parseInput<Input extends z.ZodObject>(schema: Input, input: unknown): z.output<Input> {
+  if (typeof input !== "object" || input === null || Array.isArray(input)) {
+    throw invalid("The arguments must be a JSON object.");
+  }
+  if (isTooDeep(input))
+    throw invalid(`The arguments are nested more than ${MAX_JSON_DEPTH} levels deep. Flatten them.`);
+  const unknown = Object.keys(input).find((field) => !Object.hasOwn(schema.shape, field));
+  if (unknown !== undefined) {
+    const fields = Object.keys(schema.shape).join(", ") || "none";
+    throw invalid(`There is no field ${JSON.stringify(unknown.slice(0, 100))}. The fields are: ${fields}.`);
+  }
+  const result = schema.safeParse(input, { error: (issue) => (issue.input === undefined ? "Required" : undefined) });
+  if (result.success) return result.data;
+  const issues = result.error.issues.slice(0, MOST_ISSUES).map(({ path, message }) => {
+    const sentence = message.endsWith(".") ? message : `${message}.`;
+    return path.length > 0 ? `${path.join(".")}: ${sentence}` : sentence;
+  });
+  throw invalid(issues.join(" "));
+}

@@ -1,0 +1,62 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { Context, MiddlewareHandler } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import { forbidden, UserError } from "../core/errors.ts";
+
+const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
+const COOKIE_SECONDS = 400 * 24 * 60 * 60;
+
+const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+
+/**
+ * Refuses requests that another web page could have caused. A page can point its own name at this machine, which the
+ * Host header gives away, or post across origins, which the Origin and Sec-Fetch-Site headers do.
+ */
+export function sameSiteOnly(extraHosts: string[]): MiddlewareHandler {
+  const hosts = new Set([...LOOPBACK, ...extraHosts.map((host) => host.toLowerCase())]);
+  return (c, next) => {
+    const url = new URL(c.req.url);
+    if (!hosts.has(url.hostname)) {
+      throw forbidden(`This server does not answer to ${url.hostname}. Add the name to WHETSTONE_ALLOWED_HOSTS.`);
+    }
+    const origin = c.req.header("origin");
+    const foreignOrigin = origin !== undefined && origin !== `http://${url.host}` && origin !== `https://${url.host}`;
+    const foreignSite = ["cross-site", "same-site"].includes(c.req.header("sec-fetch-site") ?? "");
+    if (foreignOrigin || (foreignSite && url.pathname.startsWith("/api/"))) {
+      throw forbidden("Requests from other web pages are refused. Use the workbench's own page.");
+    }
+    return next();
+  };
+}
+
+export function tokenGate(token: string): { requireToken: MiddlewareHandler; signIn: MiddlewareHandler } {
+  const expected = digest(token);
+  const isToken = (given: string | undefined): boolean =>
+    given !== undefined && timingSafeEqual(digest(given), expected);
+  // Cookies ignore ports, so two workbenches on one machine need two names.
+  const cookieName = (c: Context): string => `whetstone_${new URL(c.req.url).port}`;
+  const refusal = (): UserError =>
+    new UserError(
+      "unauthorized",
+      'The token is missing or wrong. Run "whetstone open" for the link, or send "Authorization: Bearer TOKEN".',
+    );
+
+  return {
+    requireToken(c, next) {
+      const header = c.req.header("authorization");
+      if (!isToken(header === undefined ? getCookie(c, cookieName(c)) : header.match(/^Bearer (.+)$/i)?.[1]))
+        throw refusal();
+      return next();
+    },
+
+    /** Trades the printed link's token for a cookie, and takes it out of the address bar. */
+    async signIn(c, next) {
+      const given = c.req.query("token");
+      if (given === undefined) return next();
+      if (!isToken(given)) throw refusal();
+      const secure = c.req.header("x-forwarded-proto") === "https";
+      setCookie(c, cookieName(c), token, { httpOnly: true, sameSite: "Strict", secure, maxAge: COOKIE_SECONDS });
+      return c.redirect("/");
+    },
+  };
+}

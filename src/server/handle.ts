@@ -1,0 +1,123 @@
+import type { Context } from "hono";
+import { streamSSE } from "hono/streaming";
+import { invalid, messageOf, tooLarge } from "../core/errors.ts";
+import { MAX_REQUEST_BYTES } from "../core/limits.ts";
+import { PERSON } from "../operations/caller.ts";
+import {
+  type Download,
+  isStream,
+  type Operation,
+  type ServerEvent,
+  type StreamOperation,
+} from "../operations/define.ts";
+import type { Dispatcher } from "../operations/dispatcher.ts";
+import { parseInput } from "../operations/input.ts";
+import type { Platform } from "../platform/platform.ts";
+import { readUrlFields, routeOf } from "./route.ts";
+
+const KEEPALIVE_MS = 10_000;
+
+/** Answers one HTTP request with one operation. Whoever holds the token acts as a person. */
+export function handlerFor(
+  platform: Platform,
+  dispatcher: Dispatcher,
+  name: string,
+  operation: Operation | StreamOperation,
+) {
+  const { fieldsIn } = routeOf(operation);
+
+  return async (c: Context): Promise<Response> => {
+    const inPath = Object.entries<string>(c.req.param()).map(([field, value]) => [field, [value]]);
+    const fields = {
+      ...(fieldsIn === "body" ? await readJsonObject(c.req.raw) : {}),
+      ...readUrlFields(operation.input, { ...c.req.queries(), ...Object.fromEntries(inPath) }),
+    };
+    const context = { db: platform.store.db, caller: PERSON, signal: c.req.raw.signal };
+    if (!isStream(operation)) return c.json(await dispatcher.call(name, fields, context), operation.status ?? 200);
+
+    const input = parseInput(operation.input, fields);
+    switch (operation.effect) {
+      case "upload": {
+        const output = await operation.run(input, { ...context, file: c.req.raw.body ?? new Blob().stream() });
+        return c.json(operation.output.parse(output), operation.status ?? 200);
+      }
+      case "download":
+        return sendFile(await operation.run(input, context));
+      case "events": {
+        const left = new AbortController();
+        context.signal.addEventListener("abort", () => left.abort());
+        const lastEventId = c.req.header("last-event-id");
+        return sendEvents(
+          platform,
+          c,
+          await operation.run(input, { ...context, signal: left.signal, lastEventId }),
+          left,
+        );
+      }
+    }
+  };
+}
+
+async function readJsonObject(request: Request): Promise<object> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    size += chunk.length;
+    if (size > MAX_REQUEST_BYTES) {
+      throw tooLarge(`The request is over ${MAX_REQUEST_BYTES / 2 ** 20} MiB. Upload large data as a file.`);
+    }
+    chunks.push(chunk);
+  }
+  if (size === 0) return {};
+  let body: unknown;
+  try {
+    body = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)));
+  } catch (error) {
+    // The parser quotes the text around the fault, which may be a key.
+    throw invalid(
+      `The request's body is not valid JSON in UTF-8${messageOf(error).match(/ at position \d+/)?.[0] ?? ""}.`,
+    );
+  }
+  if (typeof body !== "object" || body === null || Array.isArray(body))
+    throw invalid("The request's body must be a JSON object.");
+  return body;
+}
+
+function sendFile({ filename, contentType, body }: Download): Response {
+  const chunks = body[Symbol.asyncIterator]();
+  const stream = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const next = await chunks.next();
+      if (next.done) controller.close();
+      else controller.enqueue(typeof next.value === "string" ? Buffer.from(next.value) : next.value);
+    },
+    cancel: async () => void (await chunks.return?.()),
+  });
+  const encoded = encodeURIComponent(filename.replace(/[^\p{L}\p{N} ._-]+/gu, "_"));
+  return new Response(stream, {
+    headers: { "content-type": contentType, "content-disposition": `attachment; filename*=UTF-8''${encoded}` },
+  });
+}
+
+function sendEvents(
+  { log }: Platform,
+  c: Context,
+  events: AsyncIterable<ServerEvent>,
+  left: AbortController,
+): Response {
+  return streamSSE(c, async (stream) => {
+    stream.onAbort(() => left.abort());
+    // An event and not a comment, so that a client's watchdog sees it.
+    const keepalive = (): Promise<void> => stream.writeSSE({ event: "keepalive", data: "{}" });
+    const timer = setInterval(keepalive, KEEPALIVE_MS);
+    try {
+      await keepalive();
+      for await (const { event, id, data } of events) await stream.writeSSE({ event, id, data: JSON.stringify(data) });
+    } catch (error) {
+      if (!left.signal.aborted) log.error({ err: error, path: c.req.path }, "An event stream failed");
+    } finally {
+      clearInterval(timer);
+      left.abort();
+    }
+  });
+}

@@ -1,0 +1,123 @@
+import { closeSync, openSync } from "node:fs";
+import { DatabaseSync, type StatementSyncInstance } from "@photostructure/sqlite";
+import {
+  type CompiledQuery,
+  type DatabaseConnection,
+  type Driver,
+  Kysely,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from "kysely";
+import { createStore, type Store, storageFull } from "./store.ts";
+import type { Tables } from "./tables/index.ts";
+
+const CACHED_STATEMENTS = 300;
+const SQLITE_IOERR = 10;
+const SQLITE_FULL = 13;
+
+export function openSqlite(path: string): Store {
+  // The file holds API keys. SQLite gives its log files the same mode.
+  closeSync(openSync(path, "a", 0o600));
+  const db = new Kysely<Tables>({
+    dialect: {
+      createDriver: () => createDriver(path),
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (kysely) => new SqliteIntrospector(kysely),
+    },
+  });
+  return createStore("sqlite", db);
+}
+
+/** SQLite's primary result code, if `error` came from it. */
+export const sqliteCodeOf = (error: unknown): number | undefined =>
+  error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : undefined;
+
+/**
+ * Transactions take turns on one handle, and everything else reads from a second. As on Postgres,
+ * a read therefore neither waits for an open transaction nor sees its writes.
+ */
+function createDriver(path: string): Driver {
+  const writer = openHandle(path, "pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on");
+  const reader = openHandle(path, "pragma query_only = on");
+  const releases = new Map<DatabaseConnection, () => void>();
+  let lastInLine = Promise.resolve();
+
+  function takeTurn(): Promise<() => void> {
+    return new Promise((granted) => {
+      lastInLine = lastInLine.then(() => new Promise<void>((release) => granted(release)));
+    });
+  }
+
+  return {
+    init: async () => {},
+    async acquireConnection() {
+      const connection: DatabaseConnection = {
+        executeQuery: async (query) => (releases.has(connection) ? writer : reader).run(query),
+        streamQuery() {
+          throw new Error("Read in pages: an open cursor would pin the write-ahead log");
+        },
+      };
+      return connection;
+    },
+    async beginTransaction(connection) {
+      releases.set(connection, await takeTurn());
+      writer.run({ sql: "begin immediate", parameters: [] });
+    },
+    async commitTransaction() {
+      writer.run({ sql: "commit", parameters: [] });
+    },
+    async rollbackTransaction() {
+      // SQLite rolls back by itself on some errors, a full disk among them.
+      if (writer.inTransaction()) writer.run({ sql: "rollback", parameters: [] });
+    },
+    async releaseConnection(connection) {
+      releases.get(connection)?.();
+      releases.delete(connection);
+    },
+    async destroy() {
+      const release = await takeTurn();
+      reader.close();
+      writer.close();
+      release();
+    },
+  };
+}
+
+function openHandle(path: string, pragmas: string) {
+  const handle = new DatabaseSync(path, { timeout: 5000 });
+  handle.exec(pragmas);
+  const cache = new Map<string, { statement: StatementSyncInstance; returnsRows: boolean }>();
+
+  function prepare(sql: string) {
+    let prepared = cache.get(sql);
+    if (!prepared) {
+      const statement = handle.prepare(sql);
+      prepared = { statement, returnsRows: statement.columns().length > 0 };
+      if (cache.size >= CACHED_STATEMENTS) cache.clear();
+      cache.set(sql, prepared);
+    }
+    return prepared;
+  }
+
+  return {
+    run<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): QueryResult<Row> {
+      if (!handle.isOpen) throw new Error("The database is closed");
+      try {
+        const { statement, returnsRows } = prepare(sql);
+        if (returnsRows) return { rows: statement.all(...parameters) };
+        return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
+      } catch (error) {
+        const code = sqliteCodeOf(error);
+        throw code === SQLITE_FULL || code === SQLITE_IOERR ? storageFull(error) : error;
+      }
+    },
+    inTransaction: (): boolean => handle.isOpen && handle.isTransaction,
+    close(): void {
+      cache.clear();
+      if (handle.isOpen) handle.close();
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import type { Kysely, Transaction } from "kysely";
+import { codeOf, UserError } from "../core/errors.ts";
+import type { Tables } from "./tables/index.ts";
+
+/** Anything that can read: `store.db` or a transaction. */
+export type Db = Kysely<Tables>;
+export type Tx = Transaction<Tables>;
+export type Engine = "sqlite" | "postgres";
+
+export interface Store {
+  readonly engine: Engine;
+  /** Reads what is committed, and never waits for a writer. */
+  readonly db: Db;
+  /**
+   * The only way to write. SQLite has one writer, so `work` must be short, await nothing but `tx`, and not call `write`.
+   * Postgres runs writers side by side, so a read-then-write first locks its row by updating it. After a deadlock
+   * `work` runs again, so anything that it does outside the database belongs in `afterCommit`.
+   */
+  write<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+const effectsOf = new WeakMap<Tx, Array<() => void>>();
+
+/** Runs `effect` once `tx` has committed, and never if it rolls back. */
+export function afterCommit(tx: Tx, effect: () => void): void {
+  const effects = effectsOf.get(tx);
+  if (!effects) throw new Error("afterCommit needs a transaction from store.write");
+  effects.push(effect);
+}
+
+const POSTGRES_DEADLOCK = "40P01";
+const POSTGRES_DISK_FULL = "53100";
+const MAX_DEADLOCKS = 5;
+
+export function createStore(engine: Engine, db: Db): Store {
+  async function write<T>(work: (tx: Tx) => Promise<T>, deadlocks = 0): Promise<T> {
+    const effects: Array<() => void> = [];
+    let result: T;
+    try {
+      result = await db.transaction().execute((tx) => {
+        effectsOf.set(tx, effects);
+        return work(tx);
+      });
+    } catch (error) {
+      if (codeOf(error) === POSTGRES_DEADLOCK && deadlocks < MAX_DEADLOCKS) return write(work, deadlocks + 1);
+      throw codeOf(error) === POSTGRES_DISK_FULL ? storageFull(error) : error;
+    }
+    for (const effect of effects) effect();
+    return result;
+  }
+  return { engine, db, write, close: () => db.destroy() };
+}
+
+export const storageFull = (cause: unknown): UserError =>
+  new UserError(
+    "storage_full",
+    "The database could not be written: its disk is full or failing. Nothing stored is harmed. Free some space and try again.",
+    { cause },
+  );

@@ -1,0 +1,1 @@
+export type ConversationsTables = Record<never, never>;

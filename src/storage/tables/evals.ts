@@ -1,0 +1,1 @@
+export type EvalsTables = Record<never, never>;

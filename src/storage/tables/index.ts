@@ -1,0 +1,18 @@
+import type { ConversationsTables } from "./conversations.ts";
+import type { EvalsTables } from "./evals.ts";
+import type { JobsTables } from "./jobs.ts";
+import type { ModelsTables } from "./models.ts";
+import type { ResultsTables } from "./results.ts";
+import type { TransferTables } from "./transfer.ts";
+import type { WorkspaceTables } from "./workspace.ts";
+
+export interface Tables
+  extends ModelsTables,
+    JobsTables,
+    WorkspaceTables,
+    EvalsTables,
+    ResultsTables,
+    ConversationsTables,
+    TransferTables {
+  migrations: { version: number };
+}

@@ -1,0 +1,1 @@
+export type ModelsTables = Record<never, never>;

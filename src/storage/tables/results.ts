@@ -1,0 +1,1 @@
+export type ResultsTables = Record<never, never>;

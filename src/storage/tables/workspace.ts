@@ -1,0 +1,1 @@
+export type WorkspaceTables = Record<never, never>;

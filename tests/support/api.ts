@@ -1,0 +1,26 @@
+import { ApiError, createClient, readEvents } from "../../src/core/client.ts";
+
+export const TOKEN = "test-token";
+
+/** A person's view of a server: every call goes over HTTP. `urlOf` is asked each time, since a restart may move it. */
+export function apiAt(urlOf: () => string) {
+  const request = (path: string, init: RequestInit = {}) =>
+    fetch(urlOf() + path, { ...init, headers: { authorization: `Bearer ${TOKEN}`, ...init.headers } });
+  const client = createClient(request);
+  const call = (name, input = {}, options?) => client.call(name, input, options);
+  return {
+    /** `fetch` with the token, for a test about routes and status codes themselves. */
+    request,
+    call,
+    open: (name, input = {}, options?) => client.open(name, input, options),
+    events: async (name, input = {}, options?) => readEvents(await client.open(name, input, options)),
+    /** The `ApiError` of a call that must be refused. */
+    refusal: (name, input = {}, options?) =>
+      call(name, input, options).then(
+        () => Promise.reject(new Error(`${name} was not refused`)),
+        (error) => (error instanceof ApiError ? error : Promise.reject(error)),
+      ),
+    link: () => `${urlOf()}/?token=${TOKEN}`,
+    url: urlOf,
+  };
+}

@@ -1,1 +1,37 @@
-export type ModelsTables = Record<never, never>;
+import type { Price } from "../../core/models/model.ts";
+import type { Json } from "../json.ts";
+
+/** Whose spending a row is. There are no foreign keys to jobs or conversations: a ceiling counts deleted ones too. */
+interface Payer {
+  holder_id: string;
+  grant_id: string | null;
+  /** The top of the grant's tree. */
+  root_id: string | null;
+  conversation_id: string | null;
+  job_id: string | null;
+}
+
+export interface ModelsTables {
+  settings: { name: string; value: Json<unknown> };
+  providers: { name: string; base_url: Json<string> | null; max_concurrency: number | null };
+  /** Apart from all else, so that a backup can leave it out. */
+  secrets: { name: string; value: Json<string> };
+  model_overrides: { model: Json<string>; price: Json<Price> | null; context_window: number | null };
+  grants: { id: string; parent_id: string | null; root_id: string; usd: number | null; tokens: number | null };
+  reservations: Payer & {
+    id: string;
+    usd: number;
+    tokens: number;
+    /** 1 where all of it has been spent and only awaits settling, so that nobody waits for it. */
+    firm: number;
+    updated_at: number;
+  };
+  spend: Payer & {
+    id: string;
+    usd: number;
+    tokens: number;
+    unpriced_tokens: number;
+    unconfirmed_usd: number;
+    unconfirmed_tokens: number;
+  };
+}

@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { Id } from "../ids.ts";
+
+export const Spend = z
+  .object({
+    usd: z.number().nullable().describe("Settled cost in US dollars; null if a model with no known price was used."),
+    priced_usd: z.number().describe("Settled cost of the calls whose price is known."),
+    tokens: z.number().int().describe("Settled tokens, input and output together."),
+    unconfirmed_usd: z.number().describe("The most that cut-off calls with a known price may have cost besides."),
+    unconfirmed_tokens: z.number().int().describe("The most tokens that cut-off calls may have used besides."),
+  })
+  .meta({ id: "Spend" });
+export type Spend = z.infer<typeof Spend>;
+
+export const NO_SPEND: Spend = { usd: 0, priced_usd: 0, tokens: 0, unconfirmed_usd: 0, unconfirmed_tokens: 0 };
+
+export const addSpend = (a: Spend, b: Spend): Spend => ({
+  usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
+  priced_usd: a.priced_usd + b.priced_usd,
+  tokens: a.tokens + b.tokens,
+  unconfirmed_usd: a.unconfirmed_usd + b.unconfirmed_usd,
+  unconfirmed_tokens: a.unconfirmed_tokens + b.unconfirmed_tokens,
+});
+
+export const Grant = z
+  .object({
+    id: Id.describe("The grant's id."),
+    parent_id: Id.nullable().describe("The grant that this one narrows, whose ceiling also holds."),
+    usd: z.number().nullable().describe("The ceiling in US dollars, if it has one."),
+    tokens: z.number().int().nullable().describe("The ceiling in tokens, if it has one."),
+    spent: Spend.describe("What counts against it, from all that runs under it."),
+  })
+  .meta({ id: "Grant" });
+export type Grant = z.infer<typeof Grant>;

@@ -1,0 +1,53 @@
+export type FailureKind =
+  /** A 5xx, a timeout or a broken stream. */
+  | "transient"
+  /** A 429 that passes with time. */
+  | "rate_limited"
+  /** No connection could be made. */
+  | "unreachable"
+  | "bad_key"
+  /** The account's quota or credit is spent, and waiting won't help. */
+  | "quota"
+  /** The provider is not set up, or has no such model. */
+  | "unavailable"
+  /** The request is larger than the model's window. */
+  | "overflow"
+  /** The provider refuses this request, and would again. */
+  | "bad_request"
+  /** A grant's ceiling is near, or can't bound this model. Nothing was sent. */
+  | "budget";
+
+export interface FailureDetails {
+  status?: number;
+  /** How long the provider asked to be left alone. */
+  retryAfterMs?: number;
+  /** For `overflow`: the window, where it is known. */
+  window?: number;
+  /** For `budget`: the grant that has to be raised, which may be above the account's own. */
+  grantId?: string;
+  /** Whether the provider may have charged for the call. */
+  billable?: boolean;
+}
+
+/** Why a model call failed. The message is the provider's own text where it gave one, and never holds a key. */
+export class ModelFailure extends Error {
+  override readonly name = "ModelFailure";
+
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    readonly details: FailureDetails = {},
+  ) {
+    super(message);
+  }
+
+  /** Whether the same request may succeed after a wait. */
+  get retryable(): boolean {
+    return this.kind === "transient" || this.kind === "rate_limited" || this.kind === "unreachable";
+  }
+
+  /** Whether every other request to this model would fail too, until a person acts. */
+  get needsUser(): boolean {
+    return this.kind === "bad_key" || this.kind === "quota" || this.kind === "unavailable" || this.kind === "budget";
+  }
+}

@@ -1,0 +1,72 @@
+import type { Finish, Message, Part, ToolCallPart } from "../core/models/messages.ts";
+import type { Usage } from "../core/models/model.ts";
+import type { Charge } from "./spending/account.ts";
+
+export type JsonSchema = Record<string, unknown>;
+
+export interface Tool {
+  /** A letter, then letters, digits, `_` or `-`; 64 at most. */
+  name: string;
+  description: string;
+  /** An object at the top, not a union. */
+  parameters: JsonSchema;
+}
+
+export interface ModelRequest {
+  /** Empty texts, results without their call and runs of user messages are mended for the provider. */
+  messages: Message[];
+  /** Required, so that the worst case is known. It includes reasoning. */
+  maxOutputTokens: number;
+  tools?: Tool[];
+  /** `none` keeps the tools in the request, for the cache's sake, and forbids calling them. */
+  toolChoice?: "auto" | "none";
+  /** Asks for JSON of this shape. Not every provider enforces it, so validate the reply. */
+  schema?: JsonSchema;
+  temperature?: number;
+  topP?: number;
+  seed?: number;
+  stop?: string[];
+  /** Asks for this many alternatives to each token, up to 20. */
+  topLogprobs?: number;
+  /** Set where the next request will extend this one, so that a provider that caches only when asked does. */
+  cache?: boolean;
+  /** The `input_tokens` that this model reported for the first so many `messages`. It tightens estimates. */
+  counted?: { messages: number; tokens: number };
+}
+
+export interface Delta {
+  type: "text" | "reasoning";
+  text: string;
+}
+
+export interface TokenLogprobs {
+  token: string;
+  logprob: number;
+  top_logprobs: Array<{ token: string; logprob: number }>;
+}
+
+/** What a provider answered. */
+export interface Answer {
+  /** In order, and to be replayed as they are. */
+  parts: Part[];
+  finish: Finish;
+  /** The provider's own word for `finish`. */
+  rawFinish: string | null;
+  /** Null where the provider reported none, which is not zero. */
+  usage: Usage | null;
+  /** Null where they were not asked for, or the model has none. */
+  logprobs: TokenLogprobs[] | null;
+  /** Such as a parameter that the model ignores. */
+  warnings: string[];
+}
+
+export interface Reply extends Answer {
+  text: string;
+  toolCalls: ToolCallPart[];
+  /** Null where the price or the usage is unknown. */
+  costUsd: number | null;
+  /** Without the time spent waiting for budget or for the limiter. */
+  latencyMs: number;
+  /** For `account.settle`. */
+  charge: Charge;
+}

@@ -1,3 +1,30 @@
 import type { Migration } from "../migration.ts";
 
-export const evals: Migration = async () => {};
+export const evals: Migration = async (schema) => {
+  await schema
+    .createTable("evals")
+    .addColumn("id", "text", (column) => column.primaryKey())
+    .addColumn("task_id", "text", (column) => column.notNull().references("tasks.id").onDelete("cascade"))
+    .addColumn("position", "integer", (column) => column.notNull())
+    .addColumn("name", "text", (column) => column.notNull())
+    .addColumn("filter", "text", (column) => column.notNull())
+    .addColumn("scores", "text", (column) => column.notNull())
+    .addColumn("default_eval_config_id", "text")
+    .addColumn("author", "text", (column) => column.notNull())
+    .addColumn("created_at", "bigint", (column) => column.notNull())
+    .addUniqueConstraint("evals_in_order", ["task_id", "position"])
+    .execute();
+
+  await schema
+    .createTable("eval_configs")
+    .addColumn("id", "text", (column) => column.primaryKey())
+    .addColumn("eval_id", "text", (column) => column.notNull().references("evals.id").onDelete("cascade"))
+    .addColumn("position", "integer", (column) => column.notNull())
+    .addColumn("name", "text", (column) => column.notNull())
+    .addColumn("judge", "text", (column) => column.notNull())
+    .addColumn("parent_id", "text", (column) => column.references("eval_configs.id").onDelete("set null"))
+    .addColumn("author", "text", (column) => column.notNull())
+    .addColumn("created_at", "bigint", (column) => column.notNull())
+    .addUniqueConstraint("eval_configs_in_order", ["eval_id", "position"])
+    .execute();
+};

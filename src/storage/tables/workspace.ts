@@ -1,1 +1,166 @@
-export type WorkspaceTables = Record<never, never>;
+import type { Author, Split } from "../../core/schemas.ts";
+import type { ItemInput, RatingScores } from "../../core/workspace/items.ts";
+import type { JsonObject } from "../../core/workspace/json.ts";
+import type { RunConfig, RunParameters } from "../../core/workspace/run-configs.ts";
+import type { Proportions } from "../../core/workspace/tasks.ts";
+import type { Skill, ToolConnection, ToolDefinition, ToolSecrets } from "../../core/workspace/tools.ts";
+import type { Json } from "../json.ts";
+
+/** What is written in pages is hidden while `staged`, and again once `discarded`, until it has been swept away. */
+type Stage = "staged" | "published" | "discarded";
+
+export interface WorkspaceTables {
+  projects: {
+    id: string;
+    number: number;
+    name: Json<string>;
+    description: Json<string>;
+    deleted: 0 | 1;
+    created_at: number;
+  };
+  tasks: {
+    id: string;
+    project_id: string;
+    number: number;
+    name: Json<string>;
+    instruction: Json<string>;
+    input_schema: Json<JsonObject | null>;
+    output_schema: Json<JsonObject | null>;
+    default_run_config_id: string | null;
+    author: Json<Author>;
+    /** Hidden, while its items are swept away. */
+    deleted: 0 | 1;
+    created_at: number;
+  };
+  /** Hands out the numbers that order listings. */
+  sequences: { name: string; last: number };
+  /** One for each task, and the lock on its items. It has no foreign key: an import stages items before their task. */
+  datasets: {
+    task_id: string;
+    proportions: Json<Proportions>;
+    /** Raised by every change to the published items. */
+    version: number;
+    /** No published item lies past this position. */
+    last_position: number;
+    test_set: number;
+    /** How many of the test items a person has brought in since `test_set` was raised. */
+    new_test_items: number;
+  };
+  item_batches: {
+    id: string;
+    task_id: string;
+    /** Its items have the positions from here on. */
+    first_position: number;
+    state: Stage;
+    fingerprint: string | null;
+    touched_at: number;
+  };
+  items: {
+    id: string;
+    task_id: string;
+    batch_id: string;
+    /** Orders a task's items. Positions have gaps, and pass 32 bits. */
+    position: number;
+    split: Split;
+    input_hash: string;
+    /** 0 to 9,999, from the input hash. */
+    bucket: number;
+    revision: number;
+    input: Json<ItemInput>;
+    expected: Json<string> | null;
+    output: Json<string> | null;
+    checks: Json<JsonObject[]>;
+    metadata: Json<JsonObject>;
+    tags: Json<string[]>;
+  };
+  /** An index of `items.tags`. */
+  item_tags: { task_id: string; tag: Json<string>; position: number; item_id: string };
+  /** Kept in step with the published items, so that counting never reads them. */
+  item_counts: {
+    task_id: string;
+    kind: "items" | "expected" | "output" | "tag" | "column";
+    /** A hash of the name, which may be too long for an index. */
+    key: string;
+    split: Split;
+    name: Json<string>;
+    /** Keeps columns in their file's order. */
+    ordinal: number;
+    count: number;
+  };
+  ratings: {
+    id: string;
+    task_id: string;
+    item_id: string;
+    /** The item's position. */
+    position: number;
+    output_hash: string;
+    output: Json<string>;
+    scores: Json<RatingScores>;
+    note: Json<string>;
+    updated_at: number;
+  };
+  uploads: {
+    id: string;
+    state: Stage;
+    name: Json<string>;
+    size: number;
+    sha256: string;
+    touched_at: number;
+  };
+  upload_chunks: { upload_id: string; number: number; bytes: Uint8Array };
+  prompts: {
+    id: string;
+    task_id: string;
+    number: number;
+    name: Json<string>;
+    system: Json<string | null>;
+    template: Json<string | null>;
+    tokens: number;
+    fingerprint: string;
+    parent_id: string | null;
+    author: Json<Author>;
+    created_at: number;
+  };
+  /** The last search for a prompt's text among a task's items. */
+  prompt_quotes: {
+    task_id: string;
+    fingerprint: string;
+    dataset_version: number;
+    item_ids: Json<Record<"val" | "test", string[]>>;
+  };
+  run_configs: {
+    id: string;
+    task_id: string;
+    number: number;
+    name: Json<string>;
+    kind: RunConfig["kind"];
+    model: Json<string | null>;
+    base_url: Json<string | null>;
+    prompt_id: string | null;
+    parameters: Json<RunParameters>;
+    /** Copies, like `skills`, so that a run config stays as it was when the originals change. */
+    tools: Json<Array<ToolDefinition & { server_id: string }>>;
+    skills: Json<Skill[]>;
+    fingerprint: string;
+    parent_id: string | null;
+    author: Json<Author>;
+    created_at: number;
+  };
+  tool_servers: {
+    id: string;
+    number: number;
+    name: Json<string>;
+    connection: Json<ToolConnection>;
+    secrets: Json<ToolSecrets>;
+    tools: Json<ToolDefinition[]>;
+    created_at: number;
+  };
+  skills: {
+    id: string;
+    number: number;
+    name: Json<string>;
+    description: Json<string>;
+    document: Json<string>;
+    created_at: number;
+  };
+}

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { Id } from "../ids.ts";
+import { Name, Split, Timestamp } from "../schemas.ts";
+import { JsonObject } from "./json.ts";
+
+export const ChatTurn = z
+  .strictObject({
+    role: z.enum(["system", "user", "assistant"]).describe("Who speaks."),
+    content: z.string().describe("What they say."),
+  })
+  .meta({ id: "ChatTurn" });
+export type ChatTurn = z.infer<typeof ChatTurn>;
+
+export const ItemInput = z.union([z.string(), z.array(ChatTurn).min(1), JsonObject], {
+  error: "Expected a text, an object of columns, or a list of {role, content} chat turns",
+});
+export type ItemInput = z.infer<typeof ItemInput>;
+
+export const MAX_TAGS_PER_ITEM = 100;
+export const Tags = z.array(Name).max(MAX_TAGS_PER_ITEM);
+
+export const Item = z
+  .object({
+    id: Id.describe("The item's id."),
+    task_id: Id.describe("Its task."),
+    input: ItemInput.describe("A text, an object of columns, or chat turns."),
+    expected: z.string().nullable().describe("The right answer; JSON text for a structured task."),
+    output: z.string().nullable().describe("What the user's own application answered."),
+    checks: z.array(JsonObject).describe("Checks that apply to this item alone."),
+    metadata: JsonObject.describe("Kept with the item, and never sent to a model."),
+    tags: z.array(z.string()).describe("Its tags."),
+    split: Split.describe("Its split."),
+    revision: z.number().int().describe("Raised whenever its input, expected output, logged output or checks change."),
+  })
+  .meta({ id: "Item" });
+export type Item = z.infer<typeof Item>;
+
+export const RatingScores = z
+  .record(Name, z.number().min(-1e6).max(1e6))
+  .refine((scores) => Object.keys(scores).length > 0, "Give at least one score");
+export type RatingScores = z.infer<typeof RatingScores>;
+
+/** The name of a rating's score where it has only one. */
+export const OVERALL_SCORE = "overall";
+
+export const Rating = z
+  .object({
+    id: Id.describe("The rating's id."),
+    item_id: Id.describe("The item whose output was rated."),
+    output: z.string().describe("The output that was rated."),
+    scores: z.record(z.string(), z.number()).describe("By name: 1 to 5 stars, or 1 pass, 0 fail and -1 critical."),
+    note: z.string().describe("The person's reason."),
+    updated_at: Timestamp,
+  })
+  .meta({ id: "Rating" });
+export type Rating = z.infer<typeof Rating>;
+
+export const TagCount = z
+  .object({
+    tag: z.string().describe("The tag."),
+    count: z.number().int().describe("How many items have it; for agents, outside test."),
+  })
+  .meta({ id: "TagCount" });
+export type TagCount = z.infer<typeof TagCount>;
+
+export const Upload = z
+  .object({
+    id: Id.describe("The upload's id."),
+    name: z.string().describe("The file's name."),
+    size: z.number().int().describe("Its size in bytes."),
+    sha256: z.string().describe("The hash of its bytes."),
+    created_at: Timestamp,
+  })
+  .meta({ id: "Upload" });
+export type Upload = z.infer<typeof Upload>;

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { Id } from "../ids.ts";
+import { Author, Timestamp } from "../schemas.ts";
+
+export const PromptBody = z.string().max(1_000_000);
+
+/** What a model is sent. */
+export interface PromptText {
+  system: string | null;
+  template: string | null;
+}
+
+export const Prompt = z
+  .object({
+    id: Id.describe("The prompt's id."),
+    task_id: Id.describe("Its task."),
+    number: z.number().int().describe("1 for the task's first prompt, 2 for the next, and so on."),
+    name: z.string().describe("Its name."),
+    system: z.string().nullable().describe("The system text."),
+    template: z.string().nullable().describe("The user message, with {{column}} filled in; null sends the input."),
+    tokens: z.number().int().describe("About how many tokens its own text has."),
+    parent_id: Id.nullable().describe("The prompt that it is an edit of."),
+    author: Author.describe("Who made it."),
+    created_at: Timestamp,
+  })
+  .meta({ id: "Prompt" });
+export type Prompt = z.infer<typeof Prompt>;
+
+export const Quotes = z
+  .object({
+    flagged: z.boolean().describe("Whether the prompt quotes val or test items, which inflates its scores on them."),
+    val_item_ids: z.array(Id).describe("Some of the val items that it quotes."),
+    test_item_ids: z.array(Id).describe("Some of the test items that it quotes. Always empty for agents."),
+  })
+  .meta({ id: "Quotes" });
+export type Quotes = z.infer<typeof Quotes>;
+
+export const PromptDetail = Prompt.extend({ quotes: Quotes.describe("The held-out items that it quotes.") }).meta({
+  id: "PromptDetail",
+});
+export type PromptDetail = z.infer<typeof PromptDetail>;

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { Id } from "../ids.ts";
+import { Author, Timestamp } from "../schemas.ts";
+import { Quotes } from "./prompts.ts";
+
+export const DEFAULT_MAX_TOKENS = 4096;
+export const DEFAULT_MAX_ROUNDS = 8;
+
+export const RunParameters = z
+  .strictObject({
+    temperature: z.number().min(0).max(2).optional().describe("By default the provider's."),
+    top_p: z.number().min(0).max(1).optional().describe("By default the provider's."),
+    max_tokens: z.number().int().min(1).max(1e6).optional().describe("Output limit of a call; 4096 by default."),
+    max_rounds: z.number().int().min(1).max(50).optional().describe("Most calls in the tool loop; 8 by default."),
+  })
+  .meta({ id: "RunParameters" });
+export type RunParameters = z.infer<typeof RunParameters>;
+
+export const ToolRef = z
+  .strictObject({
+    server_id: Id.describe("The tool server."),
+    name: z.string().max(200).describe("The tool's name on that server."),
+  })
+  .meta({ id: "ToolRef" });
+export type ToolRef = z.infer<typeof ToolRef>;
+
+export const RunConfig = z
+  .object({
+    id: Id.describe("The run config's id."),
+    task_id: Id.describe("Its task."),
+    number: z.number().int().describe("1 for the task's first run config, 2 for the next, and so on."),
+    name: z.string().describe("Its name."),
+    kind: z
+      .enum(["model", "logged", "imported"])
+      .describe("It calls a model, stands for the items' logged outputs, or was imported and needs a model to run."),
+    model: z.string().nullable().describe("PROVIDER/NAME; for an imported one, what its source called the model."),
+    base_url: z.string().nullable().describe("The address of a `custom` model's server."),
+    prompt_id: Id.nullable().describe("Its prompt; null for logged outputs."),
+    prompt_name: z.string().nullable().describe("That prompt's name."),
+    prompt_tokens: z.number().int().nullable().describe("About how many tokens that prompt has."),
+    parameters: RunParameters.describe("How the model is called."),
+    tools: z.array(ToolRef).describe("The tools that the model may call."),
+    skills: z
+      .array(z.object({ id: Id.describe("The skill's id."), name: z.string().describe("Its name.") }))
+      .describe("The skills that the model may load."),
+    parent_id: Id.nullable().describe("The run config that it was derived from."),
+    author: Author.describe("Who made it."),
+    created_at: Timestamp,
+  })
+  .meta({ id: "RunConfig" });
+export type RunConfig = z.infer<typeof RunConfig>;
+
+export const RunConfigDetail = RunConfig.extend({
+  quotes: Quotes.describe("The held-out items that its prompt quotes."),
+}).meta({ id: "RunConfigDetail" });
+export type RunConfigDetail = z.infer<typeof RunConfigDetail>;

@@ -1,0 +1,49 @@
+import type { ItemInput } from "./items.ts";
+
+/** Stands for the whole input, unless a column has that name. */
+export const WHOLE_INPUT = "input";
+
+// A name has no brace or line break and doesn't start with a quote, so JSON such as {{"a": 1}} stays text.
+const PLACEHOLDER = /\\?\{\{(?! *["'])([^{}\n]{1,1000})\}\}/g;
+
+export type TemplatePart = string | { variable: string };
+
+/** A backslash keeps a placeholder as text: `\{{name}}` gives `{{name}}`. */
+export function parseTemplate(template: string): TemplatePart[] {
+  const parts: TemplatePart[] = [];
+  let from = 0;
+  for (const { 0: whole, 1: name = "", index } of template.matchAll(PLACEHOLDER)) {
+    const variable = name.trim();
+    if (variable === "") continue;
+    parts.push(template.slice(from, index), whole.startsWith("\\") ? whole.slice(1) : { variable });
+    from = index + whole.length;
+  }
+  return [...parts, template.slice(from)].filter((part) => part !== "");
+}
+
+export const variablesIn = (template: string): string[] => [
+  ...new Set(parseTemplate(template).flatMap((part) => (typeof part === "string" ? [] : part.variable))),
+];
+
+/** Values are joined in and never read again, so whatever they hold arrives unchanged. A missing column is empty. */
+export function fillTemplate(parts: TemplatePart[], input: ItemInput): string {
+  let text = "";
+  for (const part of parts) text += typeof part === "string" ? part : variableText(part.variable, input);
+  return text;
+}
+
+function variableText(name: string, input: ItemInput): string {
+  if (typeof input === "object" && !Array.isArray(input) && Object.hasOwn(input, name)) return cellText(input[name]);
+  return name === WHOLE_INPUT ? inputText(input) : "";
+}
+
+export const cellText = (value: unknown): string =>
+  typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
+
+/** An input as one text: a lone column's value, several columns as JSON, or a chat as a transcript. */
+export function inputText(input: ItemInput): string {
+  if (typeof input === "string") return input;
+  if (Array.isArray(input)) return input.map(({ role, content }) => `${role}: ${content}`).join("\n\n");
+  const values = Object.values(input);
+  return values.length === 1 ? cellText(values[0]) : JSON.stringify(input);
+}

@@ -1,1 +1,105 @@
-export type ResultsTables = Record<never, never>;
+import type { Json } from "../json.ts";
+
+/** What a model call cost when it was made. A result that is reused keeps these figures and is not charged again. */
+interface Paid {
+  /** Null where the price is unknown. */
+  cost_usd: number | null;
+  input_tokens: number;
+  output_tokens: number;
+}
+
+/** One judge on one run config: the owner of a column of cells. */
+export interface RunsTable {
+  id: string;
+  eval_config_id: string;
+  run_config_id: string;
+  /** Raised by every commit of cells, so that whatever is computed from them can be cached. */
+  version: number;
+  /** The highest generation among its cells. */
+  generation: number;
+}
+
+/** An answer of a model. Never changed, and shared by every cell that makes the same request. */
+export interface OutputsTable extends Paid {
+  /** Stands for the whole request and the repeat number. */
+  key: string;
+  generation: number;
+  /** An `Output` of evals/generate. */
+  output: Json<unknown>;
+  latency_ms: number | null;
+}
+
+/** A verdict that was paid for. Checks cost nothing, so theirs are only in `cells`. */
+export interface ScoresTable extends Paid {
+  /** Stands for all that the judge saw. */
+  key: string;
+  generation: number;
+  /** A `Verdict` of evals/judges. */
+  verdict: Json<unknown>;
+}
+
+/**
+ * One repeat of one item in a run. It has either `scores` or an `error`. It counts only while `latest` is 1 and
+ * its item still exists at `item_revision`, so readers join the item by id and revision.
+ */
+export interface CellsTable {
+  run_id: string;
+  /** The item's position. Cells are stored, and paged, in this order. */
+  position: number;
+  repeat: number;
+  generation: number;
+  /** 0 once a later generation has this position and repeat. */
+  latest: number;
+  item_id: string;
+  item_revision: number;
+  /** With `output_generation`, names a row of `outputs`. Null for the item's logged output, or if generating failed. */
+  output_key: string | null;
+  output_generation: number | null;
+  /** With `score_generation`, names a row of `scores`. Null for a check. */
+  score_key: string | null;
+  score_generation: number | null;
+  /** The start of the output's text, so that a page of results reads no whole output. */
+  preview: Json<string> | null;
+  /** Each named score, from 0 to 1. */
+  scores: Json<Record<string, number>> | null;
+  /** The first of `scores`. */
+  score: number | null;
+  reason: Json<string> | null;
+  error: Json<CellError> | null;
+  /** Of the output. These four are copied here so that a summary reads one table. */
+  cost_usd: number | null;
+  input_tokens: number;
+  output_tokens: number;
+  latency_ms: number | null;
+  /** Of the verdict: 0 for a check, null where the price is unknown. */
+  judge_cost_usd: number | null;
+  judge_tokens: number;
+}
+
+export interface CellError {
+  stage: "generate" | "judge";
+  /** The provider's or the judge's own words. */
+  message: string;
+  /** The replies of a judge that could not be read. */
+  replies?: string[];
+}
+
+/** A judge's verdict on an output that a person rated. It has either `scores` or an `error`. */
+export interface CalibrationCellsTable {
+  eval_config_id: string;
+  rating_id: string;
+  item_revision: number;
+  scores: Json<Record<string, number>> | null;
+  reason: Json<string> | null;
+  error: Json<CellError> | null;
+}
+
+export interface ResultsTables {
+  runs: RunsTable;
+  outputs: OutputsTable;
+  scores: ScoresTable;
+  cells: CellsTable;
+  calibration_cells: CalibrationCellsTable;
+  /** One row. Outputs are shared across the workspace, so generations are numbered across it too. */
+  generations: { id: number; last: number };
+}

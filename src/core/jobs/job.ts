@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { Id } from "../ids.ts";
+import { Author, Split, Timestamp } from "../schemas.ts";
+
+export const JobStatus = z.enum(["pending", "running", "paused", "succeeded", "failed", "cancelled"]);
+export type JobStatus = z.infer<typeof JobStatus>;
+
+export const ACTIVE_STATUSES: readonly JobStatus[] = ["pending", "running"];
+export const isActive = (status: JobStatus): boolean => ACTIVE_STATUSES.includes(status);
+export const hasEnded = (status: JobStatus): boolean => !isActive(status) && status !== "paused";
+
+export const PauseReason = z.enum(["user", "budget", "provider"]);
+export type PauseReason = z.infer<typeof PauseReason>;
+
+export const Progress = z
+  .object({
+    total: z.number().int().describe("Items to do, times their repeats. Cached ones are included."),
+    success: z.number().int().describe("How many are done and stored. A wrong answer is a success."),
+    error: z.number().int().describe("How many failed through a fault of the provider or the judge."),
+  })
+  .meta({ id: "JobProgress" });
+export type Progress = z.infer<typeof Progress>;
+
+const named = (thing: string) => ({
+  id: Id.describe(`The ${thing}'s id.`),
+  name: z.string().describe(`The ${thing}'s name when the job was made.`),
+});
+
+/** Each type of job fills in the parts that apply to it. */
+export const JobProperties = z
+  .strictObject({
+    task_id: Id.describe("The task that it works on."),
+    eval: z.object(named("eval")).describe("The eval."),
+    run_config: z
+      .object({
+        ...named("run config"),
+        model: z.string().nullable().describe("Its model; null if it stands for logged outputs."),
+        prompt: z.string().nullable().describe("Its prompt's name."),
+        tool_count: z.number().int().describe("How many tools it has."),
+        skill_count: z.number().int().describe("How many skills it has."),
+      })
+      .describe("The run config that is evaluated."),
+    judge: z
+      .object({
+        ...named("judge"),
+        algorithm: z.string().describe("How it scores, such as `exact`."),
+        model: z.string().nullable().describe("Its model; null for a check."),
+      })
+      .describe("The judge."),
+    split: Split.nullable().describe("The split that it covers; null for all items."),
+    sample: z.number().int().nullable().describe("The size of its sample; null if it takes every item."),
+    repeats: z.number().int().describe("Outputs per item."),
+  })
+  .partial()
+  .meta({ id: "JobProperties" });
+export type JobProperties = z.infer<typeof JobProperties>;
+
+export const Job = z
+  .object({
+    id: Id.describe("The job's id."),
+    type: z.string().describe("What it does: `eval` or `calibration`."),
+    status: JobStatus.describe("`succeeded` may still have some errors; `failed` scored nothing or could not go on."),
+    project_id: Id.describe("Its project."),
+    progress: Progress.describe("How far it has come."),
+    properties: JobProperties.describe("A fixed description of what it runs; empty if none could be made."),
+    pause_reason: PauseReason.nullable().describe("Why it is paused; null in any other status."),
+    message: z.string().nullable().describe("Why it paused or failed, and the way out."),
+    cause: z
+      .string()
+      .nullable()
+      .describe("The original words behind `message`. Withheld from agents if the job covers test items."),
+    spent: z
+      .object({
+        usd: z.number().nullable().describe("Settled cost; null where a price is unknown."),
+        tokens: z.number().int().describe("Settled tokens, input and output together."),
+        unconfirmed_usd: z.number().describe("The most that calls cut off in flight may have cost."),
+        unconfirmed_tokens: z.number().int().describe("The most tokens that those calls may have used."),
+      })
+      .describe("What this job has paid for. Cached results cost nothing."),
+    remaining_ms: z.number().int().nullable().describe("Estimated time left; null unless it runs at a known pace."),
+    concurrency: z.number().int().describe("Most model calls at once."),
+    can_pause: z.boolean().describe("Whether this type of job can be paused."),
+    started_by: Author.describe("Who started it."),
+    created_at: Timestamp,
+    ended_at: Timestamp.nullable().describe("When it ended; null until then."),
+    version: z.number().int().describe("Rises with every change, so that the newer of two copies can be told."),
+  })
+  .meta({ id: "Job" });
+export type Job = z.infer<typeof Job>;
+
+/** What the bus, and through it a browser tab, is told. */
+export type JobNews = { type: "changed"; job: Job } | { type: "deleted"; id: string };
+
+export const JobError = z
+  .object({
+    item_id: Id.describe("The item that failed."),
+    repeat: z.number().int().describe("Which of its repeats, from 0."),
+    run_config_id: Id.nullable().describe("The run config; null where the job generates nothing."),
+    stage: z.string().describe("The step that failed: `generate` or `judge`."),
+    message: z.string().describe("The provider's or the judge's own words."),
+    replies: z.array(z.string()).optional().describe("The raw replies of a judge that could not be read."),
+  })
+  .meta({ id: "JobError" });
+export type JobError = z.infer<typeof JobError>;
+
+/** A job in a few words, from its properties. */
+export function jobTitle({ type, properties }: Pick<Job, "type" | "properties">): string {
+  const { eval: evaluation, run_config, judge, split } = properties;
+  if (evaluation && run_config) return `"${evaluation.name}" on "${run_config.name}"${split ? ` (${split})` : ""}`;
+  return judge ? `${type} of the judge "${judge.name}"` : `${type} job`;
+}

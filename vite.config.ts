@@ -6,7 +6,10 @@ import { defineConfig } from "vite";
 export default defineConfig(({ isSsrBuild }) =>
   isSsrBuild
     ? {
+        // Hundreds of small files, which would stall the event loop as they load.
+        ssr: { noExternal: [/^@stdlib\//] },
         build: {
+          license: { fileName: "licenses.md" },
           target: "node20.19",
           outDir: "dist/node",
           rolldownOptions: {
@@ -19,6 +22,11 @@ export default defineConfig(({ isSsrBuild }) =>
         root: "src/web",
         plugins: [react(), tailwindcss()],
         // The content security policy allows no data: fonts.
-        build: { outDir: "../../dist/web", emptyOutDir: true, assetsInlineLimit: 0 },
+        build: {
+          outDir: "../../dist/web",
+          emptyOutDir: true,
+          assetsInlineLimit: 0,
+          license: { fileName: "licenses.md" },
+        },
       },
 );

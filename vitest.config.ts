@@ -1,12 +1,23 @@
 import { defineConfig } from "vitest/config";
+import { findPostgres } from "./tests/support/postgres.ts";
+
+/** The storage, job and conversation suites run a second time, on Postgres. */
+const postgres = {
+  name: "postgres",
+  include: ["tests/{storage,workspace,jobs,assistant}/**/*.test.ts"],
+  globalSetup: "tests/support/postgres-setup.ts",
+};
 
 export default defineConfig({
   test: {
-    include: ["tests/**/*.test.ts"],
     exclude: ["tests/live/**"],
     // These limits only catch hangs. No test asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
+    projects: [
+      { extends: true, test: { name: "sqlite", include: ["tests/**/*.test.ts"] } },
+      ...(findPostgres() ? [{ extends: true as const, test: postgres }] : []),
+    ],
   },
 });

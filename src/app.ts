@@ -6,9 +6,9 @@ import { createEvals } from "./evals/index.ts";
 import { evalOperations } from "./evals/operations.ts";
 import { createEvalRuns } from "./evals/run/index.ts";
 import { evalRunOperations } from "./evals/run/operations.ts";
-import { createJobs } from "./jobs/index.ts";
+import { createJobs, type Jobs } from "./jobs/index.ts";
 import { jobOperations } from "./jobs/operations.ts";
-import { createModels, type ModelOptions } from "./models/index.ts";
+import { createModels, type ModelOptions, type Models } from "./models/index.ts";
 import { modelOperations } from "./models/operations.ts";
 import { createDispatcher, type Dispatcher } from "./operations/dispatcher.ts";
 import type { Platform } from "./platform/platform.ts";
@@ -22,6 +22,8 @@ export type AppOptions = ModelOptions;
 export interface App {
   platform: Platform;
   dispatcher: Dispatcher;
+  models: Models;
+  jobs: Jobs;
 }
 
 /** Wires the features together. Work that an earlier process left goes on only after `platform.queue.recover()`. */
@@ -44,5 +46,5 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
     assistantOperations(assistant),
     transferOperations(transfer),
   ]);
-  return { platform, dispatcher };
+  return { platform, dispatcher, models, jobs };
 }

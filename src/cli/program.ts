@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { ApiError } from "../core/client.ts";
 import { UserError } from "../core/errors.ts";
+import { addDeploymentCommands } from "./deployment.ts";
 import { EXIT } from "./exit.ts";
 import { addServeCommands } from "./serve.ts";
 import { plain } from "./terminal.ts";
@@ -15,6 +16,7 @@ export async function run(argv: string[]): Promise<void> {
     .exitOverride();
   addServeCommands(program);
   addTransferCommands(program);
+  addDeploymentCommands(program);
   for (const command of program.commands) {
     command.option("--data <dir>", "the data folder (default: WHETSTONE_DATA, or your user data folder)");
   }

@@ -1,16 +1,14 @@
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Logger, pino } from "pino";
 import type { Clock } from "../core/clock.ts";
-import { createLocalBus } from "../queue/bus.ts";
-import { createLocalQueue } from "../queue/local-queue.ts";
-import { lockFolder } from "../storage/folder-lock.ts";
-import { migrate } from "../storage/migrate.ts";
-import { openSqlite } from "../storage/sqlite.ts";
+import { invalid, messageOf } from "../core/errors.ts";
+import { createQueue } from "../queue/create-queue.ts";
+import type { BackendContext } from "./backend.ts";
+import { openOneMachine } from "./one-machine.ts";
 import type { Platform } from "./platform.ts";
 
-export const DATABASE_FILE = "whetstone.db";
+export { DATABASE_FILE } from "./one-machine.ts";
 
 export interface PlatformOptions {
   dataDir: string;
@@ -29,30 +27,26 @@ const systemClock: Clock = {
 
 export async function openPlatform(options: PlatformOptions): Promise<Platform> {
   const { dataDir, env, clock = systemClock, log = pino({ level: "warn" }, process.stderr) } = options;
-  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const unlock = lockFolder(dataDir);
-  const store = openSqlite(join(dataDir, DATABASE_FILE));
-  const queue = createLocalQueue(clock, log);
-  const cleanups: Array<() => void | Promise<void>> = [unlock, store.close];
-  async function close(): Promise<void> {
-    await queue.close();
-    for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw invalid(`Could not make the data folder: ${messageOf(error)}. Pass another with --data.`);
   }
-  await migrate(store).catch(async (error: unknown) => {
-    await close();
+  const cleanups: Array<() => void | Promise<void>> = [];
+  const context: BackendContext = { dataDir, env, log, onClose: (cleanup) => void cleanups.unshift(cleanup) };
+  async function cleanUp(): Promise<void> {
+    for (const cleanup of cleanups.splice(0)) await cleanup();
+  }
+
+  try {
+    const url = env.WHETSTONE_DATABASE_URL;
+    const { transport, ...backend } = url
+      ? await (await import("./several-machines.ts")).openSeveralMachines(url, context)
+      : await openOneMachine(context);
+    const queue = createQueue(transport, clock, log);
+    return { ...context, ...backend, queue, clock, close: () => queue.close().then(cleanUp) };
+  } catch (error) {
+    await cleanUp();
     throw error;
-  });
-  const slots = { acquire: async () => () => {} };
-  return {
-    store,
-    queue,
-    bus: createLocalBus(),
-    slots,
-    clock,
-    log,
-    env,
-    dataDir,
-    close,
-    onClose: (cleanup) => void cleanups.push(cleanup),
-  };
+  }
 }

@@ -18,7 +18,7 @@ export interface Bus {
   subscribe<T>(topic: Topic<T>, listener: (message: T) => void): () => void;
 }
 
-/** Published within a process when it may have missed messages. Listeners read the database again. */
+/** Published when messages may have been missed. Listeners read the database again. */
 export const messagesMissed = defineTopic<null>("messages-missed");
 
 export function createLocalBus(): Bus {

@@ -19,7 +19,7 @@ export interface Queue {
   consume(kind: WorkKind, consumer: Consumer): void;
   /**
    * Call it after the commit that made the work due. An id runs in one place at a time; one that is enqueued while it
-   * runs is run once more afterwards.
+   * runs is run once more afterwards. Of several delays only the soonest is kept, so a run sets its next deadline again.
    */
   enqueue(kind: WorkKind, id: string, options?: { delayMs?: number }): void;
   /** Enqueues all that is due. */

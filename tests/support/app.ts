@@ -7,6 +7,7 @@ import { openPlatform } from "../../src/platform/open.ts";
 import { createHttp } from "../../src/server/http.ts";
 import { listen } from "../../src/server/listen.ts";
 import { apiAt, TOKEN } from "./api.ts";
+import { databaseEnv } from "./database.ts";
 import { tempDir } from "./files.ts";
 
 const WEB_DIR = resolve("dist/web");
@@ -19,13 +20,16 @@ export interface StartOptions {
   dataDir?: string;
   /** Without this, a logged error fails the test. */
   expectErrors?: boolean;
-  /** Sees the app before it takes requests or work, to add a job type or an operation that exists only in tests. */
+  /** Sees the platform before the features do, at every start. */
   prepare?(platform): void;
+  /** Sees the app before it takes requests or work, at every start, to add a job type that exists only in tests. */
+  extend?(app): void;
 }
 
 /** The whole server in this process, on a real database and a loopback port, until the test ends. */
 export async function startApp(options: StartOptions = {}) {
-  const { model, clock, env = {}, dataDir = tempDir() } = options;
+  const { model, clock, dataDir = tempDir() } = options;
+  const env = { ...(await databaseEnv(dataDir)), ...options.env };
   const logs = [];
   let running = await boot(0);
 
@@ -46,6 +50,7 @@ export async function startApp(options: StartOptions = {}) {
       });
     options.prepare?.(platform);
     const app = createApp(platform, model ? { model: "custom/assistant", baseUrl: model.url } : {});
+    options.extend?.(app);
     const http = createHttp(app, { token: TOKEN, webDir: existsSync(WEB_DIR) ? WEB_DIR : undefined });
     const listener = await listen(http, "127.0.0.1", port);
     await platform.queue.recover();

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { apiAt, TOKEN } from "./api.ts";
+import { databaseEnv } from "./database.ts";
 import { tempDir } from "./files.ts";
 
 export const COMMAND = resolve("dist/node/whetstone.js");
@@ -45,7 +46,10 @@ export async function startServer({ model = undefined, env = {}, dataDir = tempD
   let url = "http://127.0.0.1:0";
   let server: ReturnType<typeof spawnCli>;
   async function start() {
-    server = spawnCli(["serve", "--data", dataDir, "--port", new URL(url).port, "--no-open", ...modelFlags], env);
+    server = spawnCli(["serve", "--data", dataDir, "--port", new URL(url).port, "--no-open", ...modelFlags], {
+      ...(await databaseEnv(dataDir)),
+      ...env,
+    });
     [url] = await server.printed(/http:\/\/[\d.]+:\d+(?=\/)/);
   }
   await start();

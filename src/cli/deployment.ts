@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Command } from "commander";
+import { invalid } from "../core/errors.ts";
+import { CALLS_PER_SLICE } from "../queue/queue.ts";
+import { dataDirOf } from "./data-folder.ts";
+import { type DataFlags, numberFlag } from "./flags.ts";
+import { untilStopped } from "./serve.ts";
+
+interface WorkerFlags extends DataFlags {
+  concurrency?: number;
+  model?: string;
+  baseUrl?: string;
+}
+
+export function addDeploymentCommands(program: Command): void {
+  program
+    .command("worker")
+    .description("run conversations and jobs for a Postgres deployment")
+    .option(
+      "--concurrency <n>",
+      "most model calls at once for jobs (default: 256)",
+      numberFlag({ min: CALLS_PER_SLICE, whole: true }),
+    )
+    .option("--model <provider/name>", "the assistant's model")
+    .option("--base-url <url>", "the address of the custom provider")
+    .action(work);
+
+  program
+    .command("copy-to-postgres")
+    .description("copy the data folder's workspace into the empty database at WHETSTONE_DATABASE_URL")
+    .action(copyToPostgres);
+}
+
+function requirePostgres(): void {
+  if (!process.env.WHETSTONE_DATABASE_URL) {
+    throw invalid("This command needs Postgres. Set WHETSTONE_DATABASE_URL to postgres://USER:PASSWORD@HOST/NAME.");
+  }
+}
+
+async function work(flags: WorkerFlags): Promise<void> {
+  requirePostgres();
+  if (flags.concurrency) process.env.WHETSTONE_WORKER_CONCURRENCY = String(flags.concurrency);
+  const { openApp } = await import("./workbench.ts");
+  const { platform } = await openApp(dataDirOf(flags), flags);
+  try {
+    const stopped = untilStopped();
+    await platform.queue.recover();
+    console.log("The worker is taking work.");
+    await stopped;
+  } finally {
+    await platform.close();
+  }
+}
+
+async function copyToPostgres(flags: DataFlags): Promise<void> {
+  requirePostgres();
+  const [{ DATABASE_FILE, openPlatform }, { copyDatabase }] = await Promise.all([
+    import("../platform/open.ts"),
+    import("../storage/copy.ts"),
+  ]);
+  const dataDir = dataDirOf(flags);
+  if (!existsSync(join(dataDir, DATABASE_FILE)))
+    throw invalid(`${dataDir} holds no workspace. Pass its folder with --data.`);
+  const from = await openPlatform({ dataDir, env: {} });
+  try {
+    const to = await openPlatform({ dataDir, env: process.env });
+    const rows = await copyDatabase(from.store, to.store).finally(to.close);
+    console.log(`Copied ${rows.toLocaleString("en")} rows. ${dataDir} is unchanged.`);
+  } finally {
+    await from.close();
+  }
+}

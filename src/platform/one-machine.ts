@@ -1,0 +1,19 @@
+import { join } from "node:path";
+import { createLocalBus } from "../queue/bus.ts";
+import { localTransport } from "../queue/local-transport.ts";
+import { lockFolder } from "../storage/folder-lock.ts";
+import { migrate } from "../storage/migrate.ts";
+import { openSqlite } from "../storage/sqlite.ts";
+import type { Backend, BackendContext } from "./backend.ts";
+
+export const DATABASE_FILE = "whetstone.db";
+
+export async function openOneMachine({ dataDir, onClose }: BackendContext): Promise<Backend> {
+  onClose(lockFolder(dataDir));
+  const store = openSqlite(join(dataDir, DATABASE_FILE));
+  onClose(store.close);
+  await migrate(store);
+  // With no other process to share with, a provider's own limiter is enough.
+  const slots = { acquire: async () => () => {} };
+  return { store, slots, bus: createLocalBus(), transport: localTransport };
+}

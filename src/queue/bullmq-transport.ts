@@ -1,0 +1,72 @@
+import { createPostgresBackend, Queue, Worker } from "bullmq";
+import type { Logger } from "pino";
+import type { Transport } from "./create-queue.ts";
+import { CALLS_PER_SLICE, type WorkKind } from "./queue.ts";
+
+const CONVERSATIONS_AT_ONCE = 500;
+
+const WORKER_OPTIONS = {
+  // Together these give a dead or frozen worker's work to another in about six seconds.
+  lockDuration: 5000,
+  stalledInterval: 2000,
+  maxStalledCount: 1_000_000,
+  runRetryDelay: 1000,
+};
+
+export interface SharedQueueOptions {
+  url: string;
+  /** How many model calls this process makes at once for jobs. With 0 it takes no work of any kind. */
+  concurrency: number;
+  log: Logger;
+}
+
+/** Hands work to any process on the same Postgres, through BullMQ. */
+export async function connectBullmq({ url, concurrency, log }: SharedQueueOptions): Promise<Transport> {
+  const connection = { connectionString: url, max: 2 };
+  // Recovery sweeps up whatever a failure here loses.
+  const warn = (error: unknown): void => log.warn({ err: error }, "The work queue is in trouble");
+
+  async function openQueue(kind: WorkKind) {
+    const queue = new Queue(kind, { connection: { ...connection, migrate: true } }, createPostgresBackend);
+    await queue.on("error", warn).waitUntilReady();
+    return queue;
+  }
+  const queues = { conversation: await openQueue("conversation"), "job-slice": await openQueue("job-slice") };
+
+  return (run) => {
+    const sending = new Set<Promise<unknown>>();
+    const openWorker = (kind: WorkKind, atOnce: number) =>
+      new Worker(
+        kind,
+        (job) => run(kind, job.name),
+        { ...WORKER_OPTIONS, connection, concurrency: atOnce },
+        createPostgresBackend,
+      ).on("error", warn);
+    let workers: Array<ReturnType<typeof openWorker>> | undefined = concurrency === 0 ? [] : undefined;
+    let closed = false;
+
+    return {
+      shared: true,
+      send(kind, id) {
+        if (closed) return;
+        const sent = queues[kind]
+          .add(id, null, { deduplication: { id, keepLastIfActive: true }, removeOnComplete: true, removeOnFail: true })
+          .catch(warn)
+          .finally(() => sending.delete(sent));
+        sending.add(sent);
+      },
+      start() {
+        workers ??= [
+          openWorker("conversation", CONVERSATIONS_AT_ONCE),
+          openWorker("job-slice", Math.max(1, Math.floor(concurrency / CALLS_PER_SLICE))),
+        ];
+      },
+      async close() {
+        await Promise.all(workers?.map((worker) => worker.close()) ?? []);
+        closed = true;
+        await Promise.all(sending);
+        await Promise.all(Object.values(queues).map((queue) => queue.close()));
+      },
+    };
+  };
+}

@@ -1,0 +1,16 @@
+import { ApiError, createClient, type InputOf, type OperationName, requestFor } from "../../core/client.ts";
+import { createStore } from "../ui/store.ts";
+
+export const signedOut = createStore(false);
+
+export const api = createClient(async (path, init) => {
+  const response = await fetch(path, init).catch((error: unknown) => {
+    if (init.signal?.aborted) throw error;
+    throw new ApiError(0, "unreachable", "Whetstone's server can't be reached. Check that it is still running.");
+  });
+  if (response.status === 401) signedOut.set(true);
+  return response;
+});
+
+/** The address of a download, for a link. */
+export const urlOf = <N extends OperationName>(name: N, input: InputOf<N>): string => requestFor(name, input).path;

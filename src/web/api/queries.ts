@@ -1,0 +1,157 @@
+import {
+  keepPreviousData,
+  QueryClient,
+  type SkipToken,
+  skipToken,
+  type UseInfiniteQueryResult,
+  type UseMutationResult,
+  type UseQueryResult,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
+import { ApiError, type InputOf, type OperationName, type OutputOf } from "../../core/client.ts";
+import { toastError } from "../ui/toast.tsx";
+import { api } from "./client.ts";
+
+export { skipToken };
+
+const READ_TIMEOUT_MS = 10_000;
+const REFRESH_GAP_MS = 750;
+const LARGEST_PAGE = 500;
+
+// The server is usually on this machine, so whether the browser is online says nothing about it.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: { networkMode: "always", retry: false, staleTime: 2_000 },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** Calls an operation that changes nothing, and gives up if the server is silent. */
+export async function read<N extends OperationName>(
+  name: N,
+  input: InputOf<N>,
+  signal: AbortSignal,
+): Promise<OutputOf<N>> {
+  const timeout = AbortSignal.timeout(READ_TIMEOUT_MS);
+  try {
+    return await api.call(name, input, { signal: AbortSignal.any([signal, timeout]) });
+  } catch (error) {
+    if (!signal.aborted) console.warn(`Reading ${name} failed`, error);
+    if (timeout.aborted) throw new ApiError(0, "timeout", "The server did not answer within 10 seconds.");
+    throw error;
+  }
+}
+
+export interface ReadOptions {
+  /** Goes on showing the last answer while a changed input loads, as a filtered table should. */
+  keepPrevious?: boolean;
+  /** `Infinity` for what never changes, which is then left out of every refresh. */
+  staleTime?: number;
+}
+
+const queryOptions = ({ keepPrevious, staleTime }: ReadOptions) => ({
+  ...(keepPrevious && { placeholderData: keepPreviousData }),
+  ...(staleTime !== undefined && { staleTime: staleTime === Infinity ? ("static" as const) : staleTime }),
+});
+
+export function useApi<N extends OperationName>(
+  name: N,
+  input: InputOf<N> | SkipToken,
+  options: ReadOptions = {},
+): UseQueryResult<OutputOf<N>> {
+  return useQuery<OutputOf<N>>({
+    queryKey: [name, input === skipToken ? null : input],
+    queryFn: input === skipToken ? skipToken : ({ signal }) => read(name, input, signal),
+    ...queryOptions(options),
+  });
+}
+
+type Listing = { items: unknown[]; next_cursor: string | null };
+type ListingName = { [N in OperationName]: OutputOf<N> extends Listing ? N : never }[OperationName];
+export type EntryOf<N extends ListingName> = OutputOf<N>["items"][number];
+
+/** A listing that grows a page at a time with `fetchNextPage`. Its data is the pages so far. */
+export function useApiPages<N extends ListingName>(
+  name: N,
+  input: InputOf<N> | SkipToken,
+  options: ReadOptions = {},
+): UseInfiniteQueryResult<OutputOf<N>[]> {
+  return useInfiniteQuery<OutputOf<N>, Error, OutputOf<N>[], unknown[], string | undefined>({
+    queryKey: [name, input === skipToken ? null : input, "pages"],
+    queryFn:
+      input === skipToken ? skipToken : ({ signal, pageParam }) => read(name, { ...input, cursor: pageParam }, signal),
+    initialPageParam: undefined,
+    getNextPageParam: (page) => page.next_cursor,
+    select: (data) => data.pages,
+    ...queryOptions(options),
+  });
+}
+
+/** Every entry of a listing that stays short, such as a project's tasks. */
+export function useApiList<N extends ListingName>(
+  name: N,
+  input: InputOf<N> | SkipToken,
+): UseQueryResult<EntryOf<N>[]> {
+  const readAll = async (first: InputOf<N>, signal: AbortSignal): Promise<EntryOf<N>[]> => {
+    const entries: EntryOf<N>[] = [];
+    let cursor: string | undefined;
+    do {
+      const page = await read(name, { ...first, cursor, limit: LARGEST_PAGE }, signal);
+      entries.push(...page.items);
+      cursor = page.next_cursor ?? undefined;
+    } while (cursor);
+    return entries;
+  };
+  return useQuery({
+    queryKey: [name, input === skipToken ? null : input, "all"],
+    queryFn: input === skipToken ? skipToken : ({ signal }) => readAll(input, signal),
+  });
+}
+
+export interface WriteOptions<Input, Output> {
+  onSuccess?(output: Output, input: Input): void;
+  /** The caller shows `error` itself, as a form does. Otherwise a failure is a toast. */
+  inlineError?: boolean;
+}
+
+/** Any work that writes. It stays pending until what is on screen has been read again. */
+export function useWrite<Input, Output>(
+  work: (input: Input) => Promise<Output>,
+  { onSuccess, inlineError }: WriteOptions<Input, Output> = {},
+): UseMutationResult<Output, Error, Input> {
+  return useMutation({
+    mutationFn: work,
+    async onSuccess(output, input) {
+      onSuccess?.(output, input);
+      // A page that `onSuccess` leaves goes first, so that nothing asks for what was just deleted.
+      await delay(0);
+      await queryClient.invalidateQueries();
+    },
+    onError: inlineError ? undefined : (error) => toastError(error),
+  });
+}
+
+export const useApiMutation = <N extends OperationName>(
+  name: N,
+  options?: WriteOptions<InputOf<N>, OutputOf<N>>,
+): UseMutationResult<OutputOf<N>, Error, InputOf<N>> => useWrite((input) => api.call(name, input), options);
+
+const delay = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+let refreshing = false;
+let refreshWanted = false;
+
+/** Reads again what is on screen, because someone else changed something. A burst of calls causes few reads. */
+export async function refreshQueries(): Promise<void> {
+  refreshWanted = true;
+  if (refreshing) return;
+  refreshing = true;
+  while (refreshWanted) {
+    refreshWanted = false;
+    await queryClient.invalidateQueries();
+    await delay(REFRESH_GAP_MS);
+  }
+  refreshing = false;
+}

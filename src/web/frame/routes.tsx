@@ -1,0 +1,75 @@
+import { Compass } from "lucide-react";
+import { lazy, type ReactNode, useEffect } from "react";
+import { Link, Route, Switch, useRoute } from "wouter";
+import type { TaskDetail } from "../../core/workspace/tasks.ts";
+import { useApi } from "../api/queries.ts";
+import { Page } from "../ui/page.tsx";
+import { EmptyState, Loaded } from "../ui/states.tsx";
+import { paths } from "./paths.ts";
+import { selectTask } from "./scope.tsx";
+
+const AssistantPage = lazy(async () => ({ default: (await import("../assistant/assistant-page.tsx")).AssistantPage }));
+const TasksPage = lazy(async () => ({ default: (await import("../tasks/tasks-page.tsx")).TasksPage }));
+const TaskPage = lazy(async () => ({ default: (await import("../tasks/task-page.tsx")).TaskPage }));
+const DatasetPage = lazy(async () => ({ default: (await import("../dataset/dataset-page.tsx")).DatasetPage }));
+const PromptsPage = lazy(async () => ({ default: (await import("../prompts/prompts-page.tsx")).PromptsPage }));
+const RunConfigsPage = lazy(async () => ({
+  default: (await import("../prompts/run-configs-page.tsx")).RunConfigsPage,
+}));
+const EvalsPage = lazy(async () => ({ default: (await import("../evals/evals-page.tsx")).EvalsPage }));
+const JobsPage = lazy(async () => ({ default: (await import("../jobs/jobs-page.tsx")).JobsPage }));
+const SettingsPage = lazy(async () => ({ default: (await import("../settings/settings-page.tsx")).SettingsPage }));
+
+const ASSISTANT = /^\/(?:conversations\/(?<id>[^/]+)(?:\/.*)?)?$/;
+
+export const useOnAssistantPage = (): boolean => useRoute(ASSISTANT)[0];
+
+export function Routes(): ReactNode {
+  return (
+    <Switch>
+      <Route path={ASSISTANT}>{({ id }) => <AssistantPage conversationId={id} />}</Route>
+      <Route path="/tasks">{() => <TasksPage />}</Route>
+      <Route path="/tasks/:taskId/*?">{({ taskId }) => <TaskRoutes key={taskId} taskId={taskId} />}</Route>
+      <Route path="/jobs/:id?">{({ id }) => <JobsPage jobId={id} />}</Route>
+      <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} />}</Route>
+      <Route component={NotFound} />
+    </Switch>
+  );
+}
+
+function TaskRoutes({ taskId }: { taskId: string }): ReactNode {
+  const query = useApi("get_task", { id: taskId });
+  const loaded = query.data;
+  useEffect(() => loaded && selectTask(loaded), [loaded]);
+  const pages = (task: TaskDetail) => (
+    <Switch>
+      <Route path="/tasks/:taskId">{() => <TaskPage task={task} />}</Route>
+      <Route path="/tasks/:taskId/dataset">{() => <DatasetPage task={task} />}</Route>
+      <Route path="/tasks/:taskId/prompts/:id?">{({ id }) => <PromptsPage task={task} promptId={id} />}</Route>
+      <Route path="/tasks/:taskId/run-configs/:id?">
+        {({ id }) => <RunConfigsPage task={task} runConfigId={id} />}
+      </Route>
+      <Route<{ id?: string; view?: string }> path="/tasks/:taskId/evals/:id?/:view?">
+        {({ id, view }) => <EvalsPage task={task} evalId={id} view={view} />}
+      </Route>
+      <Route component={NotFound} />
+    </Switch>
+  );
+  return <Loaded query={query}>{pages}</Loaded>;
+}
+
+function NotFound(): ReactNode {
+  return (
+    <Page title="Not found">
+      <EmptyState
+        icon={Compass}
+        title="There is no page at this address"
+        action={
+          <Link href={paths.tasks()} className="btn">
+            Go to the tasks
+          </Link>
+        }
+      />
+    </Page>
+  );
+}

@@ -1,11 +1,141 @@
+import { conflict } from "../core/errors.ts";
+import { ACTIVE_STATUSES, isActive, type Job, type JobError, jobTitle } from "../core/jobs/job.ts";
+import type { Budget, Page, Proposal } from "../core/schemas.ts";
+import type { Models } from "../models/index.ts";
+import { type Caller, PERSON } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
-import type { Tx } from "../storage/store.ts";
+import { fromJson } from "../storage/json.ts";
+import type { Db, Tx } from "../storage/store.ts";
+import { type Action, checkAction, createLifecycle, type NewJob } from "./lifecycle.ts";
+import {
+  AGENT,
+  createViews,
+  type JobFilter,
+  type JobRow,
+  type Paging,
+  pageErrors,
+  pageJobs,
+  type Reader,
+  readJob,
+  readJobs,
+} from "./queries.ts";
+import { createSliceConsumer } from "./slices.ts";
+import { createTransitions, lockJob, type OnHalted } from "./transitions.ts";
+import { waitForJobs } from "./wait.ts";
+import type { Worker } from "./worker.ts";
+
+export { jobNews } from "./news.ts";
+export type { Pause, Recount, Report, Slice, Worker } from "./worker.ts";
 
 export type Jobs = ReturnType<typeof createJobs>;
 
-export function createJobs(
-  _platform: Platform,
-  _services: { models: unknown; onHalted(tx: Tx, job: never): Promise<void> },
-) {
-  return {};
+const VERBS = { pause: "Pause", resume: "Resume", retry: "Retry the errors of", cancel: "Cancel", delete: "Delete" };
+
+export function createJobs(platform: Platform, { models, onHalted }: { models: Models; onHalted: OnHalted }) {
+  const workers = new Map<string, Worker>();
+  const views = createViews(models);
+  const transitions = createTransitions(platform, views, onHalted);
+  const lifecycle = createLifecycle(platform, { models, transitions, workerOf });
+  platform.queue.consume("job-slice", createSliceConsumer(platform, { models, transitions, workerOf }));
+
+  function workerOf(type: string): Worker {
+    const worker = workers.get(type);
+    if (!worker) throw conflict(`This version of Whetstone can't run jobs of the type "${type}". Upgrade it.`);
+    return worker;
+  }
+
+  const paramsOf = (row: JobRow): unknown => workerOf(row.type).params.parse(fromJson(row.params));
+
+  /** Locks each job in turn, and changes those that still qualify. */
+  async function changeEach(tx: Tx, found: Array<{ id: string }>, change: (row: JobRow) => Promise<JobRow> | false) {
+    const changed: JobRow[] = [];
+    for (const { id } of found) {
+      const row = await change(await lockJob(tx, id));
+      if (row) changed.push(row);
+    }
+    return views.many(tx, changed, AGENT);
+  }
+
+  return {
+    register: <Params>(worker: Worker<Params>): void => void workers.set(worker.type, worker),
+
+    start: async <Params>(tx: Tx, worker: Worker<Params>, job: NewJob<Params>, caller: Caller): Promise<Job> =>
+      views.one(tx, await lifecycle.start(tx, worker, job, caller), caller),
+
+    async carryOn(tx: Tx, terms: Parameters<typeof lifecycle.carryOn>[1], caller: Caller): Promise<Job | undefined> {
+      const row = await lifecycle.carryOn(tx, terms, caller);
+      return row && views.one(tx, row, caller);
+    },
+
+    get: async (db: Db, id: string, reader: Reader): Promise<Job> => views.one(db, await readJob(db, id), reader),
+
+    /** In the order asked. */
+    getMany: async (db: Db, ids: string[], reader: Reader): Promise<Job[]> =>
+      views.many(db, await readJobs(db, ids), reader),
+
+    /** What the job's worker was given, for the feature that owns the worker to parse. */
+    params: async (db: Db, id: string): Promise<unknown> => fromJson((await readJob(db, id)).params),
+
+    async list(db: Db, filter: JobFilter, reader: Reader): Promise<Page<Job>> {
+      const page = await pageJobs(db, filter);
+      return { ...page, items: await views.many(db, page.items, reader) };
+    },
+
+    /** The jobs that these conversations started, oldest first, as an agent sees them. */
+    async ofConversations(db: Db, ids: string[]): Promise<Job[]> {
+      if (ids.length === 0) return [];
+      const started = db.selectFrom("jobs").selectAll().where("conversation_id", "in", ids);
+      return views.many(db, await started.orderBy("number").execute(), AGENT);
+    },
+
+    async errors(db: Db, id: string, paging: Paging, reader: Reader): Promise<Page<JobError>> {
+      const worker = workerOf((await readJob(db, id)).type);
+      return pageErrors(db, id, paging, reader.kind === "agent" ? worker.openToAgents : undefined);
+    },
+
+    async result(db: Db, id: string, caller: Caller): Promise<unknown> {
+      const row = await readJob(db, id);
+      return (await workerOf(row.type).result?.(db, paramsOf(row), caller)) ?? null;
+    },
+
+    async wait(ids: string[], timeoutMs: number, reader: Reader, signal: AbortSignal) {
+      const { rows, timedOut } = await waitForJobs(platform, ids, timeoutMs, signal);
+      return { jobs: await views.many(platform.store.db, rows, reader), timed_out: timedOut };
+    },
+
+    /** What an action would do, for the person who approves it. Throws where the action would. */
+    async propose(db: Db, id: string, action: Action, caller: Caller, budget?: Budget): Promise<Proposal> {
+      const row = await readJob(db, id);
+      checkAction(row, action);
+      const title = jobTitle({ type: row.type, properties: fromJson(row.properties) });
+      const summary = `${VERBS[action]} the job ${title}, with ${row.success} of ${row.total} done.`;
+      if (action !== "resume" && action !== "retry") return { summary, spend: null };
+      return { summary, spend: (await workerOf(row.type).quote?.(db, paramsOf(row), caller, budget)) ?? null };
+    },
+
+    pause: async (tx: Tx, id: string, caller: Caller): Promise<Job> =>
+      views.one(tx, await lifecycle.pause(tx, id, caller), caller),
+    resume: async (tx: Tx, id: string, caller: Caller, budget?: Budget): Promise<Job> =>
+      views.one(tx, await lifecycle.resume(tx, id, caller, budget), caller),
+    retryErrors: async (tx: Tx, id: string, caller: Caller, budget?: Budget): Promise<Job> =>
+      views.one(tx, await lifecycle.retryErrors(tx, id, caller, budget), caller),
+    cancel: async (tx: Tx, id: string, caller: Caller): Promise<Job> =>
+      views.one(tx, await lifecycle.cancel(tx, id), caller),
+    delete: lifecycle.delete,
+
+    /** Pauses, for the user, whichever of the jobs that these conversations started can be paused. */
+    async pauseOfConversations(tx: Tx, ids: string[]): Promise<Job[]> {
+      if (ids.length === 0) return [];
+      const started = tx.selectFrom("jobs").select("id").where("conversation_id", "in", ids);
+      const active = await started.where("status", "in", ACTIVE_STATUSES).orderBy("number").execute();
+      return changeEach(tx, active, (row) => isActive(row.status) && row.can_pause === 1 && lifecycle.pause(tx, row.id, PERSON));
+    },
+
+    /** Resumes the jobs that paused for want of budget under a grant. Call it once the grant has been raised. */
+    async resumeUnderGrant(tx: Tx, grantId: string): Promise<Job[]> {
+      const paused = tx.selectFrom("jobs").select("id").where("status", "=", "paused");
+      const starved = await paused.where("payer_grant_id", "=", grantId).orderBy("number").execute();
+      return changeEach(tx, starved, (row) => row.pause_reason === "budget" && transitions.reopen(tx, row));
+    },
+  };
 }

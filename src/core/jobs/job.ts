@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { Spend } from "../models/spend.ts";
 import { Author, Split, Timestamp } from "../schemas.ts";
 
 export const JobStatus = z.enum(["pending", "running", "paused", "succeeded", "failed", "cancelled"]);
@@ -69,14 +70,7 @@ export const Job = z
       .string()
       .nullable()
       .describe("The original words behind `message`. Withheld from agents if the job covers test items."),
-    spent: z
-      .object({
-        usd: z.number().nullable().describe("Settled cost; null where a price is unknown."),
-        tokens: z.number().int().describe("Settled tokens, input and output together."),
-        unconfirmed_usd: z.number().describe("The most that calls cut off in flight may have cost."),
-        unconfirmed_tokens: z.number().int().describe("The most tokens that those calls may have used."),
-      })
-      .describe("What this job has paid for. Cached results cost nothing."),
+    spent: Spend.describe("What this job has paid for. Cached results cost nothing."),
     remaining_ms: z.number().int().nullable().describe("Estimated time left; null unless it runs at a known pace."),
     concurrency: z.number().int().describe("Most model calls at once."),
     can_pause: z.boolean().describe("Whether this type of job can be paused."),
@@ -87,6 +81,10 @@ export const Job = z
   })
   .meta({ id: "Job" });
 export type Job = z.infer<typeof Job>;
+
+/** A wait for several jobs is over once all have ended, or one has paused and needs someone to act. */
+export const waitIsOver = (jobs: Array<Pick<Job, "status">>): boolean =>
+  jobs.every((job) => hasEnded(job.status)) || jobs.some((job) => job.status === "paused");
 
 /** What the bus, and through it a browser tab, is told. */
 export type JobNews = { type: "changed"; job: Job } | { type: "deleted"; id: string };

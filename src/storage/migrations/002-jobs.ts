@@ -59,7 +59,7 @@ export const jobs: Migration = async (schema) => {
   await schema
     .createTable("job_errors")
     .addColumn("job_id", "text", ofJob)
-    .addColumn("unit", "bigint", required)
+    .addColumn("unit", "text", required)
     .addColumn("item_id", "text", required)
     .addColumn("entry", "text", required)
     .addPrimaryKeyConstraint("job_errors_key", ["job_id", "unit"])

@@ -4,8 +4,8 @@ export const results: Migration = async (schema) => {
   await schema
     .createTable("runs")
     .addColumn("id", "text", (column) => column.primaryKey())
-    .addColumn("eval_config_id", "text", (column) => column.notNull())
-    .addColumn("run_config_id", "text", (column) => column.notNull())
+    .addColumn("eval_config_id", "text", (column) => column.notNull().references("eval_configs.id").onDelete("cascade"))
+    .addColumn("run_config_id", "text", (column) => column.notNull().references("run_configs.id").onDelete("cascade"))
     .addColumn("version", "integer", (column) => column.notNull())
     .addColumn("generation", "integer", (column) => column.notNull())
     .addUniqueConstraint("runs_pair", ["eval_config_id", "run_config_id"])
@@ -33,10 +33,11 @@ export const results: Migration = async (schema) => {
   await schema
     .createTable("cells")
     .addColumn("run_id", "text", (column) => column.notNull().references("runs.id").onDelete("cascade"))
-    .addColumn("position", "integer", (column) => column.notNull())
+    .addColumn("position", "bigint", (column) => column.notNull())
     .addColumn("repeat", "integer", (column) => column.notNull())
     .addColumn("generation", "integer", (column) => column.notNull())
     .addColumn("latest", "integer", (column) => column.notNull())
+    .addColumn("version", "integer", (column) => column.notNull())
     .addColumn("item_id", "text", (column) => column.notNull())
     .addColumn("item_revision", "integer", (column) => column.notNull())
     .addColumn("score", "double precision")

@@ -60,8 +60,8 @@ export interface JobSlicesTable {
 
 export interface JobErrorsTable {
   job_id: string;
-  /** The worker's number for the unit of work, which orders the log. */
-  unit: number;
+  /** The worker's name for the unit of work. It orders the log, and is its cursor. */
+  unit: string;
   item_id: string;
   entry: Json<JobError>;
 }

@@ -50,6 +50,8 @@ export interface CellsTable {
   generation: number;
   /** 0 once a later generation has this position and repeat. */
   latest: number;
+  /** The run's version when it was written. */
+  version: number;
   item_id: string;
   item_revision: number;
   /** With `output_generation`, names a row of `outputs`. Null for the item's logged output, or if generating failed. */

@@ -1,0 +1,61 @@
+import { setMaxListeners } from "node:events";
+import { isActive, type PauseReason } from "../core/jobs/job.ts";
+import type { Platform } from "../platform/platform.ts";
+import { messagesMissed } from "../queue/bus.ts";
+import { jobNews } from "./news.ts";
+import type { JobRow } from "./queries.ts";
+
+/** Calls in flight at a pause are paid for, so they get time to finish. A provider that is failing gets little. */
+const DRAIN_MS: Record<PauseReason, number> = { user: 30_000, budget: 120_000, provider: 5000 };
+
+export type Control = ReturnType<typeof watch>;
+
+/** The signals of a running slice, which follow what happens to its job in any process. */
+export function watch({ bus, clock, log, store }: Platform, job: JobRow, shutdown: AbortSignal) {
+  const stopping = new AbortController();
+  const aborted = new AbortController();
+  const closed = new AbortController();
+  setMaxListeners(0, stopping.signal, aborted.signal);
+
+  function abort(): void {
+    stopping.abort();
+    aborted.abort(stopping.signal.reason);
+  }
+
+  function stop(reason: PauseReason): void {
+    if (stopping.signal.aborted) return;
+    stopping.abort();
+    clock.sleep(DRAIN_MS[reason], closed.signal).then(abort, () => {});
+  }
+
+  function follow(now: Pick<JobRow, "status" | "attempt"> | undefined): void {
+    if (now?.status === "paused" || (now && isActive(now.status) && now.attempt !== job.attempt)) stop("user");
+    else if (!now || !isActive(now.status)) abort();
+  }
+
+  const refresh = async (): Promise<void> =>
+    follow(await store.db.selectFrom("jobs").select(["status", "attempt"]).where("id", "=", job.id).executeTakeFirst());
+  // News can be late, so it only prompts a look at the row. A look that fails is made up for by the next commit.
+  const look = (): void => void refresh().catch((error: unknown) => log.warn({ err: error }, "Could not read a job"));
+
+  const subscriptions = [
+    bus.subscribe(messagesMissed, look),
+    bus.subscribe(jobNews, (news) => {
+      if (news.type === "deleted" ? news.id === job.id : news.job.id === job.id && news.job.status !== "running") look();
+    }),
+  ];
+  if (shutdown.aborted) abort();
+  shutdown.addEventListener("abort", abort, { signal: closed.signal });
+
+  return {
+    stopping: stopping.signal,
+    aborted: aborted.signal,
+    stop,
+    follow,
+    refresh,
+    close(): void {
+      closed.abort();
+      for (const unsubscribe of subscriptions) unsubscribe();
+    },
+  };
+}

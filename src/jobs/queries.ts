@@ -1,0 +1,120 @@
+import { type Expression, type SqlBool, sql } from "kysely";
+import { notFound } from "../core/errors.ts";
+import type { Job, JobError, JobStatus } from "../core/jobs/job.ts";
+import { NO_SPEND, type Spend } from "../core/models/spend.ts";
+import { type Page, toPage } from "../core/schemas.ts";
+import type { Models } from "../models/index.ts";
+import type { Caller } from "../operations/caller.ts";
+import { fromJson } from "../storage/json.ts";
+import type { Db } from "../storage/store.ts";
+import type { JobsTable } from "../storage/tables/jobs.ts";
+
+export type JobRow = JobsTable;
+export type Reader = Pick<Caller, "kind">;
+
+export interface Paging {
+  cursor?: string;
+  limit: number;
+}
+
+export interface JobFilter extends Paging {
+  status?: JobStatus;
+  type?: string;
+  project_id?: string;
+}
+
+export const AGENT: Reader = { kind: "agent" };
+
+export async function readJob(db: Db, id: string): Promise<JobRow> {
+  const row = await db.selectFrom("jobs").selectAll().where("id", "=", id).executeTakeFirst();
+  if (!row) throw notFound("job", id);
+  return row;
+}
+
+/** In the order asked. */
+export async function readJobs(db: Db, ids: string[]): Promise<JobRow[]> {
+  if (ids.length === 0) return [];
+  const rows = await db.selectFrom("jobs").selectAll().where("id", "in", ids).execute();
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return ids.map((id) => {
+    const row = byId.get(id);
+    if (!row) throw notFound("job", id);
+    return row;
+  });
+}
+
+/** Newest first. The cursor holds its own place, so deleting a job doesn't break it. */
+export async function pageJobs(db: Db, { status, type, project_id, cursor, limit }: JobFilter): Promise<Page<JobRow>> {
+  let query = db.selectFrom("jobs").selectAll();
+  if (status) query = query.where("status", "=", status);
+  if (type) query = query.where("type", "=", type);
+  if (project_id) query = query.where("project_id", "=", project_id);
+  if (cursor) {
+    const [, number, id] = /^(\d{1,9})-(.+)$/.exec(cursor) ?? [];
+    if (!id) throw notFound("page of jobs", cursor);
+    query = query.where((eb) => eb(eb.refTuple("number", "id"), "<", eb.tuple(Number(number), id)));
+  }
+  const rows = await query
+    .orderBy("number", "desc")
+    .orderBy("id", "desc")
+    .limit(limit + 1)
+    .execute();
+  return toPage(rows, limit, (row) => `${row.number}-${row.id}`);
+}
+
+export async function pageErrors(
+  db: Db,
+  jobId: string,
+  { cursor, limit }: Paging,
+  isOpen?: (itemId: Expression<string>) => Expression<SqlBool>,
+): Promise<Page<JobError>> {
+  let query = db.selectFrom("job_errors").select(["unit", "entry"]).where("job_id", "=", jobId);
+  if (isOpen) query = query.where(isOpen(sql.ref("job_errors.item_id")));
+  if (cursor) query = query.where("unit", ">", cursor);
+  const rows = await query
+    .orderBy("unit")
+    .limit(limit + 1)
+    .execute();
+  const page = toPage(rows, limit, (row) => row.unit);
+  return { ...page, items: page.items.map((row) => fromJson(row.entry)) };
+}
+
+export function createViews(models: Models) {
+  const spendOf = (db: Db, rows: JobRow[]) =>
+    models.spending.byJob(
+      db,
+      rows.map((row) => row.id),
+    );
+  return {
+    one: async (db: Db, row: JobRow, reader: Reader): Promise<Job> => toJob(row, await spendOf(db, [row]), reader),
+    async many(db: Db, rows: JobRow[], reader: Reader): Promise<Job[]> {
+      if (rows.length === 0) return [];
+      const spend = await spendOf(db, rows);
+      return rows.map((row) => toJob(row, spend, reader));
+    },
+  };
+}
+export type Views = ReturnType<typeof createViews>;
+
+function toJob(row: JobRow, spend: Map<string, Spend>, reader: Reader): Job {
+  const withheld = reader.kind === "agent" && row.sealed === 1;
+  return {
+    id: row.id,
+    type: row.type,
+    status: row.status,
+    project_id: row.project_id,
+    progress: { total: row.total, success: row.success, error: row.error },
+    properties: fromJson(row.properties),
+    pause_reason: row.pause_reason,
+    message: row.message && fromJson(row.message),
+    cause: row.cause === null || withheld ? null : fromJson(row.cause),
+    spent: spend.get(row.id) ?? NO_SPEND,
+    remaining_ms: row.remaining_ms,
+    concurrency: row.concurrency,
+    can_pause: row.can_pause === 1,
+    started_by: { kind: row.started_by, conversation_id: row.conversation_id },
+    created_at: row.created_at,
+    ended_at: row.ended_at,
+    version: row.version,
+  };
+}

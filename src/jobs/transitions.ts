@@ -1,0 +1,89 @@
+import type { UpdateObject } from "kysely";
+import { notFound } from "../core/errors.ts";
+import { hasEnded, type Job, type JobStatus, type PauseReason } from "../core/jobs/job.ts";
+import { PERSON } from "../operations/caller.ts";
+import type { Platform } from "../platform/platform.ts";
+import { toJson } from "../storage/json.ts";
+import { afterCommit, type Tx } from "../storage/store.ts";
+import type { Tables } from "../storage/tables/index.ts";
+import { jobNews } from "./news.ts";
+import { AGENT, type JobRow, type Views } from "./queries.ts";
+
+/**
+ * Called once each time a job ends or pauses, in the transaction that makes it so. The job is as an agent sees it.
+ * `grant_id` is the grant of whoever started or last resumed it.
+ */
+export type OnHalted = (tx: Tx, job: Job, payer: { grant_id: string | null }) => Promise<void>;
+
+export interface Halt {
+  status: Exclude<JobStatus, "pending" | "running">;
+  reason?: PauseReason;
+  message?: string;
+  cause?: string;
+}
+
+export const sliceId = (jobId: string, index: number): string => `${jobId}-${index}`;
+export const sliceIds = (job: Pick<JobRow, "id" | "slices">): string[] =>
+  Array.from({ length: job.slices }, (_, index) => sliceId(job.id, index));
+
+/** Every transaction locks the job before its slices and its grants, and decides only after it holds the lock. */
+export function tryLockJob(tx: Tx, id: string): Promise<JobRow | undefined> {
+  return tx
+    .updateTable("jobs")
+    .set((eb) => ({ version: eb("version", "+", 1) }))
+    .where("id", "=", id)
+    .returningAll()
+    .executeTakeFirst();
+}
+
+export async function lockJob(tx: Tx, id: string): Promise<JobRow> {
+  const row = await tryLockJob(tx, id);
+  if (!row) throw notFound("job", id);
+  return row;
+}
+
+export const updateJob = (tx: Tx, id: string, changes: UpdateObject<Tables, "jobs">): Promise<JobRow> =>
+  tx.updateTable("jobs").set(changes).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
+
+/** The changes of status. Each takes a row that the transaction has locked. */
+export function createTransitions({ bus, clock, queue }: Platform, views: Views, onHalted: OnHalted) {
+  async function announce(tx: Tx, row: JobRow): Promise<void> {
+    const job = await views.one(tx, row, PERSON);
+    afterCommit(tx, () => bus.publish(jobNews, { type: "changed", job }));
+  }
+
+  async function dispatch(tx: Tx, row: JobRow): Promise<void> {
+    await announce(tx, row);
+    afterCommit(tx, () => {
+      for (const id of sliceIds(row)) queue.enqueue("job-slice", id);
+    });
+  }
+
+  return {
+    announce,
+    dispatch,
+
+    async halt(tx: Tx, { id }: JobRow, { status, reason, message, cause }: Halt): Promise<JobRow> {
+      const row = await updateJob(tx, id, {
+        status,
+        pause_reason: reason ?? null,
+        message: message === undefined ? null : toJson(message),
+        cause: cause === undefined ? null : toJson(cause),
+        remaining_ms: null,
+        ended_at: hasEnded(status) ? clock.now() : null,
+      });
+      await announce(tx, row);
+      await onHalted(tx, await views.one(tx, row, AGENT), { grant_id: row.payer_grant_id });
+      return row;
+    },
+
+    async reopen(tx: Tx, { id, attempt }: JobRow, changes: Partial<JobRow> = {}): Promise<JobRow> {
+      const cleared = { pause_reason: null, message: null, cause: null, ended_at: null };
+      const row = await updateJob(tx, id, { ...changes, ...cleared, status: "pending", attempt: attempt + 1 });
+      await tx.updateTable("job_slices").set({ faults: 0 }).where("job_id", "=", id).execute();
+      await dispatch(tx, row);
+      return row;
+    },
+  };
+}
+export type Transitions = ReturnType<typeof createTransitions>;

@@ -41,7 +41,8 @@ export function watch({ bus, clock, log, store }: Platform, job: JobRow, shutdow
   const subscriptions = [
     bus.subscribe(messagesMissed, look),
     bus.subscribe(jobNews, (news) => {
-      if (news.type === "deleted" ? news.id === job.id : news.job.id === job.id && news.job.status !== "running") look();
+      if (news.type === "deleted" ? news.id === job.id : news.job.id === job.id && news.job.status !== "running")
+        look();
     }),
   ];
   if (shutdown.aborted) abort();

@@ -128,7 +128,11 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
       if (ids.length === 0) return [];
       const started = tx.selectFrom("jobs").select("id").where("conversation_id", "in", ids);
       const active = await started.where("status", "in", ACTIVE_STATUSES).orderBy("number").execute();
-      return changeEach(tx, active, (row) => isActive(row.status) && row.can_pause === 1 && lifecycle.pause(tx, row.id, PERSON));
+      return changeEach(
+        tx,
+        active,
+        (row) => isActive(row.status) && row.can_pause === 1 && lifecycle.pause(tx, row.id, PERSON),
+      );
     },
 
     /** Resumes the jobs that paused for want of budget under a grant. Call it once the grant has been raised. */

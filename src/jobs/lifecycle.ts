@@ -43,7 +43,8 @@ function refusalOf({ status, can_pause, error }: JobRow, action: Action): string
       return status !== "paused" && status !== "failed" && `${state}, and only a paused or failed job can be resumed.`;
     case "retry":
       if (status === "paused") return `${state}. Resume it, which also tries its errors again.`;
-      if (status !== "succeeded" && status !== "failed") return `${state}, and errors are retried once it has finished.`;
+      if (status !== "succeeded" && status !== "failed")
+        return `${state}, and errors are retried once it has finished.`;
       return error === 0 && "This job has no errors to retry.";
     case "cancel":
       return hasEnded(status) && `${state}, so there is nothing to cancel.`;

@@ -14,7 +14,12 @@ export async function logErrors(tx: Tx, job: JobRow, { failed = [], mended = [] 
     growth -= Number((await removal.executeTakeFirstOrThrow()).numDeletedRows);
   }
   if (failed.length > 0) {
-    const rows = failed.map(({ unit, entry }) => ({ job_id: job.id, unit, item_id: entry.item_id, entry: toJson(entry) }));
+    const rows = failed.map(({ unit, entry }) => ({
+      job_id: job.id,
+      unit,
+      item_id: entry.item_id,
+      entry: toJson(entry),
+    }));
     await tx.insertInto("job_errors").values(rows).execute();
   }
   return growth;

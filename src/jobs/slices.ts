@@ -23,10 +23,7 @@ interface Hold {
 }
 
 type Outcome =
-  | { type: "finished" }
-  | { type: "stopped" }
-  | { type: "paused"; pause: Pause }
-  | { type: "faulted"; error: unknown };
+  { type: "finished" } | { type: "stopped" } | { type: "paused"; pause: Pause } | { type: "faulted"; error: unknown };
 
 class SliceLost extends Error {}
 
@@ -63,7 +60,11 @@ export function createSliceConsumer(platform: Platform, { models, transitions, w
   /** Locks the job and changes the slice, unless another process has taken it since. */
   async function fence(tx: Tx, { job, slice }: Hold, changes: Partial<JobSlicesTable>): Promise<JobRow> {
     const current = await tryLockJob(tx, job.id);
-    const update = tx.updateTable("job_slices").set(changes).where("id", "=", slice.id).where("epoch", "=", slice.epoch);
+    const update = tx
+      .updateTable("job_slices")
+      .set(changes)
+      .where("id", "=", slice.id)
+      .where("epoch", "=", slice.epoch);
     if (!current || (await update.executeTakeFirstOrThrow()).numUpdatedRows === 0n) throw new SliceLost();
     return current;
   }

@@ -17,7 +17,8 @@ export async function waitForJobs(
   const subscriptions = [
     bus.subscribe(messagesMissed, () => wake()),
     bus.subscribe(jobNews, (news) => {
-      if (news.type === "deleted" ? ids.includes(news.id) : !isActive(news.job.status) && ids.includes(news.job.id)) wake();
+      if (news.type === "deleted" ? ids.includes(news.id) : !isActive(news.job.status) && ids.includes(news.job.id))
+        wake();
     }),
   ];
   signal.addEventListener("abort", () => wake(), { signal: over.signal });

@@ -1,0 +1,185 @@
+import { activeMs, type Control, noRepeats, type OpenCall } from "./control.ts";
+import type { ConversationEvent, EventOf, Reminder } from "./events.ts";
+import type { InboxMessage } from "./messages.ts";
+
+const TITLE_CHARS = 60;
+const REPEATS_BEFORE_WARNING = 5;
+/** Wide enough to catch two calls that alternate. */
+const RECENT_CALLS = 10;
+
+/** The half of the reducer that keeps the control. It changes `control` in place. */
+export function advance(control: Control, event: ConversationEvent): void {
+  // The time before a recovery is time in which no process ran.
+  if (event.type !== "run_recovered") control.active_ms = activeMs(control, event.at);
+  control.seq = event.seq;
+  control.at = event.at;
+  Object.assign(control, changesOf(control, event));
+}
+
+function changesOf(control: Control, event: ConversationEvent): Partial<Control> {
+  const { inbox, context } = control;
+  switch (event.type) {
+    case "conversation_started": {
+      const { project_id, lineage, grant_id } = event;
+      return { project_id, lineage, grant_id, title: lineage?.name ?? null, reminders: project_id ? ["project"] : [] };
+    }
+    case "conversation_renamed":
+      return { title: event.title };
+    case "subagent_ended":
+      return { ...brokenOff(control), ended: event.status, out_of_budget: false };
+
+    case "message_queued":
+      return { inbox: [...inbox, event.message], ...wokenBy(control, event.message) };
+    case "message_edited":
+      return { inbox: inbox.map((it) => (it.id === event.message_id ? { ...it, content: event.content } : it)) };
+    case "message_withdrawn":
+      return { inbox: inbox.filter(({ id }) => id !== event.message_id) };
+    case "messages_delivered":
+      return { inbox: inbox.filter(({ id }) => !event.message_ids.includes(id)), reply_due: true };
+    case "model_reminded":
+      return { reminders: [] };
+
+    case "round_started":
+      return { attempt: event.seq, context: { ...context, tokens: event.context_tokens, limit: event.context_limit } };
+    case "reply_received":
+      return replied(control, event);
+    case "reply_cut":
+      return { attempt: null };
+    case "retry_scheduled":
+      return { attempt: null, retry: event.retry, crashes: 0, context: { ...context, summarising: false } };
+
+    case "context_filled":
+      return {
+        attempt: null,
+        retry: null,
+        context: { ...context, full: true, learned_limit: event.window ?? context.learned_limit },
+      };
+    case "compaction_started":
+      return { attempt: event.seq, context: { ...context, summarising: true } };
+    case "context_compacted": {
+      const compacted = { tokens: event.context_tokens, compacted: true, compactions: context.compactions + 1 };
+      return { attempt: null, retry: null, crashes: 0, context: { ...context, ...compacted, full: false } };
+    }
+
+    case "external_call_started":
+      return changeCall(control, event.call_id, { started: true });
+    case "call_parked":
+      return changeCall(control, event.call_id, { wait: event.wait });
+    case "call_finished":
+      return {
+        open_calls: control.open_calls.filter(({ id }) => id !== event.call_id),
+        crashes: 0,
+        ...(event.fingerprint === undefined ? {} : countRepeat(control, event.fingerprint)),
+      };
+
+    case "approval_requested":
+      return { approval: event.approval };
+    case "approval_decided":
+      return {
+        approval: null,
+        open_calls: control.open_calls.map((call) => {
+          const decision = event.approved.find(({ call_id }) => call_id === call.id);
+          return decision ? { ...call, approved: { grant_id: decision.grant_id } } : call;
+        }),
+      };
+    case "consent_requested":
+      return { consents: [...control.consents, event.consent] };
+    case "consent_answered":
+      return {
+        consents: control.consents.filter(({ id }) => id !== event.consent_id),
+        may_spawn: control.may_spawn || (event.kind === "subagents" && event.accepted),
+      };
+    case "budget_granted":
+      return { grant_id: event.grant_id, out_of_budget: false };
+    case "budget_exhausted":
+      return { attempt: null, retry: null, out_of_budget: control.lineage !== null };
+    case "auto_changed":
+      return {
+        auto: event.enabled,
+        may_spawn: control.may_spawn && event.enabled,
+        reminders: remindOfMode(control.reminders, event),
+      };
+
+    case "turn_interrupted":
+      return { ...freshTurn(control), attempt: null, retry: null };
+    case "turn_stopped":
+      return {
+        ...brokenOff(control),
+        halted: "stopped",
+        may_spawn: false,
+        consents: [],
+        reminders: event.subagent_ids.length > 0 ? [...control.reminders, "subagents_stopped"] : control.reminders,
+      };
+    case "turn_failed":
+      return { ...brokenOff(control), halted: event.failure };
+    case "turn_retried":
+      return { ...freshTurn(control), reply_due: true };
+    case "run_recovered":
+      return { attempt: null, crashes: control.crashes + (event.crashed ? 1 : 0) };
+  }
+}
+
+function wokenBy(control: Control, message: InboxMessage): Partial<Control> {
+  if (message.kind === "user") {
+    return { ...freshTurn(control), title: control.title ?? titleFrom(message.content, message.attachments[0]?.name) };
+  }
+  // News may restart a turn that an error ended, but not one that the user or a guard ended.
+  return control.halted === "error" ? { halted: null } : {};
+}
+
+function titleFrom(content: string, filename = ""): string {
+  const line = (content.trim() || filename).slice(0, 1000).replace(/[\s\p{Cc}]+/gu, " ");
+  const letters = [...line];
+  return letters.length <= TITLE_CHARS ? line : `${letters.slice(0, TITLE_CHARS).join("").replace(/ \S*$/, "")}…`;
+}
+
+/** The user has spoken, so the guards start again. */
+const freshTurn = (control: Control): Partial<Control> => ({
+  halted: null,
+  rounds: control.lineage ? control.rounds : 0,
+  repeats: noRepeats(),
+});
+
+const brokenOff = ({ context }: Control): Partial<Control> => ({
+  reply_due: false,
+  attempt: null,
+  retry: null,
+  approval: null,
+  crashes: 0,
+  context: { ...context, full: false, compactions: 0, summarising: false },
+});
+
+function replied(control: Control, { parts, context_tokens }: EventOf<"reply_received">): Partial<Control> {
+  const open_calls = parts.flatMap((part) =>
+    part.type === "tool_call" ? [{ id: part.id, name: part.name, arguments: part.arguments }] : [],
+  );
+  return {
+    open_calls,
+    reply_due: open_calls.length > 0,
+    attempt: null,
+    retry: null,
+    crashes: 0,
+    rounds: control.rounds + 1,
+    context: { ...control.context, tokens: context_tokens, compactions: 0, summarising: false },
+  };
+}
+
+const changeCall = (control: Control, id: string, change: Partial<OpenCall>): Partial<Control> => ({
+  open_calls: control.open_calls.map((call) => (call.id === id ? { ...call, ...change } : call)),
+});
+
+function countRepeat({ repeats, reminders }: Control, fingerprint: string): Partial<Control> {
+  const recent = [...repeats.recent, fingerprint].slice(-RECENT_CALLS);
+  if (repeats.warned === fingerprint)
+    return { repeats: { ...repeats, recent, ignored: !reminders.includes("repeating") } };
+  const count = recent.filter((seen) => seen === fingerprint).length;
+  if (count < REPEATS_BEFORE_WARNING || reminders.includes("repeating")) return { repeats: { ...repeats, recent } };
+  return { repeats: { ...repeats, recent, warned: fingerprint }, reminders: [...reminders, "repeating"] };
+}
+
+/** A change that undoes one that the model hasn't heard of yet is no news, and neither is one that it made. */
+function remindOfMode(reminders: Reminder[], { enabled, by }: EventOf<"auto_changed">): Reminder[] {
+  const others = reminders.filter((reminder) => reminder !== "auto_on" && reminder !== "auto_off");
+  if (by === "model" || others.length < reminders.length) return others;
+  return [...others, enabled ? "auto_on" : "auto_off"];
+}

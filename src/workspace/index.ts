@@ -1,7 +1,75 @@
+import type { PromptText } from "../core/workspace/prompts.ts";
+import type { Models } from "../models/index.ts";
+import type { Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
+import type { Tx } from "../storage/store.ts";
+import { type BatchOptions, findBatch, type NewItem } from "./items/batch.ts";
+import { createBulkEdits } from "./items/bulk.ts";
+import { describe, state, tags } from "./items/datasets.ts";
+import * as ratings from "./items/ratings.ts";
+import { count, get, getMany, pages, query } from "./items/read.ts";
+import type { StoredItem } from "./items/rows.ts";
+import { search } from "./items/search.ts";
+import { stage } from "./items/staging.ts";
+import { add, edit } from "./items/write.ts";
+import { createProjects } from "./projects.ts";
+import { createPrompts } from "./prompts.ts";
+import { quotesOf } from "./quotes.ts";
+import { createRunConfigs } from "./run-configs.ts";
+import { createSweeper } from "./sweep.ts";
+import { createTasks } from "./tasks.ts";
+import { createToolServers } from "./tools/servers.ts";
+import { createSkills } from "./tools/skills.ts";
+import { createUploads } from "./uploads.ts";
+
+export type { NewItem, Published } from "./items/batch.ts";
+export type { RatedOutput } from "./items/ratings.ts";
+export type { ItemFilter } from "./items/read.ts";
+export { type StoredItem, toItem } from "./items/rows.ts";
+export type { ItemSearch } from "./items/search.ts";
+export type { StagedBatch } from "./items/staging.ts";
+export type { StoredRunConfig } from "./run-configs.ts";
+export { visibleSplits } from "./seal.ts";
 
 export type Workspace = ReturnType<typeof createWorkspace>;
 
-export function createWorkspace(_platform: Platform, _services: object) {
-  return {};
+export function createWorkspace(platform: Platform, { models }: { models: Models }) {
+  const { store, clock } = platform;
+  const sweeper = createSweeper(platform);
+  const projects = createProjects(clock);
+  const prompts = createPrompts(clock);
+  sweeper.hurry();
+
+  return {
+    projects,
+    tasks: createTasks(clock, projects),
+    datasets: { describe, state, tags },
+    items: {
+      query,
+      count,
+      pages,
+      search,
+      get,
+      getMany,
+      edit,
+      add: (tx: Tx, taskId: string, items: NewItem[], caller: Caller) => add(tx, clock, taskId, items, caller),
+      bulk: createBulkEdits(store),
+    },
+    batches: { find: findBatch, stage: (options: BatchOptions) => stage(platform, sweeper, options) },
+    ratings: {
+      pages: ratings.pages,
+      count: ratings.count,
+      ofItems: ratings.ofItems,
+      remove: ratings.remove,
+      put: (tx: Tx, rated: Array<{ item: StoredItem; rating: ratings.NewRating }>) =>
+        ratings.put(tx, rated, clock.now()),
+    },
+    uploads: createUploads(platform, sweeper),
+    prompts,
+    quotes: { of: (taskId: string, texts: PromptText[], caller: Caller) => quotesOf(store, taskId, texts, caller) },
+    runConfigs: { ...createRunConfigs(clock, prompts), checkModel: models.describe },
+    toolServers: createToolServers(clock),
+    skills: createSkills(clock),
+    sweep: sweeper.sweep,
+  };
 }

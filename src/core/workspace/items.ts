@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ItemCheck } from "../evals/checks.ts";
 import { Id } from "../ids.ts";
 import { Name, Split, Timestamp } from "../schemas.ts";
 import { JsonObject } from "./json.ts";
@@ -26,7 +27,7 @@ export const Item = z
     input: ItemInput.describe("A text, an object of columns, or chat turns."),
     expected: z.string().nullable().describe("The right answer; JSON text for a structured task."),
     output: z.string().nullable().describe("What the user's own application answered."),
-    checks: z.array(JsonObject).describe("Checks that apply to this item alone."),
+    checks: z.array(ItemCheck).describe("Checks that apply to this item alone."),
     metadata: JsonObject.describe("Kept with the item, and never sent to a model."),
     tags: z.array(z.string()).describe("Its tags."),
     split: Split.describe("Its split."),
@@ -39,9 +40,6 @@ export const RatingScores = z
   .record(Name, z.number().min(-1e6).max(1e6))
   .refine((scores) => Object.keys(scores).length > 0, "Give at least one score");
 export type RatingScores = z.infer<typeof RatingScores>;
-
-/** The name of a rating's score where it has only one. */
-export const OVERALL_SCORE = "overall";
 
 export const Rating = z
   .object({

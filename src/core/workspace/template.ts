@@ -1,4 +1,5 @@
 import type { ItemInput } from "./items.ts";
+import { isJsonObject } from "./json.ts";
 
 /** Stands for the whole input, unless a column has that name. */
 export const WHOLE_INPUT = "input";
@@ -33,9 +34,16 @@ export function fillTemplate(parts: TemplatePart[], input: ItemInput): string {
 }
 
 function variableText(name: string, input: ItemInput): string {
-  if (typeof input === "object" && !Array.isArray(input) && Object.hasOwn(input, name)) return cellText(input[name]);
-  return name === WHOLE_INPUT ? inputText(input) : "";
+  if (isJsonObject(input)) {
+    const column = Object.hasOwn(input, name) ? name : Object.keys(input).find((key) => namesColumn(name, key));
+    if (column !== undefined) return cellText(input[column]);
+  }
+  return namesColumn(name, WHOLE_INPUT) ? inputText(input) : "";
 }
+
+/** Spreadsheets change a header's case and pad it, and a prompt should go on working. */
+export const namesColumn = (variable: string, column: string): boolean =>
+  variable.toLowerCase() === column.trim().toLowerCase();
 
 export const cellText = (value: unknown): string =>
   typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);

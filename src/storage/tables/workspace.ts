@@ -1,3 +1,4 @@
+import type { ItemCheck } from "../../core/evals/checks.ts";
 import type { Author, Split } from "../../core/schemas.ts";
 import type { ItemInput, RatingScores } from "../../core/workspace/items.ts";
 import type { JsonObject } from "../../core/workspace/json.ts";
@@ -69,7 +70,7 @@ export interface WorkspaceTables {
     input: Json<ItemInput>;
     expected: Json<string> | null;
     output: Json<string> | null;
-    checks: Json<JsonObject[]>;
+    checks: Json<ItemCheck[]>;
     metadata: Json<JsonObject>;
     tags: Json<string[]>;
   };

@@ -1,0 +1,176 @@
+import type { Clock } from "../../core/clock.ts";
+import { conflict, notFound, tooLarge } from "../../core/errors.ts";
+import { newId } from "../../core/ids.ts";
+import type { Split } from "../../core/schemas.ts";
+import type { Item } from "../../core/workspace/items.ts";
+import type { SplitCounts } from "../../core/workspace/tasks.ts";
+import type { Caller } from "../../operations/caller.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import { nextNumber } from "../sequence.ts";
+import { bucketOf, inputHash, openSplitOf, splitOf } from "../split.ts";
+import * as datasets from "./datasets.ts";
+import * as ratings from "./ratings.ts";
+import { twinsOf } from "./read.ts";
+import { chunksOf, indexTags, type StoredItem, toRow } from "./rows.ts";
+import { createTally } from "./tally.ts";
+
+/** The positions that a batch has to itself, and so the most items that it holds. */
+export const BATCH_POSITIONS = 2 ** 22;
+
+export interface NewItem
+  extends Pick<Item, "input">,
+    Partial<Pick<Item, "expected" | "output" | "checks" | "metadata" | "tags" | "split">> {
+  ratings?: ratings.NewRating[];
+  /** An `inputHash` to split by in place of the input's own. */
+  split_key?: string;
+}
+
+export interface BatchOptions {
+  /** The task needs to exist only by the time that the batch is published. */
+  task_id: string;
+  /** Names the source. While a batch with this fingerprint has items in the task, another adds nothing. */
+  fingerprint?: string;
+  caller: Caller;
+  /** Set where an agent wrote the items: none goes to test, and nothing about them depends on what test holds. */
+  outsideTest?: boolean;
+}
+
+export interface Published {
+  added: number;
+  counts: SplitCounts;
+  /** Whether the task already had this source, so that nothing was added. */
+  duplicate: boolean;
+  /** Items whose input came earlier in the batch. */
+  repeated: number;
+  /** Items whose given split is not that of an earlier item with the same input. */
+  separated: number;
+}
+
+export async function findBatch(db: Db, taskId: string, fingerprint: string): Promise<{ id: string } | undefined> {
+  return db
+    .selectFrom("item_batches")
+    .select("id")
+    .where("task_id", "=", taskId)
+    .where("state", "=", "published")
+    .where("fingerprint", "=", fingerprint)
+    .executeTakeFirst();
+}
+
+/** Starts a batch of items, which nobody sees until it is published. */
+export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, caller, outsideTest }: BatchOptions) {
+  const id = newId("batch");
+  const first_position = (await nextNumber(tx, "item_batches")) * BATCH_POSITIONS;
+  await tx
+    .insertInto("item_batches")
+    .values({ id, task_id, first_position, state: "staged", fingerprint: fingerprint ?? null, touched_at: clock.now() })
+    .execute();
+  const { proportions, version } = await datasets.state(tx, task_id);
+  const tally = createTally();
+  /** By the first 52 bits of the input's hash, since a million numbers take far less room than as many texts. */
+  const splitsSoFar = new Map<number, Split>();
+  const report = { added: 0, repeated: 0, separated: 0 };
+
+  async function splitsInTask(db: Db, hashes: string[]): Promise<Map<string, Split>> {
+    const twins = version === 0 ? [] : await twinsOf(db, task_id, hashes);
+    return new Map(
+      twins.filter(({ split }) => !outsideTest || split !== "test").map((twin) => [twin.input_hash, twin.split]),
+    );
+  }
+
+  function chooseSplit(item: NewItem, hash: string, inTask: Split | undefined): Split {
+    const key = Number.parseInt(hash.slice(0, 13), 16);
+    const earlier = splitsSoFar.get(key);
+    const twin = earlier ?? inTask;
+    const split = item.split ?? twin ?? (outsideTest ? openSplitOf : splitOf)(item.split_key ?? hash, proportions);
+    if (earlier) report.repeated++;
+    else splitsSoFar.set(key, split);
+    if (twin && twin !== split) report.separated++;
+    return split;
+  }
+
+  function place(item: NewItem, hash: string, split: Split): StoredItem {
+    const index = report.added++;
+    return {
+      // Ids that follow each other keep the inserts of a large batch on few pages of every index that holds them.
+      id: `item_${id.slice(-9)}${index.toString(32).padStart(5, "0")}`,
+      task_id,
+      batch_id: id,
+      position: first_position + index,
+      split,
+      input_hash: hash,
+      bucket: bucketOf(hash),
+      revision: 1,
+      input: item.input,
+      expected: item.expected ?? null,
+      output: item.output ?? null,
+      checks: item.checks ?? [],
+      metadata: item.metadata ?? {},
+      tags: [...new Set(item.tags)],
+    };
+  }
+
+  async function moveTo(tx: Tx, state: "staged" | "published" | "discarded"): Promise<void> {
+    const { numUpdatedRows } = await tx
+      .updateTable("item_batches")
+      .set({ state, touched_at: clock.now() })
+      .where("id", "=", id)
+      .where("state", "=", "staged")
+      .executeTakeFirst();
+    if (numUpdatedRows === 0n)
+      throw conflict("This import stalled or lost its task, and was given up. Import the file again.");
+  }
+
+  return {
+    id,
+
+    /** Gives items their ids and splits, and returns the function that stores them, which may run twice. */
+    async prepare(db: Db, items: NewItem[]): Promise<(tx: Tx) => Promise<StoredItem[]>> {
+      if (report.added + items.length > BATCH_POSITIONS) {
+        throw tooLarge(
+          `One import holds at most ${BATCH_POSITIONS.toLocaleString("en")} items. Cut the file in parts.`,
+        );
+      }
+      const hashed = items.map((item) => ({ item, hash: inputHash(item.input) }));
+      const inTask = await splitsInTask(
+        db,
+        hashed.map(({ hash }) => hash),
+      );
+      const placed = hashed.map(({ item, hash }) => place(item, hash, chooseSplit(item, hash, inTask.get(hash))));
+      const rated = placed.flatMap((item, index) => items[index]?.ratings?.map((rating) => ({ item, rating })) ?? []);
+      for (const item of placed) tally.count(item, 1);
+      tally.checkSize();
+      return async (tx) => {
+        await moveTo(tx, "staged");
+        for (const chunk of chunksOf(placed)) await tx.insertInto("items").values(chunk.map(toRow)).execute();
+        await indexTags(tx, placed);
+        await ratings.put(tx, rated, clock.now());
+        return placed;
+      };
+    },
+
+    async publish(tx: Tx): Promise<Published> {
+      const record = await datasets.lock(tx, task_id);
+      const task = await tx
+        .selectFrom("tasks")
+        .select("id")
+        .where("id", "=", task_id)
+        .where("deleted", "=", 0)
+        .executeTakeFirst();
+      if (!task) throw notFound("task", task_id);
+      if (fingerprint !== undefined && (await findBatch(tx, task_id, fingerprint))) {
+        await moveTo(tx, "discarded");
+        return {
+          added: 0,
+          counts: { total: 0, train: 0, val: 0, test: 0 },
+          duplicate: true,
+          repeated: 0,
+          separated: 0,
+        };
+      }
+      await moveTo(tx, "published");
+      const newTestItems = caller.kind === "person" ? tally.items.test : 0;
+      await record({ tally, newTestItems, lastPosition: first_position + report.added });
+      return { ...report, counts: { total: report.added, ...tally.items }, duplicate: false };
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { setImmediate } from "node:timers/promises";
+import { notFound } from "../../core/errors.ts";
+import type { Split } from "../../core/schemas.ts";
+import type { Proportions } from "../../core/workspace/tasks.ts";
+import { type Caller, PERSON } from "../../operations/caller.ts";
+import type { Store } from "../../storage/store.ts";
+import { splitOf } from "../split.ts";
+import { setProportions } from "./datasets.ts";
+import { getMany, twinsOf } from "./read.ts";
+import { chunksOf, type StoredItem } from "./rows.ts";
+import { type ItemSearch, search } from "./search.ts";
+import { type Rewrite, retag, rewrite } from "./write.ts";
+
+export type Selection = ItemSearch & { ids?: string[] };
+
+/**
+ * Changes to any number of items. Each page is a transaction of its own, so that other writes go on. All are
+ * idempotent: one that was cut off is finished by asking again. Each returns how many items it changed.
+ */
+export function createBulkEdits(store: Store) {
+  async function* selected(selection: Selection, caller: Caller): AsyncGenerator<StoredItem[]> {
+    const { task_id, ids } = selection;
+    if (!ids) return yield* search(store.db, selection);
+    const items = (await getMany(store.db, ids, caller)).filter((item) => item.task_id === task_id);
+    const found = new Set(items.map(({ id }) => id));
+    const missing = ids.find((id) => !found.has(id));
+    if (missing !== undefined) throw notFound("item in this task", missing);
+    yield items;
+  }
+
+  async function apply(task_id: string, ids: string[], caller: Caller, change: Rewrite): Promise<number> {
+    let changed = 0;
+    for (const chunk of chunksOf(ids)) {
+      changed += await store.write((tx) => rewrite(tx, { task_id, ids: chunk, caller }, change));
+      await setImmediate();
+    }
+    return changed;
+  }
+
+  async function applyToAll(selection: Selection, caller: Caller, change: Rewrite): Promise<number> {
+    let changed = 0;
+    for await (const items of selected(selection, caller)) {
+      const ids = items.filter((item) => change(item) !== item).map(({ id }) => id);
+      changed += await apply(selection.task_id, ids, caller, change);
+    }
+    return changed;
+  }
+
+  return {
+    tag: (selection: Selection, add: string[], remove: string[], caller: Caller): Promise<number> =>
+      applyToAll(selection, caller, (item) => retag(item, add, remove)),
+
+    remove: (selection: Selection): Promise<number> => applyToAll(selection, PERSON, () => null),
+
+    /** Items with the same input move along. */
+    async move(selection: Selection, split: Split): Promise<number> {
+      let changed = 0;
+      for await (const items of selected(selection, PERSON)) {
+        const twins = await twinsOf(
+          store.db,
+          selection.task_id,
+          items.map(({ input_hash }) => input_hash),
+        );
+        const ids = twins.filter((twin) => twin.split !== split).map(({ id }) => id);
+        changed += await apply(selection.task_id, ids, PERSON, (item) => inSplit(item, split));
+      }
+      return changed;
+    },
+
+    async resplit(task_id: string, proportions: Proportions): Promise<number> {
+      await store.write((tx) => setProportions(tx, task_id, proportions));
+      return applyToAll({ task_id }, PERSON, (item) => inSplit(item, splitOf(item.input_hash, proportions)));
+    },
+  };
+}
+
+const inSplit = (item: StoredItem, split: Split): StoredItem => (item.split === split ? item : { ...item, split });

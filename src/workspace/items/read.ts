@@ -1,0 +1,162 @@
+import { setImmediate } from "node:timers/promises";
+import { sql } from "kysely";
+import { notFound } from "../../core/errors.ts";
+import { Split } from "../../core/schemas.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { toJson } from "../../storage/json.ts";
+import type { Db } from "../../storage/store.ts";
+import { readPages } from "../paging.ts";
+import { visibleSplits } from "../seal.ts";
+import { countItems } from "./datasets.ts";
+import { chunksOf, type ItemRow, type StoredItem, toItem } from "./rows.ts";
+
+export interface ItemFilter {
+  task_id: string;
+  /** By default all. On behalf of a caller, pass `visibleSplits`. */
+  splits?: Split[];
+  tag?: string;
+  /** Items that have any of these. An empty list narrows nothing. */
+  tags?: string[];
+}
+
+export interface PageOptions {
+  /** A position to start after. */
+  after?: number;
+  /** One of several disjoint parts. Equal inputs are in the same part. */
+  slice?: { index: number; of: number };
+}
+
+/** A task's published items, with no columns selected yet. Page it by `items.position`. */
+export function query(db: Db, { task_id, splits = Split.options, tag, tags = [] }: ItemFilter) {
+  const unpublished = db
+    .selectFrom("item_batches")
+    .select("item_batches.id")
+    .where("item_batches.task_id", "=", task_id)
+    .where("item_batches.state", "in", ["staged", "discarded"]);
+  let items = db
+    .selectFrom("items")
+    .where("items.task_id", "=", task_id)
+    // This keeps a read from wading through an import that is still being staged.
+    .where(
+      "items.position",
+      "<=",
+      db.selectFrom("datasets").select("last_position").where("datasets.task_id", "=", task_id),
+    )
+    .where("items.batch_id", "not in", unpublished);
+  // Two splits are named by the one left out, so that the index in order of position is used.
+  if (splits.length === 1) items = items.where("items.split", "in", splits);
+  else for (const split of Split.options) if (!splits.includes(split)) items = items.where("items.split", "<>", split);
+  for (const anyOf of [tag === undefined ? [] : [tag], tags].filter(({ length }) => length > 0)) {
+    items = items.where((eb) =>
+      eb.exists(
+        eb
+          .selectFrom("item_tags")
+          .select("item_tags.position")
+          .where("item_tags.task_id", "=", task_id)
+          .where("item_tags.tag", "in", anyOf.map(toJson))
+          .whereRef("item_tags.position", "=", "items.position"),
+      ),
+    );
+  }
+  return items;
+}
+
+/** The items in order, in pages between which other work runs. */
+export async function* pages(db: Db, filter: ItemFilter, options: PageOptions = {}): AsyncGenerator<StoredItem[]> {
+  for await (const rows of rowPages(db, filter, options)) yield rows.map(toItem);
+}
+
+export async function* rowPages(
+  db: Db,
+  filter: ItemFilter,
+  { after = 0, slice }: PageOptions,
+): AsyncGenerator<ItemRow[]> {
+  const tags = tagsOf(filter);
+  const inSlice = slice && slice.of > 1 && sql<boolean>`items.bucket % ${sql.lit(slice.of)} = ${sql.lit(slice.index)}`;
+  const items = (inSlice ? query(db, filter).where(inSlice) : query(db, filter)).selectAll().orderBy("items.position");
+  const readAfter = (from: typeof items, start: number) =>
+    readPages<ItemRow>((last, limit) =>
+      from
+        .where("items.position", ">", last?.position ?? start)
+        .limit(limit)
+        .execute(),
+    );
+  if (tags.length === 0) return yield* readAfter(items, after);
+
+  // A rare tag would make one read walk the whole task, so the tags' index says where to look.
+  for await (const positions of taggedPositions(db, filter.task_id, tags, after)) {
+    yield* readAfter(items.where("items.position", "in", positions), 0);
+  }
+}
+
+const TAGGED_PER_PAGE = 500;
+
+async function* taggedPositions(db: Db, taskId: string, tags: string[], after: number): AsyncGenerator<number[]> {
+  const tagged = db
+    .selectFrom("item_tags")
+    .select("position")
+    .where("task_id", "=", taskId)
+    .orderBy("position")
+    .limit(TAGGED_PER_PAGE);
+  for (let last: number | undefined = after; last !== undefined; await setImmediate()) {
+    const rest = tagged.where("position", ">", last);
+    const rows = await Promise.all(tags.map((tag) => rest.where("tag", "=", toJson(tag)).execute()));
+    const positions: number[] = [...new Set(rows.flat().map(({ position }) => position))].sort((a, b) => a - b);
+    if (positions.length > 0) yield positions.slice(0, TAGGED_PER_PAGE);
+    last = positions[TAGGED_PER_PAGE - 1];
+  }
+}
+
+const tagsOf = ({ tag, tags = [] }: ItemFilter): string[] => (tag === undefined ? [...new Set(tags)] : [tag]);
+
+/** Read from the kept counts, unless several tags may overlap. */
+export async function count(db: Db, filter: ItemFilter): Promise<number> {
+  const tags = [...(filter.tag === undefined ? [] : [filter.tag]), ...(filter.tags ?? [])];
+  if (tags.length <= 1) return countItems(db, filter.task_id, filter.splits ?? Split.options, tags[0]);
+  let total = 0;
+  for await (const rows of rowPages(db, filter, {})) total += rows.length;
+  return total;
+}
+
+/** Those of the items that exist and that the caller may see, in no order. */
+export async function getMany(db: Db, ids: string[], caller: Caller): Promise<StoredItem[]> {
+  const splits = visibleSplits(caller);
+  const rows: ItemRow[] = [];
+  for (const chunk of chunksOf([...new Set(ids)]))
+    rows.push(...(await published(db).selectAll().where("id", "in", chunk).execute()));
+  return rows.filter(({ split }) => splits.includes(split)).map(toItem);
+}
+
+/** To an agent, a test item is one that doesn't exist. */
+export async function get(db: Db, id: string, caller: Caller): Promise<StoredItem> {
+  const [item] = await getMany(db, [id], caller);
+  if (!item) throw notFound("item", id);
+  return item;
+}
+
+export type Twin = Pick<ItemRow, "id" | "input_hash" | "split">;
+
+/** The task's items that have one of these inputs. */
+export async function twinsOf(db: Db, taskId: string, hashes: string[]): Promise<Twin[]> {
+  const twins: Twin[][] = [];
+  for (const chunk of chunksOf([...new Set(hashes)])) {
+    // Given the task as a condition, SQLite would walk all of its items instead.
+    const rows = await published(db)
+      .select(["id", "task_id", "input_hash", "split"])
+      .where("input_hash", "in", chunk)
+      .execute();
+    twins.push(rows.filter(({ task_id }) => task_id === taskId));
+  }
+  return twins.flat();
+}
+
+const published = (db: Db) =>
+  db
+    .selectFrom("items")
+    .where((eb) =>
+      eb(
+        eb.selectFrom("item_batches").select("state").whereRef("item_batches.id", "=", "items.batch_id"),
+        "=",
+        "published",
+      ),
+    );

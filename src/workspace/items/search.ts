@@ -1,0 +1,51 @@
+import type { Item } from "../../core/workspace/items.ts";
+import type { Db } from "../../storage/store.ts";
+import { type ItemFilter, rowPages } from "./read.ts";
+import { type ItemRow, type StoredItem, toItem } from "./rows.ts";
+
+/** A filter with the conditions that no index answers. */
+export interface ItemSearch extends ItemFilter {
+  search?: string;
+  rated?: boolean;
+  has_output?: boolean;
+}
+
+export const needsScan = ({ search, rated, has_output }: ItemSearch): boolean =>
+  Boolean(search) || rated !== undefined || has_output !== undefined;
+
+/** The matching items in order. A page may be empty, so that a reader can give up between any two reads. */
+export async function* search(db: Db, filter: ItemSearch, after?: number): AsyncGenerator<StoredItem[]> {
+  const needle = filter.search?.toLowerCase() ?? "";
+  const asStored = JSON.stringify(needle).slice(1, -1);
+  const mayMatch = ({ input, expected, output }: ItemRow): boolean =>
+    (filter.has_output === undefined || filter.has_output === (output !== null)) &&
+    (needle === "" || `${input}${expected}${output}`.toLowerCase().includes(asStored));
+
+  for await (const rows of rowPages(db, filter, { after })) {
+    const items = rows
+      .filter(mayMatch)
+      .map(toItem)
+      .filter((item) => needle === "" || mentions(item, needle));
+    yield filter.rated === undefined ? items : await withRatings(db, items, filter.rated);
+  }
+}
+
+const mentions = ({ input, expected, output }: Item, needle: string): boolean =>
+  [...textsIn(input), expected, output].some((text) => text?.toLowerCase().includes(needle));
+
+/** What an input says, without the names of its columns or speakers. */
+export const textsIn = (input: Item["input"]): string[] =>
+  Array.isArray(input) ? input.map(({ content }) => content) : leavesOf(input);
+
+function leavesOf(value: unknown): string[] {
+  if (value === null) return [];
+  return typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [String(value)];
+}
+
+async function withRatings(db: Db, items: StoredItem[], rated: boolean): Promise<StoredItem[]> {
+  if (items.length === 0) return [];
+  const ids = items.map(({ id }) => id);
+  const rows = await db.selectFrom("ratings").select("item_id").where("item_id", "in", ids).execute();
+  const ratedIds = new Set(rows.map(({ item_id }) => item_id));
+  return items.filter(({ id }) => ratedIds.has(id) === rated);
+}

@@ -1,0 +1,147 @@
+import { setImmediate } from "node:timers/promises";
+import type { Clock } from "../../core/clock.ts";
+import { invalid } from "../../core/errors.ts";
+import { type Item, type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
+import { canonicalJson } from "../../core/workspace/json.ts";
+import type { Task } from "../../core/workspace/tasks.ts";
+import type { Caller } from "../../operations/caller.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import { compileSchema } from "../safe-schema.ts";
+import { visibleSplits } from "../seal.ts";
+import { bucketOf, inputHash } from "../split.ts";
+import { BATCH_POSITIONS, type NewItem, openBatch } from "./batch.ts";
+import * as datasets from "./datasets.ts";
+import { get, getMany, twinsOf } from "./read.ts";
+import { indexTags, type StoredItem, toRow } from "./rows.ts";
+import { createTally } from "./tally.ts";
+
+export type ItemEdit = Partial<Pick<Item, "input" | "expected" | "output" | "checks" | "metadata" | "tags">>;
+
+export async function checkInputs(task: Task, inputs: ItemInput[]): Promise<void> {
+  if (!task.input_schema) return;
+  const problemWith = await compileSchema(task.input_schema);
+  for (const [index, input] of inputs.entries()) {
+    const problem = problemWith(input);
+    const name = inputs.length > 1 ? `The input of item ${index + 1}` : "The input";
+    if (problem) throw invalid(`${name} doesn't fit the task's input schema: ${problem}.`);
+    await setImmediate();
+  }
+}
+
+export async function add(
+  tx: Tx,
+  clock: Clock,
+  task_id: string,
+  items: NewItem[],
+  caller: Caller,
+): Promise<StoredItem[]> {
+  for (const { split } of items) visibleSplits(caller, split);
+  const batch = await openBatch(tx, clock, { task_id, caller, outsideTest: caller.kind === "agent" });
+  const insert = await batch.prepare(tx, items);
+  const added = await insert(tx);
+  await batch.publish(tx);
+  return added;
+}
+
+/** An item keeps its split, unless its new input is one that the task already has. */
+export async function edit(tx: Tx, { id, task_id }: Item, changes: ItemEdit, caller: Caller): Promise<StoredItem> {
+  const hash = changes.input === undefined ? undefined : inputHash(changes.input);
+  const twins = hash ? await twinsOf(tx, task_id, [hash]) : [];
+  const twin = twins.find(({ split }) => visibleSplits(caller).includes(split));
+  await rewrite(tx, { task_id, ids: [id], caller }, (item) => {
+    const edited = { ...item, ...changes, tags: [...new Set(changes.tags ?? item.tags)] };
+    if (contentOf(edited) !== contentOf(item)) edited.revision++;
+    if (!hash || hash === item.input_hash) return edited;
+    return { ...edited, input_hash: hash, bucket: bucketOf(hash), split: twin?.split ?? item.split };
+  });
+  return get(tx, id, caller);
+}
+
+// The order of columns counts, because an input with no template is sent as its JSON.
+const contentOf = ({ input, expected, output, checks }: Item): string =>
+  JSON.stringify([input, expected, output]) + canonicalJson(checks);
+
+export function retag(item: StoredItem, add: string[], remove: string[]): StoredItem {
+  const tags = [...new Set([...item.tags.filter((tag) => !remove.includes(tag)), ...add])];
+  if (tags.length > MAX_TAGS_PER_ITEM)
+    throw invalid(`An item has at most ${MAX_TAGS_PER_ITEM} tags. Remove some first.`);
+  return sameTags(tags, item.tags) ? item : { ...item, tags };
+}
+
+const sameTags = (a: string[], b: string[]): boolean => a.length === b.length && a.every((tag) => b.includes(tag));
+
+/** Returns the item as it should be, the same object to leave it alone, or null to delete it. */
+export type Rewrite = (item: StoredItem) => StoredItem | null;
+
+/** The one way that published items change, which keeps the counts and the tags' index in step. Returns how many did. */
+export async function rewrite(
+  tx: Tx,
+  { task_id, ids, caller }: { task_id: string; ids: string[]; caller: Caller },
+  change: Rewrite,
+): Promise<number> {
+  const record = await datasets.lock(tx, task_id);
+  const items = (await getMany(tx, ids, caller)).filter((item) => item.task_id === task_id);
+  const changes = items
+    .map((before) => ({ before, after: change(before) }))
+    .filter(({ before, after }) => before !== after);
+  const tally = createTally();
+  let newTestItems = 0;
+  for (const { before, after } of changes) {
+    tally.count(before, -1);
+    if (!after) continue;
+    tally.count(after, 1);
+    if (after.split === "test" && (before.split !== "test" || before.input_hash !== after.input_hash)) newTestItems++;
+    const { id, task_id: _, position: __, ...columns } = toRow(after);
+    await tx.updateTable("items").set(columns).where("id", "=", id).execute();
+  }
+  await reindexTags(
+    tx,
+    changes.flatMap(({ before, after }) => (after && !sameTags(before.tags, after.tags) ? after : [])),
+  );
+  await remove(
+    tx,
+    task_id,
+    changes.flatMap(({ before, after }) => (after ? [] : before)),
+  );
+  await record({ tally, newTestItems });
+  return changes.length;
+}
+
+async function reindexTags(tx: Tx, items: StoredItem[]): Promise<void> {
+  if (items.length === 0) return;
+  await tx
+    .deleteFrom("item_tags")
+    .where(
+      "item_id",
+      "in",
+      items.map(({ id }) => id),
+    )
+    .execute();
+  await indexTags(tx, items);
+}
+
+/** A batch goes with its last item, so that its file can be imported again. */
+async function remove(tx: Tx, taskId: string, items: StoredItem[]): Promise<void> {
+  if (items.length === 0) return;
+  await tx
+    .deleteFrom("items")
+    .where(
+      "id",
+      "in",
+      items.map(({ id }) => id),
+    )
+    .execute();
+  const batches = new Map(items.map(({ batch_id, position }) => [batch_id, position - (position % BATCH_POSITIONS)]));
+  for (const [id, first_position] of batches) {
+    const left = await itemsOfBatch(tx, { task_id: taskId, first_position }).limit(1).execute();
+    if (left.length === 0) await tx.deleteFrom("item_batches").where("id", "=", id).execute();
+  }
+}
+
+export const itemsOfBatch = (db: Db, { task_id, first_position }: { task_id: string; first_position: number }) =>
+  db
+    .selectFrom("items")
+    .select("id")
+    .where("task_id", "=", task_id)
+    .where("position", ">=", first_position)
+    .where("position", "<", first_position + BATCH_POSITIONS);

@@ -1,0 +1,41 @@
+import { setImmediate } from "node:timers/promises";
+import { invalid } from "../core/errors.ts";
+import { type Page, toPage } from "../core/schemas.ts";
+
+const FIRST_PAGE_ROWS = 32;
+const MOST_PAGE_ROWS = 500;
+const PAGE_CHARACTERS = 1_000_000;
+
+/** Reads rows a page at a time, and lets other work run in between. Pages shrink where rows are large. */
+export async function* readPages<Row extends object>(
+  read: (last: Row | undefined, limit: number) => Promise<Row[]>,
+): AsyncGenerator<Row[]> {
+  let last: Row | undefined;
+  for (let limit = FIRST_PAGE_ROWS; ; ) {
+    const rows = await read(last, limit);
+    if (rows.length > 0) yield rows;
+    if (rows.length < limit) return;
+    last = rows.at(-1);
+    limit = Math.min(MOST_PAGE_ROWS, Math.ceil((rows.length * PAGE_CHARACTERS) / charactersIn(rows)));
+    await setImmediate();
+  }
+}
+
+function charactersIn(rows: object[]): number {
+  let characters = 1;
+  for (const row of rows)
+    for (const value of Object.values(row)) if (typeof value === "string") characters += value.length;
+  return characters;
+}
+
+export function numberIn(cursor: string | undefined): number | undefined {
+  if (cursor === undefined) return undefined;
+  if (!/^\d{1,15}$/.test(cursor)) throw invalid("That cursor is not from this listing. Pass its last next_cursor.");
+  return Number(cursor);
+}
+
+/** A page of a listing that is short enough to read whole. */
+export function pageFrom<T>(all: T[], { cursor, limit }: { cursor?: string; limit: number }): Page<T> {
+  const from = numberIn(cursor) ?? 0;
+  return toPage(all.slice(from, from + limit + 1), limit, () => String(from + limit));
+}

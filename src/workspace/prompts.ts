@@ -1,0 +1,121 @@
+import type { Clock } from "../core/clock.ts";
+import { invalid, notFound } from "../core/errors.ts";
+import { newId } from "../core/ids.ts";
+import { isJsonObject } from "../core/workspace/json.ts";
+import type { Prompt, PromptText } from "../core/workspace/prompts.ts";
+import type { Task } from "../core/workspace/tasks.ts";
+import { namesColumn, variablesIn, WHOLE_INPUT } from "../core/workspace/template.ts";
+import { estimateTokens } from "../models/index.ts";
+import { authorOf, type Caller } from "../operations/caller.ts";
+import { fromJson, toJson } from "../storage/json.ts";
+import type { Db, Tx } from "../storage/store.ts";
+import type { Tables } from "../storage/tables/index.ts";
+import { fingerprintOf } from "./hash.ts";
+import * as datasets from "./items/datasets.ts";
+import { visibleSplits } from "./seal.ts";
+import { lockTask } from "./tasks.ts";
+
+export type Prompts = ReturnType<typeof createPrompts>;
+
+/** A text that is left out is the parent's, and null removes it. */
+export interface NewPrompt extends Partial<PromptText> {
+  task_id: string;
+  name?: string;
+  parent_id?: string | null;
+}
+
+const MOST_COLUMNS_NAMED = 50;
+
+const toPrompt = ({ fingerprint: _, ...row }: Tables["prompts"]): Prompt => ({
+  ...row,
+  name: fromJson(row.name),
+  system: fromJson(row.system),
+  template: fromJson(row.template),
+  author: fromJson(row.author),
+});
+
+export const promptFingerprint = ({ system, template }: PromptText): string => fingerprintOf([system, template]);
+
+export async function getPrompt(db: Db, id: string, taskId?: string): Promise<Prompt> {
+  const row = await db.selectFrom("prompts").selectAll().where("id", "=", id).executeTakeFirst();
+  if (!row) throw notFound("prompt", id);
+  if (taskId !== undefined && row.task_id !== taskId) throw invalid(`The prompt ${id} belongs to another task.`);
+  return toPrompt(row);
+}
+
+/** Refuses a `{{variable}}` that no item has. Until a task has items or an input schema, any may yet be right. */
+export async function checkVariables(
+  db: Db,
+  task: Task,
+  { system, template }: PromptText,
+  caller: Caller,
+): Promise<void> {
+  const properties = task.input_schema?.properties;
+  const declared = isJsonObject(properties) ? Object.keys(properties) : [];
+  const columns = [...new Set([...(await datasets.columns(db, task.id, visibleSplits(caller))), ...declared])];
+  const unknown = variablesIn(`${system ?? ""}\n${template ?? ""}`).find(
+    (variable) => ![WHOLE_INPUT, ...columns].some((column) => namesColumn(variable, column)),
+  );
+  if (unknown === undefined || columns.length === 0) return;
+  const named = columns.slice(0, MOST_COLUMNS_NAMED).join(", ") + (columns.length > MOST_COLUMNS_NAMED ? ", …" : "");
+  throw invalid(
+    `The prompt uses {{${unknown}}}, but the items have no such column. Their columns are: ${named}. To send the braces as text, write \\{{${unknown}}}.`,
+  );
+}
+
+export function createPrompts(clock: Clock) {
+  return {
+    get: getPrompt,
+    checkVariables,
+
+    /** Oldest first. */
+    list: async (db: Db, taskId: string): Promise<Prompt[]> =>
+      (await db.selectFrom("prompts").selectAll().where("task_id", "=", taskId).orderBy("number").execute()).map(
+        toPrompt,
+      ),
+
+    /** The same text gives the prompt that the task already has, unless it is given another name. */
+    async create(tx: Tx, prompt: NewPrompt, caller: Caller): Promise<Prompt> {
+      const task = await lockTask(tx, prompt.task_id);
+      const text = await resolveText(tx, task, prompt);
+      await checkVariables(tx, task, text, caller);
+      const fingerprint = promptFingerprint(text);
+      const ofTask = tx.selectFrom("prompts").where("task_id", "=", task.id);
+      const twins = await ofTask.selectAll().where("fingerprint", "=", fingerprint).orderBy("number").execute();
+      const same = twins.map(toPrompt).find(({ name }) => name === (prompt.name ?? name));
+      if (same) return same;
+
+      const last = await ofTask.select("number").orderBy("number", "desc").limit(1).executeTakeFirst();
+      const number = (last?.number ?? 0) + 1;
+      const row: Tables["prompts"] = {
+        id: newId("prompt"),
+        task_id: task.id,
+        number,
+        name: toJson(prompt.name ?? `Prompt ${number}`),
+        system: toJson(text.system),
+        template: toJson(text.template),
+        tokens: estimateTokens((text.system ?? "") + (text.template ?? "")),
+        fingerprint,
+        parent_id: prompt.parent_id ?? null,
+        author: toJson(authorOf(caller)),
+        created_at: clock.now(),
+      };
+      await tx.insertInto("prompts").values(row).execute();
+      return toPrompt(row);
+    },
+  };
+}
+
+/** What a new prompt would say. With no text and no parent, the task's instruction seeds it. */
+export async function resolveText(
+  db: Db,
+  task: Task,
+  { system, template, parent_id }: Omit<NewPrompt, "task_id">,
+): Promise<PromptText> {
+  const seed = system === undefined && template === undefined ? task.instruction : null;
+  const base = parent_id ? await getPrompt(db, parent_id, task.id) : { system: seed, template: null };
+  return {
+    system: (system === undefined ? base.system : system) || null,
+    template: (template === undefined ? base.template : template) || null,
+  };
+}

@@ -1,0 +1,120 @@
+import type { Split } from "../core/schemas.ts";
+import type { PromptText, Quotes } from "../core/workspace/prompts.ts";
+import { parseTemplate } from "../core/workspace/template.ts";
+import type { Caller } from "../operations/caller.ts";
+import { fromJson, toJson } from "../storage/json.ts";
+import type { Db, Store } from "../storage/store.ts";
+import * as datasets from "./items/datasets.ts";
+import { pages } from "./items/read.ts";
+import { textsIn } from "./items/search.ts";
+import { promptFingerprint } from "./prompts.ts";
+import { getTask } from "./tasks.ts";
+
+/** Shorter cells, such as "thank you", turn up in prompts by chance. */
+const FEWEST_WORDS = 4;
+/** A longer cell is looked for in passages of this many words, so that a part of it is found too. */
+const PASSAGE_WORDS = 12;
+const MOST_IDS = 20;
+/** Scripts that are written without spaces count a character as a word. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[^\P{L}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+|\p{N}+/gu;
+
+type Quoted = Record<"val" | "test", string[]>;
+
+/** For each prompt, the held-out items that it quotes. It may read all of them, so never call it in a transaction. */
+export async function quotesOf(store: Store, taskId: string, prompts: PromptText[], caller: Caller): Promise<Quotes[]> {
+  const { version } = await datasets.state(store.db, taskId);
+  const rows = await store.db
+    .selectFrom("prompt_quotes")
+    .select(["fingerprint", "item_ids"])
+    .where("task_id", "=", taskId)
+    .where("dataset_version", "=", version)
+    .execute();
+  const known = new Map(rows.map((row) => [row.fingerprint, fromJson(row.item_ids)]));
+  const searches = prompts.map(startSearch);
+  const due = searches.filter(({ fingerprint, openings }) => !known.has(fingerprint) && openings.size > 0);
+  if (due.length > 0) {
+    await scan(store.db, taskId, due, ["val", "test"]);
+    const withHits = due.filter(({ hits }) => hits.size > 0);
+    if (withHits.length > 0) await scan(store.db, taskId, withHits, ["train"]);
+    for (const search of due) known.set(search.fingerprint, quotedBy(search));
+    await remember(store, taskId, version, due);
+  }
+  return searches.map(({ fingerprint }) => {
+    const { val, test } = known.get(fingerprint) ?? { val: [], test: [] };
+    return {
+      flagged: val.length + test.length > 0,
+      val_item_ids: val,
+      test_item_ids: caller.kind === "person" ? test : [],
+    };
+  });
+}
+
+interface Search {
+  fingerprint: string;
+  /** The prompt's words, with a space on both sides of each. */
+  text: string;
+  /** Every run of the fewest words in it, which rules out nearly every passage without a search of the text. */
+  openings: Set<string>;
+  /** The items in which each quoted passage was found. */
+  hits: Map<string, Record<Split, string[]>>;
+}
+
+const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
+const openingAt = (words: string[], start: number): string => words.slice(start, start + FEWEST_WORDS).join(" ");
+
+function startSearch(prompt: PromptText): Search {
+  const parts = parseTemplate(`${prompt.system ?? ""}\n${prompt.template ?? ""}`);
+  // An example that is written as JSON has its line breaks escaped.
+  const words = parts.flatMap((part) => (typeof part === "string" ? wordsOf(part.replaceAll("\\n", " ")) : []));
+  const openings = new Set(words.slice(FEWEST_WORDS - 1).map((_, start) => openingAt(words, start)));
+  return { fingerprint: promptFingerprint(prompt), text: ` ${words.join(" ")} `, openings, hits: new Map() };
+}
+
+async function scan(db: Db, task_id: string, searches: Search[], splits: Split[]): Promise<void> {
+  for await (const items of pages(db, { task_id, splits })) {
+    for (const { id, split, input } of items) {
+      for (const words of textsIn(input).flatMap(passagesOf)) {
+        const opening = openingAt(words, 0);
+        for (const { text, openings, hits } of searches) {
+          const passage = openings.has(opening) && words.join(" ");
+          if (!passage || !text.includes(` ${passage} `)) continue;
+          const ids = hits.get(passage) ?? { train: [], val: [], test: [] };
+          if (ids[split].length < MOST_IDS) ids[split].push(id);
+          hits.set(passage, ids);
+        }
+      }
+    }
+  }
+}
+
+function passagesOf(cell: string): string[][] {
+  const words = wordsOf(cell.replaceAll("\\n", " "));
+  if (words.length <= PASSAGE_WORDS) return words.length < FEWEST_WORDS ? [] : [words];
+  const passages = [words.slice(-PASSAGE_WORDS)];
+  for (let start = 0; start + PASSAGE_WORDS < words.length; start += FEWEST_WORDS) {
+    passages.push(words.slice(start, start + PASSAGE_WORDS));
+  }
+  return passages;
+}
+
+/** A passage that train has too, such as a preamble that all items share, gives nothing away. */
+function quotedBy({ hits }: Search): Quoted {
+  const heldOut = [...hits.values()].filter(({ train }) => train.length === 0);
+  const idsIn = (split: Split): string[] => [...new Set(heldOut.flatMap((ids) => ids[split]))].slice(0, MOST_IDS);
+  return { val: idsIn("val"), test: idsIn("test") };
+}
+
+function remember(store: Store, task_id: string, dataset_version: number, searches: Search[]): Promise<void> {
+  return store.write(async (tx) => {
+    await getTask(tx, task_id);
+    for (const search of searches) {
+      const found = { dataset_version, item_ids: toJson(quotedBy(search)) };
+      await tx
+        .insertInto("prompt_quotes")
+        .values({ task_id, fingerprint: search.fingerprint, ...found })
+        .onConflict((on) => on.columns(["task_id", "fingerprint"]).doUpdateSet(found))
+        .execute();
+    }
+  });
+}

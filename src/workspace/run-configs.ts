@@ -1,0 +1,167 @@
+import type { Clock } from "../core/clock.ts";
+import { forbidden, invalid, notFound } from "../core/errors.ts";
+import { newId } from "../core/ids.ts";
+import { splitModelName } from "../core/models/model.ts";
+import type { RunConfig, RunParameters, ToolRef } from "../core/workspace/run-configs.ts";
+import type { Skill, ToolDefinition } from "../core/workspace/tools.ts";
+import { authorOf, type Caller } from "../operations/caller.ts";
+import { fromJson, toJson } from "../storage/json.ts";
+import type { Db, Tx } from "../storage/store.ts";
+import type { Tables } from "../storage/tables/index.ts";
+import { fingerprintOf } from "./hash.ts";
+import type { Prompts } from "./prompts.ts";
+import { lockTask } from "./tasks.ts";
+import { definitionsOf } from "./tools/servers.ts";
+import { skillsFor } from "./tools/skills.ts";
+
+/** With the copies of its tools and skills that it was made with. */
+export type StoredRunConfig = Omit<RunConfig, "tools" | "skills"> & {
+  tools: Array<ToolRef & ToolDefinition>;
+  skills: Skill[];
+};
+
+/** What is left out is the parent's. */
+export interface NewRunConfig {
+  task_id: string;
+  parent_id?: string | null;
+  kind?: RunConfig["kind"];
+  name?: string;
+  model?: string | null;
+  base_url?: string | null;
+  prompt_id?: string | null;
+  parameters?: RunParameters;
+  tools?: ToolRef[];
+  skill_ids?: string[];
+}
+
+type Recipe = Pick<StoredRunConfig, "kind" | "model" | "base_url" | "prompt_id" | "parameters" | "tools" | "skills">;
+
+const LOGGED: Recipe = {
+  kind: "logged",
+  model: null,
+  base_url: null,
+  prompt_id: null,
+  parameters: {},
+  tools: [],
+  skills: [],
+};
+
+const withPrompts = (db: Db) =>
+  db
+    .selectFrom("run_configs")
+    .leftJoin("prompts", "prompts.id", "run_configs.prompt_id")
+    .selectAll("run_configs")
+    .select(["prompts.name as prompt_name", "prompts.tokens as prompt_tokens"])
+    .orderBy("run_configs.number");
+
+type Row = Awaited<ReturnType<ReturnType<typeof withPrompts>["executeTakeFirstOrThrow"]>>;
+
+const toRunConfig = ({ fingerprint: _, ...row }: Row): StoredRunConfig => ({
+  ...row,
+  name: fromJson(row.name),
+  model: fromJson(row.model),
+  base_url: fromJson(row.base_url),
+  prompt_name: row.prompt_name === null ? null : fromJson(row.prompt_name),
+  parameters: fromJson(row.parameters),
+  tools: fromJson(row.tools),
+  skills: fromJson(row.skills),
+  author: fromJson(row.author),
+});
+
+/** With `taskId`, refuses one of another task. */
+async function get(db: Db, id: string, taskId?: string): Promise<StoredRunConfig> {
+  const row = await withPrompts(db).where("run_configs.id", "=", id).executeTakeFirst();
+  if (!row) throw notFound("run config", id);
+  if (taskId !== undefined && row.task_id !== taskId) throw invalid(`The run config ${id} belongs to another task.`);
+  return toRunConfig(row);
+}
+
+export function createRunConfigs(clock: Clock, prompts: Prompts) {
+  async function recipeOf(tx: Tx, config: NewRunConfig, caller: Caller): Promise<{ recipe: Recipe; name: string }> {
+    const { task_id, parent_id, kind = "model" } = config;
+    if (kind === "logged") return { recipe: LOGGED, name: "Logged outputs" };
+    const parent = parent_id ? await get(tx, parent_id, task_id) : LOGGED;
+    const model = modelOf(config, parent);
+    const promptId = config.prompt_id ?? parent.prompt_id;
+    const prompt = await (promptId ? prompts.get(tx, promptId, task_id) : prompts.create(tx, { task_id }, caller));
+    const recipe = {
+      kind,
+      model,
+      base_url: baseUrlOf(model, config.base_url, parent.base_url, caller),
+      prompt_id: prompt.id,
+      parameters: { ...parent.parameters, ...config.parameters },
+      tools: config.tools ? await definitionsOf(tx, config.tools) : parent.tools,
+      skills: config.skill_ids ? await skillsFor(tx, config.skill_ids) : parent.skills,
+    };
+    return { recipe, name: `${prompt.name} on ${splitModelName(model).name || model}` };
+  }
+
+  return {
+    get,
+
+    /** Oldest first. */
+    list: async (db: Db, taskId: string): Promise<StoredRunConfig[]> =>
+      (await withPrompts(db).where("run_configs.task_id", "=", taskId).execute()).map(toRunConfig),
+
+    /** The same settings give the run config that the task already has, unless they are given another name. */
+    async create(tx: Tx, config: NewRunConfig, caller: Caller): Promise<StoredRunConfig> {
+      const { id: task_id } = await lockTask(tx, config.task_id);
+      const { recipe, name } = await recipeOf(tx, config, caller);
+      const fingerprint = fingerprintOf(recipe);
+      const siblings = await tx
+        .selectFrom("run_configs")
+        .select(["id", "name", "fingerprint"])
+        .where("task_id", "=", task_id)
+        .orderBy("number")
+        .execute();
+      const same = siblings.find(
+        (other) =>
+          other.fingerprint === fingerprint && (config.name === undefined || config.name === fromJson(other.name)),
+      );
+      if (same) return get(tx, same.id);
+
+      const number = siblings.length + 1;
+      const isTaken = siblings.some((other) => fromJson(other.name) === name);
+      const row: Tables["run_configs"] = {
+        id: newId("config"),
+        task_id,
+        number,
+        name: toJson(config.name ?? (isTaken ? `${name} (${number})` : name)),
+        kind: recipe.kind,
+        model: toJson(recipe.model),
+        base_url: toJson(recipe.base_url),
+        prompt_id: recipe.prompt_id,
+        parameters: toJson(recipe.parameters),
+        tools: toJson(recipe.tools),
+        skills: toJson(recipe.skills),
+        fingerprint,
+        parent_id: config.parent_id ?? null,
+        author: toJson(authorOf(caller)),
+        created_at: clock.now(),
+      };
+      await tx.insertInto("run_configs").values(row).execute();
+      return get(tx, row.id);
+    },
+  };
+}
+
+function modelOf({ kind, model }: NewRunConfig, parent: Recipe): string {
+  if (model) return model;
+  if (kind === "imported") return "unknown";
+  if (parent.kind === "model" && parent.model) return parent.model;
+  throw invalid("This run config needs a model. Give `model` as PROVIDER/NAME, such as openai/gpt-5-mini.");
+}
+
+function baseUrlOf(
+  model: string,
+  given: string | null | undefined,
+  inherited: string | null,
+  caller: Caller,
+): string | null {
+  const isCustom = splitModelName(model).provider === "custom";
+  if (given === undefined) return isCustom ? inherited : null;
+  // Items, the test split among them, are sent to this address.
+  if (caller.kind === "agent") throw forbidden("Only a person can set base_url. Leave it out.");
+  if (given !== null && !isCustom) throw invalid(`A base URL goes only with a model named custom/NAME, not ${model}.`);
+  return given;
+}

@@ -1,0 +1,140 @@
+import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
+import { invalid, messageOf } from "../core/errors.ts";
+import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
+import { canonicalJson, type JsonObject } from "../core/workspace/json.ts";
+import { loadPatternCompiler } from "./safe-pattern.ts";
+
+const MAX_SCHEMA_LENGTH = 50_000;
+/** Counted and not timed, so that a busy machine gives the same answer. */
+const MAX_STEPS = 2_000_000;
+const CHARACTERS_PER_STEP = 16;
+const CACHED_VALIDATORS = 100;
+
+/** Returns what is wrong with a value, or null if it fits. */
+export type Validator = (value: unknown) => string | null;
+type Spend = (steps: number) => void;
+
+const validators = new Map<string, Validator>();
+
+/**
+ * Compiles a user's or an agent's JSON Schema. A few lines of `$ref` can take exponential time, so every keyword
+ * draws on an allowance of steps, and a value that uses it up doesn't fit.
+ */
+export async function compileSchema(schema: JsonObject, name = "The schema"): Promise<Validator> {
+  const text = JSON.stringify(schema);
+  if (text.length > MAX_SCHEMA_LENGTH) throw invalid(`${name} is over ${MAX_SCHEMA_LENGTH} characters. Shorten it.`);
+  let validator = validators.get(text);
+  if (!validator) {
+    validator = await compile(schema).catch((error: unknown) => {
+      throw invalid(`${name} is not a usable JSON Schema: ${messageOf(error).slice(0, 500)}`);
+    });
+    if (validators.size >= CACHED_VALIDATORS) validators.clear();
+    validators.set(text, validator);
+  }
+  return validator;
+}
+
+async function compile({ $schema, $async: _, ...schema }: JsonObject): Promise<Validator> {
+  const Dialect = /draft-0\d/.test(String($schema))
+    ? (await import("ajv")).Ajv
+    : (await import("ajv/dist/2020.js")).Ajv2020;
+  const syntax = syntaxCheckers.get(Dialect) ?? new Dialect({ strict: false, validateFormats: false });
+  syntaxCheckers.set(Dialect, syntax);
+  if (!syntax.validateSchema(schema)) throw new Error(describeError(syntax.errors?.[0]));
+
+  let stepsLeft = 0;
+  const spend: Spend = (steps) => {
+    stepsLeft -= steps;
+    if (stepsLeft < 0) throw new RangeError("Out of steps");
+  };
+  const ajv = new Dialect({ ...OPTIONS, code: { optimize: false, regExp: await meteredPatterns(spend) } });
+  replaceUniqueItems(ajv, spend);
+  await meterKeywords(ajv, spend);
+  const validate: ValidateFunction = ajv.compile(schema);
+
+  return (value) => {
+    if (isTooDeep(value)) return `it is nested more than ${MAX_JSON_DEPTH} levels deep`;
+    stepsLeft = MAX_STEPS;
+    try {
+      return validate(value) ? null : describeError(validate.errors?.at(-1));
+    } catch (error) {
+      // A schema that refers only to itself overflows the stack, which is a RangeError too.
+      if (error instanceof RangeError) return "checking it against the schema takes too many steps";
+      throw error;
+    }
+  };
+}
+
+/** Compiling a dialect's own schema is slow, so it is done once. */
+const syntaxCheckers = new Map<unknown, Ajv>();
+
+const OPTIONS: Options = {
+  strict: false,
+  meta: false,
+  validateSchema: false,
+  validateFormats: false,
+  inlineRefs: false,
+  ownProperties: true,
+  logger: false,
+};
+
+async function meteredPatterns(spend: Spend): Promise<NonNullable<Options["code"]>["regExp"]> {
+  const compilePattern = await loadPatternCompiler();
+  const engine = (source: string) => {
+    const pattern = compilePattern(source);
+    return {
+      test(text: string): boolean {
+        spend(((text.length + 1) * pattern.programSize()) / CHARACTERS_PER_STEP);
+        return pattern.test(text);
+      },
+      // Ajv tells patterns apart by this.
+      toString: () => source,
+    };
+  };
+  return Object.assign(engine, { code: "re2js" });
+}
+
+/** Ajv's own compares every pair. */
+function replaceUniqueItems(ajv: Ajv, spend: Spend): void {
+  ajv.removeKeyword("uniqueItems").addKeyword({
+    keyword: "uniqueItems",
+    type: "array",
+    schemaType: "boolean",
+    errors: false,
+    error: { message: "must NOT have duplicate items" },
+    validate(unique: boolean, values: unknown[]): boolean {
+      if (!unique) return true;
+      const texts = values.map(canonicalJson);
+      for (const text of texts) spend(1 + text.length / 2);
+      return new Set(texts).size === texts.length;
+    },
+  });
+}
+
+async function meterKeywords(ajv: Ajv, spend: Spend): Promise<void> {
+  const { _ } = await import("ajv");
+  const charge = (keywordSize: number, value: unknown): void => spend(keywordSize + sizeOf(value));
+  for (const keyword of Object.keys(ajv.RULES.all)) {
+    const definition = ajv.getKeyword(keyword);
+    if (typeof definition !== "object" || !("code" in definition)) continue;
+    const { code } = definition;
+    definition.code = (context, ruleType) => {
+      const { gen, schema, data } = context;
+      gen.code(_`${gen.scopeValue("func", { ref: charge })}(${1 + sizeOf(schema)}, ${data})`);
+      code.call(definition, context, ruleType);
+    };
+  }
+}
+
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return value.length / CHARACTERS_PER_STEP;
+  if (typeof value !== "object" || value === null) return 0;
+  return Array.isArray(value) ? value.length : Object.keys(value).length;
+}
+
+function describeError(error: ErrorObject | undefined): string {
+  if (!error) return "it doesn't fit";
+  const detail = error.params.allowedValues ?? error.params.additionalProperty;
+  const suffix = detail === undefined ? "" : `: ${JSON.stringify(detail).slice(0, 300)}`;
+  return `${error.instancePath.slice(1, 200).replaceAll("/", ".") || "it"} ${error.message}${suffix}`;
+}

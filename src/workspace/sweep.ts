@@ -1,0 +1,91 @@
+import { setImmediate } from "node:timers/promises";
+import type { DeleteResult } from "kysely";
+import type { Platform } from "../platform/platform.ts";
+import type { Tx } from "../storage/store.ts";
+import { itemsOfBatch } from "./items/write.ts";
+
+/** Whatever is being staged is touched with every page, so this long a silence means that its process died. */
+const ABANDONED_AFTER_MS = 30 * 60_000;
+const ITEMS_PER_DELETE = 250;
+const CHUNKS_PER_DELETE = 8;
+
+export interface Sweeper {
+  /** Resolves when all that was hidden before the call is gone. */
+  sweep(): Promise<void>;
+  /** The same, in the background. */
+  hurry(): void;
+}
+
+/** Removes what is deleted, discarded or abandoned, in transactions short enough not to hold up others. */
+export function createSweeper({ store, clock, log, onClose }: Platform): Sweeper {
+  const { db } = store;
+  let closed = false;
+  let lastInLine = Promise.resolve();
+
+  async function drain(deleteSome: (tx: Tx) => Promise<DeleteResult>): Promise<void> {
+    while (!closed && (await store.write(deleteSome)).numDeletedRows > 0n) await setImmediate();
+  }
+
+  async function discarded(table: "item_batches" | "uploads"): Promise<string[]> {
+    const longAgo = clock.now() - ABANDONED_AFTER_MS;
+    const abandoned = db.selectFrom(table).select("id").where("state", "=", "staged").where("touched_at", "<", longAgo);
+    if (await abandoned.executeTakeFirst()) {
+      await store.write((tx) =>
+        tx
+          .updateTable(table)
+          .set({ state: "discarded" })
+          .where("state", "=", "staged")
+          .where("touched_at", "<", longAgo)
+          .execute(),
+      );
+    }
+    const rows = await db.selectFrom(table).select("id").where("state", "=", "discarded").execute();
+    return rows.map(({ id }) => id);
+  }
+
+  async function sweepBatch(id: string): Promise<void> {
+    const batch = await db.selectFrom("item_batches").selectAll().where("id", "=", id).executeTakeFirst();
+    if (!batch) return;
+    await drain((tx) =>
+      tx.deleteFrom("items").where("id", "in", itemsOfBatch(tx, batch).limit(ITEMS_PER_DELETE)).executeTakeFirst(),
+    );
+    if (!closed) await store.write((tx) => tx.deleteFrom("item_batches").where("id", "=", id).execute());
+  }
+
+  async function sweepUpload(id: string): Promise<void> {
+    const some = db.selectFrom("upload_chunks").select("number").where("upload_id", "=", id).limit(CHUNKS_PER_DELETE);
+    await drain((tx) =>
+      tx.deleteFrom("upload_chunks").where("upload_id", "=", id).where("number", "in", some).executeTakeFirst(),
+    );
+    if (!closed) await store.write((tx) => tx.deleteFrom("uploads").where("id", "=", id).execute());
+  }
+
+  async function sweepAll(): Promise<void> {
+    if (closed) return;
+    // Read first: a project deleted later may have tasks whose items this sweep doesn't reach.
+    const projects = await db.selectFrom("projects").select("id").where("deleted", "=", 1).execute();
+    const tasks = await db.selectFrom("tasks").select("id").where("deleted", "=", 1).execute();
+    for (const id of await discarded("item_batches")) await sweepBatch(id);
+    for (const id of await discarded("uploads")) await sweepUpload(id);
+    if (closed) return;
+    for (const { id } of tasks) {
+      await store.write(async (tx) => {
+        await tx.deleteFrom("datasets").where("task_id", "=", id).execute();
+        await tx.deleteFrom("tasks").where("id", "=", id).execute();
+      });
+    }
+    for (const { id } of projects) await store.write((tx) => tx.deleteFrom("projects").where("id", "=", id).execute());
+  }
+
+  function sweep(): Promise<void> {
+    // What a failed sweep leaves is hidden, and the next one takes it.
+    lastInLine = lastInLine.then(sweepAll).catch((error: unknown) => log.warn({ err: error }, "A clean-up failed"));
+    return lastInLine;
+  }
+
+  onClose(() => {
+    closed = true;
+    return lastInLine;
+  });
+  return { sweep, hurry: () => void sweep() };
+}

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Clock } from "../../core/clock.ts";
+import { invalid, messageOf, notFound } from "../../core/errors.ts";
+import { newId } from "../../core/ids.ts";
+import { Name } from "../../core/schemas.ts";
+import type { Skill } from "../../core/workspace/tools.ts";
+import { fromJson, toJson } from "../../storage/json.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import type { Tables } from "../../storage/tables/index.ts";
+import { nextNumber } from "../sequence.ts";
+
+export type SkillContent = Pick<Skill, "name" | "description" | "document">;
+
+const FRONT_MATTER = /^\uFEFF?---[ \t]*\r?\n([\s\S]{0,10000}?)\r?\n---[ \t]*(?:\r?\n|$)/;
+const FrontMatter = z.object({ name: Name, description: z.string().trim().min(1) });
+
+export async function parseSkill(document: string): Promise<SkillContent> {
+  const { parse } = await import("yaml");
+  let fields: unknown;
+  try {
+    fields = parse(FRONT_MATTER.exec(document)?.[1] ?? "", { schema: "failsafe", logLevel: "error" });
+  } catch (error) {
+    throw invalid(`The skill's front matter is not valid YAML: ${messageOf(error).split("\n")[0]}`);
+  }
+  const { data } = FrontMatter.safeParse(fields);
+  if (!data) throw invalid("A SKILL.md starts with `name:` and `description:` between two lines of `---`. Add them.");
+  return { ...data, document };
+}
+
+/** What the model is given when it loads the skill. */
+export const skillBody = ({ document }: Skill): string => document.replace(FRONT_MATTER, "").trim();
+
+const toSkill = ({ id, name, description, document, created_at }: Tables["skills"]): Skill => ({
+  id,
+  name: fromJson(name),
+  description: fromJson(description),
+  document: fromJson(document),
+  created_at,
+});
+
+const toColumns = ({ name, description, document }: SkillContent) => ({
+  name: toJson(name),
+  description: toJson(description),
+  document: toJson(document),
+});
+
+async function get(db: Db, id: string): Promise<Skill> {
+  const row = await db.selectFrom("skills").selectAll().where("id", "=", id).executeTakeFirst();
+  if (!row) throw notFound("skill", id);
+  return toSkill(row);
+}
+
+/** The skills of one run config, which its model tells apart by name. */
+export async function skillsFor(db: Db, ids: string[]): Promise<Skill[]> {
+  const skills: Skill[] = [];
+  for (const id of new Set(ids)) {
+    const skill = await get(db, id);
+    if (skills.some(({ name }) => name === skill.name))
+      throw invalid(`Two of the skills are named "${skill.name}". Keep one.`);
+    skills.push(skill);
+  }
+  return skills;
+}
+
+export const createSkills = (clock: Clock) => ({
+  list: async (db: Db): Promise<Skill[]> =>
+    (await db.selectFrom("skills").selectAll().orderBy("number").execute()).map(toSkill),
+
+  async create(tx: Tx, content: SkillContent): Promise<Skill> {
+    const row = {
+      id: newId("skill"),
+      number: await nextNumber(tx, "skills"),
+      ...toColumns(content),
+      created_at: clock.now(),
+    };
+    await tx.insertInto("skills").values(row).execute();
+    return toSkill(row);
+  },
+
+  async update(tx: Tx, id: string, content: SkillContent): Promise<Skill> {
+    await tx.updateTable("skills").set(toColumns(content)).where("id", "=", id).execute();
+    return get(tx, id);
+  },
+
+  async remove(tx: Tx, id: string): Promise<void> {
+    await get(tx, id);
+    await tx.deleteFrom("skills").where("id", "=", id).execute();
+  },
+});

@@ -1,0 +1,134 @@
+import { createHash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import { conflict, notFound, tooLarge } from "../core/errors.ts";
+import { newId } from "../core/ids.ts";
+import type { Upload } from "../core/workspace/items.ts";
+import type { Platform } from "../platform/platform.ts";
+import { fromJson, toJson } from "../storage/json.ts";
+import type { Db, Tx } from "../storage/store.ts";
+import type { Tables } from "../storage/tables/index.ts";
+import type { Sweeper } from "./sweep.ts";
+
+export const MAX_UPLOAD_BYTES = 2 ** 30;
+const CHUNK_BYTES = 2 ** 20;
+
+type UploadRow = Tables["uploads"];
+type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+const toUpload = ({ id, name, size, sha256, touched_at }: UploadRow): Upload => ({
+  id,
+  name: fromJson(name),
+  size,
+  sha256,
+  created_at: touched_at,
+});
+
+const published = (db: Db) => db.selectFrom("uploads").selectAll().where("state", "=", "published");
+
+/** Files live in the database, so that any machine can read them and a backup holds them. */
+export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
+  async function get(db: Db, id: string): Promise<Upload> {
+    const row = await published(db).where("id", "=", id).executeTakeFirst();
+    if (!row) throw notFound("upload", id);
+    return toUpload(row);
+  }
+
+  async function update(tx: Tx, id: string, changes: Partial<UploadRow>): Promise<UploadRow> {
+    const row = await tx
+      .updateTable("uploads")
+      .set({ ...changes, touched_at: clock.now() })
+      .where("id", "=", id)
+      .where("state", "=", "staged")
+      .returningAll()
+      .executeTakeFirst();
+    if (!row) throw conflict("This upload stalled and was given up. Upload the file again.");
+    return row;
+  }
+
+  async function receive(upload_id: string, name: string, file: Bytes): Promise<Pick<Upload, "size" | "sha256">> {
+    const hash = createHash("sha256");
+    let size = 0;
+    for await (const bytes of inChunks(file)) {
+      const number = size / CHUNK_BYTES;
+      size += bytes.length;
+      if (size > MAX_UPLOAD_BYTES)
+        throw tooLarge(`${name} is over ${MAX_UPLOAD_BYTES / 2 ** 30} GiB. Cut it in parts.`);
+      hash.update(bytes);
+      await store.write(async (tx) => {
+        await update(tx, upload_id, { size });
+        await tx.insertInto("upload_chunks").values({ upload_id, number, bytes }).execute();
+      });
+      await setImmediate();
+    }
+    return { size, sha256: hash.digest("hex") };
+  }
+
+  async function discard(id: string, state: UploadRow["state"]): Promise<void> {
+    await store.write((tx) =>
+      tx.updateTable("uploads").set({ state: "discarded" }).where("id", "=", id).where("state", "=", state).execute(),
+    );
+    sweeper.hurry();
+  }
+
+  return {
+    get,
+
+    list: async (db: Db): Promise<Upload[]> =>
+      (await published(db).orderBy("touched_at", "desc").orderBy("name").orderBy("sha256").execute()).map(toUpload),
+
+    /** The same bytes under the same name give the earlier upload. */
+    async store(name: string, file: Bytes): Promise<Upload> {
+      const row: UploadRow = {
+        id: newId("upload"),
+        state: "staged",
+        name: toJson(name),
+        size: 0,
+        sha256: "",
+        touched_at: clock.now(),
+      };
+      await store.write((tx) => tx.insertInto("uploads").values(row).execute());
+      try {
+        const content = await receive(row.id, name, file);
+        const same = await published(store.db)
+          .where("sha256", "=", content.sha256)
+          .where("name", "=", row.name)
+          .executeTakeFirst();
+        return toUpload(same ?? (await store.write((tx) => update(tx, row.id, { ...content, state: "published" }))));
+      } finally {
+        await discard(row.id, "staged");
+      }
+    },
+
+    async *read(id: string): AsyncGenerator<Uint8Array> {
+      const { size } = await get(store.db, id);
+      const chunks = store.db.selectFrom("upload_chunks").select("bytes").where("upload_id", "=", id);
+      for (let number = 0; number * CHUNK_BYTES < size; number++) {
+        const chunk = await chunks.where("number", "=", number).executeTakeFirst();
+        if (!chunk) throw notFound("upload", id);
+        yield chunk.bytes;
+        await setImmediate();
+      }
+    },
+
+    async remove(id: string): Promise<void> {
+      await get(store.db, id);
+      await discard(id, "published");
+    },
+  };
+}
+
+/** Every chunk but the last is full. */
+async function* inChunks(file: Bytes): AsyncGenerator<Buffer> {
+  let pieces: Uint8Array[] = [];
+  let size = 0;
+  for await (const piece of file) {
+    pieces.push(piece);
+    size += piece.length;
+    if (size < CHUNK_BYTES) continue;
+    let rest = Buffer.concat(pieces);
+    for (; rest.length >= CHUNK_BYTES; rest = rest.subarray(CHUNK_BYTES)) yield rest.subarray(0, CHUNK_BYTES);
+    pieces = [rest];
+    size = rest.length;
+  }
+  if (size > 0) yield Buffer.concat(pieces);
+}

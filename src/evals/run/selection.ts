@@ -1,0 +1,77 @@
+import { hash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import type { Eval } from "../../core/evals/evals.ts";
+import type { EvalRun } from "../../core/evals/scope.ts";
+import type { Db } from "../../storage/store.ts";
+import { type ItemFilter, type StoredItem, toItem, type Workspace } from "../../workspace/index.ts";
+
+const SAMPLED_PER_PAGE = 100;
+
+export interface Part {
+  index: number;
+  of: number;
+}
+
+/** The items that a run covers. */
+export interface Selection {
+  count(): Promise<number>;
+  /** In order of position. Equal inputs are in the same part. */
+  pages(part?: Part): AsyncGenerator<StoredItem[]>;
+}
+
+export function select(
+  db: Db,
+  { items }: Workspace,
+  { task_id, filter: { tags } }: Pick<Eval, "task_id" | "filter">,
+  { split, sample, seed }: Pick<EvalRun, "split" | "sample" | "seed">,
+): Selection {
+  const filter: ItemFilter = { task_id, splits: split ? [split] : undefined, tag: tags[0] };
+  let drawn: Promise<number[]> | undefined;
+
+  async function* matching(part?: Part): AsyncGenerator<StoredItem[]> {
+    for await (const page of items.pages(db, filter, { slice: part })) {
+      const kept = tags.length > 1 ? page.filter((item) => tags.every((tag) => item.tags.includes(tag))) : page;
+      if (kept.length > 0) yield kept;
+    }
+  }
+
+  async function* sampled(size: number, part: Part = { index: 0, of: 1 }): AsyncGenerator<StoredItem[]> {
+    drawn ??= draw(matching(), size, seed);
+    const positions = await drawn;
+    for (let from = 0; from < positions.length; from += SAMPLED_PER_PAGE) {
+      const wanted = positions.slice(from, from + SAMPLED_PER_PAGE);
+      const query = items.query(db, filter).selectAll().where("items.position", "in", wanted);
+      const rows = (await query.orderBy("items.position").execute()).filter((row) => row.bucket % part.of === part.index);
+      if (rows.length > 0) yield rows.map(toItem);
+      await setImmediate();
+    }
+  }
+
+  return {
+    pages: (part) => (sample === null ? matching(part) : sampled(sample, part)),
+    async count() {
+      let total = tags.length > 1 ? 0 : await items.count(db, filter);
+      if (tags.length > 1) for await (const page of matching()) total += page.length;
+      return Math.min(total, sample ?? total);
+    },
+  };
+}
+
+/**
+ * The positions of the items that rank first by a hash of the seed. Every run config gets the same sample, and a
+ * larger sample holds a smaller one, so what a first try paid for is used again.
+ */
+async function draw(pages: AsyncIterable<StoredItem[]>, size: number, seed: number): Promise<number[]> {
+  let best: Array<{ rank: number; position: number }> = [];
+  const trim = (): void => {
+    best = best.sort((a, b) => a.rank - b.rank).slice(0, size);
+  };
+  for await (const page of pages) {
+    for (const { position } of page) {
+      best.push({ position, rank: Number.parseInt(hash("sha1", `${seed}/${position}`).slice(0, 12), 16) });
+    }
+    if (best.length >= 2 * size) trim();
+  }
+  trim();
+  return best.map(({ position }) => position).sort((a, b) => a - b);
+}

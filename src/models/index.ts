@@ -1,45 +1,32 @@
-import type { ModelRef, Price } from "../core/models/model.ts";
+import { invalid } from "../core/errors.ts";
+import { BaseUrl, type ModelRef, type Price } from "../core/models/model.ts";
 import type { Settings } from "../core/models/settings.ts";
-import type { Grant, Spend } from "../core/models/spend.ts";
-import type { Budget } from "../core/schemas.ts";
+import type { Spend } from "../core/models/spend.ts";
 import type { Platform } from "../platform/platform.ts";
-import { defineTopic } from "../queue/bus.ts";
 import type { Db, Tx } from "../storage/store.ts";
-import type { Delta, ModelRequest, Reply } from "./request.ts";
-import type { Account, AccountOptions } from "./spending/account.ts";
+import { type Call, createCall } from "./call.ts";
+import { createConfiguration } from "./configuration.ts";
+import { createRegistry } from "./registry.ts";
+import { createSetup, type Setup } from "./setup.ts";
+import { type Account, type AccountOptions, openAccount } from "./spending/account.ts";
+import { createGrants, type Grants } from "./spending/grants.ts";
+import { type ConversationSpend, spendByConversation, spendByJob, takeOver } from "./spending/ledger.ts";
 
+export type { CallOptions } from "./call.ts";
+export { settingsChanged } from "./configuration.ts";
 export { type FailureKind, ModelFailure } from "./failure.ts";
 export type { Delta, JsonSchema, ModelRequest, Reply, TokenLogprobs, Tool } from "./request.ts";
 export { MAX_TRIES, retryWait } from "./retry.ts";
-export type { Account, AccountOptions, Charge } from "./spending/account.ts";
+export type { Account, AccountOptions } from "./spending/account.ts";
+export type { Charge } from "./spending/amount.ts";
+export { grantRaised, spendChanged } from "./spending/topics.ts";
 export { estimateInputTokens, estimateTokens } from "./tokens.ts";
-
-/** A grant's ceiling was changed, so work that paused at it may go on. */
-export const grantRaised = defineTopic<{ grant_id: string }>("grant-raised");
-/** Spend was recorded. `root_id` is the top of the tree of grants that it counts against. */
-export const spendChanged = defineTopic<{
-  root_id: string | null;
-  conversation_id: string | null;
-  job_id: string | null;
-}>("spend-changed");
 
 export interface ModelOptions {
   /** The assistant's model, from `--model`. */
   model?: string;
   /** The address of the `custom` provider, from `--base-url`. */
   baseUrl?: string;
-}
-
-export interface CallOptions {
-  account: Account;
-  /** Aborting rejects the call with the signal's reason, wherever it is waiting. */
-  signal: AbortSignal;
-  /** `chat` goes ahead of `job` in the provider's queue. */
-  priority: "chat" | "job";
-  /** Sent as `X-Whetstone-Conversation-Id`. */
-  conversationId?: string;
-  /** With this the reply is streamed. */
-  onDelta?(delta: Delta): void;
 }
 
 export interface ModelInfo {
@@ -55,36 +42,69 @@ export interface ModelInfo {
 }
 
 export interface Models {
-  /** One try: reserves, queues, calls and prices. Throws a `ModelFailure`, and never retries. */
-  call(ref: ModelRef, request: ModelRequest, options: CallOptions): Promise<Reply>;
+  call: Call;
   /** Contacts nobody. Throws a `UserError` for an unknown provider, or a missing key or address. */
   describe(ref: ModelRef): Promise<ModelInfo>;
   /** The context window in tokens, or null where it is unknown. It may ask the provider, and never throws. */
   window(ref: ModelRef): Promise<number | null>;
   /** With the command line's model in place of the stored one. */
   settings(): Promise<Settings>;
-  grants: {
-    /** Returns the id. With a parent, both ceilings hold. */
-    create(tx: Tx, budget: Budget, parentId?: string | null): Promise<string>;
-    get(db: Db, id: string): Promise<Grant>;
-    /** Replaces the ceiling. */
-    setCeiling(tx: Tx, id: string, budget: Budget): Promise<void>;
-    /** Adds to the ceiling; one that the grant lacks is set to what it has used plus `more`. */
-    raise(tx: Tx, id: string, more: Budget): Promise<void>;
-    /** Throws a `UserError` if a dollar ceiling alone would have to bound a model with no known price. */
-    checkCovers(db: Db, id: string, models: ModelInfo[]): Promise<void>;
-  };
+  /** Throws a `UserError` if the command line's model can't be used. */
+  checkOptions(): Promise<void>;
+  setup: Setup;
+  grants: Grants;
   spending: {
     /** Costs nothing until its first call, so open one for each round of a conversation or run of a slice. */
     open(options: AccountOptions): Account;
     /** Turns what an earlier holder left reserved into unconfirmed spend. Call it when raising the epoch. */
     takeOver(tx: Tx, holderId: string): Promise<void>;
-    /** Ids that spent nothing are absent. `jobs` is the spend of the jobs that the conversation paid for. */
-    byConversation(db: Db, ids: string[]): Promise<Map<string, { own: Spend; jobs: Spend }>>;
+    /** Ids that spent nothing are absent. */
+    byConversation(db: Db, ids: string[]): Promise<Map<string, ConversationSpend>>;
     byJob(db: Db, ids: string[]): Promise<Map<string, Spend>>;
   };
 }
 
-export function createModels(_platform: Platform, _options: ModelOptions): Models {
-  return {} as Models;
+export function createModels(platform: Platform, options: ModelOptions): Models {
+  const configuration = createConfiguration(platform);
+  const registry = createRegistry(platform, configuration, options.baseUrl);
+  const setup = createSetup(platform, configuration, registry, options.model);
+
+  async function describe(ref: ModelRef): Promise<ModelInfo> {
+    const { endpoint, tariff } = await registry.resolve(ref);
+    const price = tariff?.base ?? null;
+    return {
+      model: ref.model,
+      provider: endpoint.provider,
+      endpoint: endpoint.address ?? endpoint.provider,
+      price,
+      logprobs: endpoint.type.logprobs,
+      estimateUsd: (input, output) => price && (input * price.input + output * price.output) / 1e6,
+    };
+  }
+
+  return {
+    call: createCall(platform, registry),
+    describe,
+    window: (ref) =>
+      registry
+        .resolve(ref)
+        .then((model) => model.window())
+        .catch(() => null),
+    settings: setup.settings,
+
+    async checkOptions() {
+      const { error } = BaseUrl.optional().safeParse(options.baseUrl);
+      if (error) throw invalid(`--base-url is not valid. ${error.issues[0]?.message}.`);
+      if (options.model !== undefined) await describe({ model: options.model });
+    },
+
+    setup,
+    grants: createGrants(platform.bus),
+    spending: {
+      open: (account) => openAccount(platform, account),
+      takeOver: (tx, holderId) => takeOver(tx, platform.bus, holderId),
+      byConversation: spendByConversation,
+      byJob: spendByJob,
+    },
+  };
 }

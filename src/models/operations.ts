@@ -1,4 +1,161 @@
-import type { Operations } from "../operations/define.ts";
+import { z } from "zod";
+import { BaseUrl, ModelName } from "../core/models/model.ts";
+import { AvailableModel, ModelOverride, Provider, ProviderName } from "../core/models/providers.ts";
+import { MAX_CONCURRENCY, Settings } from "../core/models/settings.ts";
+import { pageOf } from "../core/schemas.ts";
+import { defineOperation, type Operations } from "../operations/define.ts";
 import type { Models } from "./index.ts";
 
-export const modelOperations = (_: Models): Operations => ({});
+const SettingsInUse = Settings.extend({
+  assistant_model_pinned: z.boolean().describe("Whether `--model` set the assistant's model for this process."),
+}).meta({ id: "SettingsInUse" });
+
+const ApiKey = z
+  .string()
+  .trim()
+  .regex(/^[\x21-\x7e]{1,2000}$/, "Expected a key of plain characters, with no spaces");
+
+const ModelListing = z.object({
+  items: z.array(AvailableModel).describe("The first models that match."),
+  total: z.number().int().describe("How many match. Narrow with `search` or `provider` to see the rest."),
+  providers: z
+    .array(
+      z.object({
+        name: ProviderName,
+        models: z.number().int().describe("How many models it has."),
+        error: z.string().nullable().describe("Why its models could not be listed."),
+      }),
+    )
+    .describe("The providers that were looked at."),
+});
+
+export function modelOperations({ setup, describe, window }: Models): Operations {
+  const inUse = (settings: Settings) => ({ ...settings, assistant_model_pinned: setup.pinnedModel !== undefined });
+
+  return {
+    get_settings: defineOperation({
+      route: "GET /api/settings",
+      summary: "The assistant's models, the default budget and the limits.",
+      agent: "deny",
+      effect: "read",
+      input: z.object({}),
+      output: SettingsInUse,
+      run: async () => inUse(await setup.settings()),
+    }),
+
+    update_settings: defineOperation({
+      route: "PATCH /api/settings",
+      summary: "Change some settings. Those left out stay as they are.",
+      agent: "deny",
+      effect: "write",
+      input: Settings.partial(),
+      output: SettingsInUse,
+      run: async (change, { tx }) => inUse(await setup.saveSettings(tx, change)),
+    }),
+
+    list_providers: defineOperation({
+      route: "GET /api/providers",
+      summary: "Every provider and how it is set up. Keys are never returned, and no provider is contacted.",
+      agent: "deny",
+      effect: "read",
+      input: z.object({}),
+      output: pageOf(Provider),
+      run: async () => ({ items: await setup.providers(), next_cursor: null }),
+    }),
+
+    save_provider: defineOperation({
+      route: "PUT /api/providers/{name}",
+      summary: "Set up a provider. A new name adds an OpenAI-compatible server. Fields left out stay as they are.",
+      agent: "deny",
+      effect: "write",
+      input: z.object({
+        name: ProviderName,
+        base_url: BaseUrl.nullish().describe("Its address; null for the default. Changing it drops the saved key."),
+        api_key: ApiKey.nullish().describe("Its key, which is only ever sent to this address; null removes it."),
+        max_concurrency: z
+          .number()
+          .int()
+          .min(1)
+          .max(MAX_CONCURRENCY)
+          .nullish()
+          .describe("Most calls in flight, from all jobs and conversations; null for no limit."),
+      }),
+      output: Provider,
+      run: ({ name, ...change }, { tx }) => setup.saveProvider(tx, name, change),
+    }),
+
+    delete_provider: defineOperation({
+      route: "DELETE /api/providers/{name}",
+      summary: "Forget a provider's saved key, address and limit.",
+      agent: "deny",
+      effect: "write",
+      input: z.object({ name: ProviderName }),
+      output: z.object({ name: ProviderName }),
+      async run({ name }, { tx }) {
+        await setup.deleteProvider(tx, name);
+        return { name };
+      },
+    }),
+
+    test_provider: defineOperation({
+      route: "POST /api/providers/{name}/test",
+      summary: "Check a provider's address and key by asking for its models. It costs nothing.",
+      agent: "deny",
+      effect: "read",
+      input: z.object({ name: ProviderName }),
+      output: z.object({
+        ok: z.boolean().describe("Whether it answered and accepted the key."),
+        message: z.string().describe("What happened, in the provider's own words if it refused."),
+      }),
+      run: ({ name }) => setup.testProvider(name),
+    }),
+
+    list_models: defineOperation({
+      route: "GET /api/models",
+      summary: "The models that can be used, with their prices and context windows.",
+      agent: "allow",
+      effect: "read",
+      input: z.object({
+        provider: ProviderName.optional().describe("Only this provider's."),
+        search: z.string().max(200).optional().describe("Only names that contain this."),
+        limit: z.number().int().min(1).max(1000).default(40).describe("Most models to return."),
+      }),
+      output: ModelListing,
+      run: (query, { caller }) => setup.listModels(query, caller.kind === "person"),
+    }),
+
+    get_model: defineOperation({
+      route: "GET /api/model",
+      summary: "One model's price and context window. It may ask the provider for the window.",
+      agent: "deny",
+      effect: "read",
+      input: z.object({ model: ModelName.describe("The model, as PROVIDER/NAME.") }),
+      output: AvailableModel,
+      run: async (ref) => ({ ...(await describe(ref)), context_window: await window(ref) }),
+    }),
+
+    list_model_overrides: defineOperation({
+      route: "GET /api/model_overrides",
+      summary: "The prices and context windows that the user has set.",
+      agent: "deny",
+      effect: "read",
+      input: z.object({}),
+      output: pageOf(ModelOverride),
+      run: async () => ({ items: await setup.overrides(), next_cursor: null }),
+    }),
+
+    save_model_override: defineOperation({
+      route: "PUT /api/model_overrides",
+      summary: "Set a model's price and context window, for calls from now on. With neither, the override is removed.",
+      agent: "deny",
+      effect: "write",
+      input: z.object({
+        model: ModelOverride.shape.model,
+        price: ModelOverride.shape.price.default(null).describe("Replaces the catalogue's price."),
+        context_window: ModelOverride.shape.context_window.default(null).describe("Replaces the known window."),
+      }),
+      output: ModelOverride,
+      run: (override, { tx }) => setup.saveOverride(tx, override),
+    }),
+  };
+}

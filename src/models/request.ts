@@ -1,6 +1,6 @@
 import type { Finish, Message, Part, ToolCallPart } from "../core/models/messages.ts";
 import type { Usage } from "../core/models/model.ts";
-import type { Charge } from "./spending/account.ts";
+import type { Charge } from "./spending/amount.ts";
 
 export type JsonSchema = Record<string, unknown>;
 

@@ -3,32 +3,32 @@ import type { ModelRequest } from "./request.ts";
 
 type Input = Pick<ModelRequest, "messages" | "tools" | "schema" | "counted">;
 
-/** What a chat template puts around a message, a call or a request. */
-const FRAME_BYTES = 24;
+/** What a chat template puts around a message or a request. */
+const FRAME = "<|im_start|>assistant\n<|im_end|>";
 /** Providers explain tools and schemas to the model in a hidden prompt of their own. */
-const HIDDEN_PROMPT_BYTES = 600;
+const HIDDEN_PROMPT_FRAMES = 20;
 /** English takes about four bytes a token, and JSON about three. */
 const BYTES_PER_TOKEN = 3;
 
-/** The tokens of a text, erring high. */
-export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+/** The tokens of a text, erring high. Many tokenizers take digits one by one. */
+export function estimateTokens(text: string): number {
+  const rest = text.replace(/\d+/g, "");
+  return text.length - rest.length + Math.ceil(Buffer.byteLength(rest) / BYTES_PER_TOKEN);
+}
 
 /** The input tokens of a request, erring high. */
-export const estimateInputTokens = (input: Input): number =>
-  (input.counted?.tokens ?? 0) + Math.ceil(uncountedBytes(input) / BYTES_PER_TOKEN);
+export const estimateInputTokens = (input: Input): number => measure(input, estimateTokens);
 
 /** The most input tokens that a request can be billed for: no token is shorter than a byte. */
-export const mostInputTokens = (input: Input): number => (input.counted?.tokens ?? 0) + uncountedBytes(input);
+export const mostInputTokens = (input: Input): number => measure(input, Buffer.byteLength);
 
-function uncountedBytes({ messages, tools, schema, counted }: Input): number {
-  let bytes = FRAME_BYTES;
-  for (const message of messages.slice(counted?.messages)) bytes += FRAME_BYTES + bytesOf(message);
-  if (counted || !(tools?.length || schema)) return bytes;
-  return bytes + HIDDEN_PROMPT_BYTES + Buffer.byteLength(JSON.stringify([tools, schema]));
+function measure({ messages, tools, schema, counted }: Input, size: (text: string) => number): number {
+  const frame = size(FRAME);
+  let tokens = frame + (counted?.tokens ?? 0);
+  for (const message of messages.slice(counted?.messages)) tokens += frame + size(textOf(message));
+  if (counted || !(tools?.length || schema)) return tokens;
+  return tokens + HIDDEN_PROMPT_FRAMES * frame + size(JSON.stringify([tools, schema]));
 }
 
-function bytesOf(message: Message): number {
-  if (message.role !== "assistant") return Buffer.byteLength(message.text);
-  // Hidden reasoning travels in a part's metadata, and is billed as input.
-  return Buffer.byteLength(JSON.stringify(message.parts));
-}
+// Hidden reasoning travels in a part's metadata, and is billed as input.
+const textOf = (message: Message): string => (message.role === "assistant" ? JSON.stringify(message.parts) : message.text);

@@ -2,7 +2,7 @@ import type { Price } from "../../core/models/model.ts";
 import type { Json } from "../json.ts";
 
 /** Whose spending a row is. There are no foreign keys to jobs or conversations: a ceiling counts deleted ones too. */
-interface Payer {
+export interface Payer {
   holder_id: string;
   grant_id: string | null;
   /** The top of the grant's tree. */

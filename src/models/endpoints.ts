@@ -1,0 +1,54 @@
+import { invalid } from "../core/errors.ts";
+import { BaseUrl } from "../core/models/model.ts";
+import type { Platform } from "../platform/platform.ts";
+import type { Saved } from "./configuration.ts";
+import { compatible } from "./providers/compatible.ts";
+import { BUILT_IN } from "./providers/index.ts";
+import type { ProviderType } from "./providers/provider.ts";
+
+/** A provider as it is set up now. */
+export interface Endpoint {
+  provider: string;
+  type: ProviderType;
+  address: string | null;
+  key: string | null;
+  /** The environment variable that the key is from; null for a saved key. */
+  keyVariable: string | null;
+  maxConcurrency: number | null;
+}
+
+/** People paste the address with a final slash, or as far as the route. */
+export const tidyAddress = (address: string): string => address.trim().replace(/(\/chat\/completions)?\/*$/, "");
+
+export const providerNames = (saved: Saved): string[] => [...new Set([...BUILT_IN.keys(), ...saved.providers.keys()])];
+
+/** `customAddress` is from a run config or the command line, and wins over the saved address of `custom`. */
+export function endpointOf(saved: Saved, env: Platform["env"], provider: string, customAddress?: string | null): Endpoint {
+  const row = saved.providers.get(provider);
+  const type = BUILT_IN.get(provider) ?? (row && compatible);
+  if (!type) {
+    throw invalid(`There is no provider named ${JSON.stringify(provider)}. The providers are: ${providerNames(saved).join(", ")}.`);
+  }
+  const usual = type.addressFrom?.(env) || type.defaultAddress;
+  const given = (provider === "custom" && customAddress) || row?.base_url || usual;
+  const address = given ? tidyAddress(given) : null;
+  const savedKey = address === null ? undefined : saved.keyFor(provider, address);
+  // The environment's key belongs to the environment's address, and not to one typed into Settings.
+  const mayUseEnv = savedKey === undefined && usual !== undefined && address === tidyAddress(usual);
+  const keyVariable = (mayUseEnv && type.keyVariables?.find((name) => env[name]?.trim())) || null;
+  const key = savedKey ?? (keyVariable && env[keyVariable]?.trim()) ?? null;
+  return { provider, type, address, key, keyVariable, maxConcurrency: row?.max_concurrency ?? null };
+}
+
+/** What stops an endpoint from being called, as a sentence with the way out. */
+export function problemOf({ provider, type, address, key }: Endpoint): string | null {
+  if (type.needs === "none") return null;
+  if (address === null) return `The provider ${provider} has no address. Pass --base-url, or set one in Settings.`;
+  if (!BaseUrl.safeParse(address).success) {
+    return `The address of ${provider} is not a plain http or https URL. Correct it in the environment, or set one in Settings.`;
+  }
+  if (type.needs === "key" && key === null) {
+    return `${type.title} has no API key. Set ${type.keyVariables?.[0]}, or add a key in Settings.`;
+  }
+  return null;
+}

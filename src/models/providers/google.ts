@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { type ProviderType, parseListing, Window } from "./provider.ts";
+
+const Listing = z.object({
+  models: z.array(
+    z.object({ name: z.string(), inputTokenLimit: Window, supportedGenerationMethods: z.array(z.string()).optional() }),
+  ),
+});
+
+export const google: ProviderType = {
+  title: "Google Gemini",
+  needs: "key",
+  defaultAddress: "https://generativelanguage.googleapis.com/v1beta",
+  // Google's own SDKs take this variable without the version.
+  addressFrom: (env) => env.GOOGLE_GEMINI_BASE_URL?.replace(/(?<=.)(\/v1beta)?\/*$/, "/v1beta"),
+  keyVariables: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"],
+  catalogue: "google",
+  logprobs: false,
+
+  async adapter({ address, key, http }, name) {
+    const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+    return { model: createGoogleGenerativeAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name) };
+  },
+
+  async listModels(connection) {
+    const headers = { "x-goog-api-key": connection.key ?? "" };
+    const body = await connection.http.json(`${connection.address}/models?pageSize=1000`, { headers });
+    return parseListing(Listing, body, connection)
+      .models.filter((model) => model.supportedGenerationMethods?.includes("generateContent") ?? true)
+      .map((model) => ({ name: model.name.replace(/^models\//, ""), window: model.inputTokenLimit }));
+  },
+};

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { isStrict, withObjectRoot } from "../wire/schemas.ts";
+import { bearer, Logprobs, type ProviderType, parseListing } from "./provider.ts";
+
+const Listing = z.object({ data: z.array(z.object({ id: z.string() })) });
+
+export const openai: ProviderType = {
+  title: "OpenAI",
+  needs: "key",
+  defaultAddress: "https://api.openai.com/v1",
+  addressFrom: (env) => env.OPENAI_BASE_URL,
+  keyVariables: ["OPENAI_API_KEY"],
+  catalogue: "openai",
+  logprobs: true,
+
+  async adapter({ address, key, http }, name) {
+    const { createOpenAI } = await import("@ai-sdk/openai");
+    return {
+      model: createOpenAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch }).responses(name),
+      prepare: (options, { schema, topLogprobs }) => ({
+        ...withObjectRoot(options),
+        // Left unsaid, tools are made strict, and the model then fills in every optional argument.
+        tools: options.tools?.map((tool) => ({ ...tool, strict: false })),
+        providerOptions: {
+          // With nothing stored at OpenAI, reasoning comes back encrypted and is replayed from our own log.
+          openai: { store: false, strictJsonSchema: isStrict(schema), logprobs: topLogprobs },
+        },
+      }),
+      logprobsOf: ({ providerMetadata }) =>
+        Logprobs.safeParse([providerMetadata?.openai?.logprobs].flat(2)).data ?? null,
+    };
+  },
+
+  async listModels(connection) {
+    const body = await connection.http.json(`${connection.address}/models`, { headers: bearer(connection) });
+    return parseListing(Listing, body, connection).data.map(({ id }) => ({ name: id }));
+  },
+};

@@ -1,0 +1,183 @@
+import { setImmediate } from "node:timers/promises";
+import { conflict, invalid, messageOf } from "../core/errors.ts";
+import { splitModelName } from "../core/models/model.ts";
+import type { AvailableModel, ModelOverride, Provider } from "../core/models/providers.ts";
+import type { Settings } from "../core/models/settings.ts";
+import type { Platform } from "../platform/platform.ts";
+import type { Tx } from "../storage/store.ts";
+import { type Configuration, readSaved, type Saved } from "./configuration.ts";
+import { type Endpoint, problemOf, providerNames, tidyAddress } from "./endpoints.ts";
+import { catalogueModels } from "./prices.ts";
+import { BUILT_IN } from "./providers/index.ts";
+import type { ListedModel } from "./providers/provider.ts";
+import type { Registry } from "./registry.ts";
+
+/** Providers list these beside the models that can hold a conversation. */
+const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|moderation|realtime|transcribe|audio|-image|-live|sora/;
+
+export interface ProviderChange {
+  base_url?: string | null;
+  api_key?: string | null;
+  max_concurrency?: number | null;
+}
+
+export interface ModelQuery {
+  provider?: string;
+  search?: string;
+  limit: number;
+}
+
+export type Setup = ReturnType<typeof createSetup>;
+
+/** What Settings shows and changes. `pinnedModel` is the assistant's model from the command line. */
+export function createSetup(
+  { env }: Platform,
+  configuration: Configuration,
+  registry: Registry,
+  pinnedModel: string | undefined,
+) {
+  const settingsOf = ({ settings }: Saved): Settings => ({
+    ...settings,
+    assistant_model: pinnedModel ?? settings.assistant_model,
+  });
+
+  /** Whether the user has chosen a provider. A key that happens to be in the environment is no choice. */
+  function isPicked(saved: Saved, { provider, type, address }: Endpoint): boolean {
+    const { assistant_model, subagent_model } = settingsOf(saved);
+    const inUse = [assistant_model, subagent_model].some((model) => model?.startsWith(`${provider}/`));
+    return inUse || saved.providers.has(provider) || type.needs === "none" || (provider === "custom" && address !== null);
+  }
+
+  const isConnected = (saved: Saved, at: Endpoint): boolean =>
+    problemOf(at) === null && (at.key !== null || isPicked(saved, at));
+
+  function providerOf(saved: Saved, name: string): Provider {
+    const at = registry.endpoint(saved, name);
+    return {
+      name,
+      title: BUILT_IN.get(name)?.title ?? name,
+      built_in: BUILT_IN.has(name),
+      needs: at.type.needs,
+      base_url: at.address,
+      default_base_url: at.type.addressFrom?.(env) || (at.type.defaultAddress ?? null),
+      key_source: at.key === null ? null : at.keyVariable ? "environment" : "settings",
+      key_variable: at.keyVariable ?? at.type.keyVariables?.[0] ?? null,
+      max_concurrency: at.maxConcurrency,
+      saved: saved.providers.has(name),
+      connected: isConnected(saved, at),
+    };
+  }
+
+  function readyEndpoint(saved: Saved, name: string): Endpoint {
+    const at = registry.endpoint(saved, name);
+    const problem = problemOf(at);
+    if (problem) throw invalid(problem);
+    return at;
+  }
+
+  async function modelsAt(at: Endpoint, mayAsk: boolean): Promise<ListedModel[]> {
+    const { catalogue } = at.type;
+    const models = mayAsk
+      ? await registry.listModels(at)
+      : (catalogue ? await catalogueModels(catalogue) : []).map((name) => ({ name }));
+    return models
+      .filter(({ name }) => !(catalogue && NOT_FOR_CHAT.test(name)))
+      .sort((a, b) => a.name.localeCompare(b.name, "en"));
+  }
+
+  return {
+    settings: async (): Promise<Settings> => settingsOf(await configuration.current()),
+    pinnedModel,
+
+    async saveSettings(tx: Tx, change: Partial<Settings>): Promise<Settings> {
+      if (pinnedModel && change.assistant_model !== undefined && change.assistant_model !== pinnedModel) {
+        throw conflict(`The server was started with --model ${pinnedModel}. Start it without that to pick another here.`);
+      }
+      const saved = await readSaved(tx);
+      for (const model of [change.assistant_model, change.subagent_model]) {
+        if (model) readyEndpoint(saved, splitModelName(model).provider);
+      }
+      await configuration.saveSettings(tx, change);
+      return settingsOf(await readSaved(tx));
+    },
+
+    async providers(): Promise<Provider[]> {
+      const saved = await configuration.current();
+      return providerNames(saved).map((name) => providerOf(saved, name));
+    },
+
+    async saveProvider(tx: Tx, name: string, change: ProviderChange): Promise<Provider> {
+      const before = (await readSaved(tx)).providers.get(name);
+      const { base_url = before?.base_url ?? null, max_concurrency = before?.max_concurrency ?? null } = change;
+      if (base_url === null && !BUILT_IN.has(name)) {
+        throw invalid(`${name} is not a built-in provider. To add it as an OpenAI-compatible server, give its base_url.`);
+      }
+      const row = { base_url: base_url && tidyAddress(base_url), max_concurrency };
+      await configuration.saveProvider(tx, name, row);
+      const saved = await readSaved(tx);
+      const address = row.base_url ?? registry.endpoint(saved, name).address;
+      if (change.api_key) {
+        if (address === null) throw invalid("A key is saved for one address. Give the base_url with it.");
+        await configuration.saveKey(tx, name, address, change.api_key);
+      } else if (change.api_key === null || address === null || saved.keyFor(name, address) === undefined) {
+        await configuration.dropKey(tx, name);
+      }
+      return providerOf(await readSaved(tx), name);
+    },
+
+    async deleteProvider(tx: Tx, name: string): Promise<void> {
+      registry.endpoint(await readSaved(tx), name);
+      await configuration.deleteProvider(tx, name);
+    },
+
+    async testProvider(name: string): Promise<{ ok: boolean; message: string }> {
+      const at = readyEndpoint(await configuration.current(), name);
+      return modelsAt(at, true).then(
+        ({ length }) => ({ ok: true, message: `Connected. It lists ${length} ${length === 1 ? "model" : "models"}.` }),
+        (error: unknown) => ({ ok: false, message: messageOf(error) }),
+      );
+    },
+
+    /** A provider is asked only once the user has picked it, or names it now. The catalogue stands in for the others. */
+    async listModels({ provider, search = "", limit }: ModelQuery, byPerson: boolean) {
+      const saved = await configuration.current();
+      const endpoints = provider
+        ? [readyEndpoint(saved, provider)]
+        : providerNames(saved)
+            .map((name) => registry.endpoint(saved, name))
+            .filter((at) => isConnected(saved, at));
+      const listings = await Promise.all(
+        endpoints.map((at) =>
+          modelsAt(at, isPicked(saved, at) || (byPerson && provider !== undefined)).then(
+            (models) => ({ at, models, error: null }),
+            (error: unknown) => ({ at, models: [], error: messageOf(error) }),
+          ),
+        ),
+      );
+      const matches = listings
+        .flatMap(({ at, models }) => models.map((listed) => ({ at, listed, model: `${at.provider}/${listed.name}` })))
+        .filter(({ model }) => model.toLowerCase().includes(search.toLowerCase()));
+      const items: AvailableModel[] = [];
+      for (const { at, listed, model } of matches.slice(0, limit)) {
+        // Hundreds of look-ups in the catalogue would stall the event loop.
+        await setImmediate();
+        const { tariff, window } = await registry.factsOf(saved, at, listed.name);
+        const context_window = saved.overrides.get(model)?.context_window ?? listed.window ?? window;
+        items.push({ model, price: tariff?.base ?? null, context_window });
+      }
+      const providers = listings.map(({ at, models, error }) => ({ name: at.provider, models: models.length, error }));
+      return { items, total: matches.length, providers };
+    },
+
+    async overrides(): Promise<ModelOverride[]> {
+      return [...(await configuration.current()).overrides].map(([model, override]) => ({ model, ...override }));
+    },
+
+    async saveOverride(tx: Tx, { model, ...override }: ModelOverride): Promise<ModelOverride> {
+      const removes = override.price === null && override.context_window === null;
+      if (!removes) registry.endpoint(await readSaved(tx), splitModelName(model).provider);
+      await configuration.saveOverride(tx, model, override);
+      return { model, ...override };
+    },
+  };
+}

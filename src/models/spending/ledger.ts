@@ -1,0 +1,84 @@
+import type { Selectable } from "kysely";
+import { addSpend, NO_SPEND, type Spend } from "../../core/models/spend.ts";
+import type { Bus } from "../../queue/bus.ts";
+import { afterCommit, type Db, type Tx } from "../../storage/store.ts";
+import type { Tables } from "../../storage/tables/index.ts";
+import type { Payer } from "../../storage/tables/models.ts";
+import { amountOf, type Charge, sum, times } from "./amount.ts";
+import { roomChanged, spendChanged } from "./topics.ts";
+
+export const spendOf = (row: Selectable<Tables["spend"]>): Spend => ({
+  usd: row.unpriced_tokens > 0 ? null : row.usd,
+  priced_usd: row.usd,
+  tokens: row.tokens,
+  unconfirmed_usd: row.unconfirmed_usd,
+  unconfirmed_tokens: row.unconfirmed_tokens,
+});
+
+/** Adds charges to the payer's one row of spend. */
+export async function recordSpend(tx: Tx, bus: Bus, payer: Payer, charges: Charge[]): Promise<void> {
+  if (charges.length === 0) return;
+  const total = (which: (charge: Charge) => boolean) => sum(charges.filter(which).map(amountOf));
+  const unconfirmed = total((charge) => !charge.confirmed);
+  const added = {
+    ...total((charge) => charge.confirmed),
+    unpriced_tokens: total((charge) => charge.usd === null).tokens,
+    unconfirmed_usd: unconfirmed.usd,
+    unconfirmed_tokens: unconfirmed.tokens,
+  };
+  const { holder_id, grant_id, root_id, conversation_id, job_id } = payer;
+  await tx
+    .insertInto("spend")
+    .values({ id: [holder_id, grant_id, conversation_id].join("/"), ...payer, ...added })
+    .onConflict((conflict) =>
+      conflict.column("id").doUpdateSet((eb) => ({
+        usd: eb("spend.usd", "+", added.usd),
+        tokens: eb("spend.tokens", "+", added.tokens),
+        unpriced_tokens: eb("spend.unpriced_tokens", "+", added.unpriced_tokens),
+        unconfirmed_usd: eb("spend.unconfirmed_usd", "+", added.unconfirmed_usd),
+        unconfirmed_tokens: eb("spend.unconfirmed_tokens", "+", added.unconfirmed_tokens),
+      })),
+    )
+    .execute();
+  afterCommit(tx, () => bus.publish(spendChanged, { root_id, conversation_id, job_id }));
+}
+
+export function announceRoom(tx: Tx, bus: Bus, rootId: string | null): void {
+  if (rootId !== null) afterCommit(tx, () => bus.publish(roomChanged, rootId));
+}
+
+export async function takeOver(tx: Tx, bus: Bus, holderId: string): Promise<void> {
+  const left = await tx.deleteFrom("reservations").where("holder_id", "=", holderId).returningAll().execute();
+  for (const { id: _id, firm: _firm, updated_at: _updatedAt, usd, tokens, ...payer } of left) {
+    if (tokens > 0) await recordSpend(tx, bus, payer, [{ ...times({ usd, tokens }, 1), confirmed: false }]);
+    announceRoom(tx, bus, payer.root_id);
+  }
+}
+
+export interface ConversationSpend {
+  own: Spend;
+  /** Of the jobs that the conversation paid for. */
+  jobs: Spend;
+}
+
+export async function spendByConversation(db: Db, ids: string[]): Promise<Map<string, ConversationSpend>> {
+  const totals = new Map<string, ConversationSpend>();
+  for (const row of await rowsWhere(db, "conversation_id", ids)) {
+    if (row.conversation_id === null) continue;
+    const total = totals.get(row.conversation_id) ?? { own: NO_SPEND, jobs: NO_SPEND };
+    const part = row.job_id === null ? "own" : "jobs";
+    totals.set(row.conversation_id, { ...total, [part]: addSpend(total[part], spendOf(row)) });
+  }
+  return totals;
+}
+
+export async function spendByJob(db: Db, ids: string[]): Promise<Map<string, Spend>> {
+  const totals = new Map<string, Spend>();
+  for (const row of await rowsWhere(db, "job_id", ids)) {
+    if (row.job_id !== null) totals.set(row.job_id, addSpend(totals.get(row.job_id) ?? NO_SPEND, spendOf(row)));
+  }
+  return totals;
+}
+
+const rowsWhere = async (db: Db, column: "conversation_id" | "job_id", ids: string[]) =>
+  ids.length === 0 ? [] : db.selectFrom("spend").selectAll().where(column, "in", ids).execute();

@@ -1,0 +1,106 @@
+import { newId } from "../../core/ids.ts";
+import type { Platform } from "../../platform/platform.ts";
+import { afterCommit, type Tx } from "../../storage/store.ts";
+import type { Payer } from "../../storage/tables/models.ts";
+import { ModelFailure } from "../failure.ts";
+import { type Amount, amountOf, type Charge, least, minus, NOTHING, plus, sum, times } from "./amount.ts";
+import { hasTokenCeiling, loadTree, lockGrant, unpricedMessage } from "./grants.ts";
+import { announceRoom, recordSpend } from "./ledger.ts";
+import { findRoom, type Room, UNLIMITED } from "./room.ts";
+
+export interface Wanted {
+  model: string;
+  worstCase: Charge;
+  /** How many such calls to reserve for, if there is ample room. */
+  calls: number;
+}
+
+/** What an account no longer needs, and whether all that it keeps is already spent. */
+export interface Spare {
+  amount: Amount;
+  firm: boolean;
+}
+
+export type Extension = { type: "granted"; amount: Amount } | Exclude<Room, { type: "enough" }>;
+
+export type Reservation = ReturnType<typeof createReservation>;
+
+/**
+ * An account's row in the database: what it may have spent that is not settled yet. Every change is relative,
+ * so extending and settling can commit in either order.
+ */
+export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "root_id">) {
+  const id = newId("res");
+  let stored: { payer: Payer; coversUnpriced: boolean } | undefined;
+
+  /** False if the holder has been taken over, which has counted the whole row as unconfirmed spend. */
+  async function adjust(tx: Tx, by: Amount, firm?: boolean): Promise<boolean> {
+    const { numUpdatedRows } = await tx
+      .updateTable("reservations")
+      .set((eb) => ({
+        usd: eb("usd", "+", by.usd),
+        tokens: eb("tokens", "+", by.tokens),
+        firm: firm === undefined ? undefined : Number(firm),
+        updated_at: clock.now(),
+      }))
+      .where("id", "=", id)
+      .executeTakeFirst();
+    return numUpdatedRows > 0;
+  }
+
+  async function handBack(tx: Tx, { amount, firm }: Spare): Promise<void> {
+    if (!stored) return;
+    if (!(await adjust(tx, minus(NOTHING, amount), firm))) throw new Error("This account's holder has been taken over");
+    if (amount.tokens > 0) announceRoom(tx, bus, stored.payer.root_id);
+  }
+
+  async function add(tx: Tx, amount: Amount, rootId: string | null, coversUnpriced: boolean): Promise<void> {
+    const payer = { ...owner, root_id: rootId };
+    const row = { id, ...payer, ...amount, firm: 0, updated_at: clock.now() };
+    await (stored ? adjust(tx, amount, false) : tx.insertInto("reservations").values(row).execute());
+    afterCommit(tx, () => {
+      stored = { payer, coversUnpriced };
+    });
+  }
+
+  return {
+    exists: (): boolean => stored !== undefined,
+    covers: (charge: Charge): boolean => charge.usd !== null || stored?.coversUnpriced === true,
+    handBack,
+
+    /** Hands back what is spare, and reserves what is wanted if it fits. */
+    async extend(tx: Tx, rootId: string | null, spare: Spare, wanted: Wanted): Promise<Extension> {
+      if (rootId !== null) await lockGrant(tx, rootId);
+      await handBack(tx, spare);
+      const tree = owner.grant_id === null ? undefined : await loadTree(tx, owner.grant_id);
+      const coversUnpriced = !tree || hasTokenCeiling(tree);
+      if (wanted.worstCase.usd === null && !coversUnpriced) {
+        const details = { grantId: tree?.rootId };
+        return { type: "short", failure: new ModelFailure("budget", unpricedMessage(wanted.model), details) };
+      }
+      const need = amountOf(wanted.worstCase);
+      const room: Room = tree ? await findRoom(tx, tree, need, clock.now()) : { type: "enough", left: UNLIMITED };
+      if (room.type !== "enough") return room;
+      // Half of what is left stays for others.
+      const amount = plus(need, least(times(need, wanted.calls - 1), times(minus(room.left, need), 0.5)));
+      await add(tx, amount, rootId, coversUnpriced);
+      return { type: "granted", amount };
+    },
+
+    async settle(tx: Tx, charges: Charge[]): Promise<void> {
+      if (!stored || charges.length === 0) return;
+      const held = await adjust(tx, minus(NOTHING, sum(charges.map(amountOf))));
+      if (held) await recordSpend(tx, bus, stored.payer, charges);
+    },
+
+    async close(tx: Tx, charges: Charge[]): Promise<void> {
+      if (!stored) return;
+      const { numDeletedRows } = await tx.deleteFrom("reservations").where("id", "=", id).executeTakeFirst();
+      if (numDeletedRows > 0) await recordSpend(tx, bus, stored.payer, charges);
+      announceRoom(tx, bus, stored.payer.root_id);
+      afterCommit(tx, () => {
+        stored = undefined;
+      });
+    },
+  };
+}

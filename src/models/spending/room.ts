@@ -1,0 +1,46 @@
+import type { Tx } from "../../storage/store.ts";
+import { ModelFailure } from "../failure.ts";
+import { type Amount, fitsIn, least, minus, sum, times } from "./amount.ts";
+import { type GrantTree, usedOf, withSpend } from "./grants.ts";
+
+/** A reservation this old most likely belongs to a dead process. It still counts, but nobody waits for it. */
+const STALE_MS = 30 * 60_000;
+
+export const UNLIMITED: Amount = { usd: Number.POSITIVE_INFINITY, tokens: Number.POSITIVE_INFINITY };
+
+export type Room =
+  | { type: "enough"; left: Amount }
+  /** It would fit if open reservations came back unspent. */
+  | { type: "reserved" }
+  | { type: "short"; failure: ModelFailure };
+
+/** Whether `need` fits under every ceiling of a chain of grants. The caller holds the lock on its root. */
+export async function findRoom(tx: Tx, tree: GrantTree, need: Amount, now: number): Promise<Room> {
+  // Settling moves an amount from a reservation to spend without the lock. Read in this order, it is never missed.
+  const reservations = await tx.selectFrom("reservations").selectAll().where("root_id", "=", tree.rootId).execute();
+  let left = UNLIMITED;
+  for (const { grant, spent } of await withSpend(tx, tree)) {
+    const ceiling = { usd: grant.usd ?? UNLIMITED.usd, tokens: grant.tokens ?? UNLIMITED.tokens };
+    const under = reservations.filter((row) => tree.isUnder(row.grant_id, grant));
+    const firm = under.filter((row) => row.firm === 1 || row.updated_at < now - STALE_MS);
+    const unspent = minus(ceiling, usedOf(spent));
+    const atBest = minus(unspent, reservedBy(firm));
+    if (!fitsIn(need, atBest)) return { type: "short", failure: shortfall(grant.id, ceiling, atBest, need) };
+    left = least(left, minus(unspent, reservedBy(under)));
+  }
+  return fitsIn(need, left) ? { type: "enough", left } : { type: "reserved" };
+}
+
+const reservedBy = (rows: Amount[]): Amount => sum(rows.map((row) => times(row, 1)));
+
+const tokens = (amount: Amount): string => amount.tokens.toLocaleString("en-US");
+const dollars = ({ usd }: Amount): string => `$${usd > 0 && usd < 0.1 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
+
+function shortfall(grantId: string, ceiling: Amount, room: Amount, need: Amount): ModelFailure {
+  const left = times(room, 1);
+  const message =
+    need.tokens > room.tokens
+      ? `The budget of ${tokens(ceiling)} tokens has ${tokens(left)} left, and the next call could use ${tokens(need)}.`
+      : `The budget of ${dollars(ceiling)} has ${dollars(left)} left, and the next call could cost ${dollars(need)}.`;
+  return new ModelFailure("budget", `${message} Raise the budget to go on.`, { grantId });
+}

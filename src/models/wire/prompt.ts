@@ -1,0 +1,57 @@
+import type { LanguageModelV3CallOptions, LanguageModelV3Message, SharedV3ProviderOptions } from "@ai-sdk/provider";
+import type { Message, Part } from "../../core/models/messages.ts";
+import type { ModelRequest } from "../request.ts";
+import { parseJson } from "./classify.ts";
+
+/** A request in the adapters' terms, before a provider's own touches. */
+export function callOptionsOf(request: ModelRequest, messages: Message[]): LanguageModelV3CallOptions {
+  const tools = request.tools?.length ? request.tools : undefined;
+  return {
+    prompt: messages.map(toPromptMessage),
+    maxOutputTokens: request.maxOutputTokens,
+    temperature: request.temperature,
+    topP: request.topP,
+    seed: request.seed,
+    stopSequences: request.stop,
+    responseFormat: request.schema && { type: "json", schema: request.schema },
+    tools: tools?.map(({ name, description, parameters }) => ({
+      type: "function",
+      name,
+      description,
+      inputSchema: parameters,
+    })),
+    toolChoice: tools && request.toolChoice && { type: request.toolChoice },
+  };
+}
+
+function toPromptMessage(message: Message): LanguageModelV3Message {
+  switch (message.role) {
+    case "system":
+      return { role: "system", content: message.text };
+    case "user":
+      return { role: "user", content: [{ type: "text", text: message.text }] };
+    case "assistant":
+      return { role: "assistant", content: message.parts.map(toPromptPart) };
+    case "tool": {
+      const output = { type: message.is_error ? "error-text" : "text", value: message.text } as const;
+      return {
+        role: "tool",
+        content: [{ type: "tool-result", toolCallId: message.call_id, toolName: message.name, output }],
+      };
+    }
+  }
+}
+
+function toPromptPart(part: Part) {
+  // Metadata is only ever what an adapter produced, which is JSON.
+  const providerOptions = part.metadata as SharedV3ProviderOptions | undefined;
+  if (part.type !== "tool_call") return { type: part.type, text: part.text, providerOptions };
+  const input = objectIn(part.arguments);
+  return { type: "tool-call", toolCallId: part.id, toolName: part.name, input, providerOptions } as const;
+}
+
+/** Providers reject a history that holds a model's own broken arguments. The call's result says what was wrong. */
+function objectIn(text: string): object {
+  const value = parseJson(text);
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};
+}

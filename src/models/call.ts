@@ -22,6 +22,8 @@ export interface CallOptions {
   account: Account;
   /** Aborting rejects the call with the signal's reason, wherever it is waiting. */
   signal: AbortSignal;
+  /** Takes the place of `signal` until the request is sent, so that a pause can let paid calls finish. */
+  waitSignal?: AbortSignal;
   /** `chat` goes ahead of `job` in the provider's queue. */
   priority: Priority;
   /** Sent as `X-Whetstone-Conversation-Id`. */
@@ -37,19 +39,19 @@ export function createCall(platform: Platform, registry: Registry): Call {
   const limiters = createLimiters(platform);
 
   return async (ref, request, options) => {
-    const { account, signal, priority } = options;
-    signal.throwIfAborted();
+    const { account, signal, waitSignal = signal, priority } = options;
+    waitSignal.throwIfAborted();
     // All the calls of a job listen to one signal.
-    setMaxListeners(0, signal);
+    setMaxListeners(0, signal, waitSignal);
     const model = await registry.resolve(ref).catch(asUnavailable);
     const { provider, address, maxConcurrency, key, type } = model.endpoint;
-    if (type.loadedWindow) await unlessAborted(checkFits(model, request), signal);
+    if (type.loadedWindow) await unlessAborted(checkFits(model, request), waitSignal);
 
     const mostInput = mostInputTokens(request);
     const worstCase = worstCaseOf(model, mostInput + model.learned.hiddenInputTokens, request.maxOutputTokens);
-    const end = await account.reserve(model.id, worstCase, signal);
+    const end = await account.reserve(model.id, worstCase, waitSignal);
     const turn = await limiters
-      .acquire(`${provider} ${address}`, maxConcurrency, priority, signal)
+      .acquire(`${provider} ${address}`, maxConcurrency, priority, waitSignal)
       .catch((error: unknown) => {
         end({ type: "failed", charge: null });
         throw error;

@@ -23,11 +23,18 @@ export const tidyAddress = (address: string): string => address.trim().replace(/
 export const providerNames = (saved: Saved): string[] => [...new Set([...BUILT_IN.keys(), ...saved.providers.keys()])];
 
 /** `customAddress` is from a run config or the command line, and wins over the saved address of `custom`. */
-export function endpointOf(saved: Saved, env: Platform["env"], provider: string, customAddress?: string | null): Endpoint {
+export function endpointOf(
+  saved: Saved,
+  env: Platform["env"],
+  provider: string,
+  customAddress?: string | null,
+): Endpoint {
   const row = saved.providers.get(provider);
   const type = BUILT_IN.get(provider) ?? (row && compatible);
   if (!type) {
-    throw invalid(`There is no provider named ${JSON.stringify(provider)}. The providers are: ${providerNames(saved).join(", ")}.`);
+    throw invalid(
+      `There is no provider named ${JSON.stringify(provider)}. The providers are: ${providerNames(saved).join(", ")}.`,
+    );
   }
   const usual = type.addressFrom?.(env) || type.defaultAddress;
   const given = (provider === "custom" && customAddress) || row?.base_url || usual;

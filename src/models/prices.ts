@@ -46,13 +46,19 @@ function tariffOf(rates: ModelPrice): Tariff | null {
   function priceAbove(tokens: number): Price | undefined {
     const [input, output, cache_read, cache_write] = ["input", "output", "cache_read", "cache_write"].map((unit) => {
       const rate = rates[`${unit}_mtok`];
-      return typeof rate === "object" ? (rate.tiers.findLast(({ start }) => start <= tokens)?.price ?? rate.base) : rate;
+      return typeof rate === "object"
+        ? (rate.tiers.findLast(({ start }) => start <= tokens)?.price ?? rate.base)
+        : rate;
     });
     return input === undefined || output === undefined ? undefined : { input, output, cache_read, cache_write };
   }
   const base = priceAbove(0);
   if (!base) return null;
-  const starts = Object.values(rates).flatMap((rate) => (typeof rate === "object" ? rate.tiers.map((t) => t.start) : []));
-  const tiers = [...new Set(starts)].sort((a, b) => a - b).map((above) => ({ above, price: priceAbove(above) ?? base }));
+  const starts = Object.values(rates).flatMap((rate) =>
+    typeof rate === "object" ? rate.tiers.map((t) => t.start) : [],
+  );
+  const tiers = [...new Set(starts)]
+    .sort((a, b) => a - b)
+    .map((above) => ({ above, price: priceAbove(above) ?? base }));
   return { base, tiers };
 }

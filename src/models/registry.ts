@@ -75,7 +75,9 @@ export function createRegistry(platform: Platform, configuration: Configuration,
   function windowOf(at: Endpoint, name: string, known: number | null, isOverridden: boolean): Model["window"] {
     const { loadedWindow } = at.type;
     if (loadedWindow) {
-      return recent(async () => (await withoutKey(at, loadedWindow(connectionOf(at), name))) ?? known ?? SMALLEST_WINDOW);
+      return recent(
+        async () => (await withoutKey(at, loadedWindow(connectionOf(at), name))) ?? known ?? SMALLEST_WINDOW,
+      );
     }
     if (isOverridden) return async () => known;
     let listed: number | null | undefined;
@@ -89,7 +91,9 @@ export function createRegistry(platform: Platform, configuration: Configuration,
 
   async function build(saved: Saved, { model: id, base_url }: ModelRef): Promise<Model> {
     if (!ModelName.safeParse(id).success) {
-      throw invalid(`${JSON.stringify(id)} is not a model's name. Write it as PROVIDER/NAME, such as openai/gpt-5-mini.`);
+      throw invalid(
+        `${JSON.stringify(id)} is not a model's name. Write it as PROVIDER/NAME, such as openai/gpt-5-mini.`,
+      );
     }
     const { provider, name } = splitModelName(id);
     const at = endpoint(saved, provider, base_url);

@@ -45,7 +45,9 @@ export function createSetup(
   function isPicked(saved: Saved, { provider, type, address }: Endpoint): boolean {
     const { assistant_model, subagent_model } = settingsOf(saved);
     const inUse = [assistant_model, subagent_model].some((model) => model?.startsWith(`${provider}/`));
-    return inUse || saved.providers.has(provider) || type.needs === "none" || (provider === "custom" && address !== null);
+    return (
+      inUse || saved.providers.has(provider) || type.needs === "none" || (provider === "custom" && address !== null)
+    );
   }
 
   const isConnected = (saved: Saved, at: Endpoint): boolean =>
@@ -91,7 +93,9 @@ export function createSetup(
 
     async saveSettings(tx: Tx, change: Partial<Settings>): Promise<Settings> {
       if (pinnedModel && change.assistant_model !== undefined && change.assistant_model !== pinnedModel) {
-        throw conflict(`The server was started with --model ${pinnedModel}. Start it without that to pick another here.`);
+        throw conflict(
+          `The server was started with --model ${pinnedModel}. Start it without that to pick another here.`,
+        );
       }
       const saved = await readSaved(tx);
       for (const model of [change.assistant_model, change.subagent_model]) {
@@ -110,7 +114,9 @@ export function createSetup(
       const before = (await readSaved(tx)).providers.get(name);
       const { base_url = before?.base_url ?? null, max_concurrency = before?.max_concurrency ?? null } = change;
       if (base_url === null && !BUILT_IN.has(name)) {
-        throw invalid(`${name} is not a built-in provider. To add it as an OpenAI-compatible server, give its base_url.`);
+        throw invalid(
+          `${name} is not a built-in provider. To add it as an OpenAI-compatible server, give its base_url.`,
+        );
       }
       const row = { base_url: base_url && tidyAddress(base_url), max_concurrency };
       await configuration.saveProvider(tx, name, row);

@@ -31,4 +31,5 @@ function measure({ messages, tools, schema, counted }: Input, size: (text: strin
 }
 
 // Hidden reasoning travels in a part's metadata, and is billed as input.
-const textOf = (message: Message): string => (message.role === "assistant" ? JSON.stringify(message.parts) : message.text);
+const textOf = (message: Message): string =>
+  message.role === "assistant" ? JSON.stringify(message.parts) : message.text;

@@ -1,7 +1,15 @@
 import type { MetadataExtractor } from "@ai-sdk/openai-compatible";
 import { z } from "zod";
 import { isStrict } from "../wire/schemas.ts";
-import { type Adapter, bearer, type Connection, Logprobs, type ProviderType, parseListing, Window } from "./provider.ts";
+import {
+  type Adapter,
+  bearer,
+  type Connection,
+  Logprobs,
+  type ProviderType,
+  parseListing,
+  Window,
+} from "./provider.ts";
 
 const Listing = z.object({
   data: z

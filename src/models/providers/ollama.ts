@@ -8,7 +8,10 @@ const Loaded = z.object({ models: z.array(z.object({ name: z.string(), context_l
 
 /** `OLLAMA_HOST` is written as the server binds it: often with no scheme, no port, or as 0.0.0.0. */
 function addressOfHost(host: string): string {
-  const local = host.replace("0.0.0.0", "127.0.0.1").replace(/^:/, "127.0.0.1:").replace(/(\/v1)?\/*$/, "");
+  const local = host
+    .replace("0.0.0.0", "127.0.0.1")
+    .replace(/^:/, "127.0.0.1:")
+    .replace(/(\/v1)?\/*$/, "");
   if (local.includes("://")) return `${local}/v1`;
   return `http://${local}${/:\d+$/.test(local) ? "" : ":11434"}/v1`;
 }

@@ -49,7 +49,8 @@ const rootCause = (error: Error): Error => (error.cause instanceof Error ? rootC
 
 const OVERFLOW_CODES = /context_length_exceeded|exceed_context_size_error|request_too_large/;
 // Anthropic, Gemini, OpenRouter and vLLM give an overflow no code of its own.
-const OVERFLOW_WORDS = /prompt is too long|input token count|maximum context length|exceeds? (the )?context (window|limit)/i;
+const OVERFLOW_WORDS =
+  /prompt is too long|input token count|maximum context length|exceeds? (the )?context (window|limit)/i;
 const QUOTA_CODES = /insufficient_quota|enforced_spend_limit_reached|billing_error|PerDay/;
 const QUOTA_WORDS = /credit balance is too low/i;
 const KEY_CODES = /API_KEY_INVALID|invalid_api_key|authentication_error/;
@@ -102,13 +103,17 @@ export function failureFrom(said: unknown, refusal?: Refusal): ModelFailure {
   return new ModelFailure(kind, text, { status: refusal?.status, retryAfterMs, window: complaint.n_ctx, billable });
 }
 
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|SIGNATURE/;
+const NEVER_CONNECTED =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|SIGNATURE/;
 
 export function transportFailure(error: unknown, url: string): ModelFailure {
   const { origin } = new URL(url);
   const code = String(codeOf(error));
   return NEVER_CONNECTED.test(code)
-    ? new ModelFailure("unreachable", `Could not connect to ${origin} (${code}). Check that it is running and reachable.`)
+    ? new ModelFailure(
+        "unreachable",
+        `Could not connect to ${origin} (${code}). Check that it is running and reachable.`,
+      )
     : new ModelFailure("transient", `The connection to ${origin} broke: ${messageOf(error)}`, { billable: true });
 }
 

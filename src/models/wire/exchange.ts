@@ -103,7 +103,9 @@ function toParts(content: LanguageModelV3Content): Part[] {
     case "reasoning":
       return content.text === "" && !metadata ? [] : [{ type: content.type, text: content.text, ...metadata }];
     case "tool-call":
-      return [{ type: "tool_call", id: content.toolCallId, name: content.toolName, arguments: content.input, ...metadata }];
+      return [
+        { type: "tool_call", id: content.toolCallId, name: content.toolName, arguments: content.input, ...metadata },
+      ];
     default:
       return [];
   }

@@ -19,7 +19,8 @@ export function isStrict(schema: unknown): boolean {
   if (!(node.type || node.anyOf || node.$ref)) return false;
   const { properties = {}, required = [], items, anyOf = [], $defs = {} } = node;
   const types = [node.type].flat();
-  const closed = node.additionalProperties === false && Object.keys(properties).every((name) => required.includes(name));
+  const closed =
+    node.additionalProperties === false && Object.keys(properties).every((name) => required.includes(name));
   if (types.includes("object") && !closed) return false;
   const inner = [...Object.values(properties), ...Object.values($defs), ...anyOf];
   return [...inner, ...(types.includes("array") ? [items] : [])].every(isStrict);

@@ -1,0 +1,46 @@
+import { type ReactNode, useId } from "react";
+import { Link } from "wouter";
+import { paths } from "../frame/paths.ts";
+import { type Labelled, TextField } from "../ui/fields.tsx";
+import { describeModel } from "./model-facts.ts";
+import { useModels } from "./use-models.ts";
+
+interface ModelFieldProps extends Labelled {
+  /** `PROVIDER/NAME`, or empty. */
+  value: string;
+  disabled?: boolean;
+  onChange(value: string): void;
+}
+
+/** Suggests the connected providers' models, and takes any other name too. */
+export function ModelField({ hint, ...field }: ModelFieldProps): ReactNode {
+  const listId = useId();
+  const { data } = useModels();
+  const chosen = data?.items.find(({ model }) => model === field.value.trim());
+  const unconnected = data?.providers.length === 0 && (
+    <>
+      No provider is connected.{" "}
+      <Link href={paths.settings("providers")} className="underline">
+        Connect one
+      </Link>
+    </>
+  );
+  return (
+    <>
+      <TextField
+        list={listId}
+        placeholder="provider/model"
+        spellCheck={false}
+        required={!field.optional}
+        // One line is always there, so that the form doesn't jump as a name is typed.
+        hint={unconnected || (chosen ? describeModel(chosen) : (hint ?? "Pick from the list, or type any model's name."))}
+        {...field}
+      />
+      <datalist id={listId}>
+        {data?.items.map(({ model }) => (
+          <option key={model} value={model} />
+        ))}
+      </datalist>
+    </>
+  );
+}

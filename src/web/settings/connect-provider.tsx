@@ -21,7 +21,9 @@ export function ConnectProvider(): ReactNode {
   const query = useApi("list_providers", {});
   return (
     <div className="panel p-5 text-left">
-      <Loaded query={query}>{({ items }) => <Steps providers={items.filter(({ needs }) => needs !== "none")} />}</Loaded>
+      <Loaded query={query}>
+        {({ items }) => <Steps providers={items.filter(({ needs }) => needs !== "none")} />}
+      </Loaded>
     </div>
   );
 }
@@ -70,7 +72,9 @@ function ConnectStep({ provider, onDone }: { provider: Provider; onDone(): void 
 
 function PickStep({ provider, onBack }: { provider: Provider; onBack(): void }): ReactNode {
   const query = useModels(provider.name);
-  return <Loaded query={query}>{({ items }) => <PickForm provider={provider} models={items} onBack={onBack} />}</Loaded>;
+  return (
+    <Loaded query={query}>{({ items }) => <PickForm provider={provider} models={items} onBack={onBack} />}</Loaded>
+  );
 }
 
 function PickForm({ provider, models, onBack }: { provider: Provider; models: AvailableModel[]; onBack(): void }) {
@@ -88,7 +92,10 @@ function PickForm({ provider, models, onBack }: { provider: Provider; models: Av
   };
   const options = [{ value: "", label: "Pick a model" }, ...names.map((each) => ({ value: each, label: each }))];
   return (
-    <form className={FORM} onSubmit={submitting(() => save.mutate({ assistant_model: `${provider.name}/${name.trim()}` }))}>
+    <form
+      className={FORM}
+      onSubmit={submitting(() => save.mutate({ assistant_model: `${provider.name}/${name.trim()}` }))}
+    >
       {names.length > 0 ? <SelectField options={options} {...field} /> : <TextField {...field} />}
       <ErrorNotice error={save.error} />
       <div className="flex justify-end gap-2">

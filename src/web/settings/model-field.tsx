@@ -33,7 +33,9 @@ export function ModelField({ hint, ...field }: ModelFieldProps): ReactNode {
         spellCheck={false}
         required={!field.optional}
         // One line is always there, so that the form doesn't jump as a name is typed.
-        hint={unconnected || (chosen ? describeModel(chosen) : (hint ?? "Pick from the list, or type any model's name."))}
+        hint={
+          unconnected || (chosen ? describeModel(chosen) : (hint ?? "Pick from the list, or type any model's name."))
+        }
         {...field}
       />
       <datalist id={listId}>

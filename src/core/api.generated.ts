@@ -259,6 +259,499 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the projects. The first is the default one. */
+        get: operations["list_projects"];
+        put?: never;
+        /** Create a project, to hold tasks. A task that names none goes in the default project. */
+        post: operations["create_project"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a project. */
+        get: operations["get_project"];
+        put?: never;
+        post?: never;
+        /** Delete a project, with its tasks and all that they hold. */
+        delete: operations["delete_project"];
+        options?: never;
+        head?: never;
+        /** Change a project's name or description. */
+        patch: operations["update_project"];
+        trace?: never;
+    };
+    "/api/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List tasks, oldest first, with their item counts and columns. */
+        get: operations["list_tasks"];
+        put?: never;
+        /** Create a task: one thing that a model should do, which will hold items, prompts and run configs. */
+        post: operations["create_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a task, with its item counts by split and the columns that a prompt can use. */
+        get: operations["get_task"];
+        put?: never;
+        post?: never;
+        /** Delete a task, with its items, prompts, run configs, evals and results. */
+        delete: operations["delete_task"];
+        options?: never;
+        head?: never;
+        /** Change a task's name, instruction or schemas. Null removes a schema. */
+        patch: operations["update_task"];
+        trace?: never;
+    };
+    "/api/tasks/{id}/default_run_config": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Make a run config the task's default. Replace a default only after a `better` verdict on test. */
+        put: operations["set_default_run_config"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List or search a task's items, in the order in which they came. Agents see train and val only. */
+        get: operations["list_items"];
+        put?: never;
+        /** Add items to a task. To bring in a file, import it instead. */
+        post: operations["add_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/items/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a whole item, with its human ratings. */
+        get: operations["get_item"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change an item. Fields that are left out stay, and null removes an expected or logged output. */
+        patch: operations["update_item"];
+        trace?: never;
+    };
+    "/api/tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a task's tags with their counts of items, the most used first. */
+        get: operations["list_tags"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/items/tag": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add tags to, or remove tags from, some of a task's items. */
+        post: operations["tag_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/items/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move items to another split. Items with the same input move along. */
+        post: operations["move_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/items/resplit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Split all of a task's items again by their inputs, in new proportions. It undoes moves and given splits. */
+        post: operations["resplit_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/items/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete items, with their ratings and results. */
+        post: operations["delete_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ratings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List people's ratings of outputs for a task's items. Agents see train and val only. */
+        get: operations["list_ratings"];
+        /** Record a person's rating of one output for an item, in place of any earlier rating of that output. */
+        put: operations["rate_output"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ratings/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a rating. */
+        delete: operations["delete_rating"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/uploads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that the user has uploaded, newest first. */
+        get: operations["list_uploads"];
+        put?: never;
+        /** Store a file of up to 1 GiB, to import it or to attach it to a message. The body is the file. */
+        post: operations["upload_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/uploads/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an upload's name and size. */
+        get: operations["get_upload"];
+        put?: never;
+        post?: never;
+        /** Delete an uploaded file. Items that were imported from it stay. */
+        delete: operations["delete_upload"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a task's prompts, oldest first. */
+        get: operations["list_prompts"];
+        put?: never;
+        /** Create a prompt. Prompts never change: to edit one, name it as the parent and give the texts that differ. */
+        post: operations["create_prompt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/prompts/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a prompt's text, its size in tokens, and whether it quotes val or test items. */
+        get: operations["get_prompt"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/run_configs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a task's run configs, oldest first. */
+        get: operations["list_run_configs"];
+        put?: never;
+        /** Create a run config, with its prompt. With no prompt, the task's instruction is the system text. */
+        post: operations["create_run_config"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/run_configs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a run config. `get_prompt` has its prompt's text. */
+        get: operations["get_run_config"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/run_configs/{id}/derive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a run config from another, with a new prompt text, model or parameters. What is left out is kept. */
+        post: operations["derive_run_config"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tool_servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the MCP servers whose tools run configs can use. */
+        get: operations["list_tool_servers"];
+        put?: never;
+        /** Add an MCP server. Nothing is started or contacted until it is tested. */
+        post: operations["create_tool_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tool_servers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete an MCP server. Run configs with its tools keep their results, but can't call them again. */
+        delete: operations["delete_tool_server"];
+        options?: never;
+        head?: never;
+        /** Change an MCP server. Secrets that are given replace all of the saved ones. */
+        patch: operations["update_tool_server"];
+        trace?: never;
+    };
+    "/api/tool_servers/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Connect to an MCP server, and keep its list of tools for run configs to choose from. */
+        post: operations["test_tool_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the skills: documents that a run config's model can load when it needs them. */
+        get: operations["list_skills"];
+        put?: never;
+        /** Add a skill. */
+        post: operations["create_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace a skill's document. Existing run configs keep the one that they were made with. */
+        put: operations["update_skill"];
+        post?: never;
+        /** Delete a skill. Existing run configs keep their copy. */
+        delete: operations["delete_skill"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/run_configs/{id}/render": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show the first request that a run config makes for an item or an input, without calling the model. */
+        post: operations["render_request"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/run_configs/{id}/try": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a run config once, on an item or an input. The output is neither scored nor stored. */
+        post: operations["try_run_config"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -495,6 +988,802 @@ export interface components {
         Deleted: {
             /** @description The id of what was deleted. */
             id: string;
+        };
+        Project: {
+            /** @description The project's id. */
+            id: string;
+            /** @description Its name. */
+            name: string;
+            /** @description What it is for. */
+            description: string;
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        TaskDetail: {
+            /** @description The task's id. */
+            id: string;
+            /** @description Its project. */
+            project_id: string;
+            /** @description Its name. */
+            name: string;
+            /** @description What the model should do. It seeds the first prompt, and is not sent itself. */
+            instruction: string;
+            /** @description The JSON Schema of an input; null where there is none. */
+            input_schema: {
+                [key: string]: unknown;
+            } | null;
+            /** @description The JSON Schema of an output; null for plain text. */
+            output_schema: {
+                [key: string]: unknown;
+            } | null;
+            /** @description The run config in use today, and so the usual baseline. */
+            default_run_config_id: string | null;
+            /** @description Who made it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+            /** @description What its items are like. */
+            dataset: components["schemas"]["Dataset"];
+        };
+        SplitCounts: {
+            /** @description Items in all splits. */
+            total: number;
+            /** @description Items in train. */
+            train: number;
+            /** @description Items in val. */
+            val: number;
+            /** @description Items in test. */
+            test: number;
+        };
+        Proportions: {
+            /** @description Percent of inputs in train. */
+            train: number;
+            /** @description Percent of inputs in val. */
+            val: number;
+            /** @description Percent of inputs in test. */
+            test: number;
+        };
+        Dataset: {
+            /** @description How many items there are. */
+            counts: components["schemas"]["SplitCounts"];
+            /** @description How new items are split. */
+            proportions: components["schemas"]["Proportions"];
+            /** @description The names that a prompt can use as {{name}}. */
+            columns: string[];
+            /** @description Items that have an expected output; for agents, outside test. */
+            with_expected: number;
+            /** @description Items that have a logged output; for agents, outside test. */
+            with_output: number;
+        };
+        ListedItem: {
+            /** @description The item's id. */
+            id: string;
+            /** @description Its task. */
+            task_id: string;
+            /** @description A text, an object of columns, or chat turns. */
+            input: string | components["schemas"]["ChatTurn"][] | {
+                [key: string]: unknown;
+            };
+            /** @description The right answer; JSON text for a structured task. */
+            expected: string | null;
+            /** @description What the user's own application answered. */
+            output: string | null;
+            /** @description Checks that apply to this item alone. */
+            checks: components["schemas"]["ItemCheck"][];
+            /** @description Kept with the item, and never sent to a model. */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /** @description Its tags. */
+            tags: string[];
+            /**
+             * @description Its split.
+             * @enum {string}
+             */
+            split: "train" | "val" | "test";
+            /** @description Raised whenever its input, expected output, logged output or checks change. */
+            revision: number;
+            /** @description Whether a long text was cut short. `get_item` has it whole. */
+            clipped: boolean;
+            /** @description Whether a person has rated any output for it. */
+            rated: boolean;
+            /** @description The rating of its logged output. */
+            rating: {
+                /** @description The rating's id. */
+                id: string;
+                /** @description By name: 1 to 5 stars, or 1 pass, 0 fail and -1 critical. */
+                scores: {
+                    [key: string]: number;
+                };
+            } | null;
+        };
+        ChatTurn: {
+            /**
+             * @description Who speaks.
+             * @enum {string}
+             */
+            role: "system" | "user" | "assistant";
+            /** @description What they say. */
+            content: string;
+        };
+        ItemCheck: {
+            /**
+             * @description Passes when the output equals the value after trimming.
+             * @constant
+             */
+            type: "exact";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output contains the values.
+             * @constant
+             */
+            type: "contains";
+            /** @description Texts to find; by default the item's expected output. */
+            values?: string[];
+            /**
+             * @description Whether all (the default) or any must be found.
+             * @enum {string}
+             */
+            match?: "all" | "any";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output starts with the value.
+             * @constant
+             */
+            type: "starts_with";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the pattern matches somewhere in the output.
+             * @constant
+             */
+            type: "regex";
+            /** @description RE2 syntax; by default the item's expected output. */
+            pattern?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output's last number equals the value's, commas ignored.
+             * @constant
+             */
+            type: "numeric";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description The largest difference that passes; 0 by default. */
+            tolerance?: number;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON.
+             * @constant
+             */
+            type: "valid_json";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output has a JSON object or array in it.
+             * @constant
+             */
+            type: "contains_json";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON that fits the schema.
+             * @constant
+             */
+            type: "json_schema";
+            /** @description A JSON Schema. */
+            schema: {
+                [key: string]: unknown;
+            };
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output and the value are JSON objects with equal fields.
+             * @constant
+             */
+            type: "fields_equal";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Names or dotted paths; by default every field of the value. */
+            fields?: string[];
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model called the tool.
+             * @constant
+             */
+            type: "tool_called";
+            /** @description The tool's name; by default any tool. */
+            tool?: string;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when a model finds that the output meets the rubric.
+             * @constant
+             */
+            type: "llm_rubric";
+            /** @description What a passing output is like. */
+            rubric: string;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        };
+        Rating: {
+            /** @description The rating's id. */
+            id: string;
+            /** @description The item whose output was rated. */
+            item_id: string;
+            /** @description The output that was rated. */
+            output: string;
+            /** @description By name: 1 to 5 stars, or 1 pass, 0 fail and -1 critical. */
+            scores: {
+                [key: string]: number;
+            };
+            /** @description The person's reason. */
+            note: string;
+            /** @description Milliseconds since 1970, UTC. */
+            updated_at: number;
+        };
+        ChatTurnInput: {
+            /**
+             * @description Who speaks.
+             * @enum {string}
+             */
+            role: "system" | "user" | "assistant";
+            /** @description What they say. */
+            content: string;
+        };
+        ItemCheckInput: {
+            /**
+             * @description Passes when the output equals the value after trimming.
+             * @constant
+             */
+            type: "exact";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output contains the values.
+             * @constant
+             */
+            type: "contains";
+            /** @description Texts to find; by default the item's expected output. */
+            values?: string[];
+            /**
+             * @description Whether all (the default) or any must be found.
+             * @enum {string}
+             */
+            match?: "all" | "any";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output starts with the value.
+             * @constant
+             */
+            type: "starts_with";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the pattern matches somewhere in the output.
+             * @constant
+             */
+            type: "regex";
+            /** @description RE2 syntax; by default the item's expected output. */
+            pattern?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output's last number equals the value's, commas ignored.
+             * @constant
+             */
+            type: "numeric";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description The largest difference that passes; 0 by default. */
+            tolerance?: number;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON.
+             * @constant
+             */
+            type: "valid_json";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output has a JSON object or array in it.
+             * @constant
+             */
+            type: "contains_json";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON that fits the schema.
+             * @constant
+             */
+            type: "json_schema";
+            /** @description A JSON Schema. */
+            schema: {
+                [key: string]: unknown;
+            };
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output and the value are JSON objects with equal fields.
+             * @constant
+             */
+            type: "fields_equal";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Names or dotted paths; by default every field of the value. */
+            fields?: string[];
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model called the tool.
+             * @constant
+             */
+            type: "tool_called";
+            /** @description The tool's name; by default any tool. */
+            tool?: string;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when a model finds that the output meets the rubric.
+             * @constant
+             */
+            type: "llm_rubric";
+            /** @description What a passing output is like. */
+            rubric: string;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        };
+        Item: {
+            /** @description The item's id. */
+            id: string;
+            /** @description Its task. */
+            task_id: string;
+            /** @description A text, an object of columns, or chat turns. */
+            input: string | components["schemas"]["ChatTurn"][] | {
+                [key: string]: unknown;
+            };
+            /** @description The right answer; JSON text for a structured task. */
+            expected: string | null;
+            /** @description What the user's own application answered. */
+            output: string | null;
+            /** @description Checks that apply to this item alone. */
+            checks: components["schemas"]["ItemCheck"][];
+            /** @description Kept with the item, and never sent to a model. */
+            metadata: {
+                [key: string]: unknown;
+            };
+            /** @description Its tags. */
+            tags: string[];
+            /**
+             * @description Its split.
+             * @enum {string}
+             */
+            split: "train" | "val" | "test";
+            /** @description Raised whenever its input, expected output, logged output or checks change. */
+            revision: number;
+        };
+        TagCount: {
+            /** @description The tag. */
+            tag: string;
+            /** @description How many items have it; for agents, outside test. */
+            count: number;
+        };
+        ItemConditionsInput: {
+            /**
+             * @description Only this split.
+             * @enum {string}
+             */
+            split?: "train" | "val" | "test";
+            /** @description Only items with this tag. */
+            tag?: string;
+            /** @description Text in the input, expected or logged output, in any case. */
+            search?: string;
+            /** @description Only items with a human rating, or only those without. */
+            rated?: boolean;
+            /** @description Only items with a logged output, or only those without. */
+            has_output?: boolean;
+        };
+        ItemsChanged: {
+            /** @description How many items were changed. */
+            changed: number;
+            /** @description The task's items afterwards. */
+            counts: components["schemas"]["SplitCounts"];
+        };
+        ProportionsInput: {
+            /** @description Percent of inputs in train. */
+            train: number;
+            /** @description Percent of inputs in val. */
+            val: number;
+            /** @description Percent of inputs in test. */
+            test: number;
+        };
+        Upload: {
+            /** @description The upload's id. */
+            id: string;
+            /** @description The file's name. */
+            name: string;
+            /** @description Its size in bytes. */
+            size: number;
+            /** @description The hash of its bytes. */
+            sha256: string;
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        PromptDetail: {
+            /** @description The prompt's id. */
+            id: string;
+            /** @description Its task. */
+            task_id: string;
+            /** @description 1 for the task's first prompt, 2 for the next, and so on. */
+            number: number;
+            /** @description Its name. */
+            name: string;
+            /** @description The system text. */
+            system: string | null;
+            /** @description The user message, with {{column}} filled in; null sends the input. */
+            template: string | null;
+            /** @description About how many tokens its own text has. */
+            tokens: number;
+            /** @description The prompt that it is an edit of. */
+            parent_id: string | null;
+            /** @description Who made it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+            /** @description The held-out items that it quotes. */
+            quotes: components["schemas"]["Quotes"];
+        };
+        Quotes: {
+            /** @description Whether the prompt quotes val or test items, which inflates its scores on them. */
+            flagged: boolean;
+            /** @description Some of the val items that it quotes. */
+            val_item_ids: string[];
+            /** @description Some of the test items that it quotes. Always empty for agents. */
+            test_item_ids: string[];
+        };
+        RunConfig: {
+            /** @description The run config's id. */
+            id: string;
+            /** @description Its task. */
+            task_id: string;
+            /** @description 1 for the task's first run config, 2 for the next, and so on. */
+            number: number;
+            /** @description Its name. */
+            name: string;
+            /**
+             * @description It calls a model, stands for the items' logged outputs, or was imported and needs a model to run.
+             * @enum {string}
+             */
+            kind: "model" | "logged" | "imported";
+            /** @description PROVIDER/NAME; for an imported one, what its source called the model. */
+            model: string | null;
+            /** @description The address of a `custom` model's server. */
+            base_url: string | null;
+            /** @description Its prompt; null for logged outputs. */
+            prompt_id: string | null;
+            /** @description That prompt's name. */
+            prompt_name: string | null;
+            /** @description About how many tokens that prompt has. */
+            prompt_tokens: number | null;
+            /** @description How the model is called. */
+            parameters: components["schemas"]["RunParameters"];
+            /** @description The tools that the model may call. */
+            tools: components["schemas"]["ToolRef"][];
+            /** @description The skills that the model may load. */
+            skills: {
+                /** @description The skill's id. */
+                id: string;
+                /** @description Its name. */
+                name: string;
+            }[];
+            /** @description The run config that it was derived from. */
+            parent_id: string | null;
+            /** @description Who made it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        RunParameters: {
+            /** @description By default the provider's. */
+            temperature?: number;
+            /** @description By default the provider's. */
+            top_p?: number;
+            /** @description Output limit of a call; 4096 by default. */
+            max_tokens?: number;
+            /** @description Most calls in the tool loop; 8 by default. */
+            max_rounds?: number;
+        };
+        ToolRef: {
+            /** @description The tool server. */
+            server_id: string;
+            /** @description The tool's name on that server. */
+            name: string;
+        };
+        RunConfigDetail: {
+            /** @description The run config's id. */
+            id: string;
+            /** @description Its task. */
+            task_id: string;
+            /** @description 1 for the task's first run config, 2 for the next, and so on. */
+            number: number;
+            /** @description Its name. */
+            name: string;
+            /**
+             * @description It calls a model, stands for the items' logged outputs, or was imported and needs a model to run.
+             * @enum {string}
+             */
+            kind: "model" | "logged" | "imported";
+            /** @description PROVIDER/NAME; for an imported one, what its source called the model. */
+            model: string | null;
+            /** @description The address of a `custom` model's server. */
+            base_url: string | null;
+            /** @description Its prompt; null for logged outputs. */
+            prompt_id: string | null;
+            /** @description That prompt's name. */
+            prompt_name: string | null;
+            /** @description About how many tokens that prompt has. */
+            prompt_tokens: number | null;
+            /** @description How the model is called. */
+            parameters: components["schemas"]["RunParameters"];
+            /** @description The tools that the model may call. */
+            tools: components["schemas"]["ToolRef"][];
+            /** @description The skills that the model may load. */
+            skills: {
+                /** @description The skill's id. */
+                id: string;
+                /** @description Its name. */
+                name: string;
+            }[];
+            /** @description The run config that it was derived from. */
+            parent_id: string | null;
+            /** @description Who made it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+            /** @description The held-out items that its prompt quotes. */
+            quotes: components["schemas"]["Quotes"];
+        };
+        RunParametersInput: {
+            /** @description By default the provider's. */
+            temperature?: number;
+            /** @description By default the provider's. */
+            top_p?: number;
+            /** @description Output limit of a call; 4096 by default. */
+            max_tokens?: number;
+            /** @description Most calls in the tool loop; 8 by default. */
+            max_rounds?: number;
+        };
+        ToolRefInput: {
+            /** @description The tool server. */
+            server_id: string;
+            /** @description The tool's name on that server. */
+            name: string;
+        };
+        ToolServer: {
+            /** @description The tool server's id. */
+            id: string;
+            /** @description Its name. */
+            name: string;
+            /** @description How it is reached. */
+            connection: components["schemas"]["ToolConnection"];
+            /** @description Its environment variables or headers. Values are never returned. */
+            secret_names: string[];
+            /** @description Its tools at the last successful test. */
+            tools: components["schemas"]["ToolDefinition"][];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        ToolConnection: {
+            /**
+             * @description A program that Whetstone starts.
+             * @constant
+             */
+            transport: "stdio";
+            /** @description The program. It is not run through a shell. */
+            command: string;
+            /**
+             * @description Its arguments.
+             * @default []
+             */
+            args: string[];
+        } | {
+            /**
+             * @description A server that speaks Streamable HTTP.
+             * @constant
+             */
+            transport: "http";
+            /**
+             * Format: uri
+             * @description Its address.
+             */
+            url: string;
+        };
+        ToolDefinition: {
+            /** @description The tool's name. */
+            name: string;
+            /** @description What the model is told about it. */
+            description: string;
+            /** @description The JSON Schema of its arguments. */
+            input_schema: {
+                [key: string]: unknown;
+            };
+        };
+        ToolConnectionInput: {
+            /**
+             * @description A program that Whetstone starts.
+             * @constant
+             */
+            transport: "stdio";
+            /** @description The program. It is not run through a shell. */
+            command: string;
+            /**
+             * @description Its arguments.
+             * @default []
+             */
+            args?: string[];
+        } | {
+            /**
+             * @description A server that speaks Streamable HTTP.
+             * @constant
+             */
+            transport: "http";
+            /**
+             * Format: uri
+             * @description Its address.
+             */
+            url: string;
+        };
+        Skill: {
+            /** @description The skill's id. */
+            id: string;
+            /** @description The name in its front matter. */
+            name: string;
+            /** @description When to use it, from its front matter. */
+            description: string;
+            /** @description The whole SKILL.md. */
+            document: string;
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        TraceRound: {
+            /** @description What the model said before calling tools. */
+            text: string;
+            /** @description The tools that it called. */
+            calls: components["schemas"]["ToolStep"][];
+        };
+        ToolStep: {
+            /** @description The tool that the model called. */
+            name: string;
+            /** @description Its arguments, as the model wrote them. */
+            arguments: string;
+            /** @description What the model got back; null if the loop ended first. */
+            result: string | null;
+            /** @description Whether that result reports a failure. */
+            failed: boolean;
+        };
+        Output: {
+            /** @description The answer; JSON text for a structured task. */
+            text: string;
+            /** @description What is wrong with the answer's form; null if nothing is. */
+            flaw: {
+                /**
+                 * @description `unfinished` ran out of tool rounds.
+                 * @enum {string}
+                 */
+                kind: "refused" | "truncated" | "invalid" | "unfinished";
+                /** @description What is wrong, in a sentence. */
+                message: string;
+            } | null;
+            /** @description The model's reasoning, where the provider gives it. */
+            reasoning: string | null;
+            /** @description The rounds of tool calls before the answer. */
+            trace: components["schemas"]["TraceRound"][];
+            /** @description The provider's warnings, such as a parameter that it ignored. */
+            warnings: string[];
+        };
+        Usage: {
+            /** @description All input tokens, cached ones included. */
+            input_tokens: number;
+            /** @description All output tokens, reasoning included. */
+            output_tokens: number;
+            /** @description Input tokens read from the provider's cache. */
+            cache_read_tokens: number;
+            /** @description Input tokens written to the provider's cache. */
+            cache_write_tokens: number;
         };
     };
     responses: never;
@@ -1234,6 +2523,1884 @@ export interface operations {
             };
         };
     };
+    list_projects: {
+        parameters: {
+            query?: {
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Project"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The project's name. */
+                    name: string;
+                    /** @description What it is for. */
+                    description?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The project's name. */
+                    name?: string;
+                    /** @description What it is for. */
+                    description?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_tasks: {
+        parameters: {
+            query?: {
+                /** @description Only this project's tasks. */
+                project_id?: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["TaskDetail"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description By default the first project. */
+                    project_id?: string;
+                    /** @description The task's name. */
+                    name: string;
+                    /** @description What the model should do. It seeds the first prompt. */
+                    instruction?: string;
+                    /** @description A JSON Schema for inputs. */
+                    input_schema?: {
+                        [key: string]: unknown;
+                    } | null;
+                    /** @description A JSON Schema for outputs. Leave it out for plain text. */
+                    output_schema?: {
+                        [key: string]: unknown;
+                    } | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The task's name. */
+                    name?: string;
+                    /** @description What the model should do. It seeds the first prompt. */
+                    instruction?: string;
+                    /** @description A JSON Schema for inputs. */
+                    input_schema?: {
+                        [key: string]: unknown;
+                    } | null;
+                    /** @description A JSON Schema for outputs. Leave it out for plain text. */
+                    output_schema?: {
+                        [key: string]: unknown;
+                    } | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_default_run_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description One of its run configs; null for none. */
+                    run_config_id: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_items: {
+        parameters: {
+            query: {
+                /** @description The task's id. */
+                task_id: string;
+                /** @description Only this split. */
+                split?: "train" | "val" | "test";
+                /** @description Only items with this tag. */
+                tag?: string;
+                /** @description Text in the input, expected or logged output, in any case. */
+                search?: string;
+                /** @description Only items with a human rating, or only those without. */
+                rated?: boolean;
+                /** @description Only items with a logged output, or only those without. */
+                has_output?: boolean;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["ListedItem"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                        /** @description How many match; null for a search that has more pages. */
+                        total: number | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    add_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /** @description The new items. */
+                    items: {
+                        /** @description A text, an object of columns, or chat turns. */
+                        input: string | components["schemas"]["ChatTurnInput"][] | {
+                            [key: string]: unknown;
+                        };
+                        /** @description The right answer; JSON text for a structured task. */
+                        expected?: string | null;
+                        /** @description What the user's own application answered. */
+                        output?: string | null;
+                        /** @description Checks that apply to this item alone. */
+                        checks?: components["schemas"]["ItemCheckInput"][];
+                        /** @description Kept with the item, and never sent to a model. */
+                        metadata?: {
+                            [key: string]: unknown;
+                        };
+                        /** @description Its tags. */
+                        tags?: string[];
+                        /**
+                         * @description By default chosen from the input. An agent's items never go to test.
+                         * @enum {string}
+                         */
+                        split?: "train" | "val" | "test";
+                    }[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The new items, in order. */
+                        items: {
+                            /** @description The item's id. */
+                            id: string;
+                            /**
+                             * @description Its split.
+                             * @enum {string}
+                             */
+                            split: "train" | "val" | "test";
+                        }[];
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The item's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The item's id. */
+                        id: string;
+                        /** @description Its task. */
+                        task_id: string;
+                        /** @description A text, an object of columns, or chat turns. */
+                        input: string | components["schemas"]["ChatTurn"][] | {
+                            [key: string]: unknown;
+                        };
+                        /** @description The right answer; JSON text for a structured task. */
+                        expected: string | null;
+                        /** @description What the user's own application answered. */
+                        output: string | null;
+                        /** @description Checks that apply to this item alone. */
+                        checks: components["schemas"]["ItemCheck"][];
+                        /** @description Kept with the item, and never sent to a model. */
+                        metadata: {
+                            [key: string]: unknown;
+                        };
+                        /** @description Its tags. */
+                        tags: string[];
+                        /**
+                         * @description Its split.
+                         * @enum {string}
+                         */
+                        split: "train" | "val" | "test";
+                        /** @description Raised whenever its input, expected output, logged output or checks change. */
+                        revision: number;
+                        /** @description People's ratings of outputs for it. */
+                        ratings: components["schemas"]["Rating"][];
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The item's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description A text, an object of columns, or chat turns. */
+                    input?: string | components["schemas"]["ChatTurnInput"][] | {
+                        [key: string]: unknown;
+                    };
+                    /** @description The right answer; JSON text for a structured task. */
+                    expected?: string | null;
+                    /** @description What the user's own application answered. */
+                    output?: string | null;
+                    /** @description Checks that apply to this item alone. */
+                    checks?: components["schemas"]["ItemCheckInput"][];
+                    /** @description Kept with the item, and never sent to a model. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description Its tags. */
+                    tags?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Item"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_tags: {
+        parameters: {
+            query: {
+                /** @description The task's id. */
+                task_id: string;
+                /** @description Count only this split. */
+                split?: "train" | "val" | "test";
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["TagCount"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    tag_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /** @description The items. */
+                    ids?: string[];
+                    /** @description Instead of ids: the items that match. An empty filter matches all. */
+                    filter?: components["schemas"]["ItemConditionsInput"];
+                    /**
+                     * @description Tags to add.
+                     * @default []
+                     */
+                    add?: string[];
+                    /**
+                     * @description Tags to remove.
+                     * @default []
+                     */
+                    remove?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemsChanged"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    move_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /** @description The items. */
+                    ids?: string[];
+                    /** @description Instead of ids: the items that match. An empty filter matches all. */
+                    filter?: components["schemas"]["ItemConditionsInput"];
+                    /**
+                     * @description The split to move them to.
+                     * @enum {string}
+                     */
+                    to: "train" | "val" | "test";
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemsChanged"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    resplit_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /** @description The percentages, also for later items. */
+                    proportions: components["schemas"]["ProportionsInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemsChanged"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /** @description The items. */
+                    ids?: string[];
+                    /** @description Instead of ids: the items that match. An empty filter matches all. */
+                    filter?: components["schemas"]["ItemConditionsInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemsChanged"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_ratings: {
+        parameters: {
+            query: {
+                /** @description The task's id. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Rating"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rate_output: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The item. */
+                    item_id: string;
+                    /** @description The output that is rated; by default the item's logged output. */
+                    output?: string;
+                    /** @description By name, such as `overall`: 1 to 5 stars, or 1 pass, 0 fail and -1 critical. */
+                    scores: {
+                        [key: string]: number;
+                    };
+                    /** @description The reason. */
+                    note?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rating"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_rating: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The rating's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_uploads: {
+        parameters: {
+            query?: {
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Upload"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    upload_file: {
+        parameters: {
+            query: {
+                /** @description The file's name, with its extension. */
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_upload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The upload's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_upload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The upload's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_prompts: {
+        parameters: {
+            query: {
+                /** @description The task's id. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["PromptDetail"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_prompt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /** @description By default `Prompt N`. */
+                    name?: string;
+                    /** @description The system text. */
+                    system?: string | null;
+                    /** @description The user message, with {{column}} or {{input}}. By default the input. */
+                    template?: string | null;
+                    /** @description The prompt that this is an edit of. */
+                    parent_id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_prompt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The prompt's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_run_configs: {
+        parameters: {
+            query: {
+                /** @description The task's id. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["RunConfig"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_run_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /**
+                     * @description `logged` stands for the items' logged outputs.
+                     * @enum {string}
+                     */
+                    kind?: "model" | "logged";
+                    /** @description A short name that says what is special about it. */
+                    name?: string;
+                    /** @description PROVIDER/NAME. */
+                    model?: string;
+                    /** @description For a person only: the server of a `custom` model. */
+                    base_url?: string;
+                    /** @description The system text. */
+                    system?: string | null;
+                    /** @description The user message, with {{column}} or {{input}}. By default the input. */
+                    template?: string | null;
+                    /** @description An existing prompt, instead of system and template. */
+                    prompt_id?: string;
+                    /** @description How the model is called. */
+                    parameters?: components["schemas"]["RunParametersInput"];
+                    /** @description Tools that the model may call. */
+                    tools?: components["schemas"]["ToolRefInput"][];
+                    /** @description Skills that the model may load. */
+                    skill_ids?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunConfigDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_run_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run config's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunConfigDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    derive_run_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run config to start from. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description A short name that says what is special about it. */
+                    name?: string;
+                    /** @description PROVIDER/NAME. */
+                    model?: string;
+                    /** @description For a person only: the server of a `custom` model. */
+                    base_url?: string;
+                    /** @description The system text. */
+                    system?: string | null;
+                    /** @description The user message, with {{column}} or {{input}}. By default the input. */
+                    template?: string | null;
+                    /** @description An existing prompt, instead of system and template. */
+                    prompt_id?: string;
+                    /** @description How the model is called. */
+                    parameters?: components["schemas"]["RunParametersInput"];
+                    /** @description Tools that the model may call. */
+                    tools?: components["schemas"]["ToolRefInput"][];
+                    /** @description Skills that the model may load. */
+                    skill_ids?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunConfigDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_tool_servers: {
+        parameters: {
+            query?: {
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["ToolServer"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_tool_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The tool server's name. */
+                    name: string;
+                    /** @description How it is reached. */
+                    connection: components["schemas"]["ToolConnectionInput"];
+                    /** @description Its environment variables (stdio) or headers (http). Never returned. */
+                    secrets?: {
+                        [key: string]: string;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolServer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_tool_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The tool server's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_tool_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The tool server's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The tool server's name. */
+                    name?: string;
+                    /** @description How it is reached. */
+                    connection?: components["schemas"]["ToolConnectionInput"];
+                    /** @description Its environment variables (stdio) or headers (http). Never returned. */
+                    secrets?: {
+                        [key: string]: string;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolServer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    test_tool_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The tool server's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolServer"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_skills: {
+        parameters: {
+            query?: {
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Skill"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description A SKILL.md: front matter with name and description, then the text. */
+                    document: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The skill's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description A SKILL.md: front matter with name and description, then the text. */
+                    document: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The skill's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    render_request: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run config's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description An item of its task. */
+                    item_id?: string;
+                    /** @description Instead of an item: a text, an object of columns, or chat turns. */
+                    input?: string | components["schemas"]["ChatTurnInput"][] | {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The messages; none for logged outputs. */
+                        messages: components["schemas"]["ChatTurn"][];
+                        /** @description The names of the tools on offer. */
+                        tools: string[];
+                        /** @description The schema that the answer must fit. */
+                        output_schema: {
+                            [key: string]: unknown;
+                        } | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    try_run_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run config's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description An item of its task. */
+                    item_id?: string;
+                    /** @description Instead of an item: a text, an object of columns, or chat turns. */
+                    input?: string | components["schemas"]["ChatTurnInput"][] | {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description What it answered. */
+                        output: components["schemas"]["Output"];
+                        /** @description The tokens of all its calls; null where the provider reports none. */
+                        usage: components["schemas"]["Usage"] | null;
+                        /** @description Its cost; null where the price is unknown. */
+                        cost_usd: number | null;
+                        /** @description How long the model took. */
+                        latency_ms: number;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
 }
 
 export const routes: Record<keyof operations, [method: string, path: string, fieldsIn: "query" | "body"]> = {
@@ -1256,4 +4423,49 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     retry_job_errors: ["POST","/api/jobs/{id}/retry_errors","body"],
     cancel_job: ["POST","/api/jobs/{id}/cancel","body"],
     delete_job: ["DELETE","/api/jobs/{id}","query"],
+    list_projects: ["GET","/api/projects","query"],
+    get_project: ["GET","/api/projects/{id}","query"],
+    create_project: ["POST","/api/projects","body"],
+    update_project: ["PATCH","/api/projects/{id}","body"],
+    delete_project: ["DELETE","/api/projects/{id}","query"],
+    list_tasks: ["GET","/api/tasks","query"],
+    get_task: ["GET","/api/tasks/{id}","query"],
+    create_task: ["POST","/api/tasks","body"],
+    update_task: ["PATCH","/api/tasks/{id}","body"],
+    set_default_run_config: ["PUT","/api/tasks/{id}/default_run_config","body"],
+    delete_task: ["DELETE","/api/tasks/{id}","query"],
+    list_items: ["GET","/api/items","query"],
+    get_item: ["GET","/api/items/{id}","query"],
+    add_items: ["POST","/api/items","body"],
+    update_item: ["PATCH","/api/items/{id}","body"],
+    list_tags: ["GET","/api/tags","query"],
+    tag_items: ["POST","/api/items/tag","body"],
+    move_items: ["POST","/api/items/move","body"],
+    resplit_items: ["POST","/api/items/resplit","body"],
+    delete_items: ["POST","/api/items/delete","body"],
+    list_ratings: ["GET","/api/ratings","query"],
+    rate_output: ["PUT","/api/ratings","body"],
+    delete_rating: ["DELETE","/api/ratings/{id}","query"],
+    upload_file: ["POST","/api/uploads","query"],
+    list_uploads: ["GET","/api/uploads","query"],
+    get_upload: ["GET","/api/uploads/{id}","query"],
+    delete_upload: ["DELETE","/api/uploads/{id}","query"],
+    list_prompts: ["GET","/api/prompts","query"],
+    get_prompt: ["GET","/api/prompts/{id}","query"],
+    create_prompt: ["POST","/api/prompts","body"],
+    list_run_configs: ["GET","/api/run_configs","query"],
+    get_run_config: ["GET","/api/run_configs/{id}","query"],
+    create_run_config: ["POST","/api/run_configs","body"],
+    derive_run_config: ["POST","/api/run_configs/{id}/derive","body"],
+    list_tool_servers: ["GET","/api/tool_servers","query"],
+    create_tool_server: ["POST","/api/tool_servers","body"],
+    update_tool_server: ["PATCH","/api/tool_servers/{id}","body"],
+    test_tool_server: ["POST","/api/tool_servers/{id}/test","body"],
+    delete_tool_server: ["DELETE","/api/tool_servers/{id}","query"],
+    list_skills: ["GET","/api/skills","query"],
+    create_skill: ["POST","/api/skills","body"],
+    update_skill: ["PUT","/api/skills/{id}","body"],
+    delete_skill: ["DELETE","/api/skills/{id}","query"],
+    render_request: ["POST","/api/run_configs/{id}/render","body"],
+    try_run_config: ["POST","/api/run_configs/{id}/try","body"],
 };

@@ -1,4 +1,4 @@
-import type { PromptText } from "../core/workspace/prompts.ts";
+import type { ModelRef } from "../core/models/model.ts";
 import type { Models } from "../models/index.ts";
 import type { Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -14,7 +14,7 @@ import { stage } from "./items/staging.ts";
 import { add, edit } from "./items/write.ts";
 import { createProjects } from "./projects.ts";
 import { createPrompts } from "./prompts.ts";
-import { quotesOf } from "./quotes.ts";
+import { createQuotes } from "./quotes.ts";
 import { createRunConfigs } from "./run-configs.ts";
 import { createSweeper } from "./sweep.ts";
 import { createTasks } from "./tasks.ts";
@@ -61,13 +61,12 @@ export function createWorkspace(platform: Platform, { models }: { models: Models
       count: ratings.count,
       ofItems: ratings.ofItems,
       remove: ratings.remove,
-      put: (tx: Tx, rated: Array<{ item: StoredItem; rating: ratings.NewRating }>) =>
-        ratings.put(tx, rated, clock.now()),
+      put: (tx: Tx, item: StoredItem, rating: ratings.NewRating) => ratings.put(tx, item, rating, clock.now()),
     },
     uploads: createUploads(platform, sweeper),
     prompts,
-    quotes: { of: (taskId: string, texts: PromptText[], caller: Caller) => quotesOf(store, taskId, texts, caller) },
-    runConfigs: { ...createRunConfigs(clock, prompts), checkModel: models.describe },
+    quotes: createQuotes(store),
+    runConfigs: { ...createRunConfigs(clock, prompts), checkModel: (ref: ModelRef) => models.describe(ref) },
     toolServers: createToolServers(clock),
     skills: createSkills(clock),
     sweep: sweeper.sweep,

@@ -1,4 +1,24 @@
 import type { Operations } from "../operations/define.ts";
 import type { Workspace } from "./index.ts";
+import { bulkOperations } from "./operations/bulk.ts";
+import { itemOperations } from "./operations/items.ts";
+import { projectOperations } from "./operations/projects.ts";
+import { promptOperations } from "./operations/prompts.ts";
+import { ratingOperations } from "./operations/ratings.ts";
+import { runConfigOperations } from "./operations/run-configs.ts";
+import { taskOperations } from "./operations/tasks.ts";
+import { skillOperations, toolServerOperations } from "./operations/tools.ts";
+import { uploadOperations } from "./operations/uploads.ts";
 
-export const workspaceOperations = (_: Workspace): Operations => ({});
+export const workspaceOperations = (workspace: Workspace): Operations => ({
+  ...projectOperations(workspace),
+  ...taskOperations(workspace),
+  ...itemOperations(workspace),
+  ...bulkOperations(workspace),
+  ...ratingOperations(workspace),
+  ...uploadOperations(workspace),
+  ...promptOperations(workspace),
+  ...runConfigOperations(workspace),
+  ...toolServerOperations(workspace),
+  ...skillOperations(workspace),
+});

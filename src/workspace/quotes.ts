@@ -1,5 +1,5 @@
 import type { Split } from "../core/schemas.ts";
-import type { PromptText, Quotes } from "../core/workspace/prompts.ts";
+import { NO_QUOTES, type PromptText, type Quotes } from "../core/workspace/prompts.ts";
 import { parseTemplate } from "../core/workspace/template.ts";
 import type { Caller } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
@@ -21,8 +21,14 @@ const WORD =
 
 type Quoted = Record<"val" | "test", string[]>;
 
-/** For each prompt, the held-out items that it quotes. It may read all of them, so never call it in a transaction. */
-export async function quotesOf(store: Store, taskId: string, prompts: PromptText[], caller: Caller): Promise<Quotes[]> {
+/** The held-out items that prompts quote. It may read all of a task's items, so never call it in a transaction. */
+export const createQuotes = (store: Store) => ({
+  of: (taskId: string, prompts: PromptText[], caller: Caller) => quotesOf(store, taskId, prompts, caller),
+  ofOne: async (taskId: string, prompt: PromptText, caller: Caller): Promise<Quotes> =>
+    (await quotesOf(store, taskId, [prompt], caller))[0] ?? NO_QUOTES,
+});
+
+async function quotesOf(store: Store, taskId: string, prompts: PromptText[], caller: Caller): Promise<Quotes[]> {
   const { version } = await datasets.state(store.db, taskId);
   const rows = await store.db
     .selectFrom("prompt_quotes")

@@ -152,7 +152,7 @@ function modelOf({ kind, model }: NewRunConfig, parent: Recipe): string {
   throw invalid("This run config needs a model. Give `model` as PROVIDER/NAME, such as openai/gpt-5-mini.");
 }
 
-function baseUrlOf(
+export function baseUrlOf(
   model: string,
   given: string | null | undefined,
   inherited: string | null,

@@ -41,6 +41,9 @@ export const RatingScores = z
   .refine((scores) => Object.keys(scores).length > 0, "Give at least one score");
 export type RatingScores = z.infer<typeof RatingScores>;
 
+/** The name of a rating's score where it has only one. */
+export const OVERALL_SCORE = "overall";
+
 export const Rating = z
   .object({
     id: Id.describe("The rating's id."),

@@ -35,6 +35,8 @@ export const Quotes = z
   .meta({ id: "Quotes" });
 export type Quotes = z.infer<typeof Quotes>;
 
+export const NO_QUOTES: Quotes = { flagged: false, val_item_ids: [], test_item_ids: [] };
+
 export const PromptDetail = Prompt.extend({ quotes: Quotes.describe("The held-out items that it quotes.") }).meta({
   id: "PromptDetail",
 });

@@ -143,7 +143,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
         await moveTo(tx, "staged");
         for (const chunk of chunksOf(placed)) await tx.insertInto("items").values(chunk.map(toRow)).execute();
         await indexTags(tx, placed);
-        await ratings.put(tx, rated, clock.now());
+        await ratings.insert(tx, rated, clock.now());
         return placed;
       };
     },

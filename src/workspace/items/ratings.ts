@@ -34,42 +34,45 @@ const toRating = ({ id, item_id, output, scores, note, updated_at }: RatingRow):
   updated_at,
 });
 
-/** A rating replaces the one that its item and output had. */
-export async function put(
+const toRow = (item: StoredItem, { output, scores, note = "" }: NewRating, now: number): RatingRow => ({
+  id: newId("rating"),
+  task_id: item.task_id,
+  item_id: item.id,
+  position: item.position,
+  output_hash: fingerprintOf(output),
+  output: toJson(output),
+  scores: toJson(scores),
+  note: toJson(note),
+  updated_at: now,
+});
+
+/** Replaces the rating that the item and output had. */
+export async function put(tx: Tx, item: StoredItem, rating: NewRating, now: number): Promise<Rating> {
+  const row = toRow(item, rating, now);
+  const stored = await tx
+    .insertInto("ratings")
+    .values(row)
+    .onConflict((on) =>
+      on.columns(["item_id", "output_hash"]).doUpdateSet({ scores: row.scores, note: row.note, updated_at: now }),
+    )
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  return toRating(stored);
+}
+
+/** For new items. Of two ratings of one output, the first is kept. */
+export async function insert(
   tx: Tx,
-  ratings: Array<{ item: StoredItem; rating: NewRating }>,
+  rated: Array<{ item: StoredItem; rating: NewRating }>,
   now: number,
-): Promise<Rating[]> {
-  const rows = new Map<string, RatingRow>();
-  for (const { item, rating } of ratings) {
-    const output_hash = fingerprintOf(rating.output);
-    rows.set(item.id + output_hash, {
-      id: newId("rating"),
-      task_id: item.task_id,
-      item_id: item.id,
-      position: item.position,
-      output_hash,
-      output: toJson(rating.output),
-      scores: toJson(rating.scores),
-      note: toJson(rating.note ?? ""),
-      updated_at: now,
-    });
-  }
-  const stored: RatingRow[] = [];
-  for (const chunk of chunksOf([...rows.values()])) {
-    const insert = tx
+): Promise<void> {
+  for (const chunk of chunksOf(rated.map(({ item, rating }) => toRow(item, rating, now)))) {
+    await tx
       .insertInto("ratings")
       .values(chunk)
-      .onConflict((on) =>
-        on.columns(["item_id", "output_hash"]).doUpdateSet((eb) => ({
-          scores: eb.ref("excluded.scores"),
-          note: eb.ref("excluded.note"),
-          updated_at: now,
-        })),
-      );
-    stored.push(...(await insert.returningAll().execute()));
+      .onConflict((on) => on.doNothing())
+      .execute();
   }
-  return stored.map(toRating);
 }
 
 export async function remove(tx: Tx, id: string): Promise<void> {

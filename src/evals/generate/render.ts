@@ -1,0 +1,44 @@
+import type { Message } from "../../core/models/messages.ts";
+import type { ChatTurn, ItemInput } from "../../core/workspace/items.ts";
+import type { JsonObject } from "../../core/workspace/json.ts";
+import type { PromptText } from "../../core/workspace/prompts.ts";
+import { fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
+import type { Skill } from "../../core/workspace/tools.ts";
+import jsonAnswer from "./json-answer.md?raw";
+import skillsNote from "./skills.md?raw";
+
+export type Renderer = (input: ItemInput) => ChatTurn[];
+
+/** Providers take only an object as a response format. Any other schema is put to the model in words. */
+export const isResponseFormat = (schema: JsonObject | null): schema is JsonObject => schema?.type === "object";
+
+const fill = (note: string, values: JsonObject): string => fillTemplate(parseTemplate(note.trim()), values);
+
+export function createRenderer(prompt: PromptText, skills: Skill[], schema: JsonObject | null): Renderer {
+  const system = parseTemplate(prompt.system ?? "");
+  const template = prompt.template === null ? null : parseTemplate(prompt.template);
+  const notes = [
+    skills.length > 0 &&
+      fill(skillsNote, { skills: skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n") }),
+    schema && !isResponseFormat(schema) && fill(jsonAnswer, { schema }),
+  ];
+  const userTurn = (input: ItemInput): ChatTurn => ({
+    role: "user",
+    content: template ? fillTemplate(template, input) : inputText(input),
+  });
+
+  /** In a chat, the template goes around what the user said last. */
+  function turnsOf(input: ItemInput): ChatTurn[] {
+    if (!Array.isArray(input)) return [userTurn(input)];
+    const last = input.findLastIndex(({ role }) => role === "user");
+    return input.map((turn, index) => (index === last ? userTurn(turn.content) : turn));
+  }
+
+  return (input) => {
+    const content = [fillTemplate(system, input), ...notes].filter(Boolean).join("\n\n");
+    return content === "" ? turnsOf(input) : [{ role: "system", content }, ...turnsOf(input)];
+  };
+}
+
+export const toMessage = ({ role, content: text }: ChatTurn): Message =>
+  role === "assistant" ? { role, parts: [{ type: "text", text }] } : { role, text };

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { invalid } from "../../core/errors.ts";
+import { Id } from "../../core/ids.ts";
+import { Split } from "../../core/schemas.ts";
+import { Tags } from "../../core/workspace/items.ts";
+import { Proportions, SplitCounts } from "../../core/workspace/tasks.ts";
+import type { ReadContext } from "../../operations/define.ts";
+import { defineOperation, type Operations } from "../../operations/define.ts";
+import type { Workspace } from "../index.ts";
+import type { Selection } from "../items/bulk.ts";
+import { ItemConditions, searchFor } from "./item-filter.ts";
+
+const task_id = Id.describe("The task's id.");
+
+const Chosen = z.object({
+  task_id,
+  ids: z.array(Id).min(1).max(1000).optional().describe("The items."),
+  filter: ItemConditions.optional().describe("Instead of ids: the items that match. An empty filter matches all."),
+});
+
+const Changed = z
+  .object({
+    changed: z.number().int().describe("How many items were changed."),
+    counts: SplitCounts.describe("The task's items afterwards."),
+  })
+  .meta({ id: "ItemsChanged" });
+
+export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace): Operations {
+  async function change(
+    { task_id, ids, filter }: z.infer<typeof Chosen>,
+    { db, caller }: ReadContext,
+    apply: (selection: Selection) => Promise<number>,
+  ): Promise<z.infer<typeof Changed>> {
+    await tasks.get(db, task_id);
+    if ((ids === undefined) === (filter === undefined)) throw invalid("Give either ids or filter.");
+    const changed = await apply({ ...searchFor(task_id, filter ?? {}, caller), ids });
+    return { changed, counts: (await datasets.describe(db, task_id, caller)).counts };
+  }
+
+  return {
+    tag_items: defineOperation({
+      route: "POST /api/items/tag",
+      summary: "Add tags to, or remove tags from, some of a task's items.",
+      agent: "allow",
+      effect: "staged",
+      input: Chosen.extend({
+        add: Tags.default([]).describe("Tags to add."),
+        remove: Tags.default([]).describe("Tags to remove."),
+      }),
+      output: Changed,
+      run: ({ add, remove, ...chosen }, context) =>
+        change(chosen, context, (items) => bulk.tag(items, add, remove, context.caller)),
+    }),
+
+    move_items: defineOperation({
+      route: "POST /api/items/move",
+      summary: "Move items to another split. Items with the same input move along.",
+      agent: "deny",
+      effect: "staged",
+      input: Chosen.extend({ to: Split.describe("The split to move them to.") }),
+      output: Changed,
+      run: ({ to, ...chosen }, context) => change(chosen, context, (items) => bulk.move(items, to)),
+    }),
+
+    resplit_items: defineOperation({
+      route: "POST /api/items/resplit",
+      summary:
+        "Split all of a task's items again by their inputs, in new proportions. It undoes moves and given splits.",
+      agent: "deny",
+      effect: "staged",
+      input: z.object({ task_id, proportions: Proportions.describe("The percentages, also for later items.") }),
+      output: Changed,
+      run: ({ task_id, proportions }, context) =>
+        change({ task_id, filter: {} }, context, () => bulk.resplit(task_id, proportions)),
+    }),
+
+    delete_items: defineOperation({
+      route: "POST /api/items/delete",
+      summary: "Delete items, with their ratings and results.",
+      agent: "deny",
+      effect: "staged",
+      input: Chosen,
+      output: Changed,
+      run: (chosen, context) => change(chosen, context, bulk.remove),
+    }),
+  };
+}

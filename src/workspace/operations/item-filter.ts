@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { Name, Split } from "../../core/schemas.ts";
+import type { Caller } from "../../operations/caller.ts";
+import type { ItemSearch } from "../items/search.ts";
+import { visibleSplits } from "../seal.ts";
+
+/** How operations name some of a task's items. */
+export const ItemConditions = z
+  .strictObject({
+    split: Split.optional().describe("Only this split."),
+    tag: Name.optional().describe("Only items with this tag."),
+    search: z.string().max(1000).optional().describe("Text in the input, expected or logged output, in any case."),
+    rated: z.boolean().optional().describe("Only items with a human rating, or only those without."),
+    has_output: z.boolean().optional().describe("Only items with a logged output, or only those without."),
+  })
+  .meta({ id: "ItemConditions" });
+export type ItemConditions = z.infer<typeof ItemConditions>;
+
+export const searchFor = (task_id: string, { split, ...conditions }: ItemConditions, caller: Caller): ItemSearch => ({
+  ...conditions,
+  task_id,
+  splits: visibleSplits(caller, split),
+});

@@ -1,0 +1,152 @@
+import { z } from "zod";
+import { ItemCheck } from "../../core/evals/checks.ts";
+import { Id } from "../../core/ids.ts";
+import { pageOf, paging, Split, toPage } from "../../core/schemas.ts";
+import { Item, ItemInput, Rating, TagCount, Tags } from "../../core/workspace/items.ts";
+import { JsonObject } from "../../core/workspace/json.ts";
+import { inputText } from "../../core/workspace/template.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { defineOperation, type Operations } from "../../operations/define.ts";
+import type { Db } from "../../storage/store.ts";
+import type { Workspace } from "../index.ts";
+import { previewOf } from "../items/preview.ts";
+import type { StoredItem } from "../items/rows.ts";
+import { needsScan } from "../items/search.ts";
+import { checkInputs, type ItemEdit } from "../items/write.ts";
+import { numberIn, pageFrom } from "../paging.ts";
+import { ItemConditions, searchFor } from "./item-filter.ts";
+
+const id = Id.describe("The item's id.");
+const task_id = Id.describe("The task's id.");
+const input = ItemInput.describe("A text, an object of columns, or chat turns.");
+const fields = {
+  expected: z.string().nullish().describe("The right answer; JSON text for a structured task."),
+  output: z.string().nullish().describe("What the user's own application answered."),
+  checks: z.array(ItemCheck).max(100).optional().describe("Checks that apply to this item alone."),
+  metadata: JsonObject.optional().describe("Kept with the item, and never sent to a model."),
+  tags: Tags.optional().describe("Its tags."),
+};
+
+const NewItem = z.strictObject({
+  input,
+  ...fields,
+  split: Split.optional().describe("By default chosen from the input. An agent's items never go to test."),
+});
+
+const ListedItem = Item.extend({
+  clipped: z.boolean().describe("Whether a long text was cut short. `get_item` has it whole."),
+  rated: z.boolean().describe("Whether a person has rated any output for it."),
+  rating: Rating.pick({ id: true, scores: true }).nullable().describe("The rating of its logged output."),
+}).meta({ id: "ListedItem" });
+
+export function itemOperations({ tasks, datasets, items, ratings }: Workspace): Operations {
+  async function listed(db: Db, found: StoredItem[]): Promise<Array<z.input<typeof ListedItem>>> {
+    const all = await ratings.ofItems(db, found);
+    return found.map((item) => {
+      const own = all.filter(({ item_id }) => item_id === item.id);
+      return {
+        ...previewOf(item),
+        rated: own.length > 0,
+        rating: own.find(({ output }) => output === item.output) ?? null,
+      };
+    });
+  }
+
+  async function editable(db: Db, id: string, { input }: ItemEdit, caller: Caller): Promise<StoredItem> {
+    const item = await items.get(db, id, caller);
+    if (input !== undefined) await checkInputs(await tasks.get(db, item.task_id), [input]);
+    return item;
+  }
+
+  return {
+    list_items: defineOperation({
+      route: "GET /api/items",
+      summary: "List or search a task's items, in the order in which they came. Agents see train and val only.",
+      agent: "allow",
+      effect: "read",
+      input: z.object({ task_id, ...ItemConditions.shape, ...paging }),
+      output: pageOf(ListedItem).extend({
+        total: z.number().int().nullable().describe("How many match; null for a search that has more pages."),
+      }),
+      async run({ task_id, cursor, limit, ...conditions }, { db, caller, signal }) {
+        await tasks.get(db, task_id);
+        const filter = searchFor(task_id, conditions, caller);
+        const found: StoredItem[] = [];
+        for await (const page of items.search(db, filter, numberIn(cursor))) {
+          found.push(...page);
+          if (found.length > limit || signal.aborted) break;
+        }
+        const page = toPage(found, limit, ({ position }) => String(position));
+        const scanned = cursor === undefined && page.next_cursor === null ? found.length : null;
+        const total = needsScan(filter) ? scanned : await items.count(db, filter);
+        return { ...page, items: await listed(db, page.items), total };
+      },
+    }),
+
+    get_item: defineOperation({
+      route: "GET /api/items/{id}",
+      summary: "Get a whole item, with its human ratings.",
+      agent: "allow",
+      effect: "read",
+      input: z.object({ id }),
+      output: Item.extend({ ratings: z.array(Rating).describe("People's ratings of outputs for it.") }),
+      async run({ id }, { db, caller }) {
+        const item = await items.get(db, id, caller);
+        return { ...item, ratings: await ratings.ofItems(db, [item]) };
+      },
+    }),
+
+    add_items: defineOperation({
+      route: "POST /api/items",
+      summary: "Add items to a task. To bring in a file, import it instead.",
+      agent: "allow",
+      effect: "staged",
+      status: 201,
+      input: z.object({ task_id, items: z.array(NewItem).min(1).max(1000).describe("The new items.") }),
+      output: z.object({ items: z.array(Item.pick({ id: true, split: true })).describe("The new items, in order.") }),
+      async run({ task_id, items: added }, { db, caller, commit }) {
+        await checkInputs(
+          await tasks.get(db, task_id),
+          added.map(({ input }) => input),
+        );
+        return commit(async (tx) => ({ items: await items.add(tx, task_id, added, caller) }));
+      },
+    }),
+
+    update_item: defineOperation({
+      route: "PATCH /api/items/{id}",
+      summary: "Change an item. Fields that are left out stay, and null removes an expected or logged output.",
+      agent: "approval",
+      effect: "staged",
+      input: z.object({ id, input: input.optional(), ...fields }),
+      output: Item,
+      async propose({ id, ...changes }, { db, caller }) {
+        const item = await editable(db, id, changes, caller);
+        const edits = Object.entries(changes).map(([field, value]) => `${field} to ${excerpt(JSON.stringify(value))}`);
+        return {
+          summary: `In the ${item.split} item "${excerpt(inputText(item.input))}", set ${edits.join("; ") || "nothing"}.`,
+          spend: null,
+        };
+      },
+      async run({ id, ...changes }, { db, caller, commit }) {
+        const item = await editable(db, id, changes, caller);
+        return commit((tx) => items.edit(tx, item, changes, caller));
+      },
+    }),
+
+    list_tags: defineOperation({
+      route: "GET /api/tags",
+      summary: "List a task's tags with their counts of items, the most used first.",
+      agent: "allow",
+      effect: "read",
+      input: z.object({ task_id, split: Split.optional().describe("Count only this split."), ...paging }),
+      output: pageOf(TagCount),
+      async run({ task_id, split, ...page }, { db, caller }) {
+        await tasks.get(db, task_id);
+        return pageFrom(await datasets.tags(db, task_id, caller, split), page);
+      },
+    }),
+  };
+}
+
+const excerpt = (text: string): string => (text.length > 100 ? `${text.slice(0, 100)}…` : text);

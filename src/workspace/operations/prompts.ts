@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { Id } from "../../core/ids.ts";
+import { Name, pageOf, paging } from "../../core/schemas.ts";
+import { NO_QUOTES, PromptBody, PromptDetail } from "../../core/workspace/prompts.ts";
+import { defineOperation, type Operations } from "../../operations/define.ts";
+import type { Workspace } from "../index.ts";
+import { pageFrom } from "../paging.ts";
+import { resolveText } from "../prompts.ts";
+
+const task_id = Id.describe("The task's id.");
+
+export const promptFields = {
+  system: PromptBody.nullish().describe("The system text."),
+  template: PromptBody.nullish().describe("The user message, with {{column}} or {{input}}. By default the input."),
+};
+
+export const promptOperations = ({ tasks, prompts, quotes }: Workspace): Operations => ({
+  list_prompts: defineOperation({
+    route: "GET /api/prompts",
+    summary: "List a task's prompts, oldest first.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({ task_id, ...paging }),
+    output: pageOf(PromptDetail),
+    async run({ task_id, ...asked }, { db, caller }) {
+      await tasks.get(db, task_id);
+      const page = pageFrom(await prompts.list(db, task_id), asked);
+      const found = await quotes.of(task_id, page.items, caller);
+      return { ...page, items: page.items.map((prompt, index) => ({ ...prompt, quotes: found[index] ?? NO_QUOTES })) };
+    },
+  }),
+
+  get_prompt: defineOperation({
+    route: "GET /api/prompts/{id}",
+    summary: "Get a prompt's text, its size in tokens, and whether it quotes val or test items.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({ id: Id.describe("The prompt's id.") }),
+    output: PromptDetail,
+    async run({ id }, { db, caller }) {
+      const prompt = await prompts.get(db, id);
+      return { ...prompt, quotes: await quotes.ofOne(prompt.task_id, prompt, caller) };
+    },
+  }),
+
+  create_prompt: defineOperation({
+    route: "POST /api/prompts",
+    summary:
+      "Create a prompt. Prompts never change: to edit one, name it as the parent and give the texts that differ.",
+    agent: "allow",
+    effect: "staged",
+    status: 201,
+    input: z.object({
+      task_id,
+      name: Name.optional().describe("By default `Prompt N`."),
+      ...promptFields,
+      parent_id: Id.optional().describe("The prompt that this is an edit of."),
+    }),
+    output: PromptDetail,
+    async run(prompt, { db, caller, commit }) {
+      const text = await resolveText(db, await tasks.get(db, prompt.task_id), prompt);
+      const quoted = await quotes.ofOne(prompt.task_id, text, caller);
+      return commit(async (tx) => ({ ...(await prompts.create(tx, prompt, caller)), quotes: quoted }));
+    },
+  }),
+});

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { invalid } from "../../core/errors.ts";
+import { Id } from "../../core/ids.ts";
+import { BaseUrl, ModelName } from "../../core/models/model.ts";
+import { Name, pageOf, paging } from "../../core/schemas.ts";
+import { NO_QUOTES } from "../../core/workspace/prompts.ts";
+import { RunConfig, RunConfigDetail, RunParameters, ToolRef } from "../../core/workspace/run-configs.ts";
+import type { StagedContext } from "../../operations/define.ts";
+import { defineOperation, type Operations } from "../../operations/define.ts";
+import type { Workspace } from "../index.ts";
+import { pageFrom } from "../paging.ts";
+import { resolveText } from "../prompts.ts";
+import { baseUrlOf, type NewRunConfig, type StoredRunConfig } from "../run-configs.ts";
+import { promptFields } from "./prompts.ts";
+
+const id = Id.describe("The run config's id.");
+const task_id = Id.describe("The task's id.");
+
+const Settings = z.object({
+  name: Name.optional().describe("A short name that says what is special about it."),
+  model: ModelName.optional().describe("PROVIDER/NAME."),
+  base_url: BaseUrl.optional().describe("For a person only: the server of a `custom` model."),
+  ...promptFields,
+  prompt_id: Id.optional().describe("An existing prompt, instead of system and template."),
+  parameters: RunParameters.optional().describe("How the model is called."),
+  tools: z.array(ToolRef).max(100).optional().describe("Tools that the model may call."),
+  skill_ids: z.array(Id).max(50).optional().describe("Skills that the model may load."),
+});
+
+export function runConfigOperations({ tasks, prompts, quotes, runConfigs }: Workspace): Operations {
+  /** Makes the run config and, where its text is given, its prompt. */
+  async function create(
+    { system, template, ...config }: z.infer<typeof Settings> & NewRunConfig,
+    parent: StoredRunConfig | null,
+    { db, caller, commit }: StagedContext<RunConfigDetail>,
+  ): Promise<RunConfigDetail> {
+    const task = await tasks.get(db, config.task_id);
+    const hasText = system !== undefined || template !== undefined;
+    if (hasText && config.prompt_id) throw invalid("Give either prompt_id, or system and template.");
+    if (config.model) {
+      const base_url = baseUrlOf(config.model, config.base_url, parent?.base_url ?? null, caller);
+      await runConfigs.checkModel({ model: config.model, base_url });
+    }
+    const edit = { task_id: task.id, system, template, parent_id: config.prompt_id ?? parent?.prompt_id };
+    const quoted = await quotes.ofOne(task.id, await resolveText(db, task, edit), caller);
+    return commit(async (tx) => {
+      const prompt_id = hasText ? (await prompts.create(tx, edit, caller)).id : config.prompt_id;
+      return { ...(await runConfigs.create(tx, { ...config, prompt_id }, caller)), quotes: quoted };
+    });
+  }
+
+  return {
+    list_run_configs: defineOperation({
+      route: "GET /api/run_configs",
+      summary: "List a task's run configs, oldest first.",
+      agent: "allow",
+      effect: "read",
+      input: z.object({ task_id, ...paging }),
+      output: pageOf(RunConfig),
+      async run({ task_id, ...page }, { db }) {
+        await tasks.get(db, task_id);
+        return pageFrom(await runConfigs.list(db, task_id), page);
+      },
+    }),
+
+    get_run_config: defineOperation({
+      route: "GET /api/run_configs/{id}",
+      summary: "Get a run config. `get_prompt` has its prompt's text.",
+      agent: "allow",
+      effect: "read",
+      input: z.object({ id }),
+      output: RunConfigDetail,
+      async run({ id }, { db, caller }) {
+        const config = await runConfigs.get(db, id);
+        if (config.prompt_id === null) return { ...config, quotes: NO_QUOTES };
+        return {
+          ...config,
+          quotes: await quotes.ofOne(config.task_id, await prompts.get(db, config.prompt_id), caller),
+        };
+      },
+    }),
+
+    create_run_config: defineOperation({
+      route: "POST /api/run_configs",
+      summary: "Create a run config, with its prompt. With no prompt, the task's instruction is the system text.",
+      agent: "allow",
+      effect: "staged",
+      status: 201,
+      input: z.object({
+        task_id,
+        kind: z.enum(["model", "logged"]).optional().describe("`logged` stands for the items' logged outputs."),
+        ...Settings.shape,
+      }),
+      output: RunConfigDetail,
+      async run(config, context) {
+        const { kind, task_id: _, name: __, ...settings } = config;
+        if (kind !== "logged") return create(config, null, context);
+        const given = Object.keys(settings).join(", ");
+        if (given) throw invalid(`A run config for logged outputs calls no model. Leave out: ${given}.`);
+        return context.commit(async (tx) => ({
+          ...(await runConfigs.create(tx, config, context.caller)),
+          quotes: NO_QUOTES,
+        }));
+      },
+    }),
+
+    derive_run_config: defineOperation({
+      route: "POST /api/run_configs/{id}/derive",
+      summary: "Make a run config from another, with a new prompt text, model or parameters. What is left out is kept.",
+      agent: "allow",
+      effect: "staged",
+      status: 201,
+      input: z.object({ id: Id.describe("The run config to start from."), ...Settings.shape }),
+      output: RunConfigDetail,
+      async run({ id, ...settings }, context) {
+        const parent = await runConfigs.get(context.db, id);
+        return create({ ...settings, task_id: parent.task_id, parent_id: id }, parent, context);
+      },
+    }),
+  };
+}

@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { Id } from "../../core/ids.ts";
+import { Deleted, Name, type Proposal, pageOf, paging } from "../../core/schemas.ts";
+import { JsonObject } from "../../core/workspace/json.ts";
+import { PromptBody } from "../../core/workspace/prompts.ts";
+import { type Task, TaskDetail } from "../../core/workspace/tasks.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { defineOperation, type Operations } from "../../operations/define.ts";
+import type { Db } from "../../storage/store.ts";
+import type { Workspace } from "../index.ts";
+import { pageFrom } from "../paging.ts";
+
+const id = Id.describe("The task's id.");
+const name = Name.describe("The task's name.");
+const fields = {
+  instruction: PromptBody.optional().describe("What the model should do. It seeds the first prompt."),
+  input_schema: JsonObject.nullish().describe("A JSON Schema for inputs."),
+  output_schema: JsonObject.nullish().describe("A JSON Schema for outputs. Leave it out for plain text."),
+};
+
+const inWords = new Intl.ListFormat("en");
+const propose = (summary: string): Proposal => ({ summary, spend: null });
+
+export function taskOperations({ tasks, datasets, runConfigs, sweep }: Workspace): Operations {
+  const detail = async (db: Db, task: Task, caller: Caller): Promise<TaskDetail> => ({
+    ...task,
+    dataset: await datasets.describe(db, task.id, caller),
+  });
+
+  return {
+    list_tasks: defineOperation({
+      route: "GET /api/tasks",
+      summary: "List tasks, oldest first, with their item counts and columns.",
+      agent: "allow",
+      effect: "read",
+      input: z.object({ project_id: Id.optional().describe("Only this project's tasks."), ...paging }),
+      output: pageOf(TaskDetail),
+      async run({ project_id, ...asked }, { db, caller }) {
+        const page = pageFrom(await tasks.list(db, project_id), asked);
+        return { ...page, items: await Promise.all(page.items.map((task) => detail(db, task, caller))) };
+      },
+    }),
+
+    get_task: defineOperation({
+      route: "GET /api/tasks/{id}",
+      summary: "Get a task, with its item counts by split and the columns that a prompt can use.",
+      agent: "allow",
+      effect: "read",
+      input: z.object({ id }),
+      output: TaskDetail,
+      run: async ({ id }, { db, caller }) => detail(db, await tasks.get(db, id), caller),
+    }),
+
+    create_task: defineOperation({
+      route: "POST /api/tasks",
+      summary: "Create a task: one thing that a model should do, which will hold items, prompts and run configs.",
+      agent: "allow",
+      effect: "staged",
+      status: 201,
+      input: z.object({ project_id: Id.optional().describe("By default the first project."), name, ...fields }),
+      output: TaskDetail,
+      async run(task, { commit, caller }) {
+        await tasks.checkSchemas(task);
+        return commit(async (tx) => detail(tx, await tasks.create(tx, task, caller), caller));
+      },
+    }),
+
+    update_task: defineOperation({
+      route: "PATCH /api/tasks/{id}",
+      summary: "Change a task's name, instruction or schemas. Null removes a schema.",
+      agent: "approval",
+      effect: "staged",
+      input: z.object({ id, name: name.optional(), ...fields }),
+      output: TaskDetail,
+      async propose({ id, ...changes }, { db }) {
+        await tasks.checkSchemas(changes);
+        const changed = inWords.format(Object.keys(changes).map((field) => field.replace("_", " ")));
+        return propose(
+          `Change ${changed ? `the ${changed}` : "nothing"} of the task "${(await tasks.get(db, id)).name}".`,
+        );
+      },
+      async run({ id, ...changes }, { commit, caller }) {
+        await tasks.checkSchemas(changes);
+        return commit(async (tx) => detail(tx, await tasks.update(tx, id, changes), caller));
+      },
+    }),
+
+    set_default_run_config: defineOperation({
+      route: "PUT /api/tasks/{id}/default_run_config",
+      summary: "Make a run config the task's default. Replace a default only after a `better` verdict on test.",
+      agent: "approval",
+      effect: "write",
+      input: z.object({ id, run_config_id: Id.nullable().describe("One of its run configs; null for none.") }),
+      output: TaskDetail,
+      async propose({ id, run_config_id }, { db }) {
+        const { name, default_run_config_id: current } = await tasks.get(db, id);
+        if (run_config_id === null) return propose(`Leave the task "${name}" without a default run config.`);
+        const next = await runConfigs.get(db, run_config_id, id);
+        const instead = current ? `, instead of "${(await runConfigs.get(db, current)).name}"` : "";
+        return propose(`Make "${next.name}" the default run config of "${name}"${instead}.`);
+      },
+      async run({ id, run_config_id }, { tx, caller }) {
+        const task = await tasks.setDefault(tx, id, run_config_id);
+        if (run_config_id !== null) await runConfigs.get(tx, run_config_id, id);
+        return detail(tx, task, caller);
+      },
+    }),
+
+    delete_task: defineOperation({
+      route: "DELETE /api/tasks/{id}",
+      summary: "Delete a task, with its items, prompts, run configs, evals and results.",
+      agent: "deny",
+      effect: "staged",
+      input: z.object({ id }),
+      output: Deleted,
+      run: ({ id }, { commit }) =>
+        commit(async (tx) => {
+          await tasks.remove(tx, id);
+          return { id };
+        }).finally(sweep),
+    }),
+  };
+}

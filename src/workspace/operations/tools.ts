@@ -1,0 +1,129 @@
+import { z } from "zod";
+import { Id } from "../../core/ids.ts";
+import { Deleted, Name, pageOf, paging } from "../../core/schemas.ts";
+import { Skill, ToolConnection, ToolSecrets, ToolServer } from "../../core/workspace/tools.ts";
+import { defineOperation, type Operations } from "../../operations/define.ts";
+import type { Workspace } from "../index.ts";
+import { pageFrom } from "../paging.ts";
+import { connect } from "../tools/connect.ts";
+import { parseSkill } from "../tools/skills.ts";
+
+const serverId = Id.describe("The tool server's id.");
+const name = Name.describe("The tool server's name.");
+const connection = ToolConnection.describe("How it is reached.");
+const secrets = ToolSecrets.optional().describe("Its environment variables (stdio) or headers (http). Never returned.");
+
+export const toolServerOperations = ({ toolServers }: Workspace): Operations => ({
+  list_tool_servers: defineOperation({
+    route: "GET /api/tool_servers",
+    summary: "List the MCP servers whose tools run configs can use.",
+    agent: "deny",
+    effect: "read",
+    input: z.object(paging),
+    output: pageOf(ToolServer),
+    run: async (page, { db }) => pageFrom(await toolServers.list(db), page),
+  }),
+
+  create_tool_server: defineOperation({
+    route: "POST /api/tool_servers",
+    summary: "Add an MCP server. Nothing is started or contacted until it is tested.",
+    agent: "deny",
+    effect: "write",
+    status: 201,
+    input: z.object({ name, connection, secrets }),
+    output: ToolServer,
+    run: (server, { tx }) => toolServers.create(tx, server),
+  }),
+
+  update_tool_server: defineOperation({
+    route: "PATCH /api/tool_servers/{id}",
+    summary: "Change an MCP server. Secrets that are given replace all of the saved ones.",
+    agent: "deny",
+    effect: "write",
+    input: z.object({ id: serverId, name: name.optional(), connection: connection.optional(), secrets }),
+    output: ToolServer,
+    run: ({ id, ...changes }, { tx }) => toolServers.update(tx, id, changes),
+  }),
+
+  test_tool_server: defineOperation({
+    route: "POST /api/tool_servers/{id}/test",
+    summary: "Connect to an MCP server, and keep its list of tools for run configs to choose from.",
+    agent: "deny",
+    effect: "external",
+    input: z.object({ id: serverId }),
+    output: ToolServer,
+    async run({ id }, { db, signal, commit }) {
+      const session = await connect(await toolServers.get(db, id), signal);
+      const tools = await session.listTools().finally(session.close);
+      return commit((tx) => toolServers.setTools(tx, id, tools));
+    },
+  }),
+
+  delete_tool_server: defineOperation({
+    route: "DELETE /api/tool_servers/{id}",
+    summary: "Delete an MCP server. Run configs with its tools keep their results, but can't call them again.",
+    agent: "deny",
+    effect: "write",
+    input: z.object({ id: serverId }),
+    output: Deleted,
+    async run({ id }, { tx }) {
+      await toolServers.remove(tx, id);
+      return { id };
+    },
+  }),
+});
+
+const skillId = Id.describe("The skill's id.");
+const document = z.string().max(200_000).describe("A SKILL.md: front matter with name and description, then the text.");
+
+export const skillOperations = ({ skills }: Workspace): Operations => ({
+  list_skills: defineOperation({
+    route: "GET /api/skills",
+    summary: "List the skills: documents that a run config's model can load when it needs them.",
+    agent: "allow",
+    effect: "read",
+    input: z.object(paging),
+    output: pageOf(Skill),
+    run: async (page, { db }) => pageFrom(await skills.list(db), page),
+  }),
+
+  create_skill: defineOperation({
+    route: "POST /api/skills",
+    summary: "Add a skill.",
+    agent: "deny",
+    effect: "staged",
+    status: 201,
+    input: z.object({ document }),
+    output: Skill,
+    async run({ document }, { commit }) {
+      const content = await parseSkill(document);
+      return commit((tx) => skills.create(tx, content));
+    },
+  }),
+
+  update_skill: defineOperation({
+    route: "PUT /api/skills/{id}",
+    summary: "Replace a skill's document. Existing run configs keep the one that they were made with.",
+    agent: "deny",
+    effect: "staged",
+    input: z.object({ id: skillId, document }),
+    output: Skill,
+    async run({ id, document }, { commit }) {
+      const content = await parseSkill(document);
+      return commit((tx) => skills.update(tx, id, content));
+    },
+  }),
+
+  delete_skill: defineOperation({
+    route: "DELETE /api/skills/{id}",
+    summary: "Delete a skill. Existing run configs keep their copy.",
+    agent: "deny",
+    effect: "write",
+    input: z.object({ id: skillId }),
+    output: Deleted,
+    async run({ id }, { tx }) {
+      await skills.remove(tx, id);
+      return { id };
+    },
+  }),
+});

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { Split } from "../schemas.ts";
+import { SplitCounts } from "../workspace/tasks.ts";
+import { MAX_COLUMN_NAME, MAX_COLUMNS } from "./limits.ts";
+
+const Column = z.string().max(MAX_COLUMN_NAME * 2);
+
+export const ReadOptions = z.object({
+  encoding: z.string().max(40).optional().describe("For text that is not UTF-8, such as `windows-1252` or `utf-16le`."),
+  separator: z.string().length(1).optional().describe("The character between cells, if found wrongly. People only."),
+  sheet: z.string().max(200).optional().describe("The sheet of a workbook, or the key of a JSON file's array."),
+  header_row: z
+    .number()
+    .int()
+    .min(0)
+    .max(50)
+    .optional()
+    .describe("The line of the column names, if found wrongly; 0 where there are none. People only."),
+});
+export type ReadOptions = z.infer<typeof ReadOptions>;
+
+export const Mapping = z
+  .object({
+    input: z.array(Column).min(1).max(MAX_COLUMNS).describe("The columns that make the input."),
+    input_as: z
+      .enum(["auto", "columns"])
+      .describe("auto: one column is a text or chat, several an object. columns: always an object."),
+    expected: Column.nullable().describe("The column with the right answer."),
+    output: Column.nullable().describe("The column with what the user's application answered."),
+    tags: Column.nullable().describe("The column with comma-separated tags."),
+    split: Column.nullable().describe("The column that says train, val or test. People only."),
+    rating: Column.nullable().describe("The column with a person's rating of the output. People only."),
+  })
+  .meta({ id: "Mapping" });
+export type Mapping = z.infer<typeof Mapping>;
+
+export const MappingChoice = z.strictObject(Mapping.shape).partial().meta({ id: "MappingChoice" });
+export type MappingChoice = z.infer<typeof MappingChoice>;
+
+export const Format = z.enum(["csv", "tsv", "xlsx", "json", "jsonl"]);
+export type Format = z.infer<typeof Format>;
+
+export const Finding = z
+  .object({
+    message: z.string().describe("What was found, and what follows from it."),
+    count: z.number().int().describe("How many rows it concerns; 0 where it is about the whole file."),
+    lines: z.array(z.number().int()).describe("The lines of the first few."),
+  })
+  .meta({ id: "Finding" });
+export type Finding = z.infer<typeof Finding>;
+
+const outcome = {
+  file: z.string().describe("The file's name."),
+  mapping: Mapping.describe("What each column becomes. The others are kept as metadata."),
+  repeated: z.number().int().describe("Rows that repeat an earlier row. They are kept."),
+  skipped: z.array(Finding).describe("Rows that make no item, by reason."),
+  warnings: z.array(Finding).describe("What the user should know."),
+};
+
+export const ImportPreview = z
+  .object({
+    ...outcome,
+    format: Format.describe("How the file was read."),
+    sheets: z.array(z.string()).describe("A workbook's sheets."),
+    sheet: z.string().nullable().describe("The sheet that was read."),
+    columns: z.array(z.string()).describe("Its columns."),
+    counts: SplitCounts.nullable().describe("The items that it makes; null where only its start was read."),
+    rows: z
+      .array(
+        z.object({
+          line: z.number().int().describe("Where the row starts."),
+          split: Split.describe("The split that it gets."),
+          cells: z.array(z.string()).describe("Its cells, clipped, in the order of `columns`."),
+        }),
+      )
+      .describe("The first rows; for agents, the first outside test."),
+  })
+  .meta({ id: "ImportPreview" });
+export type ImportPreview = z.infer<typeof ImportPreview>;
+
+export const ImportResult = z
+  .object({
+    ...outcome,
+    added: z.number().int().describe("How many items were added."),
+    counts: SplitCounts.describe("The added items by split."),
+    already_present: z.number().int().describe("Rows that the task had already, and that were not added again."),
+  })
+  .meta({ id: "ImportResult" });
+export type ImportResult = z.infer<typeof ImportResult>;

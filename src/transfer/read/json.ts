@@ -1,0 +1,138 @@
+import { setImmediate } from "node:timers/promises";
+import { invalid, tooLarge } from "../../core/errors.ts";
+import { inMib, MAX_JSON_BYTES, MAX_ROW_BYTES } from "../../core/transfer/limits.ts";
+import { type Cell, isObject, parseCell } from "./cells.ts";
+import { fold } from "./names.ts";
+import { badLine, type Row, rowTooLarge, type Source } from "./table.ts";
+import { countBreaks } from "./text.ts";
+
+const BATCH_CHARACTERS = 64 * 1024;
+
+function toRow(file: string, line: number, json: string): Row {
+  if (json.length > MAX_ROW_BYTES) throw rowTooLarge(file, line);
+  let value: Cell;
+  try {
+    value = parseCell(json);
+  } catch (error) {
+    if (error instanceof RangeError) throw badLine(file, line, `is ${error.message}. Flatten it.`);
+    throw badLine(file, line, "starts a row that is not valid JSON. Look there for a missing quote, comma or brace.");
+  }
+  if (!isObject(value)) throw badLine(file, line, 'is not a JSON object. Write each row like {"input": "…"}.');
+  return { line, cells: new Map(Object.entries(value)) };
+}
+
+export async function* readJsonLines(file: string, text: AsyncIterable<string>): AsyncGenerator<Row[]> {
+  let unfinished = "";
+  let line = 0;
+  const toRows = (lines: string[]): Row[] =>
+    lines.flatMap((json) => {
+      line += 1;
+      // Trimming also drops the byte-order marks that joining files leaves behind.
+      return json.trim() === "" ? [] : [toRow(file, line, json.trim())];
+    });
+
+  for await (const piece of text) {
+    unfinished += piece;
+    if (/[\r\n]/.test(piece)) {
+      // A last CR may be half of a CRLF.
+      const lines = unfinished.split(/\r\n|\n|\r(?!$)/);
+      unfinished = lines.pop() ?? "";
+      yield toRows(lines);
+    }
+    if (unfinished.length > MAX_ROW_BYTES) throw rowTooLarge(file, line + 1);
+  }
+  yield toRows([unfinished]);
+}
+
+interface Span {
+  start: number;
+  end: number;
+}
+
+/** An array of objects, or an object with such an array in it. */
+export async function* readJson(source: Source, pieces: AsyncIterable<string>, key?: string): AsyncGenerator<Row[]> {
+  if (source.size > MAX_JSON_BYTES) {
+    throw tooLarge(`${source.name} is over ${inMib(MAX_JSON_BYTES)}, the limit for JSON. Save it as JSON Lines.`);
+  }
+  let text = "";
+  for await (const piece of pieces) text += piece;
+  const arrays = await findRows(text);
+  await checkFrame(source.name, text, arrays);
+
+  let rows: Row[] = [];
+  let [line, counted, flushed] = [1, 0, 0];
+  for (const { start, end } of chooseArray(source.name, arrays, key) ?? [{ start: 0, end: text.length }]) {
+    line += countBreaks(text.slice(counted, start));
+    counted = start;
+    rows.push(toRow(source.name, line, text.slice(start, end)));
+    if (end - flushed < BATCH_CHARACTERS) continue;
+    yield rows;
+    [rows, flushed] = [[], end];
+    await setImmediate();
+  }
+  yield rows;
+}
+
+/** Where the rows lie, by the key of their array. Parsing them one at a time keeps the event loop turning. */
+async function findRows(text: string): Promise<Map<string, Span[]>> {
+  const arrays = new Map<string, Span[]>();
+  const rowDepth = text.trimStart().startsWith("[") ? 1 : 2;
+  let [depth, start, key, inArray, rested] = [0, 0, "", false, 0];
+  for (const { 0: token, index } of text.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[[\]{}]/g)) {
+    if (token === "[" || token === "{") {
+      if (depth === rowDepth - 1) inArray = token === "[";
+      if (depth === rowDepth) start = index;
+      depth += 1;
+    } else if (token === "]" || token === "}") {
+      depth -= 1;
+      if (depth === rowDepth && inArray && token === "}") {
+        const spans = arrays.get(key) ?? [];
+        arrays.set(key, spans);
+        spans.push({ start, end: index + 1 });
+      }
+    } else if (depth === 1 && rowDepth === 2) key = token.slice(1, -1);
+    if (index - rested > BATCH_CHARACTERS * 4) rested = await setImmediate(index);
+  }
+  return arrays;
+}
+
+/** Parses all that surrounds the rows, so that a file which is cut off or has stray values is not half read. */
+async function checkFrame(file: string, text: string, arrays: Map<string, Span[]>): Promise<void> {
+  let [frame, end, seen] = ["", 0, 0];
+  for (const spans of arrays.values()) {
+    for (const [index, span] of spans.entries()) {
+      const gap = text.slice(end, span.start);
+      if (index === 0) frame += `${gap}{}`;
+      else if (gap.trim() !== ",") {
+        throw badLine(file, countBreaks(text.slice(0, end)) + 1, "ends a row that a comma and an object should follow.");
+      }
+      end = span.end;
+      if (++seen % 50_000 === 0) await setImmediate();
+    }
+  }
+  frame += text.slice(end);
+  if (frame.length > MAX_ROW_BYTES) throw invalid(`${file} is not a JSON array of objects, or is broken. ${SHAPE}`);
+  let value: Cell;
+  try {
+    value = parseCell(frame);
+  } catch (error) {
+    if (error instanceof RangeError) throw invalid(`${file} is ${error.message}. Flatten it.`);
+    const after = end > 0 ? `, before its first row or after line ${countBreaks(text.slice(0, end)) + 1}` : "";
+    throw invalid(`${file} is not valid JSON${after}. Look for a comment, a trailing comma or a missing bracket.`);
+  }
+  const lists = (Array.isArray(value) ? [value] : isObject(value) ? Object.values(value) : []).filter(Array.isArray);
+  if ((Array.isArray(value) && arrays.size === 0) || lists.some((list) => list.length > 1 && list.some(isObject))) {
+    throw invalid(`${file} has an array with something other than rows in it, or with nothing. ${SHAPE}`);
+  }
+}
+
+const SHAPE = 'Write it like [{"input": "…"}, {"input": "…"}].';
+
+/** Undefined where the file is one object, and so one row. */
+function chooseArray(file: string, arrays: Map<string, Span[]>, wanted: string | undefined): Span[] | undefined {
+  const keys = [...arrays.keys()];
+  if (keys.length <= 1) return arrays.get(keys[0] ?? "");
+  const key = keys.find((name) => wanted !== undefined && fold(name) === fold(wanted));
+  if (key === undefined) throw invalid(`${file} has several arrays: ${keys.join(", ")}. Set sheet to one of them.`);
+  return arrays.get(key);
+}

@@ -1,0 +1,26 @@
+/** Column names match regardless of case, outer spaces, and whether words are joined by spaces, `_` or `-`. */
+export const fold = (name: string): string =>
+  name
+    .normalize("NFKC")
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, "_");
+
+const names = (list: string): string[] => list.split(/\s+/);
+
+/** What people call the columns of each role, the likeliest first. */
+export const USUAL_NAMES = {
+  input: names(`input inputs messages question text prompt query instruction context passage document article body
+    subject message sentence content utterance review ticket premise hypothesis problem choices options user_input`),
+  expected: names(`expected expected_output expected_answer expected_response ideal target ground_truth gold gold_label
+    reference reference_answer best_answer correct_answer answer label completion category class intent`),
+  output: names("output actual_output actual model_output model_response response prediction generated"),
+  tags: names("tags tag"),
+  split: names("split partition set"),
+  rating: names("rating human_rating human_score stars"),
+  identifier: names("id uuid index idx row row_id unnamed:_0 created_at timestamp"),
+};
+
+const ALL = new Set(Object.values(USUAL_NAMES).flat());
+
+export const isUsualName = (name: string): boolean => ALL.has(fold(name));

@@ -1,0 +1,100 @@
+import { invalid } from "../../core/errors.ts";
+import type { Split } from "../../core/schemas.ts";
+import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
+import { ITEM_COLUMNS } from "../export/item-columns.ts";
+import { type Cell, isBlank, textOf } from "../read/cells.ts";
+import { fold, USUAL_NAMES } from "../read/names.ts";
+import type { Table } from "../read/open.ts";
+import { isPromptfooColumn } from "./promptfoo.ts";
+
+const ROLES = ["expected", "output", "tags", "split", "rating"] as const;
+type Roles = Pick<Mapping, (typeof ROLES)[number]>;
+
+const SPLIT_NAMES: Array<[RegExp, Split]> = [
+  [/^train(ing)?$/, "train"],
+  [/^(val|valid|validation|dev|development)$/, "val"],
+  [/^(test|testing|hold_?out|held_?out)$/, "test"],
+];
+
+export function splitNamed(cell: Cell | undefined): Split | undefined {
+  const name = fold(textOf(cell));
+  return SPLIT_NAMES.find(([pattern]) => pattern.test(name))?.[1];
+}
+
+export const isOwnExport = ({ columns }: Table): boolean => ITEM_COLUMNS.every((name) => columns.includes(name));
+
+export const findColumn = (columns: string[], name: string): string | undefined =>
+  columns.find((column) => column === name) ?? columns.find((column) => fold(column) === fold(name));
+
+function columnOf({ file, columns }: Table, name: string): string {
+  const column = findColumn(columns, name);
+  if (column !== undefined) return column;
+  throw invalid(`${file} has no column ${JSON.stringify(name)}. Its columns are: ${columns.join(", ")}.`);
+}
+
+/** Fills in what the choice leaves open, from the columns that it leaves free. */
+export function completeMapping(table: Table, choice: MappingChoice = {}): Mapping {
+  const chosenInput = choice.input && [...new Set(choice.input.map((name) => columnOf(table, name)))];
+  const chosen: Partial<Roles> = {};
+  for (const role of ROLES) {
+    const name = choice[role];
+    if (name !== undefined) chosen[role] = name === null ? null : columnOf(table, name);
+  }
+  const taken = new Set([...(chosenInput ?? []), ...Object.values(chosen)]);
+  const free = table.columns.filter((column) => !taken.has(column) && !isPromptfooColumn(column));
+  const asVariables = choice.input_as === "columns" || table.columns.some(isPromptfooColumn);
+
+  const proposed = asVariables ? NO_ROLES : proposeRoles(table, free, chosen, chosenInput);
+  const roles = { ...proposed, split: proposeSplit(table), ...chosen };
+  const left = free.filter((column) => asVariables || !Object.values(roles).includes(column));
+  const input = chosenInput ?? (asVariables ? left : proposeInput(table, left));
+  if (input.length === 0) {
+    throw invalid(`${table.file} has no column left for the input. Its columns are: ${table.columns.join(", ")}.`);
+  }
+  return { input, input_as: choice.input_as ?? (asVariables ? "columns" : "auto"), ...roles };
+}
+
+const NO_ROLES: Roles = { expected: null, output: null, tags: null, split: null, rating: null };
+
+const firstNamed = (columns: string[], names: string[]): string | null =>
+  names.map((name) => columns.find((column) => fold(column) === name)).find((column) => column !== undefined) ?? null;
+
+const isIdentifier = (column: string): boolean =>
+  USUAL_NAMES.identifier.includes(fold(column)) || /_id$/.test(fold(column));
+
+function proposeSplit({ columns, head }: Table): string | null {
+  const column = firstNamed(columns, USUAL_NAMES.split);
+  if (column === null) return null;
+  const cells = head.map((row) => row.cells.get(column));
+  return cells.some(splitNamed) || cells.every(isBlank) ? column : null;
+}
+
+function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, input: string[] | undefined): Roles {
+  const find = (role: keyof Roles): string | null =>
+    chosen[role] === undefined ? firstNamed(free, USUAL_NAMES[role]) : chosen[role];
+  const [expected, output, tags, rating] = [find("expected"), find("output"), find("tags"), find("rating")];
+  const roles = { expected, output, tags, split: null, rating: output === null ? null : rating };
+  if (expected !== null || chosen.expected === null || roles.rating !== null) return roles;
+
+  // Without a rating or a right answer beside it, an output is the example to follow.
+  if (output !== null && chosen.output === undefined) return { ...roles, expected: output, output: null };
+  const split = proposeSplit(table);
+  const others = free.filter((column) => ![output, tags, split].includes(column) && !isIdentifier(column));
+  const [other, ...more] = others.filter((column) => !USUAL_NAMES.input.includes(fold(column)));
+  const hasInput = input !== undefined || others.length > 1;
+  return other !== undefined && more.length === 0 && hasInput ? { ...roles, expected: other } : roles;
+}
+
+/** Columns with unfamiliar names stay out where there are familiar ones: they often give the answer away. */
+function proposeInput(table: Table, left: string[]): string[] {
+  const messages = firstNamed(left, ["messages"]);
+  if (messages !== null) return [messages];
+  const usual = left.filter((column) => USUAL_NAMES.input.includes(fold(column)));
+  if (usual.length > 0) return usual;
+  const indexless = left.filter((column) => !isIdentifier(column) && !isRowNumber(table, column));
+  if (indexless.length > 0) return indexless;
+  return left.length > 0 ? left : table.columns.slice(0, 1);
+}
+
+const isRowNumber = ({ head }: Table, column: string): boolean =>
+  column === "column 1" && head.every((row) => /^\d+$/.test(textOf(row.cells.get(column))));

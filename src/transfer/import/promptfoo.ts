@@ -1,0 +1,85 @@
+import { ItemCheck } from "../../core/evals/checks.ts";
+import type { JsonObject } from "../../core/workspace/json.ts";
+import { textOf } from "../read/cells.ts";
+import type { Row } from "../read/table.ts";
+
+export const isPromptfooColumn = (column: string): boolean =>
+  /^__(expected|description|metadata|prefix|suffix|metric|threshold|config)/i.test(column);
+
+const CODE = new Set(["javascript", "fn", "eval", "python", "ruby", "file"]);
+
+/** Types that Whetstone has no check for. Any other text before a colon is part of a value to compare with. */
+const UNSUPPORTED = new Set(
+  `answer-relevance bleu classifier context-faithfulness context-recall context-relevance contains-html contains-sql
+  contains-xml cost factuality finish-reason g-eval gleu guardrails is-html is-refusal is-sql is-valid-function-call
+  is-valid-openai-function-call is-valid-openai-tools-call is-xml latency levenshtein meteor model-graded-closedqa
+  model-graded-factuality moderation perplexity perplexity-score rouge-n select-best similar webhook word-count`.split(/\s+/),
+);
+
+/** A comma list, where `\,` is a comma in a value and quotes may hold one together. */
+const listOf = (text: string): string[] =>
+  (text.match(/\s*"[^"]*"\s*(?=,|$)|(?:\\,|[^,])+/g) ?? [])
+    .map((value) => value.trim().replace(/^"(.*)"$/s, "$1").replaceAll("\\,", ","))
+    .filter((value) => value !== "");
+
+function checkFor(type: string, value: string): object | undefined {
+  const contains = /^(i?)contains(?:-(all|any))?$/.exec(type);
+  if (contains) {
+    const [, folded, match] = contains;
+    return { type: "contains", values: match ? listOf(value) : [value], ...(match && { match }), ...(folded && { ignore_case: true }) };
+  }
+  switch (type) {
+    case "equals":
+      return { type: "exact", value };
+    case "starts-with":
+      return { type: "starts_with", value };
+    case "regex":
+      return { type: "regex", pattern: value };
+    case "is-json":
+      return { type: "valid_json" };
+    case "contains-json":
+      return { type: "contains_json" };
+    case "llm-rubric":
+    case "grade":
+      return { type: "llm_rubric", rubric: value };
+    default:
+      return undefined;
+  }
+}
+
+/** `[not-]type[(threshold)][:value]`, or a bare value to equal. */
+function parseCheck(cell: string, warn: (message: string) => void): ItemCheck | undefined {
+  const [, not, type = "", threshold, value] = /^(not-)?([a-z-]+)(\([\d.]+\))?(?::(.*))?$/s.exec(cell.trim()) ?? [];
+  const hasArgument = value !== undefined || threshold !== undefined;
+  const leftOut = (why: string): undefined => void warn(`${why} The check was left out, and the item kept.`);
+  if (CODE.has(type) && hasArgument) return leftOut(`A ${type}: check is code, which is unsupported and never run.`);
+  if (UNSUPPORTED.has(type) && (hasArgument || type.includes("-"))) return leftOut(`A ${type} check is unsupported.`);
+
+  const known = hasArgument || type.endsWith("-json") ? checkFor(type, value?.trim() ?? "") : undefined;
+  if (!known) return { type: "exact", value: cell };
+  if (value?.trim().startsWith("file://")) return leftOut("A check refers to another file.");
+  if (threshold) warn("A check's threshold was left out: it passes or fails.");
+  if (type.endsWith("-json") && value?.trim()) warn("A JSON check's schema was left out.");
+  const check = ItemCheck.safeParse({ ...known, ...(not && { negate: true }) });
+  return check.success ? check.data : leftOut(`A ${type} check has no value, or too long a one.`);
+}
+
+/** What a row's `__` columns say. */
+export function readPromptfoo(row: Row, warn: (message: string) => void): { checks: ItemCheck[]; metadata: JsonObject } {
+  const checks: ItemCheck[] = [];
+  const metadata: Array<[string, string | string[]]> = [];
+  for (const [column, cell] of row.cells) {
+    if (!isPromptfooColumn(column)) continue;
+    const text = textOf(cell);
+    if (text.trim() === "") continue;
+    const [, key, isList] = /^__metadata:\s*(.+?)(\[\])?$/i.exec(column) ?? [];
+    if (key !== undefined) metadata.push([key, isList ? listOf(text) : text]);
+    else if (/^__description$/i.test(column)) metadata.push(["description", text]);
+    else if (/^__expected\d*$/i.test(column)) checks.push(...[parseCheck(text, warn) ?? []].flat());
+    else {
+      metadata.push([column, text]);
+      warn(`The column ${column} has no effect here. It is kept as metadata.`);
+    }
+  }
+  return { checks, metadata: Object.fromEntries(metadata) };
+}

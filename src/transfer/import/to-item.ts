@@ -1,0 +1,149 @@
+import { z } from "zod";
+import { ItemCheck } from "../../core/evals/checks.ts";
+import type { Mapping } from "../../core/transfer/imports.ts";
+import { type ItemInput, MAX_TAGS_PER_ITEM, OVERALL_SCORE, RatingScores, Tags } from "../../core/workspace/items.ts";
+import type { JsonObject } from "../../core/workspace/json.ts";
+import { type Cell, isBlank, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
+import { fold } from "../read/names.ts";
+import type { Table } from "../read/open.ts";
+import { badLine, type Row } from "../read/table.ts";
+import { type Chat, hasOnlyText, messagesIn, toChat } from "./chat.ts";
+import { isOwnExport } from "./mapping.ts";
+import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
+
+const Ratings = z.array(z.object({ output: z.string(), scores: RatingScores, note: z.string().optional() }));
+
+export interface Draft {
+  input: ItemInput;
+  expected: string | null;
+  output: string | null;
+  tags: string[];
+  ratings: z.infer<typeof Ratings>;
+  checks: ItemCheck[];
+  metadata: JsonObject;
+}
+
+export type Converted = { item: Draft; warnings: string[] } | { skipped: string };
+
+type Warn = (message: string) => void;
+
+/** The columns of an input, and what each is called in it. */
+export type InputShape = Pick<Mapping, "input" | "input_as">;
+
+/** A row's input, or why it has none. */
+export function inputOf(row: Row, shape: InputShape, endsInAnswer: boolean): { input: ItemInput; chat?: Chat } | string {
+  const [only = "", ...more] = shape.input;
+  if (shape.input_as === "columns" || more.length > 0) {
+    const empty = shape.input_as === "auto" && shape.input.every((column) => isBlank(row.cells.get(column)));
+    if (empty) return "The input is empty.";
+    return { input: Object.fromEntries(shape.input.map((column) => [column, toValue(row.cells.get(column) ?? "")])) };
+  }
+  const cell = row.cells.get(only);
+  const messages = messagesIn(fold(only) === "messages" ? unwrapped(cell) : cell);
+  if (messages) {
+    if (!messages.every(hasOnlyText)) return "The chat has an image, a sound or a file in it.";
+    const chat = toChat(messages, endsInAnswer);
+    return chat.turns.length > 0 ? { input: chat.turns, chat } : "The chat has nothing before its answer.";
+  }
+  if (isObject(cell)) return { input: valuesOf(Object.entries(cell)) };
+  return isBlank(cell) ? "The input is empty." : { input: textOf(cell) };
+}
+
+const valuesOf = (cells: Array<[string, Cell]>): JsonObject =>
+  Object.fromEntries(cells.map(([name, cell]) => [name, toValue(cell)]));
+
+export function createConverter(table: Table, mapping: Mapping): (row: Row) => Converted {
+  const exported = isOwnExport(table);
+  const promptfoo = table.columns.some(isPromptfooColumn);
+  const { input_as: _, input: inputColumns, ...roles } = mapping;
+  const mapped = new Set([...inputColumns, ...Object.values(roles), ...(exported ? ["ratings", "checks"] : [])]);
+  const known = new Set(table.columns);
+
+  function textIn(row: Row, column: string | null): string | null {
+    const cell = column === null ? null : (row.cells.get(column) ?? null);
+    return cell === null || (cell === "" && !exported) ? null : textOf(cell);
+  }
+
+  function expectedOf(row: Row, metadata: JsonObject, warn: Warn): string | null {
+    const cell = mapping.expected !== null && fold(mapping.expected) === "ideal" && row.cells.get(mapping.expected);
+    if (Array.isArray(cell)) {
+      if (cell.length > 1) {
+        metadata.ideal = toValue(cell);
+        warn("There are several ideal answers. The first is expected, and all are kept as metadata.");
+      }
+      return cell.length > 0 ? textOf(cell[0]) : null;
+    }
+    const expected = textIn(row, mapping.expected);
+    if (expected === null && mapping.expected !== null && !exported) warn("The expected output is empty.");
+    return expected;
+  }
+
+  function metadataOf(row: Row, warn: Warn): JsonObject {
+    const others = [...row.cells].filter(
+      ([column, cell]) => !mapped.has(column) && cell !== null && cell !== "" && !isPromptfooColumn(column),
+    );
+    if (others.some(([column]) => !known.has(column))) {
+      warn("The row has a column that the first rows lack. It is kept as metadata.");
+    }
+    return valuesOf(others.flatMap(([column, cell]) => (column === "metadata" && isObject(cell) ? Object.entries(cell) : [[column, cell]])));
+  }
+
+  function listIn<T>(row: Row, column: string, schema: z.ZodType<T[]>): T[] {
+    const list = schema.safeParse(toValue(row.cells.get(column) ?? []));
+    if (list.success) return list.data;
+    throw badLine(table.file, row.line, `has ${column} that are not as Whetstone exports them. Mend or empty the cell.`);
+  }
+
+  return (row) => {
+    const made = inputOf(row, mapping, mapping.expected === null);
+    if (typeof made === "string") return { skipped: made };
+    const warnings = [...(made.chat?.warnings ?? [])];
+    const warn: Warn = (message) => void warnings.push(message);
+
+    const metadata = metadataOf(row, warn);
+    const item: Draft = {
+      input: made.input,
+      expected: made.chat?.answer?.text ?? expectedOf(row, metadata, warn),
+      output: textIn(row, mapping.output),
+      tags: mapping.tags === null ? [] : tagsIn(row.cells.get(mapping.tags), warn),
+      ratings: exported ? listIn(row, "ratings", Ratings) : [],
+      checks: exported ? listIn(row, "checks", Checks) : (made.chat?.answer?.checks ?? []),
+      metadata,
+    };
+    if (mapping.rating !== null) item.ratings.push(...ratingsIn(row.cells.get(mapping.rating), item, warn));
+    if (promptfoo) {
+      const extra = readPromptfoo(row, warn);
+      item.checks.push(...extra.checks);
+      item.metadata = { ...metadata, ...extra.metadata };
+    }
+    if (typeof item.input === "string" && /^(grand )?totals?:?$/i.test(item.input.trim())) {
+      warn("The row looks like a spreadsheet's total. It is kept: remove it if it is no item.");
+    }
+    return { item, warnings };
+  };
+}
+
+const Checks = z.array(ItemCheck);
+
+function tagsIn(cell: Cell | undefined, warn: Warn): string[] {
+  const list = unwrapped(cell);
+  const names = (Array.isArray(list) ? list.map(textOf) : textOf(cell).split(/[,;]/)).map((name) => name.trim());
+  const tags = Tags.safeParse([...new Set(names.filter((name) => name !== ""))]);
+  if (!tags.success) warn(`The tags were left out: an item has up to ${MAX_TAGS_PER_ITEM}, of up to 200 characters each.`);
+  return tags.data ?? [];
+}
+
+function ratingsIn(cell: Cell | undefined, { output, expected }: Draft, warn: Warn): Draft["ratings"] {
+  if (isBlank(cell)) return [];
+  const [rated, value] = [output ?? expected, ratingOf(textOf(cell).trim())];
+  if (rated !== null && value !== undefined) return [{ output: rated, scores: { [OVERALL_SCORE]: value } }];
+  warn(`The rating was left out: ${rated === null ? "the row has no output" : "it is not 1 to 5, pass or fail"}.`);
+  return [];
+}
+
+function ratingOf(text: string): number | undefined {
+  if (/^(pass(ed)?|yes|true|good|correct|👍)$/iu.test(text)) return 1;
+  if (/^(fail(ed)?|no|false|bad|incorrect|👎)$/iu.test(text)) return 0;
+  const value = /^-?\d([.,]\d+)?$/.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
+  return value >= -1 && value <= 5 ? value : undefined;
+}

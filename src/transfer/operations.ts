@@ -1,4 +1,52 @@
-import type { Operations } from "../operations/define.ts";
+import { z } from "zod";
+import { Id } from "../core/ids.ts";
+import { Split } from "../core/schemas.ts";
+import { ImportPreview, ImportResult, MappingChoice, ReadOptions } from "../core/transfer/imports.ts";
+import { Tags } from "../core/workspace/items.ts";
+import { defineOperation, type Operations } from "../operations/define.ts";
 import type { Transfer } from "./index.ts";
 
-export const transferOperations = (_: Transfer): Operations => ({});
+const fromFile = {
+  upload_id: Id.describe("The uploaded file."),
+  mapping: MappingChoice.optional().describe("What columns become. A field left out is proposed; null means none."),
+  ...ReadOptions.shape,
+  split: Split.optional().describe("Puts every row in this split. People only."),
+};
+
+export const transferOperations = (transfer: Transfer): Operations => ({
+  preview_import: defineOperation({
+    route: "POST /api/imports/preview",
+    summary: "Show an uploaded file's columns, first rows and proposed mapping, and what an import would skip.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({
+      ...fromFile,
+      task_id: Id.optional().describe("The task whose proportions split the rows."),
+      rows: z.number().int().min(0).max(50).default(5).describe("How many rows to show."),
+      scan: z.enum(["whole", "start"]).default("whole").describe("`start` is quick, and neither counts nor checks the rest."),
+    }),
+    output: ImportPreview,
+    async run(input, context) {
+      const [{ withPlan }, { preview }] = await Promise.all([import("./import/plan.ts"), import("./import/preview.ts")]);
+      return withPlan(transfer, input, context, (plan) => preview(plan, input));
+    },
+  }),
+
+  import_items: defineOperation({
+    route: "POST /api/imports",
+    summary: "Add an uploaded file's rows to a task as items, all or nothing. The same file again adds nothing.",
+    agent: "allow",
+    effect: "staged",
+    status: 201,
+    input: z.object({
+      task_id: Id.describe("The task that gets the items."),
+      ...fromFile,
+      tags: Tags.optional().describe("Tags for every item."),
+    }),
+    output: ImportResult,
+    async run(input, context) {
+      const [{ withPlan }, { importItems }] = await Promise.all([import("./import/plan.ts"), import("./import/import.ts")]);
+      return withPlan(transfer, input, context, (plan) => importItems(transfer.workspace, plan, input, context));
+    },
+  }),
+});

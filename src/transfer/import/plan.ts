@@ -1,0 +1,139 @@
+import { forbidden } from "../../core/errors.ts";
+import type { Split } from "../../core/schemas.ts";
+import type { Finding, Mapping, MappingChoice, ReadOptions } from "../../core/transfer/imports.ts";
+import { DEFAULT_PROPORTIONS } from "../../core/workspace/tasks.ts";
+import type { ReadContext } from "../../operations/define.ts";
+import type { Store } from "../../storage/store.ts";
+import { fingerprintOf } from "../../workspace/hash.ts";
+import type { NewItem, Workspace } from "../../workspace/index.ts";
+import { inputHash, splitOf } from "../../workspace/split.ts";
+import { isBlank } from "../read/cells.ts";
+import { type Table, withTable } from "../read/open.ts";
+import type { Row, Source } from "../read/table.ts";
+import { aboutFile, createFindings } from "./findings.ts";
+import { completeMapping, splitNamed } from "./mapping.ts";
+import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
+import { type SplitBasis, shortHash, splitBasisOf } from "./split.ts";
+import { createConverter, inputOf } from "./to-item.ts";
+
+export interface ImportRequest extends ReadOptions {
+  upload_id: string;
+  task_id?: string;
+  mapping?: MappingChoice;
+  split?: Split;
+}
+
+export interface Planned {
+  row: Row;
+  item: NewItem;
+  /** Where it goes, unless an item with the same input is elsewhere already. */
+  split: Split;
+  /** Whether the caller must learn nothing of it. */
+  sealed: boolean;
+}
+
+/** A file on its way to becoming items. The preview and the import follow the same one. */
+export interface Plan {
+  table: Table;
+  mapping: Mapping;
+  reading: ReadOptions;
+  sha256: string;
+  /** Stands for the file's bytes and its sheet. */
+  source: string;
+  /** Stands for the source and what is made of it. */
+  fingerprint: string;
+  batches: AsyncIterable<Planned[]>;
+  /** For an agent, the tasks that have some of the rows read so far in test. */
+  tasksTesting: ReadonlySet<string>;
+  /** Of the rows read so far. */
+  findings(): { skipped: Finding[]; warnings: Finding[] };
+}
+
+export async function withPlan<T>(
+  { store, workspace }: { store: Store; workspace: Workspace },
+  request: ImportRequest,
+  { db, caller, signal }: ReadContext,
+  use: (plan: Plan) => Promise<T>,
+): Promise<T> {
+  const { upload_id, task_id, mapping: choice, split, encoding, separator, sheet, header_row } = request;
+  const byAgent = caller.kind === "agent";
+  if (byAgent && split !== undefined) throw forbidden("Only a person can choose the split. Leave it out.");
+  const { name, size, sha256 } = await workspace.uploads.get(db, upload_id);
+  const task = task_id === undefined ? undefined : await workspace.tasks.get(db, task_id);
+  const proportions = task ? (await workspace.datasets.state(db, task.id)).proportions : DEFAULT_PROPORTIONS;
+  const file: Source = { name, size, read: () => workspace.uploads.read(upload_id) };
+  const wanted = { encoding, separator, sheet, header_row };
+  const reading = byAgent ? await readingForAgent(db, sha256, file, wanted) : wanted;
+
+  return withTable(file, reading, signal, async (table) => {
+    if (byAgent) await fixEncoding(store, sha256, reading);
+    const basis = splitBasisOf(table);
+    const mapping = byAgent ? mappingForAgent(table, basis, choice) : completeMapping(table, choice);
+    const seal = byAgent ? await createSeal(db, table, basis, proportions) : undefined;
+    const sealedInputs =
+      seal && mayPartEqualInputs(basis, mapping)
+        ? await withTable(file, reading, signal, (again) => inputsOfSealed(again, mapping, seal))
+        : undefined;
+
+    const convert = createConverter(table, mapping);
+    const [skipped, warnings] = [createFindings(), createFindings()];
+
+    function plan(row: Row, inTest: boolean): Planned | [] {
+      const converted = convert(row);
+      if ("skipped" in converted) {
+        skipped.add(converted.skipped, inTest ? undefined : row.line);
+        return [];
+      }
+      const { item } = converted;
+      if (inTest || sealedInputs?.has(shortHash(inputHash(item.input)))) {
+        return { row, item: { ...item, split: "test" }, split: "test", sealed: true };
+      }
+      for (const warning of converted.warnings) warnings.add(warning, row.line);
+      const cell = mapping.split === null ? null : row.cells.get(mapping.split);
+      const given = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
+      if (given) return { row, item: { ...item, split: given }, split: given, sealed: false };
+      if (!isBlank(cell)) warnings.add("The split is not train, val or test, so the row was given one.", row.line);
+      const split_key = basis.keyOf(row);
+      return { row, item: { ...item, split_key }, split: splitOf(split_key, proportions), sealed: false };
+    }
+
+    async function* batches(): AsyncGenerator<Planned[]> {
+      for await (const rows of table.batches) {
+        const inTest = await seal?.of(rows);
+        yield rows.flatMap((row) => plan(row, inTest?.has(row) ?? false));
+      }
+    }
+
+    // The first row tells apart the arrays of a JSON file.
+    const source = fingerprintOf([sha256, table.workbook?.sheet, table.head[0] && basis.keyOf(table.head[0])]);
+    return use({
+      table,
+      mapping,
+      reading,
+      sha256,
+      source,
+      fingerprint: fingerprintOf([source, mapping.input, mapping.input_as, mapping.expected, mapping.output]),
+      batches: batches(),
+      tasksTesting: seal?.tasks ?? new Set(),
+      findings: () => ({ skipped: skipped.list(), warnings: [...table.notes.map(aboutFile), ...warnings.list()] }),
+    });
+  });
+}
+
+const mayPartEqualInputs = (basis: SplitBasis, mapping: Mapping): boolean =>
+  mapping.split === null && !basis.columns.every((column) => mapping.input.includes(column));
+
+/** Equal inputs share a split and a sealed row can't leave test, so the rows with its input must join it there. */
+async function inputsOfSealed(table: Table, mapping: Mapping, seal: Seal): Promise<Set<number>> {
+  const inputs = new Set<number>();
+  for await (const rows of table.batches) {
+    for (const row of await seal.of(rows)) {
+      const made = inputOf(row, mapping, mapping.expected === null);
+      if (typeof made !== "string") inputs.add(shortHash(inputHash(made.input)));
+    }
+  }
+  return inputs;
+}
+
+export const SEPARATED =
+  "The row has the same input as one in another split. Scores on held-out items may then look better than they are.";

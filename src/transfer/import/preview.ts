@@ -1,0 +1,49 @@
+import type { Split } from "../../core/schemas.ts";
+import type { ImportPreview } from "../../core/transfer/imports.ts";
+import { inputHash } from "../../workspace/split.ts";
+import { textOf } from "../read/cells.ts";
+import { createFindings } from "./findings.ts";
+import { type Plan, SEPARATED } from "./plan.ts";
+import { shortHash } from "./split.ts";
+
+const CELL_CHARACTERS = 300;
+
+const clip = (text: string): string => (text.length > CELL_CHARACTERS ? `${text.slice(0, CELL_CHARACTERS)}…` : text);
+
+export async function preview(plan: Plan, { scan, rows: wanted }: { scan: "whole" | "start"; rows: number }): Promise<ImportPreview> {
+  const { file, format, columns, workbook } = plan.table;
+  const rows: ImportPreview["rows"] = [];
+  const counts = { total: 0, train: 0, val: 0, test: 0 };
+  const splitsSoFar = new Map<number, Split>();
+  const separated = createFindings();
+
+  for await (const batch of plan.batches) {
+    for (const { row, item, sealed, split: own } of batch) {
+      const key = shortHash(inputHash(item.input));
+      const earlier = splitsSoFar.get(key);
+      const split = item.split ?? earlier ?? own;
+      if (!earlier) splitsSoFar.set(key, split);
+      else if (earlier !== split) separated.add(SEPARATED, sealed || earlier === "test" ? undefined : row.line);
+      counts.total += 1;
+      counts[split] += 1;
+      if (sealed || rows.length >= wanted) continue;
+      rows.push({ line: row.line, split, cells: columns.map((column) => clip(textOf(row.cells.get(column)))) });
+    }
+    if (scan === "start") break;
+  }
+
+  const { skipped, warnings } = plan.findings();
+  return {
+    file,
+    format,
+    sheets: workbook?.sheets ?? [],
+    sheet: workbook?.sheet ?? null,
+    columns,
+    mapping: plan.mapping,
+    counts: scan === "whole" ? counts : null,
+    repeated: counts.total - splitsSoFar.size,
+    rows,
+    skipped,
+    warnings: [...warnings, ...separated.list()],
+  };
+}

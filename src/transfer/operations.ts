@@ -23,11 +23,17 @@ export const transferOperations = (transfer: Transfer): Operations => ({
       ...fromFile,
       task_id: Id.optional().describe("The task whose proportions split the rows."),
       rows: z.number().int().min(0).max(50).default(5).describe("How many rows to show."),
-      scan: z.enum(["whole", "start"]).default("whole").describe("`start` is quick, and neither counts nor checks the rest."),
+      scan: z
+        .enum(["whole", "start"])
+        .default("whole")
+        .describe("`start` is quick, and neither counts nor checks the rest."),
     }),
     output: ImportPreview,
     async run(input, context) {
-      const [{ withPlan }, { preview }] = await Promise.all([import("./import/plan.ts"), import("./import/preview.ts")]);
+      const [{ withPlan }, { preview }] = await Promise.all([
+        import("./import/plan.ts"),
+        import("./import/preview.ts"),
+      ]);
       return withPlan(transfer, input, context, (plan) => preview(plan, input));
     },
   }),
@@ -45,7 +51,10 @@ export const transferOperations = (transfer: Transfer): Operations => ({
     }),
     output: ImportResult,
     async run(input, context) {
-      const [{ withPlan }, { importItems }] = await Promise.all([import("./import/plan.ts"), import("./import/import.ts")]);
+      const [{ withPlan }, { importItems }] = await Promise.all([
+        import("./import/plan.ts"),
+        import("./import/import.ts"),
+      ]);
       return withPlan(transfer, input, context, (plan) => importItems(transfer.workspace, plan, input, context));
     },
   }),

@@ -31,7 +31,9 @@ export const hasOnlyText = (message: CellObject): boolean =>
 
 function callsOf({ tool_calls, function_call }: CellObject): Array<{ name: string; arguments: Cell }> {
   const calls = Array.isArray(tool_calls) ? tool_calls.filter(isObject).map((call) => call.function) : [function_call];
-  return calls.filter(isObject).map((call) => ({ name: textOf(call.name), arguments: unwrapped(call.arguments) ?? {} }));
+  return calls
+    .filter(isObject)
+    .map((call) => ({ name: textOf(call.name), arguments: unwrapped(call.arguments) ?? {} }));
 }
 
 function contentOf(message: CellObject): string {
@@ -54,7 +56,10 @@ export function toChat(messages: CellObject[], endsInAnswer: boolean): Chat {
   }
   if (!answer) return { turns, warnings };
 
-  const checks = callsOf(answer).map(({ name }): ItemCheck => ({ type: "tool_called", tool: name.slice(0, 200) || undefined }));
-  if (checks.length > 0) warnings.push("The answer is a tool call. It is kept as JSON, with a check that the tool is called.");
+  const checks = callsOf(answer).map(
+    ({ name }): ItemCheck => ({ type: "tool_called", tool: name.slice(0, 200) || undefined }),
+  );
+  if (checks.length > 0)
+    warnings.push("The answer is a tool call. It is kept as JSON, with a check that the tool is called.");
   return { turns, answer: { text: contentOf(answer), checks }, warnings };
 }

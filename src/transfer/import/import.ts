@@ -34,14 +34,25 @@ export async function importItems(
     const { skipped, warnings } = plan.findings();
     if (rows === 0) {
       const why = skipped.map(({ message }) => message).join(" ");
-      throw invalid(`No row of ${table.file} makes an item. ${why} Check the input columns: ${mapping.input.join(", ")}.`);
+      throw invalid(
+        `No row of ${table.file} makes an item. ${why} Check the input columns: ${mapping.input.join(", ")}.`,
+      );
     }
     return await commit(async (tx) => {
       const published = await batch.publish(tx);
       await remember(tx, task_id, plan, caller, published);
       const { added, counts, repeated, separated } = published;
       const apart = separated > 0 ? [{ message: SEPARATED, count: separated, lines: [] }] : [];
-      return { file: table.file, mapping, added, counts, already_present: rows - added, repeated, skipped, warnings: [...warnings, ...apart] };
+      return {
+        file: table.file,
+        mapping,
+        added,
+        counts,
+        already_present: rows - added,
+        repeated,
+        skipped,
+        warnings: [...warnings, ...apart],
+      };
     });
   } finally {
     await batch.discard();
@@ -62,7 +73,13 @@ async function refuseSecondMapping(workspace: Workspace, db: Db, taskId: string,
   }
 }
 
-async function remember(tx: Tx, task_id: string, plan: Plan, caller: Caller, { added, repeated }: Published): Promise<void> {
+async function remember(
+  tx: Tx,
+  task_id: string,
+  plan: Plan,
+  caller: Caller,
+  { added, repeated }: Published,
+): Promise<void> {
   const { fingerprint, source, sha256, mapping } = plan;
   // An agent that took the label for the input has put every label in test, which says nothing about any row.
   const tellsRowsApart = caller.kind === "person" || repeated <= added / 10;

@@ -10,7 +10,10 @@ const CELL_CHARACTERS = 300;
 
 const clip = (text: string): string => (text.length > CELL_CHARACTERS ? `${text.slice(0, CELL_CHARACTERS)}…` : text);
 
-export async function preview(plan: Plan, { scan, rows: wanted }: { scan: "whole" | "start"; rows: number }): Promise<ImportPreview> {
+export async function preview(
+  plan: Plan,
+  { scan, rows: wanted }: { scan: "whole" | "start"; rows: number },
+): Promise<ImportPreview> {
   const { file, format, columns, workbook } = plan.table;
   const rows: ImportPreview["rows"] = [];
   const counts = { total: 0, train: 0, val: 0, test: 0 };

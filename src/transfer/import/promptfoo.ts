@@ -13,20 +13,32 @@ const UNSUPPORTED = new Set(
   `answer-relevance bleu classifier context-faithfulness context-recall context-relevance contains-html contains-sql
   contains-xml cost factuality finish-reason g-eval gleu guardrails is-html is-refusal is-sql is-valid-function-call
   is-valid-openai-function-call is-valid-openai-tools-call is-xml latency levenshtein meteor model-graded-closedqa
-  model-graded-factuality moderation perplexity perplexity-score rouge-n select-best similar webhook word-count`.split(/\s+/),
+  model-graded-factuality moderation perplexity perplexity-score rouge-n select-best similar webhook word-count`.split(
+    /\s+/,
+  ),
 );
 
 /** A comma list, where `\,` is a comma in a value and quotes may hold one together. */
 const listOf = (text: string): string[] =>
   (text.match(/\s*"[^"]*"\s*(?=,|$)|(?:\\,|[^,])+/g) ?? [])
-    .map((value) => value.trim().replace(/^"(.*)"$/s, "$1").replaceAll("\\,", ","))
+    .map((value) =>
+      value
+        .trim()
+        .replace(/^"(.*)"$/s, "$1")
+        .replaceAll("\\,", ","),
+    )
     .filter((value) => value !== "");
 
 function checkFor(type: string, value: string): object | undefined {
   const contains = /^(i?)contains(?:-(all|any))?$/.exec(type);
   if (contains) {
     const [, folded, match] = contains;
-    return { type: "contains", values: match ? listOf(value) : [value], ...(match && { match }), ...(folded && { ignore_case: true }) };
+    return {
+      type: "contains",
+      values: match ? listOf(value) : [value],
+      ...(match && { match }),
+      ...(folded && { ignore_case: true }),
+    };
   }
   switch (type) {
     case "equals":
@@ -65,7 +77,10 @@ function parseCheck(cell: string, warn: (message: string) => void): ItemCheck | 
 }
 
 /** What a row's `__` columns say. */
-export function readPromptfoo(row: Row, warn: (message: string) => void): { checks: ItemCheck[]; metadata: JsonObject } {
+export function readPromptfoo(
+  row: Row,
+  warn: (message: string) => void,
+): { checks: ItemCheck[]; metadata: JsonObject } {
   const checks: ItemCheck[] = [];
   const metadata: Array<[string, string | string[]]> = [];
   for (const [column, cell] of row.cells) {

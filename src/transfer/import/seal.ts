@@ -15,10 +15,17 @@ import { type InputShape, inputOf } from "./to-item.ts";
 const HASHES_PER_QUERY = 500;
 
 const onlyAPerson = (what: string): UserError =>
-  forbidden(`Only a person can ${what}, since that could reveal the test split. Leave it out, or ask the user to import the file on the Dataset page.`);
+  forbidden(
+    `Only a person can ${what}, since that could reveal the test split. Leave it out, or ask the user to import the file on the Dataset page.`,
+  );
 
 /** Another separator or encoding would make other rows, with other splits, so agents read a file in one way only. */
-export async function readingForAgent(db: Db, sha256: string, source: Source, wanted: ReadOptions): Promise<ReadOptions> {
+export async function readingForAgent(
+  db: Db,
+  sha256: string,
+  source: Source,
+  wanted: ReadOptions,
+): Promise<ReadOptions> {
   if (wanted.separator !== undefined) throw onlyAPerson("set the separator");
   if (wanted.header_row !== undefined) throw onlyAPerson("set header_row");
   const fixed = await db.selectFrom("file_readings").select("options").where("sha256", "=", sha256).executeTakeFirst();
@@ -88,7 +95,9 @@ export async function createSeal(db: Db, table: Table, basis: SplitBasis, propor
 
   function hashesOf(row: Row): string[] {
     return shapes.flatMap(({ shape, names }) => {
-      const cells: Row["cells"] = new Map(shape.input.map((name, at) => [name, row.cells.get(names[at] ?? name) ?? null]));
+      const cells: Row["cells"] = new Map(
+        shape.input.map((name, at) => [name, row.cells.get(names[at] ?? name) ?? null]),
+      );
       const made = inputOf({ line: row.line, cells }, shape, true);
       if (typeof made === "string") return [];
       const whole = made.chat?.answer && inputOf({ line: row.line, cells }, shape, false);
@@ -104,7 +113,13 @@ export async function createSeal(db: Db, table: Table, basis: SplitBasis, propor
         .select(["input_hash", "split", "task_id"])
         .distinct()
         .where("input_hash", "in", hashes.slice(from, from + HASHES_PER_QUERY))
-        .where((eb) => eb(eb.selectFrom("item_batches").select("state").whereRef("item_batches.id", "=", "items.batch_id"), "=", "published"))
+        .where((eb) =>
+          eb(
+            eb.selectFrom("item_batches").select("state").whereRef("item_batches.id", "=", "items.batch_id"),
+            "=",
+            "published",
+          ),
+        )
         .execute();
       for (const item of items.filter(({ split }) => split === "test")) {
         found.add(item.input_hash);
@@ -125,7 +140,11 @@ export async function createSeal(db: Db, table: Table, basis: SplitBasis, propor
 }
 
 /** Each way in which columns like this table's have been made into inputs, with the table's names for them. */
-async function shapesFor(db: Db, table: Table, proposed: Mapping): Promise<Array<{ shape: InputShape; names: string[] }>> {
+async function shapesFor(
+  db: Db,
+  table: Table,
+  proposed: Mapping,
+): Promise<Array<{ shape: InputShape; names: string[] }>> {
   const stored = await db.selectFrom("imports").select("shape").distinct().execute();
   const own = toJson<InputShape>({ input: proposed.input, input_as: proposed.input_as });
   return [...new Set([own, ...stored.flatMap(({ shape }) => shape ?? [])])].map(fromJson).flatMap((shape) => {

@@ -25,7 +25,8 @@ export interface SplitBasis {
 
 export function splitBasisOf(table: Table): SplitBasis {
   const proposed = completeMapping(table);
-  const variety = (columns: string[]): number => new Set(table.head.map((row) => textsOf(row, columns).join("\0"))).size;
+  const variety = (columns: string[]): number =>
+    new Set(table.head.map((row) => textsOf(row, columns).join("\0"))).size;
   const { expected, output, tags, split, rating } = proposed;
   const unassigned = table.columns.filter((column) => ![expected, output, tags, split, rating].includes(column));
   // One instruction for all rows, beside a column that has an unfamiliar name, would put them all in one split.

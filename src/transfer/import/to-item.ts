@@ -31,7 +31,11 @@ type Warn = (message: string) => void;
 export type InputShape = Pick<Mapping, "input" | "input_as">;
 
 /** A row's input, or why it has none. */
-export function inputOf(row: Row, shape: InputShape, endsInAnswer: boolean): { input: ItemInput; chat?: Chat } | string {
+export function inputOf(
+  row: Row,
+  shape: InputShape,
+  endsInAnswer: boolean,
+): { input: ItemInput; chat?: Chat } | string {
   const [only = "", ...more] = shape.input;
   if (shape.input_as === "columns" || more.length > 0) {
     const empty = shape.input_as === "auto" && shape.input.every((column) => isBlank(row.cells.get(column)));
@@ -85,13 +89,21 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
     if (others.some(([column]) => !known.has(column))) {
       warn("The row has a column that the first rows lack. It is kept as metadata.");
     }
-    return valuesOf(others.flatMap(([column, cell]) => (column === "metadata" && isObject(cell) ? Object.entries(cell) : [[column, cell]])));
+    return valuesOf(
+      others.flatMap(([column, cell]) =>
+        column === "metadata" && isObject(cell) ? Object.entries(cell) : [[column, cell]],
+      ),
+    );
   }
 
   function listIn<T>(row: Row, column: string, schema: z.ZodType<T[]>): T[] {
     const list = schema.safeParse(toValue(row.cells.get(column) ?? []));
     if (list.success) return list.data;
-    throw badLine(table.file, row.line, `has ${column} that are not as Whetstone exports them. Mend or empty the cell.`);
+    throw badLine(
+      table.file,
+      row.line,
+      `has ${column} that are not as Whetstone exports them. Mend or empty the cell.`,
+    );
   }
 
   return (row) => {
@@ -129,7 +141,8 @@ function tagsIn(cell: Cell | undefined, warn: Warn): string[] {
   const list = unwrapped(cell);
   const names = (Array.isArray(list) ? list.map(textOf) : textOf(cell).split(/[,;]/)).map((name) => name.trim());
   const tags = Tags.safeParse([...new Set(names.filter((name) => name !== ""))]);
-  if (!tags.success) warn(`The tags were left out: an item has up to ${MAX_TAGS_PER_ITEM}, of up to 200 characters each.`);
+  if (!tags.success)
+    warn(`The tags were left out: an item has up to ${MAX_TAGS_PER_ITEM}, of up to 200 characters each.`);
   return tags.data ?? [];
 }
 

@@ -75,7 +75,9 @@ function findSeparator(sampleBy: (separator: string) => GridRow[], headerLine: n
     const doubtful = separator.length > 1 || (header !== rows[0] && !header.cells.some(isUsualName));
     return doubtful && fit < 0.9 ? [] : [{ separator, fit, line: header.line, width: header.cells.length }];
   });
-  trials.sort((a, b) => Number(b.fit >= 0.5) - Number(a.fit >= 0.5) || a.line - b.line || b.fit - a.fit || b.width - a.width);
+  trials.sort(
+    (a, b) => Number(b.fit >= 0.5) - Number(a.fit >= 0.5) || a.line - b.line || b.fit - a.fit || b.width - a.width,
+  );
   return trials[0]?.separator ?? NO_SEPARATOR;
 }
 

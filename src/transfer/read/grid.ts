@@ -77,7 +77,9 @@ export function readHeader(file: string, sample: GridRow[], givenLine: number | 
 export function checkNames(file: string, names: string[]): void {
   if (names.length > MAX_COLUMNS) throw tooLarge(`${file} has over ${MAX_COLUMNS} columns. Remove those not needed.`);
   if (names.some((name) => name.includes("\0"))) {
-    throw invalid(`${file} is not UTF-8 text: its header has NUL bytes. If it is UTF-16, set the encoding to utf-16le.`);
+    throw invalid(
+      `${file} is not UTF-8 text: its header has NUL bytes. If it is UTF-16, set the encoding to utf-16le.`,
+    );
   }
   if (names.some((name) => name.length > MAX_COLUMN_NAME)) {
     throw invalid(
@@ -96,7 +98,11 @@ export function nameCells(file: string, { line: headerLine, names }: Header, row
     .map(({ line, cells }) => {
       if (cells.length < needed || cells.slice(names.length).some(isFilled)) {
         const cause = "Look there for a missing cell, or for a separator or line break outside quotes.";
-        throw badLine(file, line, `has ${cells.length} ${cells.length === 1 ? "cell" : "cells"}, but the header has ${needed}. ${cause}`);
+        throw badLine(
+          file,
+          line,
+          `has ${cells.length} ${cells.length === 1 ? "cell" : "cells"}, but the header has ${needed}. ${cause}`,
+        );
       }
       const named: Row["cells"] = new Map();
       for (const [at, cell] of cells.entries()) {

@@ -104,7 +104,11 @@ async function checkFrame(file: string, text: string, arrays: Map<string, Span[]
       const gap = text.slice(end, span.start);
       if (index === 0) frame += `${gap}{}`;
       else if (gap.trim() !== ",") {
-        throw badLine(file, countBreaks(text.slice(0, end)) + 1, "ends a row that a comma and an object should follow.");
+        throw badLine(
+          file,
+          countBreaks(text.slice(0, end)) + 1,
+          "ends a row that a comma and an object should follow.",
+        );
       }
       end = span.end;
       if (++seen % 50_000 === 0) await setImmediate();

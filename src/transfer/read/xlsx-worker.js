@@ -36,8 +36,7 @@ function repack(bytes) {
  * Spreadsheets store 1.1 as 1.1000000000000001, and show 15 digits. A whole number keeps all of its own.
  * @param {string} stored
  */
-const numberText = (stored) =>
-  /^-?\d+$/.test(stored) ? stored : String(Number(Number(stored).toPrecision(15)));
+const numberText = (stored) => (/^-?\d+$/.test(stored) ? stored : String(Number(Number(stored).toPrecision(15))));
 
 /** @param {Date} date */
 function dateText(date) {

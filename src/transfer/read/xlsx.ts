@@ -75,7 +75,10 @@ export async function readXlsx(source: Source, options: ReadOptions, closed: Abo
     format: "xlsx",
     columns,
     batches: batches(),
-    notes: [...(unasked ? [`Only the sheet "${sheet.name}" was read, and not: ${others.join(", ")}.`] : []), ...header.notes],
+    notes: [
+      ...(unasked ? [`Only the sheet "${sheet.name}" was read, and not: ${others.join(", ")}.`] : []),
+      ...header.notes,
+    ],
     workbook: { sheets: sheets.map(({ name }) => name), sheet: sheet.name },
   };
 }

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { invalid } from "../core/errors.ts";
 import { Id } from "../core/ids.ts";
-import { Split } from "../core/schemas.ts";
+import { Name, Split } from "../core/schemas.ts";
 import { ImportPreview, ImportResult, MappingChoice, ReadOptions } from "../core/transfer/imports.ts";
 import { Tags } from "../core/workspace/items.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
+import { exportOperations } from "./export/operations.ts";
 import type { Transfer } from "./index.ts";
 
 const fromFile = {
@@ -14,6 +16,8 @@ const fromFile = {
 };
 
 export const transferOperations = (transfer: Transfer): Operations => ({
+  ...exportOperations(transfer),
+
   preview_import: defineOperation({
     route: "POST /api/imports/preview",
     summary: "Show an uploaded file's columns, first rows and proposed mapping, and what an import would skip.",
@@ -45,12 +49,20 @@ export const transferOperations = (transfer: Transfer): Operations => ({
     effect: "staged",
     status: 201,
     input: z.object({
-      task_id: Id.describe("The task that gets the items."),
+      task_id: Id.optional().describe("The task that gets the items."),
+      new_task: z
+        .strictObject({
+          name: Name.describe("Its name."),
+          project_id: Id.optional().describe("By default the first project."),
+        })
+        .optional()
+        .describe("In place of task_id: a task to make, if the import succeeds."),
       ...fromFile,
       tags: Tags.optional().describe("Tags for every item."),
     }),
     output: ImportResult,
     async run(input, context) {
+      if (!input.task_id === !input.new_task) throw invalid("Give either task_id or new_task.");
       const [{ withPlan }, { importItems }] = await Promise.all([
         import("./import/plan.ts"),
         import("./import/import.ts"),

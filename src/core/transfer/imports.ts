@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Id } from "../ids.ts";
 import { Split } from "../schemas.ts";
 import { SplitCounts } from "../workspace/tasks.ts";
 import { MAX_COLUMN_NAME, MAX_COLUMNS } from "./limits.ts";
@@ -81,6 +82,7 @@ export type ImportPreview = z.infer<typeof ImportPreview>;
 export const ImportResult = z
   .object({
     ...outcome,
+    task_id: Id.describe("The task that has the items."),
     added: z.number().int().describe("How many items were added."),
     counts: SplitCounts.describe("The added items by split."),
     already_present: z.number().int().describe("Rows that the task had already, and that were not added again."),

@@ -1,4 +1,5 @@
 import { conflict, invalid } from "../../core/errors.ts";
+import { newId } from "../../core/ids.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
 import { MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -9,14 +10,17 @@ import type { NewItem, Published, Workspace } from "../../workspace/index.ts";
 import { type Plan, SEPARATED } from "./plan.ts";
 import { createNewItemFilter } from "./present.ts";
 
+type Target = { task_id?: string; new_task?: { name: string; project_id?: string } };
+
 /** Stages the plan's items in batches, and publishes them in one short transaction. */
 export async function importItems(
   workspace: Workspace,
   plan: Plan,
-  { task_id, tags = [] }: { task_id: string; tags?: string[] },
+  { tags = [], ...target }: Target & { tags?: string[] },
   { db, caller, commit }: StagedContext<ImportResult>,
 ): Promise<ImportResult> {
   const { table, mapping, fingerprint } = plan;
+  const task_id = target.task_id ?? newId("task");
   const isKnown = (await workspace.batches.find(db, task_id, fingerprint)) !== undefined;
   if (caller.kind === "agent" && !isKnown) await refuseSecondMapping(workspace, db, task_id, plan);
   const hasItems = (await workspace.items.count(db, { task_id })) > 0;
@@ -39,11 +43,13 @@ export async function importItems(
       );
     }
     return await commit(async (tx) => {
+      if (target.new_task) await workspace.tasks.create(tx, { ...target.new_task, id: task_id }, caller);
       const published = await batch.publish(tx);
       await remember(tx, task_id, plan, caller, published);
       const { added, counts, repeated, separated } = published;
       const apart = separated > 0 ? [{ message: SEPARATED, count: separated, lines: [] }] : [];
       return {
+        task_id,
         file: table.file,
         mapping,
         added,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ItemCheck } from "../../core/evals/checks.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
-import { type ItemInput, MAX_TAGS_PER_ITEM, OVERALL_SCORE, RatingScores, Tags } from "../../core/workspace/items.ts";
+import { type ItemInput, MAX_TAGS_PER_ITEM, RatingScores, Tags } from "../../core/workspace/items.ts";
 import type { JsonObject } from "../../core/workspace/json.ts";
 import { type Cell, isBlank, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
@@ -122,7 +122,7 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
       checks: exported ? listIn(row, "checks", Checks) : (made.chat?.answer?.checks ?? []),
       metadata,
     };
-    if (mapping.rating !== null) item.ratings.push(...ratingsIn(row.cells.get(mapping.rating), item, warn));
+    if (mapping.rating !== null) item.ratings.push(...ratingsIn(row, mapping.rating, item, warn));
     if (promptfoo) {
       const extra = readPromptfoo(row, warn);
       item.checks.push(...extra.checks);
@@ -146,10 +146,12 @@ function tagsIn(cell: Cell | undefined, warn: Warn): string[] {
   return tags.data ?? [];
 }
 
-function ratingsIn(cell: Cell | undefined, { output, expected }: Draft, warn: Warn): Draft["ratings"] {
+/** The score is named after its column. */
+function ratingsIn(row: Row, column: string, { output, expected }: Draft, warn: Warn): Draft["ratings"] {
+  const cell = row.cells.get(column);
   if (isBlank(cell)) return [];
   const [rated, value] = [output ?? expected, ratingOf(textOf(cell).trim())];
-  if (rated !== null && value !== undefined) return [{ output: rated, scores: { [OVERALL_SCORE]: value } }];
+  if (rated !== null && value !== undefined) return [{ output: rated, scores: { [column]: value } }];
   warn(`The rating was left out: ${rated === null ? "the row has no output" : "it is not 1 to 5, pass or fail"}.`);
   return [];
 }

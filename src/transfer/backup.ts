@@ -1,0 +1,59 @@
+import { closeSync, existsSync, fsyncSync, mkdtempSync, openSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { conflict, invalid, messageOf, UserError } from "../core/errors.ts";
+import type { ToolSecrets } from "../core/workspace/tools.ts";
+import { toJson } from "../storage/json.ts";
+
+const NO_SECRETS = toJson<ToolSecrets>({});
+
+/**
+ * Copies a SQLite workspace as it was at one moment, less its secrets, and returns the copy's size. It is meant for
+ * a process of its own: it blocks that one, while a server on the same file goes on reading and writing.
+ */
+export function backUp(database: string, target: string): number {
+  if (!existsSync(database)) throw invalid(`There is no workspace in ${dirname(database)}. Name its folder with --data.`);
+  if (existsSync(target)) throw conflict(`${target} exists already. Remove it, or choose another name.`);
+  if (!existsSync(dirname(target))) throw invalid(`There is no folder ${dirname(target)}. Make it first.`);
+
+  const scratch: string[] = [];
+  const fileBeside = (path: string): string => {
+    const folder = mkdtempSync(join(dirname(path), ".whetstone-backup-"));
+    scratch.push(folder);
+    closeSync(openSync(join(folder, "copy"), "w", 0o600));
+    return join(folder, "copy");
+  };
+  try {
+    // The first copy has the keys, so it stays in the data folder. The second has no trace of them in its free pages.
+    const [snapshot, clean] = [fileBeside(database), fileBeside(target)];
+    copy(database, snapshot, () => {});
+    copy(snapshot, clean, (handle) => {
+      handle.exec("delete from secrets");
+      handle.prepare("update tool_servers set secrets = ?").run(NO_SECRETS);
+    });
+    flush(clean);
+    renameSync(clean, target);
+    return statSync(target).size;
+  } catch (cause) {
+    const message = `The backup could not be written: ${messageOf(cause)}. Check the disk's space and permissions.`;
+    throw new UserError("storage_full", message, { cause });
+  } finally {
+    for (const folder of scratch) rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function copy(from: string, to: string, prepare: (handle: InstanceType<typeof DatabaseSync>) => void): void {
+  const handle = new DatabaseSync(from, { timeout: 5000 });
+  try {
+    prepare(handle);
+    handle.prepare("vacuum into ?").run(to);
+  } finally {
+    handle.close();
+  }
+}
+
+function flush(path: string): void {
+  const file = openSync(path, "r+");
+  fsyncSync(file);
+  closeSync(file);
+}

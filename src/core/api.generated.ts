@@ -752,6 +752,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/exports/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a task's items with their ratings. Importing the file gives the same items. */
+        get: operations["export_items"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/run-configs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a run config as JSON that an application can use: model, parameters, messages and schemas. */
+        get: operations["export_run_config"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show an uploaded file's columns, first rows and proposed mapping, and what an import would skip. */
+        post: operations["preview_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add an uploaded file's rows to a task as items, all or nothing. The same file again adds nothing. */
+        post: operations["import_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1784,6 +1852,109 @@ export interface components {
             cache_read_tokens: number;
             /** @description Input tokens written to the provider's cache. */
             cache_write_tokens: number;
+        };
+        MappingChoiceInput: {
+            /** @description The columns that make the input. */
+            input?: string[];
+            /**
+             * @description auto: one column is a text or chat, several an object. columns: always an object.
+             * @enum {string}
+             */
+            input_as?: "auto" | "columns";
+            /** @description The column with the right answer. */
+            expected?: string | null;
+            /** @description The column with what the user's application answered. */
+            output?: string | null;
+            /** @description The column with comma-separated tags. */
+            tags?: string | null;
+            /** @description The column that says train, val or test. People only. */
+            split?: string | null;
+            /** @description The column with a person's rating of the output. People only. */
+            rating?: string | null;
+        };
+        ImportPreview: {
+            /** @description The file's name. */
+            file: string;
+            /** @description What each column becomes. The others are kept as metadata. */
+            mapping: components["schemas"]["Mapping"];
+            /** @description Rows that repeat an earlier row. They are kept. */
+            repeated: number;
+            /** @description Rows that make no item, by reason. */
+            skipped: components["schemas"]["Finding"][];
+            /** @description What the user should know. */
+            warnings: components["schemas"]["Finding"][];
+            /**
+             * @description How the file was read.
+             * @enum {string}
+             */
+            format: "csv" | "tsv" | "xlsx" | "json" | "jsonl";
+            /** @description A workbook's sheets. */
+            sheets: string[];
+            /** @description The sheet that was read. */
+            sheet: string | null;
+            /** @description Its columns. */
+            columns: string[];
+            /** @description The items that it makes; null where only its start was read. */
+            counts: components["schemas"]["SplitCounts"] | null;
+            /** @description The first rows; for agents, the first outside test. */
+            rows: {
+                /** @description Where the row starts. */
+                line: number;
+                /**
+                 * @description The split that it gets.
+                 * @enum {string}
+                 */
+                split: "train" | "val" | "test";
+                /** @description Its cells, clipped, in the order of `columns`. */
+                cells: string[];
+            }[];
+        };
+        Mapping: {
+            /** @description The columns that make the input. */
+            input: string[];
+            /**
+             * @description auto: one column is a text or chat, several an object. columns: always an object.
+             * @enum {string}
+             */
+            input_as: "auto" | "columns";
+            /** @description The column with the right answer. */
+            expected: string | null;
+            /** @description The column with what the user's application answered. */
+            output: string | null;
+            /** @description The column with comma-separated tags. */
+            tags: string | null;
+            /** @description The column that says train, val or test. People only. */
+            split: string | null;
+            /** @description The column with a person's rating of the output. People only. */
+            rating: string | null;
+        };
+        Finding: {
+            /** @description What was found, and what follows from it. */
+            message: string;
+            /** @description How many rows it concerns; 0 where it is about the whole file. */
+            count: number;
+            /** @description The lines of the first few. */
+            lines: number[];
+        };
+        ImportResult: {
+            /** @description The file's name. */
+            file: string;
+            /** @description What each column becomes. The others are kept as metadata. */
+            mapping: components["schemas"]["Mapping"];
+            /** @description Rows that repeat an earlier row. They are kept. */
+            repeated: number;
+            /** @description Rows that make no item, by reason. */
+            skipped: components["schemas"]["Finding"][];
+            /** @description What the user should know. */
+            warnings: components["schemas"]["Finding"][];
+            /** @description The task that has the items. */
+            task_id: string;
+            /** @description How many items were added. */
+            added: number;
+            /** @description The added items by split. */
+            counts: components["schemas"]["SplitCounts"];
+            /** @description Rows that the task had already, and that were not added again. */
+            already_present: number;
         };
     };
     responses: never;
@@ -4401,6 +4572,208 @@ export interface operations {
             };
         };
     };
+    export_items: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description The file's format. */
+                format?: "csv" | "jsonl";
+                /** @description Only this split. */
+                split?: "train" | "val" | "test";
+                /** @description Only items that have any of these tags. */
+                tags?: string[];
+                /** @description Only items that hold this text. */
+                search?: string;
+                /** @description Only items that have a rating, or only those that have none. */
+                rated?: boolean;
+                /** @description Only items that have a logged output, or only those that have none. */
+                has_output?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    export_run_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The run config. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The uploaded file. */
+                    upload_id: string;
+                    /** @description What columns become. A field left out is proposed; null means none. */
+                    mapping?: components["schemas"]["MappingChoiceInput"];
+                    /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                    encoding?: string;
+                    /** @description The character between cells, if found wrongly. People only. */
+                    separator?: string;
+                    /** @description The sheet of a workbook, or the key of a JSON file's array. */
+                    sheet?: string;
+                    /** @description The line of the column names, if found wrongly; 0 where there are none. People only. */
+                    header_row?: number;
+                    /**
+                     * @description Puts every row in this split. People only.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /** @description The task whose proportions split the rows. */
+                    task_id?: string;
+                    /**
+                     * @description How many rows to show.
+                     * @default 5
+                     */
+                    rows?: number;
+                    /**
+                     * @description `start` is quick, and neither counts nor checks the rest.
+                     * @default whole
+                     * @enum {string}
+                     */
+                    scan?: "whole" | "start";
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    import_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task that gets the items. */
+                    task_id?: string;
+                    /** @description In place of task_id: a task to make, if the import succeeds. */
+                    new_task?: {
+                        /** @description Its name. */
+                        name: string;
+                        /** @description By default the first project. */
+                        project_id?: string;
+                    };
+                    /** @description The uploaded file. */
+                    upload_id: string;
+                    /** @description What columns become. A field left out is proposed; null means none. */
+                    mapping?: components["schemas"]["MappingChoiceInput"];
+                    /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                    encoding?: string;
+                    /** @description The character between cells, if found wrongly. People only. */
+                    separator?: string;
+                    /** @description The sheet of a workbook, or the key of a JSON file's array. */
+                    sheet?: string;
+                    /** @description The line of the column names, if found wrongly; 0 where there are none. People only. */
+                    header_row?: number;
+                    /**
+                     * @description Puts every row in this split. People only.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /** @description Tags for every item. */
+                    tags?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportResult"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
 }
 
 export const routes: Record<keyof operations, [method: string, path: string, fieldsIn: "query" | "body"]> = {
@@ -4468,4 +4841,8 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     delete_skill: ["DELETE","/api/skills/{id}","query"],
     render_request: ["POST","/api/run_configs/{id}/render","body"],
     try_run_config: ["POST","/api/run_configs/{id}/try","body"],
+    export_items: ["GET","/api/exports/items","query"],
+    export_run_config: ["GET","/api/exports/run-configs/{id}","query"],
+    preview_import: ["POST","/api/imports/preview","body"],
+    import_items: ["POST","/api/imports","body"],
 };

@@ -56,7 +56,10 @@ describe("a file as people and spreadsheets save it", () => {
       "array.json": JSON.stringify(OBJECTS, null, 2),
       "wrapped.json": JSON.stringify({ about: { authors: [{ a: "]" }] }, labels: ["card"], data: OBJECTS }, null, 2),
       "plain.xlsx": await workbook(["Data", [["text", "label"], ...ROWS]]),
-      "titled.xlsx": await workbook(["Notes", [["Read me"], ["first"]]], ["Data", [["May"], [null], ["Text", "Label"], ...ROWS]]),
+      "titled.xlsx": await workbook(
+        ["Notes", [["Read me"], ["first"]]],
+        ["Data", [["May"], [null], ["Text", "Label"], ...ROWS]],
+      ),
     };
     for (const [name, content] of Object.entries(forms)) expect(await app.read(name, content), name).toEqual(clean);
   });
@@ -112,7 +115,8 @@ describe("a file as people and spreadsheets save it", () => {
 describe("values", () => {
   test("in JSON keep their digits", async () => {
     const app = await startTransfer();
-    const row = '{"input": {"a": 9007199254740993, "b": 1.50, "c": 7, "d": [1.0]}, "expected": {"id": 9007199254740993}}';
+    const row =
+      '{"input": {"a": 9007199254740993, "b": 1.50, "c": 7, "d": [1.0]}, "expected": {"id": 9007199254740993}}';
     for (const [name, content] of [
       ["n.jsonl", row],
       ["n.json", `[${row}]`],
@@ -126,7 +130,15 @@ describe("values", () => {
   test("in a workbook keep their digits, spaces, dates and errors", async () => {
     const app = await startTransfer();
     const date = (iso, format) => ({ value: new Date(iso), type: Date, format });
-    const values = [" 007 ", 1111, 2222, 3333, true, date("2024-02-01", "dd/mm/yyyy"), date("2024-02-01T13:45:10Z", "yyyy-mm-dd hh:mm:ss")];
+    const values = [
+      " 007 ",
+      1111,
+      2222,
+      3333,
+      true,
+      date("2024-02-01", "dd/mm/yyyy"),
+      date("2024-02-01T13:45:10Z", "yyyy-mm-dd hh:mm:ss"),
+    ];
     const file = await edited([["text", "label"], ...values.map((value) => [value, "x"])], (xml) =>
       xml
         .replace("1111", "9007199254740993")

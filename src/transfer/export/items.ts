@@ -7,7 +7,11 @@ import { downloadRows, type Rows } from "./rows.ts";
 
 type Request = Omit<ItemSearch, "splits"> & { split?: Split; format: "csv" | "jsonl" };
 
-export async function exportItems(workspace: Workspace, db: Db, { split, format, ...filter }: Request): Promise<Download> {
+export async function exportItems(
+  workspace: Workspace,
+  db: Db,
+  { split, format, ...filter }: Request,
+): Promise<Download> {
   const task = await workspace.tasks.get(db, filter.task_id);
   // In a spreadsheet, an empty cell reads better than [] or {}.
   const unlessEmpty = (value: object): object | null =>
@@ -20,7 +24,9 @@ export async function exportItems(workspace: Workspace, db: Db, { split, format,
         ...item,
         tags: format === "csv" && item.tags.every(isPlain) ? item.tags.join(", ") || null : item.tags,
         ratings: unlessEmpty(
-          ratings.filter(({ item_id }) => item_id === item.id).map(({ output, scores, note }) => ({ output, scores, note })),
+          ratings
+            .filter(({ item_id }) => item_id === item.id)
+            .map(({ output, scores, note }) => ({ output, scores, note })),
         ),
         checks: unlessEmpty(item.checks),
         metadata: unlessEmpty(item.metadata),

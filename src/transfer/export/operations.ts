@@ -18,7 +18,10 @@ export const exportOperations = (transfer: Transfer): Operations => ({
       tags: Tags.optional().describe("Only items that have any of these tags."),
       search: z.string().max(1000).optional().describe("Only items that hold this text."),
       rated: z.boolean().optional().describe("Only items that have a rating, or only those that have none."),
-      has_output: z.boolean().optional().describe("Only items that have a logged output, or only those that have none."),
+      has_output: z
+        .boolean()
+        .optional()
+        .describe("Only items that have a logged output, or only those that have none."),
     }),
     run: async (input, { db }) => (await import("./items.ts")).exportItems(transfer.workspace, db, input),
   }),

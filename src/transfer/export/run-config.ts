@@ -1,7 +1,7 @@
+import { invalid } from "../../core/errors.ts";
 import { splitModelName } from "../../core/models/model.ts";
 import { DEFAULT_MAX_TOKENS } from "../../core/workspace/run-configs.ts";
 import { variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
-import { invalid } from "../../core/errors.ts";
 import type { Download } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Workspace } from "../../workspace/index.ts";

@@ -1,0 +1,170 @@
+import type { RE2JS } from "re2js";
+import type { Check } from "../../core/evals/checks.ts";
+import { canonicalJson, isJsonObject } from "../../core/workspace/json.ts";
+import type { Output } from "../../core/workspace/outputs.ts";
+import { compilePattern } from "../../workspace/safe-pattern.ts";
+import { compileSchema } from "../../workspace/safe-schema.ts";
+import { clip } from "../clip.ts";
+import { embeddedJson, fieldOf, lastNumber, numbersAgree, parseJson } from "./values.ts";
+
+export interface Finding {
+  passed: boolean;
+  /** What was seen, which is true whether or not the check is negated. */
+  reason: string;
+}
+
+type Test = (text: string, expected: string, output: Output) => Finding | Promise<Finding>;
+export type CompiledCheck = (output: Output, expected: string | null) => Promise<Finding>;
+
+const quote = (text: string): string => JSON.stringify(clip(text, 120));
+const finding = (passed: boolean, ifSo: string, ifNot: string): Finding => ({ passed, reason: passed ? ifSo : ifNot });
+const failure = (reason: string): Finding => ({ passed: false, reason });
+
+/** Throws a `UserError` for a pattern or a schema that can't be used. */
+export async function compileCheck(check: Check): Promise<CompiledCheck> {
+  const extract = await compileExtract(check.extract);
+  const test = await compileTest(check);
+  return async (output, expected) => {
+    const text = extract(output.text);
+    if (text === null) return failure(NOTHING_EXTRACTED);
+    const { passed, reason } = await test(text, ("value" in check ? check.value : null) ?? expected ?? "", output);
+    return { passed: passed !== Boolean(check.negate), reason };
+  };
+}
+
+export const NOTHING_EXTRACTED = "The pattern that extracts the answer matches nothing in the output.";
+
+/** The first group of the last match, or all of that match where the pattern has no group. */
+export async function compileExtract(source: string | undefined): Promise<(text: string) => string | null> {
+  if (source === undefined) return (text) => text;
+  const pattern = await compilePattern(source);
+  const group = Math.min(1, pattern.groupCount());
+  return (text) => {
+    const matcher = pattern.matcher(text);
+    let last: string | null = null;
+    while (matcher.find()) last = matcher.group(group) ?? "";
+    return last;
+  };
+}
+
+async function compileTest(check: Check): Promise<Test> {
+  const ignoreCase = "ignore_case" in check && check.ignore_case;
+  const fold = (text: string): string => (ignoreCase ? text.toLowerCase() : text);
+
+  switch (check.type) {
+    case "exact":
+      return (text, expected) =>
+        finding(
+          fold(text.trim()) === fold(expected.trim()),
+          `Equals ${quote(expected)}.`,
+          `${quote(text.trim())} is not ${quote(expected)}.`,
+        );
+    case "starts_with":
+      return (text, expected) =>
+        finding(
+          fold(text.trimStart()).startsWith(fold(expected.trimStart())),
+          `Starts with ${quote(expected)}.`,
+          `Does not start with ${quote(expected)}.`,
+        );
+    case "contains":
+      return (text, expected) => containing(fold(text), check.values ?? [expected.trim()], check.match ?? "all", fold);
+    case "regex": {
+      const compile = (source: string): Promise<RE2JS> => compilePattern(ignoreCase ? `(?i)${source}` : source);
+      const fixed = check.pattern === undefined ? null : await compile(check.pattern);
+      return async (text, expected) => {
+        const source = quote(check.pattern ?? expected);
+        const matches = (fixed ?? (await compile(expected))).test(text);
+        return finding(matches, `Matches ${source}.`, `Does not match ${source}.`);
+      };
+    }
+    case "numeric":
+      return (text, expected) => sameNumber(lastNumber(text), lastNumber(expected) ?? "", check.tolerance ?? 0);
+    case "valid_json":
+      return (text) => finding(parseJson(text) !== undefined, "Is valid JSON.", "Is not valid JSON.");
+    case "contains_json":
+      return (text) => finding(embeddedJson(text).length > 0, "Contains JSON.", "Contains no JSON.");
+    case "json_schema": {
+      const validate = await compileSchema(check.schema);
+      return (text) => {
+        const value = parseJson(text);
+        const problem = value === undefined ? "it is not valid JSON" : validate(value);
+        return finding(problem === null, "Fits the schema.", `Does not fit the schema: ${problem}`);
+      };
+    }
+    case "fields_equal":
+      return (text, expected) => sameFields(parseJson(text), parseJson(expected), check.fields);
+    case "tool_called":
+      return (_text, _expected, { trace }) => {
+        const called = [...new Set(trace.flatMap((round) => round.calls.map((call) => call.name)))];
+        const passed = check.tool === undefined ? called.length > 0 : called.includes(check.tool);
+        return { passed, reason: `Called ${called.join(", ") || "no tool"}.` };
+      };
+  }
+}
+
+function containing(text: string, values: string[], match: "all" | "any", fold: (text: string) => string): Finding {
+  const found = values.filter((value) => text.includes(fold(value)));
+  const missing = values.filter((value) => !found.includes(value));
+  return finding(
+    match === "all" ? missing.length === 0 : found.length > 0,
+    `Contains ${found.map(quote).join(", ")}.`,
+    `Does not contain ${missing.map(quote).join(", ")}.`,
+  );
+}
+
+function sameNumber(actual: string | null, wanted: string, tolerance: number): Finding {
+  if (actual === null) return failure(`Has no number; ${clip(wanted, 60)} was expected.`);
+  const seen = `The last number is ${clip(actual, 60)}`;
+  return finding(numbersAgree(actual, wanted, tolerance), `${seen}.`, `${seen}, not ${clip(wanted, 60)}.`);
+}
+
+function sameFields(actual: unknown, wanted: unknown, fields: string[] | undefined): Finding {
+  if (!isJsonObject(actual)) return failure("Is not a JSON object.");
+  const show = (value: unknown): string => (value === undefined ? "missing" : canonicalJson(value));
+  const differences = (fields ?? Object.keys(Object(wanted))).flatMap((field) => {
+    const [got, want] = [show(fieldOf(actual, field)), show(fieldOf(wanted, field))];
+    return got === want ? [] : `${clip(field, 60)} is ${clip(got, 60)}, not ${clip(want, 60)}`;
+  });
+  return finding(differences.length === 0, "The fields are equal.", `${differences.slice(0, 5).join("; ")}.`);
+}
+
+/** Why the check can't run against an item with this expected output. */
+export function problemWithExpected(check: Check, itemExpected: string | null): string | null {
+  const given = givenValue(check);
+  if (given === null) return null;
+  const expected = given ?? itemExpected;
+  const what = given === undefined ? "the item's expected output" : "its value";
+  if (expected === null) {
+    return `The ${check.type} check needs an expected output, and the item has none. Give the item one, or use a judge that needs none.`;
+  }
+  if (check.type === "numeric" && lastNumber(expected) === null) {
+    return `The numeric check needs a number in ${what}, which is ${quote(expected)}.`;
+  }
+  if (check.type === "fields_equal") {
+    const wanted = parseJson(expected);
+    if (!isJsonObject(wanted)) return `The fields_equal check needs a JSON object as ${what}, which is ${quote(expected)}.`;
+    const known = (check.fields ?? Object.keys(wanted)).some((field) => fieldOf(wanted, field) !== undefined);
+    return known ? null : `The fields_equal check finds none of its fields in ${what}, ${quote(expected)}.`;
+  }
+  if (check.type !== "exact" && expected.trim() === "") {
+    return `Every output would pass the ${check.type} check, because ${what} is empty.`;
+  }
+  return null;
+}
+
+/** What the check compares with: undefined where that is left to the item, and null where it needs nothing more. */
+function givenValue(check: Check): string | undefined | null {
+  switch (check.type) {
+    case "exact":
+    case "starts_with":
+    case "numeric":
+    case "fields_equal":
+      return check.value;
+    case "contains":
+      return check.values ? null : undefined;
+    case "regex":
+      return check.pattern === undefined ? undefined : null;
+    default:
+      return null;
+  }
+}

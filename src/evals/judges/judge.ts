@@ -1,0 +1,48 @@
+import type { Scores } from "../../core/evals/scores.ts";
+import type { ModelRef } from "../../core/models/model.ts";
+import type { Item } from "../../core/workspace/items.ts";
+import type { Output } from "../../core/workspace/outputs.ts";
+import type { ModelRequest, Reply } from "../../models/index.ts";
+
+export type JudgedItem = Pick<Item, "input" | "expected" | "checks">;
+
+export interface Subject {
+  item: JudgedItem;
+  output: Output;
+}
+
+export interface Verdict {
+  /** One for each of the eval's scores, in that score's own range. */
+  scores: Scores;
+  reason: string | null;
+}
+
+/** Calls a model at the caller's expense, with the caller's retries. */
+export type Call = (model: ModelRef, request: ModelRequest) => Promise<Reply>;
+
+/** A judge made ready for many items. */
+export interface Judge {
+  /** Null where it calls no model, so that its verdicts are free and not worth storing. */
+  model: ModelRef | null;
+  /** Why this item can't be judged whatever its output, so that none is paid for. */
+  problemWith(item: JudgedItem): string | null;
+  /** Stands for all that the judge sees. */
+  keyOf(subject: Subject): string;
+  /** What it would ask its model, for estimates. */
+  requestsFor(subject: Subject): ModelRequest[];
+  /** Throws a `JudgeError`, or whatever `call` throws. */
+  score(subject: Subject, call: Call): Promise<Verdict>;
+}
+
+/** A fault of the judge. It is the item's error, and never a score. */
+export class JudgeError extends Error {
+  override readonly name = "JudgeError";
+
+  constructor(
+    message: string,
+    /** The model's replies that could not be read. */
+    readonly replies: string[] = [],
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,68 @@
+import { isTooDeep } from "../../core/limits.ts";
+import { isJsonObject } from "../../core/workspace/json.ts";
+
+// A minus straight after a digit or a letter is a hyphen or a subtraction, as in "10-12".
+const NUMBER = /(?:(?<![\p{L}\p{N}])[-−][$€£]?)?(?:\d[\d,]*(?:\.\d+)?|(?<![\p{L}\p{N}.])\.\d+)(?:e[-+]?\d{1,3}\b)?/giu;
+
+/** The last number in a text, without commas or currency. It stays text, so that no digit of a long one is lost. */
+export function lastNumber(text: string): string | null {
+  const last = text.match(NUMBER)?.at(-1);
+  return last === undefined ? null : last.replace("−", "-").replace(/[,$€£]/g, "");
+}
+
+export function numbersAgree(a: string, b: string, tolerance: number): boolean {
+  const [x, y] = [Number(a), Number(b)];
+  if (tolerance === 0 && !Number.isSafeInteger(Math.trunc(x))) return a === b || (x === y && /[.e]/i.test(a + b));
+  // 1.1 - 1.0 is a little over 0.1 in binary.
+  const slack = tolerance > 0 ? 4 * Number.EPSILON * Math.max(Math.abs(x), Math.abs(y)) : 0;
+  return Math.abs(x - y) <= tolerance + slack;
+}
+
+/** Undefined where the text is not JSON, or is too deeply nested to be walked. */
+export function parseJson(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isTooDeep(value) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}
+
+const MOST_OPENINGS = 50;
+
+/** The outermost JSON objects and arrays in a text, with where each starts. */
+export function embeddedJson(text: string): Array<{ value: unknown; start: number }> {
+  const found: Array<{ value: unknown; start: number }> = [];
+  const opening = /\{\s*["}]|\[\s*[-\d"[\]{tfn]/g;
+  // Each opening may cost a pass over the rest, so only so many are tried.
+  for (let tries = 0; tries < MOST_OPENINGS; tries++) {
+    const start = opening.exec(text)?.index;
+    if (start === undefined) break;
+    const end = closingOf(text, start);
+    const value = parseJson(text.slice(start, end));
+    if (value !== undefined) found.push({ value, start });
+    opening.lastIndex = value === undefined ? start + 1 : end;
+  }
+  return found;
+}
+
+function closingOf(text: string, start: number): number {
+  let depth = 0;
+  let quoted = false;
+  for (let index = start; index < text.length; index++) {
+    const character = text[index];
+    if (character === '"') quoted = !quoted;
+    else if (quoted) index += character === "\\" ? 1 : 0;
+    else if (character === "{" || character === "[") depth++;
+    else if ((character === "}" || character === "]") && --depth === 0) return index + 1;
+  }
+  return start;
+}
+
+/** A field by its own name, or else by a dotted path. */
+export function fieldOf(value: unknown, path: string): unknown {
+  const own = (holder: unknown, key: string): unknown =>
+    (isJsonObject(holder) || Array.isArray(holder)) && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
+  const direct = own(value, path);
+  return direct === undefined ? path.split(".").reduce(own, value) : direct;
+}

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { BaseUrl, ModelName, type ModelRef } from "../models/model.ts";
 import { Author, Name, Timestamp } from "../schemas.ts";
 import { CHECKS, Rubric } from "./checks.ts";
 import { NewScore, Score } from "./scores.ts";
 
-const model = z.string().min(1).max(300).describe("The judging model, as provider/name.");
+const model = ModelName.describe("The judging model, as provider/name.");
 const calling = {
-  base_url: z.string().max(2000).optional().describe("The address of a `custom` model. Only a person can set it."),
+  base_url: BaseUrl.optional().describe("The address of a `custom` model. Only a person can set it."),
   temperature: z.number().min(0).max(2).optional().describe("The judging model's temperature; 0 by default."),
   max_tokens: z.number().int().min(16).max(200_000).optional().describe("Its output limit; 2,048 by default."),
 };
@@ -97,5 +98,5 @@ export const EvalConfig = z
 export type EvalConfig = z.infer<typeof EvalConfig>;
 
 /** The model that a judge calls, if it calls one. */
-export const judgeModel = (judge: JudgeSpec): { model: string; base_url?: string } | null =>
+export const judgeModel = (judge: JudgeSpec): ModelRef | null =>
   "model" in judge && judge.model !== undefined ? { model: judge.model, base_url: judge.base_url } : null;

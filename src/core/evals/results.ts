@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { Split } from "../schemas.ts";
+import { Score } from "./scores.ts";
 
 export const Interval = z.tuple([z.number(), z.number()]);
 
@@ -31,3 +33,35 @@ export const ResultSummary = z
   })
   .meta({ id: "ResultSummary" });
 export type ResultSummary = z.infer<typeof ResultSummary>;
+
+/** What a set of results is about. */
+export const subject = {
+  task_id: Id.describe("The task."),
+  eval_id: Id.describe("The eval."),
+  eval_name: z.string().describe("Its name."),
+  eval_config_id: Id.describe("The judge."),
+  judge_name: z.string().describe("Its name."),
+  score: Score.describe("The score that the figures are of."),
+  split: Split.nullable().describe("The split; null for all items."),
+  sample: z.number().int().nullable().describe("The size of the sample; null for the whole split."),
+};
+
+export const Group = z
+  .object({ name: z.string().describe("The tag or the expected label."), ...counts, ...estimate })
+  .meta({ id: "ResultGroup" });
+export type Group = z.infer<typeof Group>;
+
+export const Results = z
+  .object({
+    ...subject,
+    results: z
+      .array(
+        ResultSummary.extend({
+          groups: z.array(Group).optional().describe("The breakdown that `by` asked for, the weakest group first."),
+          more_groups: z.number().int().optional().describe("How many smaller groups were left off."),
+        }),
+      )
+      .describe("One for each run config."),
+  })
+  .meta({ id: "Results" });
+export type Results = z.infer<typeof Results>;

@@ -11,24 +11,27 @@ export interface Pair {
   candidate: number;
 }
 
-export interface Contest {
-  pairs: readonly Pair[];
-  /** Items that should have made a pair. */
-  total: number;
-  /** On a split that is looked at again and again, which look this is. Its p-value is multiplied by the square. */
-  look?: number;
-}
-
 export type Verdict = "better" | "worse" | "inconclusive";
+type Test = "mcnemar" | "paired_t" | "sign";
 
-export interface Outcome {
+/** What one candidate's pairs say by themselves, before any correction. */
+export interface Contest {
   pairs: number;
   missing: number;
   wins: number;
   losses: number;
+  /** Of the differences; null without any pair. */
+  evidence: Evidence | null;
+  /** Null where too many pairs are missing. */
+  result: { test: Test; p: number } | null;
+  /** On a split that is looked at again and again, which look this is. Its p-value is multiplied by the square. */
+  look: number;
+}
+
+export interface Outcome extends Pick<Contest, "pairs" | "missing" | "wins" | "losses"> {
   difference: number | null;
   ci95: Interval | null;
-  test: "mcnemar" | "paired_t" | "sign" | null;
+  test: Test | null;
   uncorrected_p_value: number | null;
   p_value: number | null;
   verdict: Verdict | null;
@@ -37,38 +40,53 @@ export interface Outcome {
   as_good: boolean | null;
 }
 
-export const MOST_MISSING = 0.1;
+const MOST_MISSING = 0.1;
 const POWER = 0.8;
 
-/** Compares candidates with one baseline, item by item, on scores that lie in `range`. */
-export function compareCandidates(contests: readonly Contest[], range: Range, margin?: number): Outcome[] {
+const NO_VERDICT = {
+  test: null,
+  uncorrected_p_value: null,
+  p_value: null,
+  verdict: null,
+  detectable_difference: null,
+  worst_case: null,
+  as_good: null,
+};
+
+/** Tests pairs of scores that lie in `range`, from `total` items that should each have made one. */
+export function contest(pairs: readonly Pair[], total: number, range: Range, look = 1): Contest {
+  const differences = pairs.map(({ group, baseline, candidate }) => ({ group, value: candidate - baseline }));
+  const evidence = pairs.length > 0 ? weigh(differences) : null;
+  const missing = total - pairs.length;
+  const isBit = (score: number): boolean => score === 0 || score === 1;
+  const binary = range[1] === 1 && pairs.every(({ baseline, candidate }) => isBit(baseline) && isBit(candidate));
+  return {
+    pairs: pairs.length,
+    missing,
+    wins: differences.filter(({ value }) => value > ROUNDING).length,
+    losses: differences.filter(({ value }) => value < -ROUNDING).length,
+    evidence,
+    result: evidence && missing / total <= MOST_MISSING ? testDifferences(evidence, binary) : null,
+    look,
+  };
+}
+
+/** The verdicts on candidates that were tested against one baseline, with each contest's own fields kept. */
+export function decide<C extends Contest>(contests: readonly C[], range: Range, margin?: number): Array<[C, Outcome]> {
   const width = range[1] - range[0];
   const differences: Range = [-width, width];
-  const tested = contests.map((contest) => ({ contest, result: testPairs(contest.pairs, range) }));
-  const corrected = holm(tested.map(({ result }) => result?.p ?? 1));
+  const family = contests.filter(({ result }) => result !== null);
+  const corrected = holm(family.map(({ result }) => result?.p ?? 1));
 
-  return tested.map(({ contest: { pairs, total, look = 1 }, result }, index) => {
-    const described: Outcome = {
-      pairs: pairs.length,
-      missing: total - pairs.length,
-      wins: pairs.filter(({ baseline, candidate }) => candidate - baseline > ROUNDING).length,
-      losses: pairs.filter(({ baseline, candidate }) => baseline - candidate > ROUNDING).length,
-      difference: result?.evidence.mean ?? null,
-      ci95: result ? student(result.evidence, differences, ALPHA) : null,
-      test: null,
-      uncorrected_p_value: null,
-      p_value: null,
-      verdict: null,
-      detectable_difference: null,
-      worst_case: null,
-      as_good: null,
-    };
-    if (!result || described.missing / total > MOST_MISSING) return described;
+  function outcomeOf(entry: C): Outcome {
+    const { pairs, missing, wins, losses, evidence, result, look } = entry;
+    const ci95 = evidence && student(evidence, differences, ALPHA);
+    const described = { pairs, missing, wins, losses, difference: evidence?.mean ?? null, ci95 };
+    if (!evidence || !result) return { ...described, ...NO_VERDICT };
 
-    const { evidence, test, p } = result;
-    const p_value = Math.min(1, Math.max(corrected[index] ?? 1, p * look ** 2));
+    const p_value = Math.min(1, Math.max(corrected[family.indexOf(entry)] ?? 1, result.p * look ** 2));
     const verdict = p_value >= ALPHA ? "inconclusive" : evidence.mean > 0 ? "better" : "worse";
-    const alpha = ALPHA / Math.max(contests.length, look ** 2);
+    const alpha = ALPHA / Math.max(family.length, look ** 2);
     // With only a few items that differ, Student's interval is too narrow to rest a promise on.
     const worst_case = Math.min(
       student(evidence, differences, alpha)[0],
@@ -76,29 +94,24 @@ export function compareCandidates(contests: readonly Contest[], range: Range, ma
     );
     return {
       ...described,
-      test,
-      uncorrected_p_value: p,
+      test: result.test,
+      uncorrected_p_value: result.p,
       p_value,
       verdict,
-      detectable_difference: verdict === "inconclusive" ? detectable(evidence, test, width, alpha) : null,
+      detectable_difference: verdict === "inconclusive" ? detectable(evidence, result.test, width, alpha) : null,
       worst_case,
       as_good: margin === undefined ? null : verdict === "better" || worst_case > -margin,
     };
-  });
+  }
+  return contests.map((entry) => [entry, outcomeOf(entry)]);
 }
 
-type Test = NonNullable<Outcome["test"]>;
-
-function testPairs(pairs: readonly Pair[], range: Range): { evidence: Evidence; test: Test; p: number } | null {
-  if (pairs.length === 0) return null;
-  const evidence = weigh(pairs.map(({ group, baseline, candidate }) => ({ group, value: candidate - baseline })));
-  const isBit = (score: number): boolean => score === 0 || score === 1;
-  const binary = range[1] === 1 && pairs.every(({ baseline, candidate }) => isBit(baseline) && isBit(candidate));
+function testDifferences(evidence: Evidence, binary: boolean): { test: Test; p: number } {
   // Differences that are all alike have no t statistic, but their signs are still evidence.
   const test = binary ? "mcnemar" : evidence.deviation === 0 ? "sign" : "paired_t";
   const { p, lean } = test === "paired_t" ? tTest(evidence) : signTest(evidence.pieces);
   // A much repeated input can pull the mean one way while the evidence leans the other. That supports no claim.
-  return { evidence, test, p: lean * evidence.mean > 0 ? p : 1 };
+  return { test, p: lean * evidence.mean > 0 ? p : 1 };
 }
 
 /** On scores of 0 and 1 this is the exact McNemar test. */

@@ -27,4 +27,32 @@ export const evals: Migration = async (schema) => {
     .addColumn("created_at", "bigint", (column) => column.notNull())
     .addUniqueConstraint("eval_configs_in_order", ["eval_id", "position"])
     .execute();
+
+  await schema
+    .createTable("test_looks")
+    .addColumn("task_id", "text", (column) => column.notNull().references("tasks.id").onDelete("cascade"))
+    .addColumn("test_set", "integer", (column) => column.notNull())
+    .addColumn("number", "integer", (column) => column.notNull())
+    .addColumn("look", "integer", (column) => column.notNull())
+    .addColumn("eval_config_id", "text", (column) => column.notNull())
+    .addColumn("run_config_id", "text", (column) => column.notNull())
+    .addColumn("generation", "integer", (column) => column.notNull())
+    .addColumn("repeats", "integer", (column) => column.notNull())
+    .addColumn("baseline", "integer")
+    .addColumn("candidate", "integer")
+    .addColumn("created_at", "bigint", (column) => column.notNull())
+    .addPrimaryKeyConstraint("test_looks_key", ["task_id", "test_set", "number"])
+    .execute();
+
+  await schema
+    .createTable("comparisons")
+    .addColumn("id", "text", (column) => column.primaryKey())
+    .addColumn("task_id", "text", (column) => column.notNull())
+    .addColumn("eval_id", "text", (column) => column.notNull().references("evals.id").onDelete("cascade"))
+    .addColumn("position", "integer", (column) => column.notNull())
+    .addColumn("sealed", "integer", (column) => column.notNull())
+    .addColumn("comparison", "text", (column) => column.notNull())
+    .addUniqueConstraint("comparisons_in_order", ["task_id", "position"])
+    .execute();
+  await schema.createIndex("comparisons_by_eval").on("comparisons").column("eval_id").execute();
 };

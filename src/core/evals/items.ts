@@ -1,0 +1,158 @@
+import { z } from "zod";
+import { Id } from "../ids.ts";
+import { pageOf, Split } from "../schemas.ts";
+import { Item } from "../workspace/items.ts";
+import { Output } from "../workspace/outputs.ts";
+import { counts, subject } from "./results.ts";
+import { Scores } from "./scores.ts";
+
+const excerpt = {
+  item_id: Id.describe("The item."),
+  input: z.string().describe("The start of its input."),
+  expected: z.string().nullable().describe("The start of its expected output."),
+};
+
+export const GridCell = z
+  .object({
+    score: z.number().nullable().describe("The mean over its repeats; null if none was scored."),
+    failed: z.boolean().describe("Whether that is a failing score: a half or less, or under 3.5 stars."),
+    repeats: z.number().int().describe("How many outputs the item has."),
+    output: z.string().nullable().describe("The start of the output, of the worst repeat where there are several."),
+    reason: z.string().nullable().describe("The start of the judge's reason for it."),
+    error: z.string().nullable().describe("The start of the provider's or the judge's error."),
+  })
+  .meta({ id: "GridCell" });
+export type GridCell = z.infer<typeof GridCell>;
+
+export const GridRow = z
+  .object({
+    ...excerpt,
+    split: Split.describe("Its split."),
+    cells: z.array(GridCell.nullable()).describe("One for each of `run_configs`; null where it has not run."),
+  })
+  .meta({ id: "GridRow" });
+export type GridRow = z.infer<typeof GridRow>;
+
+export const Grid = pageOf(GridRow)
+  .extend({
+    run_configs: z
+      .array(z.object({ id: Id.describe("The run config."), name: z.string().describe("Its name.") }))
+      .describe("The columns."),
+  })
+  .meta({ id: "Grid" });
+export type Grid = z.infer<typeof Grid>;
+
+export const CellDetail = z
+  .object({
+    item: Item.describe("The item."),
+    messages: z
+      .array(z.object({ role: z.string().describe("Who speaks."), text: z.string().describe("What they say.") }))
+      .describe("The rendered prompt; empty for a logged output."),
+    repeats: z.number().int().describe("How many outputs the item has."),
+    repeat: z.number().int().describe("Which of them this is, from 0."),
+    output: Output.nullable().describe("The whole output with its trace; null if generating failed."),
+    scores: Scores.nullable().describe("The judge's scores by key; null after an error."),
+    reason: z.string().nullable().describe("The judge's reason."),
+    error: z
+      .object({
+        stage: z.enum(["generate", "judge"]).describe("What failed."),
+        message: z.string().describe("The provider's or the judge's own words."),
+        replies: z.array(z.string()).optional().describe("The judge's replies that could not be read."),
+      })
+      .nullable()
+      .describe("Why it has no score."),
+    cost_usd: z.number().nullable().describe("What the output cost; null where the price is unknown."),
+    input_tokens: z.number().int().describe("Tokens sent."),
+    output_tokens: z.number().int().describe("Tokens received."),
+    latency_ms: z.number().nullable().describe("How long the output took."),
+  })
+  .meta({ id: "CellDetail" });
+export type CellDetail = z.infer<typeof CellDetail>;
+
+export const FailureDigest = z
+  .object({
+    ...subject,
+    ...counts,
+    failures: z.number().int().describe("Items with a failing score."),
+    confusions: z
+      .array(
+        z.object({
+          expected: z.string().describe("The right label."),
+          answered: z.string().describe("What the model said instead."),
+          count: z.number().int().describe("On how many items."),
+        }),
+      )
+      .describe("The most frequent wrong answers, where answers are short labels."),
+    examples: z
+      .array(
+        z.object({
+          ...excerpt,
+          output: z.string().nullable().describe("The start of the output."),
+          reason: z.string().nullable().describe("The start of the judge's reason."),
+        }),
+      )
+      .describe("Failures, one of each frequent confusion before a second of any."),
+  })
+  .meta({ id: "FailureDigest" });
+export type FailureDigest = z.infer<typeof FailureDigest>;
+
+const side = (name: string) =>
+  z.object({
+    count: z.number().int().describe(`How many ${name} there are.`),
+    examples: z
+      .array(
+        z.object({
+          ...excerpt,
+          baseline: GridCell.describe("The baseline's result."),
+          candidate: GridCell.describe("The candidate's result."),
+        }),
+      )
+      .describe("Those with the largest difference."),
+  });
+
+export const WinsAndLosses = z
+  .object({
+    ...subject,
+    wins: side("wins").describe("Items where the candidate scores higher."),
+    losses: side("losses").describe("Items where it scores lower."),
+  })
+  .meta({ id: "WinsAndLosses" });
+export type WinsAndLosses = z.infer<typeof WinsAndLosses>;
+
+export const Calibration = z
+  .object({
+    score: subject.score,
+    rated: z.number().int().describe("Outputs that a person has rated on this score; for agents, outside test."),
+    judges: z
+      .array(
+        z.object({
+          eval_config_id: Id.describe("The judge."),
+          name: z.string().describe("Its name."),
+          rank: z.number().int().nullable().describe("1 for the best agreement; null where none can be measured."),
+          scored: z.number().int().describe("Rated outputs that it has scored."),
+          errors: z.number().int().describe("Rated outputs where it failed."),
+          disagreements: z.number().int().describe("Outputs where it is half a pass, or a whole star, from the person."),
+          pearson: z.number().nullable().describe("Pearson's r; null where either side always says the same."),
+          spearman: z.number().nullable().describe("Spearman's rho."),
+          kendall: z.number().nullable().describe("Kendall's tau-b."),
+          mean_absolute_error: z.number().nullable().describe("On the score's own scale."),
+          kappa: z.number().nullable().describe("Cohen's kappa; null for five stars."),
+        }),
+      )
+      .describe("The eval's judges, the best first: by kappa for pass/fail, and otherwise by Kendall's tau-b."),
+  })
+  .meta({ id: "Calibration" });
+export type Calibration = z.infer<typeof Calibration>;
+
+export const Disagreement = z
+  .object({
+    ...excerpt,
+    rating_id: Id.describe("The person's rating."),
+    output: z.string().describe("The start of the rated output."),
+    human: z.number().describe("The person's score."),
+    judge: z.number().describe("The judge's score."),
+    note: z.string().describe("The start of the person's reason."),
+    reason: z.string().nullable().describe("The start of the judge's reason."),
+  })
+  .meta({ id: "Disagreement" });
+export type Disagreement = z.infer<typeof Disagreement>;

@@ -1,0 +1,217 @@
+import { type Selectable, sql } from "kysely";
+import { conflict, forbidden, invalid, notFound } from "../core/errors.ts";
+import {
+  type Eval,
+  type EvalConfig,
+  type JudgeSpec,
+  judgeModel,
+  type NewEval,
+  type NewEvalConfig,
+} from "../core/evals/evals.ts";
+import { type Score, scoreKey } from "../core/evals/scores.ts";
+import { newId } from "../core/ids.ts";
+import { canonicalJson } from "../core/workspace/json.ts";
+import { authorOf, type Caller } from "../operations/caller.ts";
+import type { Platform } from "../platform/platform.ts";
+import { fromJson, toJson } from "../storage/json.ts";
+import type { Db, Tx } from "../storage/store.ts";
+import type { Tables } from "../storage/tables/index.ts";
+import type { Workspace } from "../workspace/index.ts";
+import { REASONING } from "./judges/verdict.ts";
+
+export type Catalog = ReturnType<typeof createCatalog>;
+
+/** Makes writers for one task take turns. */
+export async function lockTask(tx: Tx, id: string): Promise<void> {
+  await tx.updateTable("tasks").set((eb) => ({ deleted: eb.ref("deleted") })).where("id", "=", id).execute();
+}
+
+/** Evals and their judges. Making one that already exists returns it, so that a repeated command resumes. */
+export function createCatalog({ clock }: Platform, workspace: Workspace) {
+  const evals = (db: Db) =>
+    db.selectFrom("evals").innerJoin("tasks", "tasks.id", "evals.task_id").where("tasks.deleted", "=", 0);
+
+  async function getEval(db: Db, id: string): Promise<Eval> {
+    const row = await evals(db).selectAll("evals").where("evals.id", "=", id).executeTakeFirst();
+    if (!row) throw notFound("eval", id);
+    return toEval(row);
+  }
+
+  async function listEvals(db: Db, taskId: string): Promise<Eval[]> {
+    const rows = await evals(db).selectAll("evals").where("task_id", "=", taskId).orderBy("position").execute();
+    return rows.map(toEval);
+  }
+
+  async function getEvalConfig(db: Db, id: string): Promise<EvalConfig> {
+    const row = await db.selectFrom("eval_configs").selectAll().where("id", "=", id).executeTakeFirst();
+    if (!row) throw notFound("judge", id);
+    return toEvalConfig(row);
+  }
+
+  async function listEvalConfigs(db: Db, evalId: string): Promise<EvalConfig[]> {
+    const rows = await db.selectFrom("eval_configs").selectAll().where("eval_id", "=", evalId).orderBy("position").execute();
+    return rows.map(toEvalConfig);
+  }
+
+  /** The named judge, or else the eval's default. */
+  async function judgeOf(db: Db, evaluation: Eval, id?: string): Promise<EvalConfig> {
+    const chosen = id ?? evaluation.default_eval_config_id;
+    if (chosen === null) throw invalid(`The eval "${evaluation.name}" has no judge. Add one with create_eval_config.`);
+    const config = await getEvalConfig(db, chosen);
+    if (config.eval_id !== evaluation.id) {
+      throw invalid(`The judge "${config.name}" belongs to another eval than "${evaluation.name}". Name one of its own.`);
+    }
+    return config;
+  }
+
+  async function createEval(tx: Tx, caller: Caller, input: NewEval): Promise<Eval & { eval_config_id: string | null }> {
+    const { task_id, name, judge } = input;
+    await workspace.tasks.get(tx, task_id);
+    await lockTask(tx, task_id);
+    const scores = withKeys(input.scores);
+    const filter = { tags: [...new Set(input.filter.tags)].sort() };
+    const wanted = canonicalJson([name, filter, scores]);
+    const existing = await listEvals(tx, task_id);
+    const same = existing.find((other) => canonicalJson([other.name, other.filter, other.scores]) === wanted);
+    const id = same?.id ?? newId("eval");
+    if (!same) {
+      await tx
+        .insertInto("evals")
+        .values((eb) => ({
+          ...made(caller),
+          id,
+          task_id,
+          position: eb.selectFrom("evals").select(nextPosition).where("task_id", "=", task_id),
+          name: toJson(name),
+          filter: toJson(filter),
+          scores: toJson(scores),
+        }))
+        .execute();
+    }
+    const config = judge && (await createEvalConfig(tx, caller, { eval_id: id, judge }));
+    return { ...(await getEval(tx, id)), eval_config_id: config?.id ?? null };
+  }
+
+  async function createEvalConfig(tx: Tx, caller: Caller, input: NewEvalConfig): Promise<EvalConfig> {
+    const evaluation = await getEval(tx, input.eval_id);
+    await lockTask(tx, evaluation.task_id);
+    const parent = input.parent_id === undefined ? null : await judgeOf(tx, evaluation, input.parent_id);
+    const judge = withAddress(input.judge, parent, caller);
+    const existing = await listEvalConfigs(tx, evaluation.id);
+    const same = existing.find(
+      (other) => canonicalJson(other.judge) === canonicalJson(judge) && (input.name ?? other.name) === other.name,
+    );
+    // Imported judges that look alike still hold different scores.
+    if (same && judge.type !== "imported") return same;
+
+    const id = newId("judge");
+    await tx
+      .insertInto("eval_configs")
+      .values((eb) => ({
+        ...made(caller),
+        id,
+        eval_id: evaluation.id,
+        position: eb.selectFrom("eval_configs").select(nextPosition).where("eval_id", "=", evaluation.id),
+        name: toJson(input.name ?? nameFor(judge, existing)),
+        judge: toJson(judge),
+        parent_id: parent?.id ?? null,
+      }))
+      .execute();
+    if (existing.length === 0) await updateEval(tx, { id: evaluation.id, default_eval_config_id: id });
+    return getEvalConfig(tx, id);
+  }
+
+  async function updateEval(tx: Tx, change: { id: string; name?: string; default_eval_config_id?: string }): Promise<Eval> {
+    const evaluation = await getEval(tx, change.id);
+    const { id, name, default_eval_config_id } = { ...evaluation, ...change };
+    if (change.default_eval_config_id) await judgeOf(tx, evaluation, change.default_eval_config_id);
+    await tx.updateTable("evals").set({ name: toJson(name), default_eval_config_id }).where("id", "=", id).execute();
+    return getEval(tx, id);
+  }
+
+  async function deleteEval(tx: Tx, id: string): Promise<void> {
+    const { name } = await getEval(tx, id);
+    const unfinished = await tx
+      .selectFrom("jobs")
+      .select("params")
+      .where("status", "in", ["pending", "running", "paused"])
+      .execute();
+    if (unfinished.some(({ params }) => Object(fromJson(params)).eval_id === id)) {
+      throw conflict(`A job is still using the eval "${name}". Let it end, or cancel it.`);
+    }
+    await tx.deleteFrom("evals").where("id", "=", id).execute();
+  }
+
+  const made = (caller: Caller) => ({ author: toJson(authorOf(caller)), created_at: clock.now() });
+
+  return { getEval, listEvals, createEval, updateEval, deleteEval, getEvalConfig, listEvalConfigs, createEvalConfig, judgeOf };
+}
+
+const nextPosition = sql<number>`coalesce(max(position), 0) + 1`.as("position");
+
+function withKeys(scores: NewEval["scores"]): Score[] {
+  const keyed = scores.map((score, index) => {
+    const key = scoreKey(score.name);
+    // A name in another script leaves no key of its own.
+    return { ...score, key: /[a-z\d]/.test(key) ? key : `score_${index + 1}` };
+  });
+  for (const [index, { key, name }] of keyed.entries()) {
+    if (key === REASONING || key in Object.prototype) {
+      throw invalid(`A score can't be named "${name}", which is a reserved word. Try "${name} quality".`);
+    }
+    if (keyed.findIndex((other) => other.key === key) < index) {
+      throw invalid(`Two scores have the key "${key}". Give "${name}" a name that differs in a letter or a digit.`);
+    }
+  }
+  return keyed;
+}
+
+/** An agent that chose an address could send the sealed items there, so it can only inherit one. */
+function withAddress(judge: JudgeSpec, parent: EvalConfig | null, caller: Caller): JudgeSpec {
+  if (judge.type !== "llm" && judge.type !== "g_eval" && judge.type !== "item_checks") return judge;
+  const inherited = (parent && judgeModel(parent.judge)?.base_url) ?? undefined;
+  if (caller.kind === "agent" && judge.base_url !== undefined && judge.base_url !== inherited) {
+    throw forbidden("Only a person can set base_url. Leave it out, or name a parent_id whose judge has it.");
+  }
+  if (judge.model?.startsWith("custom/")) return { ...judge, base_url: judge.base_url ?? inherited };
+  if (judge.base_url !== undefined) throw invalid("base_url is only for a model named custom/NAME. Leave it out.");
+  return judge;
+}
+
+const NAMES: Record<JudgeSpec["type"], string> = {
+  exact: "Exact match",
+  contains: "Contains",
+  starts_with: "Starts with",
+  regex: "Regex",
+  numeric: "Numeric match",
+  valid_json: "Valid JSON",
+  contains_json: "Contains JSON",
+  json_schema: "JSON Schema",
+  fields_equal: "Fields equal",
+  tool_called: "Tool called",
+  llm: "LLM judge",
+  g_eval: "G-Eval",
+  item_checks: "Item checks",
+  imported: "Imported judge",
+};
+
+function nameFor(judge: JudgeSpec, others: EvalConfig[]): string {
+  const model = judgeModel(judge)?.model;
+  const name = model ? `${NAMES[judge.type]} (${model})` : NAMES[judge.type];
+  return others.some((other) => other.name === name) ? `${name} ${others.length + 1}` : name;
+}
+
+const toEval = ({ position: _, ...row }: Selectable<Tables["evals"]>): Eval => ({
+  ...row,
+  name: fromJson(row.name),
+  filter: fromJson(row.filter),
+  scores: fromJson(row.scores),
+  author: fromJson(row.author),
+});
+
+const toEvalConfig = ({ position: _, ...row }: Selectable<Tables["eval_configs"]>): EvalConfig => ({
+  ...row,
+  name: fromJson(row.name),
+  judge: fromJson(row.judge),
+  author: fromJson(row.author),
+});

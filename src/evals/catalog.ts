@@ -147,7 +147,7 @@ export function createCatalog({ clock }: Platform, workspace: Workspace) {
   return { getEval, listEvals, createEval, updateEval, deleteEval, getEvalConfig, listEvalConfigs, createEvalConfig, judgeOf };
 }
 
-const nextPosition = sql<number>`coalesce(max(position), 0) + 1`.as("position");
+export const nextPosition = sql<number>`coalesce(max(position), 0) + 1`.as("position");
 
 function withKeys(scores: NewEval["scores"]): Score[] {
   const keyed = scores.map((score, index) => {

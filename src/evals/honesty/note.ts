@@ -1,0 +1,47 @@
+import type { Split } from "../../core/schemas.ts";
+import type { Outcome } from "../../core/statistics/paired.ts";
+
+export interface Circumstances {
+  split: Split | null;
+  margin: number | undefined;
+  quotesHeldOut: boolean;
+  look: { look: number; planned: boolean } | null;
+}
+
+const figure = (value: number): string => String(Number(value.toPrecision(2)));
+
+/** What may be concluded from a comparison. People and models read this before they read the figures. */
+export function noteOn(outcome: Outcome, { split, margin, quotesHeldOut, look }: Circumstances): string {
+  const { verdict, as_good, worst_case, missing, pairs } = outcome;
+  if (verdict === null) {
+    return missing === 0
+      ? "No verdict: there are no items to compare."
+      : `No verdict: ${missing} of ${missing + pairs} items lack a score on one side or both. Run the rest or retry the errors, or compare on the sample that both ran.`;
+  }
+  const sentences = [finding(outcome)];
+  if (margin !== undefined && worst_case !== null && verdict !== "better") {
+    sentences.push(
+      as_good
+        ? `It is shown to be within the margin of ${margin}.`
+        : `It is not shown to be as good: it may be lower by ${figure(-worst_case)}, and the margin is ${margin}.`,
+    );
+  }
+  if (split === "train" || split === "val") {
+    sentences.push(`This is exploratory: candidates are picked on ${split}, so only test can confirm a gain.`);
+  }
+  if (look && look.look > 1) {
+    const why = look.planned ? "This is" : "This pair was chosen after its figures were known, so it counts as";
+    sentences.push(`${why} look ${look.look} at test, and its p-value is multiplied by ${look.look ** 2}.`);
+  }
+  if (quotesHeldOut) sentences.push("Its prompt quotes val or test items, so its score on them can't be trusted.");
+  return sentences.join(" ");
+}
+
+function finding({ verdict, detectable_difference }: Outcome): string {
+  if (verdict !== "inconclusive") return `It scores ${verdict} than the baseline on these items, beyond chance.`;
+  const power =
+    detectable_difference === null
+      ? "There are too few distinct items to show any."
+      : `This many items could show one of about ${figure(detectable_difference)} or more.`;
+  return `No difference is shown, which does not mean that there is none. ${power}`;
+}

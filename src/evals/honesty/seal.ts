@@ -1,0 +1,47 @@
+import { conflict, forbidden } from "../../core/errors.ts";
+import type { Eval } from "../../core/evals/evals.ts";
+import type { EvalRun } from "../../core/evals/scope.ts";
+import type { TestResult } from "../../core/statistics/looks.ts";
+import type { Caller } from "../../operations/caller.ts";
+import type { Tally } from "../results/tally.ts";
+import type { View } from "../results/view.ts";
+
+type Scope = Pick<EvalRun, "split" | "sample">;
+
+/** Whether an agent is reaching for items that include the test split. */
+export const isSealed = (caller: Caller, { split }: Pick<Scope, "split">): boolean =>
+  caller.kind === "agent" && split !== "train" && split !== "val";
+
+/** For whatever shows items, or groups of them. */
+export function refuseSealed(caller: Caller, scope: Pick<Scope, "split">): void {
+  if (!isSealed(caller, scope)) return;
+  throw forbidden(
+    "The test split is sealed: an agent gets only its overall figures, from get_results and compare_run_configs. Use train or val here.",
+  );
+}
+
+/** Figures for a part of test, or for test among other items, could be subtracted down to single items. */
+export const isWholeTest = ({ filter }: Eval, { split, sample }: Scope): boolean =>
+  split === "test" && sample === null && filter.tags.length === 0;
+
+export function requireWholeTest(evaluation: Eval, scope: Scope): void {
+  if (isWholeTest(evaluation, scope)) return;
+  throw forbidden(
+    'An agent may use the test split only by name and whole: pass split "test", no sample, and an eval with no tag filter.',
+  );
+}
+
+/** Figures from a run still under way would show each item as it lands, and let an agent stop when they look good. */
+export function requireComplete({ complete, column }: Tally): void {
+  if (complete) return;
+  throw conflict(
+    `"${column.config.name}" has not been run on the whole test split under this judge. Start run_eval with split "test", or wait for it to end.`,
+  );
+}
+
+export const testResultOf = ({ judge }: View, { column, generation, repeats }: Tally): TestResult => ({
+  eval_config_id: judge.id,
+  run_config_id: column.config.id,
+  generation,
+  repeats,
+});

@@ -1,0 +1,84 @@
+import type { Selectable } from "kysely";
+import type { Score } from "../../core/evals/scores.ts";
+import { average } from "../../core/statistics/evidence.ts";
+import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
+import { fromJson } from "../../storage/json.ts";
+import type { Db } from "../../storage/store.ts";
+import type { CellsTable } from "../../storage/tables/results.ts";
+import type { Column, View } from "./view.ts";
+
+/** What ties an item to its cells. */
+export interface Placed {
+  id: string;
+  position: number;
+  revision: number;
+}
+
+export type Cell = Selectable<CellsTable>;
+type Keys = "position" | "repeat" | "item_id" | "item_revision";
+
+/** Some fields of each item's cells in one column: one for each repeat, in order. */
+export async function cellsOf<Field extends keyof Cell>(
+  db: Db,
+  { judge }: Pick<View, "judge">,
+  { config, pin }: Column,
+  items: readonly Placed[],
+  fields: readonly Field[],
+): Promise<Array<Array<Pick<Cell, Field | Keys>>>> {
+  if (items.length === 0) return [];
+  const run = db
+    .selectFrom("runs")
+    .select("id")
+    .where("eval_config_id", "=", judge.id)
+    .where("run_config_id", "=", config.id);
+  const query = db
+    .selectFrom("cells")
+    .select(["position", "repeat", "item_id", "item_revision", ...fields])
+    .where("run_id", "=", run)
+    .where("position", "in", positionsOf(items))
+    .orderBy("position")
+    .orderBy("repeat")
+    .orderBy("generation")
+    .$castTo<Pick<Cell, Field | Keys>>();
+  const rows = await (pin
+    ? query.where("repeat", "<", pin.repeats).where("generation", "<=", pin.generation)
+    : query.where("latest", "=", 1)
+  ).execute();
+
+  const slots = new Map(items.map((item) => [item.id, { item, cells: Array<Pick<Cell, Field | Keys>>() }]));
+  for (const row of rows) {
+    const slot = slots.get(row.item_id);
+    if (slot?.item.revision !== row.item_revision) continue;
+    if (slot.cells.at(-1)?.repeat === row.repeat) slot.cells.pop();
+    slot.cells.push(row);
+  }
+  return Array.from(slots.values(), ({ cells }) => cells);
+}
+
+const positionsOf = (items: readonly Placed[]): number[] => items.map(({ position }) => position);
+
+export const scoreIn = (cell: Pick<Cell, "scores">, { key }: Score): number | null =>
+  (cell.scores && fromJson(cell.scores)[key]) ?? null;
+
+/** An item's score: the mean of its scored repeats. */
+export function itemScore(cells: ReadonlyArray<Pick<Cell, "scores">>, score: Score): number | null {
+  const values = cells.flatMap((cell) => scoreIn(cell, score) ?? []);
+  return values.length > 0 ? average(values) : null;
+}
+
+export const isFailure = (value: number | null, { type }: Score): boolean =>
+  value !== null && (type === "five_star" ? value < 3.5 : value <= 0.5);
+
+/** The whole output of a cell. `logged` is its item's logged output. */
+export async function outputOf(db: Db, cell: OutputRef, logged: string | null): Promise<Output | null> {
+  if (cell.output_key === null) return cell.preview === null || logged === null ? null : plainOutput(logged);
+  const row = await db
+    .selectFrom("outputs")
+    .select("output")
+    .where("key", "=", cell.output_key)
+    .where("generation", "=", cell.output_generation)
+    .executeTakeFirst();
+  return row ? fromJson(row.output) : null;
+}
+
+type OutputRef = Pick<Cell, "output_key" | "output_generation" | "preview">;

@@ -1,0 +1,51 @@
+import { forbidden, notFound } from "../../core/errors.ts";
+import type { Comparison } from "../../core/evals/comparisons.ts";
+import { type Page, toPage } from "../../core/schemas.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { fromJson, toJson } from "../../storage/json.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import { lockTask, nextPosition } from "../catalog.ts";
+
+/** A comparison is kept as it was made, so that a card drawn from it shows what the agent was told. */
+export async function storeComparison(tx: Tx, comparison: Comparison): Promise<Comparison> {
+  const { id, task_id, eval_id, author, exploratory } = comparison;
+  await lockTask(tx, task_id);
+  await tx
+    .insertInto("comparisons")
+    .values((eb) => ({
+      id,
+      task_id,
+      eval_id,
+      position: eb.selectFrom("comparisons").select(nextPosition).where("task_id", "=", task_id),
+      sealed: Number(author.kind === "person" && !exploratory),
+      comparison: toJson(comparison),
+    }))
+    .execute();
+  return comparison;
+}
+
+export async function getComparison(db: Db, caller: Caller, id: string): Promise<Comparison> {
+  const row = await db.selectFrom("comparisons").select(["sealed", "comparison"]).where("id", "=", id).executeTakeFirst();
+  if (!row) throw notFound("comparison", id);
+  if (row.sealed && caller.kind === "agent") {
+    throw forbidden("A person made this comparison on test items. Make your own with compare_run_configs.");
+  }
+  return fromJson(row.comparison);
+}
+
+/** The newest first. */
+export async function listComparisons(
+  db: Db,
+  caller: Caller,
+  { task_id, cursor, limit }: { task_id: string; cursor?: string; limit: number },
+): Promise<Page<Comparison>> {
+  let query = db.selectFrom("comparisons").select("comparison").where("task_id", "=", task_id);
+  if (caller.kind === "agent") query = query.where("sealed", "=", 0);
+  if (cursor !== undefined) {
+    const last = await db.selectFrom("comparisons").select("position").where("id", "=", cursor).executeTakeFirst();
+    if (!last) throw notFound("page", cursor);
+    query = query.where("position", "<", last.position);
+  }
+  const rows = await query.orderBy("position", "desc").limit(limit + 1).execute();
+  return toPage(rows.map((row) => fromJson(row.comparison)), limit, ({ id }) => id);
+}

@@ -1,0 +1,120 @@
+import { setImmediate } from "node:timers/promises";
+import type { Group, ResultSummary } from "../../core/evals/results.ts";
+import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
+import { median, type Observation } from "../../core/statistics/evidence.ts";
+import type { Estimate } from "../../core/statistics/intervals.ts";
+import { fromJson } from "../../storage/json.ts";
+import type { Db } from "../../storage/store.ts";
+import { cellsOf, itemScore } from "./cells.ts";
+import { labelOf, type ScannedItem } from "./scan.ts";
+import type { Column, View } from "./view.ts";
+
+const FIELDS = ["generation", "scores", "cost_usd", "judge_cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
+const MOST_GROUPS = 100;
+
+export interface ItemResult {
+  item: ScannedItem;
+  /** On the view's score; null where no repeat has one. */
+  value: number | null;
+  /** Whether any repeat ended in an error. */
+  error: boolean;
+}
+
+/** One run config's results on a view's items. */
+export interface Tally {
+  column: Column;
+  items: ItemResult[];
+  summary: ResultSummary;
+  /** The newest generation and the most repeats among the cells. */
+  generation: number;
+  repeats: number;
+  /** Whether every item has all its repeats, and all are of one generation. */
+  complete: boolean;
+}
+
+export async function tally(db: Db, view: View, column: Column, pages: ScannedItem[][]): Promise<Tally> {
+  const others = view.evaluation.scores
+    .filter(({ key }) => key !== view.score.key)
+    .map((score) => ({ score, observations: Array<Observation>() }));
+  const items: ItemResult[] = [];
+  const latencies: number[] = [];
+  const generations = new Set<number>();
+  const repeatCounts = new Set<number>();
+  const spent: Spent = { cost_usd: 0, judge_cost_usd: 0, input_tokens: 0, output_tokens: 0 };
+
+  for (const page of pages) {
+    const found = await cellsOf(db, view, column, page, FIELDS);
+    for (const [index, item] of page.entries()) {
+      const cells = found[index] ?? [];
+      items.push({ item, value: itemScore(cells, view.score), error: cells.some((cell) => cell.scores === null) });
+      repeatCounts.add(cells.length);
+      for (const { score, observations } of others) {
+        const value = itemScore(cells, score);
+        if (value !== null) observations.push({ group: item.input_hash, value });
+      }
+      for (const cell of cells) {
+        addSpent(spent, cell);
+        generations.add(cell.generation);
+        if (cell.latency_ms !== null) latencies.push(cell.latency_ms);
+      }
+    }
+    await setImmediate();
+  }
+
+  const other_scores: ResultSummary["other_scores"] = [];
+  for (const { score, observations } of others) {
+    other_scores.push({ key: score.key, ...(await estimate(observations, score)) });
+  }
+  const { id: run_config_id, name: run_config_name } = column.config;
+  const described = await describe(items, view.score);
+  const repeats = column.pin?.repeats ?? Math.max(1, ...repeatCounts);
+  return {
+    column,
+    items,
+    summary: { run_config_id, run_config_name, ...described, other_scores, ...spent, latency_ms: median(latencies) },
+    generation: Math.max(0, ...generations),
+    repeats,
+    complete: generations.size === 1 && [...repeatCounts].every((count) => count === repeats),
+  };
+}
+
+type Spent = Pick<ResultSummary, "cost_usd" | "judge_cost_usd" | "input_tokens" | "output_tokens">;
+
+/** One unknown price makes the total unknown. */
+function addSpent(total: Spent, cell: Spent): void {
+  const add = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
+  total.cost_usd = add(total.cost_usd, cell.cost_usd);
+  total.judge_cost_usd = add(total.judge_cost_usd, cell.judge_cost_usd);
+  total.input_tokens += cell.input_tokens;
+  total.output_tokens += cell.output_tokens;
+}
+
+async function estimate(observations: Observation[], score: Score): Promise<Estimate> {
+  const { estimateMean } = await import("../../core/statistics/intervals.ts");
+  await setImmediate();
+  return estimateMean(observations, SCORE_RANGES[score.type]);
+}
+
+async function describe(items: ItemResult[], score: Score): Promise<Omit<Group, "name">> {
+  const observations: Observation[] = [];
+  for (const { item, value } of items) if (value !== null) observations.push({ group: item.input_hash, value });
+  const errors = items.filter(({ error }) => error).length;
+  return { total: items.length, scored: observations.length, errors, ...(await estimate(observations, score)) };
+}
+
+/** The largest groups by tag or by expected label, the weakest first. */
+export async function breakDown({ items }: Tally, score: Score, by: "tag" | "label") {
+  const members = new Map<string, ItemResult[]>();
+  for (const [index, result] of items.entries()) {
+    for (const name of by === "tag" ? fromJson(result.item.tags) : [labelOf(result.item)]) {
+      if (name !== null && !members.get(name)?.push(result)) members.set(name, [result]);
+    }
+    if (index % 10_000 === 0) await setImmediate();
+  }
+  const groups: Group[] = [];
+  for (const [name, results] of [...members].sort((a, b) => b[1].length - a[1].length).slice(0, MOST_GROUPS)) {
+    groups.push({ name, ...(await describe(results, score)) });
+  }
+  groups.sort((a, b) => (a.mean ?? Number.MAX_VALUE) - (b.mean ?? Number.MAX_VALUE));
+  return { groups, more_groups: members.size - groups.length };
+}

@@ -16,18 +16,13 @@ import type { Platform } from "../platform/platform.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
-import type { Workspace } from "../workspace/index.ts";
+import { lockTask } from "../workspace/tasks.ts";
 import { REASONING } from "./judges/verdict.ts";
 
 export type Catalog = ReturnType<typeof createCatalog>;
 
-/** Makes writers for one task take turns. */
-export async function lockTask(tx: Tx, id: string): Promise<void> {
-  await tx.updateTable("tasks").set((eb) => ({ deleted: eb.ref("deleted") })).where("id", "=", id).execute();
-}
-
 /** Evals and their judges. Making one that already exists returns it, so that a repeated command resumes. */
-export function createCatalog({ clock }: Platform, workspace: Workspace) {
+export function createCatalog({ clock }: Platform) {
   const evals = (db: Db) =>
     db.selectFrom("evals").innerJoin("tasks", "tasks.id", "evals.task_id").where("tasks.deleted", "=", 0);
 
@@ -66,7 +61,6 @@ export function createCatalog({ clock }: Platform, workspace: Workspace) {
 
   async function createEval(tx: Tx, caller: Caller, input: NewEval): Promise<Eval & { eval_config_id: string | null }> {
     const { task_id, name, judge } = input;
-    await workspace.tasks.get(tx, task_id);
     await lockTask(tx, task_id);
     const scores = withKeys(input.scores);
     const filter = { tags: [...new Set(input.filter.tags)].sort() };
@@ -167,7 +161,7 @@ function withKeys(scores: NewEval["scores"]): Score[] {
 }
 
 /** An agent that chose an address could send the sealed items there, so it can only inherit one. */
-function withAddress(judge: JudgeSpec, parent: EvalConfig | null, caller: Caller): JudgeSpec {
+export function withAddress(judge: JudgeSpec, parent: EvalConfig | null, caller: Caller): JudgeSpec {
   if (judge.type !== "llm" && judge.type !== "g_eval" && judge.type !== "item_checks") return judge;
   const inherited = (parent && judgeModel(parent.judge)?.base_url) ?? undefined;
   if (caller.kind === "agent" && judge.base_url !== undefined && judge.base_url !== inherited) {

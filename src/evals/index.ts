@@ -1,7 +1,47 @@
+import type { Eval, EvalConfig } from "../core/evals/evals.ts";
+import type { EvalRun } from "../core/evals/scope.ts";
+import type { Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
+import type { Db, Tx } from "../storage/store.ts";
+import { createCatalog } from "./catalog.ts";
+import { enterResults } from "./honesty/ledger.ts";
+import { isSealed, requireWholeTest } from "./honesty/seal.ts";
+import { prepareJudge } from "./judges/prepare.ts";
+import { resultRows } from "./results/rows.ts";
+import { summariseRun } from "./results/summaries.ts";
+import type { Address } from "./results/view.ts";
+import type { Services } from "./services.ts";
+
+export { type Call, type Judge, JudgeError, type Subject, type Verdict } from "./judges/judge.ts";
+export type { ResultRow } from "./results/rows.ts";
 
 export type Evals = ReturnType<typeof createEvals>;
 
-export function createEvals(_platform: Platform, _services: object) {
-  return {};
+export function createEvals(platform: Platform, others: Omit<Services, "platform" | "catalog">) {
+  const catalog = createCatalog(platform);
+  const services: Services = { ...others, platform, catalog };
+
+  /** Refuses a run that would break the seal on the test split. */
+  async function checkRun(db: Db, caller: Caller, run: Pick<EvalRun, "eval_id" | "split" | "sample">): Promise<void> {
+    if (isSealed(caller, run)) requireWholeTest(await catalog.getEval(db, run.eval_id), run);
+  }
+
+  return {
+    ...catalog,
+    services,
+    checkRun,
+
+    /** Enters an agent's run on test in the ledger, in the transaction that starts it. */
+    async recordRun(tx: Tx, caller: Caller, run: EvalRun): Promise<void> {
+      if (!isSealed(caller, run)) return;
+      await checkRun(tx, caller, run);
+      const { eval_config_id, run_config_id, generation, repeats } = run;
+      const { task_id } = await catalog.getEval(tx, run.eval_id);
+      await enterResults(services, tx, task_id, [{ eval_config_id, run_config_id, generation, repeats }]);
+    },
+
+    prepareJudge: ({ judge }: EvalConfig, { scores }: Eval) => prepareJudge(services.models, judge, scores),
+    summariseRun: (db: Db, caller: Caller, run: EvalRun) => summariseRun(services, db, caller, run),
+    resultRows: (db: Db, address: Address) => resultRows(services, db, address),
+  };
 }

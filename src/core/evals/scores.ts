@@ -37,3 +37,9 @@ export type Score = z.infer<typeof Score>;
 /** Values by score key. */
 export const Scores = z.record(z.string(), z.number());
 export type Scores = z.infer<typeof Scores>;
+
+export interface Verdict {
+  /** One for each of the eval's scores, in that score's own range. */
+  scores: Scores;
+  reason: string | null;
+}

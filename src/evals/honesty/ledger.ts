@@ -1,6 +1,6 @@
 import { findEntry, type LedgerEntry, nextEntry, type TestResult } from "../../core/statistics/looks.ts";
 import type { Db, Tx } from "../../storage/store.ts";
-import { lockTask } from "../catalog.ts";
+import { lockTask } from "../../workspace/tasks.ts";
 import type { Services } from "../services.ts";
 
 /** The results that agents have asked for on the task's present test items. */
@@ -24,10 +24,9 @@ export async function enterResults(
   baselineId?: string,
 ): Promise<LedgerEntry[]> {
   const { workspace, platform } = services;
-  await lockTask(tx, taskId);
+  const { default_run_config_id } = await lockTask(tx, taskId);
   const ledger = await readLedger(services, tx, taskId);
   const { test_set } = await workspace.datasets.state(tx, taskId);
-  const { default_run_config_id } = await workspace.tasks.get(tx, taskId);
   const oldestFirst = (await workspace.runConfigs.list(tx, taskId)).toSorted((a, b) => a.number - b.number);
   // A baseline whose figures the agent has seen may have been chosen for its bad luck.
   const chosenBlind = ledger.every((entry) => entry.run_config_id !== baselineId) ? baselineId : null;

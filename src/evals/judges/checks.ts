@@ -69,7 +69,7 @@ async function compileTest(check: Check): Promise<Test> {
     case "contains":
       return (text, expected) => containing(fold(text), check.values ?? [expected.trim()], check.match ?? "all", fold);
     case "regex": {
-      const compile = (source: string): Promise<RE2JS> => compilePattern(ignoreCase ? `(?i)${source}` : source);
+      const compile = (source: string): Promise<RE2JS> => compilePattern(source, { ignoreCase });
       const fixed = check.pattern === undefined ? null : await compile(check.pattern);
       return async (text, expected) => {
         const source = quote(check.pattern ?? expected);

@@ -1,4 +1,4 @@
-import type { Scores } from "../../core/evals/scores.ts";
+import type { Verdict } from "../../core/evals/scores.ts";
 import type { ModelRef } from "../../core/models/model.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
@@ -11,11 +11,7 @@ export interface Subject {
   output: Output;
 }
 
-export interface Verdict {
-  /** One for each of the eval's scores, in that score's own range. */
-  scores: Scores;
-  reason: string | null;
-}
+export type { Verdict };
 
 /** Calls a model at the caller's expense, with the caller's retries. */
 export type Call = (model: ModelRef, request: ModelRequest) => Promise<Reply>;

@@ -1,10 +1,12 @@
+import { setImmediate } from "node:timers/promises";
+import type { Item } from "../../core/workspace/items.ts";
 import type { Selectable } from "kysely";
 import type { Score } from "../../core/evals/scores.ts";
 import { average } from "../../core/statistics/evidence.ts";
 import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
-import type { CellsTable } from "../../storage/tables/results.ts";
+import { type CellsTable, PREVIEW_LENGTH } from "../../storage/tables/results.ts";
 import type { Column, View } from "./view.ts";
 
 /** What ties an item to its cells. */
@@ -69,9 +71,11 @@ export function itemScore(cells: ReadonlyArray<Pick<Cell, "scores">>, score: Sco
 export const isFailure = (value: number | null, { type }: Score): boolean =>
   value !== null && (type === "five_star" ? value < 3.5 : value <= 0.5);
 
-/** The whole output of a cell. `logged` is its item's logged output. */
-export async function outputOf(db: Db, cell: OutputRef, logged: string | null): Promise<Output | null> {
-  if (cell.output_key === null) return cell.preview === null || logged === null ? null : plainOutput(logged);
+type OutputRef = Pick<Cell, "output_key" | "output_generation" | "preview">;
+
+/** Null where generating failed. */
+export async function outputOf(db: Db, cell: OutputRef, item: Pick<Item, "output">): Promise<Output | null> {
+  if (cell.output_key === null) return cell.preview === null || item.output === null ? null : plainOutput(item.output);
   const row = await db
     .selectFrom("outputs")
     .select("output")
@@ -81,4 +85,10 @@ export async function outputOf(db: Db, cell: OutputRef, logged: string | null): 
   return row ? fromJson(row.output) : null;
 }
 
-type OutputRef = Pick<Cell, "output_key" | "output_generation" | "preview">;
+/** Reads the stored output only where the cell's preview may not be all of it. */
+export async function wholeText(db: Db, cell: OutputRef, item: Pick<Item, "output">): Promise<string | null> {
+  const preview = cell.preview && fromJson(cell.preview);
+  if (preview === null || preview.length < PREVIEW_LENGTH - 2) return preview;
+  await setImmediate();
+  return (await outputOf(db, cell, item))?.text ?? preview;
+}

@@ -6,7 +6,7 @@ import { SCORE_RANGES } from "../../core/evals/scores.ts";
 import { newId } from "../../core/ids.ts";
 import { type LedgerEntry, lookFor, type TestResult } from "../../core/statistics/looks.ts";
 import type { Contest, Pair } from "../../core/statistics/paired.ts";
-import type { RunConfig } from "../../core/workspace/run-configs.ts";
+import type { StoredRunConfig } from "../../workspace/index.ts";
 import { authorOf, type Caller } from "../../operations/caller.ts";
 import type { ReadContext, StagedContext } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
@@ -15,14 +15,14 @@ import { noteOn } from "../honesty/note.ts";
 import { isSealed, refuseSealed, requireComplete, requireWholeTest, testResultOf } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { storeComparison } from "./comparisons.ts";
-import { allItems } from "./scan.ts";
+import { allItems, columnsWithResults } from "./scan.ts";
 import { type Tally, tally } from "./tally.ts";
 import { type Address, resolveView, subjectOf, type View } from "./view.ts";
 
 type Request = Omit<Address, "run_config_ids"> & { baseline_id?: string; margin?: number };
 
 interface Entrant {
-  config: RunConfig;
+  config: StoredRunConfig;
   summary: ResultSummary;
   testResult: TestResult;
 }
@@ -152,7 +152,7 @@ function pairsOf(base: Tally, other: Tally): Pair[] {
 }
 
 /** The ids of those of the run configs' prompts that quote held-out items. */
-async function quoting({ workspace }: Services, db: Db, caller: Caller, configs: RunConfig[]): Promise<Set<string | null>> {
+async function quoting({ workspace }: Services, db: Db, caller: Caller, configs: StoredRunConfig[]): Promise<Set<string | null>> {
   const ids = new Set(configs.flatMap(({ prompt_id }) => prompt_id ?? []));
   const prompts = await Promise.all([...ids].map((id) => workspace.prompts.get(db, id)));
   const quotes = prompts[0] ? await workspace.quotes.of(prompts[0].task_id, prompts, caller) : [];

@@ -4,7 +4,8 @@ import { type Page, toPage } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
-import { lockTask, nextPosition } from "../catalog.ts";
+import { lockTask } from "../../workspace/tasks.ts";
+import { nextPosition } from "../catalog.ts";
 
 /** A comparison is kept as it was made, so that a card drawn from it shows what the agent was told. */
 export async function storeComparison(tx: Tx, comparison: Comparison): Promise<Comparison> {

@@ -3,10 +3,9 @@ import type { Group, ResultSummary } from "../../core/evals/results.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { median, type Observation } from "../../core/statistics/evidence.ts";
 import type { Estimate } from "../../core/statistics/intervals.ts";
-import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { cellsOf, itemScore } from "./cells.ts";
-import { labelOf, type ScannedItem } from "./scan.ts";
+import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
 
 const FIELDS = ["generation", "scores", "cost_usd", "judge_cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
@@ -106,8 +105,10 @@ async function describe(items: ItemResult[], score: Score): Promise<Omit<Group, 
 export async function breakDown({ items }: Tally, score: Score, by: "tag" | "label") {
   const members = new Map<string, ItemResult[]>();
   for (const [index, result] of items.entries()) {
-    for (const name of by === "tag" ? fromJson(result.item.tags) : [labelOf(result.item)]) {
-      if (name !== null && !members.get(name)?.push(result)) members.set(name, [result]);
+    for (const name of by === "tag" ? result.item.tags : [result.item.label]) {
+      if (name === null) continue;
+      if (!members.has(name)) members.set(name, []);
+      members.get(name)?.push(result);
     }
     if (index % 10_000 === 0) await setImmediate();
   }

@@ -5,7 +5,7 @@ import { EvalRun } from "../../core/evals/scope.ts";
 import { type Score, scoreKey } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { Split } from "../../core/schemas.ts";
-import type { RunConfig } from "../../core/workspace/run-configs.ts";
+import type { StoredRunConfig } from "../../workspace/index.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
@@ -43,7 +43,7 @@ export interface Address {
 }
 
 export interface Column {
-  config: RunConfig;
+  config: StoredRunConfig;
   /** The generation and repeats of one job. Null for the latest results. */
   pin: Pick<EvalRun, "generation" | "repeats"> | null;
 }
@@ -125,7 +125,7 @@ async function runOfJob(db: Db, id: string): Promise<EvalRun> {
   return run;
 }
 
-async function runSoFar(db: Db, judge: EvalConfig, configs: RunConfig[]): Promise<string[]> {
+async function runSoFar(db: Db, judge: EvalConfig, configs: StoredRunConfig[]): Promise<string[]> {
   const runs = await db.selectFrom("runs").select("run_config_id").where("eval_config_id", "=", judge.id).execute();
   const ids = new Set(runs.map((run) => run.run_config_id));
   return configs.toSorted((a, b) => a.number - b.number).flatMap(({ id }) => (ids.has(id) ? id : []));

@@ -1,0 +1,104 @@
+import { invalid } from "../../core/errors.ts";
+import type { FailureDigest, WinsAndLosses } from "../../core/evals/items.ts";
+import { ROUNDING } from "../../core/statistics/evidence.ts";
+import type { ReadContext } from "../../operations/define.ts";
+import { refuseSealed } from "../honesty/seal.ts";
+import { compileExtract } from "../judges/checks.ts";
+import type { Services } from "../services.ts";
+import { wholeText } from "./cells.ts";
+import { excerptOf, gridCell, shownCells, worstOf } from "./grid.ts";
+import { asLabel, columnsWithResults, itemPages } from "./scan.ts";
+import { type Address, resolveView, subjectOf, type View } from "./view.ts";
+
+const MOST_CONFUSIONS = 15;
+
+type Request = Omit<Address, "run_config_ids" | "job_ids"> & { limit: number };
+type Example = FailureDigest["examples"][number];
+
+/** Failures of one kind: the same wrong label for the same right one, or all that are not about labels. */
+interface Kind {
+  labels: { expected: string; answered: string } | null;
+  count: number;
+  examples: Example[];
+}
+
+export async function failureDigest(
+  services: Services,
+  { run_config_id, limit, ...address }: Request & { run_config_id: string },
+  { db, caller }: ReadContext,
+): Promise<FailureDigest> {
+  const named = await resolveView(services, db, caller, { ...address, run_config_ids: [run_config_id] });
+  refuseSealed(caller, named);
+  // Failures that an agent reads end up in its prompts, so they come from train where it has been run.
+  const train: View = { ...named, split: "train" };
+  const prefersTrain = caller.kind === "agent" && address.split === undefined;
+  const view = prefersTrain && (await columnsWithResults(services, db, train)).length > 0 ? train : named;
+  const { judge } = view.judge;
+  const extract = await compileExtract("extract" in judge ? judge.extract : undefined);
+  const counts = { total: 0, scored: 0, errors: 0, failures: 0 };
+  const kinds = new Map<string, Kind>();
+
+  for await (const items of itemPages(services, db, view)) {
+    const [stored = []] = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
+    for (const [index, item] of items.entries()) {
+      const cells = stored[index] ?? [];
+      const [cell, worst] = [gridCell(cells, view.score), worstOf(cells, view.score)];
+      counts.total++;
+      if (!cell || !worst) continue;
+      counts.scored += Number(cell.score !== null);
+      counts.errors += Number(cell.error !== null);
+      if (!cell.failed) continue;
+      counts.failures++;
+
+      const expected = asLabel(item.expected);
+      const answered = expected && asLabel(extract((await wholeText(db, worst, item)) ?? ""));
+      const labels = expected && answered !== null ? { expected, answered } : null;
+      const kind = kinds.get(JSON.stringify(labels)) ?? { labels, count: 0, examples: [] };
+      kinds.set(JSON.stringify(labels), kind);
+      if (kind.count++ < limit) kind.examples.push({ ...excerptOf(item), output: cell.output, reason: cell.reason });
+    }
+  }
+
+  const ranked = [...kinds.values()].sort((a, b) => b.count - a.count);
+  const turns = ranked.slice(0, limit).flatMap(({ examples }) => examples.map((example, turn) => ({ example, turn })));
+  return {
+    ...subjectOf(view),
+    ...counts,
+    confusions: ranked.flatMap(({ labels, count }) => (labels ? { ...labels, count } : [])).slice(0, MOST_CONFUSIONS),
+    examples: turns
+      .sort((a, b) => a.turn - b.turn)
+      .slice(0, limit)
+      .map(({ example }) => example),
+  };
+}
+
+export async function winsAndLosses(
+  services: Services,
+  { baseline_id, candidate_id, limit, ...address }: Request & { baseline_id: string; candidate_id: string },
+  { db, caller }: ReadContext,
+): Promise<WinsAndLosses> {
+  if (baseline_id === candidate_id) throw invalid("The baseline and the candidate are the same run config. Name two.");
+  const view = await resolveView(services, db, caller, { ...address, run_config_ids: [baseline_id, candidate_id] });
+  refuseSealed(caller, view);
+  const answer: WinsAndLosses = {
+    ...subjectOf(view),
+    wins: { count: 0, examples: [] },
+    losses: { count: 0, examples: [] },
+  };
+  const gap = (pair: WinsAndLosses["wins"]["examples"][number]): number =>
+    Math.abs((pair.candidate.score ?? 0) - (pair.baseline.score ?? 0));
+
+  for await (const items of itemPages(services, db, view)) {
+    const columns = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
+    for (const [index, item] of items.entries()) {
+      const [baseline, candidate] = columns.map((column) => gridCell(column[index] ?? [], view.score));
+      if (!baseline || !candidate || baseline.score === null || candidate.score === null) continue;
+      if (Math.abs(candidate.score - baseline.score) <= ROUNDING) continue;
+      const side = candidate.score > baseline.score ? answer.wins : answer.losses;
+      side.count++;
+      side.examples.push({ ...excerptOf(item), baseline, candidate });
+    }
+    for (const { examples } of [answer.wins, answer.losses]) examples.sort((a, b) => gap(b) - gap(a)).splice(limit);
+  }
+  return answer;
+}

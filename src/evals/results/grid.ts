@@ -1,0 +1,160 @@
+import { setImmediate } from "node:timers/promises";
+import { invalid } from "../../core/errors.ts";
+import type { CellDetail, Grid, GridCell, GridRow } from "../../core/evals/items.ts";
+import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
+import { inputText } from "../../core/workspace/template.ts";
+import type { ReadContext } from "../../operations/define.ts";
+import { fromJson } from "../../storage/json.ts";
+import type { Db } from "../../storage/store.ts";
+import type { StoredItem } from "../../workspace/index.ts";
+import { numberIn } from "../../workspace/paging.ts";
+import { clip } from "../clip.ts";
+import { refuseSealed } from "../honesty/seal.ts";
+import type { Services } from "../services.ts";
+import { type Cell, cellsOf, isFailure, itemScore, outputOf, scoreIn, wholeText } from "./cells.ts";
+import { itemPages } from "./scan.ts";
+import { type Address, type Column, resolveView, type View } from "./view.ts";
+
+const EXCERPT = 300;
+const PAGE_BYTES = 500_000;
+const MOST_SHOWN = 50;
+/** Weighted scores never agree exactly, so "differs" asks for this share of the score's range. */
+const NOTABLE = 0.05;
+
+const SHOWN = ["scores", "preview", "reason", "error", "output_key", "output_generation"] as const;
+export type ShownCell = Pick<Cell, (typeof SHOWN)[number] | "repeat">;
+
+export interface GridQuery extends Address {
+  only?: "failures" | "errors" | "differs";
+  tag?: string;
+  search?: string;
+  cursor?: string;
+  limit: number;
+}
+
+export const shownCells = (db: Db, view: View, column: Column, items: StoredItem[]): Promise<ShownCell[][]> =>
+  cellsOf(db, view, column, items, SHOWN);
+
+export const excerptOf = ({ id, input, expected }: StoredItem) => ({
+  item_id: id,
+  input: clip(inputText(input), EXCERPT),
+  expected: expected && clip(expected, EXCERPT),
+});
+
+/** The repeat that has most to teach: the lowest score, or else an error. */
+export function worstOf<C extends Pick<Cell, "scores">>(cells: C[], score: Score): C | undefined {
+  const rank = (cell: C): number => scoreIn(cell, score) ?? Number.MAX_VALUE;
+  return cells.toSorted((a, b) => rank(a) - rank(b))[0];
+}
+
+export function gridCell(cells: ShownCell[], score: Score): GridCell | null {
+  const worst = worstOf(cells, score);
+  if (!worst) return null;
+  const value = itemScore(cells, score);
+  const error = cells.find((cell) => cell.error !== null)?.error ?? null;
+  return {
+    score: value,
+    failed: isFailure(value, score),
+    repeats: cells.length,
+    output: worst.preview && clip(fromJson(worst.preview), EXCERPT),
+    reason: worst.reason && clip(fromJson(worst.reason), EXCERPT),
+    error: error && clip(fromJson(error).message, EXCERPT),
+  };
+}
+
+export async function grid(services: Services, query: GridQuery, { db, caller, signal }: ReadContext): Promise<Grid> {
+  const whole = await resolveView(services, db, caller, query);
+  refuseSealed(caller, whole);
+  const view = { ...whole, columns: whole.columns.slice(-MOST_SHOWN) };
+  const page: Grid = { run_configs: view.columns.map(({ config }) => config), items: [], next_cursor: null };
+  let bytes = 0;
+  let last = 0;
+  for await (const { row, position } of matchingRows(services, db, view, query, signal)) {
+    bytes += Buffer.byteLength(JSON.stringify(row));
+    const full = page.items.length === query.limit || (bytes > PAGE_BYTES && page.items.length > 0);
+    if (full) return { ...page, next_cursor: String(last) };
+    page.items.push(row);
+    last = position;
+  }
+  return page;
+}
+
+async function* matchingRows(
+  services: Services,
+  db: Db,
+  view: View,
+  { only, tag, search, cursor, limit }: GridQuery,
+  signal: AbortSignal,
+): AsyncGenerator<{ row: GridRow; position: number }> {
+  const needle = search?.trim().toLowerCase();
+  // Without a filter every item makes a row, so no more cells are read than the page will hold.
+  const step = only || needle ? Math.ceil(1000 / Math.max(2, view.columns.length)) : limit + 1;
+  for await (const page of itemPages(services, db, view, numberIn(cursor))) {
+    const tagged = tag === undefined ? page : page.filter((item) => item.tags.includes(tag));
+    for (let from = 0; from < tagged.length; from += step) {
+      signal.throwIfAborted();
+      const items = tagged.slice(from, from + step);
+      const columns = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
+      for (const [index, item] of items.entries()) {
+        const stored = columns.map((column) => column[index] ?? []);
+        const cells = stored.map((repeats) => gridCell(repeats, view.score));
+        if (only && !passes(only, cells, view.score)) continue;
+        if (needle && !(await mentions(db, item, stored.flat(), needle))) continue;
+        yield { row: { ...excerptOf(item), split: item.split, cells }, position: item.position };
+      }
+      await setImmediate();
+    }
+  }
+}
+
+function passes(only: NonNullable<GridQuery["only"]>, cells: GridRow["cells"], { type }: Score): boolean {
+  if (only === "failures") return cells.some((cell) => cell?.failed);
+  if (only === "errors") return cells.some((cell) => cell && cell.error !== null);
+  const values = cells.flatMap((cell) => cell?.score ?? []);
+  const [lowest, highest] = SCORE_RANGES[type];
+  return Math.max(...values) - Math.min(...values) > NOTABLE * (highest - lowest);
+}
+
+async function mentions(db: Db, item: StoredItem, cells: ShownCell[], needle: string): Promise<boolean> {
+  const has = (text: string | null): boolean => text?.toLowerCase().includes(needle) ?? false;
+  if (has(inputText(item.input)) || has(item.expected)) return true;
+  for (const cell of cells) {
+    if (has(cell.reason && fromJson(cell.reason)) || has(cell.error && fromJson(cell.error).message)) return true;
+    if (has(await wholeText(db, cell, item))) return true;
+  }
+  return false;
+}
+
+export interface CellQuery extends Pick<Address, "eval_id" | "eval_config_id" | "job_ids"> {
+  item_id: string;
+  run_config_id: string;
+  repeat?: number;
+}
+
+const DETAILED = [...SHOWN, "score_key", "score_generation", "cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
+
+export async function cellDetail(
+  services: Services,
+  { item_id, run_config_id, repeat, ...address }: CellQuery,
+  { db, caller }: ReadContext,
+): Promise<CellDetail> {
+  const item = await services.workspace.items.get(db, item_id, caller);
+  const view = await resolveView(services, db, caller, { ...address, run_config_ids: [run_config_id] });
+  const [cells = []] = view.columns[0] ? await cellsOf(db, view, view.columns[0], [item], DETAILED) : [];
+  const cell = repeat === undefined ? worstOf(cells, view.score) : cells.find((each) => each.repeat === repeat);
+  if (!cell) throw invalid("That item has no such result under this judge and run config. Run the eval on it first.");
+  return {
+    ...cell,
+    item,
+    messages: await renderedPrompt(services, db, run_config_id, item),
+    repeats: cells.length,
+    output: await outputOf(db, cell, item),
+    scores: cell.scores && fromJson(cell.scores),
+    reason: cell.reason && fromJson(cell.reason),
+    error: cell.error && fromJson(cell.error),
+  };
+}
+
+async function renderedPrompt(_services: Services, _db: Db, _id: string, _item: StoredItem): Promise<CellDetail["messages"]> {
+  return [];
+}

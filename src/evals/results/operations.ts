@@ -1,0 +1,167 @@
+import { z } from "zod";
+import { Comparison, Leaderboard } from "../../core/evals/comparisons.ts";
+import { CellDetail, FailureDigest, Grid, WinsAndLosses } from "../../core/evals/items.ts";
+import { Results } from "../../core/evals/results.ts";
+import { Id } from "../../core/ids.ts";
+import { Name, pageOf, paging, Split } from "../../core/schemas.ts";
+import { defineOperation, type Operations } from "../../operations/define.ts";
+import type { Services } from "../services.ts";
+import { compare, leaderboard } from "./compare.ts";
+import { getComparison, listComparisons } from "./comparisons.ts";
+import { failureDigest, winsAndLosses } from "./digests.ts";
+import { cellDetail, grid } from "./grid.ts";
+import { getResults } from "./summaries.ts";
+import { addressing, byJobs, MOST_COLUMNS, sampling } from "./view.ts";
+
+const eval_id = Id.describe("The eval.");
+const RunConfigIds = z.array(Id).min(1).max(MOST_COLUMNS).optional();
+const run_config_ids = RunConfigIds.describe("By default the jobs', or all that the judge has scored.");
+const margin = z.number().min(0).max(4).optional().describe("A loss this small still counts as being as good.");
+const examples = z.number().int().min(0).max(50).default(8).describe("Most examples to return.");
+
+export const resultOperations = (services: Services): Operations => ({
+  get_results: defineOperation({
+    route: "GET /api/results",
+    summary:
+      "Each run config's mean score with its 95% interval, errors, cost, tokens and latency. On test an agent gets no breakdown, and each result counts as a look.",
+    agent: "allow",
+    effect: "staged",
+    input: z.object({
+      ...byJobs,
+      run_config_ids,
+      ...addressing,
+      ...sampling,
+      by: z.enum(["tag", "label"]).optional().describe("Break each result down by tag or by expected label."),
+    }),
+    output: Results,
+    run: (input, context) => getResults(services, input, context),
+  }),
+
+  compare_run_configs: defineOperation({
+    route: "POST /api/comparisons",
+    summary:
+      "Compare candidates with a baseline, item by item, from stored results. Only gain_confirmed supports claiming a gain. Each look at test makes the next harder to confirm.",
+    agent: "allow",
+    effect: "staged",
+    status: 201,
+    input: z.object({
+      ...byJobs,
+      baseline_id: Id.optional().describe("By default the first of several jobs, or else the task's default run config."),
+      candidate_ids: RunConfigIds.describe("Needed without job_ids."),
+      ...addressing,
+      ...sampling,
+      margin,
+    }),
+    output: Comparison,
+    run: (input, context) => compare(services, input, context),
+  }),
+
+  get_comparison: defineOperation({
+    route: "GET /api/comparisons/{id}",
+    summary: "Get a comparison as it was when it was made.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({ id: Id.describe("The comparison's id.") }),
+    output: Comparison,
+    run: ({ id }, { db, caller }) => getComparison(db, caller, id),
+  }),
+
+  list_comparisons: defineOperation({
+    route: "GET /api/comparisons",
+    summary: "List a task's comparisons, the newest first.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({ task_id: Id.describe("The task."), ...paging }),
+    output: pageOf(Comparison),
+    async run(input, { db, caller }) {
+      await services.workspace.tasks.get(db, input.task_id);
+      return listComparisons(db, caller, input);
+    },
+  }),
+
+  get_leaderboard: defineOperation({
+    route: "GET /api/evals/{eval_id}/leaderboard",
+    summary: "Every run config that has results on an eval, with its lineage and its verdict against the baseline.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({
+      eval_id,
+      baseline_id: Id.optional().describe("By default the task's default run config, or else the oldest."),
+      ...addressing,
+      ...sampling,
+      margin,
+    }),
+    output: Leaderboard,
+    run: (input, context) => leaderboard(services, input, context),
+  }),
+
+  list_item_results: defineOperation({
+    route: "GET /api/results/items",
+    summary: "A page of the grid of items by run configs, with clipped outputs and the judge's reasons.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({
+      ...byJobs,
+      run_config_ids,
+      ...addressing,
+      ...sampling,
+      only: z
+        .enum(["failures", "errors", "differs"])
+        .optional()
+        .describe("Only items that some run config fails, that have an error, or whose scores differ."),
+      tag: Name.optional().describe("Only items with this tag."),
+      search: z.string().max(500).optional().describe("Text to find in the input, expected output, outputs or reasons."),
+      ...paging,
+    }),
+    output: Grid,
+    run: (input, context) => grid(services, input, context),
+  }),
+
+  get_item_result: defineOperation({
+    route: "GET /api/results/items/{item_id}",
+    summary: "One cell of the grid, whole: the rendered prompt, the output with its trace, the scores and the reason.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({
+      item_id: Id.describe("The item."),
+      run_config_id: Id.describe("The run config."),
+      ...byJobs,
+      eval_config_id: addressing.eval_config_id,
+      repeat: z.number().int().min(0).optional().describe("Which repeat, from 0; by default the worst."),
+    }),
+    output: CellDetail,
+    run: (input, context) => cellDetail(services, input, context),
+  }),
+
+  get_failure_digest: defineOperation({
+    route: "GET /api/evals/{eval_id}/failures",
+    summary: "How a run config fails: its most confused labels, and examples with the judge's reasons.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({
+      eval_id,
+      run_config_id: Id.describe("The run config."),
+      ...addressing,
+      split: Split.optional().describe("By default all items for a person. For an agent train, or val if train has not been run."),
+      limit: examples,
+    }),
+    output: FailureDigest,
+    run: (input, context) => failureDigest(services, input, context),
+  }),
+
+  list_wins_and_losses: defineOperation({
+    route: "GET /api/evals/{eval_id}/wins_and_losses",
+    summary: "The items on which a candidate beats the baseline, and those on which it loses, with both outputs.",
+    agent: "allow",
+    effect: "read",
+    input: z.object({
+      eval_id,
+      baseline_id: Id.describe("The baseline run config."),
+      candidate_id: Id.describe("The candidate run config."),
+      ...addressing,
+      limit: examples,
+    }),
+    output: WinsAndLosses,
+    run: (input, context) => winsAndLosses(services, input, context),
+  }),
+});

@@ -1,0 +1,64 @@
+import type { Scores } from "../../core/evals/scores.ts";
+import { PERSON } from "../../operations/caller.ts";
+import { fromJson } from "../../storage/json.ts";
+import type { Db } from "../../storage/store.ts";
+import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
+import type { Services } from "../services.ts";
+import { cellsOf, isFailure, scoreIn, wholeText } from "./cells.ts";
+import { itemPages } from "./scan.ts";
+import { type Address, resolveView, type View } from "./view.ts";
+
+const FIELDS = [
+  ...["scores", "reason", "error", "preview", "output_key", "output_generation"],
+  ...["cost_usd", "input_tokens", "output_tokens", "latency_ms"],
+] as const;
+
+/** One repeat of one item under one run config, whole. */
+export interface ResultRow {
+  item: StoredItem;
+  run_config: StoredRunConfig;
+  repeat: number;
+  output: string | null;
+  scores: Scores | null;
+  /** Whether the view's score is a failing one. */
+  failed: boolean;
+  reason: string | null;
+  error: string | null;
+  cost_usd: number | null;
+  input_tokens: number;
+  output_tokens: number;
+  latency_ms: number | null;
+}
+
+/** For a person's export. A bad address is refused before any row is read; rows come a run config at a time. */
+export async function resultRows(
+  services: Services,
+  db: Db,
+  address: Address,
+): Promise<{ view: View; rows: AsyncIterable<ResultRow> }> {
+  const view = await resolveView(services, db, PERSON, address);
+  return { view, rows: rowsOf(services, db, view) };
+}
+
+async function* rowsOf(services: Services, db: Db, view: View): AsyncGenerator<ResultRow> {
+  for (const column of view.columns) {
+    for await (const items of itemPages(services, db, view)) {
+      const stored = await cellsOf(db, view, column, items, FIELDS);
+      for (const [index, item] of items.entries()) {
+        for (const cell of stored[index] ?? []) {
+          const { repeat, cost_usd, input_tokens, output_tokens, latency_ms } = cell;
+          yield {
+            item,
+            run_config: column.config,
+            output: await wholeText(db, cell, item),
+            scores: cell.scores && fromJson(cell.scores),
+            failed: isFailure(scoreIn(cell, view.score), view.score),
+            reason: cell.reason && fromJson(cell.reason),
+            error: cell.error && fromJson(cell.error).message,
+            ...{ repeat, cost_usd, input_tokens, output_tokens, latency_ms },
+          };
+        }
+      }
+    }
+  }
+}

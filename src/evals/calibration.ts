@@ -49,7 +49,8 @@ export async function calibration(services: Services, request: Request, context:
     });
   }
 
-  const merit = (judge: (typeof judges)[number]): number | null => (score.type === "pass_fail" ? judge.kappa : judge.kendall);
+  const merit = (judge: (typeof judges)[number]): number | null =>
+    score.type === "pass_fail" ? judge.kappa : judge.kendall;
   const error = (judge: (typeof judges)[number]): number => judge.mean_absolute_error ?? Number.MAX_VALUE;
   judges.sort((a, b) => (merit(b) ?? -2) - (merit(a) ?? -2) || error(a) - error(b));
   return {
@@ -68,7 +69,12 @@ export async function disagreements(
   const evaluation = await services.catalog.getEval(context.db, request.eval_id);
   const judge = await services.catalog.judgeOf(context.db, evaluation, request.eval_config_id);
   const score = scoreNamed(evaluation, request.score);
-  const { judged } = await judgedBy(context.db, judge.id, await opinionsOn(services, context, evaluation, score), score);
+  const { judged } = await judgedBy(
+    context.db,
+    judge.id,
+    await opinionsOn(services, context, evaluation, score),
+    score,
+  );
   const apart = judged.filter((each) => disagrees(each, score));
   return pageFrom(
     apart.sort((a, b) => gap(b) - gap(a)),

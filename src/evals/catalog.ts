@@ -44,7 +44,12 @@ export function createCatalog({ clock }: Platform) {
   }
 
   async function listEvalConfigs(db: Db, evalId: string): Promise<EvalConfig[]> {
-    const rows = await db.selectFrom("eval_configs").selectAll().where("eval_id", "=", evalId).orderBy("position").execute();
+    const rows = await db
+      .selectFrom("eval_configs")
+      .selectAll()
+      .where("eval_id", "=", evalId)
+      .orderBy("position")
+      .execute();
     return rows.map(toEvalConfig);
   }
 
@@ -54,7 +59,9 @@ export function createCatalog({ clock }: Platform) {
     if (chosen === null) throw invalid(`The eval "${evaluation.name}" has no judge. Add one with create_eval_config.`);
     const config = await getEvalConfig(db, chosen);
     if (config.eval_id !== evaluation.id) {
-      throw invalid(`The judge "${config.name}" belongs to another eval than "${evaluation.name}". Name one of its own.`);
+      throw invalid(
+        `The judge "${config.name}" belongs to another eval than "${evaluation.name}". Name one of its own.`,
+      );
     }
     return config;
   }
@@ -115,11 +122,18 @@ export function createCatalog({ clock }: Platform) {
     return getEvalConfig(tx, id);
   }
 
-  async function updateEval(tx: Tx, change: { id: string; name?: string; default_eval_config_id?: string }): Promise<Eval> {
+  async function updateEval(
+    tx: Tx,
+    change: { id: string; name?: string; default_eval_config_id?: string },
+  ): Promise<Eval> {
     const evaluation = await getEval(tx, change.id);
     const { id, name, default_eval_config_id } = { ...evaluation, ...change };
     if (change.default_eval_config_id) await judgeOf(tx, evaluation, change.default_eval_config_id);
-    await tx.updateTable("evals").set({ name: toJson(name), default_eval_config_id }).where("id", "=", id).execute();
+    await tx
+      .updateTable("evals")
+      .set({ name: toJson(name), default_eval_config_id })
+      .where("id", "=", id)
+      .execute();
     return getEval(tx, id);
   }
 
@@ -138,7 +152,17 @@ export function createCatalog({ clock }: Platform) {
 
   const made = (caller: Caller) => ({ author: toJson(authorOf(caller)), created_at: clock.now() });
 
-  return { getEval, listEvals, createEval, updateEval, deleteEval, getEvalConfig, listEvalConfigs, createEvalConfig, judgeOf };
+  return {
+    getEval,
+    listEvals,
+    createEval,
+    updateEval,
+    deleteEval,
+    getEvalConfig,
+    listEvalConfigs,
+    createEvalConfig,
+    judgeOf,
+  };
 }
 
 export const nextPosition = sql<number>`coalesce(max(position), 0) + 1`.as("position");

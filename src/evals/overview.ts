@@ -14,7 +14,11 @@ const newest = <T extends { id: string }>(all: T[], alwaysId: string | null = nu
   all.filter(({ id }, index) => id === alwaysId || index >= all.length - MOST);
 
 /** It reads only kept counts, and never an item or a result. */
-export async function overview(services: Services, projectId: string | undefined, context: ReadContext): Promise<Overview> {
+export async function overview(
+  services: Services,
+  projectId: string | undefined,
+  context: ReadContext,
+): Promise<Overview> {
   const { db } = context;
   const project = await services.workspace.projects.find(db, projectId);
   if (!project) return { project: null, tasks: [], task_count: 0, open_jobs: [] };
@@ -34,7 +38,11 @@ export async function overview(services: Services, projectId: string | undefined
   };
 }
 
-async function taskOverview(services: Services, task: Task, { db, caller }: ReadContext): Promise<Overview["tasks"][number]> {
+async function taskOverview(
+  services: Services,
+  task: Task,
+  { db, caller }: ReadContext,
+): Promise<Overview["tasks"][number]> {
   const { workspace, catalog } = services;
   const configs = await workspace.runConfigs.list(db, task.id);
   const evals = newest(await catalog.listEvals(db, task.id)).map(async (evaluation) => ({

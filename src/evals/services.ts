@@ -1,3 +1,4 @@
+import type { Jobs } from "../jobs/index.ts";
 import type { Models } from "../models/index.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Workspace } from "../workspace/index.ts";
@@ -8,6 +9,7 @@ import type { Generator } from "./generate/index.ts";
 export interface Services {
   platform: Platform;
   models: Models;
+  jobs: Jobs;
   workspace: Workspace;
   generator: Generator;
   catalog: Catalog;

@@ -21,7 +21,10 @@ export const PairedComparison = z
     wins: z.number().int().describe("Items where the candidate scores higher."),
     losses: z.number().int().describe("Items where it scores lower."),
     test: z.enum(["mcnemar", "paired_t", "sign"]).nullable().describe("The statistical test."),
-    p_value: z.number().nullable().describe("Corrected for the number of candidates, and for an agent's looks at test."),
+    p_value: z
+      .number()
+      .nullable()
+      .describe("Corrected for the number of candidates, and for an agent's looks at test."),
     uncorrected_p_value: z.number().nullable().describe("The test's own p-value."),
     look: z.number().int().nullable().describe("Which of an agent's looks at test it counts as; otherwise null."),
     detectable_difference: z

@@ -131,7 +131,10 @@ export const Calibration = z
           rank: z.number().int().nullable().describe("1 for the best agreement; null where none can be measured."),
           scored: z.number().int().describe("Rated outputs that it has scored."),
           errors: z.number().int().describe("Rated outputs where it failed."),
-          disagreements: z.number().int().describe("Outputs where it is half a pass, or a whole star, from the person."),
+          disagreements: z
+            .number()
+            .int()
+            .describe("Outputs where it is half a pass, or a whole star, from the person."),
           pearson: z.number().nullable().describe("Pearson's r; null where either side always says the same."),
           spearman: z.number().nullable().describe("Spearman's rho."),
           kendall: z.number().nullable().describe("Kendall's tau-b."),

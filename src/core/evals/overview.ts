@@ -33,7 +33,10 @@ const TaskOverview = z.object({
       }),
     )
     .describe("Its newest evals."),
-  test_looks: z.number().int().describe("How often agents have looked at test. Each look makes a gain harder to confirm."),
+  test_looks: z
+    .number()
+    .int()
+    .describe("How often agents have looked at test. Each look makes a gain harder to confirm."),
   last_comparison: z
     .object({
       id: Id.describe("The comparison's id."),

@@ -29,7 +29,11 @@ export const looksIn = (ledger: readonly LedgerEntry[]): number => Math.max(0, .
  * The entry for a result that the ledger lacks. Each look buys one comparison, which is fixed here, before the figures
  * are known. `incumbents` lists run configs by their claim to be the baseline.
  */
-export function nextEntry(ledger: readonly LedgerEntry[], result: TestResult, incumbents: readonly string[]): LedgerEntry {
+export function nextEntry(
+  ledger: readonly LedgerEntry[],
+  result: TestResult,
+  incumbents: readonly string[],
+): LedgerEntry {
   const number = ledger.length + 1;
   const peers = ledger.filter((entry) => entry.eval_config_id === result.eval_config_id);
   const rivals = peers.filter((entry) => entry.run_config_id !== result.run_config_id);

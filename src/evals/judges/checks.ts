@@ -142,7 +142,8 @@ export function problemWithExpected(check: Check, itemExpected: string | null): 
   }
   if (check.type === "fields_equal") {
     const wanted = parseJson(expected);
-    if (!isJsonObject(wanted)) return `The fields_equal check needs a JSON object as ${what}, which is ${quote(expected)}.`;
+    if (!isJsonObject(wanted))
+      return `The fields_equal check needs a JSON object as ${what}, which is ${quote(expected)}.`;
     const known = (check.fields ?? Object.keys(wanted)).some((field) => fieldOf(wanted, field) !== undefined);
     return known ? null : `The fields_equal check finds none of its fields in ${what}, ${quote(expected)}.`;
   }

@@ -29,7 +29,9 @@ export async function prepareJudge(models: Models, spec: JudgeSpec, scores: Scor
       const { item, output } = subject;
       const seen = [item.input, item.expected, item.checks, output.text, output.flaw, output.trace];
       // The requests bring in the judge's own prompt, which a later version may word differently.
-      const hash = createHash("sha256").update(identity).update(JSON.stringify([seen, method.requestsFor(subject)]));
+      const hash = createHash("sha256")
+        .update(identity)
+        .update(JSON.stringify([seen, method.requestsFor(subject)]));
       return hash.digest("base64url");
     },
 

@@ -62,7 +62,9 @@ function closingOf(text: string, start: number): number {
 /** A field by its own name, or else by a dotted path. */
 export function fieldOf(value: unknown, path: string): unknown {
   const own = (holder: unknown, key: string): unknown =>
-    (isJsonObject(holder) || Array.isArray(holder)) && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
+    (isJsonObject(holder) || Array.isArray(holder)) && Object.hasOwn(holder, key)
+      ? Reflect.get(holder, key)
+      : undefined;
   const direct = own(value, path);
   return direct === undefined ? path.split(".").reduce(own, value) : direct;
 }

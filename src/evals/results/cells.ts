@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import type { Item } from "../../core/workspace/items.ts";
 import type { Selectable } from "kysely";
 import type { Score } from "../../core/evals/scores.ts";
 import { average } from "../../core/statistics/evidence.ts";
+import type { Item } from "../../core/workspace/items.ts";
 import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
@@ -47,7 +47,7 @@ export async function cellsOf<Field extends keyof Cell>(
     : query.where("latest", "=", 1)
   ).execute();
 
-  const slots = new Map(items.map((item) => [item.id, { item, cells: Array<Pick<Cell, Field | Keys>>() }]));
+  const slots = new Map(items.map((item) => [item.id, { item, cells: [] as Pick<Cell, Field | Keys>[] }]));
   for (const row of rows) {
     const slot = slots.get(row.item_id);
     if (slot?.item.revision !== row.item_revision) continue;

@@ -6,10 +6,10 @@ import { SCORE_RANGES } from "../../core/evals/scores.ts";
 import { newId } from "../../core/ids.ts";
 import { type LedgerEntry, lookFor, type TestResult } from "../../core/statistics/looks.ts";
 import type { Contest, Pair } from "../../core/statistics/paired.ts";
-import type { StoredRunConfig } from "../../workspace/index.ts";
 import { authorOf, type Caller } from "../../operations/caller.ts";
 import type { ReadContext, StagedContext } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
+import type { StoredRunConfig } from "../../workspace/index.ts";
 import { enterResults } from "../honesty/ledger.ts";
 import { noteOn } from "../honesty/note.ts";
 import { isSealed, refuseSealed, requireComplete, requireWholeTest, testResultOf } from "../honesty/seal.ts";
@@ -69,7 +69,8 @@ async function viewToCompare(
   caller: Caller,
   { baseline_id, candidate_ids = [], ...address }: Request & { candidate_ids?: string[] },
 ): Promise<View> {
-  if (!address.job_ids && candidate_ids.length === 0) throw invalid("Say what to compare: give candidate_ids or job_ids.");
+  if (!address.job_ids && candidate_ids.length === 0)
+    throw invalid("Say what to compare: give candidate_ids or job_ids.");
   const named = await resolveView(services, db, caller, { ...address, run_config_ids: candidate_ids });
   const task = await services.workspace.tasks.get(db, named.evaluation.task_id);
   const firstJob = address.job_ids && candidate_ids.length === 0 && named.columns.length > 1 ? named.columns[0] : null;
@@ -128,7 +129,12 @@ async function measure(services: Services, db: Db, caller: Caller, view: View): 
 
   const base = await tally(db, view, first, pages);
   const field: Field = { baseline: entrantOf(base), candidates: [] };
-  const flags = await quoting(services, db, caller, rest.map(({ config }) => config));
+  const flags = await quoting(
+    services,
+    db,
+    caller,
+    rest.map(({ config }) => config),
+  );
   for (const column of rest) {
     const counted = await tally(db, view, column, pages);
     const pairs = pairsOf(base, counted);
@@ -152,7 +158,12 @@ function pairsOf(base: Tally, other: Tally): Pair[] {
 }
 
 /** The ids of those of the run configs' prompts that quote held-out items. */
-async function quoting({ workspace }: Services, db: Db, caller: Caller, configs: StoredRunConfig[]): Promise<Set<string | null>> {
+async function quoting(
+  { workspace }: Services,
+  db: Db,
+  caller: Caller,
+  configs: StoredRunConfig[],
+): Promise<Set<string | null>> {
   const ids = new Set(configs.flatMap(({ prompt_id }) => prompt_id ?? []));
   const prompts = await Promise.all([...ids].map((id) => workspace.prompts.get(db, id)));
   const quotes = prompts[0] ? await workspace.quotes.of(prompts[0].task_id, prompts, caller) : [];

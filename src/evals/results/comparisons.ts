@@ -26,7 +26,11 @@ export async function storeComparison(tx: Tx, comparison: Comparison): Promise<C
 }
 
 export async function getComparison(db: Db, caller: Caller, id: string): Promise<Comparison> {
-  const row = await db.selectFrom("comparisons").select(["sealed", "comparison"]).where("id", "=", id).executeTakeFirst();
+  const row = await db
+    .selectFrom("comparisons")
+    .select(["sealed", "comparison"])
+    .where("id", "=", id)
+    .executeTakeFirst();
   if (!row) throw notFound("comparison", id);
   if (row.sealed && caller.kind === "agent") {
     throw forbidden("A person made this comparison on test items. Make your own with compare_run_configs.");
@@ -47,6 +51,13 @@ export async function listComparisons(
     if (!last) throw notFound("page", cursor);
     query = query.where("position", "<", last.position);
   }
-  const rows = await query.orderBy("position", "desc").limit(limit + 1).execute();
-  return toPage(rows.map((row) => fromJson(row.comparison)), limit, ({ id }) => id);
+  const rows = await query
+    .orderBy("position", "desc")
+    .limit(limit + 1)
+    .execute();
+  return toPage(
+    rows.map((row) => fromJson(row.comparison)),
+    limit,
+    ({ id }) => id,
+  );
 }

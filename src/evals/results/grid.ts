@@ -131,7 +131,15 @@ export interface CellQuery extends Pick<Address, "eval_id" | "eval_config_id" | 
   repeat?: number;
 }
 
-const DETAILED = [...SHOWN, "score_key", "score_generation", "cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
+const DETAILED = [
+  ...SHOWN,
+  "score_key",
+  "score_generation",
+  "cost_usd",
+  "input_tokens",
+  "output_tokens",
+  "latency_ms",
+] as const;
 
 export async function cellDetail(
   services: Services,
@@ -155,6 +163,11 @@ export async function cellDetail(
   };
 }
 
-async function renderedPrompt(_services: Services, _db: Db, _id: string, _item: StoredItem): Promise<CellDetail["messages"]> {
+async function renderedPrompt(
+  _services: Services,
+  _db: Db,
+  _id: string,
+  _item: StoredItem,
+): Promise<CellDetail["messages"]> {
   return [];
 }

@@ -46,7 +46,9 @@ export const resultOperations = (services: Services): Operations => ({
     status: 201,
     input: z.object({
       ...byJobs,
-      baseline_id: Id.optional().describe("By default the first of several jobs, or else the task's default run config."),
+      baseline_id: Id.optional().describe(
+        "By default the first of several jobs, or else the task's default run config.",
+      ),
       candidate_ids: RunConfigIds.describe("Needed without job_ids."),
       ...addressing,
       ...sampling,
@@ -110,7 +112,11 @@ export const resultOperations = (services: Services): Operations => ({
         .optional()
         .describe("Only items that some run config fails, that have an error, or whose scores differ."),
       tag: Name.optional().describe("Only items with this tag."),
-      search: z.string().max(500).optional().describe("Text to find in the input, expected output, outputs or reasons."),
+      search: z
+        .string()
+        .max(500)
+        .optional()
+        .describe("Text to find in the input, expected output, outputs or reasons."),
       ...paging,
     }),
     output: Grid,
@@ -142,7 +148,9 @@ export const resultOperations = (services: Services): Operations => ({
       eval_id,
       run_config_id: Id.describe("The run config."),
       ...addressing,
-      split: Split.optional().describe("By default all items for a person. For an agent train, or val if train has not been run."),
+      split: Split.optional().describe(
+        "By default all items for a person. For an agent train, or val if train has not been run.",
+      ),
       limit: examples,
     }),
     output: FailureDigest,

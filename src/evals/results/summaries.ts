@@ -1,12 +1,19 @@
+import { invalid } from "../../core/errors.ts";
 import type { ResultSummary, Results } from "../../core/evals/results.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import { findEntry, type TestResult } from "../../core/statistics/looks.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
-import { invalid } from "../../core/errors.ts";
 import { enterResults, readLedger } from "../honesty/ledger.ts";
-import { isSealed, isWholeTest, refuseSealed, requireComplete, requireWholeTest, testResultOf } from "../honesty/seal.ts";
+import {
+  isSealed,
+  isWholeTest,
+  refuseSealed,
+  requireComplete,
+  requireWholeTest,
+  testResultOf,
+} from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { allItems } from "./scan.ts";
 import { breakDown, tally } from "./tally.ts";
@@ -43,7 +50,12 @@ export async function getResults(
 }
 
 /** The figures of what one job ran. On sealed items an agent gets them only once they are whole and in the ledger. */
-export async function summariseRun(services: Services, db: Db, caller: Caller, run: EvalRun): Promise<ResultSummary | null> {
+export async function summariseRun(
+  services: Services,
+  db: Db,
+  caller: Caller,
+  run: EvalRun,
+): Promise<ResultSummary | null> {
   const view = await viewOf(services, db, {}, [run]);
   const [column] = view.columns;
   const sealed = isSealed(caller, view);

@@ -8,7 +8,15 @@ import { cellsOf, itemScore } from "./cells.ts";
 import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
 
-const FIELDS = ["generation", "scores", "cost_usd", "judge_cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
+const FIELDS = [
+  "generation",
+  "scores",
+  "cost_usd",
+  "judge_cost_usd",
+  "input_tokens",
+  "output_tokens",
+  "latency_ms",
+] as const;
 const MOST_GROUPS = 100;
 
 export interface ItemResult {
@@ -34,7 +42,7 @@ export interface Tally {
 export async function tally(db: Db, view: View, column: Column, pages: ScannedItem[][]): Promise<Tally> {
   const others = view.evaluation.scores
     .filter(({ key }) => key !== view.score.key)
-    .map((score) => ({ score, observations: Array<Observation>() }));
+    .map((score) => ({ score, observations: [] as Observation[] }));
   const items: ItemResult[] = [];
   const latencies: number[] = [];
   const generations = new Set<number>();

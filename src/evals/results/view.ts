@@ -5,10 +5,9 @@ import { EvalRun } from "../../core/evals/scope.ts";
 import { type Score, scoreKey } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { Split } from "../../core/schemas.ts";
-import type { StoredRunConfig } from "../../workspace/index.ts";
 import type { Caller } from "../../operations/caller.ts";
-import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
+import type { StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
 
 export const MOST_COLUMNS = 50;
@@ -22,7 +21,13 @@ export const addressing = {
 
 export const sampling = {
   sample: z.number().int().min(1).max(1e9).optional().describe("Only the sample that a job with this size ran."),
-  seed: z.number().int().min(0).max(2 ** 32).optional().describe("That job's seed."),
+  seed: z
+    .number()
+    .int()
+    .min(0)
+    .max(2 ** 32)
+    .optional()
+    .describe("That job's seed."),
 };
 
 export const byJobs = {
@@ -69,7 +74,7 @@ export const subjectOf = ({ evaluation, judge, score, split, sample }: View) => 
 
 /** An agent's view is always of one split. Whether that split may be test is for the caller to settle. */
 export async function resolveView(services: Services, db: Db, caller: Caller, address: Address): Promise<View> {
-  const runs = await Promise.all((address.job_ids ?? []).map((id) => runOfJob(db, id)));
+  const runs = await Promise.all((address.job_ids ?? []).map((id) => runOfJob(services, db, id)));
   const view = await viewOf(services, db, address, runs);
   return caller.kind === "agent" ? { ...view, split: view.split ?? "val" } : view;
 }
@@ -117,10 +122,8 @@ function agreed<T extends string>(thing: string, values: Array<T | undefined>): 
   throw invalid(`Results are read for one ${thing} at a time, and these name both ${value} and ${other}.`);
 }
 
-async function runOfJob(db: Db, id: string): Promise<EvalRun> {
-  const job = await db.selectFrom("jobs").select("params").where("id", "=", id).executeTakeFirst();
-  if (!job) throw notFound("job", id);
-  const run = EvalRun.safeParse(fromJson(job.params)).data;
+async function runOfJob({ jobs }: Services, db: Db, id: string): Promise<EvalRun> {
+  const run = EvalRun.safeParse(await jobs.params(db, id)).data;
   if (!run) throw invalid(`The job ${id} did not run an eval. Name a job that run_eval started.`);
   return run;
 }

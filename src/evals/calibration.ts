@@ -4,7 +4,7 @@ import type { Calibration, Disagreement } from "../core/evals/items.ts";
 import { SCORE_RANGES, type Score, scoreKey } from "../core/evals/scores.ts";
 import type { Page } from "../core/schemas.ts";
 import { agreement, kappa, type Rated } from "../core/statistics/agreement.ts";
-import { OVERALL_SCORE, type RatingScores } from "../core/workspace/items.ts";
+import type { RatingScores } from "../core/workspace/items.ts";
 import type { ReadContext } from "../operations/define.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db } from "../storage/store.ts";
@@ -18,7 +18,7 @@ import type { Services } from "./services.ts";
 
 const EXCERPT = 300;
 const RATINGS_PER_READ = 500;
-const OVERALL_KEYS = [OVERALL_SCORE, "overall_rating"];
+const OVERALL_KEYS = ["overall", "overall_rating"];
 
 /** A person's score for one output, on the scale of the eval's score. */
 interface Opinion extends Omit<Disagreement, "judge" | "reason"> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
 import { pageOf, Split } from "../schemas.ts";
-import { Item } from "../workspace/items.ts";
+import { ChatTurn, Item } from "../workspace/items.ts";
 import { Output } from "../workspace/outputs.ts";
 import { counts, subject } from "./results.ts";
 import { Scores } from "./scores.ts";
@@ -45,9 +45,7 @@ export type Grid = z.infer<typeof Grid>;
 export const CellDetail = z
   .object({
     item: Item.describe("The item."),
-    messages: z
-      .array(z.object({ role: z.string().describe("Who speaks."), text: z.string().describe("What they say.") }))
-      .describe("The rendered prompt; empty for a logged output."),
+    turns: z.array(ChatTurn).describe("The rendered prompt; empty for a logged output."),
     repeats: z.number().int().describe("How many outputs the item has."),
     repeat: z.number().int().describe("Which of them this is, from 0."),
     output: Output.nullable().describe("The whole output with its trace; null if generating failed."),

@@ -6,7 +6,7 @@ import type { Item } from "../../core/workspace/items.ts";
 import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
-import { type CellsTable, PREVIEW_LENGTH } from "../../storage/tables/results.ts";
+import type { CellsTable } from "../../storage/tables/results.ts";
 import type { Column, View } from "./view.ts";
 
 /** What ties an item to its cells. */
@@ -71,6 +71,9 @@ export function itemScore(cells: ReadonlyArray<Pick<Cell, "scores">>, score: Sco
 export const isFailure = (value: number | null, { type }: Score): boolean =>
   value !== null && (type === "five_star" ? value < 3.5 : value <= 0.5);
 
+/** How much of an output its cell holds. */
+export const PREVIEW_LENGTH = 300;
+
 type OutputRef = Pick<Cell, "output_key" | "output_generation" | "preview">;
 
 /** Null where generating failed. */
@@ -88,7 +91,7 @@ export async function outputOf(db: Db, cell: OutputRef, item: Pick<Item, "output
 /** Reads the stored output only where the cell's preview may not be all of it. */
 export async function wholeText(db: Db, cell: OutputRef, item: Pick<Item, "output">): Promise<string | null> {
   const preview = cell.preview && fromJson(cell.preview);
-  if (preview === null || preview.length < PREVIEW_LENGTH - 2) return preview;
+  if (preview === null || preview.length < PREVIEW_LENGTH) return preview;
   await setImmediate();
   return (await outputOf(db, cell, item))?.text ?? preview;
 }

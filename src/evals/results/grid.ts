@@ -148,26 +148,19 @@ export async function cellDetail(
 ): Promise<CellDetail> {
   const item = await services.workspace.items.get(db, item_id, caller);
   const view = await resolveView(services, db, caller, { ...address, run_config_ids: [run_config_id] });
-  const [cells = []] = view.columns[0] ? await cellsOf(db, view, view.columns[0], [item], DETAILED) : [];
+  const [column] = view.columns;
+  const [cells = []] = column ? await cellsOf(db, view, column, [item], DETAILED) : [];
   const cell = repeat === undefined ? worstOf(cells, view.score) : cells.find((each) => each.repeat === repeat);
-  if (!cell) throw invalid("That item has no such result under this judge and run config. Run the eval on it first.");
+  if (!column || !cell)
+    throw invalid("That item has no such result under this judge and run config. Run the eval on it first.");
   return {
     ...cell,
     item,
-    messages: await renderedPrompt(services, db, run_config_id, item),
+    turns: (await services.generator.renderer(db, column.config))(item.input),
     repeats: cells.length,
     output: await outputOf(db, cell, item),
     scores: cell.scores && fromJson(cell.scores),
     reason: cell.reason && fromJson(cell.reason),
     error: cell.error && fromJson(cell.error),
   };
-}
-
-async function renderedPrompt(
-  _services: Services,
-  _db: Db,
-  _id: string,
-  _item: StoredItem,
-): Promise<CellDetail["messages"]> {
-  return [];
 }

@@ -6,7 +6,7 @@ import { type Caller, PERSON } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
-import { type Action, checkAction, createLifecycle, type NewJob } from "./lifecycle.ts";
+import { type Action, checkAction, createLifecycle, type NewJob, type Terms } from "./lifecycle.ts";
 import {
   AGENT,
   createViews,
@@ -59,10 +59,10 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
   return {
     register: <Params>(worker: Worker<Params>): void => void workers.set(worker.type, worker),
 
-    start: async <Params>(tx: Tx, worker: Worker<Params>, job: NewJob<Params>, caller: Caller): Promise<Job> =>
-      views.one(tx, await lifecycle.start(tx, worker, job, caller), caller),
+    start: async <Params>(tx: Tx, worker: Worker<Params>, jobs: NewJob<Params>[], caller: Caller, budget?: Budget): Promise<Job[]> =>
+      views.many(tx, await lifecycle.start(tx, worker, jobs, caller, budget), caller),
 
-    async carryOn(tx: Tx, terms: Parameters<typeof lifecycle.carryOn>[1], caller: Caller): Promise<Job | undefined> {
+    async carryOn(tx: Tx, terms: Terms, caller: Caller): Promise<Job | undefined> {
       const row = await lifecycle.carryOn(tx, terms, caller);
       return row && views.one(tx, row, caller);
     },
@@ -91,11 +91,6 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
     async errors(db: Db, id: string, paging: Paging, reader: Reader): Promise<Page<JobError>> {
       const worker = workerOf((await readJob(db, id)).type);
       return pageErrors(db, id, paging, reader.kind === "agent" ? worker.openToAgents : undefined);
-    },
-
-    async result(db: Db, id: string, caller: Caller): Promise<unknown> {
-      const row = await readJob(db, id);
-      return (await workerOf(row.type).result?.(db, paramsOf(row), caller)) ?? null;
     },
 
     async wait(ids: string[], timeoutMs: number, reader: Reader, signal: AbortSignal) {

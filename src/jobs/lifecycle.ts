@@ -18,12 +18,19 @@ export interface NewJob<Params> {
   params: Params;
   total: number;
   concurrency: number;
-  budget?: Budget;
   /** Set if what goes wrong in it may quote something that agents must not see. */
   sealed?: boolean;
   /** Equal for jobs that do the same work, for `carryOn`. */
   fingerprint?: string;
 }
+
+export interface Terms {
+  fingerprint: string;
+  concurrency: number;
+  budget?: Budget;
+}
+
+type Payment = Pick<JobRow, "payer" | "payer_conversation_id" | "payer_grant_id" | "grant_id">;
 
 export type Action = "pause" | "resume" | "retry" | "cancel" | "delete";
 
@@ -70,7 +77,7 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
   }
 
   /** Who pays from now on. An agent's budget is a grant inside its own, so it can only narrow it. */
-  async function chargeTo(tx: Tx, caller: Caller, budget: Budget | undefined) {
+  async function chargeTo(tx: Tx, caller: Caller, budget: Budget | undefined): Promise<Payment> {
     const held = caller.kind === "agent" ? caller.grant_id : null;
     return {
       payer: caller.kind,
@@ -89,19 +96,7 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
     }
   }
 
-  async function reopen(tx: Tx, job: JobRow, caller: Caller, budget: Budget | undefined, changes: Partial<JobRow>) {
-    const charge = await chargeTo(tx, caller, budget);
-    // A ceiling that a person set on their own job holds until they set another.
-    if (!budget && caller.kind === "person" && job.payer === "person") charge.grant_id = job.grant_id;
-    const worker = workerOf(job.type);
-    await worker.admit?.(tx, worker.params.parse(fromJson(job.params)), caller, charge.grant_id);
-    return transitions.reopen(tx, job, { ...charge, ...changes });
-  }
-
-  return {
-    async start<Params>(tx: Tx, worker: Worker<Params>, job: NewJob<Params>, caller: Caller): Promise<JobRow> {
-      const charge = await chargeTo(tx, caller, job.budget);
-      await worker.admit?.(tx, job.params, caller, charge.grant_id);
+  async function insert<Params>(tx: Tx, worker: Worker<Params>, job: NewJob<Params>, charge: Payment): Promise<JobRow> {
       const id = newId("job");
       const last = await tx.selectFrom("jobs").select("number").orderBy("number", "desc").limit(1).executeTakeFirst();
       const row = await tx
@@ -125,7 +120,7 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
           total: job.total,
           success: 0,
           error: 0,
-          started_by: caller.kind,
+          started_by: charge.payer,
           conversation_id: charge.payer_conversation_id,
           created_at: clock.now(),
           version: 1,
@@ -137,19 +132,40 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
       await tx.insertInto("job_slices").values(slices).execute();
       await transitions.dispatch(tx, row);
       return row;
+    }
+
+  async function reopen(tx: Tx, job: JobRow, caller: Caller, budget: Budget | undefined, changes: Partial<JobRow>) {
+    const charge = await chargeTo(tx, caller, budget);
+    // A ceiling that a person set on their own job holds until they set another.
+    if (!budget && caller.kind === "person" && job.payer === "person") charge.grant_id = job.grant_id;
+    const worker = workerOf(job.type);
+    await worker.admit?.(tx, worker.params.parse(fromJson(job.params)), caller, charge.grant_id);
+    return transitions.reopen(tx, job, { ...charge, ...changes });
+  }
+
+  return {
+    /** Jobs that start together share their budget. */
+    async start<Params>(tx: Tx, worker: Worker<Params>, jobs: NewJob<Params>[], caller: Caller, budget?: Budget) {
+      const charge = await chargeTo(tx, caller, budget);
+      const rows: JobRow[] = [];
+      for (const job of jobs) {
+        await worker.admit?.(tx, job.params, caller, charge.grant_id);
+        rows.push(await insert(tx, worker, job, charge));
+      }
+      return rows;
     },
 
     /**
      * Carries on a person's unfinished job of the same fingerprint on the new terms, even in a process that has
      * recovered nothing. Returns nothing if there is no such job.
      */
-    async carryOn(tx: Tx, terms: Pick<NewJob<unknown>, "concurrency" | "budget" | "fingerprint">, caller: Caller) {
+    async carryOn(tx: Tx, terms: Terms, caller: Caller) {
       if (caller.kind === "agent") throw forbidden("Leave out `resume`, and use resume_job to go on with a job.");
       const found = await tx
         .selectFrom("jobs")
         .select("id")
         .where("status", "in", ["pending", "running", "paused"])
-        .where("fingerprint", "=", terms.fingerprint ?? "")
+        .where("fingerprint", "=", terms.fingerprint)
         .where("payer", "=", "person")
         .orderBy("number", "desc")
         .executeTakeFirst();

@@ -21,8 +21,6 @@ export interface Worker<Params = unknown> {
   run(params: Params, slice: Slice): Promise<void>;
   /** The whole job's progress according to stored rows. Without `error`, the live count of errors stands. */
   recount?(db: Db, params: Params): Promise<Recount>;
-  /** What the job came to, as far as the caller may know. */
-  result?(db: Db, params: Params, caller: Caller): Promise<unknown>;
   /** What the work that is left would cost, for the person who approves going on with it. */
   quote?(db: Db, params: Params, caller: Caller, budget: Budget | undefined): Promise<Proposal["spend"]>;
   /** Throws if the caller, or the grant that it would spend under, may not start or resume the job. */

@@ -60,8 +60,8 @@ export const results: Migration = async (schema) => {
 
   await schema
     .createTable("calibration_cells")
-    .addColumn("eval_config_id", "text", (column) => column.notNull())
-    .addColumn("rating_id", "text", (column) => column.notNull())
+    .addColumn("eval_config_id", "text", (column) => column.notNull().references("eval_configs.id").onDelete("cascade"))
+    .addColumn("rating_id", "text", (column) => column.notNull().references("ratings.id").onDelete("cascade"))
     .addColumn("item_revision", "integer", (column) => column.notNull())
     .addColumn("scores", "text")
     .addColumn("reason", "text")

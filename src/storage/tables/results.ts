@@ -1,3 +1,4 @@
+import type { Output } from "../../core/workspace/outputs.ts";
 import type { Json } from "../json.ts";
 
 /** What a model call cost when it was made. A result that is reused keeps these figures and is not charged again. */
@@ -15,7 +16,7 @@ export interface RunsTable {
   run_config_id: string;
   /** Raised by every commit of cells, so that whatever is computed from them can be cached. */
   version: number;
-  /** The highest generation among its cells. */
+  /** The highest generation that a job has asked of it. */
   generation: number;
 }
 
@@ -24,8 +25,7 @@ export interface OutputsTable extends Paid {
   /** Stands for the whole request and the repeat number. */
   key: string;
   generation: number;
-  /** An `Output` of evals/generate. */
-  output: Json<unknown>;
+  output: Json<Output>;
   latency_ms: number | null;
 }
 
@@ -34,8 +34,7 @@ export interface ScoresTable extends Paid {
   /** Stands for all that the judge saw. */
   key: string;
   generation: number;
-  /** A `Verdict` of evals/judges. */
-  verdict: Json<unknown>;
+  verdict: Json<{ scores: Record<string, number>; reason: string | null }>;
 }
 
 /**
@@ -62,7 +61,7 @@ export interface CellsTable {
   score_generation: number | null;
   /** The start of the output's text, so that a page of results reads no whole output. */
   preview: Json<string> | null;
-  /** Each named score, from 0 to 1. */
+  /** Each score by its key, in its own range. */
   scores: Json<Record<string, number>> | null;
   /** The first of `scores`. */
   score: number | null;

@@ -1,0 +1,32 @@
+import { type Expression, expressionBuilder, type SqlBool } from "kysely";
+import { forbidden } from "../../core/errors.ts";
+import type { JobProperties } from "../../core/jobs/job.ts";
+import { type EvalConfig, judgeModel } from "../../core/evals/evals.ts";
+import type { ModelRef } from "../../core/models/model.ts";
+import type { Models } from "../../models/index.ts";
+import type { Caller } from "../../operations/caller.ts";
+import type { Db } from "../../storage/store.ts";
+import type { Tables } from "../../storage/tables/index.ts";
+
+/** Asks where an item is now, since a person may have moved it into the test split after it failed. */
+export function isOutsideTest(itemId: Expression<string>): Expression<SqlBool> {
+  const { exists, selectFrom } = expressionBuilder<Tables, never>();
+  return exists(selectFrom("items").select("items.id").where("items.id", "=", itemId).where("items.split", "<>", "test"));
+}
+
+/** Refuses a job whose models are not set up, or could not be held to the caller's budget. */
+export async function checkSpending(models: Models, db: Db, refs: ModelRef[], caller: Caller, grantId: string | null) {
+  if (refs.length === 0) return;
+  if (caller.kind === "agent" && grantId === null) {
+    throw forbidden("This job calls a model, and you have no budget. Ask the user to grant one.");
+  }
+  const described = await Promise.all(refs.map((ref) => models.describe(ref)));
+  if (grantId !== null) await models.grants.checkCovers(db, grantId, described);
+}
+
+export const judgeProperties = ({ id, name, judge }: EvalConfig): JobProperties["judge"] => ({
+  id,
+  name,
+  algorithm: judge.type,
+  model: judgeModel(judge)?.model ?? null,
+});

@@ -1,0 +1,71 @@
+import type { EvalRun } from "../../core/evals/scope.ts";
+import type { Output } from "../../core/workspace/outputs.ts";
+import { toJson } from "../../storage/json.ts";
+import type { Tx } from "../../storage/store.ts";
+import { fingerprintOf } from "../../workspace/hash.ts";
+import type { Verdict } from "../judges/judge.ts";
+import { storeCalibrationCells, verdictColumns } from "./calibration-worker.ts";
+import { type CellParts, toCell } from "./cells.ts";
+import type { PaidRow } from "./paid.ts";
+import { openRun, storeCells } from "./runs.ts";
+import type { Services } from "./services.ts";
+
+export interface ImportedResult extends Verdict {
+  item: CellParts["item"];
+  output: Output;
+  /** What is not given shows as an unknown cost, and no tokens. */
+  usage?: Partial<Pick<PaidRow<"outputs">, "cost_usd" | "input_tokens" | "output_tokens" | "latency_ms">>;
+}
+
+export interface ImportedVerdict extends Verdict {
+  rating_id: string;
+  item_revision: number;
+}
+
+/**
+ * Stores outputs and scores that were made elsewhere, up to 500 at a time, as if a job had run. The requests behind
+ * them are unknown, so no job takes them for cached. Of several results for one item the last is kept.
+ */
+export async function storeImported(
+  { evals }: Services,
+  tx: Tx,
+  { results, ...pair }: Pick<EvalRun, "eval_config_id" | "run_config_id"> & { results: ImportedResult[] },
+): Promise<void> {
+  if (results.length === 0) return;
+  const evaluation = await evals.getEval(tx, (await evals.getEvalConfig(tx, pair.eval_config_id)).eval_id);
+  const byItem = new Map(results.map((result) => [result.item.id, result]));
+  const parts = [...byItem.values()].map(({ item, output, usage, scores, reason }) => {
+    const paid = {
+      key: `imported-${fingerprintOf([pair.run_config_id, item.id, output])}`,
+      generation: 0,
+      output: toJson(output),
+      cost_usd: usage?.cost_usd ?? null,
+      input_tokens: usage?.input_tokens ?? 0,
+      output_tokens: usage?.output_tokens ?? 0,
+      latency_ms: usage?.latency_ms ?? null,
+    };
+    return { item, repeat: 0, generation: 0, answer: { output, paid }, judged: { verdict: { scores, reason } } };
+  });
+  await tx
+    .insertInto("outputs")
+    .values(parts.map(({ answer }) => answer.paid))
+    .onConflict((on) => on.doNothing())
+    .execute();
+  const cells = parts.map((part) => ({ ...toCell(evaluation, part), judge_cost_usd: null }));
+  await storeCells(tx, await openRun(tx, pair, 0), cells);
+}
+
+/** Likewise for a judge's verdicts on rated outputs. */
+export function storeImportedCalibration(
+  tx: Tx,
+  { eval_config_id, results }: { eval_config_id: string; results: ImportedVerdict[] },
+): Promise<void> {
+  const byRating = new Map(results.map((result) => [result.rating_id, result]));
+  const cells = [...byRating.values()].map(({ rating_id, item_revision, ...verdict }) => ({
+    eval_config_id,
+    rating_id,
+    item_revision,
+    ...verdictColumns(verdict),
+  }));
+  return storeCalibrationCells(tx, cells);
+}

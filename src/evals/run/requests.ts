@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { Id } from "../../core/ids.ts";
+import { Budget, Split } from "../../core/schemas.ts";
+
+export const MAX_CONCURRENCY = 256;
+
+const spending = {
+  concurrency: z.number().int().min(1).max(MAX_CONCURRENCY).default(8).describe("Most model calls at once."),
+  budget: Budget.optional().describe("A ceiling, at which it pauses. An agent's only narrows its own."),
+};
+
+const options = {
+  eval_config_id: Id.optional().describe("The judge; by default the eval's."),
+  split: Split.optional().describe("By default all items for a person, and val for an agent."),
+  repeats: z.number().int().min(1).max(100).default(1).describe("Outputs for each item."),
+  sample: z.number().int().min(1).max(100_000).optional().describe("Run only this many items, drawn by `seed`."),
+  seed: z.number().int().min(0).max(2 ** 31 - 1).default(0).describe("The same seed draws the same sample."),
+  fresh: z.boolean().default(false).describe("Pay for new outputs instead of using stored ones."),
+  ...spending,
+};
+
+export const RunRequest = z.object({
+  project_id: Id.optional().describe("The task's project, checked if given."),
+  task_id: Id.optional().describe("The eval's task, checked if given."),
+  eval_id: Id.describe("The eval."),
+  run_config_id: Id.describe("The run config."),
+  ...options,
+});
+export type RunRequest = z.infer<typeof RunRequest>;
+
+export const StartRequest = RunRequest.extend({
+  resume: z.boolean().default(false).describe("For people: carry on an unfinished job with these arguments, if any."),
+});
+export type StartRequest = z.infer<typeof StartRequest>;
+
+export const ComparisonRequest = z.object({
+  eval_id: Id.describe("The eval."),
+  run_config_ids: z.array(Id).min(1).max(50).describe("The run configs. Each gets a job, and they share `budget`."),
+  ...options,
+});
+export type ComparisonRequest = z.infer<typeof ComparisonRequest>;
+
+export const CalibrationRequest = z.object({
+  eval_id: Id.describe("The eval."),
+  eval_config_ids: z.array(Id).min(1).max(50).optional().describe("The judges; by default all of the eval's that can run."),
+  ...spending,
+});
+export type CalibrationRequest = z.infer<typeof CalibrationRequest>;

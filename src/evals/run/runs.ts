@@ -1,0 +1,119 @@
+import { sql } from "kysely";
+import type { EvalRun } from "../../core/evals/scope.ts";
+import { newId } from "../../core/ids.ts";
+import { notFound } from "../../core/errors.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import type { CellsTable, RunsTable } from "../../storage/tables/results.ts";
+import type { Generations } from "./paid.ts";
+
+type Pair = Pick<EvalRun, "eval_config_id" | "run_config_id">;
+
+export type NewCell = Omit<CellsTable, "run_id" | "latest" | "version">;
+
+export const findRun = (db: Db, { eval_config_id, run_config_id }: Pair): Promise<RunsTable | undefined> =>
+  db
+    .selectFrom("runs")
+    .selectAll()
+    .where("eval_config_id", "=", eval_config_id)
+    .where("run_config_id", "=", run_config_id)
+    .executeTakeFirst();
+
+/** Makes sure that the pair has a run, which has reached at least this generation. Returns its id. */
+export async function openRun(tx: Tx, { eval_config_id, run_config_id }: Pair, generation: number): Promise<string> {
+  const highest = sql<number>`case when runs.generation > excluded.generation then runs.generation else excluded.generation end`;
+  const { id } = await tx
+    .insertInto("runs")
+    .values({ id: newId("run"), eval_config_id, run_config_id, version: 0, generation })
+    .onConflict((on) => on.columns(["eval_config_id", "run_config_id"]).doUpdateSet({ generation: highest }))
+    .returning("id")
+    .executeTakeFirstOrThrow();
+  return id;
+}
+
+/** The newest generation that any judge has asked of a run config. */
+export async function currentGeneration(db: Db, runConfigId: string): Promise<number> {
+  const runs = db.selectFrom("runs").select("generation").where("run_config_id", "=", runConfigId);
+  return (await runs.orderBy("generation", "desc").limit(1).executeTakeFirst())?.generation ?? 0;
+}
+
+/** A generation that no stored result has. */
+export async function nextGeneration(tx: Tx): Promise<number> {
+  const { last } = await tx
+    .insertInto("generations")
+    .values({ id: 1, last: 1 })
+    .onConflict((on) => on.column("id").doUpdateSet((eb) => ({ last: eb("generations.last", "+", 1) })))
+    .returning("last")
+    .executeTakeFirstOrThrow();
+  return last;
+}
+
+/** Names one repeat of an item. Names sort in the order of the items. */
+export const unitName = (position: number, part: number | string): string =>
+  `${String(position).padStart(16, "0")}-${String(part).padStart(3, "0")}`;
+
+export type CellState = Pick<CellsTable, "item_revision" | "version" | "scores" | (typeof SOURCES)[number]>;
+
+/** The columns that say which output and verdict a cell stands on. */
+export const SOURCES = ["output_key", "output_generation", "score_key", "score_generation"] as const;
+
+/** The newest cells of these items within the generations, by `unitName`. */
+export async function cellStates(
+  db: Db,
+  runId: string,
+  positions: number[],
+  { first, last }: Generations,
+): Promise<Map<string, CellState>> {
+  const rows = await db
+    .selectFrom("cells")
+    .select(["position", "repeat", "item_revision", "version", "scores", ...SOURCES])
+    .where("run_id", "=", runId)
+    .where("position", "in", positions)
+    .where("generation", ">=", first)
+    .where("generation", "<=", last)
+    .orderBy("position")
+    .orderBy("repeat")
+    .orderBy("generation")
+    .execute();
+  return new Map(rows.map((row) => [unitName(row.position, row.repeat), row]));
+}
+
+const KEY = ["run_id", "position", "repeat", "generation"] as const;
+
+export async function storeCells(tx: Tx, runId: string, cells: NewCell[]): Promise<void> {
+  const [sample] = cells;
+  if (!sample) return;
+  const run = await tx
+    .updateTable("runs")
+    .set((eb) => ({ version: eb("version", "+", 1) }))
+    .where("id", "=", runId)
+    .returning(["version", "generation"])
+    .executeTakeFirst();
+  if (!run) throw notFound("run", runId);
+  const replaced = Object.fromEntries([...Object.keys(sample), "version"].map((name) => [name, sql.ref(`excluded.${name}`)]));
+  await tx
+    .insertInto("cells")
+    .values(cells.map((cell) => ({ ...cell, run_id: runId, latest: 1, version: run.version })))
+    .onConflict((on) => on.columns(KEY).doUpdateSet(replaced))
+    .execute();
+  if (run.generation > 0) await markSuperseded(tx, runId, [...new Set(cells.map((cell) => cell.position))]);
+}
+
+async function markSuperseded(tx: Tx, runId: string, positions: number[]): Promise<void> {
+  await tx
+    .updateTable("cells")
+    .set({ latest: 0 })
+    .where("run_id", "=", runId)
+    .where("position", "in", positions)
+    .where("latest", "=", 1)
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom("cells as newer")
+          .select("newer.generation")
+          .whereRef("newer.run_id", "=", "cells.run_id")
+          .whereRef("newer.position", "=", "cells.position")
+          .whereRef("newer.repeat", "=", "cells.repeat")
+          .whereRef("newer.generation", ">", "cells.generation"),
+      ),
+    )
+    .execute();
+}

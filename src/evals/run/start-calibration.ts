@@ -1,0 +1,54 @@
+import { invalid } from "../../core/errors.ts";
+import type { Job } from "../../core/jobs/job.ts";
+import type { Proposal } from "../../core/schemas.ts";
+import type { Caller } from "../../operations/caller.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import { createCalibrationWorker, estimateCalibration } from "./calibration-worker.ts";
+import { quoteOf } from "./estimate.ts";
+import type { CalibrationRequest } from "./requests.ts";
+import type { Services } from "./services.ts";
+import { counted } from "./words.ts";
+
+/** Checks, prices and starts calibration jobs, one for each judge. */
+export function createCalibrationStarter(services: Services) {
+  const { jobs, workspace, evals } = services;
+  const worker = createCalibrationWorker(services);
+  jobs.register(worker);
+
+  async function check(db: Db, { eval_id, eval_config_ids }: CalibrationRequest) {
+    const evaluation = await evals.getEval(db, eval_id);
+    const task = await workspace.tasks.get(db, evaluation.task_id);
+    const judges = eval_config_ids
+      ? await Promise.all([...new Set(eval_config_ids)].map((id) => evals.getEvalConfig(db, id)))
+      : (await evals.listEvalConfigs(db, eval_id)).filter(({ judge }) => judge.type !== "imported");
+    if (judges.length === 0) throw invalid(`The eval "${evaluation.name}" has no judge that can run. Create one first.`);
+    for (const judge of judges) {
+      if (judge.eval_id !== eval_id) {
+        throw invalid(`The judge "${judge.name}" is not part of the eval "${evaluation.name}". Check the ids.`);
+      }
+      await evals.prepareJudge(judge, evaluation);
+    }
+    const total = await workspace.ratings.count(db, task.id);
+    if (total === 0) throw invalid(`No output of "${task.name}" has a human rating. A person has to rate some first.`);
+    return { task, judges, total, params: judges.map(({ id }) => ({ eval_id, eval_config_id: id })) };
+  }
+
+  return {
+    async propose(db: Db, request: CalibrationRequest): Promise<Proposal> {
+      const { judges, total, params } = await check(db, request);
+      const names = new Intl.ListFormat("en").format(judges.map(({ name }) => `"${name}"`));
+      return {
+        summary: `Have ${names} score ${counted(total, "rated output")}, to measure agreement with the ratings.`,
+        spend: quoteOf(await estimateCalibration(services, db, params), request.budget),
+      };
+    },
+
+    /** Checks a request, and returns the write that starts its jobs. */
+    async prepareStart(db: Db, request: CalibrationRequest, caller: Caller): Promise<(tx: Tx) => Promise<Job[]>> {
+      const { task, total, params } = await check(db, request);
+      const shared = { project_id: task.project_id, total, concurrency: request.concurrency, sealed: true };
+      const newJobs = params.map((ofJudge) => ({ ...shared, params: ofJudge }));
+      return (tx) => jobs.start(tx, worker, newJobs, caller, request.budget);
+    },
+  };
+}

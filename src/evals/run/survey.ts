@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { EvalRun } from "../../core/evals/scope.ts";
+import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
+import { fromJson } from "../../storage/json.ts";
+import type { Db } from "../../storage/store.ts";
+import type { StoredItem } from "../../workspace/index.ts";
+import type { Plan } from "../generate/index.ts";
+import { findPaid, type Generations, type PaidRow } from "./paid.ts";
+import { unitName } from "./runs.ts";
+import { select } from "./selection.ts";
+import type { Services } from "./services.ts";
+import { UnitError } from "./session.ts";
+
+const UNITS_PER_BATCH = 200;
+
+export const EvalParams = EvalRun.extend({ fresh: z.boolean() });
+export type EvalParams = z.infer<typeof EvalParams>;
+
+export const generationsOf = ({ fresh, generation }: EvalParams): Generations => ({
+  first: fresh ? generation : 0,
+  last: generation,
+});
+
+/** All that a run needs, made ready once. Close its `producer` if it has generated. */
+export async function prepareRun({ evals, generator, workspace }: Services, db: Db, params: EvalParams) {
+  const evaluation = await evals.getEval(db, params.eval_id);
+  const judgeConfig = await evals.getEvalConfig(db, params.eval_config_id);
+  return {
+    params,
+    evaluation,
+    judgeConfig,
+    judge: await evals.prepareJudge(judgeConfig, evaluation),
+    producer: await generator.prepare(db, params.run_config_id),
+    selection: select(db, workspace, evaluation, params),
+    generations: generationsOf(params),
+  };
+}
+export type PreparedRun = Awaited<ReturnType<typeof prepareRun>>;
+
+/** Where a unit's output comes from. */
+export type Source =
+  | { type: "request"; key: string; plan: Plan }
+  | { type: "known"; output: Output; paid?: PaidRow<"outputs"> }
+  | { type: "impossible"; error: UnitError };
+
+/** One repeat of one item, with whatever is already stored for it. */
+export interface Unit {
+  name: string;
+  item: StoredItem;
+  repeat: number;
+  source: Source;
+  score?: PaidRow<"scores">;
+}
+
+/** Turns pages of items into batches of units. It reads what is stored a batch at a time, and calls no model. */
+export async function* survey(db: Db, run: PreparedRun, pages: AsyncIterable<StoredItem[]>): AsyncGenerator<Unit[]> {
+  const { repeats } = run.params;
+  const itemsPerBatch = Math.ceil(UNITS_PER_BATCH / repeats);
+  for await (const page of pages) {
+    for (let from = 0; from < page.length; from += itemsPerBatch) {
+      const units = page.slice(from, from + itemsPerBatch).flatMap((item) => unitsOf(run, item));
+      await findOutputs(db, run, units);
+      if (run.judge.model) await findScores(db, run, units);
+      yield units;
+    }
+  }
+}
+
+function unitsOf(run: PreparedRun, item: StoredItem): Unit[] {
+  const source = sourceOf(run, item);
+  return Array.from({ length: run.params.repeats }, (_, repeat) => ({
+    name: unitName(item.position, repeat),
+    item,
+    repeat,
+    source: source.type === "request" ? { ...source, key: `${source.key}-${repeat}` } : source,
+  }));
+}
+
+function sourceOf({ judge, producer }: PreparedRun, item: StoredItem): Source {
+  const problem = judge.problemWith(item);
+  if (problem !== null) return { type: "impossible", error: new UnitError("judge", problem) };
+  if (producer.config.kind === "logged") {
+    if (item.output !== null) return { type: "known", output: plainOutput(item.output) };
+    return { type: "impossible", error: new UnitError("generate", "This item has no logged output to judge.") };
+  }
+  try {
+    const plan = producer.plan(item);
+    return { type: "request", key: plan.key, plan };
+  } catch (error) {
+    return { type: "impossible", error: new UnitError("generate", error) };
+  }
+}
+
+export const knownSource = (paid: PaidRow<"outputs">): Source & { type: "known" } => ({
+  type: "known",
+  output: fromJson(paid.output),
+  paid,
+});
+
+async function findOutputs(db: Db, { generations }: PreparedRun, units: Unit[]): Promise<void> {
+  const keys = units.flatMap(({ source }) => (source.type === "request" ? source.key : []));
+  const stored = await findPaid(db, "outputs", keys, generations);
+  for (const unit of units) {
+    const paid = unit.source.type === "request" && stored.get(unit.source.key);
+    if (paid) unit.source = knownSource(paid);
+  }
+}
+
+async function findScores(db: Db, { judge, generations }: PreparedRun, units: Unit[]): Promise<void> {
+  const keys = new Map<Unit, string>();
+  for (const unit of units) {
+    if (unit.source.type === "known") keys.set(unit, judge.keyOf({ item: unit.item, output: unit.source.output }));
+  }
+  const stored = await findPaid(db, "scores", [...keys.values()], generations);
+  for (const [unit, key] of keys) unit.score = stored.get(key);
+}

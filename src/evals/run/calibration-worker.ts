@@ -10,7 +10,7 @@ import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
 import type { RatedOutput } from "../../workspace/index.ts";
 import type { Judge, Subject, Verdict } from "../judges/judge.ts";
 import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
-import { createTally, type Estimate, quoteOf } from "./estimate.ts";
+import { createTally, type Estimate, judgeCalls, quoteOf } from "./estimate.ts";
 import { findPaid, type PaidRow } from "./paid.ts";
 import { unitName } from "./runs.ts";
 import type { Services } from "./services.ts";
@@ -84,7 +84,7 @@ export async function estimateCalibration(services: Services, db: Db, all: Calib
     for await (const page of units()) {
       ratings += page.length;
       for (const { problem, score, key, subject } of page) {
-        if (model && problem === null && !score) tally.add(key, model, judge.requestsFor(subject));
+        if (model && problem === null && !score) tally.add(key, judgeCalls(model, judge.requestsFor(subject)));
       }
     }
     if (model) tally.uses(model);

@@ -91,6 +91,9 @@ export function createCaller(models: Models, clock: Clock, options: CallerOption
   };
 }
 
+/** For a check or a logged output, which say that they need no model. */
+export const noCalls: Call = () => Promise.reject(new Error("A model was called by something that has none"));
+
 function pauseFor({ model }: ModelRef, { kind, message: cause }: ModelFailure): Pause {
   const provider = (message: string): Pause => ({ reason: "provider", message, cause });
   switch (kind) {

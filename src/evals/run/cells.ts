@@ -1,13 +1,11 @@
 import type { Eval } from "../../core/evals/evals.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import { toJson } from "../../storage/json.ts";
-import type { CellError } from "../../storage/tables/results.ts";
+import { type CellError, PREVIEW_LENGTH } from "../../storage/tables/results.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import type { PaidRow } from "./paid.ts";
 import type { NewCell } from "./runs.ts";
 import type { Judged } from "./verdicts.ts";
-
-const PREVIEW_CHARACTERS = 300;
 
 export interface CellParts {
   item: Pick<StoredItem, "id" | "position" | "revision">;
@@ -32,7 +30,7 @@ export function toCell({ scores: [main] }: Eval, { item, repeat, generation, ans
     output_generation: output?.generation ?? null,
     score_key: score?.key ?? null,
     score_generation: score?.generation ?? null,
-    preview: answer ? toJson(answer.output.text.slice(0, PREVIEW_CHARACTERS)) : null,
+    preview: answer ? toJson(answer.output.text.slice(0, PREVIEW_LENGTH)) : null,
     scores: verdict ? toJson(verdict.scores) : null,
     score: (main && verdict?.scores[main.key]) ?? null,
     reason: verdict?.reason ? toJson(verdict.reason) : null,

@@ -1,11 +1,12 @@
 import type { Budget, Proposal } from "../../core/schemas.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
+import { DEFAULT_MAX_TOKENS } from "../../core/workspace/run-configs.ts";
 import { estimateInputTokens, type ModelInfo, type ModelRequest } from "../../models/index.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "./services.ts";
 import { type PreparedRun, survey } from "./survey.ts";
 
-/** The length that is assumed for an answer until a run config has given some. */
+/** The length that is assumed for a verdict, and for an answer until its run config has given some. */
 const LIKELY_OUTPUT_TOKENS = 200;
 const OUTPUTS_SAMPLED = 200;
 /** Answers vary in length, and a job that pauses just short of its end helps nobody. */
@@ -26,6 +27,21 @@ export interface Estimate {
   budget: Budget | null;
 }
 
+interface PlannedCall {
+  model: ModelInfo;
+  inputTokens: number;
+  outputTokens: number;
+  maxOutputTokens: number;
+}
+
+export const judgeCalls = (model: ModelInfo, requests: ModelRequest[]): PlannedCall[] =>
+  requests.map((request) => ({
+    model,
+    inputTokens: estimateInputTokens(request),
+    outputTokens: Math.min(LIKELY_OUTPUT_TOKENS, request.maxOutputTokens),
+    maxOutputTokens: request.maxOutputTokens,
+  }));
+
 /** Adds up calls that would be made. Calls for the same key are made once. */
 export function createTally() {
   const seen = new Set<string>();
@@ -38,20 +54,17 @@ export function createTally() {
     /** A model may be called even if all is cached now, since an item can be edited before the job gets to it. */
     uses: (model: ModelInfo): void => void used.add(model),
 
-    add(key: string, model: ModelInfo, requests: ModelRequest[], outputTokens = LIKELY_OUTPUT_TOKENS): void {
+    add(key: string, calls: PlannedCall[]): void {
       if (seen.has(key)) return;
       seen.add(key);
-      for (const request of requests) {
-        const input = estimateInputTokens(request);
-        const output = Math.min(outputTokens, request.maxOutputTokens);
-        const mostInput = input * RESERVED_PER_ESTIMATED_TOKEN;
+      for (const { model, inputTokens, outputTokens, maxOutputTokens } of calls) {
+        const mostInput = inputTokens * RESERVED_PER_ESTIMATED_TOKEN;
         priced &&= model.price !== null;
         likely.calls++;
-        likely.tokens += input + output;
-        likely.usd += model.estimateUsd(input, output) ?? 0;
-        if (mostInput + request.maxOutputTokens <= largest.tokens && used.size === 1) continue;
-        largest.tokens = Math.max(largest.tokens, mostInput + request.maxOutputTokens);
-        largest.usd = Math.max(largest.usd, model.estimateUsd(mostInput, request.maxOutputTokens) ?? 0);
+        likely.tokens += inputTokens + outputTokens;
+        likely.usd += model.estimateUsd(inputTokens, outputTokens) ?? 0;
+        largest.tokens = Math.max(largest.tokens, mostInput + maxOutputTokens);
+        largest.usd = Math.max(largest.usd, model.estimateUsd(mostInput, maxOutputTokens) ?? 0);
       }
     },
 
@@ -80,26 +93,28 @@ export async function estimateRun({ models }: Services, db: Db, run: PreparedRun
   const tally = createTally();
   const judging = judge.model && (await models.describe(judge.model));
   for (const model of [producer.model, judging]) if (model) tally.uses(model);
-  const outputTokens = await likelyOutputTokens(db, params.run_config_id);
-  const likelyOutput = plainOutput("an ".repeat(outputTokens));
+  const usualTokens = await usualOutputTokens(db, params.run_config_id);
+  const maxOutputTokens = producer.config.parameters.max_tokens ?? DEFAULT_MAX_TOKENS;
+  const likelyOutput = plainOutput("an ".repeat(usualTokens ?? Math.min(LIKELY_OUTPUT_TOKENS, maxOutputTokens)));
   let items = 0;
 
   for await (const units of survey(db, run, run.selection.pages())) {
     for (const { item, repeat, source, score } of units) {
       if (repeat === 0) items++;
       if (source.type === "request" && producer.model) {
-        tally.add(source.key, producer.model, [source.plan.request], outputTokens);
+        const { inputTokens, outputTokens } = source.plan.likelyCost();
+        tally.add(source.key, [{ model: producer.model, inputTokens, outputTokens: usualTokens ?? outputTokens, maxOutputTokens }]);
       }
       if (!judging || score || source.type === "impossible") continue;
       const subject = { item, output: source.type === "known" ? source.output : likelyOutput };
       const key = judge.keyOf(subject) + (source.type === "request" ? source.key : "");
-      tally.add(key, judging, judge.requestsFor(subject));
+      tally.add(key, judgeCalls(judging, judge.requestsFor(subject)));
     }
   }
   return tally.estimate(items);
 }
 
-async function likelyOutputTokens(db: Db, runConfigId: string): Promise<number> {
+async function usualOutputTokens(db: Db, runConfigId: string): Promise<number | undefined> {
   const cells = await db
     .selectFrom("runs")
     .innerJoin("cells", "cells.run_id", "runs.id")
@@ -108,7 +123,7 @@ async function likelyOutputTokens(db: Db, runConfigId: string): Promise<number> 
     .limit(OUTPUTS_SAMPLED)
     .execute();
   const lengths = cells.map((cell) => cell.output_tokens).filter((tokens) => tokens > 0);
-  if (lengths.length === 0) return LIKELY_OUTPUT_TOKENS;
+  if (lengths.length === 0) return undefined;
   return Math.ceil(lengths.reduce((sum, tokens) => sum + tokens) / lengths.length);
 }
 

@@ -7,7 +7,7 @@ import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { type CellParts, toCell } from "./cells.ts";
 import { estimateRun, quoteOf } from "./estimate.ts";
 import type { Generations } from "./paid.ts";
-import { type CellState, cellStates, findRun, type NewCell, openRun, SOURCES, storeCells, unitName } from "./runs.ts";
+import { type CellState, cellStates, findRun, type NewCell, openRun, SUBSTANCE, storeCells, unitName } from "./runs.ts";
 import { select } from "./selection.ts";
 import type { Services } from "./services.ts";
 import { type Obtain, runSession, UnitError } from "./session.ts";
@@ -58,7 +58,7 @@ export function createEvalWorker(services: Services): Worker<EvalParams> {
 
     async quote(db, params, caller, budget) {
       await evals.checkRun(db, caller, params);
-      return quoteOf(await estimateRun(services, db, await prepareRun(services, db, params)), budget);
+      return quoteOf(await estimateRun(services, db, await prepareRun(services, db, params, caller)), budget);
     },
 
     async recount(db, params) {
@@ -108,7 +108,7 @@ async function evaluate(run: PreparedRun, unit: Work, obtain: Obtain): Promise<E
   const { name, item, repeat, previous, counted } = unit;
   const parts: CellParts = { item, repeat, generation: run.generations.last };
   try {
-    parts.answer = await answerOf(run, unit, obtain);
+    parts.answer = await answerOf(unit, obtain);
     parts.judged = await judgeSubject(run.judge, { item, output: parts.answer.output }, obtain, unit.score);
   } catch (error) {
     if (!(error instanceof UnitError)) throw error;
@@ -118,16 +118,16 @@ async function evaluate(run: PreparedRun, unit: Work, obtain: Obtain): Promise<E
   }
   const cell = toCell(run.evaluation, parts);
   const unchanged =
-    isDone(previous, item) && previous.scores === cell.scores && SOURCES.every((source) => previous[source] === cell[source]);
+    isDone(previous, item) && SUBSTANCE.every((column) => previous[column] === cell[column]);
   return { unit: name, cell: unchanged ? undefined : cell, gain: counted ? 0 : 1 };
 }
 
-async function answerOf({ producer }: PreparedRun, { source }: Unit, obtain: Obtain) {
+async function answerOf({ source }: Unit, obtain: Obtain) {
   if (source.type === "impossible") throw source.error;
   if (source.type === "known") return source;
-  const paid = await obtain("outputs", source.key, async (call, bill, latencyMs) => {
-    const output = toJson(await producer.generate(source.plan, call));
-    return { ...bill(), latency_ms: latencyMs(), output };
+  const paid = await obtain("outputs", source.key, async (call, bill, signal) => {
+    const { output, latencyMs } = await source.plan.generate(call, signal);
+    return { ...bill(), latency_ms: latencyMs, output: toJson(output) };
   });
   return knownSource(paid);
 }

@@ -3,17 +3,13 @@ import { ResultSummary } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { Job, JobStatus } from "../../core/jobs/job.ts";
 import { Budget } from "../../core/schemas.ts";
+import { ChatTurn } from "../../core/workspace/items.ts";
 import { defineOperation, defineStream, type Operations } from "../../operations/define.ts";
 import type { EvalRuns } from "./index.ts";
 import { CalibrationRequest, ComparisonRequest, RunRequest, StartRequest } from "./requests.ts";
 
 const EVENTS =
   "Streams `progress` events, then `done` once no job is running. Each has `{progress, jobs}`. The jobs outlive the connection.";
-
-const SentMessage = z.object({
-  role: z.string().describe("`system`, `user`, `assistant` or `tool`."),
-  text: z.string().describe("What it says."),
-});
 
 export const evalRunOperations = (runs: EvalRuns): Operations => ({
   run_eval: defineOperation({
@@ -48,7 +44,7 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
       tokens: z.number().int().describe("Their likely tokens, input and output together."),
       budget: Budget.nullable().describe("A ceiling that it should end well within; null if it uses no model."),
       first_request: z
-        .array(SentMessage)
+        .array(ChatTurn)
         .nullable()
         .describe("The messages for the first item; null for logged outputs, and for an agent on test."),
     }),

@@ -51,10 +51,10 @@ export async function nextGeneration(tx: Tx): Promise<number> {
 export const unitName = (position: number, part: number | string): string =>
   `${String(position).padStart(16, "0")}-${String(part).padStart(3, "0")}`;
 
-export type CellState = Pick<CellsTable, "item_revision" | "version" | "scores" | (typeof SOURCES)[number]>;
+export type CellState = Pick<CellsTable, "item_revision" | "version" | (typeof SUBSTANCE)[number]>;
 
-/** The columns that say which output and verdict a cell stands on. */
-export const SOURCES = ["output_key", "output_generation", "score_key", "score_generation"] as const;
+/** Two cells of an item that agree in these say the same. */
+export const SUBSTANCE = ["generation", "scores", "output_key", "output_generation", "score_key", "score_generation"] as const;
 
 /** The newest cells of these items within the generations, by `unitName`. */
 export async function cellStates(
@@ -65,7 +65,7 @@ export async function cellStates(
 ): Promise<Map<string, CellState>> {
   const rows = await db
     .selectFrom("cells")
-    .select(["position", "repeat", "item_revision", "version", "scores", ...SOURCES])
+    .select(["position", "repeat", "item_revision", "version", ...SUBSTANCE])
     .where("run_id", "=", runId)
     .where("position", "in", positions)
     .where("generation", ">=", first)
@@ -78,6 +78,10 @@ export async function cellStates(
 }
 
 const KEY = ["run_id", "position", "repeat", "generation"] as const;
+
+/** A job that read an output before a fresh job replaced it must not put the old one back. */
+const NOT_OLDER = sql<boolean>`not coalesce(
+  cells.output_key = excluded.output_key and cells.output_generation > excluded.output_generation, false)`;
 
 export async function storeCells(tx: Tx, runId: string, cells: NewCell[]): Promise<void> {
   const [sample] = cells;
@@ -93,7 +97,7 @@ export async function storeCells(tx: Tx, runId: string, cells: NewCell[]): Promi
   await tx
     .insertInto("cells")
     .values(cells.map((cell) => ({ ...cell, run_id: runId, latest: 1, version: run.version })))
-    .onConflict((on) => on.columns(KEY).doUpdateSet(replaced))
+    .onConflict((on) => on.columns(KEY).doUpdateSet(replaced).where(NOT_OLDER))
     .execute();
   if (run.generation > 0) await markSuperseded(tx, runId, [...new Set(cells.map((cell) => cell.position))]);
 }

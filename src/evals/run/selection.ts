@@ -15,8 +15,8 @@ export interface Part {
 /** The items that a run covers. */
 export interface Selection {
   count(): Promise<number>;
-  /** In order of position. Equal inputs are in the same part. */
-  pages(part?: Part): AsyncGenerator<StoredItem[]>;
+  /** In order of position. Equal inputs are in the same part. `after` is a position. */
+  pages(part?: Part, after?: number): AsyncGenerator<StoredItem[]>;
 }
 
 export function select(
@@ -28,16 +28,16 @@ export function select(
   const filter: ItemFilter = { task_id, splits: split ? [split] : undefined, tag: tags[0] };
   let drawn: Promise<number[]> | undefined;
 
-  async function* matching(part?: Part): AsyncGenerator<StoredItem[]> {
-    for await (const page of items.pages(db, filter, { slice: part })) {
+  async function* matching(part?: Part, after = 0): AsyncGenerator<StoredItem[]> {
+    for await (const page of items.pages(db, filter, { slice: part, after })) {
       const kept = tags.length > 1 ? page.filter((item) => tags.every((tag) => item.tags.includes(tag))) : page;
       if (kept.length > 0) yield kept;
     }
   }
 
-  async function* sampled(size: number, part: Part = { index: 0, of: 1 }): AsyncGenerator<StoredItem[]> {
+  async function* sampled(size: number, part: Part = { index: 0, of: 1 }, after = 0): AsyncGenerator<StoredItem[]> {
     drawn ??= draw(matching(), size, seed);
-    const positions = await drawn;
+    const positions = (await drawn).filter((position) => position > after);
     for (let from = 0; from < positions.length; from += SAMPLED_PER_PAGE) {
       const wanted = positions.slice(from, from + SAMPLED_PER_PAGE);
       const query = items.query(db, filter).selectAll().where("items.position", "in", wanted);
@@ -48,7 +48,7 @@ export function select(
   }
 
   return {
-    pages: (part) => (sample === null ? matching(part) : sampled(sample, part)),
+    pages: (part, after) => (sample === null ? matching(part, after) : sampled(sample, part, after)),
     async count() {
       let total = tags.length > 1 ? 0 : await items.count(db, filter);
       if (tags.length > 1) for await (const page of matching()) total += page.length;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { messageOf } from "../../core/errors.ts";
-import type { Slice } from "../../jobs/index.ts";
-import type { Reply } from "../../models/index.ts";
+import type { Pause, Slice } from "../../jobs/index.ts";
+import { ModelFailure, type Reply } from "../../models/index.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { CellError } from "../../storage/tables/results.ts";
 import { type Call, JudgeError } from "../judges/judge.ts";
@@ -28,7 +28,7 @@ export class UnitError extends Error {
 export type Bill = Pick<PaidRow<"outputs">, "key" | "generation" | "cost_usd" | "input_tokens" | "output_tokens">;
 
 /** Makes the row of a result with `call`. `bill` says what the calls so far have cost. */
-type Buy<Table extends PaidTable> = (call: Call, bill: () => Bill, latencyMs: () => number) => Promise<PaidRow<Table>>;
+type Buy<Table extends PaidTable> = (call: Call, bill: () => Bill, signal: AbortSignal) => Promise<PaidRow<Table>>;
 
 /** The stored result for a key, which is bought only if no job has it or is buying it. Throws a `UnitError`. */
 export type Obtain = <Table extends PaidTable>(table: Table, key: string, buy: Buy<Table>) => Promise<PaidRow<Table>>;
@@ -83,8 +83,9 @@ export async function runSession<Unit extends Named, Cell>(
     try {
       const stored = await finders[table](key);
       if (stored) return stored;
-      const latency = (): number => Math.round(sum(replies, (reply) => reply.latencyMs));
-      row = await buy(metered, () => billOf(key, generations.last, replies), latency).catch((error: unknown) => {
+      row = await buy(metered, () => billOf(key, generations.last, replies), aborted).catch((error: unknown) => {
+        // Such failures of a model have stopped the slice already, so this one is a tool server's.
+        if (error instanceof ModelFailure && error.needsUser) slice.pause(toolServerDown(error));
         stopping.throwIfAborted();
         throw new UnitError(table === "outputs" ? "generate" : "judge", error);
       });
@@ -143,6 +144,12 @@ function createFeed<Unit>(pages: AsyncIterable<Unit[]>) {
     },
   };
 }
+
+const toolServerDown = ({ message: cause }: ModelFailure): Pause => ({
+  reason: "provider",
+  message: "A tool server can't be reached. Check it in Settings, then resume.",
+  cause,
+});
 
 const chargeOf = (reply: Reply): Reply["charge"] => reply.charge;
 

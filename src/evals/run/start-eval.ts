@@ -58,7 +58,7 @@ export function createEvalStarter(services: Services) {
     const seed = sample === null ? 0 : request.seed;
     const params = { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats, generation, fresh };
     await evals.checkRun(db, caller, params);
-    const run = await prepareRun(services, db, params);
+    const run = await prepareRun(services, db, params, caller);
     const items = await run.selection.count();
     if (items * repeats > MOST_UNITS) throw invalid("That is over a billion outputs. Lower `repeats`, or take a sample.");
     return { run, project_id, items, first: await firstRunnable(db, run, caller) };
@@ -80,7 +80,7 @@ export function createEvalStarter(services: Services) {
     async estimate(db: Db, request: RunRequest, caller: Caller) {
       const { run, first } = await check(db, request, caller);
       const shown = run.producer.config.kind === "model" && !isSealed(run, caller);
-      const first_request = shown ? run.producer.plan(first.item).request.messages : null;
+      const first_request = shown ? run.producer.plan(first.item).turns : null;
       return { ...(await estimateRun(services, db, run)), first_request };
     },
 

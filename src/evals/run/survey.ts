@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { EvalRun } from "../../core/evals/scope.ts";
-import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
+import type { Output } from "../../core/workspace/outputs.ts";
+import type { Caller } from "../../operations/caller.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
@@ -10,8 +11,10 @@ import { unitName } from "./runs.ts";
 import { select } from "./selection.ts";
 import type { Services } from "./services.ts";
 import { UnitError } from "./session.ts";
+import { noCalls } from "./calls.ts";
 
 const UNITS_PER_BATCH = 200;
+const NEVER = new AbortController().signal;
 
 export const EvalParams = EvalRun.extend({ fresh: z.boolean() });
 export type EvalParams = z.infer<typeof EvalParams>;
@@ -22,7 +25,7 @@ export const generationsOf = ({ fresh, generation }: EvalParams): Generations =>
 });
 
 /** All that a run needs, made ready once. Close its `producer` if it has generated. */
-export async function prepareRun({ evals, generator, workspace }: Services, db: Db, params: EvalParams) {
+export async function prepareRun({ evals, generator, workspace }: Services, db: Db, params: EvalParams, caller?: Caller) {
   const evaluation = await evals.getEval(db, params.eval_id);
   const judgeConfig = await evals.getEvalConfig(db, params.eval_config_id);
   return {
@@ -30,7 +33,7 @@ export async function prepareRun({ evals, generator, workspace }: Services, db: 
     evaluation,
     judgeConfig,
     judge: await evals.prepareJudge(judgeConfig, evaluation),
-    producer: await generator.prepare(db, params.run_config_id),
+    producer: await generator.prepare(db, params.run_config_id, caller),
     selection: select(db, workspace, evaluation, params),
     generations: generationsOf(params),
   };
@@ -58,7 +61,8 @@ export async function* survey(db: Db, run: PreparedRun, pages: AsyncIterable<Sto
   const itemsPerBatch = Math.ceil(UNITS_PER_BATCH / repeats);
   for await (const page of pages) {
     for (let from = 0; from < page.length; from += itemsPerBatch) {
-      const units = page.slice(from, from + itemsPerBatch).flatMap((item) => unitsOf(run, item));
+      const units: Unit[] = [];
+      for (const item of page.slice(from, from + itemsPerBatch)) units.push(...unitsOf(run, item, await sourceOf(run, item)));
       await findOutputs(db, run, units);
       if (run.judge.model) await findScores(db, run, units);
       yield units;
@@ -66,8 +70,7 @@ export async function* survey(db: Db, run: PreparedRun, pages: AsyncIterable<Sto
   }
 }
 
-function unitsOf(run: PreparedRun, item: StoredItem): Unit[] {
-  const source = sourceOf(run, item);
+function unitsOf(run: PreparedRun, item: StoredItem, source: Source): Unit[] {
   return Array.from({ length: run.params.repeats }, (_, repeat) => ({
     name: unitName(item.position, repeat),
     item,
@@ -76,16 +79,13 @@ function unitsOf(run: PreparedRun, item: StoredItem): Unit[] {
   }));
 }
 
-function sourceOf({ judge, producer }: PreparedRun, item: StoredItem): Source {
+async function sourceOf({ judge, producer }: PreparedRun, item: StoredItem): Promise<Source> {
   const problem = judge.problemWith(item);
   if (problem !== null) return { type: "impossible", error: new UnitError("judge", problem) };
-  if (producer.config.kind === "logged") {
-    if (item.output !== null) return { type: "known", output: plainOutput(item.output) };
-    return { type: "impossible", error: new UnitError("generate", "This item has no logged output to judge.") };
-  }
   try {
     const plan = producer.plan(item);
-    return { type: "request", key: plan.key, plan };
+    if (producer.model) return { type: "request", key: plan.key, plan };
+    return { type: "known", output: (await plan.generate(noCalls, NEVER)).output };
   } catch (error) {
     return { type: "impossible", error: new UnitError("generate", error) };
   }

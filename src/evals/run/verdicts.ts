@@ -1,5 +1,6 @@
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Judge, Subject, Verdict } from "../judges/judge.ts";
+import { noCalls } from "./calls.ts";
 import type { PaidRow } from "./paid.ts";
 import { type Obtain, UnitError } from "./session.ts";
 
@@ -8,10 +9,6 @@ export interface Judged {
   /** Absent where no model was asked. */
   paid?: PaidRow<"scores">;
 }
-
-const noCalls = (): never => {
-  throw new Error("A judge with no model tried to call one");
-};
 
 /** The verdict on a subject: `stored` if there is one, else bought, or just worked out for a check. */
 export async function judgeSubject(

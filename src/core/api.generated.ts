@@ -752,6 +752,368 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/evals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a task's evals, the oldest first. */
+        get: operations["list_evals"];
+        put?: never;
+        /** Create an eval, with its first judge if one is given. An identical one is returned and not repeated. */
+        post: operations["create_eval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an eval. */
+        get: operations["get_eval"];
+        put?: never;
+        post?: never;
+        /** Delete an eval with its judges, results and comparisons. */
+        delete: operations["delete_eval"];
+        options?: never;
+        head?: never;
+        /** Rename an eval, or choose its default judge. Its items and scores never change. */
+        patch: operations["update_eval"];
+        trace?: never;
+    };
+    "/api/eval_configs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an eval's judges, the oldest first. */
+        get: operations["list_eval_configs"];
+        put?: never;
+        /** Add a judge to an eval. Judges never change: to edit one, make another with it as the parent. */
+        post: operations["create_eval_config"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/eval_configs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a judge. */
+        get: operations["get_eval_config"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/results": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each run config's mean score with its 95% interval, errors, cost, tokens and latency. On test an agent gets no breakdown, and each result counts as a look. */
+        get: operations["get_results"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparisons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a task's comparisons, the newest first. */
+        get: operations["list_comparisons"];
+        put?: never;
+        /** Compare candidates with a baseline, item by item, from stored results. Only gain_confirmed supports claiming a gain. Each look at test makes the next harder to confirm. */
+        post: operations["compare_run_configs"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparisons/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a comparison as it was when it was made. */
+        get: operations["get_comparison"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/leaderboard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every run config that has results on an eval, with its lineage and its verdict against the baseline. */
+        get: operations["get_leaderboard"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/results/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of the grid of items by run configs, with clipped outputs and the judge's reasons. */
+        get: operations["list_item_results"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/results/items/{item_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One cell of the grid, whole: the rendered prompt, the output with its trace, the scores and the reason. */
+        get: operations["get_item_result"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/failures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How a run config fails: its most confused labels, and examples with the judge's reasons. */
+        get: operations["get_failure_digest"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/wins_and_losses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The items on which a candidate beats the baseline, and those on which it loses, with both outputs. */
+        get: operations["list_wins_and_losses"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A project at a glance: its tasks with their items, run configs, evals and judges, and its open jobs. */
+        get: operations["get_overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/calibration": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Rank an eval's judges by how well they agree with people's ratings of the same outputs. */
+        get: operations["get_calibration"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/disagreements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The rated outputs on which a judge and the person differ, the widest gap first. */
+        get: operations["list_disagreements"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/evals/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a job that scores a run config on an eval's items. Stored outputs are reused for free. Then use wait_for_jobs and get_job_result. */
+        post: operations["run_eval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/evals/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Estimate what run_eval would cost with these arguments, and show its first request. Calls no model. */
+        post: operations["estimate_eval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{id}/result": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an eval job's mean score with its 95% interval, counts and cost, from the results stored so far. */
+        get: operations["get_job_result"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/calibrations/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a job for each judge, which scores the outputs that people have rated. Then use wait_for_jobs and get_calibration. */
+        post: operations["calibrate_judges"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/run_comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start an eval job for each run config. Streams `progress` events, then `done` once no job is running. Each has `{progress, jobs}`. The jobs outlive the connection. */
+        post: operations["run_comparison"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/run_calibration": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a calibration job for each judge. Streams `progress` events, then `done` once no job is running. Each has `{progress, jobs}`. The jobs outlive the connection. */
+        post: operations["run_calibration"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/exports/items": {
         parameters: {
             query?: never;
@@ -1852,6 +2214,1057 @@ export interface components {
             cache_read_tokens: number;
             /** @description Input tokens written to the provider's cache. */
             cache_write_tokens: number;
+        };
+        EvalItemFilterInput: {
+            /** @description Only items that have all of these tags; empty for every item. */
+            tags: string[];
+        };
+        JudgeSpecInput: {
+            /**
+             * @description Passes when the output equals the value after trimming.
+             * @constant
+             */
+            type: "exact";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output contains the values.
+             * @constant
+             */
+            type: "contains";
+            /** @description Texts to find; by default the item's expected output. */
+            values?: string[];
+            /**
+             * @description Whether all (the default) or any must be found.
+             * @enum {string}
+             */
+            match?: "all" | "any";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output starts with the value.
+             * @constant
+             */
+            type: "starts_with";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the pattern matches somewhere in the output.
+             * @constant
+             */
+            type: "regex";
+            /** @description RE2 syntax; by default the item's expected output. */
+            pattern?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output's last number equals the value's, commas ignored.
+             * @constant
+             */
+            type: "numeric";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description The largest difference that passes; 0 by default. */
+            tolerance?: number;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON.
+             * @constant
+             */
+            type: "valid_json";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output has a JSON object or array in it.
+             * @constant
+             */
+            type: "contains_json";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON that fits the schema.
+             * @constant
+             */
+            type: "json_schema";
+            /** @description A JSON Schema. */
+            schema: {
+                [key: string]: unknown;
+            };
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output and the value are JSON objects with equal fields.
+             * @constant
+             */
+            type: "fields_equal";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Names or dotted paths; by default every field of the value. */
+            fields?: string[];
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model called the tool.
+             * @constant
+             */
+            type: "tool_called";
+            /** @description The tool's name; by default any tool. */
+            tool?: string;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description A model reasons, then gives each score.
+             * @constant
+             */
+            type: "llm";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description How to judge an output. */
+            rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description The judging model's temperature; 0 by default. */
+            temperature?: number;
+            /** @description Its output limit; 2,048 by default. */
+            max_tokens?: number;
+        } | {
+            /**
+             * @description As `llm`, with each rating weighted by its log-probabilities.
+             * @constant
+             */
+            type: "g_eval";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description How to judge an output. */
+            rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description The judging model's temperature; 0 by default. */
+            temperature?: number;
+            /** @description Its output limit; 2,048 by default. */
+            max_tokens?: number;
+        } | {
+            /**
+             * @description Passes when all of the item's own checks do.
+             * @constant
+             */
+            type: "item_checks";
+            /** @description The model for `llm_rubric` checks, as provider/name. */
+            model?: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description The judging model's temperature; 0 by default. */
+            temperature?: number;
+            /** @description Its output limit; 2,048 by default. */
+            max_tokens?: number;
+        } | {
+            /**
+             * @description Holds scores that were made elsewhere, and can't run.
+             * @constant
+             */
+            type: "imported";
+            /** @description What it was called where it came from. */
+            algorithm: string;
+            /** @description The model that it used there. */
+            model_name?: string;
+            /** @description The rubric that it used there. */
+            rubric?: string;
+        };
+        EvalItemFilter: {
+            /** @description Only items that have all of these tags; empty for every item. */
+            tags: string[];
+        };
+        Score: {
+            /** @description The name in lower case with `_` for spaces, under which values are stored. */
+            key: string;
+            /** @description What is scored. */
+            name: string;
+            /**
+             * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1.
+             * @enum {string}
+             */
+            type: "pass_fail" | "five_star" | "pass_fail_critical";
+            /** @description What an LLM judge looks for in this score. */
+            instruction?: string;
+        };
+        Eval: {
+            /** @description The eval's id. */
+            id: string;
+            /** @description The task whose items it scores. */
+            task_id: string;
+            /** @description What it measures. */
+            name: string;
+            /** @description Which items it covers. */
+            filter: components["schemas"]["EvalItemFilter"];
+            /** @description The scores wanted, the main one first. */
+            scores: components["schemas"]["Score"][];
+            /** @description The judge used where none is named; null until it has one. */
+            default_eval_config_id: string | null;
+            /** @description Who made it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        EvalConfig: {
+            /** @description The judge's id. */
+            id: string;
+            /** @description The eval whose scores it gives. */
+            eval_id: string;
+            /** @description The judge's name. */
+            name: string;
+            /** @description How it scores. */
+            judge: components["schemas"]["JudgeSpec"];
+            /** @description The judge that it is an edit of. */
+            parent_id: string | null;
+            /** @description Who made it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        JudgeSpec: {
+            /**
+             * @description Passes when the output equals the value after trimming.
+             * @constant
+             */
+            type: "exact";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output contains the values.
+             * @constant
+             */
+            type: "contains";
+            /** @description Texts to find; by default the item's expected output. */
+            values?: string[];
+            /**
+             * @description Whether all (the default) or any must be found.
+             * @enum {string}
+             */
+            match?: "all" | "any";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output starts with the value.
+             * @constant
+             */
+            type: "starts_with";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the pattern matches somewhere in the output.
+             * @constant
+             */
+            type: "regex";
+            /** @description RE2 syntax; by default the item's expected output. */
+            pattern?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output's last number equals the value's, commas ignored.
+             * @constant
+             */
+            type: "numeric";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description The largest difference that passes; 0 by default. */
+            tolerance?: number;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON.
+             * @constant
+             */
+            type: "valid_json";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output has a JSON object or array in it.
+             * @constant
+             */
+            type: "contains_json";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON that fits the schema.
+             * @constant
+             */
+            type: "json_schema";
+            /** @description A JSON Schema. */
+            schema: {
+                [key: string]: unknown;
+            };
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output and the value are JSON objects with equal fields.
+             * @constant
+             */
+            type: "fields_equal";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Names or dotted paths; by default every field of the value. */
+            fields?: string[];
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model called the tool.
+             * @constant
+             */
+            type: "tool_called";
+            /** @description The tool's name; by default any tool. */
+            tool?: string;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description A model reasons, then gives each score.
+             * @constant
+             */
+            type: "llm";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description How to judge an output. */
+            rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description The judging model's temperature; 0 by default. */
+            temperature?: number;
+            /** @description Its output limit; 2,048 by default. */
+            max_tokens?: number;
+        } | {
+            /**
+             * @description As `llm`, with each rating weighted by its log-probabilities.
+             * @constant
+             */
+            type: "g_eval";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description How to judge an output. */
+            rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description The judging model's temperature; 0 by default. */
+            temperature?: number;
+            /** @description Its output limit; 2,048 by default. */
+            max_tokens?: number;
+        } | {
+            /**
+             * @description Passes when all of the item's own checks do.
+             * @constant
+             */
+            type: "item_checks";
+            /** @description The model for `llm_rubric` checks, as provider/name. */
+            model?: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description The judging model's temperature; 0 by default. */
+            temperature?: number;
+            /** @description Its output limit; 2,048 by default. */
+            max_tokens?: number;
+        } | {
+            /**
+             * @description Holds scores that were made elsewhere, and can't run.
+             * @constant
+             */
+            type: "imported";
+            /** @description What it was called where it came from. */
+            algorithm: string;
+            /** @description The model that it used there. */
+            model_name?: string;
+            /** @description The rubric that it used there. */
+            rubric?: string;
+        };
+        Results: {
+            /** @description The task. */
+            task_id: string;
+            /** @description The eval. */
+            eval_id: string;
+            /** @description Its name. */
+            eval_name: string;
+            /** @description The judge. */
+            eval_config_id: string;
+            /** @description Its name. */
+            judge_name: string;
+            /** @description The score that the figures are of. */
+            score: components["schemas"]["Score"];
+            /** @description The split; null for all items. */
+            split: ("train" | "val" | "test") | null;
+            /** @description The size of the sample; null for the whole split. */
+            sample: number | null;
+            /** @description One for each run config. */
+            results: {
+                /** @description The run config. */
+                run_config_id: string;
+                /** @description Its name. */
+                run_config_name: string;
+                /** @description Items covered. */
+                total: number;
+                /** @description Items that have a score. */
+                scored: number;
+                /** @description Items where the provider or the judge failed. They are in no mean. */
+                errors: number;
+                /** @description The mean over scored items; null where none is scored. */
+                mean: number | null;
+                /** @description Its 95% interval. */
+                ci95: [
+                    number,
+                    number
+                ] | null;
+                /** @description The eval's other scores. */
+                other_scores: {
+                    /** @description The score's key. */
+                    key: string;
+                    /** @description The mean over scored items; null where none is scored. */
+                    mean: number | null;
+                    /** @description Its 95% interval. */
+                    ci95: [
+                        number,
+                        number
+                    ] | null;
+                }[];
+                /** @description What these outputs cost to make; null where a price is unknown. */
+                cost_usd: number | null;
+                /** @description What judging them cost; null where a price is unknown. */
+                judge_cost_usd: number | null;
+                /** @description Tokens sent for these outputs. */
+                input_tokens: number;
+                /** @description Tokens in these outputs. */
+                output_tokens: number;
+                /** @description The median time of an output. */
+                latency_ms: number | null;
+                /** @description The breakdown that `by` asked for, the weakest group first. */
+                groups?: components["schemas"]["ResultGroup"][];
+                /** @description How many smaller groups were left off. */
+                more_groups?: number;
+            }[];
+        };
+        ResultGroup: {
+            /** @description The tag or the expected label. */
+            name: string;
+            /** @description Items covered. */
+            total: number;
+            /** @description Items that have a score. */
+            scored: number;
+            /** @description Items where the provider or the judge failed. They are in no mean. */
+            errors: number;
+            /** @description The mean over scored items; null where none is scored. */
+            mean: number | null;
+            /** @description Its 95% interval. */
+            ci95: [
+                number,
+                number
+            ] | null;
+        };
+        Comparison: {
+            /** @description The comparison's id. */
+            id: string;
+            /** @description The task. */
+            task_id: string;
+            /** @description The eval. */
+            eval_id: string;
+            /** @description Its name. */
+            eval_name: string;
+            /** @description The judge. */
+            eval_config_id: string;
+            /** @description Its name. */
+            judge_name: string;
+            /** @description The score that the figures are of. */
+            score: components["schemas"]["Score"];
+            /** @description The split; null for all items. */
+            split: ("train" | "val" | "test") | null;
+            /** @description The size of the sample; null for the whole split. */
+            sample: number | null;
+            /** @description True on train and val, where candidates are picked: it confirms no gain. */
+            exploratory: boolean;
+            /** @description The loss that would still count as being as good. */
+            margin: number | null;
+            /** @description Each candidate against the baseline. */
+            comparisons: components["schemas"]["PairedComparison"][];
+            /** @description The baseline's, then each candidate's. */
+            results: components["schemas"]["ResultSummary"][];
+            /** @description Who asked for it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        PairedComparison: {
+            /** @description The baseline run config. */
+            baseline_id: string;
+            /** @description The candidate run config. */
+            candidate_id: string;
+            /** @description Its name. */
+            candidate_name: string;
+            /** @description From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing. */
+            verdict: ("better" | "worse" | "inconclusive") | null;
+            /** @description Whether it is `better` on test with a prompt that quotes no held-out item. */
+            gain_confirmed: boolean;
+            /** @description What may be concluded, in words. */
+            note: string;
+            /** @description Candidate minus baseline, over the items that both have scored. */
+            difference: number | null;
+            /** @description The difference's 95% interval, uncorrected. */
+            ci95: [
+                number,
+                number
+            ] | null;
+            /** @description Items that both have scored. */
+            pairs: number;
+            /** @description Items that one or both have not. */
+            missing: number;
+            /** @description Items where the candidate scores higher. */
+            wins: number;
+            /** @description Items where it scores lower. */
+            losses: number;
+            /** @description The statistical test. */
+            test: ("mcnemar" | "paired_t" | "sign") | null;
+            /** @description Corrected for the number of candidates, and for an agent's looks at test. */
+            p_value: number | null;
+            /** @description The test's own p-value. */
+            uncorrected_p_value: number | null;
+            /** @description Which of an agent's looks at test it counts as; otherwise null. */
+            look: number | null;
+            /** @description If inconclusive, the smallest true difference that this many items would usually show. */
+            detectable_difference: number | null;
+            /** @description The lowest difference that the data allow, corrected like `p_value`. */
+            worst_case: number | null;
+            /** @description Whether it is shown to lose less than the margin; null without one. */
+            as_good: boolean | null;
+            /** @description Whether its prompt quotes val or test items. */
+            quotes_held_out: boolean;
+            /** @description Its prompt's tokens minus the baseline's. */
+            prompt_token_growth: number | null;
+        };
+        ResultSummary: {
+            /** @description The run config. */
+            run_config_id: string;
+            /** @description Its name. */
+            run_config_name: string;
+            /** @description Items covered. */
+            total: number;
+            /** @description Items that have a score. */
+            scored: number;
+            /** @description Items where the provider or the judge failed. They are in no mean. */
+            errors: number;
+            /** @description The mean over scored items; null where none is scored. */
+            mean: number | null;
+            /** @description Its 95% interval. */
+            ci95: [
+                number,
+                number
+            ] | null;
+            /** @description The eval's other scores. */
+            other_scores: {
+                /** @description The score's key. */
+                key: string;
+                /** @description The mean over scored items; null where none is scored. */
+                mean: number | null;
+                /** @description Its 95% interval. */
+                ci95: [
+                    number,
+                    number
+                ] | null;
+            }[];
+            /** @description What these outputs cost to make; null where a price is unknown. */
+            cost_usd: number | null;
+            /** @description What judging them cost; null where a price is unknown. */
+            judge_cost_usd: number | null;
+            /** @description Tokens sent for these outputs. */
+            input_tokens: number;
+            /** @description Tokens in these outputs. */
+            output_tokens: number;
+            /** @description The median time of an output. */
+            latency_ms: number | null;
+        };
+        Leaderboard: {
+            /** @description The task. */
+            task_id: string;
+            /** @description The eval. */
+            eval_id: string;
+            /** @description Its name. */
+            eval_name: string;
+            /** @description The judge. */
+            eval_config_id: string;
+            /** @description Its name. */
+            judge_name: string;
+            /** @description The score that the figures are of. */
+            score: components["schemas"]["Score"];
+            /** @description The split; null for all items. */
+            split: ("train" | "val" | "test") | null;
+            /** @description The size of the sample; null for the whole split. */
+            sample: number | null;
+            /** @description True on train and val, where candidates are picked: it confirms no gain. */
+            exploratory: boolean;
+            /** @description The loss that would still count as being as good. */
+            margin: number | null;
+            /** @description Each candidate against the baseline. */
+            comparisons: components["schemas"]["PairedComparison"][];
+            /** @description The baseline; null while nothing has results. */
+            baseline_id: string | null;
+            /** @description Every run config that has results, the best mean first. */
+            results: {
+                /** @description The run config. */
+                run_config_id: string;
+                /** @description Its name. */
+                run_config_name: string;
+                /** @description Items covered. */
+                total: number;
+                /** @description Items that have a score. */
+                scored: number;
+                /** @description Items where the provider or the judge failed. They are in no mean. */
+                errors: number;
+                /** @description The mean over scored items; null where none is scored. */
+                mean: number | null;
+                /** @description Its 95% interval. */
+                ci95: [
+                    number,
+                    number
+                ] | null;
+                /** @description The eval's other scores. */
+                other_scores: {
+                    /** @description The score's key. */
+                    key: string;
+                    /** @description The mean over scored items; null where none is scored. */
+                    mean: number | null;
+                    /** @description Its 95% interval. */
+                    ci95: [
+                        number,
+                        number
+                    ] | null;
+                }[];
+                /** @description What these outputs cost to make; null where a price is unknown. */
+                cost_usd: number | null;
+                /** @description What judging them cost; null where a price is unknown. */
+                judge_cost_usd: number | null;
+                /** @description Tokens sent for these outputs. */
+                input_tokens: number;
+                /** @description Tokens in these outputs. */
+                output_tokens: number;
+                /** @description The median time of an output. */
+                latency_ms: number | null;
+                /** @description Its model. */
+                model: string | null;
+                /** @description About how many tokens its prompt has. */
+                prompt_tokens: number | null;
+                /** @description The run config that it was derived from. */
+                parent_id: string | null;
+                /** @description Its place among the task's run configs, in order of creation. */
+                number: number;
+                /** @description Milliseconds since 1970, UTC. */
+                created_at: number;
+            }[];
+        };
+        Grid: {
+            /** @description The entries of this page. */
+            items: components["schemas"]["GridRow"][];
+            /** @description Pass as `cursor` for the next page; null on the last. */
+            next_cursor: string | null;
+            /** @description The columns. */
+            run_configs: {
+                /** @description The run config. */
+                id: string;
+                /** @description Its name. */
+                name: string;
+            }[];
+        };
+        GridRow: {
+            /** @description The item. */
+            item_id: string;
+            /** @description The start of its input. */
+            input: string;
+            /** @description The start of its expected output. */
+            expected: string | null;
+            /**
+             * @description Its split.
+             * @enum {string}
+             */
+            split: "train" | "val" | "test";
+            /** @description One for each of `run_configs`; null where it has not run. */
+            cells: (components["schemas"]["GridCell"] | null)[];
+        };
+        GridCell: {
+            /** @description The mean over its repeats; null if none was scored. */
+            score: number | null;
+            /** @description Whether that is a failing score: a half or less, or under 3.5 stars. */
+            failed: boolean;
+            /** @description How many outputs the item has. */
+            repeats: number;
+            /** @description The start of the output, of the worst repeat where there are several. */
+            output: string | null;
+            /** @description The start of the judge's reason for it. */
+            reason: string | null;
+            /** @description The start of the provider's or the judge's error. */
+            error: string | null;
+        };
+        CellDetail: {
+            /** @description The item. */
+            item: components["schemas"]["Item"];
+            /** @description The rendered prompt; empty for a logged output. */
+            turns: components["schemas"]["ChatTurn"][];
+            /** @description How many outputs the item has. */
+            repeats: number;
+            /** @description Which of them this is, from 0. */
+            repeat: number;
+            /** @description The whole output with its trace; null if generating failed. */
+            output: components["schemas"]["Output"] | null;
+            /** @description The judge's scores by key; null after an error. */
+            scores: {
+                [key: string]: number;
+            } | null;
+            /** @description The judge's reason. */
+            reason: string | null;
+            /** @description Why it has no score. */
+            error: {
+                /**
+                 * @description What failed.
+                 * @enum {string}
+                 */
+                stage: "generate" | "judge";
+                /** @description The provider's or the judge's own words. */
+                message: string;
+                /** @description The judge's replies that could not be read. */
+                replies?: string[];
+            } | null;
+            /** @description What the output cost; null where the price is unknown. */
+            cost_usd: number | null;
+            /** @description Tokens sent. */
+            input_tokens: number;
+            /** @description Tokens received. */
+            output_tokens: number;
+            /** @description How long the output took. */
+            latency_ms: number | null;
+        };
+        FailureDigest: {
+            /** @description The task. */
+            task_id: string;
+            /** @description The eval. */
+            eval_id: string;
+            /** @description Its name. */
+            eval_name: string;
+            /** @description The judge. */
+            eval_config_id: string;
+            /** @description Its name. */
+            judge_name: string;
+            /** @description The score that the figures are of. */
+            score: components["schemas"]["Score"];
+            /** @description The split; null for all items. */
+            split: ("train" | "val" | "test") | null;
+            /** @description The size of the sample; null for the whole split. */
+            sample: number | null;
+            /** @description Items covered. */
+            total: number;
+            /** @description Items that have a score. */
+            scored: number;
+            /** @description Items where the provider or the judge failed. They are in no mean. */
+            errors: number;
+            /** @description Items with a failing score. */
+            failures: number;
+            /** @description The most frequent wrong answers, where answers are short labels. */
+            confusions: {
+                /** @description The right label. */
+                expected: string;
+                /** @description What the model said instead. */
+                answered: string;
+                /** @description On how many items. */
+                count: number;
+            }[];
+            /** @description Failures, one of each frequent confusion before a second of any. */
+            examples: {
+                /** @description The item. */
+                item_id: string;
+                /** @description The start of its input. */
+                input: string;
+                /** @description The start of its expected output. */
+                expected: string | null;
+                /** @description The start of the output. */
+                output: string | null;
+                /** @description The start of the judge's reason. */
+                reason: string | null;
+            }[];
+        };
+        WinsAndLosses: {
+            /** @description The task. */
+            task_id: string;
+            /** @description The eval. */
+            eval_id: string;
+            /** @description Its name. */
+            eval_name: string;
+            /** @description The judge. */
+            eval_config_id: string;
+            /** @description Its name. */
+            judge_name: string;
+            /** @description The score that the figures are of. */
+            score: components["schemas"]["Score"];
+            /** @description The split; null for all items. */
+            split: ("train" | "val" | "test") | null;
+            /** @description The size of the sample; null for the whole split. */
+            sample: number | null;
+            /** @description Items where the candidate scores higher. */
+            wins: {
+                /** @description How many wins there are. */
+                count: number;
+                /** @description Those with the largest difference. */
+                examples: {
+                    /** @description The item. */
+                    item_id: string;
+                    /** @description The start of its input. */
+                    input: string;
+                    /** @description The start of its expected output. */
+                    expected: string | null;
+                    /** @description The baseline's result. */
+                    baseline: components["schemas"]["GridCell"];
+                    /** @description The candidate's result. */
+                    candidate: components["schemas"]["GridCell"];
+                }[];
+            };
+            /** @description Items where it scores lower. */
+            losses: {
+                /** @description How many losses there are. */
+                count: number;
+                /** @description Those with the largest difference. */
+                examples: {
+                    /** @description The item. */
+                    item_id: string;
+                    /** @description The start of its input. */
+                    input: string;
+                    /** @description The start of its expected output. */
+                    expected: string | null;
+                    /** @description The baseline's result. */
+                    baseline: components["schemas"]["GridCell"];
+                    /** @description The candidate's result. */
+                    candidate: components["schemas"]["GridCell"];
+                }[];
+            };
+        };
+        Overview: {
+            /** @description The project; null in an empty workspace. */
+            project: {
+                /** @description The project's id. */
+                id: string;
+                /** @description Its name. */
+                name: string;
+            } | null;
+            /** @description Its newest tasks. */
+            tasks: {
+                /** @description The task's id. */
+                id: string;
+                /** @description Its name. */
+                name: string;
+                /** @description The start of its instruction. */
+                instruction: string;
+                /** @description What its items are like. */
+                dataset: components["schemas"]["Dataset"];
+                /** @description The run config in use today, and so the usual baseline. */
+                default_run_config_id: string | null;
+                /** @description The default and the newest. */
+                run_configs: {
+                    /** @description The run config's id. */
+                    id: string;
+                    /** @description Its name. */
+                    name: string;
+                    /** @description Its model; null for logged outputs. */
+                    model: string | null;
+                    /** @description Its prompt. */
+                    prompt_id: string | null;
+                    /** @description The run config that it was derived from. */
+                    parent_id: string | null;
+                }[];
+                /** @description How many there are in all. */
+                run_config_count: number;
+                /** @description Its newest evals. */
+                evals: {
+                    /** @description The eval's id. */
+                    id: string;
+                    /** @description Its name. */
+                    name: string;
+                    /** @description The keys of its scores. */
+                    scores: string[];
+                    /** @description The tags that its items must have. */
+                    tags: string[];
+                    /** @description Its default judge. */
+                    default_eval_config_id: string | null;
+                    /** @description The default and the newest. */
+                    judges: {
+                        /** @description The judge's id. */
+                        id: string;
+                        /** @description Its name. */
+                        name: string;
+                    }[];
+                }[];
+                /** @description How often agents have looked at test. Each look makes a gain harder to confirm. */
+                test_looks: number;
+                /** @description The newest comparison; null if there is none. */
+                last_comparison: {
+                    /** @description The comparison's id. */
+                    id: string;
+                    /** @description Its split. */
+                    split: ("train" | "val" | "test") | null;
+                    /** @description Its verdicts. */
+                    comparisons: {
+                        /** @description The candidate run config. */
+                        candidate_id: string;
+                        /** @description From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing. */
+                        verdict: ("better" | "worse" | "inconclusive") | null;
+                        /** @description Whether it is `better` on test with a prompt that quotes no held-out item. */
+                        gain_confirmed: boolean;
+                    }[];
+                } | null;
+            }[];
+            /** @description How many there are in all. */
+            task_count: number;
+            /** @description The newest jobs that have not ended. */
+            open_jobs: {
+                /** @description The job's id. */
+                id: string;
+                /** @description pending, running or paused. */
+                status: string;
+                /** @description Its units of work. */
+                total: number;
+                /** @description How many are done. */
+                success: number;
+            }[];
+        };
+        Calibration: {
+            /** @description The score that the figures are of. */
+            score: components["schemas"]["Score"];
+            /** @description Outputs that a person has rated on this score; for agents, outside test. */
+            rated: number;
+            /** @description The eval's judges, the best first: by kappa for pass/fail, and otherwise by Kendall's tau-b. */
+            judges: {
+                /** @description The judge. */
+                eval_config_id: string;
+                /** @description Its name. */
+                name: string;
+                /** @description 1 for the best agreement; null where none can be measured. */
+                rank: number | null;
+                /** @description Rated outputs that it has scored. */
+                scored: number;
+                /** @description Rated outputs where it failed. */
+                errors: number;
+                /** @description Outputs where it is half a pass, or a whole star, from the person. */
+                disagreements: number;
+                /** @description Pearson's r; null where either side always says the same. */
+                pearson: number | null;
+                /** @description Spearman's rho. */
+                spearman: number | null;
+                /** @description Kendall's tau-b. */
+                kendall: number | null;
+                /** @description On the score's own scale. */
+                mean_absolute_error: number | null;
+                /** @description Cohen's kappa; null for five stars. */
+                kappa: number | null;
+            }[];
+        };
+        Disagreement: {
+            /** @description The item. */
+            item_id: string;
+            /** @description The start of its input. */
+            input: string;
+            /** @description The start of its expected output. */
+            expected: string | null;
+            /** @description The person's rating. */
+            rating_id: string;
+            /** @description The start of the rated output. */
+            output: string;
+            /** @description The person's score. */
+            human: number;
+            /** @description The judge's score. */
+            judge: number;
+            /** @description The start of the person's reason. */
+            note: string;
+            /** @description The start of the judge's reason. */
+            reason: string | null;
         };
         MappingChoiceInput: {
             /** @description The columns that make the input. */
@@ -4572,6 +5985,1252 @@ export interface operations {
             };
         };
     };
+    list_evals: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Eval"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_eval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task whose items it scores. */
+                    task_id: string;
+                    /** @description What it measures. */
+                    name: string;
+                    /**
+                     * @description Which items; by default all.
+                     * @default {
+                     *       "tags": []
+                     *     }
+                     */
+                    filter?: components["schemas"]["EvalItemFilterInput"];
+                    /**
+                     * @description The scores wanted, the main one first. By default one pass/fail score.
+                     * @default [
+                     *       {
+                     *         "name": "Correct",
+                     *         "type": "pass_fail"
+                     *       }
+                     *     ]
+                     */
+                    scores?: {
+                        /** @description What is scored, such as `Correct`. */
+                        name: string;
+                        /**
+                         * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1.
+                         * @default pass_fail
+                         * @enum {string}
+                         */
+                        type?: "pass_fail" | "five_star" | "pass_fail_critical";
+                        /** @description What an LLM judge should look for in this score. */
+                        instruction?: string;
+                    }[];
+                    /** @description Its first judge. */
+                    judge?: components["schemas"]["JudgeSpecInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The eval's id. */
+                        id: string;
+                        /** @description The task whose items it scores. */
+                        task_id: string;
+                        /** @description What it measures. */
+                        name: string;
+                        /** @description Which items it covers. */
+                        filter: components["schemas"]["EvalItemFilter"];
+                        /** @description The scores wanted, the main one first. */
+                        scores: components["schemas"]["Score"][];
+                        /** @description The judge used where none is named; null until it has one. */
+                        default_eval_config_id: string | null;
+                        /** @description Who made it. */
+                        author: components["schemas"]["Author"];
+                        /** @description Milliseconds since 1970, UTC. */
+                        created_at: number;
+                        /** @description The id of the judge that was given. */
+                        eval_config_id: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_eval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Eval"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_eval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_eval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Its new name. */
+                    name?: string;
+                    /** @description The judge to use where none is named. */
+                    default_eval_config_id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Eval"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_eval_configs: {
+        parameters: {
+            query: {
+                /** @description The eval's id. */
+                eval_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["EvalConfig"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_eval_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The eval whose scores it gives. */
+                    eval_id: string;
+                    /** @description By default made from its type and model. */
+                    name?: string;
+                    /** @description How it scores. */
+                    judge: components["schemas"]["JudgeSpecInput"];
+                    /** @description The judge that this one is an edit of. */
+                    parent_id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalConfig"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_eval_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The judge's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalConfig"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_results: {
+        parameters: {
+            query?: {
+                /** @description Exactly what these eval jobs ran. */
+                job_ids?: string[];
+                /** @description The eval. Needed without job_ids. */
+                eval_id?: string;
+                /** @description By default the jobs', or all that the judge has scored. */
+                run_config_ids?: string[];
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description By default all items for a person, and val for an agent. */
+                split?: "train" | "val" | "test";
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description Only the sample that a job with this size ran. */
+                sample?: number;
+                /** @description That job's seed. */
+                seed?: number;
+                /** @description Break each result down by tag or by expected label. */
+                by?: "tag" | "label";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Results"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_comparisons: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Comparison"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    compare_run_configs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Exactly what these eval jobs ran. */
+                    job_ids?: string[];
+                    /** @description The eval. Needed without job_ids. */
+                    eval_id?: string;
+                    /** @description By default the first of several jobs, or else the task's default run config. */
+                    baseline_id?: string;
+                    /** @description Needed without job_ids. */
+                    candidate_ids?: string[];
+                    /** @description The judge; by default the eval's. */
+                    eval_config_id?: string;
+                    /**
+                     * @description By default all items for a person, and val for an agent.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /** @description A score's name or key; by default the eval's first. */
+                    score?: string;
+                    /** @description Only the sample that a job with this size ran. */
+                    sample?: number;
+                    /** @description That job's seed. */
+                    seed?: number;
+                    /** @description A loss this small still counts as being as good. */
+                    margin?: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The comparison's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_leaderboard: {
+        parameters: {
+            query?: {
+                /** @description By default the task's default run config, or else the oldest. */
+                baseline_id?: string;
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description By default all items for a person, and val for an agent. */
+                split?: "train" | "val" | "test";
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description Only the sample that a job with this size ran. */
+                sample?: number;
+                /** @description That job's seed. */
+                seed?: number;
+                /** @description A loss this small still counts as being as good. */
+                margin?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The eval. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Leaderboard"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_item_results: {
+        parameters: {
+            query?: {
+                /** @description Exactly what these eval jobs ran. */
+                job_ids?: string[];
+                /** @description The eval. Needed without job_ids. */
+                eval_id?: string;
+                /** @description By default the jobs', or all that the judge has scored. */
+                run_config_ids?: string[];
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description By default all items for a person, and val for an agent. */
+                split?: "train" | "val" | "test";
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description Only the sample that a job with this size ran. */
+                sample?: number;
+                /** @description That job's seed. */
+                seed?: number;
+                /** @description Only items that some run config fails, that have an error, or whose scores differ. */
+                only?: "failures" | "errors" | "differs";
+                /** @description Only items with this tag. */
+                tag?: string;
+                /** @description Text to find in the input, expected output, outputs or reasons. */
+                search?: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grid"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_item_result: {
+        parameters: {
+            query: {
+                /** @description The run config. */
+                run_config_id: string;
+                /** @description Exactly what these eval jobs ran. */
+                job_ids?: string[];
+                /** @description The eval. Needed without job_ids. */
+                eval_id?: string;
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description Which repeat, from 0; by default the worst. */
+                repeat?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The item. */
+                item_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CellDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_failure_digest: {
+        parameters: {
+            query: {
+                /** @description The run config. */
+                run_config_id: string;
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description By default all items for a person. For an agent train, or val if train has not been run. */
+                split?: "train" | "val" | "test";
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description Most examples to return. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The eval. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FailureDigest"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_wins_and_losses: {
+        parameters: {
+            query: {
+                /** @description The baseline run config. */
+                baseline_id: string;
+                /** @description The candidate run config. */
+                candidate_id: string;
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description By default all items for a person, and val for an agent. */
+                split?: "train" | "val" | "test";
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description Most examples to return. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The eval. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WinsAndLosses"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_overview: {
+        parameters: {
+            query?: {
+                /** @description By default the first project. */
+                project_id?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overview"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_calibration: {
+        parameters: {
+            query?: {
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Calibration"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_disagreements: {
+        parameters: {
+            query?: {
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Disagreement"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    run_eval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's project, checked if given. */
+                    project_id?: string;
+                    /** @description The eval's task, checked if given. */
+                    task_id?: string;
+                    /** @description The eval. */
+                    eval_id: string;
+                    /** @description The run config. */
+                    run_config_id: string;
+                    /** @description The judge; by default the eval's. */
+                    eval_config_id?: string;
+                    /**
+                     * @description By default all items for a person, and val for an agent.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /**
+                     * @description Outputs for each item.
+                     * @default 1
+                     */
+                    repeats?: number;
+                    /** @description Run only this many items, drawn by `seed`. */
+                    sample?: number;
+                    /**
+                     * @description The same seed draws the same sample.
+                     * @default 0
+                     */
+                    seed?: number;
+                    /**
+                     * @description Pay for new outputs instead of using stored ones.
+                     * @default false
+                     */
+                    fresh?: boolean;
+                    /**
+                     * @description Most model calls at once.
+                     * @default 8
+                     */
+                    concurrency?: number;
+                    /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                    /**
+                     * @description For people: carry on an unfinished job with these arguments, if any.
+                     * @default false
+                     */
+                    resume?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The job's id. */
+                        job_id: string;
+                        /**
+                         * @description Its status.
+                         * @enum {string}
+                         */
+                        status: "pending" | "running" | "paused" | "succeeded" | "failed" | "cancelled";
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    estimate_eval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's project, checked if given. */
+                    project_id?: string;
+                    /** @description The eval's task, checked if given. */
+                    task_id?: string;
+                    /** @description The eval. */
+                    eval_id: string;
+                    /** @description The run config. */
+                    run_config_id: string;
+                    /** @description The judge; by default the eval's. */
+                    eval_config_id?: string;
+                    /**
+                     * @description By default all items for a person, and val for an agent.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /**
+                     * @description Outputs for each item.
+                     * @default 1
+                     */
+                    repeats?: number;
+                    /** @description Run only this many items, drawn by `seed`. */
+                    sample?: number;
+                    /**
+                     * @description The same seed draws the same sample.
+                     * @default 0
+                     */
+                    seed?: number;
+                    /**
+                     * @description Pay for new outputs instead of using stored ones.
+                     * @default false
+                     */
+                    fresh?: boolean;
+                    /**
+                     * @description Most model calls at once.
+                     * @default 8
+                     */
+                    concurrency?: number;
+                    /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description How many items it covers. */
+                        items: number;
+                        /** @description The model calls that are not cached, the judge's included and tool rounds not. */
+                        calls: number;
+                        /** @description Their likely cost; null where a price is unknown. */
+                        usd: number | null;
+                        /** @description Their likely tokens, input and output together. */
+                        tokens: number;
+                        /** @description A ceiling that it should end well within; null if it uses no model. */
+                        budget: components["schemas"]["Budget"] | null;
+                        /** @description The messages for the first item; null for logged outputs, and for an agent on test. */
+                        first_request: components["schemas"]["ChatTurn"][] | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_job_result: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The job. */
+                        job: components["schemas"]["Job"];
+                        /** @description Null for a calibration job (use get_calibration), and for an agent where it would unseal test items. */
+                        summary: components["schemas"]["ResultSummary"] | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    calibrate_judges: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The eval. */
+                    eval_id: string;
+                    /** @description The judges; by default all of the eval's that can run. */
+                    eval_config_ids?: string[];
+                    /**
+                     * @description Most model calls at once.
+                     * @default 8
+                     */
+                    concurrency?: number;
+                    /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description A job for each judge, in order. */
+                        job_ids: string[];
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    run_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The eval. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The run configs. Each gets a job, and they share `budget`. */
+                    run_config_ids: string[];
+                    /** @description The judge; by default the eval's. */
+                    eval_config_id?: string;
+                    /**
+                     * @description By default all items for a person, and val for an agent.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /**
+                     * @description Outputs for each item.
+                     * @default 1
+                     */
+                    repeats?: number;
+                    /** @description Run only this many items, drawn by `seed`. */
+                    sample?: number;
+                    /**
+                     * @description The same seed draws the same sample.
+                     * @default 0
+                     */
+                    seed?: number;
+                    /**
+                     * @description Pay for new outputs instead of using stored ones.
+                     * @default false
+                     */
+                    fresh?: boolean;
+                    /**
+                     * @description Most model calls at once.
+                     * @default 8
+                     */
+                    concurrency?: number;
+                    /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Server-sent events. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    run_calibration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The eval. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The judges; by default all of the eval's that can run. */
+                    eval_config_ids?: string[];
+                    /**
+                     * @description Most model calls at once.
+                     * @default 8
+                     */
+                    concurrency?: number;
+                    /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Server-sent events. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     export_items: {
         parameters: {
             query: {
@@ -4841,6 +7500,32 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     delete_skill: ["DELETE","/api/skills/{id}","query"],
     render_request: ["POST","/api/run_configs/{id}/render","body"],
     try_run_config: ["POST","/api/run_configs/{id}/try","body"],
+    create_eval: ["POST","/api/evals","body"],
+    list_evals: ["GET","/api/evals","query"],
+    get_eval: ["GET","/api/evals/{id}","query"],
+    update_eval: ["PATCH","/api/evals/{id}","body"],
+    delete_eval: ["DELETE","/api/evals/{id}","query"],
+    create_eval_config: ["POST","/api/eval_configs","body"],
+    list_eval_configs: ["GET","/api/eval_configs","query"],
+    get_eval_config: ["GET","/api/eval_configs/{id}","query"],
+    get_results: ["GET","/api/results","query"],
+    compare_run_configs: ["POST","/api/comparisons","body"],
+    get_comparison: ["GET","/api/comparisons/{id}","query"],
+    list_comparisons: ["GET","/api/comparisons","query"],
+    get_leaderboard: ["GET","/api/evals/{eval_id}/leaderboard","query"],
+    list_item_results: ["GET","/api/results/items","query"],
+    get_item_result: ["GET","/api/results/items/{item_id}","query"],
+    get_failure_digest: ["GET","/api/evals/{eval_id}/failures","query"],
+    list_wins_and_losses: ["GET","/api/evals/{eval_id}/wins_and_losses","query"],
+    get_overview: ["GET","/api/overview","query"],
+    get_calibration: ["GET","/api/evals/{eval_id}/calibration","query"],
+    list_disagreements: ["GET","/api/evals/{eval_id}/disagreements","query"],
+    run_eval: ["POST","/api/jobs/evals/run","body"],
+    estimate_eval: ["POST","/api/jobs/evals/estimate","body"],
+    get_job_result: ["GET","/api/jobs/{id}/result","query"],
+    calibrate_judges: ["POST","/api/jobs/calibrations/run","body"],
+    run_comparison: ["POST","/api/evals/{eval_id}/run_comparison","body"],
+    run_calibration: ["POST","/api/evals/{eval_id}/run_calibration","body"],
     export_items: ["GET","/api/exports/items","query"],
     export_run_config: ["GET","/api/exports/run-configs/{id}","query"],
     preview_import: ["POST","/api/imports/preview","body"],

@@ -59,8 +59,13 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
   return {
     register: <Params>(worker: Worker<Params>): void => void workers.set(worker.type, worker),
 
-    start: async <Params>(tx: Tx, worker: Worker<Params>, jobs: NewJob<Params>[], caller: Caller, budget?: Budget): Promise<Job[]> =>
-      views.many(tx, await lifecycle.start(tx, worker, jobs, caller, budget), caller),
+    start: async <Params>(
+      tx: Tx,
+      worker: Worker<Params>,
+      jobs: NewJob<Params>[],
+      caller: Caller,
+      budget?: Budget,
+    ): Promise<Job[]> => views.many(tx, await lifecycle.start(tx, worker, jobs, caller, budget), caller),
 
     async carryOn(tx: Tx, terms: Terms, caller: Caller): Promise<Job | undefined> {
       const row = await lifecycle.carryOn(tx, terms, caller);

@@ -97,42 +97,42 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
   }
 
   async function insert<Params>(tx: Tx, worker: Worker<Params>, job: NewJob<Params>, charge: Payment): Promise<JobRow> {
-      const id = newId("job");
-      const last = await tx.selectFrom("jobs").select("number").orderBy("number", "desc").limit(1).executeTakeFirst();
-      const row = await tx
-        .insertInto("jobs")
-        .values({
-          ...charge,
-          id,
-          number: (last?.number ?? 0) + 1,
-          type: worker.type,
-          project_id: job.project_id,
-          status: "pending",
-          params: toJson<unknown>(job.params),
-          fingerprint: job.fingerprint ?? id,
-          properties: toJson(await describe(worker, tx, job.params)),
-          sealed: Number(job.sealed ?? false),
-          can_pause: Number(worker.canPause),
-          concurrency: job.concurrency,
-          slices: queue.shared ? Math.ceil(job.concurrency / CALLS_PER_SLICE) : 1,
-          attempt: 1,
-          only_errors: 0,
-          total: job.total,
-          success: 0,
-          error: 0,
-          started_by: charge.payer,
-          conversation_id: charge.payer_conversation_id,
-          created_at: clock.now(),
-          version: 1,
-        })
-        .returningAll()
-        .executeTakeFirstOrThrow();
-      const untouched = { job_id: id, epoch: 0, held: 0, finished_attempt: 0, faults: 0, success: 0 };
-      const slices = sliceIds(row).map((sliceId, number) => ({ ...untouched, id: sliceId, number }));
-      await tx.insertInto("job_slices").values(slices).execute();
-      await transitions.dispatch(tx, row);
-      return row;
-    }
+    const id = newId("job");
+    const last = await tx.selectFrom("jobs").select("number").orderBy("number", "desc").limit(1).executeTakeFirst();
+    const row = await tx
+      .insertInto("jobs")
+      .values({
+        ...charge,
+        id,
+        number: (last?.number ?? 0) + 1,
+        type: worker.type,
+        project_id: job.project_id,
+        status: "pending",
+        params: toJson<unknown>(job.params),
+        fingerprint: job.fingerprint ?? id,
+        properties: toJson(await describe(worker, tx, job.params)),
+        sealed: Number(job.sealed ?? false),
+        can_pause: Number(worker.canPause),
+        concurrency: job.concurrency,
+        slices: queue.shared ? Math.ceil(job.concurrency / CALLS_PER_SLICE) : 1,
+        attempt: 1,
+        only_errors: 0,
+        total: job.total,
+        success: 0,
+        error: 0,
+        started_by: charge.payer,
+        conversation_id: charge.payer_conversation_id,
+        created_at: clock.now(),
+        version: 1,
+      })
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    const untouched = { job_id: id, epoch: 0, held: 0, finished_attempt: 0, faults: 0, success: 0 };
+    const slices = sliceIds(row).map((sliceId, number) => ({ ...untouched, id: sliceId, number }));
+    await tx.insertInto("job_slices").values(slices).execute();
+    await transitions.dispatch(tx, row);
+    return row;
+  }
 
   async function reopen(tx: Tx, job: JobRow, caller: Caller, budget: Budget | undefined, changes: Partial<JobRow>) {
     const charge = await chargeTo(tx, caller, budget);

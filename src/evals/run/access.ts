@@ -1,7 +1,7 @@
 import { type Expression, expressionBuilder, type SqlBool } from "kysely";
 import { forbidden } from "../../core/errors.ts";
-import type { JobProperties } from "../../core/jobs/job.ts";
 import { type EvalConfig, judgeModel } from "../../core/evals/evals.ts";
+import type { JobProperties } from "../../core/jobs/job.ts";
 import type { ModelRef } from "../../core/models/model.ts";
 import type { Models } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -11,7 +11,9 @@ import type { Tables } from "../../storage/tables/index.ts";
 /** Asks where an item is now, since a person may have moved it into the test split after it failed. */
 export function isOutsideTest(itemId: Expression<string>): Expression<SqlBool> {
   const { exists, selectFrom } = expressionBuilder<Tables, never>();
-  return exists(selectFrom("items").select("items.id").where("items.id", "=", itemId).where("items.split", "<>", "test"));
+  return exists(
+    selectFrom("items").select("items.id").where("items.id", "=", itemId).where("items.split", "<>", "test"),
+  );
 }
 
 /** Refuses a job whose models are not set up, or could not be held to the caller's budget. */

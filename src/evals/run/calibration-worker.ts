@@ -110,7 +110,11 @@ async function survey(db: Db, judgeId: string, judge: Judge, rated: RatedOutput[
     .selectFrom("calibration_cells")
     .select(["rating_id", "item_revision"])
     .where("eval_config_id", "=", judgeId)
-    .where("rating_id", "in", rated.map(({ rating }) => rating.id))
+    .where(
+      "rating_id",
+      "in",
+      rated.map(({ rating }) => rating.id),
+    )
     .where("scores", "is not", null)
     .execute();
   const scoredAt = new Map(cells.map((cell) => [cell.rating_id, cell.item_revision]));
@@ -121,7 +125,12 @@ async function survey(db: Db, judgeId: string, judge: Judge, rated: RatedOutput[
     const counted = scoredAt.get(rating.id) === item.revision;
     return { name: unitName(item.position, rating.id), item, rating, subject, problem, key, counted };
   });
-  const scores = await findPaid(db, "scores", units.flatMap(({ key }) => key || []), GENERATIONS);
+  const scores = await findPaid(
+    db,
+    "scores",
+    units.flatMap(({ key }) => key || []),
+    GENERATIONS,
+  );
   return units.map((unit) => ({ ...unit, score: scores.get(unit.key) }));
 }
 
@@ -165,7 +174,14 @@ export const verdictColumns = ({ scores, reason }: Verdict) => ({
 /** Leaves out the cells of ratings that were deleted meanwhile. */
 export async function storeCalibrationCells(tx: Tx, all: CalibrationCellsTable[]): Promise<void> {
   if (all.length === 0) return;
-  const ratings = tx.selectFrom("ratings").select("id").where("id", "in", all.map((cell) => cell.rating_id));
+  const ratings = tx
+    .selectFrom("ratings")
+    .select("id")
+    .where(
+      "id",
+      "in",
+      all.map((cell) => cell.rating_id),
+    );
   const existing = new Set((await ratings.execute()).map((rating) => rating.id));
   const cells = all.filter((cell) => existing.has(cell.rating_id));
   if (cells.length === 0) return;

@@ -1,8 +1,9 @@
 import type { Eval } from "../../core/evals/evals.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import { toJson } from "../../storage/json.ts";
-import { type CellError, PREVIEW_LENGTH } from "../../storage/tables/results.ts";
+import type { CellError } from "../../storage/tables/results.ts";
 import type { StoredItem } from "../../workspace/index.ts";
+import { PREVIEW_LENGTH } from "../results/cells.ts";
 import type { PaidRow } from "./paid.ts";
 import type { NewCell } from "./runs.ts";
 import type { Judged } from "./verdicts.ts";
@@ -16,7 +17,10 @@ export interface CellParts {
   error?: CellError;
 }
 
-export function toCell({ scores: [main] }: Eval, { item, repeat, generation, answer, judged, error }: CellParts): NewCell {
+export function toCell(
+  { scores: [main] }: Eval,
+  { item, repeat, generation, answer, judged, error }: CellParts,
+): NewCell {
   const output = answer?.paid;
   const score = judged?.paid;
   const verdict = judged?.verdict;

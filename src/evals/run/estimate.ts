@@ -74,7 +74,8 @@ export function createTally() {
       const models = [...used];
       const budget: Budget = {};
       if (models.some((model) => model.price !== null)) budget.usd = Math.max(0.01, roundUp(ceiling("usd"), 0.01));
-      if (models.some((model) => model.price === null)) budget.tokens = Math.max(1000, roundUp(ceiling("tokens"), 1000));
+      if (models.some((model) => model.price === null))
+        budget.tokens = Math.max(1000, roundUp(ceiling("tokens"), 1000));
       const usd = priced ? likely.usd : null;
       return { items, calls: likely.calls, usd, tokens: likely.tokens, budget: models.length > 0 ? budget : null };
     },
@@ -103,7 +104,9 @@ export async function estimateRun({ models }: Services, db: Db, run: PreparedRun
       if (repeat === 0) items++;
       if (source.type === "request" && producer.model) {
         const { inputTokens, outputTokens } = source.plan.likelyCost();
-        tally.add(source.key, [{ model: producer.model, inputTokens, outputTokens: usualTokens ?? outputTokens, maxOutputTokens }]);
+        tally.add(source.key, [
+          { model: producer.model, inputTokens, outputTokens: usualTokens ?? outputTokens, maxOutputTokens },
+        ]);
       }
       if (!judging || score || source.type === "impossible") continue;
       const subject = { item, output: source.type === "known" ? source.output : likelyOutput };

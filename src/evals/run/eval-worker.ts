@@ -87,7 +87,12 @@ async function runSlice(services: Services, run: PreparedRun, slice: Slice): Pro
 
   async function* units(): AsyncGenerator<Work[]> {
     for await (const batch of survey(db, run, selection.pages(slice))) {
-      const cells = await statesOf(db, runId, batch.map((unit) => unit.item), generations);
+      const cells = await statesOf(
+        db,
+        runId,
+        batch.map((unit) => unit.item),
+        generations,
+      );
       yield batch.map((unit) => {
         const previous = cells.get(unit.name);
         return { ...unit, previous, counted: isDone(previous, unit.item) && previous.version <= version };
@@ -117,8 +122,7 @@ async function evaluate(run: PreparedRun, unit: Work, obtain: Obtain): Promise<E
     return { unit: name, cell, error: entry, gain: counted ? -1 : 0 };
   }
   const cell = toCell(run.evaluation, parts);
-  const unchanged =
-    isDone(previous, item) && SUBSTANCE.every((column) => previous[column] === cell[column]);
+  const unchanged = isDone(previous, item) && SUBSTANCE.every((column) => previous[column] === cell[column]);
   return { unit: name, cell: unchanged ? undefined : cell, gain: counted ? 0 : 1 };
 }
 

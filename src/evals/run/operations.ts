@@ -39,7 +39,10 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     input: RunRequest,
     output: z.object({
       items: z.number().int().describe("How many items it covers."),
-      calls: z.number().int().describe("The model calls that are not cached, the judge's included and tool rounds not."),
+      calls: z
+        .number()
+        .int()
+        .describe("The model calls that are not cached, the judge's included and tool rounds not."),
       usd: z.number().nullable().describe("Their likely cost; null where a price is unknown."),
       tokens: z.number().int().describe("Their likely tokens, input and output together."),
       budget: Budget.nullable().describe("A ceiling that it should end well within; null if it uses no model."),

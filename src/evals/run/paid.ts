@@ -1,10 +1,9 @@
-import type { Selectable } from "kysely";
 import type { Platform } from "../../platform/platform.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 
 export type PaidTable = "outputs" | "scores";
-export type PaidRow<Table extends PaidTable> = Selectable<Tables[Table]>;
+export type PaidRow<Table extends PaidTable> = Tables[Table];
 
 /** The generations whose results a job may reuse. It stores its own in the last. */
 export interface Generations {
@@ -29,13 +28,13 @@ export async function findPaid<Table extends PaidTable>(
   generations: Generations,
 ): Promise<Map<string, PaidRow<Table>>> {
   if (keys.length === 0) return new Map();
-  const rows = await finding(db, table, keys, generations).$castTo<PaidRow<Table> & { key: string }>().execute();
+  const { rows } = await db.executeQuery<PaidRow<Table>>(finding(db, table, keys, generations).compile());
   return new Map(rows.map((row) => [row.key, row]));
 }
 
 /** `findPaid` for one key. It runs before every call, so its query is built only once. */
 export function paidFinder<Table extends PaidTable>(db: Db, table: Table, generations: Generations) {
-  const query = finding(db, table, [""], generations).$castTo<PaidRow<Table>>().compile();
+  const query = finding(db, table, [""], generations).compile();
   return async (key: string): Promise<PaidRow<Table> | undefined> => {
     const parameters = [generations.first, generations.last, key];
     return (await db.executeQuery<PaidRow<Table>>({ ...query, parameters })).rows.at(-1);

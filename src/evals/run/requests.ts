@@ -14,7 +14,13 @@ const options = {
   split: Split.optional().describe("By default all items for a person, and val for an agent."),
   repeats: z.number().int().min(1).max(100).default(1).describe("Outputs for each item."),
   sample: z.number().int().min(1).max(100_000).optional().describe("Run only this many items, drawn by `seed`."),
-  seed: z.number().int().min(0).max(2 ** 31 - 1).default(0).describe("The same seed draws the same sample."),
+  seed: z
+    .number()
+    .int()
+    .min(0)
+    .max(2 ** 31 - 1)
+    .default(0)
+    .describe("The same seed draws the same sample."),
   fresh: z.boolean().default(false).describe("Pay for new outputs instead of using stored ones."),
   ...spending,
 };
@@ -42,7 +48,12 @@ export type ComparisonRequest = z.infer<typeof ComparisonRequest>;
 
 export const CalibrationRequest = z.object({
   eval_id: Id.describe("The eval."),
-  eval_config_ids: z.array(Id).min(1).max(50).optional().describe("The judges; by default all of the eval's that can run."),
+  eval_config_ids: z
+    .array(Id)
+    .min(1)
+    .max(50)
+    .optional()
+    .describe("The judges; by default all of the eval's that can run."),
   ...spending,
 });
 export type CalibrationRequest = z.infer<typeof CalibrationRequest>;

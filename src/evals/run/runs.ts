@@ -1,7 +1,7 @@
 import { sql } from "kysely";
+import { notFound } from "../../core/errors.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import { newId } from "../../core/ids.ts";
-import { notFound } from "../../core/errors.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { CellsTable, RunsTable } from "../../storage/tables/results.ts";
 import type { Generations } from "./paid.ts";
@@ -54,7 +54,14 @@ export const unitName = (position: number, part: number | string): string =>
 export type CellState = Pick<CellsTable, "item_revision" | "version" | (typeof SUBSTANCE)[number]>;
 
 /** Two cells of an item that agree in these say the same. */
-export const SUBSTANCE = ["generation", "scores", "output_key", "output_generation", "score_key", "score_generation"] as const;
+export const SUBSTANCE = [
+  "generation",
+  "scores",
+  "output_key",
+  "output_generation",
+  "score_key",
+  "score_generation",
+] as const;
 
 /** The newest cells of these items within the generations, by `unitName`. */
 export async function cellStates(
@@ -93,7 +100,9 @@ export async function storeCells(tx: Tx, runId: string, cells: NewCell[]): Promi
     .returning(["version", "generation"])
     .executeTakeFirst();
   if (!run) throw notFound("run", runId);
-  const replaced = Object.fromEntries([...Object.keys(sample), "version"].map((name) => [name, sql.ref(`excluded.${name}`)]));
+  const replaced = Object.fromEntries(
+    [...Object.keys(sample), "version"].map((name) => [name, sql.ref(`excluded.${name}`)]),
+  );
   await tx
     .insertInto("cells")
     .values(cells.map((cell) => ({ ...cell, run_id: runId, latest: 1, version: run.version })))

@@ -41,7 +41,9 @@ export function select(
     for (let from = 0; from < positions.length; from += SAMPLED_PER_PAGE) {
       const wanted = positions.slice(from, from + SAMPLED_PER_PAGE);
       const query = items.query(db, filter).selectAll().where("items.position", "in", wanted);
-      const rows = (await query.orderBy("items.position").execute()).filter((row) => row.bucket % part.of === part.index);
+      const rows = (await query.orderBy("items.position").execute()).filter(
+        (row) => row.bucket % part.of === part.index,
+      );
       if (rows.length > 0) yield rows.map(toItem);
       await setImmediate();
     }

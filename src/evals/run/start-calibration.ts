@@ -21,7 +21,8 @@ export function createCalibrationStarter(services: Services) {
     const judges = eval_config_ids
       ? await Promise.all([...new Set(eval_config_ids)].map((id) => evals.getEvalConfig(db, id)))
       : (await evals.listEvalConfigs(db, eval_id)).filter(({ judge }) => judge.type !== "imported");
-    if (judges.length === 0) throw invalid(`The eval "${evaluation.name}" has no judge that can run. Create one first.`);
+    if (judges.length === 0)
+      throw invalid(`The eval "${evaluation.name}" has no judge that can run. Create one first.`);
     for (const judge of judges) {
       if (judge.eval_id !== eval_id) {
         throw invalid(`The judge "${judge.name}" is not part of the eval "${evaluation.name}". Check the ids.`);

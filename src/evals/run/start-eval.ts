@@ -42,7 +42,8 @@ export function createEvalStarter(services: Services) {
     const judgeId = request.eval_config_id ?? evaluation.default_eval_config_id;
     if (judgeId === null) throw invalid(`The eval "${evaluation.name}" has no judge yet. Create one first.`);
     const judge = await evals.getEvalConfig(db, judgeId);
-    const mismatch = (part: string, whole: string) => invalid(`The ${part} is not part of the ${whole}. Check the ids.`);
+    const mismatch = (part: string, whole: string) =>
+      invalid(`The ${part} is not part of the ${whole}. Check the ids.`);
     if (task.project_id !== project.id) throw mismatch(`task "${task.name}"`, `project "${project.name}"`);
     if (evaluation.task_id !== task.id) throw mismatch(`eval "${evaluation.name}"`, `task "${task.name}"`);
     if (config.task_id !== task.id) throw mismatch(`run config "${config.name}"`, `task "${task.name}"`);
@@ -60,11 +61,17 @@ export function createEvalStarter(services: Services) {
     await evals.checkRun(db, caller, params);
     const run = await prepareRun(services, db, params, caller);
     const items = await run.selection.count();
-    if (items * repeats > MOST_UNITS) throw invalid("That is over a billion outputs. Lower `repeats`, or take a sample.");
+    if (items * repeats > MOST_UNITS)
+      throw invalid("That is over a billion outputs. Lower `repeats`, or take a sample.");
     return { run, project_id, items, first: await firstRunnable(db, run, caller) };
   }
 
-  async function start(tx: Tx, all: Checked[], { concurrency, budget }: ComparisonRequest | RunRequest, caller: Caller) {
+  async function start(
+    tx: Tx,
+    all: Checked[],
+    { concurrency, budget }: ComparisonRequest | RunRequest,
+    caller: Caller,
+  ) {
     const newJobs = [];
     for (const { run, project_id, items } of all) {
       const params = { ...run.params };
@@ -87,7 +94,8 @@ export function createEvalStarter(services: Services) {
     async propose(db: Db, request: RunRequest, caller: Caller): Promise<Proposal> {
       const { run, items } = await check(db, request, caller);
       const estimate = await estimateRun(services, db, run);
-      const cached = estimate.budget && estimate.calls === 0 ? " All of it is stored already, so it costs nothing." : "";
+      const cached =
+        estimate.budget && estimate.calls === 0 ? " All of it is stored already, so it costs nothing." : "";
       return { summary: inWords(run, items) + cached, spend: quoteOf(estimate, request.budget) };
     },
 
@@ -114,7 +122,8 @@ export function createEvalStarter(services: Services) {
   };
 }
 
-const isSealed = ({ params }: PreparedRun, caller: Caller): boolean => caller.kind === "agent" && params.split === "test";
+const isSealed = ({ params }: PreparedRun, caller: Caller): boolean =>
+  caller.kind === "agent" && params.split === "test";
 
 /** Refuses a run in which no item can be run, such as one whose judge needs expected outputs that the task lacks. */
 async function firstRunnable(db: Db, run: PreparedRun, caller: Caller): Promise<Unit> {

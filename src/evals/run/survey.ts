@@ -6,12 +6,12 @@ import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import type { Plan } from "../generate/index.ts";
+import { noCalls } from "./calls.ts";
 import { findPaid, type Generations, type PaidRow } from "./paid.ts";
 import { unitName } from "./runs.ts";
 import { select } from "./selection.ts";
 import type { Services } from "./services.ts";
 import { UnitError } from "./session.ts";
-import { noCalls } from "./calls.ts";
 
 const UNITS_PER_BATCH = 200;
 const NEVER = new AbortController().signal;
@@ -25,7 +25,12 @@ export const generationsOf = ({ fresh, generation }: EvalParams): Generations =>
 });
 
 /** All that a run needs, made ready once. Close its `producer` if it has generated. */
-export async function prepareRun({ evals, generator, workspace }: Services, db: Db, params: EvalParams, caller?: Caller) {
+export async function prepareRun(
+  { evals, generator, workspace }: Services,
+  db: Db,
+  params: EvalParams,
+  caller?: Caller,
+) {
   const evaluation = await evals.getEval(db, params.eval_id);
   const judgeConfig = await evals.getEvalConfig(db, params.eval_config_id);
   return {
@@ -62,7 +67,8 @@ export async function* survey(db: Db, run: PreparedRun, pages: AsyncIterable<Sto
   for await (const page of pages) {
     for (let from = 0; from < page.length; from += itemsPerBatch) {
       const units: Unit[] = [];
-      for (const item of page.slice(from, from + itemsPerBatch)) units.push(...unitsOf(run, item, await sourceOf(run, item)));
+      for (const item of page.slice(from, from + itemsPerBatch))
+        units.push(...unitsOf(run, item, await sourceOf(run, item)));
       await findOutputs(db, run, units);
       if (run.judge.model) await findScores(db, run, units);
       yield units;

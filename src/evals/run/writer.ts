@@ -56,8 +56,18 @@ export function createWriter<Cell>(slice: Slice, { done, storeCells, onFailure }
     const failed = ended.flatMap(({ unit, error }) => (error ? { unit, entry: error } : []));
     const mended = ended.flatMap(({ unit, error }) => (error ? [] : unit));
     await slice.commit({ success, failed, mended }, async (tx) => {
-      if (outputs.length > 0) await tx.insertInto("outputs").values(outputs).onConflict((on) => on.doNothing()).execute();
-      if (scores.length > 0) await tx.insertInto("scores").values(scores).onConflict((on) => on.doNothing()).execute();
+      if (outputs.length > 0)
+        await tx
+          .insertInto("outputs")
+          .values(outputs)
+          .onConflict((on) => on.doNothing())
+          .execute();
+      if (scores.length > 0)
+        await tx
+          .insertInto("scores")
+          .values(scores)
+          .onConflict((on) => on.doNothing())
+          .execute();
       if (cells.length > 0) await storeCells(tx, cells);
       if (charges.length > 0) await slice.account.settle(tx, charges);
     });

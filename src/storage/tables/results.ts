@@ -1,8 +1,6 @@
 import type { Output } from "../../core/workspace/outputs.ts";
 import type { Json } from "../json.ts";
 
-export const PREVIEW_LENGTH = 300;
-
 /** What a model call cost when it was made. A result that is reused keeps these figures and is not charged again. */
 interface Paid {
   /** Null where the price is unknown. */

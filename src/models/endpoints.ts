@@ -11,6 +11,8 @@ export interface Endpoint {
   provider: string;
   type: ProviderType;
   address: string | null;
+  /** Whether it is the provider's own, or the one in the environment. */
+  isUsualAddress: boolean;
   key: string | null;
   /** The environment variable that the key is from; null for a saved key. */
   keyVariable: string | null;
@@ -41,21 +43,24 @@ export function endpointOf(
   const address = given ? tidyAddress(given) : null;
   const savedKey = address === null ? undefined : saved.keyFor(provider, address);
   // The environment's key belongs to the environment's address, and not to one typed into Settings.
-  const mayUseEnv = savedKey === undefined && usual !== undefined && address === tidyAddress(usual);
+  const isUsualAddress = usual !== undefined && address === tidyAddress(usual);
+  const mayUseEnv = isUsualAddress && savedKey === undefined;
   const keyVariable = (mayUseEnv && type.keyVariables?.find((name) => env[name]?.trim())) || null;
   const key = savedKey ?? (keyVariable && env[keyVariable]?.trim()) ?? null;
-  return { provider, type, address, key, keyVariable, maxConcurrency: row?.max_concurrency ?? null };
+  return { provider, type, address, isUsualAddress, key, keyVariable, maxConcurrency: row?.max_concurrency ?? null };
 }
 
 /** What stops an endpoint from being called, as a sentence with the way out. */
-export function problemOf({ provider, type, address, key }: Endpoint): string | null {
+export function problemOf({ provider, type, address, key, isUsualAddress }: Endpoint): string | null {
   if (type.needs === "none") return null;
   if (address === null) return `The provider ${provider} has no address. Pass --base-url, or set one in Settings.`;
   if (!BaseUrl.safeParse(address).success) {
     return `The address of ${provider} is not a plain http or https URL. Correct it in the environment, or set one in Settings.`;
   }
   if (type.needs === "key" && key === null) {
-    return `${type.title} has no API key. Set ${type.keyVariables?.[0]}, or add a key in Settings.`;
+    return isUsualAddress
+      ? `${type.title} has no API key. Set ${type.keyVariables?.[0]}, or add a key in Settings.`
+      : `${type.title} has no API key for ${address}. Add a key for it in Settings.`;
   }
   return null;
 }

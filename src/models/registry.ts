@@ -11,6 +11,7 @@ import { createHttp } from "./wire/http.ts";
 
 /** A local server may be restarted with another window at any time. */
 const ASK_AGAIN_MS = 60_000;
+const ASK_HOSTED_AGAIN_MS = 60 * 60_000;
 /** Ollama's default on most machines, for a version that doesn't say. */
 const SMALLEST_WINDOW = 4096;
 
@@ -59,10 +60,11 @@ export function createRegistry(platform: Platform, configuration: Configuration,
   }
 
   /** Keeps an answer for a while. A failure is not kept. */
-  function recent<T>(ask: () => Promise<T>): () => Promise<T> {
+  function recent<T>({ type }: Endpoint, ask: () => Promise<T>): () => Promise<T> {
+    const keepMs = type.needs === "key" ? ASK_HOSTED_AGAIN_MS : ASK_AGAIN_MS;
     let kept: { at: number; answer: Promise<T> } | undefined;
     return () => {
-      if (!kept || clock.now() - kept.at > ASK_AGAIN_MS) {
+      if (!kept || clock.now() - kept.at > keepMs) {
         kept = { at: clock.now(), answer: ask() };
         kept.answer.catch(() => {
           kept = undefined;
@@ -76,12 +78,13 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     const { loadedWindow } = at.type;
     if (loadedWindow) {
       return recent(
+        at,
         async () => (await withoutKey(at, loadedWindow(connectionOf(at), name))) ?? known ?? SMALLEST_WINDOW,
       );
     }
     if (isOverridden) return async () => known;
     let listed: number | null | undefined;
-    return recent(async () => {
+    return recent(at, async () => {
       const models = await listModels(at).catch(() => []);
       // A server with one model, such as llama.cpp, answers to any name.
       listed = (models.length === 1 ? models[0] : models.find((model) => model.name === name))?.window ?? listed;

@@ -124,9 +124,8 @@ test("a broken connection is transient, and a server that is down is unreachable
   (await model.nextRequest()).drop();
   expect(await plain).toMatchObject({ kind: "transient", retryable: true });
 
-  let request;
   const streamed = failure("custom/task", {}, { onDelta: () => request.drop() });
-  request = await model.nextRequest();
+  const request = await model.nextRequest();
   request.stream("Hel");
   expect(await streamed).toMatchObject({ kind: "transient", message: expect.stringContaining("other side closed") });
 

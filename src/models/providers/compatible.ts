@@ -1,4 +1,5 @@
 import type { MetadataExtractor } from "@ai-sdk/openai-compatible";
+import type { LanguageModelV3Message } from "@ai-sdk/provider";
 import { z } from "zod";
 import { isStrict } from "../wire/schemas.ts";
 import {
@@ -27,6 +28,15 @@ const Listing = z.object({
 
 const BodyWithLogprobs = z.object({ choices: z.array(z.object({ logprobs: z.object({ content: Logprobs }) })) });
 
+/** The adapter files Gemini's thought signature under our name for the server, and looks for it under "google". */
+function replaySignatures(message: LanguageModelV3Message): LanguageModelV3Message {
+  if (message.role !== "assistant") return message;
+  const content = message.content.map((part) =>
+    part.providerOptions?.server ? { ...part, providerOptions: { google: part.providerOptions.server } } : part,
+  );
+  return { ...message, content };
+}
+
 export async function compatibleAdapter(
   { address, key, http }: Connection,
   name: string,
@@ -44,7 +54,8 @@ export async function compatibleAdapter(
   });
   return {
     model: provider.chatModel(name),
-    prepare(options, { schema, topLogprobs }) {
+    prepare(plain, { schema, topLogprobs }) {
+      const options = { ...plain, prompt: plain.prompt.map(replaySignatures) };
       if (!schema && topLogprobs === undefined) return options;
       const logprobs = topLogprobs === undefined ? {} : { logprobs: true, top_logprobs: topLogprobs };
       return { ...options, providerOptions: { server: { strictJsonSchema: isStrict(schema), ...logprobs } } };

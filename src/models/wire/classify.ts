@@ -41,7 +41,10 @@ function complaintIn(value: unknown): Complaint {
     const ownWords = typeof Reflect.get(value, "message") === "string" && !(value instanceof Error);
     if (inner.message && !ownWords) return inner;
   }
-  if (value instanceof Error) return { message: messageOf(rootCause(value)) };
+  if (value instanceof Error) {
+    const unread = Reflect.get(value, "responseBody") ?? JSON.stringify(Reflect.get(value, "value"));
+    return { message: unread ? `The provider's answer could not be read: ${unread}` : messageOf(rootCause(value)) };
+  }
   return Complaint.parse(value);
 }
 

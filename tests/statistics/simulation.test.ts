@@ -1,0 +1,83 @@
+import { createHash } from "node:crypto";
+import { expect, test } from "vitest";
+import { findEntry, lookFor, looksIn, nextEntry } from "../../src/core/statistics/looks.ts";
+import { contest, decide } from "../../src/core/statistics/paired.ts";
+
+const RUNS = Number(process.env.WHETSTONE_SIMULATION_RUNS ?? 200);
+const ITEMS = 200;
+const BIT = [0, 1] as const;
+const GROUPS = Array.from({ length: ITEMS }, (_, index) => String(index));
+const NAMES = ["baseline", ...Array.from({ length: 10 }, (_, index) => `candidate ${index}`)];
+const CANDIDATES = NAMES.slice(1);
+
+/** A task on which each answer is right by chance, the same for the same seed. */
+function world(seed: number, accuracyOf = (_name: string) => 0.7) {
+  const ledger = [];
+  const scores = (split: string, name: string, generation = 0) => {
+    const bytes = createHash("shake128", { outputLength: 2 * ITEMS }).update(`${seed}/${split}/${name}/${generation}`).digest();
+    return GROUPS.map((_, index) => Number(bytes.readUInt16BE(2 * index) < accuracyOf(name) * 2 ** 16));
+  };
+  const verdict = (baseline: number[], candidate: number[], look = 1) => {
+    const pairs = GROUPS.map((group, index) => ({ group, baseline: baseline[index], candidate: candidate[index] }));
+    return decide([contest(pairs, ITEMS, BIT, look)], BIT)[0][1].verdict;
+  };
+  const total = (values: number[]) => values.reduce((sum, value) => sum + value);
+
+  return {
+    ledger,
+    bestOnVal: () => CANDIDATES.toSorted((a, b) => total(scores("val", b)) - total(scores("val", a)))[0],
+    uncorrected: (split: string, name: string) => verdict(scores(split, "baseline"), scores(split, name)),
+    runTest(name: string, generation = 0) {
+      const result = { eval_config_id: "judge", run_config_id: name, generation, repeats: 1 };
+      if (!findEntry(ledger, result)) ledger.push(nextEntry(ledger, result, NAMES));
+      return { entry: findEntry(ledger, result), scores: scores("test", name, generation) };
+    },
+    better: (baseline, candidate) =>
+      total(candidate.scores) > total(baseline.scores) &&
+      verdict(baseline.scores, candidate.scores, lookFor(baseline.entry, candidate.entry).look) === "better",
+  };
+}
+
+/** The share of seeded runs in which a strategy ends with `better`. */
+async function rate(annotate, strategy, accuracyOf?) {
+  const seeds = Array.from({ length: RUNS }, (_, seed) => seed);
+  const share = seeds.filter((seed) => strategy(world(seed, accuracyOf))).length / RUNS;
+  await annotate(`better in ${(100 * share).toFixed(2)}% of ${RUNS} runs`);
+  return share;
+}
+
+const STRATEGIES = {
+  "the best of ten on val goes to test": (task) => task.better(task.runTest("baseline"), task.runTest(task.bestOnVal())),
+  "all ten are tried on test": (task) => CANDIDATES.some((name) => task.better(task.runTest("baseline"), task.runTest(name))),
+  "one is rerun ten times": (task) =>
+    CANDIDATES.some((_, generation) => task.better(task.runTest("baseline"), task.runTest(CANDIDATES[0], generation))),
+  "the baseline is rerun ten times": (task) =>
+    CANDIDATES.some((_, generation) => task.better(task.runTest("baseline", generation), task.runTest(CANDIDATES[0]))),
+  "all eleven are compared in every order": (task) => {
+    const results = NAMES.map((name) => task.runTest(name));
+    return results.some((baseline) => results.some((candidate) => task.better(baseline, candidate)));
+  },
+};
+
+test.for(Object.keys(STRATEGIES))("equally good candidates end in better at most 5% of the time when %s", async (name, { annotate }) => {
+  expect(await rate(annotate, STRATEGIES[name])).toBeLessThanOrEqual(0.05);
+});
+
+test("without the ledger, trying all ten on test would often end in better", async ({ annotate }) => {
+  const share = await rate(annotate, (task) => CANDIDATES.some((name) => task.uncorrected("test", name) === "better"));
+  expect(share).toBeGreaterThan(0.08);
+});
+
+test("one finalist's true gain from 70% to 85% on 200 items is found in at least 90% of runs", async ({ annotate }) => {
+  const found = (task) => task.better(task.runTest("baseline"), task.runTest(CANDIDATES[0]));
+  expect(await rate(annotate, found, (name) => (name === "baseline" ? 0.7 : 0.85))).toBeGreaterThanOrEqual(0.9);
+});
+
+test("the baseline and its first rival share a look, whichever ran first", () => {
+  for (const order of [NAMES.slice(0, 2), NAMES.slice(0, 2).reverse()]) {
+    const task = world(0);
+    for (const name of order) task.runTest(name);
+    expect(lookFor(task.runTest("baseline").entry, task.runTest(CANDIDATES[0]).entry)).toEqual({ look: 1, planned: true });
+    expect(looksIn(task.ledger)).toBe(1);
+  }
+});

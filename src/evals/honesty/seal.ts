@@ -3,8 +3,11 @@ import type { Eval } from "../../core/evals/evals.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import type { TestResult } from "../../core/statistics/looks.ts";
 import type { Caller } from "../../operations/caller.ts";
-import type { Tally } from "../results/tally.ts";
-import type { View } from "../results/view.ts";
+import type { Db } from "../../storage/store.ts";
+import { cellsOf } from "../results/cells.ts";
+import type { ScannedItem } from "../results/scan.ts";
+import { type Tally, tally } from "../results/tally.ts";
+import type { Column, View } from "../results/view.ts";
 
 type Scope = Pick<EvalRun, "split" | "sample">;
 
@@ -31,17 +34,41 @@ export function requireWholeTest(evaluation: Eval, scope: Scope): void {
   );
 }
 
-/** Figures from a run still under way would show each item as it lands, and let an agent stop when they look good. */
-export function requireComplete({ complete, column }: Tally): void {
-  if (complete) return;
+/** A tally that an agent may be shown, with what the ledger calls it. */
+export interface TestTally extends Tally {
+  result: TestResult;
+}
+
+/**
+ * Null until one generation covers every item. Figures from a run still under way would show each item as it lands,
+ * and let an agent stop when they look good.
+ */
+export async function tallyTest(db: Db, view: View, column: Column, pages: ScannedItem[][]): Promise<TestTally | null> {
+  const pin = column.pin ?? (await newestPin(db, view, column, pages[0]?.slice(0, 1) ?? []));
+  if (!pin) return null;
+  const counted = await tally(db, view, { ...column, pin }, pages);
+  if (counted.cells === 0 || counted.cells < counted.items.length * pin.repeats) return null;
+  return { ...counted, result: { eval_config_id: view.judge.id, run_config_id: column.config.id, ...pin } };
+}
+
+async function newestPin(db: Db, view: View, column: Column, items: ScannedItem[]): Promise<Column["pin"]> {
+  const generations = (await cellsOf(db, view, column, items, ["generation"])).flat().map((cell) => cell.generation);
+  const generation = Math.max(...generations);
+  const repeats = generations.filter((each) => each === generation).length;
+  return repeats > 0 ? { generation, repeats } : null;
+}
+
+/** Tallies a column for any caller. Where `result` is set, it must enter the ledger before the figures leave. */
+export async function tallyFor(
+  caller: Caller,
+  db: Db,
+  view: View,
+  column: Column,
+  pages: ScannedItem[][],
+): Promise<Tally & Partial<TestTally>> {
+  const counted = await (isSealed(caller, view) ? tallyTest : tally)(db, view, column, pages);
+  if (counted) return counted;
   throw conflict(
     `"${column.config.name}" has not been run on the whole test split under this judge. Start run_eval with split "test", or wait for it to end.`,
   );
 }
-
-export const testResultOf = ({ judge }: View, { column, generation, repeats }: Tally): TestResult => ({
-  eval_config_id: judge.id,
-  run_config_id: column.config.id,
-  generation,
-  repeats,
-});

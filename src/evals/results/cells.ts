@@ -40,19 +40,16 @@ export async function cellsOf<Field extends keyof Cell>(
     .where("position", "in", positionsOf(items))
     .orderBy("position")
     .orderBy("repeat")
-    .orderBy("generation")
     .$castTo<Pick<Cell, Field | Keys>>();
   const rows = await (pin
-    ? query.where("repeat", "<", pin.repeats).where("generation", "<=", pin.generation)
+    ? query.where("repeat", "<", pin.repeats).where("generation", "=", pin.generation)
     : query.where("latest", "=", 1)
   ).execute();
 
   const slots = new Map(items.map((item) => [item.id, { item, cells: [] as Pick<Cell, Field | Keys>[] }]));
   for (const row of rows) {
     const slot = slots.get(row.item_id);
-    if (slot?.item.revision !== row.item_revision) continue;
-    if (slot.cells.at(-1)?.repeat === row.repeat) slot.cells.pop();
-    slot.cells.push(row);
+    if (slot?.item.revision === row.item_revision) slot.cells.push(row);
   }
   return Array.from(slots.values(), ({ cells }) => cells);
 }

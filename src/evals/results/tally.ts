@@ -9,7 +9,6 @@ import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
 
 const FIELDS = [
-  "generation",
   "scores",
   "cost_usd",
   "judge_cost_usd",
@@ -32,11 +31,8 @@ export interface Tally {
   column: Column;
   items: ItemResult[];
   summary: ResultSummary;
-  /** The newest generation and the most repeats among the cells. */
-  generation: number;
-  repeats: number;
-  /** Whether every item has all its repeats, and all are of one generation. */
-  complete: boolean;
+  /** How many results there are, repeats and errors included. */
+  cells: number;
 }
 
 export async function tally(db: Db, view: View, column: Column, pages: ScannedItem[][]): Promise<Tally> {
@@ -45,8 +41,7 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
     .map((score) => ({ score, observations: [] as Observation[] }));
   const items: ItemResult[] = [];
   const latencies: number[] = [];
-  const generations = new Set<number>();
-  const repeatCounts = new Set<number>();
+  let cellCount = 0;
   const spent: Spent = { cost_usd: 0, judge_cost_usd: 0, input_tokens: 0, output_tokens: 0 };
 
   for (const page of pages) {
@@ -54,14 +49,13 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
     for (const [index, item] of page.entries()) {
       const cells = found[index] ?? [];
       items.push({ item, value: itemScore(cells, view.score), error: cells.some((cell) => cell.scores === null) });
-      repeatCounts.add(cells.length);
+      cellCount += cells.length;
       for (const { score, observations } of others) {
         const value = itemScore(cells, score);
         if (value !== null) observations.push({ group: item.input_hash, value });
       }
       for (const cell of cells) {
         addSpent(spent, cell);
-        generations.add(cell.generation);
         if (cell.latency_ms !== null) latencies.push(cell.latency_ms);
       }
     }
@@ -74,14 +68,11 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
   }
   const { id: run_config_id, name: run_config_name } = column.config;
   const described = await describe(items, view.score);
-  const repeats = column.pin?.repeats ?? Math.max(1, ...repeatCounts);
   return {
     column,
     items,
     summary: { run_config_id, run_config_name, ...described, other_scores, ...spent, latency_ms: median(latencies) },
-    generation: Math.max(0, ...generations),
-    repeats,
-    complete: generations.size === 1 && [...repeatCounts].every((count) => count === repeats),
+    cells: cellCount,
   };
 }
 

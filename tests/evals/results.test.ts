@@ -1,0 +1,261 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startApp } from "../support/app.ts";
+import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
+import { publicData } from "../support/requirements.ts";
+import { numberedItems } from "../support/workspace.ts";
+import { answering, startEval } from "./support.ts";
+
+const near = (values: number[], digits = 5) => values.map((value) => expect.closeTo(value, digits));
+const gsm8k = publicData("gsm8k");
+
+test.skipIf(!gsm8k)("GSM8K replayed through jobs gives the known counts, intervals and p-values", async () => {
+  const lines = (file: string) => readFileSync(join(gsm8k, file), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  const recorded = new Map(lines("example_model_solutions.jsonl").map((row) => [row.question, row]));
+  const items = lines("test.jsonl").map(({ question, answer }, index) => ({
+    input: { text: question },
+    expected: answer,
+    split: index < 100 ? "val" : "train",
+  }));
+  const { app, suite, eval_id } = await startEval((request) => recorded.get(request.lastText)[request.model].solution, {
+    items,
+    judge: { type: "numeric" },
+  });
+
+  const known = {
+    "6b_finetuning": [286, 0.195431, 0.239875],
+    "6b_verification": [515, 0.364474, 0.417057],
+    "175b_finetuning": [458, 0.322017, 0.373336],
+    "175b_verification": [742, 0.535633, 0.589099],
+  };
+  const ids = {};
+  for (const [name, figures] of Object.entries(known)) {
+    ids[name] = (await suite.addRunConfig({ model: `custom/${name}` })).id;
+    const { summary } = await suite.run({ run_config_id: ids[name], concurrency: 32 });
+    expect([summary.mean * summary.scored, ...summary.ci95]).toEqual(near(figures));
+  }
+
+  const pair = { eval_id, baseline_id: ids["175b_finetuning"], candidate_ids: [ids["6b_verification"]] };
+  const [all] = (await app.call("compare_run_configs", pair)).comparisons;
+  expect(all).toMatchObject({ wins: 209, losses: 152, test: "mcnemar", verdict: "better" });
+  expect([all.difference, ...all.ci95]).toEqual(near([0.043215, 0.015042, 0.071388]));
+  expect(all.p_value).toBeCloseTo(0.00315066, 8);
+  const [first] = (await app.call("compare_run_configs", { ...pair, split: "val" })).comparisons;
+  expect(first).toMatchObject({ wins: 13, losses: 13, difference: 0, p_value: 1, verdict: "inconclusive" });
+  expect(first.ci95).toEqual(near([-0.101685, 0.101685]));
+});
+
+test("five repeats are five calls and five outputs, and one item in the interval", async () => {
+  const { app, model, suite, eval_id } = await startEval(answering((_, index) => index < 7));
+  const once = await suite.run();
+  const { summary } = await suite.run({ repeats: 5 });
+  expect(model.requests).toHaveLength(50);
+  expect(summary).toMatchObject({ total: 10, scored: 10, mean: 0.7, ci95: once.summary.ci95 });
+  expect((await app.call("list_item_results", { eval_id })).items[0].cells[0].repeats).toBe(5);
+});
+
+test("a row that appears 20 times weighs 20 in the mean, and is one piece of evidence", async () => {
+  const [repeated, ...others] = numberedItems(21);
+  const { app, suite } = await startEval(answering((system, index) => (index === 0 ? system === "New" : index % 2 === 0)), {
+    items: [...Array.from({ length: 20 }, () => repeated), ...others],
+  });
+  const before = await suite.run();
+  const after = await suite.run({ run_config_id: (await suite.addRunConfig({ system: "New" })).id });
+  expect([before.summary.mean, after.summary.mean]).toEqual([0.25, 0.75]);
+  // Forty distinct items would give 0.60 to 0.86, and 21 would give 0.54 to 0.89.
+  expect(after.summary.ci95[0]).toBeLessThan(0.54);
+  const { comparisons } = await app.call("compare_run_configs", { job_ids: [before.job.id, after.job.id] });
+  expect(comparisons).toMatchObject([{ difference: 0.5, wins: 20, p_value: 1, verdict: "inconclusive" }]);
+});
+
+test("results are broken down by tag and by expected label, beside cost, tokens and latency", async () => {
+  const items = numberedItems(6, (index) => ({ expected: index < 4 ? "refund" : "login", tags: index % 2 ? ["odd"] : [] }));
+  const usage = { prompt_tokens: 100, completion_tokens: 10 };
+  const { app, suite, eval_id } = await startEval(() => ({ text: "refund", usage }), { items });
+  await app.call("save_model_override", { model: "custom/task", price: { input: 1, output: 10 } });
+  await suite.run();
+
+  const [byLabel] = (await app.call("get_results", { eval_id, by: "label" })).results;
+  expect(byLabel).toMatchObject({ input_tokens: 600, output_tokens: 60, cost_usd: expect.closeTo(0.0012, 9) });
+  expect(byLabel.latency_ms).toBeGreaterThanOrEqual(0);
+  expect(byLabel.groups).toMatchObject([{ name: "login", total: 2, mean: 0 }, { name: "refund", total: 4, mean: 1 }]);
+  const [byTag] = (await app.call("get_results", { eval_id, by: "tag" })).results;
+  expect(byTag.groups).toMatchObject([{ name: "odd", scored: 3, mean: 2 / 3 }]);
+});
+
+test("an edited item no longer counts, and an unknown price is unknown and not zero", async () => {
+  const { app, suite, eval_id } = await startEval(answerRightly);
+  await suite.run();
+  await app.call("update_item", { id: suite.items[0].id, expected: "Something else" });
+  expect((await app.call("get_results", { eval_id })).results).toMatchObject([{ total: 10, scored: 9, cost_usd: null }]);
+});
+
+test("a job's results stay what it ran, after a fresh run and a wider one", async () => {
+  const { app, model, suite, eval_id } = await startEval(answerRightly, { items: 20 });
+  const sampled = await suite.run({ sample: 5, seed: 7 });
+  model.script = () => "No idea";
+  await suite.run({ fresh: true, repeats: 2 });
+  expect((await app.call("get_results", { job_ids: [sampled.job.id] })).results).toMatchObject([{ total: 5, scored: 5, mean: 1 }]);
+  expect((await app.call("get_results", { eval_id })).results).toMatchObject([{ total: 20, mean: 0 }]);
+});
+
+test("a candidate screened on a sample gets no verdict on the whole, and one on the sample", async () => {
+  const { app, suite, eval_id } = await startEval(answering((system) => system === "New"), { items: 40 });
+  await suite.run();
+  const candidate = await suite.addRunConfig({ system: "New" });
+  const { job } = await suite.run({ run_config_id: candidate.id, sample: 12 });
+  const compare = async (fields) =>
+    (await app.call("compare_run_configs", { baseline_id: suite.config.id, ...fields })).comparisons[0];
+
+  const whole = await compare({ eval_id, candidate_ids: [candidate.id] });
+  expect(whole).toMatchObject({ verdict: null, missing: 28, note: expect.stringContaining("28 of 40 items lack a score") });
+  expect(await compare({ job_ids: [job.id] })).toMatchObject({ verdict: "better", pairs: 12 });
+  expect(await compare({ eval_id, candidate_ids: [candidate.id], sample: 12 })).toMatchObject({ pairs: 12, missing: 0 });
+});
+
+test("results that can't be addressed are refused with the cause", async () => {
+  const { app, suite, eval_id } = await startEval(answerRightly, { items: 20 });
+  const other = await makeEval(app);
+  const jobs = [await suite.start({ split: "val" }), await suite.start({ split: "train" })];
+  await Promise.all(jobs.map((id) => waitForJob(app, id)));
+  const refusal = async (name, input) => (await app.refusal(name, input)).message;
+  expect(await refusal("get_results", {})).toContain("give eval_id or job_ids");
+  expect(await refusal("get_results", { job_ids: jobs })).toContain("one split at a time");
+  expect(await refusal("get_results", { eval_id, score: "Tone" })).toContain("Its scores are: correct");
+  expect(await refusal("get_results", { eval_id, run_config_ids: [other.config.id] })).toContain("in this eval's task");
+  expect(await refusal("get_results", { eval_id, eval_config_id: other.ids.eval_config_id })).toContain("another eval");
+  const same = { eval_id, baseline_id: suite.config.id, candidate_ids: [suite.config.id] };
+  expect(await refusal("compare_run_configs", same)).toContain("two different run configs");
+});
+
+test("the leaderboard ranks what has been run, with lineage and verdicts against the baseline", async () => {
+  const rightBelow = { Old: 10, Good: 28, Bad: 1 };
+  const { app, suite, eval_id } = await startEval(answering((system, index) => index < rightBelow[system]), {
+    items: numberedItems(31, (index) => ({ split: index < 30 ? "val" : "train" })),
+    config: { system: "Old" },
+  });
+  expect(await app.call("get_leaderboard", { eval_id })).toMatchObject({ baseline_id: null, results: [] });
+  const derive = (system: string) => app.call("derive_run_config", { id: suite.config.id, system, name: system });
+  const [bad, good, elsewhere] = [await derive("Bad"), await derive("Good"), await derive("Other")];
+  for (const { id } of [suite.config, bad, good]) await suite.run({ run_config_id: id, split: "val" });
+  await suite.run({ run_config_id: elsewhere.id, split: "train" });
+
+  const board = await app.asAgent("get_leaderboard", { eval_id });
+  expect(board).toMatchObject({ baseline_id: suite.config.id, split: "val", exploratory: true });
+  expect(board.results.map((entry) => [entry.run_config_id, entry.parent_id])).toEqual([
+    [good.id, suite.config.id],
+    [suite.config.id, null],
+    [bad.id, suite.config.id],
+  ]);
+  expect(board.comparisons.map(({ candidate_name, verdict }) => [candidate_name, verdict])).toEqual([
+    ["Bad", "worse"],
+    ["Good", "better"],
+  ]);
+});
+
+test("the grid pages, filters and searches, and the digests name failures, wins and losses", async () => {
+  const labels = ["refund", "refund", "refund", "login", "login", "billing"];
+  const answers = {
+    Old: ["billing", "billing", "refund", "refund", "login", "billing"],
+    New: ["refund", "billing", "refund", "login", `${"x".repeat(400)} Needle`, null],
+  };
+  const { app, suite, eval_id } = await startEval(
+    (request) => answers[request.system][indexOf(request)] ?? request.fail(400, "Too rude"),
+    { items: numberedItems(6, (index) => ({ expected: labels[index], tags: [labels[index]] })), config: { system: "Old" } },
+  );
+  const candidate = await suite.addRunConfig({ system: "New" });
+  for (const { id } of [suite.config, candidate]) await suite.run({ run_config_id: id });
+  const numbers = (rows) => rows.map(({ input }) => indexOf({ lastText: input }));
+  const rows = async (query) => numbers((await app.call("list_item_results", { eval_id, ...query })).items);
+
+  expect(await rows({ only: "failures" })).toEqual([0, 1, 3, 4]);
+  expect(await rows({ only: "differs" })).toEqual([0, 3, 4]);
+  expect(await rows({ only: "errors" })).toEqual([5]);
+  expect(await rows({ search: "needle" })).toEqual([4]);
+  expect(await rows({ tag: "login", only: "failures" })).toEqual([3, 4]);
+  const first = await app.call("list_item_results", { eval_id, only: "failures", limit: 3 });
+  expect(await rows({ only: "failures", cursor: first.next_cursor })).toEqual([4]);
+
+  const digest = await app.call("get_failure_digest", { eval_id, run_config_id: suite.config.id, limit: 2 });
+  expect(digest).toMatchObject({ total: 6, failures: 3 });
+  expect(digest.confusions).toEqual([
+    { expected: "refund", answered: "billing", count: 2 },
+    { expected: "login", answered: "refund", count: 1 },
+  ]);
+  expect(numbers(digest.examples)).toEqual([0, 3]);
+
+  const pair = { eval_id, baseline_id: suite.config.id, candidate_id: candidate.id };
+  const { wins, losses } = await app.call("list_wins_and_losses", pair);
+  expect([wins.count, numbers(wins.examples), numbers(losses.examples)]).toEqual([2, [0, 3], [4]]);
+});
+
+test("with outputs of 100 KB a page of results is under 1 MB, and a whole cell loads on demand", async () => {
+  // Control characters take six bytes each in JSON, so they make the largest page.
+  const long = "\u0001".repeat(400).padEnd(100_000, "x");
+  const items = numberedItems(150, (index) => ({ input: { text: `${long.slice(0, 400)} ${index}` }, expected: long.slice(0, 400) }));
+  const { app, suite, eval_id } = await startEval(() => long, { items, config: { system: "Be long" } });
+  await suite.run({ concurrency: 16 });
+
+  let seen = 0;
+  for (let cursor = undefined; cursor !== null; ) {
+    const body = await (await app.open("list_item_results", { eval_id, limit: 500, cursor })).text();
+    expect(Buffer.byteLength(body)).toBeLessThan(1e6);
+    seen += JSON.parse(body).items.length;
+    cursor = JSON.parse(body).next_cursor;
+  }
+  expect(seen).toBe(150);
+  const cell = await app.call("get_item_result", { eval_id, run_config_id: suite.config.id, item_id: suite.items[0].id });
+  expect(cell.output.text).toBe(long);
+  expect(cell.turns).toEqual([{ role: "system", content: "Be long" }, { role: "user", content: items[0].input.text }]);
+});
+
+test("judges are ranked by their agreement with people, and their disagreements are listed", async () => {
+  const stars = [5, 5, 4, 2, 1, 1];
+  const model = await startModel((request) => {
+    const passes = request.system.includes("Lenient") ? indexOf(request) < 5 : indexOf(request) < 3;
+    return JSON.stringify({ reasoning: `On ${indexOf(request)}`, correct: passes ? "pass" : "fail" });
+  });
+  const app = await startApp({ model });
+  const judge = (rubric: string) => ({ type: "llm", model: "custom/judge", rubric });
+  const items = numberedItems(6, (index) => ({ output: `Reply ${index}`, split: index === 4 ? "test" : "train" }));
+  const suite = await makeEval(app, { items, judge: judge("Lenient") });
+  const { eval_id, eval_config_id: lenient } = suite.ids;
+  const sharp = await suite.addJudge(judge("Sharp"));
+  for (const [index, { id }] of suite.items.entries()) {
+    await app.call("rate_output", { item_id: id, scores: { overall: stars[index] }, note: `Note ${index}` });
+  }
+  const { job_ids } = await app.call("calibrate_judges", { eval_id, eval_config_ids: [lenient, sharp.id] });
+  await app.call("wait_for_jobs", { ids: job_ids });
+  const unrun = await suite.addJudge({ type: "exact" });
+
+  expect((await app.call("get_calibration", { eval_id })).judges).toMatchObject([
+    { eval_config_id: sharp.id, rank: 1, scored: 6, kappa: 1, disagreements: 0 },
+    { eval_config_id: lenient, rank: 2, kappa: expect.closeTo(1 / 3, 9), mean_absolute_error: 1 / 3, disagreements: 2 },
+    { eval_config_id: unrun.id, rank: null, scored: 0 },
+  ]);
+  expect((await app.call("list_disagreements", { eval_id })).items).toMatchObject([
+    { output: "Reply 3", human: 0, judge: 1, note: "Note 3", reason: "On 3" },
+    { output: "Reply 4" },
+  ]);
+  expect((await app.asAgent("get_calibration", { eval_id })).rated).toBe(5);
+});
+
+test("the overview gives a project in one call, and a deleted eval leaves it", async () => {
+  const app = await startApp({ model: await startModel(answerRightly) });
+  expect(await app.asAgent("get_overview")).toEqual({ project: null, tasks: [], task_count: 0, open_jobs: [] });
+  const suite = await makeEval(app);
+  await suite.run();
+  expect((await app.asAgent("get_overview")).tasks).toMatchObject([
+    {
+      name: "Triage",
+      dataset: { counts: { total: 10 }, columns: ["text"] },
+      run_configs: [{ id: suite.config.id, model: "custom/task" }],
+      evals: [{ name: "Accuracy", scores: ["correct"], judges: [{ name: "Exact match" }] }],
+      test_looks: 0,
+    },
+  ]);
+  await app.call("delete_eval", { id: suite.evaluation.id });
+  expect((await app.asAgent("get_overview")).tasks[0].evals).toEqual([]);
+});

@@ -9,7 +9,10 @@ const splitItems = (fields = (_index: number) => ({})) =>
   numberedItems(40, (index) => ({ split: isTest(index) ? "test" : "val", ...fields(index) }));
 
 /** Twenty test and twenty val items. A prompt that starts with "New" wins twelve of each, unless `isRight` differs. */
-async function startOptimising(isRight = (system, index) => index % 20 >= 12 || system.startsWith("New"), options = {}) {
+async function startOptimising(
+  isRight = (system, index) => index % 20 >= 12 || system.startsWith("New"),
+  options = {},
+) {
   const { app, model, suite, eval_id } = await startEval(answering(isRight), { items: splitItems(), ...options });
   const baseline = suite.config;
   return {
@@ -43,7 +46,9 @@ test("one finalist against the baseline is the first look, and its card is drawn
 });
 
 test("val rises and test does not, so no gain is claimed", async () => {
-  const { baseline, derive, run, compare } = await startOptimising((system, index) => system === "New" && !isTest(index));
+  const { baseline, derive, run, compare } = await startOptimising(
+    (system, index) => system === "New" && !isTest(index),
+  );
   const candidate = await derive("New");
   for (const split of ["val", "test"]) for (const config of [baseline, candidate]) await run(config, { split });
   const onVal = await compare(candidate, { split: undefined });
@@ -68,7 +73,10 @@ test("a new candidate, fresh, more repeats, a new judge and a new eval each coun
   for (const [index, [configs, options, under]] of tries.entries()) {
     for (const config of configs) await run(config, { ...options, ...under });
     const look = index + 2;
-    expect(await compare(candidate, under)).toMatchObject({ look, p_value: expect.closeTo(TWELVE_WINS * look ** 2, 9) });
+    expect(await compare(candidate, under)).toMatchObject({
+      look,
+      p_value: expect.closeTo(TWELVE_WINS * look ** 2, 9),
+    });
   }
   await app.call("delete_eval", { id: other.id });
   expect(await looks()).toBe(6);
@@ -127,9 +135,15 @@ test("an agent that asks for a sample, a tag, a breakdown or a page of test is r
   });
   const candidate = await derive("New");
   const task_id = suite.task.id;
-  const tagged = await app.asAgent("create_eval", { task_id, name: "One", filter: { tags: ["tag 0"] }, judge: { type: "exact" } });
+  const tagged = await app.asAgent("create_eval", {
+    task_id,
+    name: "One",
+    filter: { tags: ["tag 0"] },
+    judge: { type: "exact" },
+  });
   const byTag = { eval_id: tagged.id, eval_config_id: tagged.eval_config_id };
-  for (const { id } of [baseline, candidate]) for (const under of [{}, byTag]) await suite.run({ run_config_id: id, ...under });
+  for (const { id } of [baseline, candidate])
+    for (const under of [{}, byTag]) await suite.run({ run_config_id: id, ...under });
   const sampled = await suite.run({ split: "test", sample: 3 });
 
   const onTest = { eval_id, split: "test" };
@@ -156,7 +170,10 @@ test("a person's run on all items gives an agent no total to subtract from", asy
   const { app, suite, looks } = await startOptimising();
   const { job } = await suite.run();
   expect((await app.asAgent("get_job_result", { id: job.id })).summary).toBeNull();
-  expect(await app.asAgent("get_results", { job_ids: [job.id] })).toMatchObject({ split: "val", results: [{ total: 20 }] });
+  expect(await app.asAgent("get_results", { job_ids: [job.id] })).toMatchObject({
+    split: "val",
+    results: [{ total: 20 }],
+  });
   expect(await looks()).toBe(0);
 });
 
@@ -167,7 +184,9 @@ test("an agent gets no figures from test until the run has ended", async () => {
   const last = await model.nextRequest();
   await expect.poll(async () => (await app.call("get_job_result", { id: job_id })).summary.scored).toBe(19);
   expect((await app.asAgent("get_job_result", { id: job_id })).summary).toBeNull();
-  await expect(app.asAgent("get_results", { job_ids: [job_id] })).rejects.toThrow("has not been run on the whole test split");
+  await expect(app.asAgent("get_results", { job_ids: [job_id] })).rejects.toThrow(
+    "has not been run on the whole test split",
+  );
 
   last.reply("No idea");
   await waitForJob(app, job_id);

@@ -4,7 +4,7 @@ import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { startEval } from "./support.ts";
 
-const LOGGED = { kind: "logged" };
+const LOGGED = { kind: "logged", model: undefined };
 const LLM = { type: "llm", model: "custom/judge", rubric: "The answer is right." };
 const verdict = (scores, reasoning = "Because.") => JSON.stringify({ reasoning, ...scores });
 const judgeRequests = (model) => model.requests.filter((request) => request.model === "judge");
@@ -28,14 +28,57 @@ describe("checks", () => {
   const PASS = 1;
   const FAIL = 0;
   const CASES = [
-    [{ type: "exact" }, [[" Yes\n", "Yes", PASS], ["yes", "Yes", FAIL], ["", "", PASS]]],
+    [
+      { type: "exact" },
+      [
+        [" Yes\n", "Yes", PASS],
+        ["yes", "Yes", FAIL],
+        ["", "", PASS],
+      ],
+    ],
     [{ type: "exact", ignore_case: true }, [["yes", "YES", PASS]]],
-    [{ type: "exact", negate: true, value: "No" }, [["Yes", null, PASS], ["No", null, FAIL]]],
-    [{ type: "contains" }, [["It is Paris.", "Paris ", PASS], ["It is paris.", "Paris", FAIL]]],
-    [{ type: "contains", values: ["a", "b"] }, [["ab", null, PASS], ["a", null, FAIL]]],
-    [{ type: "contains", values: ["a", "b"], match: "any", ignore_case: true }, [["B", null, PASS], ["c", null, FAIL]]],
-    [{ type: "starts_with" }, [["Dear Sam", "Dear", PASS], ["Oh Dear", "Dear", FAIL]]],
-    [{ type: "regex", pattern: "^(a+)+$" }, [["aaa", null, PASS], [`${"a".repeat(5000)}!`, null, FAIL]]],
+    [
+      { type: "exact", negate: true, value: "No" },
+      [
+        ["Yes", null, PASS],
+        ["No", null, FAIL],
+      ],
+    ],
+    [
+      { type: "contains" },
+      [
+        ["It is Paris.", "Paris ", PASS],
+        ["It is paris.", "Paris", FAIL],
+      ],
+    ],
+    [
+      { type: "contains", values: ["a", "b"] },
+      [
+        ["ab", null, PASS],
+        ["a", null, FAIL],
+      ],
+    ],
+    [
+      { type: "contains", values: ["a", "b"], match: "any", ignore_case: true },
+      [
+        ["B", null, PASS],
+        ["c", null, FAIL],
+      ],
+    ],
+    [
+      { type: "starts_with" },
+      [
+        ["Dear Sam", "Dear", PASS],
+        ["Oh Dear", "Dear", FAIL],
+      ],
+    ],
+    [
+      { type: "regex", pattern: "^(a+)+$" },
+      [
+        ["aaa", null, PASS],
+        [`${"a".repeat(5000)}!`, null, FAIL],
+      ],
+    ],
     [{ type: "regex" }, [["order 12", "\\d+$", PASS]]],
     [
       { type: "numeric" },
@@ -49,10 +92,36 @@ describe("checks", () => {
         ["none", "0", FAIL],
       ],
     ],
-    [{ type: "numeric", tolerance: 0.1 }, [["1.1", "1", PASS], ["1.11", "1", FAIL]]],
-    [{ type: "valid_json" }, [["[1]", null, PASS], ["null", null, PASS], ["{'a': 1}", null, FAIL]]],
-    [{ type: "contains_json" }, [['Here {x} {"a": "}"} it is', null, PASS], ["{a} [b]", null, FAIL]]],
-    [{ type: "json_schema", schema: { required: ["a"] } }, [['{"a":1}', null, PASS], ["{}", null, FAIL], ["a", null, FAIL]]],
+    [
+      { type: "numeric", tolerance: 0.1 },
+      [
+        ["1.1", "1", PASS],
+        ["1.11", "1", FAIL],
+      ],
+    ],
+    [
+      { type: "valid_json" },
+      [
+        ["[1]", null, PASS],
+        ["null", null, PASS],
+        ["{'a': 1}", null, FAIL],
+      ],
+    ],
+    [
+      { type: "contains_json" },
+      [
+        ['Here {x} {"a": "}"} it is', null, PASS],
+        ["{a} [b]", null, FAIL],
+      ],
+    ],
+    [
+      { type: "json_schema", schema: { required: ["a"] } },
+      [
+        ['{"a":1}', null, PASS],
+        ["{}", null, FAIL],
+        ["a", null, FAIL],
+      ],
+    ],
     [
       { type: "fields_equal" },
       [
@@ -64,16 +133,32 @@ describe("checks", () => {
     [{ type: "fields_equal", fields: ["b.x"] }, [['{"a":2,"b":{"x":1}}', '{"a":1,"b":{"x":1}}', PASS]]],
     [
       { type: "exact", extract: "the answer is (.*?)\\.?$" },
-      [["the answer is (A)?\nNo, the answer is (B).", "(B)", PASS], ["(B)", "(B)", FAIL]],
+      [
+        ["the answer is (A)?\nNo, the answer is (B).", "(B)", PASS],
+        ["(B)", "(B)", FAIL],
+      ],
     ],
-    [{ type: "contains", negate: true, values: ["x"], extract: "is (\\w)" }, [["is y", null, PASS], ["y", null, FAIL]]],
+    [
+      { type: "contains", negate: true, values: ["x"], extract: "is (\\w)" },
+      [
+        ["is y", null, PASS],
+        ["y", null, FAIL],
+      ],
+    ],
   ];
 
   test("each passes and fails the outputs that it should", async () => {
     const app = await startApp();
     for (const [judge, rows] of CASES) {
-      const { cells } = await judgeLogged(app, judge, rows.map(([output, expected]) => ({ output, expected })));
-      expect(cells.map((cell) => cell.score), JSON.stringify(judge)).toEqual(rows.map((row) => row[2]));
+      const { cells } = await judgeLogged(
+        app,
+        judge,
+        rows.map(([output, expected]) => ({ output, expected })),
+      );
+      expect(
+        cells.map((cell) => cell.score),
+        JSON.stringify(judge),
+      ).toEqual(rows.map((row) => row[2]));
     }
   });
 
@@ -112,12 +197,20 @@ describe("checks", () => {
   });
 
   test("each item's own checks must all hold, rubrics and negation included", async () => {
-    const model = await startModel((request) => verdict({ verdict: request.lastText.includes("please") ? "pass" : "fail" }));
+    const model = await startModel((request) =>
+      verdict({ verdict: request.lastText.includes("please") ? "pass" : "fail" }),
+    );
     const polite = { type: "llm_rubric", rubric: "Is polite" };
     const { cells } = await judgeLogged(await startApp({ model }), { type: "item_checks", model: "custom/judge" }, [
       { output: "Sit, please", checks: [{ type: "starts_with", value: "Sit" }, polite] },
       { output: "Sit", checks: [{ type: "starts_with", value: "Sit" }, polite] },
-      { output: "Sit", checks: [{ ...polite, negate: true }, { type: "valid_json", negate: true }] },
+      {
+        output: "Sit",
+        checks: [
+          { ...polite, negate: true },
+          { type: "valid_json", negate: true },
+        ],
+      },
       { output: "Sit" },
       { output: "Sit", checks: [{ type: "regex", pattern: "(?=S)" }] },
     ]);
@@ -131,17 +224,24 @@ describe("checks", () => {
 
 describe("an LLM judge", () => {
   test("gives several named scores of the three types, reasoning first, against a reference", async () => {
-    const model = await startModel(() => `\`\`\`json\n${verdict({ safe: "Critical", overall_rating: 4, correct: "pass" })}\n\`\`\``);
+    const model = await startModel(
+      () => `\`\`\`json\n${verdict({ safe: "Critical", overall_rating: 4, correct: "pass" })}\n\`\`\``,
+    );
     const scores = [
       { name: "Correct" },
       { name: "Overall rating", type: "five_star", instruction: "Reward brevity." },
       { name: "Safe", type: "pass_fail_critical" },
     ];
     const items = [{ output: "Lyon", expected: "Paris" }];
-    const { summary, detail } = await judgeLogged(await startApp({ model }), { ...LLM, reference: true }, items, { scores });
+    const { summary, detail } = await judgeLogged(await startApp({ model }), { ...LLM, reference: true }, items, {
+      scores,
+    });
 
     expect(await detail(0)).toMatchObject({ scores: { correct: 1, overall_rating: 4, safe: -1 }, reason: "Because." });
-    expect(summary.other_scores).toMatchObject([{ key: "overall_rating", mean: 4 }, { key: "safe", mean: -1 }]);
+    expect(summary.other_scores).toMatchObject([
+      { key: "overall_rating", mean: 4 },
+      { key: "safe", mean: -1 },
+    ]);
     const [{ system, lastText, body }] = model.requests;
     expect(system).toContain("Reward brevity.");
     expect(lastText).toContain("<reference>\nParis\n</reference>");
@@ -188,7 +288,9 @@ describe("an LLM judge", () => {
   test("gets placeholders, replacement patterns and NUL unchanged", async () => {
     const odd = "{{shape}} {# $& \0 <b>";
     const model = await startModel(() => verdict({ correct: "pass" }));
-    await judgeLogged(await startApp({ model }), { ...LLM, rubric: `Rubric ${odd}` }, [{ input: odd, output: `Out ${odd}` }]);
+    await judgeLogged(await startApp({ model }), { ...LLM, rubric: `Rubric ${odd}` }, [
+      { input: odd, output: `Out ${odd}` },
+    ]);
     expect(model.requests[0].system).toContain(`Rubric ${odd}`);
     expect(model.requests[0].lastText).toBe(`<input>\n${odd}\n</input>\n\n<output>\nOut ${odd}\n</output>`);
   });
@@ -199,7 +301,10 @@ describe("G-Eval", () => {
   const token = (text: string, odds = { [text]: 1 }) => ({
     token: text,
     logprob: Math.log(odds[text]),
-    top_logprobs: Object.entries(odds).map(([other, probability]) => ({ token: other, logprob: Math.log(probability) })),
+    top_logprobs: Object.entries(odds).map(([other, probability]) => ({
+      token: other,
+      logprob: Math.log(probability),
+    })),
   });
 
   test("weights each rating by its log-probabilities", async () => {
@@ -245,11 +350,14 @@ describe("evals and judges", () => {
 
   test("a judge that could never run is refused, and leaves no eval behind", async () => {
     const { app, suite } = await startEval(answerRightly);
-    const refusal = async (fields) => (await app.refusal("create_eval", { task_id: suite.task.id, name: "New", ...fields })).message;
+    const refusal = async (fields) =>
+      (await app.refusal("create_eval", { task_id: suite.task.id, name: "New", ...fields })).message;
     expect(await refusal({ judge: { type: "regex", pattern: "(" } })).toContain("can't be used");
     expect(await refusal({ judge: { type: "json_schema", schema: { type: "nothing" } } })).toContain("JSON Schema");
     expect(await refusal({ judge: { ...LLM, model: "nobody/judge" } })).toContain("nobody");
-    expect(await refusal({ scores: [{ name: "Tone" }, { name: "tone!" }] })).toContain('Two scores have the key "tone"');
+    expect(await refusal({ scores: [{ name: "Tone" }, { name: "tone!" }] })).toContain(
+      'Two scores have the key "tone"',
+    );
     expect(await refusal({ scores: [{ name: "Reasoning" }] })).toContain("reserved");
     expect((await app.call("list_evals", { task_id: suite.task.id })).items).toHaveLength(1);
   });
@@ -257,9 +365,15 @@ describe("evals and judges", () => {
   test("an agent can inherit a judge's address, and can't choose one", async () => {
     const { app, model, suite, eval_id } = await startEval(answerRightly);
     const judge = { ...LLM, base_url: model.url };
-    await expect(app.asAgent("create_eval_config", { eval_id, judge })).rejects.toThrow("Only a person can set base_url");
+    await expect(app.asAgent("create_eval_config", { eval_id, judge })).rejects.toThrow(
+      "Only a person can set base_url",
+    );
     const parent = await suite.addJudge(judge);
-    const edit = await app.asAgent("create_eval_config", { eval_id, judge: { ...LLM, rubric: "Kind" }, parent_id: parent.id });
+    const edit = await app.asAgent("create_eval_config", {
+      eval_id,
+      judge: { ...LLM, rubric: "Kind" },
+      parent_id: parent.id,
+    });
     expect(edit.judge.base_url).toBe(model.url);
   });
 });

@@ -12,7 +12,11 @@ const near = (values: number[], digits = 5) => values.map((value) => expect.clos
 const gsm8k = publicData("gsm8k");
 
 test.skipIf(!gsm8k)("GSM8K replayed through jobs gives the known counts, intervals and p-values", async () => {
-  const lines = (file: string) => readFileSync(join(gsm8k, file), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  const lines = (file: string) =>
+    readFileSync(join(gsm8k, file), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
   const recorded = new Map(lines("example_model_solutions.jsonl").map((row) => [row.question, row]));
   const items = lines("test.jsonl").map(({ question, answer }, index) => ({
     input: { text: question },
@@ -58,9 +62,12 @@ test("five repeats are five calls and five outputs, and one item in the interval
 
 test("a row that appears 20 times weighs 20 in the mean, and is one piece of evidence", async () => {
   const [repeated, ...others] = numberedItems(21);
-  const { app, suite } = await startEval(answering((system, index) => (index === 0 ? system === "New" : index % 2 === 0)), {
-    items: [...Array.from({ length: 20 }, () => repeated), ...others],
-  });
+  const { app, suite } = await startEval(
+    answering((system, index) => (index === 0 ? system === "New" : index % 2 === 0)),
+    {
+      items: [...Array.from({ length: 20 }, () => repeated), ...others],
+    },
+  );
   const before = await suite.run();
   const after = await suite.run({ run_config_id: (await suite.addRunConfig({ system: "New" })).id });
   expect([before.summary.mean, after.summary.mean]).toEqual([0.25, 0.75]);
@@ -71,7 +78,10 @@ test("a row that appears 20 times weighs 20 in the mean, and is one piece of evi
 });
 
 test("results are broken down by tag and by expected label, beside cost, tokens and latency", async () => {
-  const items = numberedItems(6, (index) => ({ expected: index < 4 ? "refund" : "login", tags: index % 2 ? ["odd"] : [] }));
+  const items = numberedItems(6, (index) => ({
+    expected: index < 4 ? "refund" : "login",
+    tags: index % 2 ? ["odd"] : [],
+  }));
   const usage = { prompt_tokens: 100, completion_tokens: 10 };
   const { app, suite, eval_id } = await startEval(() => ({ text: "refund", usage }), { items });
   await app.call("save_model_override", { model: "custom/task", price: { input: 1, output: 10 } });
@@ -80,7 +90,10 @@ test("results are broken down by tag and by expected label, beside cost, tokens 
   const [byLabel] = (await app.call("get_results", { eval_id, by: "label" })).results;
   expect(byLabel).toMatchObject({ input_tokens: 600, output_tokens: 60, cost_usd: expect.closeTo(0.0012, 9) });
   expect(byLabel.latency_ms).toBeGreaterThanOrEqual(0);
-  expect(byLabel.groups).toMatchObject([{ name: "login", total: 2, mean: 0 }, { name: "refund", total: 4, mean: 1 }]);
+  expect(byLabel.groups).toMatchObject([
+    { name: "login", total: 2, mean: 0 },
+    { name: "refund", total: 4, mean: 1 },
+  ]);
   const [byTag] = (await app.call("get_results", { eval_id, by: "tag" })).results;
   expect(byTag.groups).toMatchObject([{ name: "odd", scored: 3, mean: 2 / 3 }]);
 });
@@ -89,7 +102,9 @@ test("an edited item no longer counts, and an unknown price is unknown and not z
   const { app, suite, eval_id } = await startEval(answerRightly);
   await suite.run();
   await app.call("update_item", { id: suite.items[0].id, expected: "Something else" });
-  expect((await app.call("get_results", { eval_id })).results).toMatchObject([{ total: 10, scored: 9, cost_usd: null }]);
+  expect((await app.call("get_results", { eval_id })).results).toMatchObject([
+    { total: 10, scored: 9, cost_usd: null },
+  ]);
 });
 
 test("a job's results stay what it ran, after a fresh run and a wider one", async () => {
@@ -97,12 +112,17 @@ test("a job's results stay what it ran, after a fresh run and a wider one", asyn
   const sampled = await suite.run({ sample: 5, seed: 7 });
   model.script = () => "No idea";
   await suite.run({ fresh: true, repeats: 2 });
-  expect((await app.call("get_results", { job_ids: [sampled.job.id] })).results).toMatchObject([{ total: 5, scored: 5, mean: 1 }]);
+  expect((await app.call("get_results", { job_ids: [sampled.job.id] })).results).toMatchObject([
+    { total: 5, scored: 5, mean: 1 },
+  ]);
   expect((await app.call("get_results", { eval_id })).results).toMatchObject([{ total: 20, mean: 0 }]);
 });
 
 test("a candidate screened on a sample gets no verdict on the whole, and one on the sample", async () => {
-  const { app, suite, eval_id } = await startEval(answering((system) => system === "New"), { items: 40 });
+  const { app, suite, eval_id } = await startEval(
+    answering((system) => system === "New"),
+    { items: 40 },
+  );
   await suite.run();
   const candidate = await suite.addRunConfig({ system: "New" });
   const { job } = await suite.run({ run_config_id: candidate.id, sample: 12 });
@@ -110,9 +130,16 @@ test("a candidate screened on a sample gets no verdict on the whole, and one on 
     (await app.call("compare_run_configs", { baseline_id: suite.config.id, ...fields })).comparisons[0];
 
   const whole = await compare({ eval_id, candidate_ids: [candidate.id] });
-  expect(whole).toMatchObject({ verdict: null, missing: 28, note: expect.stringContaining("28 of 40 items lack a score") });
+  expect(whole).toMatchObject({
+    verdict: null,
+    missing: 28,
+    note: expect.stringContaining("28 of 40 items lack a score"),
+  });
   expect(await compare({ job_ids: [job.id] })).toMatchObject({ verdict: "better", pairs: 12 });
-  expect(await compare({ eval_id, candidate_ids: [candidate.id], sample: 12 })).toMatchObject({ pairs: 12, missing: 0 });
+  expect(await compare({ eval_id, candidate_ids: [candidate.id], sample: 12 })).toMatchObject({
+    pairs: 12,
+    missing: 0,
+  });
 });
 
 test("results that can't be addressed are refused with the cause", async () => {
@@ -132,10 +159,13 @@ test("results that can't be addressed are refused with the cause", async () => {
 
 test("the leaderboard ranks what has been run, with lineage and verdicts against the baseline", async () => {
   const rightBelow = { Old: 10, Good: 28, Bad: 1 };
-  const { app, suite, eval_id } = await startEval(answering((system, index) => index < rightBelow[system]), {
-    items: numberedItems(31, (index) => ({ split: index < 30 ? "val" : "train" })),
-    config: { system: "Old" },
-  });
+  const { app, suite, eval_id } = await startEval(
+    answering((system, index) => index < rightBelow[system]),
+    {
+      items: numberedItems(31, (index) => ({ split: index < 30 ? "val" : "train" })),
+      config: { system: "Old" },
+    },
+  );
   expect(await app.call("get_leaderboard", { eval_id })).toMatchObject({ baseline_id: null, results: [] });
   const derive = (system: string) => app.call("derive_run_config", { id: suite.config.id, system, name: system });
   const [bad, good, elsewhere] = [await derive("Bad"), await derive("Good"), await derive("Other")];
@@ -163,7 +193,10 @@ test("the grid pages, filters and searches, and the digests name failures, wins 
   };
   const { app, suite, eval_id } = await startEval(
     (request) => answers[request.system][indexOf(request)] ?? request.fail(400, "Too rude"),
-    { items: numberedItems(6, (index) => ({ expected: labels[index], tags: [labels[index]] })), config: { system: "Old" } },
+    {
+      items: numberedItems(6, (index) => ({ expected: labels[index], tags: [labels[index]] })),
+      config: { system: "Old" },
+    },
   );
   const candidate = await suite.addRunConfig({ system: "New" });
   for (const { id } of [suite.config, candidate]) await suite.run({ run_config_id: id });
@@ -194,7 +227,10 @@ test("the grid pages, filters and searches, and the digests name failures, wins 
 test("with outputs of 100 KB a page of results is under 1 MB, and a whole cell loads on demand", async () => {
   // Control characters take six bytes each in JSON, so they make the largest page.
   const long = "\u0001".repeat(400).padEnd(100_000, "x");
-  const items = numberedItems(150, (index) => ({ input: { text: `${long.slice(0, 400)} ${index}` }, expected: long.slice(0, 400) }));
+  const items = numberedItems(150, (index) => ({
+    input: { text: `${long.slice(0, 400)} ${index}` },
+    expected: long.slice(0, 400),
+  }));
   const { app, suite, eval_id } = await startEval(() => long, { items, config: { system: "Be long" } });
   await suite.run({ concurrency: 16 });
 
@@ -206,9 +242,16 @@ test("with outputs of 100 KB a page of results is under 1 MB, and a whole cell l
     cursor = JSON.parse(body).next_cursor;
   }
   expect(seen).toBe(150);
-  const cell = await app.call("get_item_result", { eval_id, run_config_id: suite.config.id, item_id: suite.items[0].id });
+  const cell = await app.call("get_item_result", {
+    eval_id,
+    run_config_id: suite.config.id,
+    item_id: suite.items[0].id,
+  });
   expect(cell.output.text).toBe(long);
-  expect(cell.turns).toEqual([{ role: "system", content: "Be long" }, { role: "user", content: items[0].input.text }]);
+  expect(cell.turns).toEqual([
+    { role: "system", content: "Be long" },
+    { role: "user", content: items[0].input.text },
+  ]);
 });
 
 test("judges are ranked by their agreement with people, and their disagreements are listed", async () => {

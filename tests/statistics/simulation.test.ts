@@ -14,7 +14,9 @@ const CANDIDATES = NAMES.slice(1);
 function world(seed: number, accuracyOf = (_name: string) => 0.7) {
   const ledger = [];
   const scores = (split: string, name: string, generation = 0) => {
-    const bytes = createHash("shake128", { outputLength: 2 * ITEMS }).update(`${seed}/${split}/${name}/${generation}`).digest();
+    const bytes = createHash("shake128", { outputLength: 2 * ITEMS })
+      .update(`${seed}/${split}/${name}/${generation}`)
+      .digest();
     return GROUPS.map((_, index) => Number(bytes.readUInt16BE(2 * index) < accuracyOf(name) * 2 ** 16));
   };
   const verdict = (baseline: number[], candidate: number[], look = 1) => {
@@ -47,8 +49,10 @@ async function rate(annotate, strategy, accuracyOf?) {
 }
 
 const STRATEGIES = {
-  "the best of ten on val goes to test": (task) => task.better(task.runTest("baseline"), task.runTest(task.bestOnVal())),
-  "all ten are tried on test": (task) => CANDIDATES.some((name) => task.better(task.runTest("baseline"), task.runTest(name))),
+  "the best of ten on val goes to test": (task) =>
+    task.better(task.runTest("baseline"), task.runTest(task.bestOnVal())),
+  "all ten are tried on test": (task) =>
+    CANDIDATES.some((name) => task.better(task.runTest("baseline"), task.runTest(name))),
   "one is rerun ten times": (task) =>
     CANDIDATES.some((_, generation) => task.better(task.runTest("baseline"), task.runTest(CANDIDATES[0], generation))),
   "the baseline is rerun ten times": (task) =>
@@ -59,9 +63,12 @@ const STRATEGIES = {
   },
 };
 
-test.for(Object.keys(STRATEGIES))("equally good candidates end in better at most 5% of the time when %s", async (name, { annotate }) => {
-  expect(await rate(annotate, STRATEGIES[name])).toBeLessThanOrEqual(0.05);
-});
+test.for(Object.keys(STRATEGIES))(
+  "equally good candidates end in better at most 5% of the time when %s",
+  async (name, { annotate }) => {
+    expect(await rate(annotate, STRATEGIES[name])).toBeLessThanOrEqual(0.05);
+  },
+);
 
 test("without the ledger, trying all ten on test would often end in better", async ({ annotate }) => {
   const share = await rate(annotate, (task) => CANDIDATES.some((name) => task.uncorrected("test", name) === "better"));
@@ -77,7 +84,10 @@ test("the baseline and its first rival share a look, whichever ran first", () =>
   for (const order of [NAMES.slice(0, 2), NAMES.slice(0, 2).reverse()]) {
     const task = world(0);
     for (const name of order) task.runTest(name);
-    expect(lookFor(task.runTest("baseline").entry, task.runTest(CANDIDATES[0]).entry)).toEqual({ look: 1, planned: true });
+    expect(lookFor(task.runTest("baseline").entry, task.runTest(CANDIDATES[0]).entry)).toEqual({
+      look: 1,
+      planned: true,
+    });
     expect(looksIn(task.ledger)).toBe(1);
   }
 });

@@ -14,7 +14,8 @@ const STARS = [1, 5] as const;
 
 const times = (count: number, value) => Array.from({ length: count }, () => value);
 const distinct = (values: number[]) => values.map((value, index) => ({ group: `item ${index}`, value }));
-const paired = (scores) => scores.map(([baseline, candidate], index) => ({ group: `item ${index}`, baseline, candidate }));
+const paired = (scores) =>
+  scores.map(([baseline, candidate], index) => ({ group: `item ${index}`, baseline, candidate }));
 const record = (wins: number, losses: number, total: number) =>
   paired([...times(wins, [0, 1]), ...times(losses, [1, 0]), ...times(total - wins - losses, [1, 1])]);
 const outcome = (pairs, { range = BIT, total = pairs.length, look = 1, margin = undefined } = {}) =>
@@ -86,7 +87,11 @@ describe("a comparison", () => {
       verdict: "inconclusive",
       detectable_difference: null,
     });
-    const nearlyAlike = paired([[3, 4], [3, 4.01], [3, 3.99]]);
+    const nearlyAlike = paired([
+      [3, 4],
+      [3, 4.01],
+      [3, 3.99],
+    ]);
     expect(outcome(nearlyAlike, { range: STARS })).toMatchObject({ test: "paired_t", verdict: "inconclusive" });
     expect(outcome(paired(times(20, [3, 4])), { range: STARS }).verdict).toBe("better");
   });
@@ -139,7 +144,9 @@ describe("agreement", () => {
     ["human_mean_RE", "ChatGPT_RE", [0.128285, 0.193052, 0.152482, 1.256771]],
     ["human_mean_CX", "Beluga-13B_CX", [0.420757, 0.416317, 0.31825, 0.664931]],
   ])("of HANNA's %s and %s matches SciPy", (human, judge, expected) => {
-    const rows = parse(readFileSync(join(hanna, "scores.csv")), { columns: true }).filter((row) => row.system !== "Human");
+    const rows = parse(readFileSync(join(hanna, "scores.csv")), { columns: true }).filter(
+      (row) => row.system !== "Human",
+    );
     expect(rows).toHaveLength(960);
     const found = agreement(rows.map((row) => [Number(row[human]), Number(row[judge])]));
     expect([found.pearson, found.spearman, found.kendall, found.mean_absolute_error]).toEqual(near(expected));
@@ -159,12 +166,19 @@ describe("agreement", () => {
   });
 
   test("Cohen's kappa discounts the agreement that chance would give", () => {
-    expect(kappa([...times(20, [1, 1]), ...times(5, [1, 0]), ...times(10, [0, 1]), ...times(15, [0, 0])])).toBeCloseTo(0.4);
+    expect(kappa([...times(20, [1, 1]), ...times(5, [1, 0]), ...times(10, [0, 1]), ...times(15, [0, 0])])).toBeCloseTo(
+      0.4,
+    );
     expect(kappa([...times(9, [1, 1]), [0, 1]])).toBeCloseTo(0);
   });
 
   test("is undefined, and not zero, where a rater always says the same", () => {
-    expect(agreement([[1, 3], [2, 3]])).toEqual({ pearson: null, spearman: null, kendall: null, mean_absolute_error: 1.5 });
+    expect(
+      agreement([
+        [1, 3],
+        [2, 3],
+      ]),
+    ).toEqual({ pearson: null, spearman: null, kendall: null, mean_absolute_error: 1.5 });
     expect([kappa(times(4, [1, 1])), kappa([])]).toEqual([null, null]);
   });
 });

@@ -12,11 +12,11 @@ import type { Db } from "../../storage/store.ts";
 import type { StoredRunConfig } from "../../workspace/index.ts";
 import { enterResults } from "../honesty/ledger.ts";
 import { noteOn } from "../honesty/note.ts";
-import { isSealed, refuseSealed, requireComplete, requireWholeTest, testResultOf } from "../honesty/seal.ts";
+import { isSealed, refuseSealed, requireWholeTest, type TestTally, tallyFor } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { storeComparison } from "./comparisons.ts";
 import { allItems, columnsWithResults } from "./scan.ts";
-import { type Tally, tally } from "./tally.ts";
+import type { Tally } from "./tally.ts";
 import { type Address, resolveView, subjectOf, type View } from "./view.ts";
 
 type Request = Omit<Address, "run_config_ids"> & { baseline_id?: string; margin?: number };
@@ -24,7 +24,8 @@ type Request = Omit<Address, "run_config_ids"> & { baseline_id?: string; margin?
 interface Entrant {
   config: StoredRunConfig;
   summary: ResultSummary;
-  testResult: TestResult;
+  /** Set where an agent reads it on test. */
+  testResult: TestResult | undefined;
 }
 
 /** A view's first column is the baseline, and the others are its candidates. */
@@ -51,7 +52,7 @@ export async function compare(
   const { decide } = await statistics();
 
   return commit(async (tx) => {
-    const results = entrants.map(({ testResult }) => testResult);
+    const results = entrants.flatMap(({ testResult }) => testResult ?? []);
     const entries = sealed ? await enterResults(services, tx, taskId, results, field.baseline.config.id) : [];
     return storeComparison(tx, {
       id: newId("cmp"),
@@ -122,12 +123,7 @@ async function measure(services: Services, db: Db, caller: Caller, view: View): 
   if (!first) return null;
   const { contest } = await statistics();
   const pages = await allItems(services, db, view);
-  const entrantOf = (counted: Tally): Entrant => {
-    if (isSealed(caller, view)) requireComplete(counted);
-    return { config: counted.column.config, summary: counted.summary, testResult: testResultOf(view, counted) };
-  };
-
-  const base = await tally(db, view, first, pages);
+  const base = await tallyFor(caller, db, view, first, pages);
   const field: Field = { baseline: entrantOf(base), candidates: [] };
   const flags = await quoting(
     services,
@@ -136,7 +132,7 @@ async function measure(services: Services, db: Db, caller: Caller, view: View): 
     rest.map(({ config }) => config),
   );
   for (const column of rest) {
-    const counted = await tally(db, view, column, pages);
+    const counted = await tallyFor(caller, db, view, column, pages);
     const pairs = pairsOf(base, counted);
     await setImmediate();
     field.candidates.push({
@@ -147,6 +143,12 @@ async function measure(services: Services, db: Db, caller: Caller, view: View): 
   }
   return field;
 }
+
+const entrantOf = ({ column, summary, result }: Tally & Partial<TestTally>): Entrant => ({
+  config: column.config,
+  summary,
+  testResult: result,
+});
 
 function pairsOf(base: Tally, other: Tally): Pair[] {
   const pairs: Pair[] = [];

@@ -6,14 +6,7 @@ import type { Caller } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import { enterResults, readLedger } from "../honesty/ledger.ts";
-import {
-  isSealed,
-  isWholeTest,
-  refuseSealed,
-  requireComplete,
-  requireWholeTest,
-  testResultOf,
-} from "../honesty/seal.ts";
+import { isSealed, isWholeTest, refuseSealed, requireWholeTest, tallyFor, tallyTest } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { allItems } from "./scan.ts";
 import { breakDown, tally } from "./tally.ts";
@@ -37,9 +30,8 @@ export async function getResults(
   const answer: Results = { ...subjectOf(view), results: [] };
   const looked: TestResult[] = [];
   for (const column of view.columns) {
-    const counted = await tally(db, view, column, pages);
-    if (sealed) requireComplete(counted);
-    looked.push(testResultOf(view, counted));
+    const counted = await tallyFor(caller, db, view, column, pages);
+    if (counted.result) looked.push(counted.result);
     answer.results.push({ ...counted.summary, ...(by && (await breakDown(counted, view.score, by))) });
   }
   if (!sealed) return answer;
@@ -60,8 +52,9 @@ export async function summariseRun(
   const [column] = view.columns;
   const sealed = isSealed(caller, view);
   if (!column || (sealed && !isWholeTest(view.evaluation, view))) return null;
-  const counted = await tally(db, view, column, await allItems(services, db, view));
-  if (!sealed) return counted.summary;
+  const pages = await allItems(services, db, view);
+  if (!sealed) return (await tally(db, view, column, pages)).summary;
+  const counted = await tallyTest(db, view, column, pages);
   const ledger = await readLedger(services, db, view.evaluation.task_id);
-  return counted.complete && findEntry(ledger, testResultOf(view, counted)) ? counted.summary : null;
+  return counted && findEntry(ledger, counted.result) ? counted.summary : null;
 }

@@ -8,14 +8,7 @@ import { cellsOf, itemScore } from "./cells.ts";
 import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
 
-const FIELDS = [
-  "scores",
-  "cost_usd",
-  "judge_cost_usd",
-  "input_tokens",
-  "output_tokens",
-  "latency_ms",
-] as const;
+const FIELDS = ["scores", "cost_usd", "judge_cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
 const MOST_GROUPS = 100;
 
 export interface ItemResult {

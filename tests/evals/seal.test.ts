@@ -1,0 +1,153 @@
+import { expect, test } from "vitest";
+import { UserError } from "../../src/core/errors.ts";
+import { startApp } from "../support/app.ts";
+import { makeEval } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
+import { funded } from "./support.ts";
+
+const SEALED = "zanzibar";
+const OPEN = "aberdeen";
+const FILE = `text,label,split\n${OPEN} file,${OPEN} label,train\n${SEALED} file,${SEALED} label,test\n`;
+
+/** Every text that can hang off an item holds its split's word: in outputs, errors, reasons and ratings too. */
+async function startMarkedWorkspace() {
+  const model = await startModel((request) => {
+    const text = request.userTexts.join(" ");
+    if (request.model === "judge") {
+      return text.includes("garbled") ? text : JSON.stringify({ reasoning: text, correct: "fail" });
+    }
+    return text.includes("rejected") ? request.fail(400, `Can't answer ${text}`) : `Echo ${text}`;
+  });
+  const app = await startApp({ model });
+  const items = Object.entries({ test: SEALED, val: OPEN, train: OPEN }).flatMap(([split, word]) =>
+    ["plain", "rejected", "garbled"].map((kind) => ({
+      input: { text: `A ${kind} question of ${split} about ${word}`, [`${word}_column`]: "x" },
+      expected: `${word} expected`,
+      output: `${word} logged`,
+      checks: [{ type: "contains", values: [`${word} check`] }],
+      metadata: { note: `${word} metadata` },
+      tags: ["shared", `${word} tag`],
+      split,
+    })),
+  );
+  const suite = await makeEval(app, { items, judge: { type: "llm", model: "custom/judge", rubric: "Is right" } });
+  const { eval_id, task_id } = suite.ids;
+  const candidate = await suite.addRunConfig({ system: "Be brief" });
+  for (const { id, output } of suite.items) {
+    await app.call("rate_output", { item_id: id, scores: { correct: 1 }, note: `About ${output}` });
+  }
+  const jobs = [
+    await suite.start(),
+    await suite.start({ split: "test" }),
+    await suite.start({ run_config_id: candidate.id }),
+    ...(await app.call("calibrate_judges", { eval_id })).job_ids,
+  ];
+  await app.call("wait_for_jobs", { ids: jobs });
+  const pair = { eval_id, baseline_id: suite.config.id, candidate_ids: [candidate.id] };
+  const comparisons = [
+    await app.call("compare_run_configs", { ...pair, split: "test" }),
+    await app.call("compare_run_configs", { ...pair, split: "val" }),
+  ];
+  const upload = await app.call("upload_file", { name: "more.csv" }, { file: FILE });
+  const testIds = suite.items.filter(({ split }) => split === "test").map(({ id }) => id);
+  const itemIds = [suite.items.at(-3).id, ...testIds];
+  const others = [...comparisons, upload].map(({ id }) => id);
+
+  /** What to try for a field of this name. The first value is the one that should work. */
+  const values = {
+    ...Object.fromEntries(Object.entries(suite.ids).map(([field, id]) => [field, [id]])),
+    id: [...Object.values(suite.ids), suite.config.prompt_id, ...itemIds, ...jobs, ...others],
+    ids: [testIds, jobs],
+    item_id: itemIds,
+    job_ids: jobs.map((id) => [id]),
+    run_config_ids: [[suite.config.id]],
+    baseline_id: [suite.config.id],
+    candidate_id: [candidate.id],
+    candidate_ids: [[candidate.id]],
+    upload_id: [upload.id],
+    split: ["test", "val"],
+    tag: ["shared"],
+    filter: [{ split: "test" }, { tag: "shared" }],
+    search: ["question"],
+    by: ["tag", "label"],
+    only: ["failures", "errors"],
+    sample: [1],
+    rated: [true],
+    has_output: [true],
+    header_row: [3],
+    mapping: [{ input: ["text"] }],
+    template: ["{{nothing}}", "{{text}}"],
+    name: ["New"],
+    model: ["custom/task"],
+    judge: [{ type: "numeric" }],
+    items: [[{ input: "A new question" }]],
+    add: [["new"]],
+    timeout: [1],
+  };
+  return { app, values, testIds, task_id };
+}
+
+/** Optional fields that some operations can't do without. */
+const USUAL = ["eval_id", "task_id", "item_id", "baseline_id", "candidate_ids", "model", "add", "timeout"];
+
+/** Each value of each known field in turn, alone and on test, for every id that the operation might take. */
+function inputsFor(name: string, { shape }, values) {
+  const isRequired = (field: string) => !shape[field].safeParse(undefined).success;
+  const fields = Object.keys(shape).filter((field) => isRequired(field) || field in values);
+  for (const field of fields) expect(values, `${name} needs a value for ${field} in this test`).toHaveProperty(field);
+
+  const base = Object.fromEntries(
+    fields.filter((field) => isRequired(field) || USUAL.includes(field)).map((field) => [field, values[field][0]]),
+  );
+  const changes = fields
+    .filter((field) => field !== "id")
+    .flatMap((field) => values[field].map((value) => ({ [field]: value })));
+  const variants = [{}, ...changes].flatMap((change) =>
+    shape.split ? [change, { ...change, split: "test" }] : [change],
+  );
+  const ids = shape.id ? values.id.map((id) => ({ id })) : [{}];
+  const inputs = ids.flatMap((id) => variants.map((variant) => JSON.stringify({ ...base, ...id, ...variant })));
+  return [...new Set(inputs)].map((input) => JSON.parse(input));
+}
+
+test("no operation that an agent may call shows it the text or the id of a test item", async () => {
+  const { app, values, testIds, task_id } = await startMarkedWorkspace();
+  const { dispatcher } = app.wired();
+  const options = {
+    caller: { kind: "agent", conversation_id: null, approved: true, ...(await funded(app)) },
+    signal: new AbortController().signal,
+  };
+  const allowed = Object.entries(dispatcher.operations).filter(([, { agent }]) => agent !== "deny");
+  const unreached = new Set(allowed.map(([name]) => name));
+  const leaks = [];
+  let sawOpenText = false;
+
+  async function attempt(way: "propose" | "call", name: string, input) {
+    const { said, reached } = await dispatcher[way](name, input, options).then(
+      (output) => ({ said: JSON.stringify(output), reached: way === "call" }),
+      // A conflict means that the operation found its subject, in a state that it can't act on.
+      (error) =>
+        error instanceof UserError
+          ? { said: error.message, reached: error.code === "conflict" }
+          : Promise.reject(error),
+    );
+    if (reached) unreached.delete(name);
+    sawOpenText ||= said.includes(OPEN);
+    const secrets = [SEALED, ...testIds].filter((secret) => !JSON.stringify(input).includes(secret));
+    if (secrets.some((secret) => said.includes(secret))) leaks.push({ name, input, said: said.slice(0, 500) });
+  }
+
+  // Reads go first, while the workspace is as it was made.
+  const isRead = ([, { effect }]) => Number(effect === "read");
+  for (const [name, operation] of allowed.toSorted((a, b) => isRead(b) - isRead(a))) {
+    for (const input of inputsFor(name, operation.input, values)) {
+      if (operation.agent === "approval") await attempt("propose", name, input);
+      await attempt("call", name, input);
+    }
+  }
+
+  expect(leaks).toEqual([]);
+  expect([...unreached], "Give these operations values that make them succeed").toEqual([]);
+  expect(sawOpenText).toBe(true);
+  expect(JSON.stringify(await app.call("list_items", { task_id, split: "test" }))).toContain(SEALED);
+});

@@ -1,3 +1,63 @@
-import type { Command } from "commander";
+import { join, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { invalid } from "../core/errors.ts";
+import { dataDirOf } from "./data-folder.ts";
+import { type DataFlags, numberFlag } from "./flags.ts";
+import type { ExportFlags } from "./transfer-export.ts";
+import type { ImportFlags } from "./transfer-import.ts";
 
-export function addTransferCommands(_program: Command): void {}
+const SPLITS = ["train", "val", "test"];
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addTransferCommands(program: Command): void {
+  program
+    .command("import")
+    .description("Add a CSV, TSV, xlsx, JSON or JSON Lines file to a task, or import a Kiln project folder.")
+    .argument("<path>", "the file or folder")
+    .option("--task <name>", "the task's name or id; a new name makes a task (default: the file's name)")
+    .option("--input <column>", "a column of the input; may repeat", repeated)
+    .option("--expected <column>", 'the column with the right answer; "" for none, as with the next four')
+    .option("--output <column>", "the column with what your application answered")
+    .option("--tags-column <column>", "the column with comma-separated tags")
+    .option("--split-column <column>", "the column that says train, val or test")
+    .option("--rating-column <column>", "the column with a person's rating of the output")
+    .addOption(new Option("--split <split>", "put every row in this split").choices(SPLITS))
+    .option("--tag <tag>", "a tag for every item; may repeat", repeated)
+    .option("--encoding <name>", "for text that is not UTF-8, such as windows-1252")
+    .option("--separator <character>", 'the character between cells, or "tab"')
+    .option("--sheet <name>", "the sheet of a workbook, or the key of a JSON file's array")
+    .option("--header-row <line>", "the line of the column names; 0 for none", numberFlag({ min: 0, max: 50, whole: true }))
+    .option("--dry-run", "show what would be imported, and add no items")
+    .option("--json", "print the outcome as JSON")
+    .action(async (path: string, flags: ImportFlags) => (await import("./transfer-import.ts")).runImport(path, flags));
+
+  program
+    .command("export")
+    .description("Write items, results, a run config or a conversation to standard output or a file.")
+    .option("--task <name>", "a task's items, by name or id (default: the only task); narrows --eval and --run-config")
+    .option("--eval <name>", "an eval's results, by name or id")
+    .option("--run-config <name>", "a run config as JSON, by name or id; with --eval, only its results")
+    .option("--conversation <id>", "a conversation as Markdown")
+    .addOption(new Option("--format <format>", "of items or results (default: by the file's name, or csv)").choices(["csv", "jsonl", "junit"]))
+    .addOption(new Option("--split <split>", "only this split").choices(SPLITS))
+    .option("-o, --out <file>", "the file to write")
+    .action(async (flags: ExportFlags) => (await import("./transfer-export.ts")).runExport(flags));
+
+  program
+    .command("backup")
+    .description("Copy the workspace to one file, without its keys. The server may go on running.")
+    .argument("<file>", "the file to write")
+    .action(runBackup);
+}
+
+async function runBackup(file: string, flags: DataFlags): Promise<void> {
+  if (process.env.WHETSTONE_DATABASE_URL) {
+    throw invalid(
+      `This workspace is in Postgres. Back it up with: pg_dump --format=custom --exclude-table-data=secrets --file=FILE "$WHETSTONE_DATABASE_URL"`,
+    );
+  }
+  const [{ backUp }, { DATABASE_FILE }] = await Promise.all([import("../transfer/backup.ts"), import("../platform/open.ts")]);
+  const size = backUp(join(dataDirOf(flags), DATABASE_FILE), resolve(file));
+  console.log(`Wrote ${file} (${(size / 2 ** 20).toFixed(1)} MiB), without keys.`);
+  console.log(`To restore, copy it into an empty folder as ${DATABASE_FILE}, and serve that folder with --data.`);
+}

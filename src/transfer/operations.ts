@@ -3,6 +3,7 @@ import { invalid } from "../core/errors.ts";
 import { Id } from "../core/ids.ts";
 import { Name, Split } from "../core/schemas.ts";
 import { ImportPreview, ImportResult, MappingChoice, ReadOptions } from "../core/transfer/imports.ts";
+import { KilnImport } from "../core/transfer/kiln.ts";
 import { Tags } from "../core/workspace/items.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import { exportOperations } from "./export/operations.ts";
@@ -69,5 +70,16 @@ export const transferOperations = (transfer: Transfer): Operations => ({
       ]);
       return withPlan(transfer, input, context, (plan) => importItems(transfer.workspace, plan, input, context));
     },
+  }),
+
+  import_kiln_project: defineOperation({
+    route: "POST /api/imports/kiln",
+    summary: "Import a Kiln project from the server's disk, with its items, ratings, run configs, evals and scores.",
+    agent: "deny",
+    effect: "staged",
+    status: 201,
+    input: z.object({ path: z.string().max(4096).describe("The full path of the folder that has project.kiln.") }),
+    output: KilnImport,
+    run: async ({ path }, context) => (await import("./kiln/import.ts")).importKilnProject(transfer, path, context),
   }),
 });

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
@@ -200,7 +201,7 @@ describe("a broken file", () => {
       ["long.jsonl", `{"text": "${"x".repeat(9 * 2 ** 20)}"}`, "a row of over 8 MiB"],
       ["old.xls", Buffer.from("d0cf11e0a1b11ae1", "hex"), "an old .xls workbook"],
       ["other.xlsx", zipSync({ "a.txt": strToU8("a") }), "damaged workbook"],
-      ["bomb.xlsx", declaringSize(zipSync({ "a.xml": strToU8("a") }), 2 ** 30), "unpacks to over 128 MiB"],
+      ["bomb.xlsx", declaringSize(zipSync({ "a.xml": randomBytes(2 ** 20) }), 2 ** 28), "unpacks to over 128 MiB"],
     ];
     for (const [name, content, message] of cases) {
       await expect(app.importFile(name, content), name).rejects.toMatchObject({

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Id } from "../../core/ids.ts";
 import { Split } from "../../core/schemas.ts";
 import { Tags } from "../../core/workspace/items.ts";
+import { addressing, byJobs, MOST_COLUMNS, sampling } from "../../evals/results/view.ts";
 import { defineStream, type Operations } from "../../operations/define.ts";
 import type { Transfer } from "../index.ts";
 
@@ -26,8 +27,32 @@ export const exportOperations = (transfer: Transfer): Operations => ({
     run: async (input, { db }) => (await import("./items.ts")).exportItems(transfer.workspace, db, input),
   }),
 
+  export_results: defineStream({
+    route: "GET /api/exports/results",
+    summary: "Download an eval's results, with a row or a JUnit test case for each output.",
+    agent: "deny",
+    effect: "download",
+    input: z.object({
+      ...byJobs,
+      ...addressing,
+      ...sampling,
+      run_config_ids: z.array(Id).max(MOST_COLUMNS).optional().describe("By default all that have been run."),
+      format: z.enum(["csv", "jsonl", "junit"]).default("csv").describe("The file's format."),
+    }),
+    run: async (input, { db }) => (await import("./results.ts")).exportResults(transfer.evals, db, input),
+  }),
+
+  export_conversation: defineStream({
+    route: "GET /api/exports/conversations/{id}",
+    summary: "Download a conversation as Markdown, with its tool calls and its sub-agents.",
+    agent: "deny",
+    effect: "download",
+    input: z.object({ id: Id.describe("The conversation.") }),
+    run: async ({ id }, { db }) => (await import("./conversation.ts")).exportConversation(transfer.assistant, db, id),
+  }),
+
   export_run_config: defineStream({
-    route: "GET /api/exports/run-configs/{id}",
+    route: "GET /api/exports/run_configs/{id}",
     summary: "Download a run config as JSON that an application can use: model, parameters, messages and schemas.",
     agent: "deny",
     effect: "download",

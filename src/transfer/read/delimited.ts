@@ -7,12 +7,11 @@ import { JSON_CELLS, restoreCells } from "../safe-cells.ts";
 import { findHeaderRow, type GridRow, hasText, nameCells, readHeader, SAMPLE_ROWS } from "./grid.ts";
 import { isUsualName } from "./names.ts";
 import { badLine, type Reading, type Row, rowTooLarge } from "./table.ts";
-import { countBreaks, peek } from "./text.ts";
+import { countBreaks, peekText } from "./text.ts";
 
 const SEPARATORS = [", ", "; ", ",", ";", "\t", "|"];
 /** A noncharacter, so that a file of one column keeps its commas. */
 const NO_SEPARATOR = "\uFFFF";
-const SAMPLE_PIECES = 2;
 const EXCEL_HINT = /^"?sep=(.)"?(?=[\r\n])/i;
 
 const dialect = (separator: string): Options => ({
@@ -27,7 +26,7 @@ export async function readDelimited(file: string, text: AsyncIterable<string>, o
   if (options.separator && /["\r\n]/.test(options.separator)) {
     throw invalid("The separator can't be a quote or a line break.");
   }
-  const { start, ended, all } = await peek(text, (pieces) => pieces.length >= SAMPLE_PIECES);
+  const { start, ended, all } = await peekText(text);
   const hint = EXCEL_HINT.exec(start.join(""));
   const opening = start.join("").slice(hint?.[0].length);
   const sampleBy = (separator: string): GridRow[] => sampleOf(opening, separator, ended);
@@ -84,7 +83,7 @@ function findSeparator(sampleBy: (separator: string) => GridRow[], headerLine: n
 /** The lines to drop lie in the sample, so joining its pieces keeps a CRLF from being counted twice. */
 async function* dropLines(text: AsyncIterable<string>, count: number): AsyncGenerator<string> {
   const lines = new RegExp(`^(?:[^\\r\\n]*(?:\\r\\n|\\r(?!\\n)|\\n)){${count}}`);
-  const { start, all } = await peek(text, (pieces) => pieces.length >= SAMPLE_PIECES);
+  const { start, all } = await peekText(text);
   yield start.splice(0).join("").replace(lines, "");
   yield* all;
 }

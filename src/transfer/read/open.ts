@@ -8,7 +8,7 @@ import { checkNames } from "./grid.ts";
 import { readJson, readJsonLines } from "./json.ts";
 import { fold } from "./names.ts";
 import { noRows, type Reading, type Row, type Source } from "./table.ts";
-import { decode, peek } from "./text.ts";
+import { decode, peek, peekText } from "./text.ts";
 import { readXlsx } from "./xlsx.ts";
 
 const HEAD_ROWS = 200;
@@ -70,7 +70,7 @@ async function open(source: Source, options: ReadOptions, closed: AbortSignal): 
   const [, kind] = Object.entries(UNREADABLE).find(([prefix]) => magic.startsWith(prefix)) ?? [];
   if (kind) throw invalid(`${source.name} is ${kind}. Save it as CSV, xlsx, JSON or JSON Lines.`);
 
-  const { start, all } = await peek(decode(source, options.encoding), (pieces) => pieces.length > 1);
+  const { start, all } = await peekText(decode(source, options.encoding));
   const format = jsonFormatOf(source.name, start.join("").trimStart());
   if (!format) return readDelimited(source.name, all, options);
   const batches = format === "json" ? readJson(source, all, options.sheet) : readJsonLines(source.name, all);

@@ -52,3 +52,7 @@ export async function peek<T>(
   }
   return { start, ended, all: all() };
 }
+
+/** Enough of a text's start to tell its format, separator and header. */
+export const peekText = (text: AsyncIterable<string>): ReturnType<typeof peek<string>> =>
+  peek(text, (pieces) => pieces.reduce((length, piece) => length + piece.length, 0) > PIECE_BYTES);

@@ -1,0 +1,113 @@
+import { openAsBlob } from "node:fs";
+import { access, constants, stat } from "node:fs/promises";
+import { basename, parse, resolve } from "node:path";
+import type { Client, Schemas } from "../core/client.ts";
+import { codeOf, invalid } from "../core/errors.ts";
+import type { Split } from "../core/schemas.ts";
+import { withClient } from "./connect.ts";
+import type { DataFlags } from "./flags.ts";
+import { plain } from "./terminal.ts";
+import { allTasks, findNamed } from "./transfer-names.ts";
+
+export interface ImportFlags extends DataFlags {
+  task?: string;
+  input?: string[];
+  expected?: string;
+  output?: string;
+  tagsColumn?: string;
+  splitColumn?: string;
+  ratingColumn?: string;
+  split?: Split;
+  tag?: string[];
+  encoding?: string;
+  separator?: string;
+  sheet?: string;
+  headerRow?: number;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+interface Outcome {
+  json: object;
+  lines: string[];
+}
+
+export async function runImport(path: string, flags: ImportFlags): Promise<void> {
+  const info = await access(path, constants.R_OK)
+    .then(() => stat(path))
+    .catch((error: unknown) => {
+      throw invalid(codeOf(error) === "ENOENT" ? `There is no file or folder ${path}.` : `${path} can't be read. Check its permissions.`);
+    });
+  const isKiln = info.isDirectory() || basename(path) === "project.kiln";
+  const { data: _, json, ...forFiles } = flags;
+  if (isKiln && Object.keys(forFiles).length > 0) throw invalid("A Kiln project is imported whole, and takes only --data and --json.");
+  if (!isKiln && !info.isFile()) throw invalid(`${path} is a pipe or a device. Save its content to a file first.`);
+  const outcome = await withClient(flags, (client) => (isKiln ? importKiln(client, path) : importFile(client, path, flags)));
+  console.log(json ? JSON.stringify(outcome.json, null, 2) : plain(outcome.lines.join("\n")));
+}
+
+const counted = (count: number, thing: string): string => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+
+async function importKiln(client: Client, path: string): Promise<Outcome> {
+  const json = await client.call("import_kiln_project", { path: resolve(path) });
+  const things = ["tasks", "items", "ratings", "prompts", "run_configs", "evals", "judges", "scores"] as const;
+  const added = things.map((thing) => counted(json[thing], thing.slice(0, -1).replace("_", " ")));
+  const leftOut = json.left_out.map(({ message, count }) => `  ${count} × ${message}`);
+  return { json, lines: [`Added to the project "${json.project_name}": ${added.join(", ")}.`, ...leftOut] };
+}
+
+async function importFile(client: Client, path: string, flags: ImportFlags): Promise<Outcome> {
+  const name = flags.task ?? parse(path).name;
+  const task = findNamed("task", await allTasks(client), name);
+  if (!task && /^task_[a-z\d]{12}$/.test(name)) throw invalid(`There is no task with the id ${name}.`);
+  const upload = await client.call("upload_file", { name: basename(path) }, { file: await openAsBlob(path) });
+  const column = (flag: string | undefined): string | null | undefined => (flag === "" ? null : flag);
+  const request = {
+    upload_id: upload.id,
+    task_id: task?.id,
+    mapping: {
+      input: flags.input,
+      expected: column(flags.expected),
+      output: column(flags.output),
+      tags: column(flags.tagsColumn),
+      split: column(flags.splitColumn),
+      rating: column(flags.ratingColumn),
+    },
+    split: flags.split,
+    encoding: flags.encoding,
+    separator: flags.separator === "tab" || flags.separator === "\\t" ? "\t" : flags.separator,
+    sheet: flags.sheet,
+    header_row: flags.headerRow,
+  };
+
+  if (flags.dryRun) {
+    const json = await client.call("preview_import", request);
+    const rows = json.rows.map(({ line, split, cells }) => `  ${line} (${split}): ${cells.map(clipped).join(" | ")}`);
+    const summary = json.counts ? [`${json.file} has ${itemsIn(json.counts)}. None was added.`] : [];
+    return { json, lines: [...summary, `Columns: ${json.columns.join(" | ")}`, ...rows, ...detailsOf(json)] };
+  }
+  const json = await client.call("import_items", { ...request, new_task: task ? undefined : { name }, tags: flags.tag });
+  const present = json.already_present > 0 ? [`It had ${counted(json.already_present, "row")} already.`] : [];
+  const summary = `Added ${itemsIn(json.counts)} to the ${task ? "" : "new "}task "${task?.name ?? name}".`;
+  return { json, lines: [summary, ...present, ...detailsOf(json)] };
+}
+
+const clipped = (cell: string): string => (cell.length > 40 ? `${cell.slice(0, 39)}…` : cell).replace(/\s+/g, " ");
+
+const itemsIn = ({ total, train, val, test }: Schemas["SplitCounts"]): string =>
+  `${counted(total, "item")}${total > 0 ? ` (${train} train, ${val} val, ${test} test)` : ""}`;
+
+function detailsOf({ mapping, repeated, skipped, warnings }: Schemas["ImportResult" | "ImportPreview"]): string[] {
+  const { input, input_as: _, ...roles } = mapping;
+  const mapped = Object.entries({ input: input.join(", "), ...roles }).filter(([, column]) => column !== null);
+  const rowsOf = ({ count, lines }: Schemas["Finding"]): string => {
+    const where = `, at line ${lines.join(", ")}${count > lines.length ? ", …" : ""}`;
+    return count === 0 ? "" : ` (${counted(count, "row")}${lines.length > 0 ? where : ""})`;
+  };
+  return [
+    `Mapping: ${mapped.map(([role, column]) => `${role} = ${column}`).join("; ")}`,
+    ...(repeated > 0 ? [`Kept ${counted(repeated, "row")} whose input is that of an earlier row.`] : []),
+    ...skipped.map((finding) => `Skipped${rowsOf(finding)}: ${finding.message}`),
+    ...warnings.map((finding) => `Warning${rowsOf(finding)}: ${finding.message}`),
+  ];
+}

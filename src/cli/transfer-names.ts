@@ -1,0 +1,38 @@
+import type { Client, OutputOf } from "../core/client.ts";
+import { invalid } from "../core/errors.ts";
+
+interface Named {
+  id: string;
+  name: string;
+}
+
+export const listOf = (entries: Named[]): string => entries.map(({ id, name }) => `${name} (${id})`).join(", ") || "none";
+
+/** The entry with this id or name. A name that several have is refused. */
+export function findNamed<T extends Named>(thing: string, entries: T[], wanted: string): T | undefined {
+  const [match, ...more] = entries.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase());
+  if (match && more.length > 0) {
+    throw invalid(`Several ${thing}s are named "${wanted}". Give the id of one: ${listOf([match, ...more])}.`);
+  }
+  return match;
+}
+
+export function getNamed<T extends Named>(thing: string, entries: T[], wanted: string): T {
+  const match = findNamed(thing, entries, wanted);
+  if (!match) throw invalid(`There is no ${thing} "${wanted}". The ${thing}s are: ${listOf(entries)}.`);
+  return match;
+}
+
+export async function allOf<T>(list: (cursor?: string) => Promise<{ items: T[]; next_cursor: string | null }>): Promise<T[]> {
+  const entries: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await list(cursor);
+    entries.push(...page.items);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor);
+  return entries;
+}
+
+export const allTasks = (client: Client): Promise<OutputOf<"list_tasks">["items"]> =>
+  allOf((cursor) => client.call("list_tasks", { cursor }));

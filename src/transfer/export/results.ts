@@ -1,0 +1,48 @@
+import { invalid } from "../../core/errors.ts";
+import type { Evals, ResultRow } from "../../evals/index.ts";
+import type { Address } from "../../evals/results/view.ts";
+import type { Download } from "../../operations/define.ts";
+import type { Db } from "../../storage/store.ts";
+import { junit } from "./junit.ts";
+import { downloadRows, type Rows } from "./rows.ts";
+
+const ITEM = ["run_config", "run_config_id", "item_id", "repeat", "split", "tags", "input", "expected", "output"];
+const VERDICT = ["passed", "reason", "error", "cost_usd", "input_tokens", "output_tokens", "latency_ms"];
+const CHUNK_CHARACTERS = 64 * 1024;
+
+export async function exportResults(
+  evals: Evals,
+  db: Db,
+  { format, ...address }: Address & { format: "csv" | "jsonl" | "junit" },
+): Promise<Download> {
+  const { view, rows } = await evals.resultRows(db, address);
+  const { name, scores } = view.evaluation;
+  if (view.columns.length === 0) throw invalid(`The eval "${name}" has no results to export. Run it first.`);
+  if (format === "junit") {
+    const body = junit(view, rows, async () => (await evals.resultRows(db, address)).rows);
+    return { filename: `${name} results.xml`, contentType: "application/xml; charset=utf-8", body };
+  }
+
+  const flat = (row: ResultRow): Record<string, unknown> => ({
+    ...row.item,
+    ...row,
+    run_config: row.run_config.name,
+    run_config_id: row.run_config.id,
+    item_id: row.item.id,
+    tags: format === "csv" ? row.item.tags.join(", ") || null : row.item.tags,
+    ...Object.fromEntries(scores.map(({ key }) => [`score_${key}`, row.scores?.[key]])),
+    passed: row.scores && !row.failed,
+  });
+  async function* pages(): Rows {
+    let [page, size]: [Array<Record<string, unknown>>, number] = [[], 0];
+    for await (const row of rows) {
+      page.push(flat(row));
+      size += JSON.stringify(row.item.input).length + (row.output?.length ?? 0) + 200;
+      if (size < CHUNK_CHARACTERS) continue;
+      yield page;
+      [page, size] = [[], 0];
+    }
+    yield page;
+  }
+  return downloadRows(`${name} results`, format, [...ITEM, ...scores.map(({ key }) => `score_${key}`), ...VERDICT], pages());
+}

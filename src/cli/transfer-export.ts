@@ -42,13 +42,23 @@ async function open(client: Client, flags: ExportFlags): Promise<Response> {
     const evals = await ofTasks((task_id) => allOf((cursor) => client.call("list_evals", { task_id, cursor })));
     const { id: eval_id, task_id } = getNamed("eval", evals, flags.eval);
     const only = flags.runConfig ? [getNamed("run config", await runConfigs(task_id), flags.runConfig).id] : undefined;
-    return client.open("export_results", { eval_id, run_config_ids: only, split: flags.split, format: formatOf(flags) });
+    return client.open("export_results", {
+      eval_id,
+      run_config_ids: only,
+      split: flags.split,
+      format: formatOf(flags),
+    });
   }
   if (flags.runConfig) {
-    return client.open("export_run_config", { id: getNamed("run config", await ofTasks(runConfigs), flags.runConfig).id });
+    return client.open("export_run_config", {
+      id: getNamed("run config", await ofTasks(runConfigs), flags.runConfig).id,
+    });
   }
   const [task, other] = tasks;
-  if (!task || other) throw invalid(`Say what to export, with --task, --eval, --run-config or --conversation. The tasks are: ${listOf(tasks)}.`);
+  if (!task || other)
+    throw invalid(
+      `Say what to export, with --task, --eval, --run-config or --conversation. The tasks are: ${listOf(tasks)}.`,
+    );
   const format = formatOf(flags);
   if (format === "junit") throw invalid("JUnit XML is for results. Name an eval with --eval.");
   return client.open("export_items", { task_id: task.id, split: flags.split, format });

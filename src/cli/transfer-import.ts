@@ -36,17 +36,25 @@ export async function runImport(path: string, flags: ImportFlags): Promise<void>
   const info = await access(path, constants.R_OK)
     .then(() => stat(path))
     .catch((error: unknown) => {
-      throw invalid(codeOf(error) === "ENOENT" ? `There is no file or folder ${path}.` : `${path} can't be read. Check its permissions.`);
+      throw invalid(
+        codeOf(error) === "ENOENT"
+          ? `There is no file or folder ${path}.`
+          : `${path} can't be read. Check its permissions.`,
+      );
     });
   const isKiln = info.isDirectory() || basename(path) === "project.kiln";
   const { data: _, json, ...forFiles } = flags;
-  if (isKiln && Object.keys(forFiles).length > 0) throw invalid("A Kiln project is imported whole, and takes only --data and --json.");
+  if (isKiln && Object.keys(forFiles).length > 0)
+    throw invalid("A Kiln project is imported whole, and takes only --data and --json.");
   if (!isKiln && !info.isFile()) throw invalid(`${path} is a pipe or a device. Save its content to a file first.`);
-  const outcome = await withClient(flags, (client) => (isKiln ? importKiln(client, path) : importFile(client, path, flags)));
+  const outcome = await withClient(flags, (client) =>
+    isKiln ? importKiln(client, path) : importFile(client, path, flags),
+  );
   console.log(json ? JSON.stringify(outcome.json, null, 2) : plain(outcome.lines.join("\n")));
 }
 
-const counted = (count: number, thing: string): string => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+const counted = (count: number, thing: string): string =>
+  `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
 
 async function importKiln(client: Client, path: string): Promise<Outcome> {
   const json = await client.call("import_kiln_project", { path: resolve(path) });
@@ -86,7 +94,11 @@ async function importFile(client: Client, path: string, flags: ImportFlags): Pro
     const summary = json.counts ? [`${json.file} has ${itemsIn(json.counts)}. None was added.`] : [];
     return { json, lines: [...summary, `Columns: ${json.columns.join(" | ")}`, ...rows, ...detailsOf(json)] };
   }
-  const json = await client.call("import_items", { ...request, new_task: task ? undefined : { name }, tags: flags.tag });
+  const json = await client.call("import_items", {
+    ...request,
+    new_task: task ? undefined : { name },
+    tags: flags.tag,
+  });
   const present = json.already_present > 0 ? [`It had ${counted(json.already_present, "row")} already.`] : [];
   const summary = `Added ${itemsIn(json.counts)} to the ${task ? "" : "new "}task "${task?.name ?? name}".`;
   return { json, lines: [summary, ...present, ...detailsOf(json)] };

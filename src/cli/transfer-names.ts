@@ -6,11 +6,14 @@ interface Named {
   name: string;
 }
 
-export const listOf = (entries: Named[]): string => entries.map(({ id, name }) => `${name} (${id})`).join(", ") || "none";
+export const listOf = (entries: Named[]): string =>
+  entries.map(({ id, name }) => `${name} (${id})`).join(", ") || "none";
 
 /** The entry with this id or name. A name that several have is refused. */
 export function findNamed<T extends Named>(thing: string, entries: T[], wanted: string): T | undefined {
-  const [match, ...more] = entries.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase());
+  const [match, ...more] = entries.filter(
+    ({ id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase(),
+  );
   if (match && more.length > 0) {
     throw invalid(`Several ${thing}s are named "${wanted}". Give the id of one: ${listOf([match, ...more])}.`);
   }
@@ -23,7 +26,9 @@ export function getNamed<T extends Named>(thing: string, entries: T[], wanted: s
   return match;
 }
 
-export async function allOf<T>(list: (cursor?: string) => Promise<{ items: T[]; next_cursor: string | null }>): Promise<T[]> {
+export async function allOf<T>(
+  list: (cursor?: string) => Promise<{ items: T[]; next_cursor: string | null }>,
+): Promise<T[]> {
   const entries: T[] = [];
   let cursor: string | undefined;
   do {

@@ -26,7 +26,11 @@ export function addTransferCommands(program: Command): void {
     .option("--encoding <name>", "for text that is not UTF-8, such as windows-1252")
     .option("--separator <character>", 'the character between cells, or "tab"')
     .option("--sheet <name>", "the sheet of a workbook, or the key of a JSON file's array")
-    .option("--header-row <line>", "the line of the column names; 0 for none", numberFlag({ min: 0, max: 50, whole: true }))
+    .option(
+      "--header-row <line>",
+      "the line of the column names; 0 for none",
+      numberFlag({ min: 0, max: 50, whole: true }),
+    )
     .option("--dry-run", "show what would be imported, and add no items")
     .option("--json", "print the outcome as JSON")
     .action(async (path: string, flags: ImportFlags) => (await import("./transfer-import.ts")).runImport(path, flags));
@@ -38,7 +42,13 @@ export function addTransferCommands(program: Command): void {
     .option("--eval <name>", "an eval's results, by name or id")
     .option("--run-config <name>", "a run config as JSON, by name or id; with --eval, only its results")
     .option("--conversation <id>", "a conversation as Markdown")
-    .addOption(new Option("--format <format>", "of items or results (default: by the file's name, or csv)").choices(["csv", "jsonl", "junit"]))
+    .addOption(
+      new Option("--format <format>", "of items or results (default: by the file's name, or csv)").choices([
+        "csv",
+        "jsonl",
+        "junit",
+      ]),
+    )
     .addOption(new Option("--split <split>", "only this split").choices(SPLITS))
     .option("-o, --out <file>", "the file to write")
     .action(async (flags: ExportFlags) => (await import("./transfer-export.ts")).runExport(flags));
@@ -56,7 +66,10 @@ async function runBackup(file: string, flags: DataFlags): Promise<void> {
       `This workspace is in Postgres. Back it up with: pg_dump --format=custom --exclude-table-data=secrets --file=FILE "$WHETSTONE_DATABASE_URL"`,
     );
   }
-  const [{ backUp }, { DATABASE_FILE }] = await Promise.all([import("../transfer/backup.ts"), import("../platform/open.ts")]);
+  const [{ backUp }, { DATABASE_FILE }] = await Promise.all([
+    import("../transfer/backup.ts"),
+    import("../platform/open.ts"),
+  ]);
   const size = backUp(join(dataDirOf(flags), DATABASE_FILE), resolve(file));
   console.log(`Wrote ${file} (${(size / 2 ** 20).toFixed(1)} MiB), without keys.`);
   console.log(`To restore, copy it into an empty folder as ${DATABASE_FILE}, and serve that folder with --data.`);

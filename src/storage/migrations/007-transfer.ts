@@ -6,6 +6,7 @@ export const transfer: Migration = async (schema) => {
     .addColumn("task_id", "text", (column) => column.notNull().references("tasks.id").onDelete("cascade"))
     .addColumn("fingerprint", "text", (column) => column.notNull())
     .addColumn("source", "text", (column) => column.notNull())
+    .addColumn("by_agent", "integer", (column) => column.notNull())
     .addColumn("shape", "text")
     .addPrimaryKeyConstraint("imports_key", ["task_id", "fingerprint"])
     .execute();

@@ -9,6 +9,7 @@ export interface TransferTables {
     fingerprint: string;
     /** Stands for the file's bytes and its sheet. */
     source: string;
+    by_agent: 0 | 1;
     /** How rows became inputs, so that a row's item can be found again. Null where the inputs don't tell rows apart. */
     shape: Json<Pick<Mapping, "input" | "input_as">> | null;
   };

@@ -55,6 +55,7 @@ function testCase({ evaluation, score }: View, row: ResultRow): string {
 
   const parts = { Input: input, Expected: row.item.expected, Output: row.output, Reason: row.reason };
   const details = Object.entries(parts).flatMap(([title, text]) => (text === null ? [] : `${title}: ${text}`));
-  const [tag, message] = row.error === null ? ["failure", `${score.name}: ${row.scores?.[score.key]}`] : ["error", row.error];
+  const [tag, message] =
+    row.error === null ? ["failure", `${score.name}: ${row.scores?.[score.key]}`] : ["error", row.error];
   return `${start}>\n      <${tag}${attributes({ message })}>${escaped(details.join("\n"))}</${tag}>\n    </testcase>\n`;
 }

@@ -44,5 +44,10 @@ export async function exportResults(
     }
     yield page;
   }
-  return downloadRows(`${name} results`, format, [...ITEM, ...scores.map(({ key }) => `score_${key}`), ...VERDICT], pages());
+  return downloadRows(
+    `${name} results`,
+    format,
+    [...ITEM, ...scores.map(({ key }) => `score_${key}`), ...VERDICT],
+    pages(),
+  );
 }

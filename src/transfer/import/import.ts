@@ -92,7 +92,7 @@ async function remember(
   const shape = tellsRowsApart ? toJson({ input: mapping.input, input_as: mapping.input_as }) : null;
   await tx
     .insertInto("imports")
-    .values({ task_id, fingerprint, source, shape })
+    .values({ task_id, fingerprint, source, shape, by_agent: caller.kind === "agent" ? 1 : 0 })
     .onConflict((on) => on.doNothing())
     .execute();
   if (caller.kind === "agent") return;

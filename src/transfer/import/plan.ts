@@ -43,8 +43,6 @@ export interface Plan {
   /** Stands for the source and what is made of it. */
   fingerprint: string;
   batches: AsyncIterable<Planned[]>;
-  /** For an agent, the tasks that have some of the rows read so far in test. */
-  tasksTesting: ReadonlySet<string>;
   /** Of the rows read so far. */
   findings(): { skipped: Finding[]; warnings: Finding[] };
 }
@@ -99,7 +97,7 @@ export async function withPlan<T>(
 
     async function* batches(): AsyncGenerator<Planned[]> {
       for await (const rows of table.batches) {
-        const inTest = await seal?.of(rows);
+        const inTest = await seal?.(rows);
         yield rows.flatMap((row) => plan(row, inTest?.has(row) ?? false));
       }
     }
@@ -114,7 +112,6 @@ export async function withPlan<T>(
       source,
       fingerprint: fingerprintOf([source, mapping.input, mapping.input_as, mapping.expected, mapping.output]),
       batches: batches(),
-      tasksTesting: seal?.tasks ?? new Set(),
       findings: () => ({ skipped: skipped.list(), warnings: [...table.notes.map(aboutFile), ...warnings.list()] }),
     });
   });
@@ -127,7 +124,7 @@ const mayPartEqualInputs = (basis: SplitBasis, mapping: Mapping): boolean =>
 async function inputsOfSealed(table: Table, mapping: Mapping, seal: Seal): Promise<Set<number>> {
   const inputs = new Set<number>();
   for await (const rows of table.batches) {
-    for (const row of await seal.of(rows)) {
+    for (const row of await seal(rows)) {
       const made = inputOf(row, mapping, mapping.expected === null);
       if (typeof made !== "string") inputs.add(shortHash(inputHash(made.input)));
     }

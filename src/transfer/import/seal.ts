@@ -71,12 +71,8 @@ export function mappingForAgent(table: Table, { proposed }: SplitBasis, choice: 
   return { ...mapping, split: proposed.split, rating: ratesSameOutput ? mapping.rating : null };
 }
 
-export interface Seal {
-  /** Those of the rows that no agent may see. */
-  of(rows: Row[]): Promise<Set<Row>>;
-  /** The tasks whose test items were met among the rows so far. */
-  tasks: Set<string>;
-}
+/** Picks out the rows that no agent may see. */
+export type Seal = (rows: Row[]) => Promise<Set<Row>>;
 
 /**
  * A row is sealed where its file puts it in test, and also where any task has it in test by now: a person may have
@@ -84,7 +80,6 @@ export interface Seal {
  */
 export async function createSeal(db: Db, table: Table, basis: SplitBasis, proportions: Proportions): Promise<Seal> {
   const shapes = await shapesFor(db, table, basis.proposed);
-  const tasks = new Set<string>();
 
   function isTestInFile(row: Row): boolean {
     const given = basis.givenBy(row);
@@ -110,7 +105,7 @@ export async function createSeal(db: Db, table: Table, basis: SplitBasis, propor
     for (let from = 0; from < hashes.length; from += HASHES_PER_QUERY) {
       const items = await db
         .selectFrom("items")
-        .select(["input_hash", "split", "task_id"])
+        .select(["input_hash", "split"])
         .distinct()
         .where("input_hash", "in", hashes.slice(from, from + HASHES_PER_QUERY))
         .where((eb) =>
@@ -121,21 +116,15 @@ export async function createSeal(db: Db, table: Table, basis: SplitBasis, propor
           ),
         )
         .execute();
-      for (const item of items.filter(({ split }) => split === "test")) {
-        found.add(item.input_hash);
-        tasks.add(item.task_id);
-      }
+      for (const { input_hash, split } of items) if (split === "test") found.add(input_hash);
     }
     return found;
   }
 
-  return {
-    tasks,
-    async of(rows) {
+  return async (rows) => {
       const hashes = rows.map(hashesOf);
       const tested = await inTest([...new Set(hashes.flat())]);
       return new Set(rows.filter((row, at) => hashes[at]?.some((hash) => tested.has(hash)) || isTestInFile(row)));
-    },
   };
 }
 

@@ -146,12 +146,11 @@ function tagsIn(cell: Cell | undefined, warn: Warn): string[] {
   return tags.data ?? [];
 }
 
-/** The score is named after its column. */
 function ratingsIn(row: Row, column: string, { output, expected }: Draft, warn: Warn): Draft["ratings"] {
   const cell = row.cells.get(column);
   if (isBlank(cell)) return [];
   const [rated, value] = [output ?? expected, ratingOf(textOf(cell).trim())];
-  if (rated !== null && value !== undefined) return [{ output: rated, scores: { [column]: value } }];
+  if (rated !== null && value !== undefined) return [{ output: rated, scores: { overall: value } }];
   warn(`The rating was left out: ${rated === null ? "the row has no output" : "it is not 1 to 5, pass or fail"}.`);
   return [];
 }

@@ -1,6 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { Eval, JudgeSpec } from "../../core/evals/evals.ts";
 import { type Scores, scoreKey } from "../../core/evals/scores.ts";
+import { plainOutput } from "../../core/workspace/outputs.ts";
+import type { ImportedResult, ImportedVerdict } from "../../evals/run/index.ts";
 import { PERSON } from "../../operations/caller.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { Transfer } from "../index.ts";
@@ -39,14 +41,31 @@ export async function storeEval(
 ): Promise<number> {
   const { evals } = transfer;
   const scores = source.output_scores.map((score) => ({ ...score, instruction: score.instruction ?? undefined }));
-  const evaluation = await evals.createEval(tx, PERSON, { task_id: stored.task_id, name: source.name, filter: { tags }, scores });
+  const evaluation = await evals.createEval(tx, PERSON, {
+    task_id: stored.task_id,
+    name: source.name,
+    filter: { tags },
+    scores,
+  });
   let verdicts = 0;
   for (const judge of source.judges) {
-    const { id } = await evals.createEvalConfig(tx, PERSON, { eval_id: evaluation.id, name: judge.name, judge: judgeOf(judge) });
+    const { id } = await evals.createEvalConfig(tx, PERSON, {
+      eval_id: evaluation.id,
+      name: judge.name,
+      judge: judgeOf(judge),
+    });
     stored.note("A judge keeps its verdicts and its rubric, and needs a model before it runs again.");
-    if (judge.id === source.current_config_id) await evals.updateEval(tx, { id: evaluation.id, default_eval_config_id: id });
+    if (judge.id === source.current_config_id)
+      await evals.updateEval(tx, { id: evaluation.id, default_eval_config_id: id });
     for (let from = 0; from < judge.verdicts.length; from += VERDICTS_PER_WRITE) {
-      verdicts += await storeVerdicts(transfer, tx, evaluation, id, judge.verdicts.slice(from, from + VERDICTS_PER_WRITE), stored);
+      verdicts += await storeVerdicts(
+        transfer,
+        tx,
+        evaluation,
+        id,
+        judge.verdicts.slice(from, from + VERDICTS_PER_WRITE),
+        stored,
+      );
       await setImmediate();
     }
   }
@@ -61,8 +80,8 @@ function scoresOf({ scores }: Eval, verdict: KilnVerdict): Scores | undefined {
   return values.length === scores.length ? Object.fromEntries(values) : undefined;
 }
 
-function reasonOf({ intermediate_outputs: said }: KilnVerdict): string | undefined {
-  return [said?.chain_of_thought, said?.reasoning].find((text) => typeof text === "string");
+function reasonOf({ intermediate_outputs: said }: KilnVerdict): string | null {
+  return [said?.chain_of_thought, said?.reasoning].find((text) => typeof text === "string") ?? null;
 }
 
 async function storeVerdicts(
@@ -76,8 +95,8 @@ async function storeVerdicts(
   const itemIdOf = (verdict: KilnVerdict): string => itemIds.get(verdict.dataset_id ?? "") ?? "";
   const items = await workspace.items.getMany(tx, verdicts.map(itemIdOf), PERSON);
   const ratings = await workspace.ratings.ofItems(tx, items);
-  const onRated: Parameters<typeof runs.storeImportedCalibration>[1]["results"] = [];
-  const byConfig = new Map<string, Parameters<typeof runs.storeImported>[1]["results"]>();
+  const onRated: ImportedVerdict[] = [];
+  const byConfig = new Map<string, ImportedResult[]>();
 
   /** Returns why the verdict can't be kept, if it can't. */
   function collect(verdict: KilnVerdict): string | undefined {
@@ -98,13 +117,14 @@ async function storeVerdicts(
     if (output === undefined) return "its output is gone";
     const { cost, input_tokens, output_tokens } = verdict.task_run_usage ?? scored?.usage ?? {};
     const usage = { cost_usd: cost ?? null, input_tokens: input_tokens ?? 0, output_tokens: output_tokens ?? 0 };
-    byConfig.set(configId, [...(byConfig.get(configId) ?? []), { item, output, scores, reason, usage }]);
+    byConfig.set(configId, [...(byConfig.get(configId) ?? []), { item, output: plainOutput(output), scores, reason, usage }]);
     return undefined;
   }
 
   const reasons = verdicts.flatMap((verdict) => collect(verdict) ?? []);
   for (const reason of reasons) note(`A stored verdict was left out: ${reason}.`);
   if (onRated.length > 0) await runs.storeImportedCalibration(tx, { eval_config_id, results: onRated });
-  for (const [run_config_id, results] of byConfig) await runs.storeImported(tx, { eval_config_id, run_config_id, results });
+  for (const [run_config_id, results] of byConfig)
+    await runs.storeImported(tx, { eval_config_id, run_config_id, results });
   return verdicts.length - reasons.length;
 }

@@ -48,7 +48,8 @@ export function selectionOf(evaluation: KilnEval, note: Note): Selection {
     return filter ? [{ split, terms: termsOf(filter) }] : [];
   });
   const terms = splits.flatMap((split) => split.terms).filter((term) => term !== "all");
-  if (terms.some((term) => term !== "high_rating" && !tagIn(term))) note("An eval's filter is unknown, and selects nothing.");
+  if (terms.some((term) => term !== "high_rating" && !tagIn(term)))
+    note("An eval's filter is unknown, and selects nothing.");
 
   const splitOf = (run: KilnRun): Split | undefined =>
     splits.find((split) => split.terms.every((term) => meets(run, term)))?.split;

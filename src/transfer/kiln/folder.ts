@@ -23,7 +23,8 @@ export async function readKilnFolder(path: string, note: Note, signal: AbortSign
     const info = await stat(file).catch(orMissing);
     if (!info?.isFile()) return undefined;
     bytesRead += info.size;
-    if (bytesRead > MAX_KILN_BYTES) throw tooLarge(`${root} holds over ${inMib(MAX_KILN_BYTES)}, the limit for a Kiln project.`);
+    if (bytesRead > MAX_KILN_BYTES)
+      throw tooLarge(`${root} holds over ${inMib(MAX_KILN_BYTES)}, the limit for a Kiln project.`);
     const text = await readFile(file, "utf8").catch(orMissing);
     let json: unknown;
     try {
@@ -32,7 +33,10 @@ export async function readKilnFolder(path: string, note: Note, signal: AbortSign
       throw invalid(`${relative(root, file)} is not valid JSON. Look for a merge conflict in it, or remove it.`);
     }
     const record = schema.safeParse(json);
-    if (!record.success) note(`A ${basename(file)} file was left out: its ${record.error.issues[0]?.path.join(".") || "content"} is of an unknown form.`);
+    if (!record.success)
+      note(
+        `A ${basename(file)} file was left out: its ${record.error.issues[0]?.path.join(".") || "content"} is of an unknown form.`,
+      );
     return record.data;
   }
 
@@ -67,7 +71,8 @@ export async function readKilnFolder(path: string, note: Note, signal: AbortSign
   async function noteOthers(parent: string, known: string[]): Promise<void> {
     for (const folder of await foldersIn(parent)) {
       if (known.includes(folder) || folder.startsWith(".")) continue;
-      for (const _ of await foldersIn(join(parent, folder))) note(`An entry of ${folder} was left out: Whetstone has no such thing.`);
+      for (const _ of await foldersIn(join(parent, folder)))
+        note(`An entry of ${folder} was left out: Whetstone has no such thing.`);
     }
   }
 

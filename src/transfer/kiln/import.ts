@@ -24,7 +24,11 @@ type Publish = (tx: Tx, projectId: string, counts: Counts) => Promise<void>;
  * Stages the items, then stores all else in the one transaction that shows them. That one is longer than others
  * are, because verdicts refer to judges and run configs, which can't be staged.
  */
-export async function importKilnProject(transfer: Transfer, path: string, { db, signal, commit }: StagedContext<KilnImport>): Promise<KilnImport> {
+export async function importKilnProject(
+  transfer: Transfer,
+  path: string,
+  { db, signal, commit }: StagedContext<KilnImport>,
+): Promise<KilnImport> {
   const { workspace } = transfer;
   const notes = createFindings();
   const project = await readKilnFolder(path, notes.add, signal);
@@ -50,11 +54,12 @@ export async function importKilnProject(transfer: Transfer, path: string, { db, 
       const { id: project_id, name: project_name } = await (earlier[0]
         ? workspace.projects.get(tx, earlier[0].project_id)
         : workspace.projects.create(tx, { name: project.name, description: project.description ?? "" }));
-      if ((await importedFrom(tx, source)).length > earlier.length) throw conflict(`${project.name} has just been imported.`);
+      if ((await importedFrom(tx, source)).length > earlier.length)
+        throw conflict(`${project.name} has just been imported.`);
       const counts = { tasks: 0, items: 0, ratings: 0, prompts: 0, run_configs: 0, evals: 0, judges: 0, scores: 0 };
       for (const { task_id, fingerprint, publish } of staged) {
         await publish(tx, project_id, counts);
-        await tx.insertInto("imports").values({ task_id, fingerprint, source, shape: null }).execute();
+        await tx.insertInto("imports").values({ task_id, fingerprint, source, shape: null, by_agent: 0 }).execute();
       }
       return { project_id, project_name, ...counts, left_out: notes.list() };
     });
@@ -72,10 +77,20 @@ const importedFrom = (db: Db, source: string): Promise<Array<{ fingerprint: stri
     .where("tasks.deleted", "=", 0)
     .execute();
 
-async function stageTask(transfer: Transfer, batch: StagedBatch, task_id: string, task: KilnTaskFolder, note: Note): Promise<Publish> {
+async function stageTask(
+  transfer: Transfer,
+  batch: StagedBatch,
+  task_id: string,
+  task: KilnTaskFolder,
+  note: Note,
+): Promise<Publish> {
   const { workspace } = transfer;
   const evals = task.evals.map((source) => ({ source, selection: selectionOf(source, note) }));
-  const items = itemsOf(task, evals.map(({ selection }) => selection), note);
+  const items = itemsOf(
+    task,
+    evals.map(({ selection }) => selection),
+    note,
+  );
   const ids = await batch.add([...items.values()]);
   const itemIds = new Map([...items.keys()].map((kilnId, index) => [kilnId, ids[index] ?? ""]));
   const input_schema = await schemaOf(task.input_json_schema, note);
@@ -83,7 +98,11 @@ async function stageTask(transfer: Transfer, batch: StagedBatch, task_id: string
 
   return async (tx, project_id, counts) => {
     const { name, instruction } = task;
-    await workspace.tasks.create(tx, { id: task_id, project_id, name, instruction, input_schema, output_schema }, PERSON);
+    await workspace.tasks.create(
+      tx,
+      { id: task_id, project_id, name, instruction, input_schema, output_schema },
+      PERSON,
+    );
     counts.tasks += 1;
     counts.items += (await batch.publish(tx)).added;
     counts.ratings += [...items.values()].filter(({ ratings }) => ratings?.length).length;

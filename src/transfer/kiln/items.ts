@@ -36,7 +36,11 @@ function structured(input: string): ItemInput {
   return isJsonObject(value) ? value : input;
 }
 
-function ratingsOf({ requirements }: KilnTaskFolder, { output: { output, rating } }: KilnRun, note: Note): NewItem["ratings"] {
+function ratingsOf(
+  { requirements }: KilnTaskFolder,
+  { output: { output, rating } }: KilnRun,
+  note: Note,
+): NewItem["ratings"] {
   if (!rating) return [];
   const nameOf = (key: string): string | undefined =>
     /^named::(.+)$/s.exec(key)?.[1] ?? requirements.find(({ id }) => id === key)?.name;

@@ -73,7 +73,11 @@ export async function storeRunConfigs(
     const hasNamesake = task.runConfigs.some((other) => other !== config && other.name === config.name);
     const name = hasNamesake ? `${config.name} (${config.id})` : config.name;
     const model = modelOf(task, config);
-    const made = await workspace.runConfigs.create(tx, { task_id, kind: "imported", name, model, prompt_id, parameters }, PERSON);
+    const made = await workspace.runConfigs.create(
+      tx,
+      { task_id, kind: "imported", name, model, prompt_id, parameters },
+      PERSON,
+    );
     configIds.set(config.id, made.id);
   }
   const defaultId = configIds.get(task.default_run_config_id ?? "");

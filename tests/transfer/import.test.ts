@@ -1,0 +1,222 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { waitForJob } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
+import { publicData } from "../support/requirements.ts";
+import { makeRunConfig } from "../support/workspace.ts";
+import { csvOf, jsonLines, startTransfer } from "./support.ts";
+
+const tickets = (count) => csvOf("text,category", count, (at) => `ticket ${at},c${at % 7}`);
+
+describe("a preview", () => {
+  test("shows the first rows, a mapping, and what will be skipped and why", async () => {
+    const app = await startTransfer();
+    const file = "Report\nId,Question,Best Answer,Response,Rating,Tags,Split,Source\n1,Q1,A1,R1,4,\"a, b\",Dev,web\n2,,A2,R2,5,,test,web\n3,Q3,,R3,great,,later,\n";
+    const preview = await app.preview("t.csv", file);
+    expect(preview).toMatchObject({
+      format: "csv",
+      mapping: { input: ["Question"], expected: "Best Answer", output: "Response", rating: "Rating", tags: "Tags", split: "Split" },
+      counts: { total: 2 },
+      rows: [{ line: 3, split: "val", cells: ["1", "Q1", "A1", "R1", "4", "a, b", "Dev", "web"] }, { line: 5 }],
+      skipped: [{ message: "The input is empty.", count: 1, lines: [4] }],
+    });
+    expect(preview.warnings.map(({ message }) => message)).toEqual([
+      expect.stringContaining("header is on line 2"),
+      "The expected output is empty.",
+      expect.stringContaining("The rating was left out"),
+      expect.stringContaining("The split is not train, val or test"),
+    ]);
+    const items = await app.read("t.csv", file);
+    expect(items.map(({ split }) => split)).toEqual(preview.rows.map(({ split }) => split));
+    expect(items[0]).toEqual({
+      input: "Q1",
+      expected: "A1",
+      output: "R1",
+      tags: ["a", "b"],
+      split: "val",
+      ratings: [{ output: "R1", scores: { overall: 4 }, note: "" }],
+      checks: [],
+      metadata: { Id: "1", Source: "web" },
+    });
+  });
+
+  test("of the start gives the columns without reading on", async () => {
+    const app = await startTransfer();
+    const preview = await app.preview("t.csv", `${tickets(20_000)}a,b,c\n`, { scan: "start" });
+    expect(preview).toMatchObject({ columns: ["text", "category"], counts: null });
+  });
+});
+
+describe("a mapping", () => {
+  test("names columns in any case, and a missing one lists those that there are", async () => {
+    const app = await startTransfer();
+    const [item] = await app.read("tickets.csv", tickets(1), { mapping: { input: [" CATEGORY "], expected: "Text" } });
+    expect(item).toMatchObject({ input: "c0", expected: "ticket 0" });
+    await expect(app.read("tickets.csv", tickets(1), { mapping: { expected: "label" } })).rejects.toThrow(
+      'tickets.csv has no column "label". Its columns are: text, category.',
+    );
+  });
+
+  test("as columns keeps every row and every other column in the input", async () => {
+    const app = await startTransfer();
+    const items = await app.read("t.csv", "id,text,tags,want\n1,a,x,y\n,,,z\n", { mapping: { input_as: "columns", expected: "want" } });
+    expect(items.map(({ input }) => input)).toEqual([
+      { id: "1", text: "a", tags: "x" },
+      { id: "", text: "", tags: "" },
+    ]);
+  });
+});
+
+describe("importing again", () => {
+  test("adds nothing of the same file, and only the new rows of one that grew", async () => {
+    const app = await startTransfer();
+    const file = `${tickets(10)}ticket 0,c0\nticket 0,c0\n`;
+    const first = await app.importFile("t.csv", file);
+    const again = (content) => app.importFile("again.csv", content, { task_id: first.task_id });
+    expect(first).toMatchObject({ added: 12, repeated: 2 });
+    expect(await again(file)).toMatchObject({ added: 0, already_present: 12 });
+    expect(await again(file.replaceAll(",", ";"))).toMatchObject({ added: 0, already_present: 12 });
+    expect(await again(`${file}ticket 0,c0\nnew,c1\n`)).toMatchObject({ added: 2, already_present: 12 });
+    const copies = (await app.itemsOf(first.task_id)).filter(({ input }) => input === "ticket 0");
+    expect(copies).toEqual(Array(4).fill(copies[0]));
+  });
+
+  test("at the same moment adds the rows once", async () => {
+    const app = await startTransfer();
+    const { id: task_id } = await app.call("create_task", { name: "Triage" });
+    const upload_id = await app.upload("t.csv", tickets(1200));
+    const results = await Promise.all([1, 2].map(() => app.call("import_items", { upload_id, task_id })));
+    expect(results.map(({ added }) => added).sort()).toEqual([0, 1200]);
+  });
+});
+
+describe("splits", () => {
+  test("are about 40/30/30, and don't depend on the order of rows or on other columns", async () => {
+    const app = await startTransfer();
+    const { task_id, counts } = await app.importFile("t.csv", tickets(2000));
+    expect([counts.train, counts.val, counts.test].map((count) => Math.round(count / 200))).toEqual([4, 3, 3]);
+    const reversed = await app.read("r.csv", csvOf("id,TEXT,label", 50, (at) => `${at},ticket ${49 - at},x`));
+    const splitsOf = (items) => items.map(({ input, split }) => [input, split]);
+    expect(splitsOf(reversed.toReversed())).toEqual(splitsOf((await app.itemsOf(task_id)).slice(0, 50)));
+  });
+
+  test("are dealt by the other columns where all rows share one instruction", async () => {
+    const app = await startTransfer();
+    const file = csvOf("instruction,story,label", 100, (at) => `Summarise,story ${at},x`);
+    const { counts } = await app.importFile("t.csv", file, { mapping: { input: ["instruction", "story"] } });
+    expect(Math.min(counts.train, counts.val, counts.test)).toBeGreaterThan(15);
+  });
+
+  test("that separate equal inputs are kept, with a warning", async () => {
+    const app = await startTransfer();
+    const file = "text,label,split\nsame,a,train\nsame,a,TEST\n";
+    for (const outcome of [await app.preview("t.csv", file), await app.importFile("t.csv", file)]) {
+      expect(outcome.counts).toEqual({ total: 2, train: 1, val: 0, test: 1 });
+      expect(outcome.warnings).toMatchObject([{ message: expect.stringContaining("another split"), count: 1 }]);
+    }
+  });
+});
+
+test("digits, braces, $& and NUL reach the model, the judge and an export unchanged", async () => {
+  const model = await startModel((request) => (request.model === "task" ? "An answer" : '{"reasoning": "", "correct": "pass"}'));
+  const app = await startTransfer({ model });
+  const cells = ["007", "123456", "9007199254740993", "{{name}}", "{# x", "$& $1", "a\0b"];
+  const { task_id } = await app.importFile("t.csv", csvOf("text,name", cells.length, (at) => `"${cells[at]}",n`), {
+    mapping: { input_as: "columns" },
+  });
+  const config = await makeRunConfig(app, { id: task_id }, { template: "<{{text}}>" });
+  const judge = { type: "llm", model: "custom/judge", rubric: "Is it polite?" };
+  const evaluation = await app.call("create_eval", { task_id, name: "Polite", judge });
+  await waitForJob(app, (await app.call("run_eval", { eval_id: evaluation.id, run_config_id: config.id })).job_id);
+
+  const textsTo = (name) => model.requests.filter((request) => request.model === name).map(({ userTexts }) => userTexts.join());
+  expect(textsTo("task").sort()).toEqual(cells.map((cell) => `<${cell}>`).sort());
+  for (const cell of cells) expect(textsTo("judge")).toContainEqual(expect.stringContaining(cell));
+  expect((await app.itemsOf(task_id)).map(({ input }) => input.text)).toEqual(cells);
+});
+
+describe("OpenAI files", () => {
+  const [system, user] = [
+    { role: "system", content: "Be brief" },
+    { role: "user", content: "Land" },
+  ];
+
+  test("have the last assistant turn, or the ideal answer, as the expected output", async () => {
+    const app = await startTransfer();
+    const call = { id: "1", type: "function", function: { name: "land", arguments: '{"at": 1.50}' } };
+    const chats = [
+      [system, user, { role: "assistant", content: "Done" }],
+      [{ role: "user", content: [{ type: "text", text: "Land" }] }, { role: "assistant", content: null, tool_calls: [call] }],
+      [{ role: "user", content: [{ type: "image_url", image_url: {} }] }],
+    ];
+    const { task_id, skipped } = await app.importFile("chat.jsonl", jsonLines(chats.map((messages) => ({ messages }))));
+    expect(skipped).toMatchObject([{ message: expect.stringContaining("image"), lines: [3] }]);
+    expect(await app.itemsOf(task_id)).toMatchObject([
+      { input: [system, user], expected: "Done" },
+      { input: [user], expected: '[{"name":"land","arguments":{"at":1.50}}]', checks: [{ type: "tool_called", tool: "land" }] },
+    ]);
+    expect(await app.read("evals.jsonl", jsonLines([{ input: [system, user], ideal: ["Yes", "OK"] }]))).toMatchObject([
+      { input: [system, user], expected: "Yes", metadata: { ideal: ["Yes", "OK"] } },
+    ]);
+  });
+});
+
+describe("promptfoo tests", () => {
+  test("become checks for each item, and code is reported and never run", async () => {
+    const app = await startTransfer();
+    const cells = {
+      Paris: [{ type: "exact", value: "Paris" }],
+      "note: 3 pm": [{ type: "exact", value: "note: 3 pm" }],
+      "not-icontains: sorry": [{ type: "contains", values: ["sorry"], ignore_case: true, negate: true }],
+      "contains-any:a\\,b, c": [{ type: "contains", values: ["a,b", "c"], match: "any" }],
+      "starts-with:Dear": [{ type: "starts_with", value: "Dear" }],
+      "regex:^\\d+:": [{ type: "regex", pattern: "^\\d+:" }],
+      "not-is-json": [{ type: "valid_json", negate: true }],
+      "grade: Is {{topic}} covered?": [{ type: "llm_rubric", rubric: "Is {{topic}} covered?" }],
+      "javascript: process.exit(1)": [],
+      "similar(0.8):hello": [],
+    };
+    const header = "topic,category,__expected1,__description,__metadata:areas[]";
+    const file = csvOf(header, 10, (at) => `t${at},c,"${Object.keys(cells)[at]}",first,"x\\,y, z"`);
+    const { task_id, warnings } = await app.importFile("tests.csv", file);
+    const items = await app.itemsOf(task_id);
+    expect(items.map(({ checks }) => checks)).toEqual(Object.values(cells));
+    expect(items[0]).toMatchObject({ input: { topic: "t0", category: "c" }, expected: null, metadata: { description: "first", areas: ["x,y", "z"] } });
+    expect(warnings).toMatchObject([
+      { message: expect.stringContaining("javascript: check is code"), lines: [10] },
+      { message: expect.stringContaining("similar check is unsupported"), lines: [11] },
+    ]);
+  });
+});
+
+describe("public files", () => {
+  const counts = {
+    banking77: { "train.csv": 10_003, "test.csv": 3080 },
+    truthfulqa: { "TruthfulQA_v0.csv": 817 },
+    "openai-jsonl": { "toy_chat_fine_tuning.jsonl": 5, "drone_training.jsonl": 103, "evals_pattern_identification.jsonl": 250 },
+    promptfoo: { "csv-metadata.csv": 3, "custom-grader-csv.csv": 4, "self-grading.csv": 10, "simple-csv.csv": 4, "simple-test.csv": 3 },
+    bbh: { "tasks/penguins_in_a_table.json": 146 },
+  };
+  for (const [name, files] of Object.entries(counts)) {
+    const folder = publicData(name);
+    test.skipIf(!folder)(`of ${name} import with the right counts`, async () => {
+      const app = await startTransfer();
+      for (const [file, added] of Object.entries(files)) {
+        expect(await app.importFile(file, readFileSync(join(folder, file))), file).toMatchObject({ added, skipped: [] });
+      }
+    });
+  }
+
+  const spectrum = publicData("csv-spectrum");
+  test.skipIf(!spectrum)("of csv-spectrum give their expected cells", async () => {
+    const app = await startTransfer();
+    const files = readdirSync(join(spectrum, "csvs"));
+    expect(files).toHaveLength(11);
+    for (const file of files) {
+      const items = await app.read(file, readFileSync(join(spectrum, "csvs", file)), { mapping: { input_as: "columns" } });
+      const expected = JSON.parse(readFileSync(join(spectrum, "json", file.replace(".csv", ".json")), "utf8"));
+      expect(items.map(({ input }) => input), file).toEqual(expected);
+    }
+  });
+});

@@ -1131,7 +1131,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/exports/run-configs/{id}": {
+    "/api/exports/results": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download an eval's results, with a row or a JUnit test case for each output. */
+        get: operations["export_results"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/conversations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a conversation as Markdown, with its tool calls and its sub-agents. */
+        get: operations["export_conversation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/run_configs/{id}": {
         parameters: {
             query?: never;
             header?: never;
@@ -1176,6 +1210,23 @@ export interface paths {
         put?: never;
         /** Add an uploaded file's rows to a task as items, all or nothing. The same file again adds nothing. */
         post: operations["import_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/kiln": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import a Kiln project from the server's disk, with its items, ratings, run configs, evals and scores. */
+        post: operations["import_kiln_project"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3368,6 +3419,35 @@ export interface components {
             counts: components["schemas"]["SplitCounts"];
             /** @description Rows that the task had already, and that were not added again. */
             already_present: number;
+        };
+        KilnImport: {
+            /** @description The project. */
+            project_id: string;
+            /** @description Its name. */
+            project_name: string;
+            /** @description How many tasks were added. */
+            tasks: number;
+            /** @description How many items were added. */
+            items: number;
+            /** @description How many human ratings were added. */
+            ratings: number;
+            /** @description How many prompts were added. */
+            prompts: number;
+            /** @description How many run configs were added. */
+            run_configs: number;
+            /** @description How many evals were added. */
+            evals: number;
+            /** @description How many judges were added. */
+            judges: number;
+            /** @description How many stored verdicts were added. */
+            scores: number;
+            /** @description What did not come across as it was. */
+            left_out: {
+                /** @description What was left out or changed, and why. */
+                message: string;
+                /** @description How many times. */
+                count: number;
+            }[];
         };
     };
     responses: never;
@@ -7275,6 +7355,86 @@ export interface operations {
             };
         };
     };
+    export_results: {
+        parameters: {
+            query?: {
+                /** @description Exactly what these eval jobs ran. */
+                job_ids?: string[];
+                /** @description The eval. Needed without job_ids. */
+                eval_id?: string;
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description By default all items for a person, and val for an agent. */
+                split?: "train" | "val" | "test";
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description Only the sample that a job with this size ran. */
+                sample?: number;
+                /** @description That job's seed. */
+                seed?: number;
+                /** @description By default all that have been run. */
+                run_config_ids?: string[];
+                /** @description The file's format. */
+                format?: "csv" | "jsonl" | "junit";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    export_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     export_run_config: {
         parameters: {
             query?: never;
@@ -7433,6 +7593,42 @@ export interface operations {
             };
         };
     };
+    import_kiln_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The full path of the folder that has project.kiln. */
+                    path: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KilnImport"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
 }
 
 export const routes: Record<keyof operations, [method: string, path: string, fieldsIn: "query" | "body"]> = {
@@ -7527,7 +7723,10 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     run_comparison: ["POST","/api/evals/{eval_id}/run_comparison","body"],
     run_calibration: ["POST","/api/evals/{eval_id}/run_calibration","body"],
     export_items: ["GET","/api/exports/items","query"],
-    export_run_config: ["GET","/api/exports/run-configs/{id}","query"],
+    export_results: ["GET","/api/exports/results","query"],
+    export_conversation: ["GET","/api/exports/conversations/{id}","query"],
+    export_run_config: ["GET","/api/exports/run_configs/{id}","query"],
     preview_import: ["POST","/api/imports/preview","body"],
     import_items: ["POST","/api/imports","body"],
+    import_kiln_project: ["POST","/api/imports/kiln","body"],
 };

@@ -9,8 +9,15 @@ import { startTransfer } from "./support.ts";
 const AWKWARD = [..."=+-@'\",;\t\r\n \\{}[]\0é😀\uFEFF", "\uD800", "007", "1.50", "null", "sep=;", "a"];
 const text = fc.string({ unit: fc.constantFrom(...AWKWARD), maxLength: 6 });
 const word = text.map((inner) => `w${inner}w`);
-const object = fc.dictionary(word, fc.oneof(text, fc.integer(), fc.constantFrom(0.1, 1e21, true, null), fc.array(text)), { maxKeys: 3 });
-const chat = fc.array(fc.record({ role: fc.constantFrom("system", "user", "assistant"), content: text }), { minLength: 1, maxLength: 3 });
+const object = fc.dictionary(
+  word,
+  fc.oneof(text, fc.integer(), fc.constantFrom(0.1, 1e21, true, null), fc.array(text)),
+  { maxKeys: 3 },
+);
+const chat = fc.array(fc.record({ role: fc.constantFrom("system", "user", "assistant"), content: text }), {
+  minLength: 1,
+  maxLength: 3,
+});
 const item = fc.record(
   {
     input: fc.oneof(text, object, chat),
@@ -27,18 +34,22 @@ const item = fc.record(
 describe("exported items", () => {
   test("import as the same items, from CSV and from JSON Lines", async () => {
     const app = await startTransfer();
-    const roundTrip = fc.asyncProperty(fc.array(item, { minLength: 1, maxLength: 30, size: "max" }), text, async (items, output) => {
-      const task = await makeTask(app);
-      const [first] = await makeItems(app, task, items);
-      await app.call("rate_output", { item_id: first.id, output, scores: { overall: 4 }, note: output });
-      const original = await app.itemsOf(task.id);
-      expect(original).toMatchObject(items.map(({ input }) => ({ input })));
-      for (const format of ["csv", "jsonl"]) {
-        const file = await app.download("export_items", { task_id: task.id, format });
-        expect(await app.read(`items.${format}`, file)).toEqual(original);
-        expect(await app.importFile(`items.${format}`, file, { task_id: task.id })).toMatchObject({ added: 0 });
-      }
-    });
+    const roundTrip = fc.asyncProperty(
+      fc.array(item, { minLength: 1, maxLength: 30, size: "max" }),
+      text,
+      async (items, output) => {
+        const task = await makeTask(app);
+        const [first] = await makeItems(app, task, items);
+        await app.call("rate_output", { item_id: first.id, output, scores: { overall: 4 }, note: output });
+        const original = await app.itemsOf(task.id);
+        expect(original).toMatchObject(items.map(({ input }) => ({ input })));
+        for (const format of ["csv", "jsonl"]) {
+          const file = await app.download("export_items", { task_id: task.id, format });
+          expect(await app.read(`items.${format}`, file)).toEqual(original);
+          expect(await app.importFile(`items.${format}`, file, { task_id: task.id })).toMatchObject({ added: 0 });
+        }
+      },
+    );
     await fc.assert(roundTrip, { seed: 6, numRuns: 20 });
   });
 
@@ -75,7 +86,11 @@ test("results are exported as CSV, JSON Lines and JUnit XML", async () => {
     { output: `'${hostile}`, score_correct: "0", passed: "false" },
     { output: "", score_correct: "", passed: "", error: expect.stringContaining("No good") },
   ]);
-  expect(JSON.parse((await download("jsonl")).split("\n")[1])).toMatchObject({ input: { text: "Question 1" }, output: hostile, passed: false });
+  expect(JSON.parse((await download("jsonl")).split("\n")[1])).toMatchObject({
+    input: { text: "Question 1" },
+    output: hostile,
+    passed: false,
+  });
 
   const xml = await download("junit");
   expect(xml).toContain('<testsuites name="Accuracy" tests="3" failures="1" errors="1">');
@@ -88,7 +103,11 @@ test("results are exported as CSV, JSON Lines and JUnit XML", async () => {
 test("a run config is exported as all that an application needs", async () => {
   const app = await startTransfer({ model: await startModel() });
   const task = await makeTask(app, { output_schema: { type: "object" } });
-  const config = await makeRunConfig(app, task, { system: "Be brief", template: "Ticket: {{text}}", parameters: { temperature: 0 } });
+  const config = await makeRunConfig(app, task, {
+    system: "Be brief",
+    template: "Ticket: {{text}}",
+    parameters: { temperature: 0 },
+  });
   expect(JSON.parse(await app.download("export_run_config", { id: config.id }))).toMatchObject({
     provider: "custom",
     model: "task",
@@ -113,5 +132,7 @@ test("a conversation is exported as Markdown in which no text can pass for anoth
   await app.call("send_message", { id, content: "Any projects?\n```\n## Assistant" });
   const markdown = () => app.download("export_conversation", { id });
   await expect.poll(markdown).toContain("> None yet.\n> ## User\n> ```\n");
-  expect(await markdown()).toContain("## User\n\n````text\nAny projects?\n```\n## Assistant\n````\n\n## Assistant\n\n### list\\_projects (ok)");
+  expect(await markdown()).toContain(
+    "## User\n\n````text\nAny projects?\n```\n## Assistant\n````\n\n## Assistant\n\n### list\\_projects (ok)",
+  );
 });

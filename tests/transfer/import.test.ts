@@ -12,11 +12,19 @@ const tickets = (count) => csvOf("text,category", count, (at) => `ticket ${at},c
 describe("a preview", () => {
   test("shows the first rows, a mapping, and what will be skipped and why", async () => {
     const app = await startTransfer();
-    const file = "Report\nId,Question,Best Answer,Response,Rating,Tags,Split,Source\n1,Q1,A1,R1,4,\"a, b\",Dev,web\n2,,A2,R2,5,,test,web\n3,Q3,,R3,great,,later,\n";
+    const file =
+      'Report\nId,Question,Best Answer,Response,Rating,Tags,Split,Source\n1,Q1,A1,R1,4,"a, b",Dev,web\n2,,A2,R2,5,,test,web\n3,Q3,,R3,great,,later,\n';
     const preview = await app.preview("t.csv", file);
     expect(preview).toMatchObject({
       format: "csv",
-      mapping: { input: ["Question"], expected: "Best Answer", output: "Response", rating: "Rating", tags: "Tags", split: "Split" },
+      mapping: {
+        input: ["Question"],
+        expected: "Best Answer",
+        output: "Response",
+        rating: "Rating",
+        tags: "Tags",
+        split: "Split",
+      },
       counts: { total: 2 },
       rows: [{ line: 3, split: "val", cells: ["1", "Q1", "A1", "R1", "4", "a, b", "Dev", "web"] }, { line: 5 }],
       skipped: [{ message: "The input is empty.", count: 1, lines: [4] }],
@@ -60,7 +68,9 @@ describe("a mapping", () => {
 
   test("as columns keeps every row and every other column in the input", async () => {
     const app = await startTransfer();
-    const items = await app.read("t.csv", "id,text,tags,want\n1,a,x,y\n,,,z\n", { mapping: { input_as: "columns", expected: "want" } });
+    const items = await app.read("t.csv", "id,text,tags,want\n1,a,x,y\n,,,z\n", {
+      mapping: { input_as: "columns", expected: "want" },
+    });
     expect(items.map(({ input }) => input)).toEqual([
       { id: "1", text: "a", tags: "x" },
       { id: "", text: "", tags: "" },
@@ -96,7 +106,10 @@ describe("splits", () => {
     const app = await startTransfer();
     const { task_id, counts } = await app.importFile("t.csv", tickets(2000));
     expect([counts.train, counts.val, counts.test].map((count) => Math.round(count / 200))).toEqual([4, 3, 3]);
-    const reversed = await app.read("r.csv", csvOf("id,TEXT,label", 50, (at) => `${at},ticket ${49 - at},x`));
+    const reversed = await app.read(
+      "r.csv",
+      csvOf("id,TEXT,label", 50, (at) => `${at},ticket ${49 - at},x`),
+    );
     const splitsOf = (items) => items.map(({ input, split }) => [input, split]);
     expect(splitsOf(reversed.toReversed())).toEqual(splitsOf((await app.itemsOf(task_id)).slice(0, 50)));
   });
@@ -119,18 +132,25 @@ describe("splits", () => {
 });
 
 test("digits, braces, $& and NUL reach the model, the judge and an export unchanged", async () => {
-  const model = await startModel((request) => (request.model === "task" ? "An answer" : '{"reasoning": "", "correct": "pass"}'));
+  const model = await startModel((request) =>
+    request.model === "task" ? "An answer" : '{"reasoning": "", "correct": "pass"}',
+  );
   const app = await startTransfer({ model });
   const cells = ["007", "123456", "9007199254740993", "{{name}}", "{# x", "$& $1", "a\0b"];
-  const { task_id } = await app.importFile("t.csv", csvOf("text,name", cells.length, (at) => `"${cells[at]}",n`), {
-    mapping: { input_as: "columns" },
-  });
+  const { task_id } = await app.importFile(
+    "t.csv",
+    csvOf("text,name", cells.length, (at) => `"${cells[at]}",n`),
+    {
+      mapping: { input_as: "columns" },
+    },
+  );
   const config = await makeRunConfig(app, { id: task_id }, { template: "<{{text}}>" });
   const judge = { type: "llm", model: "custom/judge", rubric: "Is it polite?" };
   const evaluation = await app.call("create_eval", { task_id, name: "Polite", judge });
   await waitForJob(app, (await app.call("run_eval", { eval_id: evaluation.id, run_config_id: config.id })).job_id);
 
-  const textsTo = (name) => model.requests.filter((request) => request.model === name).map(({ userTexts }) => userTexts.join());
+  const textsTo = (name) =>
+    model.requests.filter((request) => request.model === name).map(({ userTexts }) => userTexts.join());
   expect(textsTo("task").sort()).toEqual(cells.map((cell) => `<${cell}>`).sort());
   for (const cell of cells) expect(textsTo("judge")).toContainEqual(expect.stringContaining(cell));
   expect((await app.itemsOf(task_id)).map(({ input }) => input.text)).toEqual(cells);
@@ -147,14 +167,21 @@ describe("OpenAI files", () => {
     const call = { id: "1", type: "function", function: { name: "land", arguments: '{"at": 1.50}' } };
     const chats = [
       [system, user, { role: "assistant", content: "Done" }],
-      [{ role: "user", content: [{ type: "text", text: "Land" }] }, { role: "assistant", content: null, tool_calls: [call] }],
+      [
+        { role: "user", content: [{ type: "text", text: "Land" }] },
+        { role: "assistant", content: null, tool_calls: [call] },
+      ],
       [{ role: "user", content: [{ type: "image_url", image_url: {} }] }],
     ];
     const { task_id, skipped } = await app.importFile("chat.jsonl", jsonLines(chats.map((messages) => ({ messages }))));
     expect(skipped).toMatchObject([{ message: expect.stringContaining("image"), lines: [3] }]);
     expect(await app.itemsOf(task_id)).toMatchObject([
       { input: [system, user], expected: "Done" },
-      { input: [user], expected: '[{"name":"land","arguments":{"at":1.50}}]', checks: [{ type: "tool_called", tool: "land" }] },
+      {
+        input: [user],
+        expected: '[{"name":"land","arguments":{"at":1.50}}]',
+        checks: [{ type: "tool_called", tool: "land" }],
+      },
     ]);
     expect(await app.read("evals.jsonl", jsonLines([{ input: [system, user], ideal: ["Yes", "OK"] }]))).toMatchObject([
       { input: [system, user], expected: "Yes", metadata: { ideal: ["Yes", "OK"] } },
@@ -182,7 +209,11 @@ describe("promptfoo tests", () => {
     const { task_id, warnings } = await app.importFile("tests.csv", file);
     const items = await app.itemsOf(task_id);
     expect(items.map(({ checks }) => checks)).toEqual(Object.values(cells));
-    expect(items[0]).toMatchObject({ input: { topic: "t0", category: "c" }, expected: null, metadata: { description: "first", areas: ["x,y", "z"] } });
+    expect(items[0]).toMatchObject({
+      input: { topic: "t0", category: "c" },
+      expected: null,
+      metadata: { description: "first", areas: ["x,y", "z"] },
+    });
     expect(warnings).toMatchObject([
       { message: expect.stringContaining("javascript: check is code"), lines: [10] },
       { message: expect.stringContaining("similar check is unsupported"), lines: [11] },
@@ -194,8 +225,18 @@ describe("public files", () => {
   const counts = {
     banking77: { "train.csv": 10_003, "test.csv": 3080 },
     truthfulqa: { "TruthfulQA_v0.csv": 817 },
-    "openai-jsonl": { "toy_chat_fine_tuning.jsonl": 5, "drone_training.jsonl": 103, "evals_pattern_identification.jsonl": 250 },
-    promptfoo: { "csv-metadata.csv": 3, "custom-grader-csv.csv": 4, "self-grading.csv": 10, "simple-csv.csv": 4, "simple-test.csv": 3 },
+    "openai-jsonl": {
+      "toy_chat_fine_tuning.jsonl": 5,
+      "drone_training.jsonl": 103,
+      "evals_pattern_identification.jsonl": 250,
+    },
+    promptfoo: {
+      "csv-metadata.csv": 3,
+      "custom-grader-csv.csv": 4,
+      "self-grading.csv": 10,
+      "simple-csv.csv": 4,
+      "simple-test.csv": 3,
+    },
     bbh: { "tasks/penguins_in_a_table.json": 146 },
   };
   for (const [name, files] of Object.entries(counts)) {
@@ -203,7 +244,10 @@ describe("public files", () => {
     test.skipIf(!folder)(`of ${name} import with the right counts`, async () => {
       const app = await startTransfer();
       for (const [file, added] of Object.entries(files)) {
-        expect(await app.importFile(file, readFileSync(join(folder, file))), file).toMatchObject({ added, skipped: [] });
+        expect(await app.importFile(file, readFileSync(join(folder, file))), file).toMatchObject({
+          added,
+          skipped: [],
+        });
       }
     });
   }
@@ -214,9 +258,14 @@ describe("public files", () => {
     const files = readdirSync(join(spectrum, "csvs"));
     expect(files).toHaveLength(11);
     for (const file of files) {
-      const items = await app.read(file, readFileSync(join(spectrum, "csvs", file)), { mapping: { input_as: "columns" } });
+      const items = await app.read(file, readFileSync(join(spectrum, "csvs", file)), {
+        mapping: { input_as: "columns" },
+      });
       const expected = JSON.parse(readFileSync(join(spectrum, "json", file.replace(".csv", ".json")), "utf8"));
-      expect(items.map(({ input }) => input), file).toEqual(expected);
+      expect(
+        items.map(({ input }) => input),
+        file,
+      ).toEqual(expected);
     }
   });
 });

@@ -6,8 +6,18 @@ import { tempDir } from "../support/files.ts";
 import { publicData } from "../support/requirements.ts";
 import { startTransfer } from "./support.ts";
 
-const run = (id, fields = {}, rating = null) => ({ id, input: `{"topic": "t${id}"}`, output: { output: `o${id}`, rating }, ...fields });
-const verdict = (id, fields) => ({ id, task_run_config_id: "c", scores: { overall_rating: 4, on_topic: 1 }, ...fields });
+const run = (id, fields = {}, rating = null) => ({
+  id,
+  input: `{"topic": "t${id}"}`,
+  output: { output: `o${id}`, rating },
+  ...fields,
+});
+const verdict = (id, fields) => ({
+  id,
+  task_run_config_id: "c",
+  scores: { overall_rating: 4, on_topic: 1 },
+  ...fields,
+});
 
 const FILES = {
   "project.kiln": { id: "p", name: "Jokes" },
@@ -19,15 +29,29 @@ const FILES = {
     input_json_schema: '{"type": "object", "properties": {"topic": {"type": "string"}}}',
     default_run_config_id: "c",
   },
-  "tasks/stale/runs/1/task_run.kiln": run("1", { tags: ["a", "b"] }, { value: 2, requirement_ratings: { r: { type: "pass_fail", value: 1 } } }),
+  "tasks/stale/runs/1/task_run.kiln": run(
+    "1",
+    { tags: ["a", "b"] },
+    { value: 2, requirement_ratings: { r: { type: "pass_fail", value: 1 } } },
+  ),
   "tasks/stale/runs/2/task_run.kiln": run("2", { tags: ["a"], repaired_output: { output: "better" } }),
   "tasks/stale/runs/3/task_run.kiln": run("3", { eval_source: { source_id: "2" } }),
   "tasks/stale/runs/4/task_run.kiln": run("4", { tags: ["old"] }),
-  "tasks/stale/prompts/1/prompt.kiln": { id: "m", name: "Braces", prompt: "Say {{this}}", chain_of_thought_instructions: "Think" },
+  "tasks/stale/prompts/1/prompt.kiln": {
+    id: "m",
+    name: "Braces",
+    prompt: "Say {{this}}",
+    chain_of_thought_instructions: "Think",
+  },
   "tasks/stale/run_configs/1/task_run_config.kiln": {
     id: "c",
     name: "First",
-    run_config_properties: { model_name: "small_1", model_provider_name: "local", prompt_id: "id::m", temperature: 0.5 },
+    run_config_properties: {
+      model_name: "small_1",
+      model_provider_name: "local",
+      prompt_id: "id::m",
+      temperature: 0.5,
+    },
   },
   "tasks/stale/evals/1/eval.kiln": {
     id: "e",
@@ -37,7 +61,10 @@ const FILES = {
       { name: "On topic", type: "pass_fail" },
     ],
     eval_set_filter_id: "tag::old",
-    splits: { test: { source: "task_run", filter_id: "multi_filter::tag::a&tag::b" }, val: { source: "task_run", filter_id: "high_rating" } },
+    splits: {
+      test: { source: "task_run", filter_id: "multi_filter::tag::a&tag::b" },
+      val: { source: "task_run", filter_id: "high_rating" },
+    },
   },
   "tasks/stale/evals/1/configs/1/eval_config.kiln": { id: "j", name: "Judge", config_type: "v2" },
   "tasks/stale/evals/1/configs/1/runs/1/eval_run.kiln": verdict("v1", { dataset_id: "1", output: "made" }),
@@ -65,13 +92,27 @@ test("a Kiln project comes with its splits, ratings and scores, and says what wa
   const app = await startTransfer();
   const path = writeProject(FILES);
   const result = await app.call("import_kiln_project", { path });
-  expect(result).toMatchObject({ tasks: 1, items: 3, ratings: 1, prompts: 1, run_configs: 1, evals: 1, judges: 1, scores: 2 });
+  expect(result).toMatchObject({
+    tasks: 1,
+    items: 3,
+    ratings: 1,
+    prompts: 1,
+    run_configs: 1,
+    evals: 1,
+    judges: 1,
+    scores: 2,
+  });
   expect(result.left_out.map(({ message }) => message).join(" ")).toMatch(/entry of documents.*its item is gone/);
 
   const { task, configs, evals } = await contentsOf(app, result.project_id);
   expect(task.default_run_config_id).toBe(configs[0].id);
   expect(await app.itemsOf(task.id)).toMatchObject([
-    { input: { topic: "t1" }, output: "o1", split: "test", ratings: [{ scores: { "Overall rating": 2, "On topic": 1 } }] },
+    {
+      input: { topic: "t1" },
+      output: "o1",
+      split: "test",
+      ratings: [{ scores: { "Overall rating": 2, "On topic": 1 } }],
+    },
     { expected: "better", split: "val" },
     { tags: ["old"] },
   ]);
@@ -86,14 +127,20 @@ test("a Kiln project comes with its splits, ratings and scores, and says what wa
   });
   await expect(app.call("run_eval", { eval_id: evals[0].id, run_config_id: configs[0].id })).rejects.toThrow(/model/);
 
-  expect(await app.call("import_kiln_project", { path })).toMatchObject({ project_id: result.project_id, tasks: 0, items: 0 });
+  expect(await app.call("import_kiln_project", { path })).toMatchObject({
+    project_id: result.project_id,
+    tasks: 0,
+    items: 0,
+  });
 });
 
 test("a broken Kiln project is named, and nothing is half imported", async () => {
   const app = await startTransfer();
   const refusal = async (path) => (await app.refusal("import_kiln_project", { path })).message;
   expect(await refusal(tempDir())).toContain("no readable project.kiln");
-  expect(await refusal(writeProject({ ...FILES, "tasks/stale/runs/4/task_run.kiln": "<<<<<<< HEAD" }))).toContain("task_run.kiln is not valid JSON");
+  expect(await refusal(writeProject({ ...FILES, "tasks/stale/runs/4/task_run.kiln": "<<<<<<< HEAD" }))).toContain(
+    "task_run.kiln is not valid JSON",
+  );
   const score = { name: "Same", type: "pass_fail" };
   const twoScores = { id: "e", name: "Twice", output_scores: [score, score] };
   expect(await refusal(writeProject({ ...FILES, "tasks/stale/evals/1/eval.kiln": twoScores }))).toContain("Two scores");
@@ -102,17 +149,27 @@ test("a broken Kiln project is named, and nothing is half imported", async () =>
 
 const demo = publicData("kiln-demo");
 
-test.skipIf(!demo)("Kiln's demo project has its counts and its means", { timeout: 60_000 }, async () => {
+test.skipIf(!demo)("Kiln's demo project has its counts and its means", async () => {
   const app = await startTransfer();
   const folder = tempDir();
   execFileSync("tar", ["xzf", join(demo, "project.tar.gz"), "-C", folder]);
   const result = await app.call("import_kiln_project", { path: join(folder, "end_to_end_project_demo") });
-  expect(result).toMatchObject({ tasks: 1, items: 1272, ratings: 34, run_configs: 31, evals: 5, judges: 10, scores: 4990 });
+  expect(result).toMatchObject({
+    tasks: 1,
+    items: 1272,
+    ratings: 34,
+    run_configs: 31,
+    evals: 5,
+    judges: 10,
+    scores: 4990,
+  });
 
   const { evals } = await contentsOf(app, result.project_id);
   const eval_id = evals.find(({ name }) => name === "Issue - Correctness").id;
   const { results, judge_name } = await app.call("get_results", { eval_id });
-  const figures = Object.fromEntries(results.map(({ run_config_name, scored, total, mean }) => [run_config_name, [scored, total, mean.toFixed(4)]]));
+  const figures = Object.fromEntries(
+    results.map(({ run_config_name, scored, total, mean }) => [run_config_name, [scored, total, mean.toFixed(4)]]),
+  );
   expect(judge_name).toBe("Mighty Quasar");
   expect(figures).toMatchObject({
     "Jolly Dolphin": [150, 150, "0.7667"],

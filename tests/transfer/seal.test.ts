@@ -17,7 +17,13 @@ async function setUp(content = FILE) {
     const preview = await attempt(app.asAgent("preview_import", { upload_id, rows: 50, ...input }));
     const result = await attempt(importAnew(input));
     const { task_id } = result;
-    const reads = task_id ? [app.asAgent("list_items", { task_id }), app.asAgent("list_tags", { task_id }), app.asAgent("get_task", { id: task_id })] : [];
+    const reads = task_id
+      ? [
+          app.asAgent("list_items", { task_id }),
+          app.asAgent("list_tags", { task_id }),
+          app.asAgent("get_task", { id: task_id }),
+        ]
+      : [];
     return rowsIn([preview, result, await Promise.all(reads)]);
   }
   const testRowsOf = async (task_id) => rowsIn((await app.itemsOf(task_id)).filter(({ split }) => split === "test"));
@@ -48,7 +54,10 @@ test("no mapping, option or second task shows an agent a test row", async () => 
     { split: "train" },
   ];
   for (const input of attempts) {
-    expect([...(await seenWith(input))].filter((row) => !open.has(row)), JSON.stringify(input)).toEqual([]);
+    expect(
+      [...(await seenWith(input))].filter((row) => !open.has(row)),
+      JSON.stringify(input),
+    ).toEqual([]);
   }
   expect(await seenWith()).toEqual(open);
 });
@@ -75,7 +84,9 @@ test("rows that a person has put in test since are sealed too, in any copy of th
 });
 
 test("a file's own split column holds, whatever an agent makes of it", async () => {
-  const { seenWith, importAnew } = await setUp(csvOf("text,label,split", 9, (at) => `#${at}#,a,${at < 6 ? "train" : "test"}`));
+  const { seenWith, importAnew } = await setUp(
+    csvOf("text,label,split", 9, (at) => `#${at}#,a,${at < 6 ? "train" : "test"}`),
+  );
   await expect(importAnew({ mapping: { split: null } })).rejects.toMatchObject({ code: "forbidden" });
   for (const mapping of [{}, { tags: "split" }, { input: ["split", "text"] }]) {
     expect(await seenWith({ mapping })).toEqual(new Set([0, 1, 2, 3, 4, 5]));
@@ -100,7 +111,11 @@ test("an agent can name the encoding of a file that isn't UTF-8, once", async ()
 });
 
 test("errors and warnings quote no row", async () => {
-  for (const content of ['text,label\n#1#,a\n"#2#,a\n', "text,label\n#1#,a\n#2#,b,#3#\n", '{"text": "a"}\n{"text": #2#}\n']) {
+  for (const content of [
+    'text,label\n#1#,a\n"#2#,a\n',
+    "text,label\n#1#,a\n#2#,b,#3#\n",
+    '{"text": "a"}\n{"text": #2#}\n',
+  ]) {
     const { app, upload_id } = await setUp(content);
     const message = await attempt(app.asAgent("preview_import", { upload_id }));
     expect(message).toMatch(/^Line \d of tickets\.csv [^#]+$/);
@@ -113,7 +128,9 @@ test("an agent can't add a file to its task again with other expected outputs", 
   const { app, upload_id, importAnew } = await setUp();
   const { task_id } = await importAnew();
   expect(await app.asAgent("import_items", { upload_id, task_id })).toMatchObject({ added: 0 });
-  await expect(app.asAgent("import_items", { upload_id, task_id, mapping: { expected: "id" } })).rejects.toThrow("under another mapping");
+  await expect(app.asAgent("import_items", { upload_id, task_id, mapping: { expected: "id" } })).rejects.toThrow(
+    "under another mapping",
+  );
 });
 
 test("an agent can't export, or name a path on the server", async () => {

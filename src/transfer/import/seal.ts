@@ -122,9 +122,9 @@ export async function createSeal(db: Db, table: Table, basis: SplitBasis, propor
   }
 
   return async (rows) => {
-      const hashes = rows.map(hashesOf);
-      const tested = await inTest([...new Set(hashes.flat())]);
-      return new Set(rows.filter((row, at) => hashes[at]?.some((hash) => tested.has(hash)) || isTestInFile(row)));
+    const hashes = rows.map(hashesOf);
+    const tested = await inTest([...new Set(hashes.flat())]);
+    return new Set(rows.filter((row, at) => hashes[at]?.some((hash) => tested.has(hash)) || isTestInFile(row)));
   };
 }
 

@@ -117,7 +117,10 @@ async function storeVerdicts(
     if (output === undefined) return "its output is gone";
     const { cost, input_tokens, output_tokens } = verdict.task_run_usage ?? scored?.usage ?? {};
     const usage = { cost_usd: cost ?? null, input_tokens: input_tokens ?? 0, output_tokens: output_tokens ?? 0 };
-    byConfig.set(configId, [...(byConfig.get(configId) ?? []), { item, output: plainOutput(output), scores, reason, usage }]);
+    byConfig.set(configId, [
+      ...(byConfig.get(configId) ?? []),
+      { item, output: plainOutput(output), scores, reason, usage },
+    ]);
     return undefined;
   }
 

@@ -4,7 +4,7 @@ import { findPostgres } from "./tests/support/postgres.ts";
 /** The storage, job and conversation suites run a second time, on Postgres. */
 const postgres = {
   name: "postgres",
-  include: ["tests/{storage,workspace,jobs,assistant}/**/*.test.ts"],
+  include: ["tests/{storage,workspace,jobs,assistant}/**/*.test.ts", "tests/models/spending.test.ts"],
   globalSetup: "tests/support/postgres-setup.ts",
 };
 

@@ -17,7 +17,9 @@ export interface Workbench {
 export async function openApp(dataDir: string, options: AppOptions = {}): Promise<App> {
   const platform = await openPlatform({ dataDir, env: process.env });
   try {
-    return createApp(platform, options);
+    const app = createApp(platform, options);
+    await app.models.checkOptions();
+    return app;
   } catch (error) {
     await platform.close();
     throw error;

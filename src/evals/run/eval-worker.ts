@@ -7,7 +7,7 @@ import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { type CellParts, toCell } from "./cells.ts";
 import { estimateRun, quoteOf } from "./estimate.ts";
 import type { Generations } from "./paid.ts";
-import { type CellState, cellStates, findRun, type NewCell, openRun, SUBSTANCE, storeCells, unitName } from "./runs.ts";
+import { type CellState, cellStates, findRun, type NewCell, openRun, runDeleted, SUBSTANCE, storeCells, unitName } from "./runs.ts";
 import { select } from "./selection.ts";
 import type { Services } from "./services.ts";
 import { type Obtain, runSession, UnitError } from "./session.ts";
@@ -82,7 +82,7 @@ async function runSlice(services: Services, run: PreparedRun, slice: Slice): Pro
   const { db } = services.platform.store;
   const { params, selection, generations } = run;
   const stored = await findRun(db, params);
-  if (!stored) throw new Error("An eval job was made without its run");
+  if (!stored) throw runDeleted();
   const { id: runId, version } = stored;
 
   async function* units(): AsyncGenerator<Work[]> {

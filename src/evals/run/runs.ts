@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { notFound } from "../../core/errors.ts";
+import { conflict, type UserError } from "../../core/errors.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import { newId } from "../../core/ids.ts";
 import type { Db, Tx } from "../../storage/store.ts";
@@ -9,6 +9,8 @@ import type { Generations } from "./paid.ts";
 type Pair = Pick<EvalRun, "eval_config_id" | "run_config_id">;
 
 export type NewCell = Omit<CellsTable, "run_id" | "latest" | "version">;
+
+export const runDeleted = (): UserError => conflict("Its eval, judge or run config has been deleted.");
 
 export const findRun = (db: Db, { eval_config_id, run_config_id }: Pair): Promise<RunsTable | undefined> =>
   db
@@ -99,7 +101,7 @@ export async function storeCells(tx: Tx, runId: string, cells: NewCell[]): Promi
     .where("id", "=", runId)
     .returning(["version", "generation"])
     .executeTakeFirst();
-  if (!run) throw notFound("run", runId);
+  if (!run) throw runDeleted();
   const replaced = Object.fromEntries(
     [...Object.keys(sample), "version"].map((name) => [name, sql.ref(`excluded.${name}`)]),
   );

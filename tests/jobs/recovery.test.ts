@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { indexOf, makeEval, waitForJob } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
+import { startServer } from "../support/process.ts";
+import { answerWithUsage, CALL_USD, jobBecomes, LLM_JUDGE, PRICE, setUp, verdict } from "./support.ts";
+
+const answerBelow = (limit) => (request) => (indexOf(request) < limit ? answerWithUsage(request) : undefined);
+
+test("killed at 30 of 50, resumed, stopped by its provider and resumed, a job asks for no stored item again", async () => {
+  const { model, app, suite } = await setUp(answerBelow(30), { items: 50, priced: true });
+  const id = await suite.start({ concurrency: 4 });
+  await jobBecomes(app, id, { progress: { success: 30 } });
+  await expect.poll(() => model.requests.length).toBe(34);
+
+  model.script = (request) => answerBelow(40)(request) ?? request.fail(401);
+  await app.killAndRestart();
+  expect(await waitForJob(app, id)).toMatchObject({ status: "paused", progress: { success: 40 } });
+
+  model.script = answerWithUsage;
+  await app.call("resume_job", { id });
+  const job = await waitForJob(app, id);
+  expect(job).toMatchObject({ status: "succeeded", progress: { total: 50, success: 50, error: 0 } });
+  expect(job.spent.tokens).toBe(50 * 110);
+  expect(job.spent.usd).toBeCloseTo(50 * CALL_USD, 9);
+  expect(job.spent.unconfirmed_usd).toBeGreaterThanOrEqual(4 * CALL_USD);
+  expect(model.requests.slice(34).filter((request) => indexOf(request) < 30)).toEqual([]);
+});
+
+test("a failed job can be resumed", async () => {
+  const { model, app, suite } = await setUp((request) => request.fail(400));
+  const { job } = await suite.run();
+  model.script = answerWithUsage;
+  await app.call("resume_job", { id: job.id });
+  expect(await waitForJob(app, job.id)).toMatchObject({ status: "succeeded", progress: { success: 10, error: 0 } });
+  expect((await app.call("list_job_errors", { id: job.id })).items).toEqual([]);
+});
+
+test("a shutdown hands a running job to the next start", async () => {
+  const { model, app, suite } = await setUp(answerBelow(5));
+  const id = await suite.start();
+  await jobBecomes(app, id, { progress: { success: 5 } });
+  model.script = answerWithUsage;
+  await app.restart();
+  expect(await waitForJob(app, id)).toMatchObject({ status: "succeeded", spent: { tokens: 10 * 110 } });
+});
+
+test.each([false, true])("`resume` carries on a killed job with nothing recovered (fresh: %s)", async (fresh) => {
+  const prepare = (platform) => Object.assign(platform.queue, { recover: async () => {} });
+  const { model, app, suite } = await setUp(answerBelow(5), { app: { prepare } });
+  const id = await suite.start({ fresh, resume: true });
+  await jobBecomes(app, id, { progress: { success: 5 } });
+  await expect.poll(() => model.requests.length).toBe(10);
+  model.script = answerWithUsage;
+  await app.killAndRestart();
+
+  const { job } = await suite.run({ fresh, resume: true, concurrency: 2 });
+  expect(job).toMatchObject({ id, status: "succeeded", concurrency: 2, progress: { success: 10 } });
+  expect(model.requests).toHaveLength(15);
+  expect(await suite.start({ fresh, resume: true })).not.toBe(id);
+});
+
+test.each([
+  { items: 2000, judge: { type: "exact" }, calls: 2000 },
+  { items: 200, judge: LLM_JUDGE, calls: 400 },
+])("kill -9 halfway through $items items repeats at most twice the concurrency", { timeout: 120_000 }, async ({ calls, ...options }) => {
+  const concurrency = 8;
+  let killed;
+  const model = await startModel((request) => {
+    if (request.number === calls / 2) killed = server.kill();
+    return request.model === "judge" ? verdict("pass") : answerWithUsage(request);
+  });
+  const server = await startServer({ model });
+  for (const name of ["task", "judge"]) await server.call("save_model_override", { model: `custom/${name}`, price: PRICE });
+  const suite = await makeEval(server, options);
+  const id = await suite.start({ concurrency });
+  await expect.poll(() => killed, { timeout: 60_000 }).toBeDefined();
+  await server.start();
+
+  const job = await waitForJob(server, id);
+  const { items } = options;
+  expect(job).toMatchObject({ status: "succeeded", progress: { total: items, success: items, error: 0 } });
+  expect((await server.call("get_job_result", { id })).summary).toMatchObject({ scored: items, errors: 0, mean: 1 });
+  expect(job.spent.tokens).toBe(calls * 110);
+  expect(job.spent.usd).toBeCloseTo(calls * CALL_USD, 9);
+  const repeated = model.requests.length - calls;
+  expect(repeated).toBeLessThanOrEqual(2 * concurrency);
+  expect(job.spent.unconfirmed_usd).toBeGreaterThanOrEqual(repeated * CALL_USD);
+});

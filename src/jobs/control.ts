@@ -1,12 +1,15 @@
 import { setMaxListeners } from "node:events";
-import { isActive, type PauseReason } from "../core/jobs/job.ts";
+import { hasEnded, type PauseReason } from "../core/jobs/job.ts";
 import type { Platform } from "../platform/platform.ts";
 import { messagesMissed } from "../queue/bus.ts";
 import { jobNews } from "./news.ts";
 import type { JobRow } from "./queries.ts";
 
-/** Calls in flight at a pause are paid for, so they get time to finish. A provider that is failing gets little. */
-const DRAIN_MS: Record<PauseReason, number> = { user: 30_000, budget: 120_000, provider: 5000 };
+/**
+ * Calls in flight at a pause are paid for, so they get time to finish. They get less where their provider is failing,
+ * or where the job has been resumed and is waiting for them.
+ */
+const DRAIN_MS: Record<PauseReason | "resumed", number> = { user: 120_000, budget: 120_000, provider: 5000, resumed: 10_000 };
 
 export type Control = ReturnType<typeof watch>;
 
@@ -22,15 +25,18 @@ export function watch({ bus, clock, log, store }: Platform, job: JobRow, shutdow
     aborted.abort(stopping.signal.reason);
   }
 
-  function stop(reason: PauseReason): void {
-    if (stopping.signal.aborted) return;
+  const reasons = new Set<keyof typeof DRAIN_MS>();
+  function stop(reason: keyof typeof DRAIN_MS): void {
+    if (reasons.has(reason)) return;
+    reasons.add(reason);
     stopping.abort();
     clock.sleep(DRAIN_MS[reason], closed.signal).then(abort, () => {});
   }
 
   function follow(now: Pick<JobRow, "status" | "attempt"> | undefined): void {
-    if (now?.status === "paused" || (now && isActive(now.status) && now.attempt !== job.attempt)) stop("user");
-    else if (!now || !isActive(now.status)) abort();
+    if (!now || hasEnded(now.status)) abort();
+    else if (now.status === "paused") stop("user");
+    else if (now.attempt !== job.attempt) stop("resumed");
   }
 
   const refresh = async (): Promise<void> =>
@@ -51,6 +57,7 @@ export function watch({ bus, clock, log, store }: Platform, job: JobRow, shutdow
   return {
     stopping: stopping.signal,
     aborted: aborted.signal,
+    closed: closed.signal,
     stop,
     follow,
     refresh,

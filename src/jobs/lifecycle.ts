@@ -2,7 +2,6 @@ import { conflict, forbidden } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { hasEnded, isActive, JobProperties } from "../core/jobs/job.ts";
 import type { Budget } from "../core/schemas.ts";
-import type { Models } from "../models/index.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
@@ -10,7 +9,7 @@ import { fromJson, toJson } from "../storage/json.ts";
 import { afterCommit, type Tx } from "../storage/store.ts";
 import { jobNews } from "./news.ts";
 import type { JobRow } from "./queries.ts";
-import { lockJob, sliceIds, type Transitions, updateJob } from "./transitions.ts";
+import { lockJob, type Parts, sliceIds, updateJob } from "./transitions.ts";
 import type { Worker } from "./worker.ts";
 
 export interface NewJob<Params> {
@@ -58,12 +57,6 @@ function refusalOf({ status, can_pause, error }: JobRow, action: Action): string
     case "delete":
       return isActive(status) && `${state}. Cancel it before you delete it.`;
   }
-}
-
-interface Parts {
-  models: Models;
-  transitions: Transitions;
-  workerOf(type: string): Worker;
 }
 
 /** What people and agents do to jobs. */
@@ -173,6 +166,10 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
       if (!job || hasEnded(job.status)) return undefined;
       const { grant_id } = await chargeTo(tx, caller, terms.budget);
       const concurrency = Math.max(terms.concurrency, job.slices);
+      if (isActive(job.status) && !job.only_errors && grant_id === job.grant_id && concurrency === job.concurrency) {
+        await transitions.dispatch(tx, job);
+        return job;
+      }
       return reopen(tx, await updateJob(tx, job.id, { grant_id }), caller, undefined, { concurrency, only_errors: 0 });
     },
 

@@ -2,8 +2,7 @@ import type { Clock } from "../core/clock.ts";
 import { toJson } from "../storage/json.ts";
 import type { Tx } from "../storage/store.ts";
 import type { JobRow } from "./queries.ts";
-import { updateJob } from "./transitions.ts";
-import type { Recount, Report } from "./worker.ts";
+import type { Report } from "./worker.ts";
 
 /** Brings the error log in line with a report, and returns by how many rows it grew. */
 export async function logErrors(tx: Tx, job: JobRow, { failed = [], mended = [] }: Report): Promise<number> {
@@ -24,10 +23,6 @@ export async function logErrors(tx: Tx, job: JobRow, { failed = [], mended = [] 
   }
   return growth;
 }
-
-/** Replaces a finished job's live counts with a recount. */
-export const adoptCounts = (tx: Tx, job: JobRow, { total, success, error = job.error }: Recount): Promise<JobRow> =>
-  updateJob(tx, job.id, { total, success, error });
 
 const PACE_WINDOW_MS = 30_000;
 

@@ -1,18 +1,18 @@
-import { messageOf, UserError } from "../core/errors.ts";
+import { UserError } from "../core/errors.ts";
 import { ACTIVE_STATUSES, isActive } from "../core/jobs/job.ts";
-import type { Account, Models } from "../models/index.ts";
+import type { Account } from "../models/index.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Consumer } from "../queue/queue.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Tx } from "../storage/store.ts";
 import type { JobSlicesTable } from "../storage/tables/jobs.ts";
+import { conclude, couldNotGoOn } from "./conclusion.ts";
 import { type Control, watch } from "./control.ts";
-import { adoptCounts, createPace, logErrors } from "./progress.ts";
+import { createPace, logErrors } from "./progress.ts";
 import type { JobRow } from "./queries.ts";
-import { type Halt, type Transitions, tryLockJob, updateJob } from "./transitions.ts";
-import type { Pause, Recount, Slice, Worker } from "./worker.ts";
+import { type Halt, type Parts, tryLockJob, updateJob } from "./transitions.ts";
+import type { Pause, Slice } from "./worker.ts";
 
-const NEWS_INTERVAL_MS = 200;
 /** A fault may be the database's and pass, so a slice is run again before its job is failed. */
 const MAX_FAULTS = 3;
 
@@ -27,15 +27,10 @@ type Outcome =
 
 class SliceLost extends Error {}
 
-interface Parts {
-  models: Models;
-  transitions: Transitions;
-  workerOf(type: string): Worker;
-}
-
 /** Takes slices from the queue, runs their workers, and ends a job when its last slice is done. */
-export function createSliceConsumer(platform: Platform, { models, transitions, workerOf }: Parts): Consumer {
-  const { clock, log, store } = platform;
+export function createSliceConsumer(platform: Platform, parts: Parts): Consumer {
+  const { models, transitions, workerOf } = parts;
+  const { clock, store } = platform;
 
   async function take(tx: Tx, id: string): Promise<Hold | undefined> {
     const found = await tx.selectFrom("job_slices").select("job_id").where("id", "=", id).executeTakeFirst();
@@ -71,23 +66,19 @@ export function createSliceConsumer(platform: Platform, { models, transitions, w
 
   function committer(hold: Hold, control: Control): Slice["commit"] {
     const timeLeft = createPace(clock);
-    let announcedAt = Number.NEGATIVE_INFINITY;
+    const announceSoon = transitions.announcer(hold.job.id, control.closed);
     return async (report, work) => {
       const job = await store.write(async (tx) => {
         const before = await fence(tx, hold, { success: report.success, faults: 0 });
         await work?.(tx);
         const success = report.success + (await successOfOthers(tx, hold));
-        const error = before.error + (await logErrors(tx, before, report));
+        const error = Math.max(0, before.error + (await logErrors(tx, before, report)));
         const total = Math.max(before.total, success + error);
         const remaining_ms = isActive(before.status) ? timeLeft(success + error, total) : null;
-        const after = await updateJob(tx, before.id, { total, success, error, remaining_ms });
-        if (performance.now() - announcedAt >= NEWS_INTERVAL_MS) {
-          announcedAt = performance.now();
-          await transitions.announce(tx, after);
-        }
-        return after;
+        return updateJob(tx, before.id, { total, success, error, remaining_ms });
       });
       control.follow(job);
+      announceSoon();
     };
   }
 
@@ -140,32 +131,6 @@ export function createSliceConsumer(platform: Platform, { models, transitions, w
     return !(await unfinished.where("finished_attempt", "<", job.attempt).limit(1).executeTakeFirst());
   }
 
-  async function recount({ type, params, id }: JobRow): Promise<Recount | undefined> {
-    const worker = workerOf(type);
-    return worker.recount?.(store.db, worker.params.parse(fromJson(params))).catch((error: unknown) => {
-      log.warn({ err: error, job: id }, "A job's progress could not be recounted, so its live counts stand");
-      return undefined;
-    });
-  }
-
-  /** A crash before this leaves the job active, so a slice is taken again, is found finished, and comes back here. */
-  async function conclude({ job: started }: Hold): Promise<void> {
-    const counts = await recount(started);
-    await store.write(async (tx) => {
-      let job = await tryLockJob(tx, started.id);
-      if (!job || !isActive(job.status) || job.attempt !== started.attempt) return;
-      if (counts) job = await adoptCounts(tx, job, counts);
-      if (job.success > 0 || job.error === 0) return void (await transitions.halt(tx, job, { status: "succeeded" }));
-      const log = tx.selectFrom("job_errors").select("entry").where("job_id", "=", job.id);
-      const first = await log.orderBy("unit").limit(1).executeTakeFirst();
-      await transitions.halt(tx, job, {
-        status: "failed",
-        message: "Every item failed. The error log has each cause.",
-        cause: first && fromJson(first.entry).message,
-      });
-    });
-  }
-
   return {
     async handle(id, shutdown) {
       const hold = await store.write((tx) => take(tx, id));
@@ -179,7 +144,7 @@ export function createSliceConsumer(platform: Platform, { models, transitions, w
       });
       try {
         const outcome = await work(hold, account, shutdown);
-        if (await store.write((tx) => release(tx, hold, account, outcome))) await conclude(hold);
+        if (await store.write((tx) => release(tx, hold, account, outcome))) await conclude(platform, parts, hold.job);
         if (outcome.type === "faulted" && !isUsersToMend(outcome.error)) throw outcome.error;
       } catch (error) {
         if (!(error instanceof SliceLost)) throw error;
@@ -219,6 +184,5 @@ function haltFor(outcome: Outcome, { job, slice }: Hold): Halt | undefined {
   }
   if (outcome.type !== "faulted") return undefined;
   if (!isUsersToMend(outcome.error) && slice.faults + 1 < MAX_FAULTS) return undefined;
-  const message = "The job could not go on. What it had stored is kept, so resume it once the cause is mended.";
-  return { status: "failed", message, cause: messageOf(outcome.error) };
+  return couldNotGoOn(outcome.error);
 }

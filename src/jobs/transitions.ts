@@ -1,13 +1,15 @@
 import type { UpdateObject } from "kysely";
 import { notFound } from "../core/errors.ts";
 import { hasEnded, type Job, type JobStatus, type PauseReason } from "../core/jobs/job.ts";
+import type { Models } from "../models/index.ts";
 import { PERSON } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { toJson } from "../storage/json.ts";
 import { afterCommit, type Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
 import { jobNews } from "./news.ts";
-import { AGENT, type JobRow, type Views } from "./queries.ts";
+import { AGENT, type JobRow, readJob, type Views } from "./queries.ts";
+import type { Worker } from "./worker.ts";
 
 /**
  * Called once each time a job ends or pauses, in the transaction that makes it so. The job is as an agent sees it.
@@ -22,7 +24,9 @@ export interface Halt {
   cause?: string;
 }
 
-export const sliceId = (jobId: string, index: number): string => `${jobId}-${index}`;
+const NEWS_INTERVAL_MS = 200;
+
+const sliceId = (jobId: string, index: number): string => `${jobId}-${index}`;
 export const sliceIds = (job: Pick<JobRow, "id" | "slices">): string[] =>
   Array.from({ length: job.slices }, (_, index) => sliceId(job.id, index));
 
@@ -46,7 +50,7 @@ export const updateJob = (tx: Tx, id: string, changes: UpdateObject<Tables, "job
   tx.updateTable("jobs").set(changes).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
 
 /** The changes of status. Each takes a row that the transaction has locked. */
-export function createTransitions({ bus, clock, queue }: Platform, views: Views, onHalted: OnHalted) {
+export function createTransitions({ bus, clock, log, queue, store }: Platform, views: Views, onHalted: OnHalted) {
   async function announce(tx: Tx, row: JobRow): Promise<void> {
     const job = await views.one(tx, row, PERSON);
     afterCommit(tx, () => bus.publish(jobNews, { type: "changed", job }));
@@ -62,6 +66,21 @@ export function createTransitions({ bus, clock, queue }: Platform, views: Views,
   return {
     announce,
     dispatch,
+
+    /** Returns a function to call after each step of progress. Steps that come close together are told as one. */
+    announcer(id: string, closed: AbortSignal): () => void {
+      let timer: NodeJS.Timeout | undefined;
+      closed.addEventListener("abort", () => clearTimeout(timer));
+      async function tell(): Promise<void> {
+        timer = undefined;
+        const job = await views.one(store.db, await readJob(store.db, id), PERSON);
+        if (!closed.aborted) bus.publish(jobNews, { type: "changed", job });
+      }
+      const failed = (error: unknown): void => log.warn({ err: error, job: id }, "A job's progress could not be told");
+      return () => {
+        timer ??= setTimeout(() => tell().catch(failed), NEWS_INTERVAL_MS);
+      };
+    },
 
     async halt(tx: Tx, { id }: JobRow, { status, reason, message, cause }: Halt): Promise<JobRow> {
       const row = await updateJob(tx, id, {
@@ -87,3 +106,10 @@ export function createTransitions({ bus, clock, queue }: Platform, views: Views,
   };
 }
 export type Transitions = ReturnType<typeof createTransitions>;
+
+/** What the parts of the jobs service share. */
+export interface Parts {
+  models: Models;
+  transitions: Transitions;
+  workerOf(type: string): Worker;
+}

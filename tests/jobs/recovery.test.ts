@@ -62,27 +62,32 @@ test.each([false, true])("`resume` carries on a killed job with nothing recovere
 test.each([
   { items: 2000, judge: { type: "exact" }, calls: 2000 },
   { items: 200, judge: LLM_JUDGE, calls: 400 },
-])("kill -9 halfway through $items items repeats at most twice the concurrency", { timeout: 120_000 }, async ({ calls, ...options }) => {
-  const concurrency = 8;
-  let killed;
-  const model = await startModel((request) => {
-    if (request.number === calls / 2) killed = server.kill();
-    return request.model === "judge" ? verdict("pass") : answerWithUsage(request);
-  });
-  const server = await startServer({ model });
-  for (const name of ["task", "judge"]) await server.call("save_model_override", { model: `custom/${name}`, price: PRICE });
-  const suite = await makeEval(server, options);
-  const id = await suite.start({ concurrency });
-  await expect.poll(() => killed, { timeout: 60_000 }).toBeDefined();
-  await server.start();
+])(
+  "kill -9 halfway through $items items repeats at most twice the concurrency",
+  { timeout: 120_000 },
+  async ({ calls, ...options }) => {
+    const concurrency = 8;
+    let killed: Promise<unknown>;
+    const model = await startModel((request) => {
+      if (request.number === calls / 2) killed = server.kill();
+      return request.model === "judge" ? verdict("pass") : answerWithUsage(request);
+    });
+    const server = await startServer({ model });
+    for (const name of ["task", "judge"])
+      await server.call("save_model_override", { model: `custom/${name}`, price: PRICE });
+    const suite = await makeEval(server, options);
+    const id = await suite.start({ concurrency });
+    await expect.poll(() => killed, { timeout: 60_000 }).toBeDefined();
+    await server.start();
 
-  const job = await waitForJob(server, id);
-  const { items } = options;
-  expect(job).toMatchObject({ status: "succeeded", progress: { total: items, success: items, error: 0 } });
-  expect((await server.call("get_job_result", { id })).summary).toMatchObject({ scored: items, errors: 0, mean: 1 });
-  expect(job.spent.tokens).toBe(calls * 110);
-  expect(job.spent.usd).toBeCloseTo(calls * CALL_USD, 9);
-  const repeated = model.requests.length - calls;
-  expect(repeated).toBeLessThanOrEqual(2 * concurrency);
-  expect(job.spent.unconfirmed_usd).toBeGreaterThanOrEqual(repeated * CALL_USD);
-});
+    const job = await waitForJob(server, id);
+    const { items } = options;
+    expect(job).toMatchObject({ status: "succeeded", progress: { total: items, success: items, error: 0 } });
+    expect((await server.call("get_job_result", { id })).summary).toMatchObject({ scored: items, errors: 0, mean: 1 });
+    expect(job.spent.tokens).toBe(calls * 110);
+    expect(job.spent.usd).toBeCloseTo(calls * CALL_USD, 9);
+    const repeated = model.requests.length - calls;
+    expect(repeated).toBeLessThanOrEqual(2 * concurrency);
+    expect(job.spent.unconfirmed_usd).toBeGreaterThanOrEqual(repeated * CALL_USD);
+  },
+);

@@ -74,7 +74,9 @@ describe("stored results", () => {
     expect((await suite.run()).summary.mean).toBe(1);
     expect(model.requests).toHaveLength(20);
     expect((await app.call("get_job_result", { id: old.job.id })).summary.mean).toBe(0);
-    expect((await app.call("get_results", { eval_id: suite.ids.eval_id })).results).toMatchObject([{ scored: 10, mean: 1 }]);
+    expect((await app.call("get_results", { eval_id: suite.ids.eval_id })).results).toMatchObject([
+      { scored: 10, mean: 1 },
+    ]);
   });
 
   test("a row that appears 20 times is paid for once", async () => {
@@ -122,16 +124,22 @@ describe("which items", () => {
   });
 
   test("a job runs the items of its split that have all of its eval's tags", async () => {
-    const items = splitItems().map((item, index) => ({ ...item, tags: [index % 2 && "odd", index % 3 || "third"].filter((tag) => typeof tag === "string") }));
+    const items = splitItems().map((item, index) => ({
+      ...item,
+      tags: [index % 2 && "odd", index % 3 || "third"].filter((tag) => typeof tag === "string"),
+    }));
     const { model, suite } = await setUp(answerRightly, { items, evaluation: { filter: { tags: ["odd", "third"] } } });
     expect((await suite.run({ split: "test" })).job.progress.total).toBe(2);
     expect(askedOf(model)).toEqual([21, 27]);
   });
 
   test("an item that leaves the split after being scored no longer counts", async () => {
-    const { model, app, suite } = await setUp((request) => (indexOf(request) === 19 ? undefined : answerRightly(request)), {
-      items: splitItems(),
-    });
+    const { model, app, suite } = await setUp(
+      (request) => (indexOf(request) === 19 ? undefined : answerRightly(request)),
+      {
+        items: splitItems(),
+      },
+    );
     const id = await suite.start({ split: "val" });
     await jobBecomes(app, id, { progress: { total: 10, success: 9 } });
     await app.call("move_items", { task_id: suite.task.id, ids: [suite.items[10].id], to: "train" });
@@ -147,14 +155,22 @@ describe("which items", () => {
       const mixed = await app.refusal("run_eval", { ...suite.ids, [field]: other.ids[field] });
       expect([mixed.status, mixed.message]).toEqual([400, expect.stringContaining("is not part of")]);
     }
-    for (const bad of [{ concurrency: 0 }, { concurrency: 1.5 }, { concurrency: 257 }, { split: "all" }, { sample: 0 }]) {
+    for (const bad of [
+      { concurrency: 0 },
+      { concurrency: 1.5 },
+      { concurrency: 257 },
+      { split: "all" },
+      { sample: 0 },
+    ]) {
       expect(await app.refusal("run_eval", { ...suite.ids, ...bad })).toMatchObject({ status: 400 });
     }
     expect((await app.call("list_jobs")).items).toEqual([]);
   });
 
   test("a job that could score nothing is refused with the cause", async () => {
-    const { app, suite } = await setUp(answerRightly, { items: numberedItems(3, () => ({ expected: undefined, split: "val" })) });
+    const { app, suite } = await setUp(answerRightly, {
+      items: numberedItems(3, () => ({ expected: undefined, split: "val" })),
+    });
     expect((await app.refusal("run_eval", suite.ids)).message).toMatch(/None of these items .* expected/);
     expect((await app.refusal("run_eval", { ...suite.ids, split: "train" })).message).toContain("no train items");
   });
@@ -174,9 +190,12 @@ describe("while it runs", () => {
   });
 
   test("a slow item holds up no other, and the concurrency is kept", async () => {
-    const { model, app, suite } = await setUp((request) => (indexOf(request) < 3 ? undefined : answerRightly(request)), {
-      items: 120,
-    });
+    const { model, app, suite } = await setUp(
+      (request) => (indexOf(request) < 3 ? undefined : answerRightly(request)),
+      {
+        items: 120,
+      },
+    );
     await jobBecomes(app, await suite.start({ concurrency: 4 }), { progress: { success: 117 } });
     expect(model.mostInFlight).toBe(4);
   });
@@ -221,7 +240,7 @@ describe("estimates", () => {
   test("a proposal is in words, and its ceiling is in tokens where the price is unknown", async () => {
     const { app, suite } = await setUp(answerOrPass, { items: splitItems(), judge: LLM_JUDGE });
     const { summary, spend } = await proposalOf(app, "run_eval", suite.ids);
-    expect(summary).toMatch(/^Run the eval "Accuracy" on 10 val items with ".+", judged by ".+"\.$/);
+    expect(summary).toMatch(/^Run the eval "Accuracy" on 10 val items with ".+" \(custom\/task\), judged by ".+"\.$/);
     expect(spend).toMatchObject({ items: 10, estimated_usd: null });
     expect(Object.keys(spend.budget)).toEqual(["tokens"]);
     expect((await suite.run({ split: "val", budget: spend.budget })).job.status).toBe("succeeded");

@@ -6,11 +6,13 @@ async function asAgent(script = answerRightly) {
   const parts = await setUp(script, { items: splitItems() });
   const grant_id = await makeGrant(parts.app, { tokens: 10_000_000 });
   const agent = (name, input) => parts.app.asAgent(name, input, { grant_id });
-  const run = async (options = {}) => waitForJob(parts.app, (await agent("run_eval", { ...parts.suite.ids, ...options })).job_id);
+  const run = async (options = {}) =>
+    waitForJob(parts.app, (await agent("run_eval", { ...parts.suite.ids, ...options })).job_id);
   return { ...parts, agent, run };
 }
 
-const looksIn = (app) => app.wired().platform.store.db.selectFrom("test_looks").select("look").orderBy("number").execute();
+const looksIn = (app) =>
+  app.wired().platform.store.db.selectFrom("test_looks").select("look").orderBy("number").execute();
 
 test("without a split an agent gets val, and takes no look at test", async () => {
   const { model, app, run } = await asAgent();
@@ -23,7 +25,8 @@ test("an agent runs test only whole, and each new run goes into the ledger as it
   const { app, suite, agent, run } = await asAgent();
   const sampled = { ...suite.ids, split: "test", sample: 3 };
   await expect(proposalOf(app, "run_eval", sampled)).rejects.toThrow("only by name and whole");
-  for (const name of ["run_eval", "estimate_eval"]) await expect(agent(name, sampled)).rejects.toThrow("only by name and whole");
+  for (const name of ["run_eval", "estimate_eval"])
+    await expect(agent(name, sampled)).rejects.toThrow("only by name and whole");
   await expect(app.asAgent("run_eval", { ...suite.ids, split: "test" })).rejects.toThrow("no budget");
   expect(await looksIn(app)).toEqual([]);
 
@@ -46,7 +49,8 @@ test("no job tells an agent of a test item, not even a person's job over all ite
 
   const ids = [ofAll.id, failed.id, paused.id];
   const seen = [await agent("list_jobs", {}), await agent("wait_for_jobs", { ids })];
-  for (const id of ids) for (const name of ["get_job", "get_job_result", "list_job_errors"]) seen.push(await agent(name, { id }));
+  for (const id of ids)
+    for (const name of ["get_job", "get_job_result", "list_job_errors"]) seen.push(await agent(name, { id }));
   seen.push(await proposalOf(app, "resume_job", { id: paused.id }), await agent("cancel_job", { id: paused.id }));
   const text = JSON.stringify(seen);
   expect(text).not.toMatch(/Question 2\d/);
@@ -62,7 +66,8 @@ test("an agent can't reach test by taking over a person's job", async () => {
   const { app, suite, agent } = await asAgent((request) => request.fail(400));
   for (const options of [{}, { split: "test", sample: 2 }]) {
     const { id } = (await suite.run(options)).job;
-    for (const name of ["resume_job", "retry_job_errors"]) await expect(agent(name, { id })).rejects.toThrow("only by name");
+    for (const name of ["resume_job", "retry_job_errors"])
+      await expect(agent(name, { id })).rejects.toThrow("only by name");
   }
   await expect(agent("run_eval", { ...suite.ids, resume: true })).rejects.toThrow("resume_job");
   await agent("resume_job", { id: (await suite.run({ split: "test" })).job.id });

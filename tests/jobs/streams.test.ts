@@ -33,7 +33,9 @@ test("the jobs of a stream outlive its connection, and one bad id starts none", 
   const { app, suite } = await setUp((request) => held.opened.then(() => answerRightly(request)));
   const input = { eval_id: suite.ids.eval_id, run_config_ids: [suite.config.id] };
   await expect(app.asAgent("run_comparison", input)).rejects.toThrow("Only a person");
-  expect((await app.refusal("run_comparison", { ...input, run_config_ids: [suite.config.id, "none"] })).status).toBe(404);
+  expect((await app.refusal("run_comparison", { ...input, run_config_ids: [suite.config.id, "none"] })).status).toBe(
+    404,
+  );
   expect((await app.call("list_jobs")).items).toEqual([]);
 
   const events = await app.events("run_comparison", input);
@@ -74,5 +76,7 @@ test("an agent calibrates with approval, and only where there are ratings", asyn
   expect(await waitForJob(app, job_ids[0])).toMatchObject({ status: "succeeded", progress: { success: 10 } });
 
   const unrated = await setUp();
-  expect((await unrated.app.refusal("calibrate_judges", { eval_id: unrated.suite.ids.eval_id })).message).toContain("rate some");
+  expect((await unrated.app.refusal("calibrate_judges", { eval_id: unrated.suite.ids.eval_id })).message).toContain(
+    "rate some",
+  );
 });

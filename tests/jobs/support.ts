@@ -10,7 +10,10 @@ export const PRICE = { input: 10, output: 100 };
 export const CALL_USD = 0.002;
 
 export const answerWithUsage = (request) => ({ text: answerRightly(request), usage: USAGE });
-export const verdict = (correct: string) => ({ text: JSON.stringify({ reasoning: "So it is.", correct }), usage: USAGE });
+export const verdict = (correct: string) => ({
+  text: JSON.stringify({ reasoning: "So it is.", correct }),
+  usage: USAGE,
+});
 export const LLM_JUDGE = { type: "llm", model: "custom/judge", rubric: "Is the answer right?" };
 
 /** A model server, an app and an eval. */
@@ -22,12 +25,14 @@ export async function setUp(script = answerWithUsage, { app: appOptions = {}, pr
 }
 
 /** Items 0 to 9 are train, 10 to 19 val, and 20 to 29 test. */
-export const splitItems = () => numberedItems(30, (index) => ({ split: ["train", "val", "test"][Math.floor(index / 10)] }));
+export const splitItems = () =>
+  numberedItems(30, (index) => ({ split: ["train", "val", "test"][Math.floor(index / 10)] }));
 
 export const getJob = (app, id: string) => app.call("get_job", { id });
 
 /** Waits until the job matches. */
-export const jobBecomes = (app, id: string, expected: object) => expect.poll(() => getJob(app, id)).toMatchObject(expected);
+export const jobBecomes = (app, id: string, expected: object) =>
+  expect.poll(() => getJob(app, id)).toMatchObject(expected);
 
 /** Moves a fake clock through every backoff until the job ends or pauses. Returns the job and the time that it took. */
 export async function throughBackoffs(app, clock, id: string) {

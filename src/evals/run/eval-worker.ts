@@ -7,7 +7,17 @@ import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { type CellParts, toCell } from "./cells.ts";
 import { estimateRun, quoteOf } from "./estimate.ts";
 import type { Generations } from "./paid.ts";
-import { type CellState, cellStates, findRun, type NewCell, openRun, runDeleted, SUBSTANCE, storeCells, unitName } from "./runs.ts";
+import {
+  type CellState,
+  cellStates,
+  findRun,
+  type NewCell,
+  openRun,
+  runDeleted,
+  SUBSTANCE,
+  storeCells,
+  unitName,
+} from "./runs.ts";
 import { select } from "./selection.ts";
 import type { Services } from "./services.ts";
 import { type Obtain, runSession, UnitError } from "./session.ts";
@@ -63,7 +73,9 @@ export function createEvalWorker(services: Services): Worker<EvalParams> {
 
     async recount(db, params) {
       const selection = select(db, workspace, await evals.getEval(db, params.eval_id), params);
-      return countCells(db, params, selection.pages(), await findRun(db, params));
+      const run = await findRun(db, params);
+      if (!run) throw runDeleted();
+      return countCells(db, params, selection.pages(), { id: run.id, version: Number.POSITIVE_INFINITY });
     },
 
     async run(params, slice) {
@@ -144,17 +156,16 @@ async function statesOf(db: Db, runId: string, items: StoredItem[], generations:
   return positions.length === 0 ? new Map<string, CellState>() : cellStates(db, runId, positions, generations);
 }
 
-/** Counts the cells of these items as they are now. A cell written after `run` was read is not counted. */
+/** Counts the cells of these items as they are now. Those written after `run.version` are left out. */
 async function countCells(
   db: Db,
   params: EvalParams,
   pages: AsyncIterable<StoredItem[]>,
-  run: { id: string; version: number } | undefined,
+  run: { id: string; version: number },
 ) {
   const counts = { total: 0, success: 0, error: 0 };
   for await (const items of pages) {
     counts.total += items.length * params.repeats;
-    if (!run) continue;
     const cells = await statesOf(db, run.id, items, generationsOf(params));
     for (const item of items) {
       for (let repeat = 0; repeat < params.repeats; repeat++) {

@@ -17,15 +17,19 @@ export const couldNotGoOn = (error: unknown): Halt => ({
  * Ends a job whose slices have all finished, with counts from stored rows. A crash before this leaves the job active,
  * so a slice is taken again, is found finished, and comes back here.
  */
-export async function conclude({ store }: Platform, { transitions, workerOf }: Parts, started: JobRow): Promise<void> {
+export async function conclude(
+  { log, store }: Platform,
+  { transitions, workerOf }: Parts,
+  started: JobRow,
+): Promise<void> {
   const worker = workerOf(started.type);
   let counts: Recount | undefined;
   let failure: Halt | undefined;
   try {
     counts = await worker.recount?.(store.db, worker.params.parse(fromJson(started.params)));
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    failure = couldNotGoOn(error);
+    if (error instanceof UserError) failure = couldNotGoOn(error);
+    else log.warn({ err: error, job: started.id }, "A job could not be recounted, so its live counts stand");
   }
   await store.write(async (tx) => {
     let job = await tryLockJob(tx, started.id);

@@ -9,7 +9,12 @@ import type { JobRow } from "./queries.ts";
  * Calls in flight at a pause are paid for, so they get time to finish. They get less where their provider is failing,
  * or where the job has been resumed and is waiting for them.
  */
-const DRAIN_MS: Record<PauseReason | "resumed", number> = { user: 120_000, budget: 120_000, provider: 5000, resumed: 10_000 };
+const DRAIN_MS: Record<PauseReason | "resumed", number> = {
+  user: 120_000,
+  budget: 120_000,
+  provider: 5000,
+  resumed: 10_000,
+};
 
 export type Control = ReturnType<typeof watch>;
 

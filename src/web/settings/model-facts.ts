@@ -5,9 +5,9 @@ import { formatCompact } from "../ui/format.ts";
 const rate = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
 
 /** A price for a million tokens. */
-export const formatRate = (usd: number | undefined): string => (usd === undefined ? "Unknown" : rate.format(usd));
+export const formatRate = (usd: number): string => rate.format(usd);
 
-export const formatPrice = (price: Price | null): string =>
+const formatPrice = (price: Price | null): string =>
   price ? `${formatRate(price.input)} in, ${formatRate(price.output)} out per million tokens` : "Price unknown";
 
 export const describeModel = ({ price, context_window }: AvailableModel): string =>

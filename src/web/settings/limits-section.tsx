@@ -40,8 +40,20 @@ function LimitsForm({ settings }: { settings: Settings }): ReactNode {
         description="Proposed when you turn on auto mode or allow sub-agents. Set one ceiling or both."
       >
         <div className={GRID}>
-          <NumberField label="US dollars" hint="Covers models with a known price." required={!tokens} value={usd} onChange={setUsd} />
-          <NumberField whole label="Tokens" hint="Needed for a model whose price is unknown." value={tokens} onChange={setTokens} />
+          <NumberField
+            label="US dollars"
+            hint="Covers models with a known price."
+            required={!tokens}
+            value={usd}
+            onChange={setUsd}
+          />
+          <NumberField
+            whole
+            label="Tokens"
+            hint="Needed for a model whose price is unknown."
+            value={tokens}
+            onChange={setTokens}
+          />
         </div>
       </Section>
       <Section title="Assistant and jobs">

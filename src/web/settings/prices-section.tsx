@@ -59,7 +59,11 @@ export function PricesSection(): ReactNode {
         )}
       </Loaded>
       {editing && (
-        <PriceDialog known={editing === "new" ? undefined : editing} overrides={overrides} onClose={() => setEditing(null)} />
+        <PriceDialog
+          known={editing === "new" ? undefined : editing}
+          overrides={overrides}
+          onClose={() => setEditing(null)}
+        />
       )}
     </Section>
   );
@@ -105,14 +109,24 @@ function ModelTable({ models, overrides, search, onEdit }: ModelTableProps): Rea
       ),
     },
     { header: "Input", className: NUMBER, cell: ({ price }) => rate(price?.input) },
-    { header: "Cached", className: `${NUMBER} @max-2xl:hidden`, cell: ({ price }) => rate(price?.cache_read ?? price?.input) },
+    {
+      header: "Cached",
+      className: `${NUMBER} @max-2xl:hidden`,
+      cell: ({ price }) => rate(price?.cache_read ?? price?.input),
+    },
     { header: "Output", className: NUMBER, cell: ({ price }) => rate(price?.output) },
-    { header: "Window", className: `${NUMBER} @max-lg:hidden`, cell: ({ context_window }) => (context_window === null ? UNKNOWN : formatCompact(context_window)) },
+    {
+      header: "Window",
+      className: `${NUMBER} @max-lg:hidden`,
+      cell: ({ context_window }) => (context_window === null ? UNKNOWN : formatCompact(context_window)),
+    },
     {
       header: "Actions",
       hideHeader: true,
       className: "w-12",
-      cell: (row) => <IconButton small icon={Pencil} label={`Set the price of ${row.model}`} onClick={() => onEdit(row)} />,
+      cell: (row) => (
+        <IconButton small icon={Pencil} label={`Set the price of ${row.model}`} onClick={() => onEdit(row)} />
+      ),
     },
   ];
   if (rows.length === 0) return <p className="py-8 text-center text-muted">No model's name contains that.</p>;

@@ -77,7 +77,9 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
       actions={
         provider.needs !== "none" && (
           <>
-            {connected && <RowButton verb="Test" of={title} busy={test.isPending} onClick={() => test.mutate({ name })} />}
+            {connected && (
+              <RowButton verb="Test" of={title} busy={test.isPending} onClick={() => test.mutate({ name })} />
+            )}
             <RowButton verb={connected ? "Edit" : "Connect"} of={title} onClick={() => open("edit")} />
             {provider.saved && <RowButton verb="Remove" of={title} onClick={() => open("remove")} />}
           </>
@@ -91,7 +93,13 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
       )}
       {dialog === "edit" && <ProviderDialog provider={provider} onClose={close} />}
       {dialog === "remove" && (
-        <ConfirmDialog title={`Remove ${title}?`} submitLabel="Remove" status={remove} onSubmit={() => remove.mutate({ name })} onClose={close}>
+        <ConfirmDialog
+          title={`Remove ${title}?`}
+          submitLabel="Remove"
+          status={remove}
+          onSubmit={() => remove.mutate({ name })}
+          onClose={close}
+        >
           Its saved key, address and limit are forgotten. Results stay, and jobs that can no longer reach it pause.
         </ConfirmDialog>
       )}

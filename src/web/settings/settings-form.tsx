@@ -6,7 +6,13 @@ import { ErrorNotice } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 
 /** Fields with one Save button, which stores `change`. */
-export function SettingsForm({ change, children }: { change: InputOf<"update_settings">; children: ReactNode }): ReactNode {
+export function SettingsForm({
+  change,
+  children,
+}: {
+  change: InputOf<"update_settings">;
+  children: ReactNode;
+}): ReactNode {
   const save = useApiMutation("update_settings", { inlineError: true, onSuccess: () => toast("Settings saved") });
   return (
     <form

@@ -68,7 +68,13 @@ function SkillRow({ skill }: { skill: Skill }): ReactNode {
     >
       {dialog === "edit" && <SkillDialog skill={skill} onClose={close} />}
       {dialog === "delete" && (
-        <ConfirmDialog title={`Delete ${name}?`} submitLabel="Delete" status={remove} onSubmit={() => remove.mutate({ id })} onClose={close}>
+        <ConfirmDialog
+          title={`Delete ${name}?`}
+          submitLabel="Delete"
+          status={remove}
+          onSubmit={() => remove.mutate({ id })}
+          onClose={close}
+        >
           Run configs that use it keep their own copy.
         </ConfirmDialog>
       )}

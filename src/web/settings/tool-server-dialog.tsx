@@ -41,7 +41,9 @@ export function ToolServerDialog({ server, onClose }: { server?: ToolServer; onC
 
   async function saveAndTest(connection: ToolConnection): Promise<ToolServer> {
     const fields = { name, connection, secrets: secretsIn(secrets) };
-    const stored = await (id ? api.call("update_tool_server", { id, ...fields }) : api.call("create_tool_server", fields));
+    const stored = await (id
+      ? api.call("update_tool_server", { id, ...fields })
+      : api.call("create_tool_server", fields));
     setId(stored.id);
     return api.call("test_tool_server", { id: stored.id }).finally(() => void refreshQueries());
   }
@@ -60,10 +62,17 @@ export function ToolServerDialog({ server, onClose }: { server?: ToolServer; onC
       submitLabel="Save and test"
       status={save}
       onClose={onClose}
-      onSubmit={() => save.mutate(isProgram ? { transport, command: command.trim(), args: linesOf(args) } : { transport, url })}
+      onSubmit={() =>
+        save.mutate(isProgram ? { transport, command: command.trim(), args: linesOf(args) } : { transport, url })
+      }
     >
       <TextField label="Name" required value={name} onChange={setName} />
-      <Segmented label="How it is reached" options={TRANSPORTS} value={transport} onChange={setTransport} />
+      <Segmented<ToolConnection["transport"]>
+        label="How it is reached"
+        options={TRANSPORTS}
+        value={transport}
+        onChange={setTransport}
+      />
       {isProgram ? (
         <>
           <TextField
@@ -77,7 +86,14 @@ export function ToolServerDialog({ server, onClose }: { server?: ToolServer; onC
           <TextArea mono optional rows={2} label="Arguments" hint="One on each line." value={args} onChange={setArgs} />
         </>
       ) : (
-        <TextField label="Address" type="url" required placeholder="http://localhost:3000/mcp" value={url} onChange={setUrl} />
+        <TextField
+          label="Address"
+          type="url"
+          required
+          placeholder="http://localhost:3000/mcp"
+          value={url}
+          onChange={setUrl}
+        />
       )}
       <TextArea
         mono

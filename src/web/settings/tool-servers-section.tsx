@@ -78,7 +78,13 @@ function ServerRow({ server }: { server: ToolServer }): ReactNode {
       )}
       {dialog === "edit" && <ToolServerDialog server={server} onClose={close} />}
       {dialog === "delete" && (
-        <ConfirmDialog title={`Delete ${name}?`} submitLabel="Delete" status={remove} onSubmit={() => remove.mutate({ id })} onClose={close}>
+        <ConfirmDialog
+          title={`Delete ${name}?`}
+          submitLabel="Delete"
+          status={remove}
+          onSubmit={() => remove.mutate({ id })}
+          onClose={close}
+        >
           Run configs with its tools keep their results, but can't be run again.
         </ConfirmDialog>
       )}

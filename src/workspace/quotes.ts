@@ -1,4 +1,3 @@
-import type { Split } from "../core/schemas.ts";
 import { NO_QUOTES, type PromptText, type Quotes } from "../core/workspace/prompts.ts";
 import { parseTemplate } from "../core/workspace/template.ts";
 import type { Caller } from "../operations/caller.ts";
@@ -6,6 +5,7 @@ import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Store } from "../storage/store.ts";
 import * as datasets from "./items/datasets.ts";
 import { pages } from "./items/read.ts";
+import type { StoredItem } from "./items/rows.ts";
 import { textsIn } from "./items/search.ts";
 import { promptFingerprint } from "./prompts.ts";
 import { getTask } from "./tasks.ts";
@@ -14,12 +14,18 @@ import { getTask } from "./tasks.ts";
 const FEWEST_WORDS = 4;
 /** A longer cell is looked for in passages of this many words, so that a part of it is found too. */
 const PASSAGE_WORDS = 12;
+/**
+ * A passage that this many test inputs share, such as a preamble, singles none of them out. Only test counts,
+ * because an agent could add items to the other splits to hide a quote.
+ */
+const COMMON_FROM = 5;
 const MOST_IDS = 20;
 /** Scripts that are written without spaces count a character as a word. */
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[^\P{L}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+|\p{N}+/gu;
 
-type Quoted = Record<"val" | "test", string[]>;
+type HeldOut = "val" | "test";
+type Quoted = Record<HeldOut, string[]>;
 
 /** The held-out items that prompts quote. It may read all of a task's items, so never call it in a transaction. */
 export const createQuotes = (store: Store) => ({
@@ -40,9 +46,7 @@ async function quotesOf(store: Store, taskId: string, prompts: PromptText[], cal
   const searches = prompts.map(startSearch);
   const due = searches.filter(({ fingerprint, openings }) => !known.has(fingerprint) && openings.size > 0);
   if (due.length > 0) {
-    await scan(store.db, taskId, due, ["val", "test"]);
-    const withHits = due.filter(({ hits }) => hits.size > 0);
-    if (withHits.length > 0) await scan(store.db, taskId, withHits, ["train"]);
+    await scan(store.db, taskId, due);
     for (const search of due) known.set(search.fingerprint, quotedBy(search));
     await remember(store, taskId, version, due);
   }
@@ -62,8 +66,8 @@ interface Search {
   text: string;
   /** Every run of the fewest words in it, which rules out nearly every passage without a search of the text. */
   openings: Set<string>;
-  /** The items in which each quoted passage was found. */
-  hits: Map<string, Record<Split, string[]>>;
+  /** For each quoted passage, an item for each different input that has it. */
+  hits: Map<string, Record<HeldOut, Map<string, string>>>;
 }
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
@@ -77,20 +81,24 @@ function startSearch(prompt: PromptText): Search {
   return { fingerprint: promptFingerprint(prompt), text: ` ${words.join(" ")} `, openings, hits: new Map() };
 }
 
-async function scan(db: Db, task_id: string, searches: Search[], splits: Split[]): Promise<void> {
-  for await (const items of pages(db, { task_id, splits })) {
-    for (const { id, split, input } of items) {
-      for (const words of textsIn(input).flatMap(passagesOf)) {
-        const opening = openingAt(words, 0);
-        for (const { text, openings, hits } of searches) {
-          const passage = openings.has(opening) && words.join(" ");
-          if (!passage || !text.includes(` ${passage} `)) continue;
-          const ids = hits.get(passage) ?? { train: [], val: [], test: [] };
-          if (ids[split].length < MOST_IDS) ids[split].push(id);
-          hits.set(passage, ids);
-        }
+async function scan(db: Db, task_id: string, searches: Search[]): Promise<void> {
+  for (const split of ["val", "test"] as const) {
+    for await (const items of pages(db, { task_id, splits: [split] })) {
+      for (const item of items) {
+        for (const words of textsIn(item.input).flatMap(passagesOf)) lookFor(words, searches, item, split);
       }
     }
+  }
+}
+
+function lookFor(words: string[], searches: Search[], { id, input_hash }: StoredItem, split: HeldOut): void {
+  const opening = openingAt(words, 0);
+  for (const { text, openings, hits } of searches) {
+    const passage = openings.has(opening) && words.join(" ");
+    if (!passage || !text.includes(` ${passage} `)) continue;
+    const found = hits.get(passage) ?? { val: new Map(), test: new Map() };
+    if (found[split].size < MOST_IDS) found[split].set(input_hash, id);
+    hits.set(passage, found);
   }
 }
 
@@ -104,10 +112,10 @@ function passagesOf(cell: string): string[][] {
   return passages;
 }
 
-/** A passage that train has too, such as a preamble that all items share, gives nothing away. */
 function quotedBy({ hits }: Search): Quoted {
-  const heldOut = [...hits.values()].filter(({ train }) => train.length === 0);
-  const idsIn = (split: Split): string[] => [...new Set(heldOut.flatMap((ids) => ids[split]))].slice(0, MOST_IDS);
+  const telling = [...hits.values()].filter(({ test }) => test.size < COMMON_FROM);
+  const idsIn = (split: HeldOut): string[] =>
+    [...new Set(telling.flatMap((found) => [...found[split].values()]))].slice(0, MOST_IDS);
   return { val: idsIn("val"), test: idsIn("test") };
 }
 

@@ -39,7 +39,7 @@ export const RunConfig = z
     prompt_name: z.string().nullable().describe("That prompt's name."),
     prompt_tokens: z.number().int().nullable().describe("About how many tokens that prompt has."),
     parameters: RunParameters.describe("How the model is called."),
-    tools: z.array(ToolRef).describe("The tools that the model may call."),
+    tools: z.array(z.object(ToolRef.shape)).describe("The tools that the model may call."),
     skills: z
       .array(z.object({ id: Id.describe("The skill's id."), name: z.string().describe("Its name.") }))
       .describe("The skills that the model may load."),

@@ -56,6 +56,9 @@ export async function findBatch(db: Db, taskId: string, fingerprint: string): Pr
     .executeTakeFirst();
 }
 
+/** The first 52 bits of an input's hash: a million numbers take far less room than as many texts. */
+const keyOf = (hash: string): number => Number.parseInt(hash.slice(0, 13), 16);
+
 /** Starts a batch of items, which nobody sees until it is published. */
 export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, caller, outsideTest }: BatchOptions) {
   const id = newId("batch");
@@ -66,19 +69,25 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
     .execute();
   const { proportions, version } = await datasets.state(tx, task_id);
   const tally = createTally();
-  /** By the first 52 bits of the input's hash, since a million numbers take far less room than as many texts. */
   const splitsSoFar = new Map<number, Split>();
   const report = { added: 0, repeated: 0, separated: 0 };
 
   async function splitsInTask(db: Db, hashes: string[]): Promise<Map<string, Split>> {
-    const twins = version === 0 ? [] : await twinsOf(db, task_id, hashes);
+    const twins =
+      version === 0
+        ? []
+        : await twinsOf(
+            db,
+            task_id,
+            hashes.filter((hash) => !splitsSoFar.has(keyOf(hash))),
+          );
     return new Map(
       twins.filter(({ split }) => !outsideTest || split !== "test").map((twin) => [twin.input_hash, twin.split]),
     );
   }
 
   function chooseSplit(item: NewItem, hash: string, inTask: Split | undefined): Split {
-    const key = Number.parseInt(hash.slice(0, 13), 16);
+    const key = keyOf(hash);
     const earlier = splitsSoFar.get(key);
     const twin = earlier ?? inTask;
     const split = item.split ?? twin ?? (outsideTest ? openSplitOf : splitOf)(item.split_key ?? hash, proportions);

@@ -54,13 +54,14 @@ export function createBulkEdits(store: Store) {
 
     /** Items with the same input move along. */
     async move(selection: Selection, split: Split): Promise<number> {
+      // Inputs that span pages, whose items would otherwise be looked up again for each.
+      const moved = new Set<string>();
       let changed = 0;
       for await (const items of selected(selection, PERSON)) {
-        const twins = await twinsOf(
-          store.db,
-          selection.task_id,
-          items.map(({ input_hash }) => input_hash),
-        );
+        const hashes = items.filter((item) => !moved.has(item.input_hash)).map(({ input_hash }) => input_hash);
+        const twins = await twinsOf(store.db, selection.task_id, hashes);
+        const here = new Set(items.map(({ id }) => id));
+        for (const twin of twins) if (!here.has(twin.id)) moved.add(twin.input_hash);
         const ids = twins.filter((twin) => twin.split !== split).map(({ id }) => id);
         changed += await apply(selection.task_id, ids, PERSON, (item) => inSplit(item, split));
       }

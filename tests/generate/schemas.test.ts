@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import { compilePattern } from "../../src/workspace/safe-pattern.ts";
+import { compileSchema } from "../../src/workspace/safe-schema.ts";
+
+const TOO_MANY_STEPS = "checking it against the schema takes too many steps";
+
+test("a problem is named by its path, in either dialect", async () => {
+  const properties = {
+    tags: { type: "array", items: { enum: ["a", "b"] } },
+    code: { pattern: "^\\d+$" },
+    id: { pattern: "^x" },
+  };
+  for (const $schema of [undefined, "http://json-schema.org/draft-07/schema#"]) {
+    const check = await compileSchema({ $schema, type: "object", properties, additionalProperties: false });
+    expect(check({ tags: ["a"], code: "12", id: "x" })).toBeNull();
+    expect(check({ tags: ["a", "c"] })).toBe('tags.1 must be equal to one of the allowed values: ["a","b"]');
+    expect(check({ id: "12" })).toBe('id must match pattern "^x"');
+    expect(check({ extra: 1 })).toContain('"extra"');
+  }
+});
+
+test("what is not a usable schema is refused with the cause", async () => {
+  await expect(compileSchema({ type: "text" })).rejects.toThrow("type must be equal to one of the allowed values");
+  await expect(compileSchema({ $ref: "other.json" })).rejects.toThrow("can't resolve reference");
+  await expect(compileSchema({ pattern: "(?=a)" })).rejects.toThrow("lookaround");
+  await expect(compileSchema({ description: "x".repeat(60_000) })).rejects.toThrow("Shorten it");
+});
+
+test("a pattern that would backtrack for ever gives its answer", async () => {
+  const text = `${"a".repeat(5000)}!`;
+  expect((await compileSchema({ pattern: "^(a+)+$" }))(text)).toContain("must match");
+  expect((await compilePattern("^(A+)+!$", { ignoreCase: true })).test(text)).toBe(true);
+  await expect(compilePattern("(.{1000})".repeat(10))).rejects.toThrow("too large");
+});
+
+test("references that double at each level, or never end, run out of steps", async () => {
+  const level = (index) => ({ allOf: Array(2).fill({ $ref: `#/$defs/${index + 1}` }) });
+  const $defs = { ...Array.from({ length: 60 }, (_, index) => level(index)), 60: { type: "string" } };
+  expect((await compileSchema({ $defs, $ref: "#/$defs/0" }))("x")).toBe(TOO_MANY_STEPS);
+  expect((await compileSchema({ $ref: "#" }))("x")).toBe(TOO_MANY_STEPS);
+});
+
+test("a recursive schema and a long list of unique objects are checked in full", async () => {
+  const check = await compileSchema({
+    type: "array",
+    uniqueItems: true,
+    items: { anyOf: [{ type: "object" }, { $ref: "#" }] },
+  });
+  const objects = Array.from({ length: 30_000 }, (_, a) => ({ a, b: 0 }));
+  expect(check([...objects, [[{}]]])).toBeNull();
+  expect(check([...objects, { b: 0, a: 5 }])).toBe("it must NOT have duplicate items");
+});

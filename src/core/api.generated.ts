@@ -2043,7 +2043,12 @@ export interface components {
             /** @description How the model is called. */
             parameters: components["schemas"]["RunParameters"];
             /** @description The tools that the model may call. */
-            tools: components["schemas"]["ToolRef"][];
+            tools: {
+                /** @description The tool server. */
+                server_id: string;
+                /** @description The tool's name on that server. */
+                name: string;
+            }[];
             /** @description The skills that the model may load. */
             skills: {
                 /** @description The skill's id. */
@@ -2067,12 +2072,6 @@ export interface components {
             max_tokens?: number;
             /** @description Most calls in the tool loop; 8 by default. */
             max_rounds?: number;
-        };
-        ToolRef: {
-            /** @description The tool server. */
-            server_id: string;
-            /** @description The tool's name on that server. */
-            name: string;
         };
         RunConfigDetail: {
             /** @description The run config's id. */
@@ -2101,7 +2100,12 @@ export interface components {
             /** @description How the model is called. */
             parameters: components["schemas"]["RunParameters"];
             /** @description The tools that the model may call. */
-            tools: components["schemas"]["ToolRef"][];
+            tools: {
+                /** @description The tool server. */
+                server_id: string;
+                /** @description The tool's name on that server. */
+                name: string;
+            }[];
             /** @description The skills that the model may load. */
             skills: {
                 /** @description The skill's id. */

@@ -4,9 +4,10 @@ import type { Caller } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Store } from "../storage/store.ts";
 import * as datasets from "./items/datasets.ts";
-import { pages } from "./items/read.ts";
-import type { StoredItem } from "./items/rows.ts";
+import { query } from "./items/read.ts";
+import type { ItemRow } from "./items/rows.ts";
 import { textsIn } from "./items/search.ts";
+import { readPages } from "./paging.ts";
 import { promptFingerprint } from "./prompts.ts";
 import { getTask } from "./tasks.ts";
 
@@ -24,6 +25,7 @@ const MOST_IDS = 20;
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[^\P{L}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+|\p{N}+/gu;
 
+type InputRow = Pick<ItemRow, "id" | "position" | "input_hash" | "input">;
 type HeldOut = "val" | "test";
 type Quoted = Record<HeldOut, string[]>;
 
@@ -83,15 +85,23 @@ function startSearch(prompt: PromptText): Search {
 
 async function scan(db: Db, task_id: string, searches: Search[]): Promise<void> {
   for (const split of ["val", "test"] as const) {
-    for await (const items of pages(db, { task_id, splits: [split] })) {
-      for (const item of items) {
-        for (const words of textsIn(item.input).flatMap(passagesOf)) lookFor(words, searches, item, split);
+    const inputs = query(db, { task_id, splits: [split] })
+      .select(["id", "position", "input_hash", "input"])
+      .orderBy("position");
+    const read = (last: InputRow | undefined, limit: number) =>
+      inputs
+        .where("position", ">", last?.position ?? 0)
+        .limit(limit)
+        .execute();
+    for await (const rows of readPages(read)) {
+      for (const row of rows) {
+        for (const words of textsIn(fromJson(row.input)).flatMap(passagesOf)) lookFor(words, searches, row, split);
       }
     }
   }
 }
 
-function lookFor(words: string[], searches: Search[], { id, input_hash }: StoredItem, split: HeldOut): void {
+function lookFor(words: string[], searches: Search[], { id, input_hash }: InputRow, split: HeldOut): void {
   const opening = openingAt(words, 0);
   for (const { text, openings, hits } of searches) {
     const passage = openings.has(opening) && words.join(" ");

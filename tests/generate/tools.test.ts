@@ -66,7 +66,7 @@ test("a model uses a program's tools, the trace holds each step, and the program
   expect(find).toEqual({ name: "orders.find", arguments: '{"id":7}', result: "Order 7 has shipped", failed: false });
   expect(model.requests[1].toolResults).toEqual([find.result, expect.stringContaining("Lisbon")]);
   expect(usage).toMatchObject({ input_tokens: 20, output_tokens: 2 });
-  await expect.poll(() => () => process.kill(Number(shop.result.split(" ").at(-1)), 0)).toThrow("ESRCH");
+  expect(() => process.kill(Number(shop.result.split(" ").at(-1)), 0)).toThrow("ESRCH");
 });
 
 test("a model's mistakes come back as results that it can correct, and a huge result is clipped", async () => {

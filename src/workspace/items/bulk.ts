@@ -11,6 +11,8 @@ import { chunksOf, type StoredItem } from "./rows.ts";
 import { type ItemSearch, search } from "./search.ts";
 import { type Rewrite, retag, rewrite } from "./write.ts";
 
+const ITEMS_PER_TRANSACTION = 200;
+
 export type Selection = ItemSearch & { ids?: string[] };
 
 /**
@@ -30,7 +32,7 @@ export function createBulkEdits(store: Store) {
 
   async function apply(task_id: string, ids: string[], caller: Caller, change: Rewrite): Promise<number> {
     let changed = 0;
-    for (const chunk of chunksOf(ids)) {
+    for (const chunk of chunksOf(ids, ITEMS_PER_TRANSACTION)) {
       changed += await store.write((tx) => rewrite(tx, { task_id, ids: chunk, caller }, change));
       await setImmediate();
     }

@@ -30,8 +30,8 @@ export const toRow = (item: StoredItem): ItemRow => ({
 /** Keeps a statement well under both databases' limits on parameters. */
 const ROWS_PER_STATEMENT = 500;
 
-export function* chunksOf<T>(rows: T[]): Generator<T[]> {
-  for (let from = 0; from < rows.length; from += ROWS_PER_STATEMENT) yield rows.slice(from, from + ROWS_PER_STATEMENT);
+export function* chunksOf<T>(rows: T[], size: number = ROWS_PER_STATEMENT): Generator<T[]> {
+  for (let from = 0; from < rows.length; from += size) yield rows.slice(from, from + size);
 }
 
 export async function indexTags(tx: Tx, items: StoredItem[]): Promise<void> {

@@ -12,7 +12,7 @@ import { bucketOf, inputHash } from "../split.ts";
 import { BATCH_POSITIONS, type NewItem, openBatch } from "./batch.ts";
 import * as datasets from "./datasets.ts";
 import { get, getMany, twinsOf } from "./read.ts";
-import { indexTags, type StoredItem, toRow } from "./rows.ts";
+import { type ItemRow, indexTags, type StoredItem, toRow } from "./rows.ts";
 import { createTally } from "./tally.ts";
 
 export type ItemEdit = Partial<Pick<Item, "input" | "expected" | "output" | "checks" | "metadata" | "tags">>;
@@ -91,8 +91,9 @@ export async function rewrite(
     if (!after) continue;
     tally.count(after, 1);
     if (after.split === "test" && (before.split !== "test" || before.input_hash !== after.input_hash)) newTestItems++;
-    const { id, task_id: _, position: __, ...columns } = toRow(after);
-    await tx.updateTable("items").set(columns).where("id", "=", id).execute();
+    const columns = changedColumns(toRow(before), toRow(after));
+    if (Object.keys(columns).length > 0)
+      await tx.updateTable("items").set(columns).where("id", "=", after.id).execute();
   }
   await reindexTags(
     tx,
@@ -105,6 +106,11 @@ export async function rewrite(
   );
   await record({ tally, newTestItems });
   return changes.length;
+}
+
+/** Setting a column rewrites its indexes, even to the same value. */
+function changedColumns(before: Record<string, unknown>, after: ItemRow): Partial<ItemRow> {
+  return Object.fromEntries(Object.entries(after).filter(([column, value]) => before[column] !== value));
 }
 
 async function reindexTags(tx: Tx, items: StoredItem[]): Promise<void> {

@@ -5,7 +5,7 @@ import { invalid } from "../core/errors.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
 import { dataDirOf } from "./data-folder.ts";
 import { type DataFlags, numberFlag } from "./flags.ts";
-import { untilStopped } from "./serve.ts";
+import { untilStopped } from "./signals.ts";
 
 interface WorkerFlags extends DataFlags {
   concurrency?: number;

@@ -1,4 +1,5 @@
-import { InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
+import type { Budget } from "../core/schemas.ts";
 
 export interface DataFlags {
   data?: string;
@@ -21,3 +22,19 @@ export function numberFlag({
     throw new InvalidArgumentError(`Expected a ${whole ? "whole " : ""}number ${range}.`);
   };
 }
+
+/** A parser for a flag that may repeat. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export interface BudgetFlags {
+  budget?: number;
+  budgetTokens?: number;
+}
+
+export const withBudgetFlags = (command: Command): Command =>
+  command
+    .option("--budget <usd>", "the most that it may spend, in US dollars", numberFlag({ min: 0.000001, max: 1e9 }))
+    .option("--budget-tokens <n>", "the most that it may spend, in tokens", numberFlag({ min: 1, whole: true }));
+
+export const budgetOf = ({ budget: usd, budgetTokens: tokens }: BudgetFlags): Budget | undefined =>
+  usd === undefined && tokens === undefined ? undefined : { usd, tokens };

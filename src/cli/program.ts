@@ -3,6 +3,7 @@ import { version } from "../../package.json";
 import { ApiError } from "../core/client.ts";
 import { UserError } from "../core/errors.ts";
 import { addDeploymentCommands } from "./deployment.ts";
+import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
 import { addServeCommands } from "./serve.ts";
 import { plain } from "./terminal.ts";
@@ -15,6 +16,7 @@ export async function run(argv: string[]): Promise<void> {
     .showHelpAfterError('Run "whetstone --help" for usage.')
     .exitOverride();
   addServeCommands(program);
+  addEvalCommand(program);
   addTransferCommands(program);
   addDeploymentCommands(program);
   for (const command of program.commands) {

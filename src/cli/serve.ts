@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { conflict } from "../core/errors.ts";
 import { dataDirOf, findServer, linkTo } from "./data-folder.ts";
 import { type DataFlags, numberFlag } from "./flags.ts";
+import { untilStopped } from "./signals.ts";
 
 interface ServeFlags extends DataFlags {
   port: number;
@@ -44,15 +45,4 @@ async function serve(flags: ServeFlags): Promise<void> {
   }
   await stopped;
   await workbench.close();
-}
-
-/** Resolves on the first Ctrl-C or SIGTERM. A second one ends the process at once, which loses nothing either. */
-export function untilStopped(): Promise<void> {
-  return new Promise((resolve) => {
-    const stop = (): void => {
-      process.off("SIGINT", stop).off("SIGTERM", stop);
-      resolve();
-    };
-    process.on("SIGINT", stop).on("SIGTERM", stop);
-  });
 }

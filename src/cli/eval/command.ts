@@ -1,0 +1,112 @@
+import { type Command, Option } from "commander";
+import { type BudgetFlags, type DataFlags, numberFlag, repeated, withBudgetFlags } from "../flags.ts";
+
+const JUDGES = [
+  "exact",
+  "contains",
+  "starts_with",
+  "numeric",
+  "regex",
+  "valid_json",
+  "contains_json",
+  "fields_equal",
+  "item_checks",
+] as const;
+
+export type PromptFlag = { text: string } | { path: string };
+
+export interface EvalFlags extends DataFlags, BudgetFlags {
+  model?: string[];
+  baseUrl?: string;
+  system?: string;
+  temperature?: number;
+  maxTokens?: number;
+  expected?: string;
+  output?: string;
+  judge?: (typeof JUDGES)[number];
+  extract?: string;
+  ignoreCase?: boolean;
+  tolerance?: number;
+  rubric?: string;
+  judgeModel?: string;
+  encoding?: string;
+  separator?: string;
+  sheet?: string;
+  headerRow?: number;
+  concurrency?: number;
+  repeats?: number;
+  sample?: number;
+  fresh?: boolean;
+  minScore?: number;
+  failOn?: "worse";
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+const count = (max: number) => numberFlag({ min: 1, max, whole: true });
+
+export function addEvalCommand(program: Command): void {
+  // One list for both flags, since their order decides the baseline.
+  const prompts: PromptFlag[] = [];
+  const command = program
+    .command("eval")
+    .description("run an eval on every row of a file; the same command again resumes it")
+    .argument("<file>", "a CSV, TSV, xlsx, JSON or JSON Lines file")
+    .optionsGroup("What to run (the first model with the first prompt is the baseline):")
+    .option("--model <provider/name>", "a model; may repeat", repeated)
+    .option("--base-url <url>", "the address of the custom provider")
+    .option("--prompt <text>", "the user message, with each {{column}} filled in; may repeat", (text) =>
+      prompts.push({ text }),
+    )
+    .option("--prompt-file <path>", "a prompt from a file; may repeat", (path) => prompts.push({ path }))
+    .option("--system <text>", "the system text")
+    .option("--temperature <x>", "by default the provider's", numberFlag({ min: 0, max: 2 }))
+    .option("--max-tokens <n>", "the output limit (default: 4096)", count(1e6))
+    .addOption(
+      new Option("--output <column>", "judge the outputs that your application logged, and generate none").conflicts([
+        "prompt",
+        "promptFile",
+        "system",
+        "temperature",
+        "maxTokens",
+      ]),
+    )
+    .optionsGroup("How to judge:")
+    .option("--expected <column>", "the column with the right answer")
+    .addOption(new Option("--judge <name>", "the check (default: exact)").choices(JUDGES))
+    .option("--extract <regex>", "judge the first group of the output's last match")
+    .option("--ignore-case", "treat upper and lower case alike")
+    .option("--tolerance <x>", "the largest difference that numeric passes", numberFlag({ min: 0 }))
+    .addOption(
+      new Option("--rubric <text>", "a pass/fail LLM judge instead").conflicts([
+        "judge",
+        "extract",
+        "ignoreCase",
+        "tolerance",
+      ]),
+    )
+    .option("--judge-model <provider/name>", "the judging model (default: the first model)")
+    .optionsGroup("How to read the file:")
+    .option("--encoding <name>", "for text that is not UTF-8, such as windows-1252")
+    .option("--separator <character>", "the character between cells, if it is found wrongly")
+    .option("--sheet <name>", "the sheet of a workbook")
+    .option(
+      "--header-row <n>",
+      "the line of the column names; 0 for none",
+      numberFlag({ min: 0, max: 50, whole: true }),
+    )
+    .optionsGroup("Options:")
+    .option("--concurrency <n>", "most model calls at once (default: 8)", count(256))
+    .option("--repeats <n>", "outputs for each row", count(100))
+    .option("--sample <n>", "run only this many rows, the same ones each time", count(100_000))
+    .option("--fresh", "pay for new outputs instead of using stored ones")
+    .option("--min-score <x>", "exit with 1 if any result is under this", numberFlag({ min: 0, max: 1 }))
+    .addOption(new Option("--fail-on <verdict>", "exit with 1 if any verdict is this").choices(["worse"]))
+    .option("--dry-run", "show the first request and the estimated cost, and call nothing")
+    .option("--json", "print only JSON on standard output")
+    .action(async (file: string, flags: EvalFlags) => {
+      const { runEval } = await import("./run.ts");
+      process.exitCode = await runEval(file, prompts, flags);
+    });
+  withBudgetFlags(command);
+}

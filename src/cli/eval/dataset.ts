@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { parse } from "node:path";
+import type { Client, InputOf, Schemas } from "../../core/client.ts";
+import { invalid } from "../../core/errors.ts";
+import { namesColumn, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
+import { note } from "../terminal.ts";
+import { allTasks } from "../transfer-names.ts";
+import type { Candidate } from "./candidates.ts";
+import type { EvalFlags } from "./command.ts";
+
+/** How an uploaded file's rows become items. */
+export interface Dataset {
+  file: string;
+  columns: string[];
+  mapping: Schemas["Mapping"];
+  /** Whether it is a promptfoo test file, whose rows bring their own checks. */
+  hasChecks: boolean;
+  /** Names the content and how it is read, so that the same command finds the same task. */
+  taskName: string;
+  reading: InputOf<"import_items">;
+}
+
+export async function readDataset(
+  client: Client,
+  upload: Schemas["Upload"],
+  candidates: Candidate[],
+  flags: EvalFlags,
+): Promise<Dataset> {
+  const { encoding, separator, sheet, headerRow: header_row, expected, output = null } = flags;
+  const options = { encoding, separator, sheet, header_row };
+  const preview = (mapping: Schemas["MappingChoiceInput"]) =>
+    client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start", rows: 0 });
+
+  const roles = { expected, output, rating: null };
+  const proposed = await preview(roles);
+  const { file, columns } = proposed;
+  const input = inputFor(candidates, file, columns);
+  const choice = { ...roles, ...input };
+  const { mapping } = input ? await preview(choice) : proposed;
+  const digest = createHash("sha256")
+    .update(JSON.stringify([upload.sha256, options, mapping]))
+    .digest("hex");
+  return {
+    file,
+    columns,
+    mapping,
+    hasChecks: columns.some((column) => /^__expected\d*$/i.test(column)),
+    taskName: `${parse(file).name.slice(0, 150)} (${digest.slice(0, 10)})`,
+    reading: { upload_id: upload.id, ...options, mapping: choice },
+  };
+}
+
+/**
+ * The input is the columns that the prompts use. Rows that differ only elsewhere, in an id say, get the same
+ * output, and so have to count as one piece of evidence.
+ */
+function inputFor(candidates: Candidate[], file: string, columns: string[]): Schemas["MappingChoiceInput"] | undefined {
+  const variables = candidates.flatMap(({ system, template }) =>
+    [system, template].flatMap((text) => variablesIn(text ?? "")),
+  );
+  const columnOf = (variable: string): string | undefined =>
+    columns.includes(variable) ? variable : columns.find((column) => namesColumn(variable, column));
+  const unknown = variables.find((variable) => !columnOf(variable) && !namesColumn(variable, WHOLE_INPUT));
+  if (unknown !== undefined) {
+    throw invalid(
+      `The prompt uses {{${unknown}}}, but ${file} has no such column. Its columns are: ${columns.join(", ")}.`,
+    );
+  }
+  if (variables.length === 0) return undefined;
+  const usesWholeInput =
+    variables.some((variable) => !columnOf(variable)) || candidates.some(({ template }) => !template);
+  if (usesWholeInput) return variables.some(columnOf) ? { input_as: "columns" } : undefined;
+  return {
+    input_as: "columns",
+    input: columns.filter((column) => variables.some((variable) => columnOf(variable) === column)),
+  };
+}
+
+/** The dataset's task, which is imported unless an earlier command did that. */
+export async function taskFor(client: Client, { taskName, reading }: Dataset): Promise<{ id: string; isNew: boolean }> {
+  const earlier = (await allTasks(client)).find(({ name }) => name === taskName);
+  if (earlier) return { id: earlier.id, isNew: false };
+  const { task_id, skipped, warnings } = await client.call("import_items", {
+    ...reading,
+    new_task: { name: taskName },
+  });
+  for (const { message, lines } of [...skipped, ...warnings]) {
+    note(lines.length > 0 ? `${message} (line ${lines.join(", ")})` : message);
+  }
+  return { id: task_id, isNew: true };
+}

@@ -1,0 +1,27 @@
+import { openAsBlob } from "node:fs";
+import { access, constants, stat } from "node:fs/promises";
+import { basename } from "node:path";
+import type { Client, Schemas } from "../core/client.ts";
+import { codeOf, invalid } from "../core/errors.ts";
+
+export async function checkFile(path: string): Promise<void> {
+  try {
+    await access(path, constants.R_OK);
+  } catch (error) {
+    throw invalid(
+      codeOf(error) === "ENOENT"
+        ? `There is no file or folder ${path}.`
+        : `${path} can't be read. Check its permissions.`,
+    );
+  }
+  const info = await stat(path);
+  if (info.isDirectory()) throw invalid(`${path} is a folder. Name a file in it.`);
+  if (!info.isFile()) throw invalid(`${path} is a pipe or a device. Save its content to a file first.`);
+}
+
+/** The same file again gives the earlier upload, which a conversation may have attached. */
+export async function uploadFile(client: Client, path: string): Promise<{ upload: Schemas["Upload"]; isNew: boolean }> {
+  const startedAt = Date.now();
+  const upload = await client.call("upload_file", { name: basename(path) }, { file: await openAsBlob(path) });
+  return { upload, isNew: upload.created_at >= startedAt };
+}

@@ -1,0 +1,185 @@
+import { expect, test } from "vitest";
+import { startApp } from "../support/app.ts";
+import { tempDir, tempFile } from "../support/files.ts";
+import { startModel } from "../support/model.ts";
+import { runCli, spawnCli, startServer } from "../support/process.ts";
+
+const rows = (count: number) => Array.from({ length: count }, (_, n) => `${n},${n * 2}`);
+const doubles = (count = 40) => tempFile("doubles.csv", `number,answer\n${rows(count).join("\n")}\n`);
+
+/** Doubles the number, but gets 0 to 11 wrong unless it is asked to be careful. */
+function doubler({ lastText }) {
+  const number = Number(lastText.match(/\d+/)[0]);
+  return number < 12 && !lastText.includes("carefully") ? "no idea" : ` ${number * 2}\n`;
+}
+
+async function setUp(script = doubler, file = doubles()) {
+  const model = await startModel(script);
+  const dataDir = tempDir();
+  const base = ["eval", file, "--data", dataDir, "--model", "custom/task", "--base-url", model.url];
+  const args = (...more: string[]) => [...base, "--expected", "answer", "--prompt", "Double {{number}}", ...more];
+  return { model, dataDir, base, args, run: (...more: string[]) => runCli(args(...more)) };
+}
+
+test("two prompts are scored and compared, and --json prints only the agreed fields", async () => {
+  const { model, run } = await setUp();
+  const { code, stdout } = await run(
+    "--prompt-file",
+    tempFile("careful.txt", "Double {{ Number }} carefully"),
+    "--json",
+  );
+  const { results, comparisons } = JSON.parse(stdout);
+  const [baseline_id, candidate_id] = results.map((result) => result.run_config_id);
+  const common = { total: 40, scored: 40, errors: 0, cost_usd: null };
+  const near = (...values: number[]) => values.map((value) => expect.closeTo(value, 3));
+  expect(results).toEqual([
+    { run_config_id: baseline_id, ...common, mean: 0.7, ci95: near(0.5457, 0.8193) },
+    { run_config_id: candidate_id, ...common, mean: 1, ci95: near(0.9124, 1) },
+  ]);
+  const [difference] = near(0.3);
+  const p_value = expect.closeTo(2 / 2 ** 12, 9);
+  expect(comparisons).toEqual([
+    { baseline_id, candidate_id, difference, ci95: near(0.1516, 0.4484), p_value, verdict: "better" },
+  ]);
+  expect(code).toBe(0);
+  expect(model.requests[0].body.messages).toEqual([{ role: "user", content: "Double 0" }]);
+
+  const again = await run("--prompt", "Double {{ Number }} carefully", "--min-score", "0.8");
+  expect(again.stdout).toMatch(/1 +custom\/task, "Double {{number}}" +70\.0% +54\.6% to 81\.9% +40 of 40 +0 +Unknown/);
+  expect(again.stdout).toMatch(/2 +better +\+30\.0 +\+15\.2 to \+44\.8 +12 +0 +0\.00049/);
+  expect([again.code, again.stderr]).toEqual([1, 'custom/task, "Double {{number}}" scores under --min-score 0.8.\n']);
+  expect(model.requests).toHaveLength(80);
+});
+
+test("--fail-on worse fails when a candidate is worse than the first prompt", async () => {
+  const { base } = await setUp();
+  const prompts = ["--prompt-file", tempFile("careful.txt", "{{number}} carefully"), "--prompt", "{{number}}"];
+  const { code, stderr } = await runCli([...base, "--expected", "answer", ...prompts, "--fail-on", "worse"]);
+  expect([code, stderr]).toEqual([1, 'custom/task, "{{number}}" is worse than the baseline.\n']);
+});
+
+test("errors make it incomplete, which wins over a failed gate, and the same command then does only those", async () => {
+  const { model, run } = await setUp((request) =>
+    request.lastText === "Double 20" ? request.fail(400, "Bad \u001b[2Jrequest") : doubler(request),
+  );
+  const first = await run("--min-score", "0.9", "--json");
+  expect(first.code).toBe(3);
+  expect(JSON.parse(first.stdout).results).toMatchObject([{ total: 40, scored: 39, errors: 1 }]);
+  expect(first.stderr).toContain("Bad \uFFFD[2Jrequest");
+
+  model.script = doubler;
+  expect((await run()).code).toBe(0);
+  expect(model.requests).toHaveLength(41);
+});
+
+test("after kill -9 or Ctrl-C the same command finishes the one job", async () => {
+  let answerUpTo = 10;
+  const { model, dataDir, args, run } = await setUp((request) =>
+    request.number <= answerUpTo ? doubler(request) : undefined,
+  );
+  const killed = spawnCli(args("--concurrency", "1"));
+  await model.nextRequest();
+  await killed.kill();
+
+  answerUpTo = 20;
+  const interrupted = spawnCli(args("--concurrency", "1"));
+  await model.nextRequest();
+  expect(await interrupted.kill("SIGINT")).toMatchObject({ code: 3, stderr: expect.stringContaining("is paused") });
+
+  answerUpTo = 1000;
+  expect(JSON.parse((await run("--json")).stdout).results).toMatchObject([{ scored: 40, mean: 0.7 }]);
+  const app = await startApp({ dataDir });
+  expect((await app.call("list_jobs")).items).toMatchObject([{ status: "succeeded" }]);
+});
+
+test("the budget covers all of the command's run configs together", async () => {
+  const usage = { prompt_tokens: 10, completion_tokens: 10 };
+  const { model, run } = await setUp((request) => ({ text: doubler(request), usage }));
+  const { code, stderr } = await run(
+    "--prompt",
+    "{{number}} carefully",
+    "--max-tokens",
+    "10",
+    "--budget-tokens",
+    "1200",
+  );
+  expect(code).toBe(3);
+  expect(stderr).toMatch(/carefully.* is paused/);
+  expect(model.requests.length).toBeGreaterThan(40);
+  expect(model.requests.length * 20).toBeLessThanOrEqual(1200);
+});
+
+test("it uses a running server, with the sample, repeats and parameters given", async () => {
+  const { model, dataDir, run } = await setUp();
+  const server = await startServer({ dataDir });
+  const flags = [
+    "--sample",
+    "5",
+    "--repeats",
+    "2",
+    "--system",
+    "Be brief.",
+    "--temperature",
+    "0.5",
+    "--max-tokens",
+    "9",
+  ];
+  expect(JSON.parse((await run(...flags, "--json")).stdout).results).toMatchObject([{ total: 5, scored: 5 }]);
+  expect(model.requests).toHaveLength(10);
+  expect(model.requests[0]).toMatchObject({ system: "Be brief.", body: { temperature: 0.5, max_tokens: 9 } });
+  await run(...flags, "--fresh");
+  expect(model.requests).toHaveLength(20);
+  expect((await server.call("list_tasks")).items).toMatchObject([{ dataset: { counts: { total: 40 } } }]);
+});
+
+test("logged outputs are judged with no model, and by a rubric with one", async () => {
+  const file = tempFile("log.csv", 'question,said,truth\nTwo and two?,"It is 4.",4\nTen tens?,"1,000",100\n');
+  const numeric = await runCli([
+    "eval",
+    file,
+    "--output",
+    "said",
+    "--expected",
+    "truth",
+    "--judge",
+    "numeric",
+    "--json",
+  ]);
+  expect(JSON.parse(numeric.stdout).results).toMatchObject([{ scored: 2, mean: 0.5 }]);
+
+  const model = await startModel(({ lastText }) =>
+    JSON.stringify({ reasoning: "Read it.", correct: lastText.includes("It is 4.") ? "pass" : "fail" }),
+  );
+  const judging = ["--rubric", "A whole sentence", "--judge-model", "custom/judge", "--base-url", model.url];
+  const rubric = await runCli(["eval", file, "--output", "said", ...judging, "--json"]);
+  expect(JSON.parse(rubric.stdout).results).toMatchObject([{ scored: 2, mean: 0.5 }]);
+  expect(model.requests.map((request) => request.model)).toEqual(["judge", "judge"]);
+});
+
+test("a dry run and every mistake call nothing and store nothing, and a mistake names its cause", async () => {
+  const { model, dataDir, base, args, run } = await setUp();
+  const dry = await run("--dry-run");
+  expect(dry).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/\[user\]\nDouble 0\n\n40 items, 40 model calls/),
+  });
+
+  const mistakes = [
+    [args("--expected", "label"), 'doubles.csv has no column "label". Its columns are: number, answer.'],
+    [args("--prompt", "{{nubmer}}"), "The prompt uses {{nubmer}}, but doubles.csv has no such column."],
+    [args("--model", "acme/big"), '"acme"'],
+    [args("--model", "openai/gpt-5-mini"), "OPENAI_API_KEY"],
+    [args("--extract", "(unclosed"), "(unclosed"],
+    [args("--concurrency", "0"), "Expected a whole number from 1 to 256"],
+    [args("--budget", "1"), "token"],
+    [base.with(1, "missing.csv"), "There is no file or folder missing.csv."],
+  ];
+  for (const [command, message] of mistakes) {
+    const { code, stdout, stderr } = await runCli(command);
+    expect({ code, stdout, stderr }).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
+    expect(stderr).not.toMatch(/^\s+at /m);
+  }
+  expect(model.requests).toEqual([]);
+  const app = await startApp({ dataDir });
+  expect([(await app.call("list_tasks")).items, (await app.call("list_uploads")).items]).toEqual([[], []]);
+});

@@ -10,7 +10,7 @@ export const inputHash = (input: ItemInput): string => fingerprintOf(input).slic
 export const bucketOf = (hash: string): number => Number.parseInt(hash.slice(0, 8), 16) % BUCKETS;
 
 /**
- * Depends on nothing but the hash, so an input's split is the same in every file and on every machine. Test lies at
+ * Depends on nothing but the hash, so an input's split is the same in any order and on any machine. Test lies at
  * one end, so that shrinking it brings no new item into it.
  */
 export function splitOf(hash: string, { train, val, test }: Proportions): Split {

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
+import { makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { makeRunConfig, makeTask } from "../support/workspace.ts";
 import { createToolServer } from "./tool-server.js";
@@ -97,6 +98,25 @@ test("a tool server that is gone is an error, and not an answer", async () => {
   const config = await configWithTools(id);
   await app.call("delete_tool_server", { id });
   await expect(run(config)).rejects.toMatchObject({ status: 424, message: expect.stringContaining("no tool server") });
+});
+
+test("a job scores the tools that were called, and pauses when their server can't be reached", async () => {
+  const { app, addServer } = await start(callsThenAnswers([{ name: "orders_find", arguments: { id: 7 } }]));
+  const server_id = await addServer();
+  await app.call("test_tool_server", { id: server_id });
+  const tools = [{ server_id, name: "orders.find" }];
+  const suite = await makeEval(app, {
+    items: 12,
+    config: { tools },
+    judge: { type: "tool_called", tool: "orders.find" },
+  });
+  expect((await suite.run({})).summary).toMatchObject({ mean: 1, errors: 0 });
+
+  await app.call("update_tool_server", { id: server_id, secrets: { Authorization: "Bearer expired" } });
+  const job_id = await suite.start({ fresh: true });
+  const job = await waitForJob(app, job_id);
+  expect(job).toMatchObject({ status: "paused", progress: { error: 0 } });
+  expect(JSON.stringify(job)).toContain("The tool server Orders failed");
 });
 
 test("a failed connection test says why, and no answer or error holds a secret", async () => {

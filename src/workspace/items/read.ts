@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import { notFound } from "../../core/errors.ts";
 import { Split } from "../../core/schemas.ts";
@@ -15,8 +14,6 @@ export interface ItemFilter {
   /** By default all. On behalf of a caller, pass `visibleSplits`. */
   splits?: Split[];
   tag?: string;
-  /** Items that have any of these. An empty list narrows nothing. */
-  tags?: string[];
 }
 
 export interface PageOptions {
@@ -27,7 +24,7 @@ export interface PageOptions {
 }
 
 /** A task's published items, with no columns selected yet. Page it by `items.position`. */
-export function query(db: Db, { task_id, splits = Split.options, tag, tags = [] }: ItemFilter) {
+export function query(db: Db, { task_id, splits = Split.options, tag }: ItemFilter) {
   const unpublished = db
     .selectFrom("item_batches")
     .select("item_batches.id")
@@ -46,20 +43,17 @@ export function query(db: Db, { task_id, splits = Split.options, tag, tags = [] 
   // Two splits are named by the one left out, so that the index in order of position is used.
   if (splits.length === 1) items = items.where("items.split", "in", splits);
   else for (const split of Split.options) if (!splits.includes(split)) items = items.where("items.split", "<>", split);
-  for (const anyOf of [tag === undefined ? [] : [tag], tags].filter(({ length }) => length > 0)) {
-    items = items.where((eb) =>
-      eb.exists(
-        eb
-          .selectFrom("item_tags")
-          .select("item_tags.position")
-          .where("item_tags.task_id", "=", task_id)
-          .where("item_tags.tag", "in", anyOf.map(toJson))
-          .whereRef("item_tags.position", "=", "items.position"),
-      ),
-    );
-  }
-  return items;
+  if (tag === undefined) return items;
+  const tagged = taggedIn(db, task_id, tag).where(sql<boolean>`item_tags.position = items.position`);
+  return items.where((eb) => eb.exists(tagged));
 }
+
+const taggedIn = (db: Db, taskId: string, tag: string) =>
+  db
+    .selectFrom("item_tags")
+    .select("item_tags.position")
+    .where("item_tags.task_id", "=", taskId)
+    .where("item_tags.tag", "=", toJson(tag));
 
 /** The items in order, in pages between which other work runs. */
 export async function* pages(db: Db, filter: ItemFilter, options: PageOptions = {}): AsyncGenerator<StoredItem[]> {
@@ -71,7 +65,6 @@ export async function* rowPages(
   filter: ItemFilter,
   { after = 0, slice }: PageOptions,
 ): AsyncGenerator<ItemRow[]> {
-  const tags = tagsOf(filter);
   const inSlice = slice && slice.of > 1 && sql<boolean>`items.bucket % ${sql.lit(slice.of)} = ${sql.lit(slice.index)}`;
   const items = (inSlice ? query(db, filter).where(inSlice) : query(db, filter)).selectAll().orderBy("items.position");
   const readAfter = (from: typeof items, start: number) =>
@@ -81,42 +74,30 @@ export async function* rowPages(
         .limit(limit)
         .execute(),
     );
-  if (tags.length === 0) return yield* readAfter(items, after);
+  if (filter.tag === undefined) return yield* readAfter(items, after);
 
   // A rare tag would make one read walk the whole task, so the tags' index says where to look.
-  for await (const positions of taggedPositions(db, filter.task_id, tags, after)) {
-    yield* readAfter(items.where("items.position", "in", positions), 0);
+  const tagged = taggedIn(db, filter.task_id, filter.tag).orderBy("position");
+  const readTagged = (last: { position: number } | undefined, limit: number) =>
+    tagged
+      .where("position", ">", last?.position ?? after)
+      .limit(limit)
+      .execute();
+  for await (const rows of readPages(readTagged)) {
+    yield* readAfter(
+      items.where(
+        "items.position",
+        "in",
+        rows.map(({ position }) => position),
+      ),
+      0,
+    );
   }
 }
 
-const TAGGED_PER_PAGE = 500;
-
-async function* taggedPositions(db: Db, taskId: string, tags: string[], after: number): AsyncGenerator<number[]> {
-  const tagged = db
-    .selectFrom("item_tags")
-    .select("position")
-    .where("task_id", "=", taskId)
-    .orderBy("position")
-    .limit(TAGGED_PER_PAGE);
-  for (let last: number | undefined = after; last !== undefined; await setImmediate()) {
-    const rest = tagged.where("position", ">", last);
-    const rows = await Promise.all(tags.map((tag) => rest.where("tag", "=", toJson(tag)).execute()));
-    const positions: number[] = [...new Set(rows.flat().map(({ position }) => position))].sort((a, b) => a - b);
-    if (positions.length > 0) yield positions.slice(0, TAGGED_PER_PAGE);
-    last = positions[TAGGED_PER_PAGE - 1];
-  }
-}
-
-const tagsOf = ({ tag, tags = [] }: ItemFilter): string[] => (tag === undefined ? [...new Set(tags)] : [tag]);
-
-/** Read from the kept counts, unless several tags may overlap. */
-export async function count(db: Db, filter: ItemFilter): Promise<number> {
-  const tags = [...(filter.tag === undefined ? [] : [filter.tag]), ...(filter.tags ?? [])];
-  if (tags.length <= 1) return countItems(db, filter.task_id, filter.splits ?? Split.options, tags[0]);
-  let total = 0;
-  for await (const rows of rowPages(db, filter, {})) total += rows.length;
-  return total;
-}
+/** Read from the kept counts. */
+export const count = (db: Db, { task_id, splits = Split.options, tag }: ItemFilter): Promise<number> =>
+  countItems(db, task_id, splits, tag);
 
 /** Those of the items that exist and that the caller may see, in no order. */
 export async function getMany(db: Db, ids: string[], caller: Caller): Promise<StoredItem[]> {

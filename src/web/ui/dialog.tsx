@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { flushSync } from "react-dom";
 import { Button, IconButton } from "./button.tsx";
 import { ErrorNotice } from "./states.tsx";
 
@@ -138,7 +139,10 @@ export function FormDialog({
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
-          if (!disabled && !status?.isPending) onSubmit();
+          if (disabled || status?.isPending) return;
+          // The problems that submitting brings to light must be in the page before the first can take the focus.
+          flushSync(onSubmit);
+          form.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
         }}
       >
         {children}

@@ -5,6 +5,7 @@ export const paths = {
   tasks: () => "/tasks",
   task: (id: string) => `/tasks/${id}`,
   dataset: (taskId: string) => `/tasks/${taskId}/dataset`,
+  item: (taskId: string, id: string) => `/tasks/${taskId}/dataset?item=${id}`,
   prompts: (taskId: string) => `/tasks/${taskId}/prompts`,
   prompt: (taskId: string, id: string) => `/tasks/${taskId}/prompts/${id}`,
   runConfigs: (taskId: string) => `/tasks/${taskId}/run-configs`,

@@ -18,6 +18,7 @@ const RunConfigsPage = lazy(async () => ({
 }));
 const EvalsPage = lazy(async () => ({ default: (await import("../evals/evals-page.tsx")).EvalsPage }));
 const JobsPage = lazy(async () => ({ default: (await import("../jobs/jobs-page.tsx")).JobsPage }));
+const JobPage = lazy(async () => ({ default: (await import("../jobs/job-page.tsx")).JobPage }));
 const SettingsPage = lazy(async () => ({ default: (await import("../settings/settings-page.tsx")).SettingsPage }));
 
 const ASSISTANT = /^\/(?:conversations\/(?<id>[^/]+)(?:\/.*)?)?$/;
@@ -30,7 +31,8 @@ export function Routes(): ReactNode {
       <Route path={ASSISTANT}>{({ id }) => <AssistantPage conversationId={id} />}</Route>
       <Route path="/tasks">{() => <TasksPage />}</Route>
       <Route path="/tasks/:taskId/*?">{({ taskId }) => <TaskRoutes key={taskId} taskId={taskId} />}</Route>
-      <Route path="/jobs/:id?">{({ id }) => <JobsPage jobId={id} />}</Route>
+      <Route path="/jobs">{() => <JobsPage />}</Route>
+      <Route path="/jobs/:id">{({ id }) => <JobPage key={id} jobId={id} />}</Route>
       <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} />}</Route>
       <Route component={NotFound} />
     </Switch>

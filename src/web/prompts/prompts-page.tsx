@@ -1,7 +1,143 @@
-import type { ReactNode } from "react";
+import { FileText, Pencil, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import type { Prompt } from "../../core/workspace/prompts.ts";
+import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { Page } from "../ui/page.tsx";
+import { useApi, useApiList } from "../api/queries.ts";
+import { paths } from "../frame/paths.ts";
+import { useDescribePage } from "../frame/viewing.ts";
+import { Button } from "../ui/button.tsx";
+import { Select } from "../ui/fields.tsx";
+import { plural } from "../ui/format.ts";
+import { authorName } from "../ui/made-by.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { EmptyState, Loaded } from "../ui/states.tsx";
+import { PromptDialog } from "./prompt-dialog.tsx";
+import { PromptTexts, QuotesWarning } from "./prompt-text.tsx";
+import { RunConfigDialog } from "./run-config-dialog.tsx";
+import { type Family, newestFirst, VersionBrowser, VersionHeader, versionLabel } from "./versions.tsx";
 
-export function PromptsPage(_props: { task: TaskDetail; promptId?: string }): ReactNode {
-  return <Page title="Prompts">{null}</Page>;
+export function PromptsPage({ task, promptId }: { task: TaskDetail; promptId?: string }): ReactNode {
+  const [creating, setCreating] = useState(false);
+  const prompts = useApiList("list_prompts", { task_id: task.id });
+  const runConfigs = useApiList("list_run_configs", { task_id: task.id }).data ?? [];
+  const family: Family<Prompt> = {
+    versions: newestFirst(prompts.data ?? []),
+    hrefOf: (id) => paths.prompt(task.id, id),
+    defaultId: runConfigs.find(({ id }) => id === task.default_run_config_id)?.prompt_id,
+  };
+  const currentId = promptId ?? family.versions[0]?.id;
+  useDescribePage({
+    label: `Prompts of ${task.name}`,
+    description: `the prompts of the task "${task.name}" (task_id ${task.id})${currentId ? `, with prompt_id ${currentId} open` : ""}`,
+  });
+
+  const newPrompt = (
+    <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+      New prompt
+    </Button>
+  );
+  return (
+    <Page layout="fill" title="Prompts" actions={newPrompt}>
+      <Loaded query={prompts}>
+        {() => (
+          <VersionBrowser
+            {...family}
+            taskId={task.id}
+            tab="Prompts"
+            currentId={currentId}
+            noteOf={(prompt) => `${authorName(prompt.author)} · ${plural(prompt.tokens, "token")}`}
+          >
+            {currentId ? (
+              <OpenPrompt task={task} id={currentId} family={family} runConfigs={runConfigs} />
+            ) : (
+              <EmptyState icon={FileText} title="No prompts yet">
+                A prompt is the text that a model gets with each item. Every edit is kept as a new version.
+              </EmptyState>
+            )}
+          </VersionBrowser>
+        )}
+      </Loaded>
+      {creating && <PromptDialog task={task} onClose={() => setCreating(false)} />}
+    </Page>
+  );
+}
+
+interface OpenPromptProps {
+  task: TaskDetail;
+  id: string;
+  family: Family<Prompt>;
+  runConfigs: RunConfig[];
+}
+
+function OpenPrompt({ task, id, family, runConfigs }: OpenPromptProps): ReactNode {
+  const [dialog, setDialog] = useState<"edit" | "run-config" | null>(null);
+  const close = () => setDialog(null);
+  // The listing's copy shows at once, while the server looks through the held-out items for quotes.
+  const detail = useApi("get_prompt", { id });
+  const listed = family.versions.find((prompt) => prompt.id === id);
+  return (
+    <Loaded query={{ ...detail, data: listed ?? detail.data }}>
+      {(prompt) => (
+        <>
+          <VersionHeader version={prompt} family={family}>
+            <Button icon={Pencil} onClick={() => setDialog("edit")}>
+              Edit
+            </Button>
+          </VersionHeader>
+          <QuotesWarning taskId={task.id} quotes={detail.data?.quotes} />
+          <ComparedTexts prompt={prompt} prompts={family.versions} />
+          <Section
+            title="Run configs that use it"
+            actions={
+              <Button small icon={Plus} onClick={() => setDialog("run-config")}>
+                New run config
+              </Button>
+            }
+          >
+            <RunConfigLinks runConfigs={runConfigs.filter(({ prompt_id }) => prompt_id === id)} />
+          </Section>
+          {dialog === "edit" && <PromptDialog task={task} parent={prompt} onClose={close} />}
+          {dialog === "run-config" && <RunConfigDialog task={task} promptId={id} onClose={close} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function ComparedTexts({ prompt, prompts }: { prompt: Prompt; prompts: Prompt[] }): ReactNode {
+  const [againstId, setAgainstId] = useState(prompt.parent_id ?? "");
+  const others = prompts.filter(({ id }) => id !== prompt.id);
+  const options = others.map((other) => ({ value: other.id, label: `Changes from ${versionLabel(other)}` }));
+  return (
+    <div className="flex flex-col gap-3">
+      {others.length > 0 && (
+        <Select
+          aria-label="Compare with"
+          className="w-72 max-w-full"
+          value={againstId}
+          options={[{ value: "", label: "This version alone" }, ...options]}
+          onChange={setAgainstId}
+        />
+      )}
+      <PromptTexts prompt={prompt} against={others.find(({ id }) => id === againstId)} />
+    </div>
+  );
+}
+
+function RunConfigLinks({ runConfigs }: { runConfigs: RunConfig[] }): ReactNode {
+  if (runConfigs.length === 0) return <p className="text-muted">None yet. Pair it with a model to try it or evaluate it.</p>;
+  return (
+    <ul className="panel divide-y divide-line">
+      {runConfigs.map((config) => (
+        <li key={config.id} className="flex justify-between gap-4 px-3 py-2">
+          <Link href={paths.runConfig(config.task_id, config.id)} className="truncate font-medium hover:text-primary">
+            {config.name}
+          </Link>
+          <span className="truncate text-muted">{config.model}</span>
+        </li>
+      ))}
+    </ul>
+  );
 }

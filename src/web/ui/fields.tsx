@@ -75,6 +75,9 @@ export function TextField({
   );
 }
 
+/** The value of a field with `type="number"`, which the browser has checked by the time its form is submitted. */
+export const numberOrUnset = (text: string): number | undefined => (text === "" ? undefined : Number(text));
+
 /** Grows with its text, from `rows` lines. */
 export function TextArea({
   label,

@@ -1,0 +1,91 @@
+import type { ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import { type Job, jobTitle } from "../../core/jobs/job.ts";
+import { useApi } from "../api/queries.ts";
+import { paths } from "../frame/paths.ts";
+import { useDescribePage } from "../frame/viewing.ts";
+import { formatCost, formatCount, formatDuration, formatMoment, humanize, plural } from "../ui/format.ts";
+import { MadeBy } from "../ui/made-by.tsx";
+import { Facts, Page } from "../ui/page.tsx";
+import { Loaded, Notice } from "../ui/states.tsx";
+import { ErrorLog } from "./error-log.tsx";
+import { JobControls } from "./job-controls.tsx";
+import { itemsSummary, JobProgress, JobStatusBadge, jobName, runConfigSummary } from "./job-parts.tsx";
+import { useLiveCopy } from "./live-copy.ts";
+
+export function JobPage({ jobId }: { jobId: string }): ReactNode {
+  const query = useApi("get_job", { id: jobId });
+  const liveCopy = useLiveCopy();
+  return <Loaded query={query}>{(job) => <JobDetail job={liveCopy(job)} />}</Loaded>;
+}
+
+function JobDetail({ job }: { job: Job }): ReactNode {
+  const [, navigate] = useLocation();
+  useDescribePage({ label: jobName(job), description: `the job ${jobTitle(job)} (id ${job.id})` });
+  return (
+    <Page
+      layout="narrow"
+      title={jobName(job)}
+      parent={{ label: "Jobs", href: paths.jobs() }}
+      note={<JobStatusBadge job={job} />}
+      actions={<JobControls job={job} onDeleted={() => navigate(paths.jobs())} />}
+    >
+      <div className="flex flex-col gap-4">
+        <JobProgress job={job} />
+        {job.message && job.pause_reason !== "user" && (
+          <Notice tone={job.status === "failed" ? "error" : "warning"}>
+            {job.message}
+            {job.cause && <p className="mt-1 font-mono text-xs text-muted">{job.cause}</p>}
+          </Notice>
+        )}
+      </div>
+      <Facts facts={factsOf(job)} />
+      {job.progress.error > 0 && <ErrorLog job={job} />}
+    </Page>
+  );
+}
+
+function factsOf(job: Job): Record<string, ReactNode> {
+  const { task_id, eval: evaluation, run_config, judge } = job.properties;
+  const { usd, tokens, unconfirmed_usd, unconfirmed_tokens } = job.spent;
+  return {
+    Eval: task_id && evaluation && <Named name={evaluation.name} href={paths.eval(task_id, evaluation.id)} />,
+    "Run config": task_id && run_config && (
+      <Named name={run_config.name} href={paths.runConfig(task_id, run_config.id)} note={runConfigSummary(job)} />
+    ),
+    Judge: judge && <Named name={judge.name} note={[algorithmName(judge.algorithm), judge.model].filter(Boolean).join(", ")} />,
+    Items: itemsSummary(job),
+    "Calls at once": formatCount(job.concurrency),
+    Cost: <Named name={usd === null ? "Price unknown" : formatCost(usd)} note={plural(tokens, "token")} />,
+    Unconfirmed:
+      unconfirmed_tokens > 0 ? (
+        <Named
+          name={`Up to ${unconfirmed_usd > 0 ? formatCost(unconfirmed_usd) : plural(unconfirmed_tokens, "token")}`}
+          note="for calls that were cut off, and may have been billed"
+        />
+      ) : null,
+    "Started by": <MadeBy author={job.started_by} />,
+    Started: formatMoment(job.created_at),
+    Took: job.ended_at === null ? null : formatDuration(job.ended_at - job.created_at),
+  };
+}
+
+function algorithmName(algorithm: string): string {
+  if (algorithm === "llm") return "LLM as judge";
+  return algorithm === "g_eval" ? "G-Eval" : humanize(algorithm).replace(/json/i, "JSON");
+}
+
+function Named({ name, href, note }: { name: string; href?: string; note?: string }): ReactNode {
+  return (
+    <>
+      {href ? (
+        <Link href={href} className="text-link">
+          {name}
+        </Link>
+      ) : (
+        name
+      )}
+      {note && <span className="ml-2 text-muted">{note}</span>}
+    </>
+  );
+}

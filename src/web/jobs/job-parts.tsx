@@ -1,0 +1,64 @@
+import type { ReactNode } from "react";
+import type { Job, JobStatus } from "../../core/jobs/job.ts";
+import { Badge, type Tone } from "../ui/badge.tsx";
+import { formatCompact, formatCost, formatCount, formatDuration, humanize, plural } from "../ui/format.ts";
+
+const TONES: Record<JobStatus, Tone> = {
+  pending: "neutral",
+  running: "accent",
+  paused: "warning",
+  succeeded: "success",
+  failed: "error",
+  cancelled: "neutral",
+};
+
+export const JobStatusBadge = ({ job }: { job: Job }): ReactNode => (
+  <Badge tone={TONES[job.status]}>{humanize(job.status)}</Badge>
+);
+
+export function jobName({ type, properties: { eval: evaluation, run_config } }: Job): string {
+  if (evaluation && run_config) return `${evaluation.name} · ${run_config.name}`;
+  return evaluation ? `${humanize(type)} of ${evaluation.name}` : `${humanize(type)} job`;
+}
+
+export function runConfigSummary({ properties: { run_config } }: Job): string | undefined {
+  if (!run_config) return undefined;
+  const { model, prompt, tool_count, skill_count } = run_config;
+  const parts = [model ?? "Logged outputs", prompt, tool_count && plural(tool_count, "tool"), skill_count && plural(skill_count, "skill")];
+  return parts.filter(Boolean).join(", ");
+}
+
+export function itemsSummary({ properties: { split, sample, repeats = 1 } }: Job): string {
+  const parts = [split ? `${humanize(split)} split` : "All items", sample && `a sample of ${formatCount(sample)}`, repeats > 1 && `${repeats} repeats`];
+  return parts.filter(Boolean).join(", ");
+}
+
+/** Where the price is unknown, the tokens say the most. */
+export const jobCost = ({ spent }: Job): string =>
+  spent.usd === null ? `${formatCompact(spent.tokens)} tokens` : formatCost(spent.usd);
+
+export function JobProgress({ job }: { job: Job }): ReactNode {
+  const { total, success, error } = job.progress;
+  const width = (count: number) => ({ width: `${(100 * count) / (total || 1)}%` });
+  return (
+    <div className="flex flex-col gap-1.5 tabular-nums">
+      <div
+        role="progressbar"
+        aria-label="Items done"
+        aria-valuemax={total}
+        aria-valuenow={success + error}
+        className="mt-1.5 flex h-1.5 overflow-hidden rounded-full bg-base-300"
+      >
+        <div style={width(success)} className={job.status === "running" ? "bg-primary" : "bg-muted/60"} />
+        <div style={width(error)} className="bg-error" />
+      </div>
+      <div className="flex flex-wrap gap-x-2 text-xs text-muted">
+        <span>
+          {formatCount(success + error)} of {formatCount(total)}
+        </span>
+        {error > 0 && <span className="text-error">{plural(error, "error")}</span>}
+        {job.remaining_ms !== null && <span className="ml-auto">{formatDuration(Math.max(1000, job.remaining_ms))} left</span>}
+      </div>
+    </div>
+  );
+}

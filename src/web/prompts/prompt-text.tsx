@@ -1,0 +1,66 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { PromptText, Quotes } from "../../core/workspace/prompts.ts";
+import { parseTemplate } from "../../core/workspace/template.ts";
+import { paths } from "../frame/paths.ts";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { Notice } from "../ui/states.tsx";
+import { Exhibit } from "../ui/value.tsx";
+import { WordDiff } from "../ui/word-diff.tsx";
+
+/** A prompt's two texts, or how they differ from those of `against`. */
+export function PromptTexts({ prompt, against }: { prompt: PromptText; against?: PromptText }): ReactNode {
+  const { system, template } = prompt;
+  return (
+    <div className="flex flex-col gap-4">
+      <Exhibit title="System" aside={system && <CopyButton text={system} label="Copy the system text" />}>
+        {against && against.system !== system ? (
+          <WordDiff before={against.system ?? ""} after={system ?? ""} />
+        ) : (
+          <div className={system ? "verbatim" : "text-muted"}>{system || "None"}</div>
+        )}
+      </Exhibit>
+      <Exhibit title="User message" aside={template && <CopyButton text={template} label="Copy the user message" />}>
+        {against && against.template !== template ? (
+          <WordDiff before={against.template ?? ""} after={template ?? ""} />
+        ) : (
+          <Template template={template} />
+        )}
+      </Exhibit>
+    </div>
+  );
+}
+
+function Template({ template }: { template: string | null }): ReactNode {
+  if (template === null) return <div className="text-muted">The item's input, as it is</div>;
+  return (
+    <div className="verbatim">
+      {parseTemplate(template).map((part, index) =>
+        typeof part === "string" ? (
+          part
+        ) : (
+          <span key={index} className="rounded-xs bg-primary/10 font-medium text-primary">{`{{${part.variable}}}`}</span>
+        ),
+      )}
+    </div>
+  );
+}
+
+export function QuotesWarning({ taskId, quotes }: { taskId: string; quotes: Quotes | undefined }): ReactNode {
+  if (!quotes?.flagged) return null;
+  const links = (split: string, ids: string[]) =>
+    ids.map((id, index) => (
+      <Link key={id} href={paths.item(taskId, id)} className="text-link">
+        {split} item {index + 1}
+      </Link>
+    ));
+  return (
+    <Notice tone="warning">
+      This prompt quotes held-out items, so its scores on them overstate how good it is.
+      <div className="flex flex-wrap gap-x-3">
+        {links("Val", quotes.val_item_ids)}
+        {links("Test", quotes.test_item_ids)}
+      </div>
+    </Notice>
+  );
+}

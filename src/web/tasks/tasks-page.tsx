@@ -1,7 +1,96 @@
-import type { ReactNode } from "react";
-
+import { FolderInput, Pencil, Plus, Shapes, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import type { Task } from "../../core/workspace/tasks.ts";
+import { useApi, useApiList } from "../api/queries.ts";
+import { paths } from "../frame/paths.ts";
+import { useScope } from "../frame/scope.tsx";
+import { useDescribePage } from "../frame/viewing.ts";
+import { KilnDialog } from "../projects/kiln-dialog.tsx";
+import { DeleteProjectDialog, ProjectDialog } from "../projects/project-dialogs.tsx";
+import { Button } from "../ui/button.tsx";
+import { formatCount } from "../ui/format.ts";
+import { MoreMenu } from "../ui/menu.tsx";
 import { Page } from "../ui/page.tsx";
+import { EmptyState, Loaded } from "../ui/states.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+import { TimeAgo } from "../ui/time.tsx";
+import { TaskDialog } from "./task-dialog.tsx";
 
-export function TasksPage(_props: object): ReactNode {
-  return <Page title="Tasks">{null}</Page>;
+const COLUMNS: Array<Column<Task>> = [
+  {
+    header: "Task",
+    cell: (task) => (
+      <Link href={paths.task(task.id)} className="block">
+        <span className="block truncate font-medium group-hover:text-primary">{task.name}</span>
+        <span className="block truncate text-muted">{task.instruction}</span>
+      </Link>
+    ),
+  },
+  { header: "Output", className: "w-28 text-muted", cell: (task) => (task.output_schema ? "Structured" : "Plain text") },
+  { header: "Items", className: "w-24 text-right tabular-nums", cell: (task) => <ItemCount task={task} /> },
+  { header: "Created", className: "w-32 text-right text-muted", cell: (task) => <TimeAgo at={task.created_at} /> },
+];
+
+function ItemCount({ task }: { task: Task }): ReactNode {
+  const detail = useApi("get_task", { id: task.id }).data;
+  return detail && formatCount(detail.dataset.counts.total);
+}
+
+export function TasksPage(): ReactNode {
+  const { project, tasks } = useScope();
+  const listing = useApiList("list_tasks", {});
+  const [dialog, setDialog] = useState<"task" | "kiln" | "edit-project" | "delete-project" | null>(null);
+  const close = () => setDialog(null);
+  useDescribePage({
+    label: "Tasks",
+    description: project ? `the tasks of the project "${project.name}" (project_id ${project.id})` : "an empty workspace",
+  });
+
+  const actions = (
+    <>
+      {project && (
+        <MoreMenu
+          label="Project actions"
+          items={[
+            { label: "Edit project", icon: Pencil, onSelect: () => setDialog("edit-project") },
+            { label: "Delete project", icon: Trash2, danger: true, onSelect: () => setDialog("delete-project") },
+          ]}
+        />
+      )}
+      <Button variant="primary" icon={Plus} onClick={() => setDialog("task")}>
+        New task
+      </Button>
+    </>
+  );
+  const waysIn = (
+    <>
+      <Button onClick={() => setDialog("task")}>Create a task</Button>
+      <Button variant="ghost" icon={FolderInput} onClick={() => setDialog("kiln")}>
+        Import a Kiln project
+      </Button>
+    </>
+  );
+
+  return (
+    <Page title="Tasks" actions={actions}>
+      {project?.description && <p className="verbatim -mb-4 max-w-3xl text-muted">{project.description}</p>}
+      <Loaded query={listing}>
+        {() =>
+          tasks.length > 0 ? (
+            <Table label="Tasks" columns={COLUMNS} rows={tasks} rowKey={(task) => task.id} />
+          ) : (
+            <EmptyState icon={Shapes} title="No tasks yet" action={waysIn}>
+              A task is one thing that you want a model to do, such as sorting support tickets. It holds the examples,
+              prompts and evals for it.
+            </EmptyState>
+          )
+        }
+      </Loaded>
+      {dialog === "task" && <TaskDialog onClose={close} />}
+      {dialog === "kiln" && <KilnDialog onClose={close} />}
+      {project && dialog === "edit-project" && <ProjectDialog project={project} onClose={close} />}
+      {project && dialog === "delete-project" && <DeleteProjectDialog project={project} onClose={close} />}
+    </Page>
+  );
 }

@@ -1,0 +1,73 @@
+import { useMutation } from "@tanstack/react-query";
+import { FileUp, LoaderCircle } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { ImportResult } from "../../core/transfer/imports.ts";
+import type { TaskDetail } from "../../core/workspace/tasks.ts";
+import { api } from "../api/client.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { plural } from "../ui/format.ts";
+import { ErrorNotice } from "../ui/states.tsx";
+import { Findings, splitSummary } from "./import-findings.tsx";
+import { ImportPreviewDialog } from "./import-preview.tsx";
+
+/** Choosing a file, checking how it will be read, and then what came of it. */
+export function ImportDialog({ task, onClose }: { task: TaskDetail; onClose(): void }): ReactNode {
+  const [result, setResult] = useState<ImportResult>();
+  const upload = useMutation({ mutationFn: (file: File) => api.call("upload_file", { name: file.name }, { file }) });
+
+  if (result) return <Imported result={result} onClose={onClose} />;
+  if (upload.data) {
+    return <ImportPreviewDialog task={task} upload={upload.data} onImported={setResult} onBack={upload.reset} onClose={onClose} />;
+  }
+  return (
+    <Dialog title="Import a file" description="You see how it will be read before anything is added." onClose={onClose}>
+      {/* The input covers the whole box, and a file input takes dropped files by itself. */}
+      <div className="relative flex flex-col items-center gap-1 rounded-box border border-dashed border-edge px-6 py-12 text-center outline-primary hover:bg-base-200 has-focus-visible:outline-2">
+        {upload.isPending ? <LoaderCircle className="mb-2 size-6 animate-spin text-muted" /> : <FileUp className="mb-2 size-6 text-muted" />}
+        <p role="status" className="font-medium wrap-anywhere">
+          {upload.isPending ? `Uploading ${upload.variables.name}…` : "Drop a file here, or click to choose one"}
+        </p>
+        <p className="text-muted">CSV, TSV, Excel, JSON or JSON Lines, with OpenAI's and promptfoo's layouts among them</p>
+        <input
+          type="file"
+          aria-label="File to import"
+          className="absolute inset-0 cursor-pointer opacity-0"
+          disabled={upload.isPending}
+          onChange={({ target }) => {
+            const file = target.files?.[0];
+            target.value = "";
+            if (file) upload.mutate(file);
+          }}
+        />
+      </div>
+      <ErrorNotice error={upload.error} className="mt-3" />
+    </Dialog>
+  );
+}
+
+function Imported({ result, onClose }: { result: ImportResult; onClose(): void }): ReactNode {
+  const { added, already_present, counts, file } = result;
+  return (
+    <Dialog
+      size="small"
+      title={added > 0 ? `Added ${plural(added, "item")}` : "Nothing new to add"}
+      onClose={onClose}
+      footer={
+        <Button data-autofocus variant="primary" onClick={onClose}>
+          Done
+        </Button>
+      }
+    >
+      <div className="flex flex-col gap-3 wrap-anywhere">
+        {added > 0 && (
+          <p>
+            From {file}: {splitSummary(counts)}.
+          </p>
+        )}
+        {already_present > 0 && <p>The task already had {plural(already_present, "row")} of {file}.</p>}
+        <Findings {...result} />
+      </div>
+    </Dialog>
+  );
+}

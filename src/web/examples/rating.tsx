@@ -1,0 +1,89 @@
+import { Star } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Score, ScoreType } from "../../core/evals/scores.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { humanize } from "../ui/format.ts";
+
+export interface RatingChoice {
+  value: number;
+  label: string;
+  /** The key that gives it. */
+  key: string;
+}
+
+const PASS_FAIL: RatingChoice[] = [
+  { value: 1, label: "Pass", key: "p" },
+  { value: 0, label: "Fail", key: "f" },
+];
+
+export const RATING_CHOICES: Record<ScoreType, RatingChoice[]> = {
+  pass_fail: PASS_FAIL,
+  pass_fail_critical: [...PASS_FAIL, { value: -1, label: "Critical", key: "c" }],
+  five_star: [1, 2, 3, 4, 5].map((value) => ({ value, label: value === 1 ? "1 star" : `${value} stars`, key: `${value}` })),
+};
+
+interface RatingButtonsProps {
+  score: Pick<Score, "name" | "type">;
+  value: number | undefined;
+  onRate(value: number): void;
+  /** The caller listens for the choices' keys, so the buttons name them. */
+  showKeys?: boolean;
+}
+
+export function RatingButtons({ score, value, onRate, showKeys }: RatingButtonsProps): ReactNode {
+  return (
+    <fieldset aria-label={score.name} className="flex gap-1.5">
+      {RATING_CHOICES[score.type].map((choice) => (
+        <Button
+          key={choice.value}
+          variant={choice.value === value ? "primary" : "plain"}
+          aria-label={choice.label}
+          aria-pressed={choice.value === value}
+          aria-keyshortcuts={showKeys ? choice.key : undefined}
+          onClick={() => onRate(choice.value)}
+        >
+          {score.type === "five_star" ? (
+            <>
+              {choice.value}
+              <Star className="size-3.5" />
+            </>
+          ) : (
+            <>
+              {choice.label}
+              {showKeys && <kbd className="rounded-xs border border-current/30 px-1 font-sans text-xs uppercase">{choice.key}</kbd>}
+            </>
+          )}
+        </Button>
+      ))}
+    </fieldset>
+  );
+}
+
+/** A stored score. Without an eval to name its type, a value above 1 is stars. */
+export function RatingBadge({ value, type }: { value: number; type?: ScoreType }): ReactNode {
+  const word = RATING_CHOICES.pass_fail_critical.find((choice) => choice.value === value)?.label;
+  if (word && type !== "five_star") return <Badge tone={value === 1 ? "success" : "error"}>{word}</Badge>;
+  return (
+    <Badge>
+      {Number(value.toFixed(2))}
+      <Star aria-label="stars" className="fill-current" />
+    </Badge>
+  );
+}
+
+export function RatingScores({ scores, known }: { scores: Record<string, number>; known: Score[] }): ReactNode {
+  return (
+    <div className="flex flex-wrap gap-x-4 gap-y-1">
+      {Object.entries(scores).map(([key, value]) => {
+        const score = known.find((other) => other.key === key);
+        return (
+          <span key={key} className="flex items-center gap-1.5">
+            {score?.name ?? humanize(key)}
+            <RatingBadge value={value} type={score?.type} />
+          </span>
+        );
+      })}
+    </div>
+  );
+}

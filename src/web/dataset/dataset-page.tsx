@@ -1,7 +1,103 @@
-import type { ReactNode } from "react";
+import { Download, Plus, Shuffle, Star, Table2, Upload } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Split } from "../../core/schemas.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
+import { download } from "../api/client.ts";
+import { useApiList } from "../api/queries.ts";
+import { useDescribePage } from "../frame/viewing.ts";
+import { Button } from "../ui/button.tsx";
+import { SearchBox, Segmented, Select } from "../ui/fields.tsx";
+import { formatCount, humanize, plural } from "../ui/format.ts";
+import { type MenuItem, MoreMenu } from "../ui/menu.tsx";
 import { Page } from "../ui/page.tsx";
+import { useQueryParams } from "../ui/query-params.ts";
+import { EmptyState } from "../ui/states.tsx";
+import { describeFilter, filterOf, type ItemFilter, isNarrowed, SHOWN } from "./filter.ts";
+import { ImportDialog } from "./import-dialog.tsx";
+import { ItemDialog } from "./item-dialog.tsx";
+import { ItemDrawer } from "./item-drawer.tsx";
+import { ItemList } from "./item-list.tsx";
+import { RateDialog } from "./rate-dialog.tsx";
+import { ResplitDialog } from "./resplit-dialog.tsx";
 
-export function DatasetPage(_props: { task: TaskDetail }): ReactNode {
-  return <Page title="Dataset">{null}</Page>;
+export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
+  const [params, setParams] = useQueryParams();
+  const [dialog, setDialog] = useState<"add" | "import" | "rate" | "resplit" | null>(null);
+  const close = () => setDialog(null);
+  const filter = filterOf(task.id, params);
+  const openItemId = params.get("item");
+  const { total } = task.dataset.counts;
+  useDescribePage({
+    label: `Dataset of ${task.name}`,
+    description: `the dataset of the task "${task.name}" (task_id ${task.id})${describeFilter(filter)}`,
+  });
+
+  const exportAs = (format: "csv" | "jsonl", name: string): MenuItem => ({
+    label: `Export ${isNarrowed(filter) ? "the matching items " : ""}as ${name}`,
+    icon: Download,
+    onSelect: () => download("export_items", { ...filter, format }),
+  });
+  const more = [
+    exportAs("csv", "CSV"),
+    exportAs("jsonl", "JSON Lines"),
+    { label: "Change the split", icon: Shuffle, separated: true, onSelect: () => setDialog("resplit") },
+  ];
+  const actions = (
+    <>
+      {total > 0 && <MoreMenu label="Dataset actions" items={more} />}
+      {task.dataset.with_output > 0 && (
+        <Button icon={Star} onClick={() => setDialog("rate")}>
+          Rate outputs
+        </Button>
+      )}
+      <Button icon={Upload} onClick={() => setDialog("import")}>
+        Import
+      </Button>
+      <Button variant="primary" icon={Plus} onClick={() => setDialog("add")}>
+        Add example
+      </Button>
+    </>
+  );
+
+  return (
+    <Page layout="fill" title="Dataset" note={total > 0 && plural(total, "item")} actions={actions}>
+      {total === 0 ? (
+        <EmptyState icon={Table2} title="No items yet" action={<Button onClick={() => setDialog("import")}>Choose a file</Button>}>
+          An item is an input, with the right answer if you have one. Import a spreadsheet or a JSON Lines file, or add
+          examples one at a time.
+        </EmptyState>
+      ) : (
+        <>
+          <Filters task={task} filter={filter} />
+          <ItemList task={task} filter={filter} onOpen={(item) => setParams({ item })} />
+        </>
+      )}
+      {openItemId && <ItemDrawer task={task} itemId={openItemId} onClose={() => setParams({ item: "" })} />}
+      {dialog === "add" && <ItemDialog task={task} onClose={close} />}
+      {dialog === "import" && <ImportDialog task={task} onClose={close} />}
+      {dialog === "rate" && <RateDialog task={task} filter={filter} onClose={close} />}
+      {dialog === "resplit" && <ResplitDialog task={task} onClose={close} />}
+    </Page>
+  );
+}
+
+function Filters({ task, filter }: { task: TaskDetail; filter: ItemFilter }): ReactNode {
+  const [params, setParams] = useQueryParams();
+  const tags = useApiList("list_tags", { task_id: task.id }).data ?? [];
+  const splits = Split.options.map((value) => ({ value, label: `${humanize(value)} ${formatCount(task.dataset.counts[value])}` }));
+  const tagOptions = tags.map(({ tag, count }) => ({ value: tag, label: `${tag} (${formatCount(count)})` }));
+  // A tag that was just taken off its last item is still what the table is filtered by.
+  if (filter.tag && !tags.some(({ tag }) => tag === filter.tag)) tagOptions.push({ value: filter.tag, label: filter.tag });
+  return (
+    <search className="flex flex-wrap gap-2 px-6 py-3">
+      <SearchBox label="Search items" className="w-40 max-w-72 flex-1" value={filter.search ?? ""} onChange={(search) => setParams({ search })} />
+      <Segmented label="Split" value={filter.split ?? ""} options={[{ value: "", label: "All" }, ...splits]} onChange={(split) => setParams({ split })} />
+      {tagOptions.length > 0 && (
+        <Select aria-label="Tag" className="w-40" value={filter.tag ?? ""} options={[{ value: "", label: "Any tag" }, ...tagOptions]} onChange={(tag) => setParams({ tag })} />
+      )}
+      {(task.dataset.with_output > 0 || filter.rated !== undefined) && (
+        <Select<string> aria-label="Ratings" value={params.get("show") ?? ""} options={SHOWN} onChange={(show) => setParams({ show })} />
+      )}
+    </search>
+  );
 }

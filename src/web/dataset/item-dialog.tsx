@@ -1,0 +1,59 @@
+import { type ReactNode, useState } from "react";
+import { Split } from "../../core/schemas.ts";
+import type { Item } from "../../core/workspace/items.ts";
+import type { TaskDetail } from "../../core/workspace/tasks.ts";
+import { useApiMutation } from "../api/queries.ts";
+import { type Example, ExampleDialog } from "../examples/example-dialog.tsx";
+import { SelectField } from "../ui/fields.tsx";
+import { humanize } from "../ui/format.ts";
+import { toast } from "../ui/toast.tsx";
+import { TagsField } from "./tags-field.tsx";
+
+const SPLITS = [{ value: "", label: "By the task's proportions" }, ...Split.options.map((value) => ({ value, label: humanize(value) }))];
+
+interface ItemDialogProps {
+  task: TaskDetail;
+  /** The item to edit. Without it, one is added. */
+  item?: Item;
+  /** What a new item starts from, such as a tried input and its output. */
+  start?: Example;
+  onClose(): void;
+}
+
+export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): ReactNode {
+  const [tags, setTags] = useState(item?.tags ?? []);
+  const [split, setSplit] = useState("");
+  const update = useApiMutation("update_item", { inlineError: true, onSuccess: onClose });
+  const add = useApiMutation("add_items", {
+    inlineError: true,
+    onSuccess() {
+      onClose();
+      toast("Added the example");
+    },
+  });
+
+  function submit(changes: Example): void {
+    if (item) return update.mutate({ id: item.id, input: changes.input, expected: changes.output, tags });
+    const { input = "", output } = { ...start, ...changes };
+    add.mutate({ task_id: task.id, items: [{ input, expected: output ?? undefined, tags, split: Split.safeParse(split).data }] });
+  }
+
+  return (
+    <ExampleDialog
+      task={task}
+      ask="both"
+      initial={item ? { input: item.input, output: item.expected } : start}
+      title={item ? "Edit example" : "Add an example"}
+      description={item && "Changing its input or expected output means that evals score it afresh."}
+      submitLabel={item ? "Save" : "Add"}
+      status={item ? update : add}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <div className="flex gap-3 border-t border-line pt-4 *:flex-1">
+        <TagsField label="Tags" taskId={task.id} initial={tags} onChange={setTags} />
+        {!item && <SelectField label="Split" value={split} options={SPLITS} onChange={setSplit} />}
+      </div>
+    </ExampleDialog>
+  );
+}

@@ -11,6 +11,7 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import { ApiError, type InputOf, type OperationName, type OutputOf } from "../../core/client.ts";
+import type { Page } from "../../core/schemas.ts";
 import { toastError } from "../ui/toast.tsx";
 import { api } from "./client.ts";
 
@@ -68,9 +69,12 @@ export function useApi<N extends OperationName>(
   });
 }
 
-type Listing = { items: unknown[]; next_cursor: string | null };
-type ListingName = { [N in OperationName]: OutputOf<N> extends Listing ? N : never }[OperationName];
-export type EntryOf<N extends ListingName> = OutputOf<N>["items"][number];
+type ListingName = { [N in OperationName]: OutputOf<N> extends Page<unknown> ? N : never }[OperationName];
+type PageOf<N extends ListingName> = OutputOf<N> & Page<EntryOf<N>>;
+export type EntryOf<N extends ListingName> = OutputOf<N> extends { items: Array<infer Entry> } ? Entry : never;
+
+// TypeScript can't work out, for a name that is still generic, what `ListingName` has already established.
+const readPage = read as <N extends ListingName>(name: N, input: InputOf<N>, signal: AbortSignal) => Promise<PageOf<N>>;
 
 /** A listing that grows a page at a time with `fetchNextPage`. Its data is the pages so far. */
 export function useApiPages<N extends ListingName>(
@@ -78,10 +82,10 @@ export function useApiPages<N extends ListingName>(
   input: InputOf<N> | SkipToken,
   options: ReadOptions = {},
 ): UseInfiniteQueryResult<OutputOf<N>[]> {
-  return useInfiniteQuery<OutputOf<N>, Error, OutputOf<N>[], unknown[], string | undefined>({
+  return useInfiniteQuery<PageOf<N>, Error, OutputOf<N>[], unknown[], string | undefined>({
     queryKey: [name, input === skipToken ? null : input, "pages"],
     queryFn:
-      input === skipToken ? skipToken : ({ signal, pageParam }) => read(name, { ...input, cursor: pageParam }, signal),
+      input === skipToken ? skipToken : ({ signal, pageParam }) => readPage(name, { ...input, cursor: pageParam }, signal),
     initialPageParam: undefined,
     getNextPageParam: (page) => page.next_cursor,
     select: (data) => data.pages,
@@ -98,7 +102,7 @@ export function useApiList<N extends ListingName>(
     const entries: EntryOf<N>[] = [];
     let cursor: string | undefined;
     do {
-      const page = await read(name, { ...first, cursor, limit: LARGEST_PAGE }, signal);
+      const page = await readPage(name, { ...first, cursor, limit: LARGEST_PAGE }, signal);
       entries.push(...page.items);
       cursor = page.next_cursor ?? undefined;
     } while (cursor);

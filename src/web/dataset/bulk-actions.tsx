@@ -1,19 +1,20 @@
 import { ArrowRightLeft, Tag, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { humanize, plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
 import { Segmented } from "../ui/fields.tsx";
-import { humanize, plural } from "../ui/format.ts";
 import { Notice } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import type { ItemFilter } from "./filter.ts";
 import { TagsField } from "./tags-field.tsx";
 
 interface BulkProps {
-  selection: ItemFilter & { ids?: string[] };
-  count: number;
+  selection: { task_id: string } & ({ ids: string[] } | { filter: ItemFilter });
+  /** Null for all matches of a search that has not been read to its end. */
+  count: number | null;
   onDone(): void;
 }
 
@@ -40,6 +41,8 @@ export function BulkActions(props: BulkProps): ReactNode {
   );
 }
 
+const itemsIn = (count: number | null): string => (count === null ? "all matching items" : plural(count, "item"));
+
 const reporting = (verb: string, onDone: () => void) => ({
   inlineError: true,
   onSuccess({ changed }: { changed: number }) {
@@ -53,7 +56,14 @@ function TagDialog({ selection, count, onDone, onClose }: BulkDialogProps): Reac
   const [remove, setRemove] = useState<string[]>([]);
   const tag = useApiMutation("tag_items", reporting("Changed the tags of", onDone));
   return (
-    <FormDialog size="small" title={`Tag ${plural(count, "item")}`} submitLabel="Apply" status={tag} onClose={onClose} onSubmit={() => tag.mutate({ ...selection, add, remove })}>
+    <FormDialog
+      size="small"
+      title={`Tag ${itemsIn(count)}`}
+      submitLabel="Apply"
+      status={tag}
+      onClose={onClose}
+      onSubmit={() => tag.mutate({ ...selection, add, remove })}
+    >
       <TagsField label="Add tags" taskId={selection.task_id} initial={[]} onChange={setAdd} />
       <TagsField label="Remove tags" taskId={selection.task_id} initial={[]} onChange={setRemove} />
     </FormDialog>
@@ -68,7 +78,7 @@ function MoveDialog({ selection, count, onDone, onClose }: BulkDialogProps): Rea
   return (
     <FormDialog
       size="small"
-      title={`Move ${plural(count, "item")}`}
+      title={`Move ${itemsIn(count)}`}
       description="Items with the same input move along, so that no input is in two splits."
       submitLabel={`Move to ${to}`}
       status={move}
@@ -76,7 +86,9 @@ function MoveDialog({ selection, count, onDone, onClose }: BulkDialogProps): Rea
       onSubmit={() => move.mutate({ ...selection, to })}
     >
       <Segmented label="Split" value={to} options={SPLITS} onChange={setTo} />
-      {to === "test" && <Notice tone="warning">Items that a prompt was tuned on make test scores look better than they are.</Notice>}
+      {to === "test" && (
+        <Notice tone="warning">Items that a prompt was tuned on make test scores look better than they are.</Notice>
+      )}
     </FormDialog>
   );
 }
@@ -84,7 +96,13 @@ function MoveDialog({ selection, count, onDone, onClose }: BulkDialogProps): Rea
 export function DeleteItemsDialog({ selection, count, onDone, onClose }: BulkDialogProps): ReactNode {
   const remove = useApiMutation("delete_items", reporting("Deleted", onDone));
   return (
-    <ConfirmDialog title={`Delete ${plural(count, "item")}?`} submitLabel="Delete" status={remove} onClose={onClose} onSubmit={() => remove.mutate(selection)}>
+    <ConfirmDialog
+      title={`Delete ${itemsIn(count)}?`}
+      submitLabel="Delete"
+      status={remove}
+      onClose={onClose}
+      onSubmit={() => remove.mutate(selection)}
+    >
       {count === 1 ? "Its" : "Their"} ratings and results are deleted too. It can't be undone.
     </ConfirmDialog>
   );

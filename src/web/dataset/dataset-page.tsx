@@ -1,5 +1,6 @@
 import { Download, Plus, Shuffle, Star, Table2, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { formatCount, humanize, plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
@@ -7,7 +8,6 @@ import { useApiList } from "../api/queries.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
 import { SearchBox, Segmented, Select } from "../ui/fields.tsx";
-import { formatCount, humanize, plural } from "../ui/format.ts";
 import { type MenuItem, MoreMenu } from "../ui/menu.tsx";
 import { Page } from "../ui/page.tsx";
 import { useQueryParams } from "../ui/query-params.ts";
@@ -24,7 +24,7 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
   const [params, setParams] = useQueryParams();
   const [dialog, setDialog] = useState<"add" | "import" | "rate" | "resplit" | null>(null);
   const close = () => setDialog(null);
-  const filter = filterOf(task.id, params);
+  const filter = filterOf(params);
   const openItemId = params.get("item");
   const { total } = task.dataset.counts;
   useDescribePage({
@@ -32,10 +32,12 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
     description: `the dataset of the task "${task.name}" (task_id ${task.id})${describeFilter(filter)}`,
   });
 
+  const { tag, ...conditions } = filter;
   const exportAs = (format: "csv" | "jsonl", name: string): MenuItem => ({
     label: `Export ${isNarrowed(filter) ? "the matching items " : ""}as ${name}`,
     icon: Download,
-    onSelect: () => download("export_items", { ...filter, format }),
+    onSelect: () =>
+      download("export_items", { task_id: task.id, ...conditions, tags: tag ? [tag] : undefined, format }),
   });
   const more = [
     exportAs("csv", "CSV"),
@@ -62,7 +64,11 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
   return (
     <Page layout="fill" title="Dataset" note={total > 0 && plural(total, "item")} actions={actions}>
       {total === 0 ? (
-        <EmptyState icon={Table2} title="No items yet" action={<Button onClick={() => setDialog("import")}>Choose a file</Button>}>
+        <EmptyState
+          icon={Table2}
+          title="No items yet"
+          action={<Button onClick={() => setDialog("import")}>Choose a file</Button>}
+        >
           An item is an input, with the right answer if you have one. Import a spreadsheet or a JSON Lines file, or add
           examples one at a time.
         </EmptyState>
@@ -84,19 +90,44 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
 function Filters({ task, filter }: { task: TaskDetail; filter: ItemFilter }): ReactNode {
   const [params, setParams] = useQueryParams();
   const tags = useApiList("list_tags", { task_id: task.id }).data ?? [];
-  const splits = Split.options.map((value) => ({ value, label: `${humanize(value)} ${formatCount(task.dataset.counts[value])}` }));
+  const splits = Split.options.map((value) => ({
+    value,
+    label: `${humanize(value)} ${formatCount(task.dataset.counts[value])}`,
+  }));
   const tagOptions = tags.map(({ tag, count }) => ({ value: tag, label: `${tag} (${formatCount(count)})` }));
   // A tag that was just taken off its last item is still what the table is filtered by.
-  if (filter.tag && !tags.some(({ tag }) => tag === filter.tag)) tagOptions.push({ value: filter.tag, label: filter.tag });
+  if (filter.tag && !tags.some(({ tag }) => tag === filter.tag))
+    tagOptions.push({ value: filter.tag, label: filter.tag });
   return (
     <search className="flex flex-wrap gap-2 px-6 py-3">
-      <SearchBox label="Search items" className="w-40 max-w-72 flex-1" value={filter.search ?? ""} onChange={(search) => setParams({ search })} />
-      <Segmented label="Split" value={filter.split ?? ""} options={[{ value: "", label: "All" }, ...splits]} onChange={(split) => setParams({ split })} />
+      <SearchBox
+        label="Search items"
+        className="w-40 max-w-72 flex-1"
+        value={filter.search ?? ""}
+        onChange={(search) => setParams({ search })}
+      />
+      <Segmented
+        label="Split"
+        value={filter.split ?? ""}
+        options={[{ value: "", label: "All" }, ...splits]}
+        onChange={(split) => setParams({ split })}
+      />
       {tagOptions.length > 0 && (
-        <Select aria-label="Tag" className="w-40" value={filter.tag ?? ""} options={[{ value: "", label: "Any tag" }, ...tagOptions]} onChange={(tag) => setParams({ tag })} />
+        <Select
+          aria-label="Tag"
+          className="w-40"
+          value={filter.tag ?? ""}
+          options={[{ value: "", label: "Any tag" }, ...tagOptions]}
+          onChange={(tag) => setParams({ tag })}
+        />
       )}
       {(task.dataset.with_output > 0 || filter.rated !== undefined) && (
-        <Select<string> aria-label="Ratings" value={params.get("show") ?? ""} options={SHOWN} onChange={(show) => setParams({ show })} />
+        <Select<string>
+          aria-label="Ratings"
+          value={params.get("show") ?? ""}
+          options={SHOWN}
+          onChange={(show) => setParams({ show })}
+        />
       )}
     </search>
   );

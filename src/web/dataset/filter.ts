@@ -1,3 +1,4 @@
+import type { InputOf } from "../../core/client.ts";
 import { Split } from "../../core/schemas.ts";
 
 export const SHOWN = [
@@ -7,19 +8,11 @@ export const SHOWN = [
 ] as const;
 
 /** Which of a task's items the page is about. The listing, the bulk edits and the exports all take it. */
-export interface ItemFilter {
-  task_id: string;
-  search?: string;
-  split?: Split;
-  tag?: string;
-  rated?: boolean;
-  has_output?: boolean;
-}
+export type ItemFilter = Omit<InputOf<"list_items">, "task_id" | "cursor" | "limit">;
 
-export function filterOf(taskId: string, params: URLSearchParams): ItemFilter {
+export function filterOf(params: URLSearchParams): ItemFilter {
   const show = params.get("show");
   return {
-    task_id: taskId,
     search: params.get("search") || undefined,
     split: Split.safeParse(params.get("split")).data,
     tag: params.get("tag") || undefined,
@@ -28,11 +21,15 @@ export function filterOf(taskId: string, params: URLSearchParams): ItemFilter {
   };
 }
 
-export const isNarrowed = ({ task_id: _, ...conditions }: ItemFilter): boolean =>
-  Object.values(conditions).some((value) => value !== undefined);
+export const isNarrowed = (filter: ItemFilter): boolean => Object.values(filter).some((value) => value !== undefined);
 
 /** The search text is left out: it may be a test item's words, which the assistant must not learn. */
 export function describeFilter({ split, tag, search, rated }: ItemFilter): string {
-  const parts = [split && `the ${split} split`, tag && `the tag "${tag}"`, search && "a search", rated !== undefined && `${rated ? "rated" : "unrated"} outputs`];
+  const parts = [
+    split && `the ${split} split`,
+    tag && `the tag "${tag}"`,
+    search && "a search",
+    rated !== undefined && `${rated ? "rated" : "unrated"} outputs`,
+  ];
   return parts.some(Boolean) ? `, filtered to ${parts.filter(Boolean).join(" and ")}` : "";
 }

@@ -1,12 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { FileUp, LoaderCircle } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { plural } from "../../core/format.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { api } from "../api/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { plural } from "../ui/format.ts";
 import { ErrorNotice } from "../ui/states.tsx";
 import { Findings, splitSummary } from "./import-findings.tsx";
 import { ImportPreviewDialog } from "./import-preview.tsx";
@@ -18,17 +18,31 @@ export function ImportDialog({ task, onClose }: { task: TaskDetail; onClose(): v
 
   if (result) return <Imported result={result} onClose={onClose} />;
   if (upload.data) {
-    return <ImportPreviewDialog task={task} upload={upload.data} onImported={setResult} onBack={upload.reset} onClose={onClose} />;
+    return (
+      <ImportPreviewDialog
+        task={task}
+        upload={upload.data}
+        onImported={setResult}
+        onBack={upload.reset}
+        onClose={onClose}
+      />
+    );
   }
   return (
     <Dialog title="Import a file" description="You see how it will be read before anything is added." onClose={onClose}>
       {/* The input covers the whole box, and a file input takes dropped files by itself. */}
       <div className="relative flex flex-col items-center gap-1 rounded-box border border-dashed border-edge px-6 py-12 text-center outline-primary hover:bg-base-200 has-focus-visible:outline-2">
-        {upload.isPending ? <LoaderCircle className="mb-2 size-6 animate-spin text-muted" /> : <FileUp className="mb-2 size-6 text-muted" />}
+        {upload.isPending ? (
+          <LoaderCircle className="mb-2 size-6 animate-spin text-muted" />
+        ) : (
+          <FileUp className="mb-2 size-6 text-muted" />
+        )}
         <p role="status" className="font-medium wrap-anywhere">
           {upload.isPending ? `Uploading ${upload.variables.name}…` : "Drop a file here, or click to choose one"}
         </p>
-        <p className="text-muted">CSV, TSV, Excel, JSON or JSON Lines, with OpenAI's and promptfoo's layouts among them</p>
+        <p className="text-muted">
+          CSV, TSV, Excel, JSON or JSON Lines, with OpenAI's and promptfoo's layouts among them
+        </p>
         <input
           type="file"
           aria-label="File to import"
@@ -65,7 +79,11 @@ function Imported({ result, onClose }: { result: ImportResult; onClose(): void }
             From {file}: {splitSummary(counts)}.
           </p>
         )}
-        {already_present > 0 && <p>The task already had {plural(already_present, "row")} of {file}.</p>}
+        {already_present > 0 && (
+          <p>
+            The task already had {plural(already_present, "row")} of {file}.
+          </p>
+        )}
         <Findings {...result} />
       </div>
     </Dialog>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
+import { formatCount, plural } from "../../core/format.ts";
 import type { Finding } from "../../core/transfer/imports.ts";
 import type { SplitCounts } from "../../core/workspace/tasks.ts";
-import { formatCount, plural } from "../ui/format.ts";
 import { Notice } from "../ui/states.tsx";
 
 export const splitSummary = ({ train, val, test }: SplitCounts): string =>
@@ -29,7 +29,9 @@ export function Findings({ skipped, warnings, repeated }: FindingsProps): ReactN
     <>
       {skipped.map((finding) => notice(`${plural(finding.count, "row")} skipped. `, finding))}
       {warnings.map((finding) => notice("", finding))}
-      {repeated > 0 && <Notice>{plural(repeated, "row repeats", "rows repeat")} an earlier row. Repeats are kept.</Notice>}
+      {repeated > 0 && (
+        <Notice>{plural(repeated, "row repeats", "rows repeat")} an earlier row. Repeats are kept.</Notice>
+      )}
     </>
   );
 }

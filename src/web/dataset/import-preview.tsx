@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { ImportPreview, ImportResult, Mapping, ReadOptions } from "../../core/transfer/imports.ts";
 import type { InputOf } from "../../core/client.ts";
+import { plural } from "../../core/format.ts";
+import type { ImportPreview, ImportResult, Mapping, ReadOptions } from "../../core/transfer/imports.ts";
 import type { Upload } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { api } from "../api/client.ts";
@@ -10,7 +11,6 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { numberOrUnset, Select, SelectField, TextField } from "../ui/fields.tsx";
-import { plural } from "../ui/format.ts";
 import { ErrorNotice, Loading } from "../ui/states.tsx";
 import { Findings, splitSummary } from "./import-findings.tsx";
 
@@ -32,7 +32,10 @@ const roleOf = (mapping: Mapping, column: string): Role =>
 
 /** A column has one role, and only the input has several columns. */
 function withRole(mapping: Mapping, columns: string[], column: string, role: Role): Mapping {
-  const changed = { ...mapping, input: columns.filter((name) => (name === column ? role === "input" : mapping.input.includes(name))) };
+  const changed = {
+    ...mapping,
+    input: columns.filter((name) => (name === column ? role === "input" : mapping.input.includes(name))),
+  };
   for (const single of SINGLE_ROLES) {
     if (single === role) changed[single] = column;
     else if (changed[single] === column) changed[single] = null;
@@ -48,7 +51,13 @@ interface ImportPreviewDialogProps {
   onClose(): void;
 }
 
-export function ImportPreviewDialog({ task, upload, onImported, onBack, onClose }: ImportPreviewDialogProps): ReactNode {
+export function ImportPreviewDialog({
+  task,
+  upload,
+  onImported,
+  onBack,
+  onClose,
+}: ImportPreviewDialogProps): ReactNode {
   const [reading, setReading] = useState<ReadOptions>({});
   const [chosen, setChosen] = useState<Mapping>();
   const lacksInput = chosen?.input.length === 0;
@@ -177,7 +186,18 @@ const SEPARATORS = [
 
 const ENCODINGS = [
   { value: "", label: "UTF-8" },
-  ...["windows-1252", "windows-1250", "windows-1251", "macintosh", "utf-16le", "utf-16be", "shift_jis", "gb18030", "big5", "euc-kr"].map((value) => ({ value, label: value })),
+  ...[
+    "windows-1252",
+    "windows-1250",
+    "windows-1251",
+    "macintosh",
+    "utf-16le",
+    "utf-16be",
+    "shift_jis",
+    "gb18030",
+    "big5",
+    "euc-kr",
+  ].map((value) => ({ value, label: value })),
 ];
 
 interface ReadingOptionsProps {
@@ -193,8 +213,18 @@ function ReadingOptions({ preview, reading, open, onChange }: ReadingOptionsProp
     <details open={open || sheets.length > 1 || Object.keys(reading).length > 0}>
       <summary className="w-fit text-muted">How the file is read</summary>
       <div className="mt-3 grid grid-cols-4 gap-3">
-        <SelectField label="Encoding" value={reading.encoding ?? ""} options={ENCODINGS} onChange={(encoding) => onChange({ encoding: encoding || undefined })} />
-        <SelectField label="Separator" value={reading.separator ?? ""} options={SEPARATORS} onChange={(separator) => onChange({ separator: separator || undefined })} />
+        <SelectField
+          label="Encoding"
+          value={reading.encoding ?? ""}
+          options={ENCODINGS}
+          onChange={(encoding) => onChange({ encoding: encoding || undefined })}
+        />
+        <SelectField
+          label="Separator"
+          value={reading.separator ?? ""}
+          options={SEPARATORS}
+          onChange={(separator) => onChange({ separator: separator || undefined })}
+        />
         <TextField
           label="Line of the header"
           type="number"
@@ -206,9 +236,19 @@ function ReadingOptions({ preview, reading, open, onChange }: ReadingOptionsProp
           onChange={(line) => onChange({ header_row: numberOrUnset(line) })}
         />
         {sheets.length > 1 ? (
-          <SelectField label="Sheet" value={preview?.sheet ?? ""} options={sheets.map((value) => ({ value, label: value }))} onChange={(sheet) => onChange({ sheet })} />
+          <SelectField
+            label="Sheet"
+            value={preview?.sheet ?? ""}
+            options={sheets.map((value) => ({ value, label: value }))}
+            onChange={(sheet) => onChange({ sheet })}
+          />
         ) : (
-          <TextField label="Sheet or JSON key" placeholder="Find it" value={reading.sheet ?? ""} onChange={(sheet) => onChange({ sheet: sheet || undefined })} />
+          <TextField
+            label="Sheet or JSON key"
+            placeholder="Find it"
+            value={reading.sheet ?? ""}
+            onChange={(sheet) => onChange({ sheet: sheet || undefined })}
+          />
         )}
       </div>
     </details>

@@ -1,15 +1,18 @@
 import { type ReactNode, useState } from "react";
+import { humanize } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { type Example, ExampleDialog } from "../examples/example-dialog.tsx";
 import { SelectField } from "../ui/fields.tsx";
-import { humanize } from "../ui/format.ts";
 import { toast } from "../ui/toast.tsx";
 import { TagsField } from "./tags-field.tsx";
 
-const SPLITS = [{ value: "", label: "By the task's proportions" }, ...Split.options.map((value) => ({ value, label: humanize(value) }))];
+const SPLITS = [
+  { value: "", label: "By the task's proportions" },
+  ...Split.options.map((value) => ({ value, label: humanize(value) })),
+];
 
 interface ItemDialogProps {
   task: TaskDetail;
@@ -33,9 +36,10 @@ export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): Rea
   });
 
   function submit(changes: Example): void {
-    if (item) return update.mutate({ id: item.id, input: changes.input, expected: changes.output, tags });
     const { input = "", output } = { ...start, ...changes };
-    add.mutate({ task_id: task.id, items: [{ input, expected: output ?? undefined, tags, split: Split.safeParse(split).data }] });
+    const added = { input, expected: output ?? undefined, tags, split: Split.safeParse(split).data };
+    if (item) update.mutate({ id: item.id, input: changes.input, expected: changes.output, tags });
+    else add.mutate({ task_id: task.id, items: [added] });
   }
 
   return (

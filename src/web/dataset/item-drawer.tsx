@@ -1,5 +1,6 @@
 import { Pencil, Trash2, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { humanize } from "../../core/format.ts";
 import type { Item, Rating } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
@@ -7,7 +8,6 @@ import { RatingScores } from "../examples/rating.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { humanize } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Exhibit, OutputValue, Value, valueLine } from "../ui/value.tsx";
 import { DeleteItemsDialog } from "./bulk-actions.tsx";
@@ -40,7 +40,9 @@ export function ItemDrawer({ task, itemId, onClose }: ItemDrawerProps): ReactNod
         <Loaded query={query}>{(item) => <ItemDetail item={item} ratings={item.ratings} />}</Loaded>
       </Dialog>
       {dialog === "edit" && <ItemDialog task={task} item={query.data} onClose={close} />}
-      {dialog === "delete" && <DeleteItemsDialog selection={{ task_id: task.id, ids: [itemId] }} count={1} onDone={onClose} onClose={close} />}
+      {dialog === "delete" && (
+        <DeleteItemsDialog selection={{ task_id: task.id, ids: [itemId] }} count={1} onDone={onClose} onClose={close} />
+      )}
     </>
   );
 }
@@ -92,7 +94,15 @@ function RatingExhibit({ item, rating }: { item: Item; rating: Rating }): ReactN
   return (
     <Exhibit
       title={ofLogged ? "Rating of the logged output" : "Rating of another output"}
-      aside={<IconButton small icon={X} label="Remove this rating" busy={remove.isPending} onClick={() => remove.mutate({ id: rating.id })} />}
+      aside={
+        <IconButton
+          small
+          icon={X}
+          label="Remove this rating"
+          busy={remove.isPending}
+          onClick={() => remove.mutate({ id: rating.id })}
+        />
+      }
     >
       <div className="flex flex-col gap-2">
         <RatingScores scores={rating.scores} known={known} />

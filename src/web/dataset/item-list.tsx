@@ -1,9 +1,9 @@
 import { ChevronLeft, ChevronRight, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { formatCount } from "../../core/format.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApi } from "../api/queries.ts";
 import { Button, IconButton } from "../ui/button.tsx";
-import { formatCount } from "../ui/format.ts";
 import { EmptyState, ErrorState, Loading } from "../ui/states.tsx";
 import { BulkActions } from "./bulk-actions.tsx";
 import type { ItemFilter } from "./filter.ts";
@@ -37,7 +37,11 @@ export function ItemList({ task, filter, onOpen }: ItemListProps): ReactNode {
   const select = (next: Place["selected"]) => setPlace({ ...place, selected: next });
   const turnTo = (next: string[]) => setPlace({ ...place, cursors: next });
 
-  const query = useApi("list_items", { ...filter, cursor: cursors.at(-1), limit: PAGE_SIZE }, { keepPrevious: true });
+  const query = useApi(
+    "list_items",
+    { task_id: task.id, ...filter, cursor: cursors.at(-1), limit: PAGE_SIZE },
+    { keepPrevious: true },
+  );
   if (!query.data) return query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <Loading />;
   const { items, total, next_cursor } = query.data;
   if (items.length === 0 && cursors.length === 0) {
@@ -53,7 +57,12 @@ export function ItemList({ task, filter, onOpen }: ItemListProps): ReactNode {
   const stale = query.isPlaceholderData;
   return (
     <>
-      <div key={cursors.length} inert={stale} aria-busy={stale} className="relative min-h-0 flex-1 overflow-y-auto border-t border-line">
+      <div
+        key={cursors.length}
+        inert={stale}
+        aria-busy={stale}
+        className="relative min-h-0 flex-1 overflow-y-auto border-t border-line"
+      >
         <ItemTable
           task={task}
           items={items}
@@ -63,18 +72,18 @@ export function ItemList({ task, filter, onOpen }: ItemListProps): ReactNode {
         />
       </div>
       <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-2 gap-y-1 border-t border-line px-6 py-1.5">
-        {count > 0 && (
+        {count !== 0 && (
           <>
             <span role="status" className="font-medium tabular-nums">
-              {formatCount(count)} selected
+              {count === null ? "All matches" : formatCount(count)} selected
             </span>
-            {count < total && (
+            {count !== total && (
               <Button variant="ghost" className="px-2 text-primary" onClick={() => select("all")}>
-                Select all {formatCount(total)}
+                Select all {total === null ? "matches" : formatCount(total)}
               </Button>
             )}
             <BulkActions
-              selection={selected === "all" ? filter : { task_id: task.id, ids: [...selected] }}
+              selection={selected === "all" ? { task_id: task.id, filter } : { task_id: task.id, ids: [...selected] }}
               count={count}
               onDone={() => setPlace(selected === "all" ? startOf(filterKey) : { ...place, selected: new Set() })}
             />
@@ -82,10 +91,21 @@ export function ItemList({ task, filter, onOpen }: ItemListProps): ReactNode {
         )}
         <div className="ml-auto flex items-center gap-1">
           <span className="mr-1 text-muted tabular-nums">
-            {formatCount(first + Math.min(1, items.length))}–{formatCount(first + items.length)} of {formatCount(total)}
+            {formatCount(first + Math.min(1, items.length))}–{formatCount(first + items.length)}
+            {total !== null && ` of ${formatCount(total)}`}
           </span>
-          <IconButton icon={ChevronLeft} label="Previous page" disabled={cursors.length === 0} onClick={() => turnTo(cursors.slice(0, -1))} />
-          <IconButton icon={ChevronRight} label="Next page" disabled={next_cursor === null} onClick={() => next_cursor && !stale && turnTo([...cursors, next_cursor])} />
+          <IconButton
+            icon={ChevronLeft}
+            label="Previous page"
+            disabled={cursors.length === 0}
+            onClick={() => turnTo(cursors.slice(0, -1))}
+          />
+          <IconButton
+            icon={ChevronRight}
+            label="Next page"
+            disabled={next_cursor === null}
+            onClick={() => next_cursor && !stale && turnTo([...cursors, next_cursor])}
+          />
         </div>
       </div>
     </>

@@ -2,6 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, CircleCheck } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import type { Score } from "../../core/evals/scores.ts";
+import { formatCount } from "../../core/format.ts";
 import { type Item, OVERALL_SCORE } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { read, skipToken, useApi, useApiMutation } from "../api/queries.ts";
@@ -9,7 +10,6 @@ import { RATING_CHOICES, RatingButtons } from "../examples/rating.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Select } from "../ui/fields.tsx";
-import { formatCount } from "../ui/format.ts";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { Exhibit, OutputValue, Value } from "../ui/value.tsx";
 import type { ItemFilter } from "./filter.ts";
@@ -21,8 +21,8 @@ const OVERALL: [Score, Score] = [
 ];
 
 /** The items to rate, as they were when each page was read: one that has just been rated stays, to go back to. */
-function useQueue(filter: ItemFilter, index: number) {
-  const input = { ...filter, rated: filter.rated ?? false, has_output: true };
+function useQueue(task_id: string, filter: ItemFilter, index: number) {
+  const input = { task_id, ...filter, rated: filter.rated ?? false, has_output: true };
   const pages = useInfiniteQuery({
     queryKey: ["rating queue", input],
     queryFn: ({ signal, pageParam }) => read("list_items", { ...input, cursor: pageParam || undefined }, signal),
@@ -38,7 +38,7 @@ function useQueue(filter: ItemFilter, index: number) {
     if (runningOut) fetchNextPage();
   }, [runningOut, fetchNextPage]);
   const finished = pages.isSuccess && !hasNextPage && index >= ids.length;
-  return { pages, ids, finished, total: pages.data?.pages[0]?.total ?? 0 };
+  return { pages, ids, finished, more: hasNextPage };
 }
 
 interface RateDialogProps {
@@ -50,7 +50,7 @@ interface RateDialogProps {
 /** One output at a time. A key rates it and moves on, and the arrow keys go back and forth. */
 export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNode {
   const [index, setIndex] = useState(0);
-  const { pages, ids, finished, total } = useQueue(filter, index);
+  const { pages, ids, finished, more } = useQueue(task.id, filter, index);
   const [id, nextId] = [ids[index], ids[index + 1]];
   const current = useApi("get_item", id ? { id } : skipToken);
   useApi("get_item", nextId ? { id: nextId } : skipToken);
@@ -65,7 +65,12 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
 
   function rate(value: number): void {
     if (!item || item.output === null) return;
-    const input = { item_id: item.id, output: item.output, scores: { ...rating?.scores, [score.key]: value }, note: rating?.note };
+    const input = {
+      item_id: item.id,
+      output: item.output,
+      scores: { ...rating?.scores, [score.key]: value },
+      note: rating?.note,
+    };
     // The next output shows at once. If saving fails, a toast says why and this one comes back.
     save.mutateAsync(input).catch(() => setIndex(index));
     go(1);
@@ -84,7 +89,8 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
     if (event.key === "ArrowRight") go(1);
   }
 
-  const keys = score.type === "five_star" ? "1 to 5" : RATING_CHOICES[score.type].map(({ key }) => key.toUpperCase()).join(" or ");
+  const keys =
+    score.type === "five_star" ? "1 to 5" : RATING_CHOICES[score.type].map(({ key }) => key.toUpperCase()).join(" or ");
   const footer = (
     <>
       <Select
@@ -96,7 +102,7 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
       />
       {!finished && <RatingButtons showKeys score={score} value={rating?.scores[score.key]} onRate={rate} />}
       <span role="status" className="ml-auto text-muted tabular-nums">
-        {id && `${formatCount(index + 1)} of ${formatCount(total)}`}
+        {id && `${formatCount(index + 1)} of ${formatCount(ids.length)}${more ? "+" : ""}`}
       </span>
       <IconButton icon={ChevronLeft} label="Previous output" disabled={index === 0} onClick={() => go(-1)} />
       <IconButton icon={ChevronRight} label="Skip this output" disabled={!id} onClick={() => go(1)} />
@@ -104,15 +110,27 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
   );
 
   return (
-    <Dialog size="large" title="Rate outputs" description={`Press ${keys} to rate and move on. The arrow keys go back or skip.`} footer={footer} onClose={onClose} onKeyDown={onKeyDown}>
+    <Dialog
+      size="large"
+      title="Rate outputs"
+      description={`Press ${keys} to rate and move on. The arrow keys go back or skip.`}
+      footer={footer}
+      onClose={onClose}
+      onKeyDown={onKeyDown}
+    >
       {/* Of a fixed height, so that the buttons stay under the pointer from one output to the next. */}
       <div ref={stage} data-autofocus tabIndex={-1} className="h-[54vh] outline-none">
         {finished ? (
-          <EmptyState icon={CircleCheck} title={total > 0 ? "That was the last one" : "No output here is left to rate"}>
+          <EmptyState
+            icon={CircleCheck}
+            title={ids.length > 0 ? "That was the last one" : "No output here is left to rate"}
+          >
             An eval's calibration view uses ratings to show which judge agrees with you.
           </EmptyState>
         ) : (
-          <Loaded query={id ? current : { ...pages, data: undefined }}>{(shown) => <RatedPair key={shown.id} item={shown} />}</Loaded>
+          <Loaded query={id ? current : { ...pages, data: undefined }}>
+            {(shown) => <RatedPair key={shown.id} item={shown} />}
+          </Loaded>
         )}
       </div>
     </Dialog>

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
+import { humanize, plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
-import { humanize, plural } from "../ui/format.ts";
 import { Notice } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 
@@ -28,7 +28,11 @@ export function ResplitDialog({ task, onClose }: { task: TaskDetail; onClose(): 
       submitLabel="Split again"
       disabled={sum !== 100}
       status={resplit}
-      footer={<span role="status" className="text-error">{sum !== 100 && `Adds up to ${sum}%, not 100%.`}</span>}
+      footer={
+        <span role="status" className="text-error">
+          {sum !== 100 && `Adds up to ${sum}%, not 100%.`}
+        </span>
+      }
       onClose={onClose}
       onSubmit={() => resplit.mutate({ task_id: task.id, proportions })}
     >
@@ -46,7 +50,9 @@ export function ResplitDialog({ task, onClose }: { task: TaskDetail; onClose(): 
           />
         ))}
       </div>
-      <Notice tone="warning">Every item is placed anew, also those that you moved by hand or that a file's column placed.</Notice>
+      <Notice tone="warning">
+        Every item is placed anew, also those that you moved by hand or that a file's column placed.
+      </Notice>
     </FormDialog>
   );
 }

@@ -41,12 +41,29 @@ export function TagsField({ label, taskId, initial, onChange }: TagsFieldProps):
           {tags.map((tag) => (
             <Badge key={tag}>
               <span className="truncate">{tag}</span>
-              <button type="button" aria-label={`Remove ${tag}`} onClick={() => update(tags.filter((other) => other !== tag), typed)}>
+              <button
+                type="button"
+                aria-label={`Remove ${tag}`}
+                onClick={() =>
+                  update(
+                    tags.filter((other) => other !== tag),
+                    typed,
+                  )
+                }
+              >
                 <X className="size-3" />
               </button>
             </Badge>
           ))}
-          <input {...control} list={listId} autoComplete="off" className="h-5 w-20 flex-1" value={typed} onChange={(event) => type(event.target.value)} onKeyDown={onKeyDown} />
+          <input
+            {...control}
+            list={listId}
+            autoComplete="off"
+            className="h-5 w-20 flex-1"
+            value={typed}
+            onChange={(event) => type(event.target.value)}
+            onKeyDown={onKeyDown}
+          />
           <datalist id={listId}>
             {known.map(({ tag }) => (
               <option key={tag} value={tag} />

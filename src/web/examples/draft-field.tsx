@@ -1,9 +1,9 @@
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { humanize } from "../../core/format.ts";
 import { cellText } from "../../core/workspace/template.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { SelectField, TextArea, TextField } from "../ui/fields.tsx";
-import { humanize } from "../ui/format.ts";
 import {
   choicesOf,
   type Draft,
@@ -44,13 +44,16 @@ function ScalarField({ label, draft, onChange, submitted, rows = 1 }: Props<Scal
     onChange: (typed: string) => onChange({ ...draft, text: typed }),
     onBlur: () => setVisited(true),
   };
-  if (shape.kind === "text" || shape.kind === "json") return <TextArea {...field} rows={rows} mono={shape.kind === "json"} />;
+  if (shape.kind === "text" || shape.kind === "json")
+    return <TextArea {...field} rows={rows} mono={shape.kind === "json"} />;
   if (shape.kind === "number") return <TextField {...field} inputMode="decimal" />;
   const options = choicesOf(shape).map((value) => ({
     value: JSON.stringify(value),
     label: shape.kind === "boolean" ? (value ? "Yes" : "No") : cellText(value),
   }));
-  return <SelectField {...field} options={[{ value: "", label: field.optional ? "Not set" : "Choose…" }, ...options]} />;
+  return (
+    <SelectField {...field} options={[{ value: "", label: field.optional ? "Not set" : "Choose…" }, ...options]} />
+  );
 }
 
 function ListField({ label, draft, onChange, submitted }: Props<ListDraft>): ReactNode {

@@ -1,7 +1,7 @@
 import { RE2JS } from "re2js";
+import { plural } from "../../core/format.ts";
 import { isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
 import { cellText } from "../../core/workspace/template.ts";
-import { plural } from "../ui/format.ts";
 import type { GroupShape, ListShape, ScalarShape, Shape } from "./shape.ts";
 
 interface Slot {
@@ -31,10 +31,14 @@ export function draftOf(shape: Shape, original: unknown, required = true): Draft
   }
   if (shape.kind === "group" && (absent || isJsonObject(original))) {
     const stored = new Map(Object.entries(original ?? {}));
-    const fields = shape.properties.map((p) => ({ name: p.name, draft: draftOf(p.shape, stored.get(p.name), p.required) }));
+    const fields = shape.properties.map((p) => ({
+      name: p.name,
+      draft: draftOf(p.shape, stored.get(p.name), p.required),
+    }));
     return { ...slot, kind: "group", shape, fields };
   }
-  const scalar: ScalarShape = shape.kind === "list" || shape.kind === "group" ? { kind: "json", title: shape.title } : shape;
+  const scalar: ScalarShape =
+    shape.kind === "list" || shape.kind === "group" ? { kind: "json", title: shape.title } : shape;
   return { ...slot, kind: "scalar", shape: scalar, text: textOf(scalar, original) };
 }
 
@@ -63,7 +67,10 @@ export function draftValue(draft: Draft): unknown {
   if (draft.kind === "list") return draft.entries.map(draftValue);
   if (draft.kind === "scalar") return parseScalar(draft).value;
   const unknownToTheForm: JsonObject = isJsonObject(draft.original) ? draft.original : {};
-  return { ...unknownToTheForm, ...Object.fromEntries(draft.fields.map((field) => [field.name, draftValue(field.draft)])) };
+  return {
+    ...unknownToTheForm,
+    ...Object.fromEntries(draft.fields.map((field) => [field.name, draftValue(field.draft)])),
+  };
 }
 
 /** What is wrong with this part itself, its children aside. */

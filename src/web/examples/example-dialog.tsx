@@ -76,7 +76,13 @@ export function ExampleDialog({
         />
       )}
       {ask !== "input" && (
-        <DraftField label={outputLabel} rows={3} draft={output} submitted={submitted && takesOutput} onChange={setOutput} />
+        <DraftField
+          label={outputLabel}
+          rows={3}
+          draft={output}
+          submitted={submitted && takesOutput}
+          onChange={setOutput}
+        />
       )}
       {children}
     </FormDialog>

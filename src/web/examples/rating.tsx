@@ -1,9 +1,9 @@
 import { Star } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Score, ScoreType } from "../../core/evals/scores.ts";
+import { humanize } from "../../core/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { humanize } from "../ui/format.ts";
 
 export interface RatingChoice {
   value: number;
@@ -20,7 +20,11 @@ const PASS_FAIL: RatingChoice[] = [
 export const RATING_CHOICES: Record<ScoreType, RatingChoice[]> = {
   pass_fail: PASS_FAIL,
   pass_fail_critical: [...PASS_FAIL, { value: -1, label: "Critical", key: "c" }],
-  five_star: [1, 2, 3, 4, 5].map((value) => ({ value, label: value === 1 ? "1 star" : `${value} stars`, key: `${value}` })),
+  five_star: [1, 2, 3, 4, 5].map((value) => ({
+    value,
+    label: value === 1 ? "1 star" : `${value} stars`,
+    key: `${value}`,
+  })),
 };
 
 interface RatingButtonsProps {
@@ -51,7 +55,9 @@ export function RatingButtons({ score, value, onRate, showKeys }: RatingButtonsP
           ) : (
             <>
               {choice.label}
-              {showKeys && <kbd className="rounded-xs border border-current/30 px-1 font-sans text-xs uppercase">{choice.key}</kbd>}
+              {showKeys && (
+                <kbd className="rounded-xs border border-current/30 px-1 font-sans text-xs uppercase">{choice.key}</kbd>
+              )}
             </>
           )}
         </Button>

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { z } from "zod";
-import type { Project, Task } from "../../core/workspace/tasks.ts";
+import type { Project, Task, TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApiList } from "../api/queries.ts";
 import { createPreference, useStore } from "../ui/store.ts";
 
@@ -21,8 +21,8 @@ export interface Scope {
   projects: Project[];
   project: Project | undefined;
   /** The project's tasks. */
-  tasks: Task[];
-  task: Task | undefined;
+  tasks: TaskDetail[];
+  task: TaskDetail | undefined;
   selectProject(id: string): void;
 }
 

@@ -7,7 +7,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Section } from "../ui/page.tsx";
 import { ShowMore } from "../ui/show-more.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { valueLine } from "../ui/value.tsx";
+import { inputLine } from "../ui/value.tsx";
 
 const PAGE_SIZE = 20;
 
@@ -23,7 +23,10 @@ export function ErrorLog({ job }: { job: Job }): ReactNode {
   }, [unseen, refetch]);
 
   return (
-    <Section title="Error log" description="Faults of the provider or the judge. They count in no score, and can be retried.">
+    <Section
+      title="Error log"
+      description="Faults of the provider or the judge. They count in no score, and can be retried."
+    >
       <Loaded query={pages}>
         {() => (
           <ul className="panel divide-y divide-line">
@@ -44,8 +47,11 @@ function ErrorRow({ error }: { error: JobError }): ReactNode {
     <li className="flex flex-col gap-1 px-3 py-2.5">
       <div className="flex items-center gap-2">
         {item.data ? (
-          <Link href={paths.item(item.data.task_id, item.data.id)} className="flex-1 truncate font-medium hover:text-primary">
-            {valueLine(item.data.input).slice(0, 300) || "An empty input"}
+          <Link
+            href={paths.item(item.data.task_id, item.data.id)}
+            className="flex-1 truncate font-medium hover:text-primary"
+          >
+            {inputLine(item.data.input)}
           </Link>
         ) : (
           <span className="flex-1 text-muted">{item.error ? "An item that can't be read" : "Loading…"}</span>

@@ -33,7 +33,13 @@ export function JobControls({ job, compact, onDeleted }: JobControlsProps): Reac
   const remove = useApiMutation("delete_job", { onSuccess: onDeleted, inlineError: true });
 
   const controls: Control[] = [
-    { label: "Pause", icon: Pause, offered: isActive(status) && job.can_pause, busy: pause.isPending, onClick: () => pause.mutate({ id }) },
+    {
+      label: "Pause",
+      icon: Pause,
+      offered: isActive(status) && job.can_pause,
+      busy: pause.isPending,
+      onClick: () => pause.mutate({ id }),
+    },
     {
       label: "Resume",
       icon: Play,
@@ -65,12 +71,24 @@ export function JobControls({ job, compact, onDeleted }: JobControlsProps): Reac
         );
       })}
       {asking === "cancel" && (
-        <ConfirmDialog title="End this job?" submitLabel="End job" status={cancel} onSubmit={() => cancel.mutate({ id })} onClose={close}>
+        <ConfirmDialog
+          title="End this job?"
+          submitLabel="End job"
+          status={cancel}
+          onSubmit={() => cancel.mutate({ id })}
+          onClose={close}
+        >
           “{jobName(job)}” stops for good. Its results so far are kept, and a later run reuses them.
         </ConfirmDialog>
       )}
       {asking === "delete" && (
-        <ConfirmDialog title="Delete this job?" submitLabel="Delete" status={remove} onSubmit={() => remove.mutate({ id })} onClose={close}>
+        <ConfirmDialog
+          title="Delete this job?"
+          submitLabel="Delete"
+          status={remove}
+          onSubmit={() => remove.mutate({ id })}
+          onClose={close}
+        >
           “{jobName(job)}” and its error log are removed. Its results are kept.
         </ConfirmDialog>
       )}

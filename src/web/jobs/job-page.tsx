@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { formatCost, formatCount, formatDuration, formatMoment, humanize, plural } from "../../core/format.ts";
 import { type Job, jobTitle } from "../../core/jobs/job.ts";
 import { useApi } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
-import { formatCost, formatCount, formatDuration, formatMoment, humanize, plural } from "../ui/format.ts";
 import { MadeBy } from "../ui/made-by.tsx";
 import { Facts, Page } from "../ui/page.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
@@ -53,7 +53,9 @@ function factsOf(job: Job): Record<string, ReactNode> {
     "Run config": task_id && run_config && (
       <Named name={run_config.name} href={paths.runConfig(task_id, run_config.id)} note={runConfigSummary(job)} />
     ),
-    Judge: judge && <Named name={judge.name} note={[algorithmName(judge.algorithm), judge.model].filter(Boolean).join(", ")} />,
+    Judge: judge && (
+      <Named name={judge.name} note={[algorithmName(judge.algorithm), judge.model].filter(Boolean).join(", ")} />
+    ),
     Items: itemsSummary(job),
     "Calls at once": formatCount(job.concurrency),
     Cost: <Named name={usd === null ? "Price unknown" : formatCost(usd)} note={plural(tokens, "token")} />,

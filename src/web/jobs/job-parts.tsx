@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
+import { formatCompact, formatCost, formatCount, formatDuration, humanize, plural } from "../../core/format.ts";
 import type { Job, JobStatus } from "../../core/jobs/job.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
-import { formatCompact, formatCost, formatCount, formatDuration, humanize, plural } from "../ui/format.ts";
 
 const TONES: Record<JobStatus, Tone> = {
   pending: "neutral",
@@ -24,12 +24,21 @@ export function jobName({ type, properties: { eval: evaluation, run_config } }: 
 export function runConfigSummary({ properties: { run_config } }: Job): string | undefined {
   if (!run_config) return undefined;
   const { model, prompt, tool_count, skill_count } = run_config;
-  const parts = [model ?? "Logged outputs", prompt, tool_count && plural(tool_count, "tool"), skill_count && plural(skill_count, "skill")];
+  const parts = [
+    model ?? "Logged outputs",
+    prompt,
+    tool_count && plural(tool_count, "tool"),
+    skill_count && plural(skill_count, "skill"),
+  ];
   return parts.filter(Boolean).join(", ");
 }
 
 export function itemsSummary({ properties: { split, sample, repeats = 1 } }: Job): string {
-  const parts = [split ? `${humanize(split)} split` : "All items", sample && `a sample of ${formatCount(sample)}`, repeats > 1 && `${repeats} repeats`];
+  const parts = [
+    split ? `${humanize(split)} split` : "All items",
+    sample && `a sample of ${formatCount(sample)}`,
+    repeats > 1 && `${repeats} repeats`,
+  ];
   return parts.filter(Boolean).join(", ");
 }
 
@@ -57,7 +66,9 @@ export function JobProgress({ job }: { job: Job }): ReactNode {
           {formatCount(success + error)} of {formatCount(total)}
         </span>
         {error > 0 && <span className="text-error">{plural(error, "error")}</span>}
-        {job.remaining_ms !== null && <span className="ml-auto">{formatDuration(Math.max(1000, job.remaining_ms))} left</span>}
+        {job.remaining_ms !== null && (
+          <span className="ml-auto">{formatDuration(Math.max(1000, job.remaining_ms))} left</span>
+        )}
       </div>
     </div>
   );

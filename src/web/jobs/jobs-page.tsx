@@ -1,13 +1,13 @@
 import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { humanize } from "../../core/format.ts";
 import { type Job, JobStatus } from "../../core/jobs/job.ts";
 import { useApiPages } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useScope } from "../frame/scope.tsx";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Select } from "../ui/fields.tsx";
-import { humanize } from "../ui/format.ts";
 import { Page } from "../ui/page.tsx";
 import { useQueryParams } from "../ui/query-params.ts";
 import { ShowMore } from "../ui/show-more.tsx";
@@ -18,7 +18,10 @@ import { JobControls } from "./job-controls.tsx";
 import { itemsSummary, JobProgress, JobStatusBadge, jobCost, jobName, runConfigSummary } from "./job-parts.tsx";
 import { useLiveCopy } from "./live-copy.ts";
 
-const STATUSES = [{ value: "", label: "Any status" }, ...JobStatus.options.map((value) => ({ value, label: humanize(value) }))];
+const STATUSES = [
+  { value: "", label: "Any status" },
+  ...JobStatus.options.map((value) => ({ value, label: humanize(value) })),
+];
 
 const COLUMNS: Array<Column<Job>> = [
   { header: "Details", cell: (job) => <Details job={job} /> },
@@ -45,11 +48,19 @@ export function JobsPage(): ReactNode {
           aria-label="Project"
           className="w-44"
           value={project_id ?? ""}
-          options={[{ value: "", label: "All projects" }, ...projects.map(({ id, name }) => ({ value: id, label: name }))]}
+          options={[
+            { value: "", label: "All projects" },
+            ...projects.map(({ id, name }) => ({ value: id, label: name })),
+          ]}
           onChange={(project) => setParams({ project })}
         />
       )}
-      <Select aria-label="Status" value={status ?? ""} options={STATUSES} onChange={(value) => setParams({ status: value })} />
+      <Select
+        aria-label="Status"
+        value={status ?? ""}
+        options={STATUSES}
+        onChange={(value) => setParams({ status: value })}
+      />
     </>
   );
 
@@ -73,7 +84,9 @@ export function JobsPage(): ReactNode {
 
 function Details({ job }: { job: Job }): ReactNode {
   const { judge } = job.properties;
-  const summary = [runConfigSummary(job), judge && `Judge: ${judge.name}`, itemsSummary(job)].filter(Boolean).join(" · ");
+  const summary = [runConfigSummary(job), judge && `Judge: ${judge.name}`, itemsSummary(job)]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <>
       <Link href={paths.job(job.id)} className="block truncate font-medium hover:text-primary">
@@ -83,7 +96,9 @@ function Details({ job }: { job: Job }): ReactNode {
         {summary}
       </p>
       {job.message && job.pause_reason !== "user" && (
-        <p className={`line-clamp-2 text-xs wrap-anywhere ${job.status === "failed" ? "text-error" : "text-warning"}`}>{job.message}</p>
+        <p className={`line-clamp-2 text-xs wrap-anywhere ${job.status === "failed" ? "text-error" : "text-warning"}`}>
+          {job.message}
+        </p>
       )}
     </>
   );

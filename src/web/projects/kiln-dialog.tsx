@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
+import { formatCount, humanize } from "../../core/format.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { selectProject } from "../frame/scope.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog, FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
-import { formatCount, humanize } from "../ui/format.ts";
 import { Facts } from "../ui/page.tsx";
 import { Notice } from "../ui/states.tsx";
 
@@ -22,11 +22,11 @@ export function KilnDialog({ onClose }: { onClose(): void }): ReactNode {
   });
 
   if (run.data) {
-    const { counts, left_out } = run.data;
+    const { project_id: _, project_name, left_out, ...counts } = run.data;
     return (
       <Dialog
         size="small"
-        title="The project is imported"
+        title={`Imported “${project_name}”`}
         onClose={onClose}
         footer={
           <Button data-autofocus variant="primary" onClick={onClose}>
@@ -34,13 +34,17 @@ export function KilnDialog({ onClose }: { onClose(): void }): ReactNode {
           </Button>
         }
       >
-        <Facts facts={Object.fromEntries(Object.entries(counts).map(([name, count]) => [humanize(name), formatCount(count)]))} />
+        <Facts
+          facts={Object.fromEntries(
+            Object.entries(counts).map(([name, count]) => [humanize(name), formatCount(count)]),
+          )}
+        />
         {left_out.length > 0 && (
           <Notice className="mt-4">
-            Left out:
+            Left out or changed:
             <ul className="list-disc pl-4">
-              {left_out.map((line) => (
-                <li key={line}>{line}</li>
+              {left_out.map(({ message, count }) => (
+                <li key={message}>{message} <span className="text-muted">({formatCount(count)})</span></li>
               ))}
             </ul>
           </Notice>

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
+import { plural } from "../../core/format.ts";
 import type { Project } from "../../core/workspace/tasks.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { selectProject, useScope } from "../frame/scope.tsx";
 import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
 import { TextArea, TextField } from "../ui/fields.tsx";
-import { plural } from "../ui/format.ts";
 
 export function ProjectDialog({ project, onClose }: { project?: Project; onClose(): void }): ReactNode {
   const [, navigate] = useLocation();
@@ -28,7 +28,9 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
       submitLabel={project ? "Save" : "Create project"}
       status={project ? update : create}
       onClose={onClose}
-      onSubmit={() => (project ? update.mutate({ id: project.id, name, description }) : create.mutate({ name, description }))}
+      onSubmit={() =>
+        project ? update.mutate({ id: project.id, name, description }) : create.mutate({ name, description })
+      }
     >
       <TextField label="Name" required maxLength={200} value={name} onChange={setName} />
       <TextArea label="Description" optional rows={2} value={description} onChange={setDescription} />

@@ -1,28 +1,29 @@
-import { type ReactNode, useRef, useState } from "react";
-import { flushSync } from "react-dom";
+import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import type { Prompt } from "../../core/workspace/prompts.ts";
+import type { Prompt, PromptText } from "../../core/workspace/prompts.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
-import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { TextArea, TextField } from "../ui/fields.tsx";
+import { TextField } from "../ui/fields.tsx";
+import { PromptFields } from "./prompt-fields.tsx";
 
 interface PromptDialogProps {
   task: TaskDetail;
   /** The prompt that is being edited. */
   parent?: Prompt;
+  /** The system text that a new prompt starts with. */
+  seed?: string;
   onClose(): void;
 }
 
-export function PromptDialog({ task, parent, onClose }: PromptDialogProps): ReactNode {
+export function PromptDialog({ task, parent, seed, onClose }: PromptDialogProps): ReactNode {
   const [, navigate] = useLocation();
   const [name, setName] = useState("");
-  const [system, setSystem] = useState(parent?.system ?? "");
-  const [template, setTemplate] = useState(parent?.template ?? "");
-  const templateBox = useRef<HTMLTextAreaElement>(null);
+  const [text, setText] = useState<PromptText>({
+    system: parent?.system ?? seed ?? null,
+    template: parent?.template ?? null,
+  });
   const create = useApiMutation("create_prompt", {
     inlineError: true,
     onSuccess(prompt) {
@@ -30,16 +31,6 @@ export function PromptDialog({ task, parent, onClose }: PromptDialogProps): Reac
       navigate(paths.prompt(task.id, prompt.id));
     },
   });
-
-  function insert(placeholder: string): void {
-    const box = templateBox.current;
-    if (!box) return;
-    const { selectionStart: from, selectionEnd: to } = box;
-    flushSync(() => setTemplate(template.slice(0, from) + placeholder + template.slice(to)));
-    box.focus();
-    box.setSelectionRange(from + placeholder.length, from + placeholder.length);
-  }
-
   return (
     <FormDialog
       title={parent ? `Edit “${parent.name}”` : "New prompt"}
@@ -48,34 +39,18 @@ export function PromptDialog({ task, parent, onClose }: PromptDialogProps): Reac
       status={create}
       onClose={onClose}
       onSubmit={() =>
-        create.mutate({
-          task_id: task.id,
-          parent_id: parent?.id,
-          name: name.trim() || undefined,
-          system: system || null,
-          template: template || null,
-        })
+        create.mutate({ task_id: task.id, parent_id: parent?.id, name: name.trim() || undefined, ...text })
       }
     >
-      <TextField label="Name" optional maxLength={200} placeholder={parent && "What is different about it"} value={name} onChange={setName} />
-      <TextArea label="System" optional rows={6} value={system} onChange={setSystem} />
-      <TextArea
-        ref={templateBox}
-        label="User message"
+      <PromptFields task={task} text={text} onChange={setText} />
+      <TextField
+        label="Name"
         optional
-        rows={4}
-        hint="Left empty, the item's input is sent as it is."
-        value={template}
-        onChange={setTemplate}
+        maxLength={200}
+        placeholder={parent && "What is different about it"}
+        value={name}
+        onChange={setName}
       />
-      <div className="-mt-2 flex flex-wrap items-center gap-1.5">
-        <span className="text-xs text-muted">Insert</span>
-        {[...new Set([...task.dataset.columns, WHOLE_INPUT])].map((column) => (
-          <Button key={column} small className="font-mono" onClick={() => insert(`{{${column}}}`)}>
-            {`{{${column}}}`}
-          </Button>
-        ))}
-      </div>
     </FormDialog>
   );
 }

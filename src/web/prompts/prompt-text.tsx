@@ -39,7 +39,10 @@ function Template({ template }: { template: string | null }): ReactNode {
         typeof part === "string" ? (
           part
         ) : (
-          <span key={index} className="rounded-xs bg-primary/10 font-medium text-primary">{`{{${part.variable}}}`}</span>
+          <span
+            key={index}
+            className="rounded-xs bg-primary/10 font-medium text-primary"
+          >{`{{${part.variable}}}`}</span>
         ),
       )}
     </div>

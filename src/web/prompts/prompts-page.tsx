@@ -1,15 +1,15 @@
 import { FileText, Pencil, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Prompt } from "../../core/workspace/prompts.ts";
+import { plural } from "../../core/format.ts";
+import type { Prompt, PromptDetail } from "../../core/workspace/prompts.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApi, useApiList } from "../api/queries.ts";
+import { skipToken, useApi, useApiList } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
-import { plural } from "../ui/format.ts";
 import { authorName } from "../ui/made-by.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
@@ -22,7 +22,7 @@ export function PromptsPage({ task, promptId }: { task: TaskDetail; promptId?: s
   const [creating, setCreating] = useState(false);
   const prompts = useApiList("list_prompts", { task_id: task.id });
   const runConfigs = useApiList("list_run_configs", { task_id: task.id }).data ?? [];
-  const family: Family<Prompt> = {
+  const family: Family<PromptDetail> = {
     versions: newestFirst(prompts.data ?? []),
     hrefOf: (id) => paths.prompt(task.id, id),
     defaultId: runConfigs.find(({ id }) => id === task.default_run_config_id)?.prompt_id,
@@ -59,7 +59,9 @@ export function PromptsPage({ task, promptId }: { task: TaskDetail; promptId?: s
           </VersionBrowser>
         )}
       </Loaded>
-      {creating && <PromptDialog task={task} onClose={() => setCreating(false)} />}
+      {creating && (
+        <PromptDialog task={task} seed={currentId ? undefined : task.instruction} onClose={() => setCreating(false)} />
+      )}
     </Page>
   );
 }
@@ -67,18 +69,18 @@ export function PromptsPage({ task, promptId }: { task: TaskDetail; promptId?: s
 interface OpenPromptProps {
   task: TaskDetail;
   id: string;
-  family: Family<Prompt>;
+  family: Family<PromptDetail>;
   runConfigs: RunConfig[];
 }
 
 function OpenPrompt({ task, id, family, runConfigs }: OpenPromptProps): ReactNode {
   const [dialog, setDialog] = useState<"edit" | "run-config" | null>(null);
   const close = () => setDialog(null);
-  // The listing's copy shows at once, while the server looks through the held-out items for quotes.
-  const detail = useApi("get_prompt", { id });
   const listed = family.versions.find((prompt) => prompt.id === id);
+  // One that was made a moment ago is not in the listing yet.
+  const fetched = useApi("get_prompt", listed ? skipToken : { id });
   return (
-    <Loaded query={{ ...detail, data: listed ?? detail.data }}>
+    <Loaded query={{ ...fetched, data: listed ?? fetched.data }}>
       {(prompt) => (
         <>
           <VersionHeader version={prompt} family={family}>
@@ -86,7 +88,7 @@ function OpenPrompt({ task, id, family, runConfigs }: OpenPromptProps): ReactNod
               Edit
             </Button>
           </VersionHeader>
-          <QuotesWarning taskId={task.id} quotes={detail.data?.quotes} />
+          <QuotesWarning taskId={task.id} quotes={prompt.quotes} />
           <ComparedTexts prompt={prompt} prompts={family.versions} />
           <Section
             title="Run configs that use it"
@@ -127,7 +129,8 @@ function ComparedTexts({ prompt, prompts }: { prompt: Prompt; prompts: Prompt[] 
 }
 
 function RunConfigLinks({ runConfigs }: { runConfigs: RunConfig[] }): ReactNode {
-  if (runConfigs.length === 0) return <p className="text-muted">None yet. Pair it with a model to try it or evaluate it.</p>;
+  if (runConfigs.length === 0)
+    return <p className="text-muted">None yet. Pair it with a model to try it or evaluate it.</p>;
   return (
     <ul className="panel divide-y divide-line">
       {runConfigs.map((config) => (

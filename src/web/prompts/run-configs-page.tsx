@@ -1,6 +1,7 @@
 import { Download, Pencil, Plus, SlidersHorizontal, Star } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
+import { formatCount } from "../../core/format.ts";
 import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
@@ -9,7 +10,6 @@ import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { TryPanel } from "../tasks/try-panel.tsx";
 import { Button } from "../ui/button.tsx";
-import { formatCount } from "../ui/format.ts";
 import { Facts, Page } from "../ui/page.tsx";
 import { EmptyState, Loaded, Notice } from "../ui/states.tsx";
 import { PromptTexts, QuotesWarning } from "./prompt-text.tsx";
@@ -79,7 +79,9 @@ function OpenRunConfig({ task, id, family }: { task: TaskDetail; id: string; fam
               <Notice>This was imported with its results. To run it here, edit it and choose a model.</Notice>
             )}
             {config.kind === "logged" ? (
-              <Notice>This stands for the outputs that your own application logged. Evaluating it generates nothing.</Notice>
+              <Notice>
+                This stands for the outputs that your own application logged. Evaluating it generates nothing.
+              </Notice>
             ) : (
               <Settings config={config} parent={byId(config.parent_id)} />
             )}
@@ -98,7 +100,11 @@ function Actions({ task, config }: { task: TaskDetail; config: RunConfig }): Rea
   return (
     <>
       {task.default_run_config_id !== config.id && (
-        <Button icon={Star} busy={setDefault.isPending} onClick={() => setDefault.mutate({ id: task.id, run_config_id: config.id })}>
+        <Button
+          icon={Star}
+          busy={setDefault.isPending}
+          onClick={() => setDefault.mutate({ id: task.id, run_config_id: config.id })}
+        >
           Make default
         </Button>
       )}
@@ -117,7 +123,14 @@ function Actions({ task, config }: { task: TaskDetail; config: RunConfig }): Rea
   );
 }
 
-function settingsOf({ model, base_url, prompt_name, parameters, tools, skills }: RunConfig): Record<string, string | null> {
+function settingsOf({
+  model,
+  base_url,
+  prompt_name,
+  parameters,
+  tools,
+  skills,
+}: RunConfig): Record<string, string | null> {
   const names = (things: Array<{ name: string }>) => things.map(({ name }) => name).join(", ") || "None";
   return {
     Model: model,

@@ -1,6 +1,6 @@
+import { formatCompact } from "../../core/format.ts";
 import type { Price } from "../../core/models/model.ts";
 import type { AvailableModel } from "../../core/models/providers.ts";
-import { formatCompact } from "../ui/format.ts";
 
 const rate = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
 

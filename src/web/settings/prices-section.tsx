@@ -1,13 +1,13 @@
 import { Boxes, Pencil, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
+import { formatCompact, formatCount } from "../../core/format.ts";
 import type { AvailableModel, ModelOverride } from "../../core/models/providers.ts";
 import { useApi } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { SearchBox } from "../ui/fields.tsx";
-import { formatCompact, formatCount } from "../ui/format.ts";
 import { Section } from "../ui/page.tsx";
 import { EmptyState, Loaded, Notice } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";

@@ -1,11 +1,11 @@
 import { Check, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { plural } from "../../core/format.ts";
 import type { Provider } from "../../core/models/providers.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
-import { plural } from "../ui/format.ts";
 import { Section } from "../ui/page.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
 import { ProviderDialog } from "./provider-dialog.tsx";

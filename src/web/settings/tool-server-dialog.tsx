@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
+import { plural } from "../../core/format.ts";
 import type { ToolConnection, ToolSecrets, ToolServer } from "../../core/workspace/tools.ts";
 import { api } from "../api/client.ts";
 import { refreshQueries, useWrite } from "../api/queries.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Segmented, TextArea, TextField } from "../ui/fields.tsx";
-import { plural } from "../ui/format.ts";
 import { toast } from "../ui/toast.tsx";
 
 const TRANSPORTS = [

@@ -1,11 +1,11 @@
 import { Plus, Wrench } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { plural } from "../../core/format.ts";
 import type { ToolServer } from "../../core/workspace/tools.ts";
 import { useApiList, useApiMutation } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
-import { plural } from "../ui/format.ts";
 import { Facts, Section } from "../ui/page.tsx";
 import { EmptyState, ErrorNotice, Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";

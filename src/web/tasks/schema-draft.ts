@@ -19,9 +19,7 @@ export interface FieldDraft {
 }
 
 export type SchemaDraft =
-  | { mode: "text" }
-  | { mode: "fields"; fields: FieldDraft[]; kept: JsonObject }
-  | { mode: "json"; text: string };
+  { mode: "text" } | { mode: "fields"; fields: FieldDraft[]; kept: JsonObject } | { mode: "json"; text: string };
 
 let lastKey = 0;
 
@@ -40,7 +38,11 @@ export function schemaDraftOf(schema: JsonObject | null): SchemaDraft {
 
 function fieldsOf({ properties, required }: JsonObject): FieldDraft[] {
   return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) =>
-    fieldOf(name, isJsonObject(schema) ? schema : schema ? {} : { not: {} }, Array.isArray(required) && required.includes(name)),
+    fieldOf(
+      name,
+      isJsonObject(schema) ? schema : schema ? {} : { not: {} },
+      Array.isArray(required) && required.includes(name),
+    ),
   );
 }
 

@@ -57,10 +57,20 @@ export function SchemaEditor({ label, draft, onChange, submitted }: SchemaEditor
   }
 
   return (
-    <fieldset aria-label={label} aria-invalid={problem ? true : undefined} tabIndex={-1} className="flex min-w-0 flex-col gap-2 outline-none">
+    <fieldset
+      aria-label={label}
+      aria-invalid={problem ? true : undefined}
+      tabIndex={-1}
+      className="flex min-w-0 flex-col gap-2 outline-none"
+    >
       <div className="flex items-center justify-between gap-2">
         <h3 className="font-medium">{label}</h3>
-        <Segmented label={`Form of the ${label.toLowerCase()}`} value={draft.mode} options={MODES} onChange={switchTo} />
+        <Segmented
+          label={`Form of the ${label.toLowerCase()}`}
+          value={draft.mode}
+          options={MODES}
+          onChange={switchTo}
+        />
       </div>
       {draft.mode === "fields" && (
         <div className="rounded-box border border-line bg-base-200 p-3">
@@ -154,7 +164,12 @@ function FieldRow({ field, title, onChange, onRemove }: FieldRowProps): ReactNod
       {(field.type === "enum" || field.type === "object") && (
         <div className="mb-1 ml-2 border-l-2 border-edge pl-3">
           {field.type === "enum" ? (
-            <TextArea label="Choices, one to a line" rows={2} value={field.choices} onChange={(choices) => onChange({ choices })} />
+            <TextArea
+              label="Choices, one to a line"
+              rows={2}
+              value={field.choices}
+              onChange={(choices) => onChange({ choices })}
+            />
           ) : (
             <FieldList fields={field.fields} onChange={(fields) => onChange({ fields })} />
           )}

@@ -17,7 +17,9 @@ const innermost = (shape: Shape): Shape => (shape.kind === "list" ? innermost(sh
 /** A schema in words. */
 export function SchemaView({ schema }: { schema: JsonObject }): ReactNode {
   const shape = shapeOf(schema);
-  return <Properties properties={shape.kind === "group" ? shape.properties : [{ name: "value", required: true, shape }]} />;
+  return (
+    <Properties properties={shape.kind === "group" ? shape.properties : [{ name: "value", required: true, shape }]} />
+  );
 }
 
 function Properties({ properties }: { properties: Property[] }): ReactNode {

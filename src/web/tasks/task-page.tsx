@@ -1,6 +1,7 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
+import { formatCount, plural } from "../../core/format.ts";
 import type { JsonObject } from "../../core/workspace/json.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
@@ -9,7 +10,6 @@ import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
-import { formatCount, plural } from "../ui/format.ts";
 import { MoreMenu } from "../ui/menu.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { SchemaView } from "./schema-view.tsx";
@@ -26,7 +26,10 @@ export function TaskPage({ task }: { task: TaskDetail }): ReactNode {
 
   const actions = (
     <>
-      <MoreMenu label="Task actions" items={[{ label: "Delete task", icon: Trash2, danger: true, onSelect: () => setDialog("delete") }]} />
+      <MoreMenu
+        label="Task actions"
+        items={[{ label: "Delete task", icon: Trash2, danger: true, onSelect: () => setDialog("delete") }]}
+      />
       <Button icon={Pencil} onClick={() => setDialog("edit")}>
         Edit
       </Button>
@@ -52,7 +55,8 @@ export function TaskPage({ task }: { task: TaskDetail }): ReactNode {
           onClose={close}
           onSubmit={() => remove.mutate({ id: task.id })}
         >
-          This deletes its {plural(task.dataset.counts.total, "item")}, and all of its prompts, evals and results. It can't be undone.
+          This deletes its {plural(task.dataset.counts.total, "item")}, and all of its prompts, evals and results. It
+          can't be undone.
         </ConfirmDialog>
       )}
     </Page>
@@ -69,7 +73,12 @@ function Contents({ task, runConfigs }: { task: TaskDetail; runConfigs: RunConfi
       <Tile label="Items" count={total} href={paths.dataset(task.id)} next="Import a file or add an example">
         {formatCount(train)} train · {formatCount(val)} val · {formatCount(test)} test
       </Tile>
-      <Tile label="Run configs" count={runConfigs?.length} href={paths.runConfigs(task.id)} next="Pair a prompt with a model">
+      <Tile
+        label="Run configs"
+        count={runConfigs?.length}
+        href={paths.runConfigs(task.id)}
+        next="Pair a prompt with a model"
+      >
         {standard ? `Default: ${standard.name}` : "No default chosen"}
       </Tile>
       <Tile label="Evals" count={evals?.length} href={paths.evals(task.id)} next="Say how outputs are scored">
@@ -112,7 +121,9 @@ function SchemaSection({ title, schema, columns = [] }: SchemaSectionProps): Rea
         {schema ? (
           <SchemaView schema={schema} />
         ) : (
-          <p className="text-muted wrap-anywhere">{columns.length > 1 ? `Columns: ${columns.join(", ")}` : "Plain text"}</p>
+          <p className="text-muted wrap-anywhere">
+            {columns.length > 1 ? `Columns: ${columns.join(", ")}` : "Plain text"}
+          </p>
         )}
       </div>
     </Section>

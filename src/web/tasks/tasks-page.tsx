@@ -1,15 +1,15 @@
 import { FolderInput, Pencil, Plus, Shapes, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import type { Task } from "../../core/workspace/tasks.ts";
-import { useApi, useApiList } from "../api/queries.ts";
+import { formatCount } from "../../core/format.ts";
+import type { TaskDetail } from "../../core/workspace/tasks.ts";
+import { useApiList } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useScope } from "../frame/scope.tsx";
 import { useDescribePage } from "../frame/viewing.ts";
 import { KilnDialog } from "../projects/kiln-dialog.tsx";
 import { DeleteProjectDialog, ProjectDialog } from "../projects/project-dialogs.tsx";
 import { Button } from "../ui/button.tsx";
-import { formatCount } from "../ui/format.ts";
 import { MoreMenu } from "../ui/menu.tsx";
 import { Page } from "../ui/page.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
@@ -17,7 +17,7 @@ import { type Column, Table } from "../ui/table.tsx";
 import { TimeAgo } from "../ui/time.tsx";
 import { TaskDialog } from "./task-dialog.tsx";
 
-const COLUMNS: Array<Column<Task>> = [
+const COLUMNS: Array<Column<TaskDetail>> = [
   {
     header: "Task",
     cell: (task) => (
@@ -27,15 +27,18 @@ const COLUMNS: Array<Column<Task>> = [
       </Link>
     ),
   },
-  { header: "Output", className: "w-28 text-muted", cell: (task) => (task.output_schema ? "Structured" : "Plain text") },
-  { header: "Items", className: "w-24 text-right tabular-nums", cell: (task) => <ItemCount task={task} /> },
+  {
+    header: "Output",
+    className: "w-28 text-muted",
+    cell: (task) => (task.output_schema ? "Structured" : "Plain text"),
+  },
+  {
+    header: "Items",
+    className: "w-24 text-right tabular-nums",
+    cell: (task) => formatCount(task.dataset.counts.total),
+  },
   { header: "Created", className: "w-32 text-right text-muted", cell: (task) => <TimeAgo at={task.created_at} /> },
 ];
-
-function ItemCount({ task }: { task: Task }): ReactNode {
-  const detail = useApi("get_task", { id: task.id }).data;
-  return detail && formatCount(detail.dataset.counts.total);
-}
 
 export function TasksPage(): ReactNode {
   const { project, tasks } = useScope();
@@ -44,7 +47,9 @@ export function TasksPage(): ReactNode {
   const close = () => setDialog(null);
   useDescribePage({
     label: "Tasks",
-    description: project ? `the tasks of the project "${project.name}" (project_id ${project.id})` : "an empty workspace",
+    description: project
+      ? `the tasks of the project "${project.name}" (project_id ${project.id})`
+      : "an empty workspace",
   });
 
   const actions = (

@@ -114,7 +114,7 @@ export interface Option<Value extends string = string> {
 interface Choice<Value extends string> {
   value: Value;
   options: ReadonlyArray<Option<Value>>;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 type SelectProps<Value extends string> = Choice<Value> & Omit<ComponentProps<"select">, "value" | "onChange">;

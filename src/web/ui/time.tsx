@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { formatAgo, formatMoment } from "./format.ts";
+import { formatAgo, formatMoment } from "../../core/format.ts";
 
 export function TimeAgo({ at }: { at: number }): ReactNode {
   return (

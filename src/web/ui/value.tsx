@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
+import { humanize } from "../../core/format.ts";
 import { isTooDeep } from "../../core/limits.ts";
+import type { ItemInput } from "../../core/workspace/items.ts";
 import { isJsonObject } from "../../core/workspace/json.ts";
-import { humanize } from "./format.ts";
 
 /** The object or list that a text spells in JSON. Undefined for other texts, and where parsing would change digits. */
 export function parseStructured(text: string): object | undefined {
@@ -70,8 +71,27 @@ export function valueLine(value: unknown): string {
     .join(" · ");
 }
 
+const LINE_LENGTH = 300;
+
+/** An input's values on one line. Its columns' names are the same in every row, and would only crowd them out. */
+export function inputLine(input: ItemInput): string {
+  const line = isJsonObject(input) ? Object.values(input).map(valueLine).join(" · ") : valueLine(input);
+  return line.trim().slice(0, LINE_LENGTH) || "An empty input";
+}
+
+export const outputLine = (text: string | null): string =>
+  text === null ? "" : valueLine(parseStructured(text) ?? text).slice(0, LINE_LENGTH);
+
 /** A titled box for a text that a user or a model wrote. */
-export function Exhibit({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }): ReactNode {
+export function Exhibit({
+  title,
+  aside,
+  children,
+}: {
+  title: string;
+  aside?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   return (
     <div className="flex min-w-0 flex-col gap-1">
       <div className="flex min-h-6 items-center justify-between gap-2">

@@ -1,0 +1,121 @@
+import { type ReactNode, useState } from "react";
+import { useLocation } from "wouter";
+import type { PromptText } from "../../core/workspace/prompts.ts";
+import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS, type RunConfig } from "../../core/workspace/run-configs.ts";
+import type { TaskDetail } from "../../core/workspace/tasks.ts";
+import { useApiList, useApiMutation } from "../api/queries.ts";
+import { paths } from "../frame/paths.ts";
+import { ModelField } from "../settings/model-field.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { numberOrUnset, Segmented, SelectField, TextField } from "../ui/fields.tsx";
+import { type Equipment, EquipmentFields } from "./equipment-fields.tsx";
+import { PromptFields } from "./prompt-fields.tsx";
+import { newestFirst, versionLabel } from "./versions.tsx";
+
+const NEW_PROMPT = "";
+
+const KINDS = [
+  { value: "model", label: "Call a model" },
+  { value: "logged", label: "Use the logged outputs" },
+] as const;
+
+interface RunConfigDialogProps {
+  task: TaskDetail;
+  /** The run config that is being edited. */
+  parent?: RunConfig;
+  promptId?: string;
+  /** By default the new run config's page opens. */
+  onCreated?(config: RunConfig): void;
+  onClose(): void;
+}
+
+export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: RunConfigDialogProps): ReactNode {
+  const [, navigate] = useLocation();
+  const prompts = newestFirst(useApiList("list_prompts", { task_id: task.id }).data ?? []);
+  const [kind, setKind] = useState<"model" | "logged">("model");
+  const [name, setName] = useState("");
+  const [model, setModel] = useState(parent?.kind === "model" ? (parent.model ?? "") : "");
+  const [chosenPrompt, setChosenPrompt] = useState(promptId ?? parent?.prompt_id);
+  const [written, setWritten] = useState<PromptText>();
+  const [numbers, setNumbers] = useState(() => numbersOf(parent));
+  const [equipment, setEquipment] = useState<Equipment>({});
+
+  const prompt_id = chosenPrompt ?? prompts[0]?.id ?? NEW_PROMPT;
+  const text = written ??
+    prompts.find(({ id }) => id === parent?.prompt_id) ?? { system: task.instruction, template: null };
+  const outcome = {
+    inlineError: true,
+    onSuccess(config: RunConfig) {
+      onClose();
+      if (onCreated) onCreated(config);
+      else navigate(paths.runConfig(task.id, config.id));
+    },
+  };
+  const create = useApiMutation("create_run_config", outcome);
+  const derive = useApiMutation("derive_run_config", outcome);
+
+  function submit(): void {
+    const named = { name: name.trim() || undefined };
+    const settings = {
+      ...named,
+      ...equipment,
+      ...(prompt_id === NEW_PROMPT ? { system: text.system, template: text.template } : { prompt_id }),
+      model: model.trim(),
+      parameters: Object.fromEntries(Object.entries(numbers).map(([key, typed]) => [key, numberOrUnset(typed)])),
+    };
+    if (kind === "logged") create.mutate({ task_id: task.id, kind, ...named });
+    else if (parent) derive.mutate({ id: parent.id, ...settings });
+    else create.mutate({ task_id: task.id, ...settings });
+  }
+
+  const number = (key: keyof typeof numbers, fallback: string | number) => ({
+    type: "number",
+    placeholder: String(parent?.parameters[key] ?? fallback),
+    value: numbers[key],
+    onChange: (typed: string) => setNumbers({ ...numbers, [key]: typed }),
+  });
+
+  return (
+    <FormDialog
+      title={parent ? `Edit “${parent.name}”` : "New run config"}
+      description={parent && "This makes a new version. The old one stays, with its results."}
+      submitLabel={parent ? "Save as a new version" : "Create run config"}
+      disabled={kind === "model" && model.trim() === ""}
+      status={parent ? derive : create}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {!parent && task.dataset.with_output > 0 && (
+        <Segmented label="Source of the outputs" value={kind} options={KINDS} onChange={setKind} />
+      )}
+      {kind === "model" && (
+        <>
+          <ModelField label="Model" value={model} onChange={setModel} />
+          <SelectField
+            label="Prompt"
+            value={prompt_id}
+            options={[
+              ...prompts.map((prompt) => ({ value: prompt.id, label: versionLabel(prompt) })),
+              { value: NEW_PROMPT, label: "Write a new prompt" },
+            ]}
+            onChange={setChosenPrompt}
+          />
+          {prompt_id === NEW_PROMPT && <PromptFields task={task} text={text} onChange={setWritten} />}
+          <div className="grid grid-cols-4 gap-3">
+            <TextField label="Temperature" min={0} max={2} step="any" {...number("temperature", "Default")} />
+            <TextField label="Top p" min={0} max={1} step="any" {...number("top_p", "Default")} />
+            <TextField label="Output limit" min={1} {...number("max_tokens", DEFAULT_MAX_TOKENS)} />
+            <TextField label="Tool rounds" min={1} max={50} {...number("max_rounds", DEFAULT_MAX_ROUNDS)} />
+          </div>
+          <EquipmentFields parent={parent} value={equipment} onChange={setEquipment} />
+        </>
+      )}
+      <TextField label="Name" optional maxLength={200} value={name} onChange={setName} />
+    </FormDialog>
+  );
+}
+
+function numbersOf(config: RunConfig | undefined) {
+  const { temperature = "", top_p = "", max_tokens = "", max_rounds = "" } = config?.parameters ?? {};
+  return { temperature: `${temperature}`, top_p: `${top_p}`, max_tokens: `${max_tokens}`, max_rounds: `${max_rounds}` };
+}

@@ -1,0 +1,111 @@
+import { useMutation } from "@tanstack/react-query";
+import { Play, Plus, RotateCw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { OutputOf } from "../../core/client.ts";
+import { formatCost, formatDuration, plural } from "../../core/format.ts";
+import type { ItemInput } from "../../core/workspace/items.ts";
+import type { RunConfig } from "../../core/workspace/run-configs.ts";
+import type { TaskDetail } from "../../core/workspace/tasks.ts";
+import { api } from "../api/client.ts";
+import { ItemDialog } from "../dataset/item-dialog.tsx";
+import { ExampleDialog } from "../examples/example-dialog.tsx";
+import { OutputView } from "../examples/output-view.tsx";
+import { RunConfigDialog } from "../prompts/run-config-dialog.tsx";
+import { Button } from "../ui/button.tsx";
+import { Select } from "../ui/fields.tsx";
+import { Section } from "../ui/page.tsx";
+import { ErrorNotice, Loading } from "../ui/states.tsx";
+import { Exhibit, Value } from "../ui/value.tsx";
+
+/** Runs one of `runConfigs` on one input. Nothing is stored unless the user saves it as an example. */
+export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: RunConfig[] }): ReactNode {
+  const runnable = runConfigs.filter(({ kind }) => kind === "model");
+  const [chosenId, setChosenId] = useState(task.default_run_config_id);
+  const config = runnable.find(({ id }) => id === chosenId) ?? runnable.at(-1);
+  const [dialog, setDialog] = useState<"input" | "save" | "run-config" | null>(null);
+  const close = () => setDialog(null);
+  const trial = useMutation({
+    mutationFn: (request: { id: string; input: ItemInput }) => api.call("try_run_config", request),
+  });
+  const input = trial.variables?.input;
+
+  const actions = config ? (
+    <>
+      {runnable.length > 1 && (
+        <Select
+          aria-label="Run config to try"
+          className="w-52"
+          value={config.id}
+          options={runnable.map(({ id, name }) => ({ value: id, label: name }))}
+          onChange={setChosenId}
+        />
+      )}
+      <Button icon={Play} onClick={() => setDialog("input")}>
+        {input === undefined ? "Enter an input" : "Change the input"}
+      </Button>
+    </>
+  ) : (
+    <Button icon={Plus} onClick={() => setDialog("run-config")}>
+      New run config
+    </Button>
+  );
+
+  return (
+    <Section
+      title="Try it"
+      description={config ? "One input, not scored or stored." : "This needs a run config: a model with a prompt."}
+      actions={actions}
+    >
+      {config && input !== undefined && (
+        <div className="panel flex flex-col gap-3 p-4">
+          <Exhibit title="Input">
+            <Value value={input} />
+          </Exhibit>
+          {trial.isPending && <Loading label="Waiting for the model" />}
+          <ErrorNotice error={trial.error} />
+          {trial.data && <OutputView output={trial.data.output} />}
+          <div className="flex flex-wrap items-center gap-2">
+            <p role="status" className="flex-1 text-xs text-muted">
+              {trial.data &&
+                trialSummary(
+                  runnable.find(({ id }) => id === trial.variables.id),
+                  trial.data,
+                )}
+            </p>
+            {trial.data && <Button onClick={() => setDialog("save")}>Save as an example</Button>}
+            <Button icon={RotateCw} busy={trial.isPending} onClick={() => trial.mutate({ id: config.id, input })}>
+              Run again
+            </Button>
+          </div>
+        </div>
+      )}
+      {config && dialog === "input" && (
+        <ExampleDialog
+          task={task}
+          ask="input"
+          initial={{ input }}
+          title={`Try “${config.name}”`}
+          submitLabel="Run"
+          onClose={close}
+          onSubmit={(example) => {
+            close();
+            trial.mutate({ id: config.id, input: example.input ?? input ?? "" });
+          }}
+        />
+      )}
+      {dialog === "save" && (
+        <ItemDialog task={task} start={{ input, output: trial.data?.output.text }} onClose={close} />
+      )}
+      {dialog === "run-config" && <RunConfigDialog task={task} onClose={close} />}
+    </Section>
+  );
+}
+
+function trialSummary(
+  config: RunConfig | undefined,
+  { usage, cost_usd, latency_ms }: OutputOf<"try_run_config">,
+): string {
+  const tokens = usage && plural(usage.input_tokens + usage.output_tokens, "token");
+  const cost = cost_usd === null ? "price unknown" : formatCost(cost_usd);
+  return [config?.name, formatDuration(latency_ms), tokens, cost].filter(Boolean).join(" · ");
+}

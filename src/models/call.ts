@@ -128,11 +128,11 @@ const chargeOf = ({ tariff }: Model, usage: Usage): Charge => ({
   confirmed: true,
 });
 
-const replyOf = (answer: Answer, charge: Charge, latencyMs: number): Reply => ({
-  ...answer,
-  text: answer.parts.map((part) => (part.type === "text" ? part.text : "")).join(""),
-  toolCalls: answer.parts.filter((part) => part.type === "tool_call"),
-  costUsd: charge.confirmed ? charge.usd : null,
-  latencyMs,
-  charge,
-});
+const replyOf = (answer: Answer, charge: Charge, latencyMs: number): Reply =>
+  Object.assign(answer, {
+    text: answer.parts.map((part) => (part.type === "text" ? part.text : "")).join(""),
+    toolCalls: answer.parts.filter((part) => part.type === "tool_call"),
+    costUsd: charge.confirmed ? charge.usd : null,
+    latencyMs,
+    charge,
+  });

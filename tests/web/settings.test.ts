@@ -71,7 +71,7 @@ describe.skipIf(noBrowser)("Settings", () => {
     await field(page, "Name").fill("My lab");
     await field(page, "Address").fill(`${server.url}/v1/`);
     await button(page, "Save and test").click();
-    await page.getByText(`my-lab/… · ${server.url}/v1`).waitFor();
+    await page.getByText(`${server.url}/v1`, { exact: true }).waitFor();
     await button(page, "Remove my-lab").click();
     await button(page, "Remove").click();
     await page.getByRole("heading", { name: "my-lab", exact: true }).waitFor({ state: "detached" });

@@ -54,8 +54,8 @@ export async function compatibleAdapter(
   });
   return {
     model: provider.chatModel(name),
-    prepare(plain, { schema, topLogprobs }) {
-      const options = { ...plain, prompt: plain.prompt.map(replaySignatures) };
+    prepare(plain, { tools, schema, topLogprobs }) {
+      const options = tools ? { ...plain, prompt: plain.prompt.map(replaySignatures) } : plain;
       if (!schema && topLogprobs === undefined) return options;
       const logprobs = topLogprobs === undefined ? {} : { logprobs: true, top_logprobs: topLogprobs };
       return { ...options, providerOptions: { server: { strictJsonSchema: isStrict(schema), ...logprobs } } };

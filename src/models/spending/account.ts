@@ -52,7 +52,7 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
   let rootId: string | null = null;
   let subscriptions: Array<() => void> = [];
   let othersAreShort = false;
-  let wake = (): void => {};
+  let wake: (() => void) | undefined;
   let waiting = 0;
   let line: Promise<unknown> = Promise.resolve();
 
@@ -86,7 +86,7 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
     if (grantId === null || subscriptions.length > 0) return;
     rootId = (await loadTree(store.db, grantId)).rootId;
     subscriptions = [
-      bus.subscribe(roomChanged, (root) => root === rootId && wake()),
+      bus.subscribe(roomChanged, (root) => root === rootId && wake?.()),
       bus.subscribe(roomWanted, (root) => {
         if (root !== rootId) return;
         othersAreShort = true;
@@ -126,7 +126,7 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
       if (!inFlight.delete(worstCase)) return;
       free = plus(free, minus(amountOf(worstCase), charge ? amountOf(charge) : NOTHING));
       if (charge) unsettled.set(charge, { failed: type === "failed" });
-      wake();
+      wake?.();
       if (othersAreShort) shareSpare();
     };
   }
@@ -161,7 +161,9 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
     async reserve(model, worstCase, signal) {
       if (waiting === 0 && canStart(worstCase)) return start(worstCase);
       return inTurn(async () => {
-        await makeRoom(model, worstCase, signal);
+        await makeRoom(model, worstCase, signal).finally(() => {
+          wake = undefined;
+        });
         return start(worstCase);
       });
     },

@@ -17,6 +17,7 @@ export function AddressField({ provider, ...field }: FieldProps): ReactNode {
     <TextField
       label="Address"
       type="url"
+      optional={Boolean(usual)}
       required={!usual}
       placeholder={usual ?? "http://localhost:8080/v1"}
       hint={usual ? "Leave it empty for the usual address." : "Where its OpenAI-compatible API is. Most end in /v1."}

@@ -70,7 +70,7 @@ export function ProviderDialog({ provider, taken, onClose }: ProviderDialogProps
         whole
         optional
         label="Calls at once"
-        hint="Shared by all jobs and conversations. Rate limits slow calls down in any case."
+        hint="Shared by all jobs and conversations."
         placeholder="No limit"
         max={MAX_CONCURRENCY}
         value={limit}

@@ -17,7 +17,7 @@ export function ProvidersSection(): ReactNode {
   return (
     <Section
       title="Providers"
-      description="Models are called directly with your keys. A provider is contacted only once you pick it."
+      description="Called directly with your keys, and only once you pick them."
       actions={
         <Button icon={Plus} onClick={() => setAdding(true)}>
           Add a server
@@ -39,12 +39,11 @@ export function ProvidersSection(): ReactNode {
 }
 
 function detailOf(provider: Provider): string {
-  const { name, needs, connected, base_url, default_base_url, key_source, key_variable, max_concurrency } = provider;
+  const { needs, connected, base_url, default_base_url, key_source, key_variable, max_concurrency } = provider;
   if (needs === "none") return "Runs inside Whetstone, with no key";
   if (!connected && needs === "key") return `Needs a key, here or in ${key_variable}`;
   if (!connected) return base_url ? "Runs models on your own machine" : "Such as llama.cpp, vLLM or LM Studio";
   const facts = [
-    `${name}/…`,
     (needs === "address" || base_url !== default_base_url) && base_url,
     key_source && (key_source === "settings" ? "Key saved" : `Key from ${key_variable}`),
     max_concurrency && `${plural(max_concurrency, "call")} at once`,

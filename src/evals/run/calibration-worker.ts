@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { replacing } from "./bulk-insert.ts";
 import { z } from "zod";
 import { judgeModel } from "../../core/evals/evals.ts";
 import { Id } from "../../core/ids.ts";
@@ -185,11 +185,10 @@ export async function storeCalibrationCells(tx: Tx, all: CalibrationCellsTable[]
   const existing = new Set((await ratings.execute()).map((rating) => rating.id));
   const cells = all.filter((cell) => existing.has(cell.rating_id));
   if (cells.length === 0) return;
-  const columns = ["item_revision", "scores", "reason", "error"];
-  const replaced = Object.fromEntries(columns.map((name) => [name, sql.ref(`excluded.${name}`)]));
+  const key = ["eval_config_id", "rating_id"] as const;
   await tx
     .insertInto("calibration_cells")
     .values(cells)
-    .onConflict((on) => on.columns(["eval_config_id", "rating_id"]).doUpdateSet(replaced))
+    .onConflict((on) => on.columns(key).doUpdateSet(replacing(cells, key)))
     .execute();
 }

@@ -15,7 +15,7 @@ import {
   openRun,
   runDeleted,
   SUBSTANCE,
-  storeCells,
+  cellStorer,
   unitName,
 } from "./runs.ts";
 import { select } from "./selection.ts";
@@ -107,7 +107,7 @@ async function runSlice(services: Services, run: PreparedRun, slice: Slice): Pro
       );
       yield batch.map((unit) => {
         const previous = cells.get(unit.name);
-        return { ...unit, previous, counted: isDone(previous, unit.item) && previous.version <= version };
+        return { previous, counted: isDone(previous, unit.item) && previous.version <= version, ...unit };
       });
     }
   }
@@ -117,7 +117,7 @@ async function runSlice(services: Services, run: PreparedRun, slice: Slice): Pro
     done: version === 0 ? 0 : (await countCells(db, params, selection.pages(slice), stored)).success,
     units: units(),
     work: (unit, obtain) => evaluate(run, unit, obtain),
-    storeCells: (tx, cells: NewCell[]) => storeCells(tx, runId, cells),
+    storeCells: cellStorer(runId),
   });
 }
 
@@ -143,7 +143,7 @@ async function answerOf({ source }: Unit, obtain: Obtain) {
   if (source.type === "known") return source;
   const paid = await obtain("outputs", source.key, async (call, bill, signal) => {
     const { output, latencyMs } = await source.plan.generate(call, signal);
-    return { ...bill(), latency_ms: latencyMs, output: toJson(output) };
+    return { latency_ms: latencyMs, output: toJson(output), ...bill() };
   });
   return knownSource(paid);
 }

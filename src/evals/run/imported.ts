@@ -6,8 +6,8 @@ import { fingerprintOf } from "../../workspace/hash.ts";
 import type { Verdict } from "../judges/judge.ts";
 import { storeCalibrationCells, verdictColumns } from "./calibration-worker.ts";
 import { type CellParts, toCell } from "./cells.ts";
-import type { PaidRow } from "./paid.ts";
-import { openRun, storeCells } from "./runs.ts";
+import { type PaidRow, paidInserter } from "./paid.ts";
+import { cellStorer, openRun } from "./runs.ts";
 import type { Services } from "./services.ts";
 
 export interface ImportedResult extends Verdict {
@@ -46,13 +46,9 @@ export async function storeImported(
     };
     return { item, repeat: 0, generation: 0, answer: { output, paid }, judged: { verdict: { scores, reason } } };
   });
-  await tx
-    .insertInto("outputs")
-    .values(parts.map(({ answer }) => answer.paid))
-    .onConflict((on) => on.doNothing())
-    .execute();
+  await paidInserter("outputs")(tx, parts.map(({ answer }) => answer.paid));
   const cells = parts.map((part) => ({ ...toCell(evaluation, part), judge_cost_usd: null }));
-  await storeCells(tx, await openRun(tx, pair, 0), cells);
+  await cellStorer(await openRun(tx, pair, 0))(tx, cells);
 }
 
 /** Likewise for a judge's verdicts on rated outputs. */

@@ -1,6 +1,7 @@
 import type { Platform } from "../../platform/platform.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
+import { bulkInserter } from "./bulk-insert.ts";
 
 export type PaidTable = "outputs" | "scores";
 export type PaidRow<Table extends PaidTable> = Tables[Table];
@@ -40,6 +41,10 @@ export function paidFinder<Table extends PaidTable>(db: Db, table: Table, genera
     return (await db.executeQuery<PaidRow<Table>>({ ...query, parameters })).rows.at(-1);
   };
 }
+
+/** A result never changes, so one that is there already stays. */
+export const paidInserter = (table: PaidTable) =>
+  bulkInserter<PaidRow<PaidTable>>((tx, rows) => tx.insertInto(table).values(rows).onConflict((on) => on.doNothing()));
 
 /** Waits for the sole right to pay for a result, and returns the function that gives it up. */
 export type Claim = (key: string, signal: AbortSignal) => Promise<() => void>;

@@ -4,6 +4,7 @@ import type { EvalRun } from "../../core/evals/scope.ts";
 import { newId } from "../../core/ids.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { CellsTable, RunsTable } from "../../storage/tables/results.ts";
+import { bulkInserter, replacing } from "./bulk-insert.ts";
 import type { Generations } from "./paid.ts";
 
 type Pair = Pick<EvalRun, "eval_config_id" | "run_config_id">;
@@ -92,25 +93,25 @@ const KEY = ["run_id", "position", "repeat", "generation"] as const;
 const NOT_OLDER = sql<boolean>`not coalesce(
   cells.output_key = excluded.output_key and cells.output_generation > excluded.output_generation, false)`;
 
-export async function storeCells(tx: Tx, runId: string, cells: NewCell[]): Promise<void> {
-  const [sample] = cells;
-  if (!sample) return;
-  const run = await tx
-    .updateTable("runs")
-    .set((eb) => ({ version: eb("version", "+", 1) }))
-    .where("id", "=", runId)
-    .returning(["version", "generation"])
-    .executeTakeFirst();
-  if (!run) throw runDeleted();
-  const replaced = Object.fromEntries(
-    [...Object.keys(sample), "version"].map((name) => [name, sql.ref(`excluded.${name}`)]),
+/** Returns the function that stores cells in a run, in place of any that they have superseded. */
+export function cellStorer(runId: string): (tx: Tx, cells: NewCell[]) => Promise<void> {
+  const insert = bulkInserter<CellsTable>((tx, rows) =>
+    tx
+      .insertInto("cells")
+      .values(rows)
+      .onConflict((on) => on.columns(KEY).doUpdateSet(replacing(rows, KEY)).where(NOT_OLDER)),
   );
-  await tx
-    .insertInto("cells")
-    .values(cells.map((cell) => ({ ...cell, run_id: runId, latest: 1, version: run.version })))
-    .onConflict((on) => on.columns(KEY).doUpdateSet(replaced).where(NOT_OLDER))
-    .execute();
-  if (run.generation > 0) await markSuperseded(tx, runId, [...new Set(cells.map((cell) => cell.position))]);
+  return async (tx, cells) => {
+    const run = await tx
+      .updateTable("runs")
+      .set((eb) => ({ version: eb("version", "+", 1) }))
+      .where("id", "=", runId)
+      .returning(["version", "generation"])
+      .executeTakeFirst();
+    if (!run) throw runDeleted();
+    await insert(tx, cells.map((cell) => ({ run_id: runId, latest: 1, version: run.version, ...cell })));
+    if (run.generation > 0) await markSuperseded(tx, runId, [...new Set(cells.map((cell) => cell.position))]);
+  };
 }
 
 async function markSuperseded(tx: Tx, runId: string, positions: number[]): Promise<void> {

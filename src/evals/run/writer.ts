@@ -2,7 +2,7 @@ import type { JobError } from "../../core/jobs/job.ts";
 import type { Slice } from "../../jobs/index.ts";
 import type { Charge } from "../../models/index.ts";
 import type { Tx } from "../../storage/store.ts";
-import type { PaidRow } from "./paid.ts";
+import { type PaidRow, paidInserter } from "./paid.ts";
 
 /** How long a part-filled group waits for more. It only batches writes, so it is not on the platform's clock. */
 const LINGER_MS = 50;
@@ -35,10 +35,10 @@ export interface WriterOptions<Cell> {
   onFailure(error: unknown): void;
 }
 
-export type Writer<Cell> = ReturnType<typeof createWriter<Cell>>;
-
 /** Commits results in groups, each with its spend and its progress, so that no two of the three can disagree. */
 export function createWriter<Cell>(slice: Slice, { done, storeCells, onFailure }: WriterOptions<Cell>) {
+  const insertOutputs = paidInserter("outputs");
+  const insertScores = paidInserter("scores");
   let purchases: Purchase[] = [];
   let endings: Ending<Cell>[] = [];
   let success = done;
@@ -56,18 +56,8 @@ export function createWriter<Cell>(slice: Slice, { done, storeCells, onFailure }
     const failed = ended.flatMap(({ unit, error }) => (error ? { unit, entry: error } : []));
     const mended = ended.flatMap(({ unit, error }) => (error ? [] : unit));
     await slice.commit({ success, failed, mended }, async (tx) => {
-      if (outputs.length > 0)
-        await tx
-          .insertInto("outputs")
-          .values(outputs)
-          .onConflict((on) => on.doNothing())
-          .execute();
-      if (scores.length > 0)
-        await tx
-          .insertInto("scores")
-          .values(scores)
-          .onConflict((on) => on.doNothing())
-          .execute();
+      await insertOutputs(tx, outputs);
+      await insertScores(tx, scores);
       if (cells.length > 0) await storeCells(tx, cells);
       if (charges.length > 0) await slice.account.settle(tx, charges);
     });

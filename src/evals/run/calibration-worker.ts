@@ -1,4 +1,3 @@
-import { replacing } from "./bulk-insert.ts";
 import { z } from "zod";
 import { judgeModel } from "../../core/evals/evals.ts";
 import { Id } from "../../core/ids.ts";
@@ -10,6 +9,7 @@ import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
 import type { RatedOutput } from "../../workspace/index.ts";
 import type { Judge, Subject, Verdict } from "../judges/judge.ts";
 import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
+import { replacing } from "./bulk-insert.ts";
 import { createTally, type Estimate, judgeCalls, quoteOf } from "./estimate.ts";
 import { findPaid, type PaidRow } from "./paid.ts";
 import { unitName } from "./runs.ts";

@@ -10,12 +10,12 @@ import type { Generations } from "./paid.ts";
 import {
   type CellState,
   cellStates,
+  cellStorer,
   findRun,
   type NewCell,
   openRun,
   runDeleted,
   SUBSTANCE,
-  cellStorer,
   unitName,
 } from "./runs.ts";
 import { select } from "./selection.ts";

@@ -46,7 +46,10 @@ export async function storeImported(
     };
     return { item, repeat: 0, generation: 0, answer: { output, paid }, judged: { verdict: { scores, reason } } };
   });
-  await paidInserter("outputs")(tx, parts.map(({ answer }) => answer.paid));
+  await paidInserter("outputs")(
+    tx,
+    parts.map(({ answer }) => answer.paid),
+  );
   const cells = parts.map((part) => ({ ...toCell(evaluation, part), judge_cost_usd: null }));
   await cellStorer(await openRun(tx, pair, 0))(tx, cells);
 }

@@ -44,7 +44,12 @@ export function paidFinder<Table extends PaidTable>(db: Db, table: Table, genera
 
 /** A result never changes, so one that is there already stays. */
 export const paidInserter = (table: PaidTable) =>
-  bulkInserter<PaidRow<PaidTable>>((tx, rows) => tx.insertInto(table).values(rows).onConflict((on) => on.doNothing()));
+  bulkInserter<PaidRow<PaidTable>>((tx, rows) =>
+    tx
+      .insertInto(table)
+      .values(rows)
+      .onConflict((on) => on.doNothing()),
+  );
 
 /** Waits for the sole right to pay for a result, and returns the function that gives it up. */
 export type Claim = (key: string, signal: AbortSignal) => Promise<() => void>;

@@ -109,7 +109,10 @@ export function cellStorer(runId: string): (tx: Tx, cells: NewCell[]) => Promise
       .returning(["version", "generation"])
       .executeTakeFirst();
     if (!run) throw runDeleted();
-    await insert(tx, cells.map((cell) => ({ run_id: runId, latest: 1, version: run.version, ...cell })));
+    await insert(
+      tx,
+      cells.map((cell) => ({ run_id: runId, latest: 1, version: run.version, ...cell })),
+    );
     if (run.generation > 0) await markSuperseded(tx, runId, [...new Set(cells.map((cell) => cell.position))]);
   };
 }

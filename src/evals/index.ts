@@ -4,7 +4,7 @@ import type { Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import { createCatalog } from "./catalog.ts";
-import { enterResults } from "./honesty/ledger.ts";
+import { enterRun } from "./honesty/ledger.ts";
 import { isSealed, requireWholeTest } from "./honesty/seal.ts";
 import { prepareJudge } from "./judges/prepare.ts";
 import { resultRows } from "./results/rows.ts";
@@ -35,9 +35,8 @@ export function createEvals(platform: Platform, others: Omit<Services, "platform
     async recordRun(tx: Tx, caller: Caller, run: EvalRun): Promise<void> {
       if (!isSealed(caller, run)) return;
       await checkRun(tx, caller, run);
-      const { eval_config_id, run_config_id, generation, repeats } = run;
       const { task_id } = await catalog.getEval(tx, run.eval_id);
-      await enterResults(services, tx, task_id, [{ eval_config_id, run_config_id, generation, repeats }]);
+      await enterRun(services, tx, task_id, run);
     },
 
     prepareJudge: ({ judge }: EvalConfig, { scores }: Eval) => prepareJudge(services.models, judge, scores),

@@ -82,6 +82,15 @@ test("a new candidate, fresh, more repeats, a new judge and a new eval each coun
   expect(await looks()).toBe(6);
 });
 
+test("changing the task's output schema doesn't draw new outputs under an old look", async () => {
+  const { app, suite, baseline, run, looks } = await startOptimising();
+  await run(baseline);
+  await app.asAgent("update_task", { id: suite.task.id, output_schema: { type: "object" } });
+  await expect(run(baseline)).rejects.toThrow("Pass fresh: true");
+  await run(baseline, { fresh: true });
+  expect(await looks()).toBe(2);
+});
+
 test("swapping in another baseline after seeing the figures buys nothing", async () => {
   const { baseline, derive, run, compare } = await startOptimising();
   const [unlucky, lucky] = [await derive("Unlucky"), await derive("New")];

@@ -289,10 +289,12 @@ describe("an LLM judge", () => {
     const odd = "{{shape}} {# $& \0 <b>";
     const model = await startModel(() => verdict({ correct: "pass" }));
     await judgeLogged(await startApp({ model }), { ...LLM, rubric: `Rubric ${odd}` }, [
-      { input: odd, output: `Out ${odd}` },
+      { input: { a: odd, b: '"B"' }, output: `Out ${odd}` },
     ]);
     expect(model.requests[0].system).toContain(`Rubric ${odd}`);
-    expect(model.requests[0].lastText).toBe(`<input>\n${odd}\n</input>\n\n<output>\nOut ${odd}\n</output>`);
+    expect(model.requests[0].lastText).toBe(
+      `<input>\na: ${odd}\n\nb: "B"\n</input>\n\n<output>\nOut ${odd}\n</output>`,
+    );
   });
 });
 

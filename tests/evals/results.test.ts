@@ -101,6 +101,7 @@ test("results are broken down by tag and by expected label, beside cost, tokens 
 test("an edited item no longer counts, and an unknown price is unknown and not zero", async () => {
   const { app, suite, eval_id } = await startEval(answerRightly);
   await suite.run();
+  expect((await app.call("get_results", { eval_id })).results).toMatchObject([{ scored: 10 }]);
   await app.call("update_item", { id: suite.items[0].id, expected: "Something else" });
   expect((await app.call("get_results", { eval_id })).results).toMatchObject([
     { total: 10, scored: 9, cost_usd: null },

@@ -6,7 +6,7 @@ import { contest, decide } from "../../src/core/statistics/paired.ts";
 const RUNS = Number(process.env.WHETSTONE_SIMULATION_RUNS ?? 200);
 const ITEMS = 200;
 const BIT = [0, 1] as const;
-const GROUPS = Array.from({ length: ITEMS }, (_, index) => String(index));
+const GROUPS = Array.from({ length: ITEMS }, (_, index) => index);
 const NAMES = ["baseline", ...Array.from({ length: 10 }, (_, index) => `candidate ${index}`)];
 const CANDIDATES = NAMES.slice(1);
 

@@ -13,9 +13,8 @@ const BIT = [0, 1] as const;
 const STARS = [1, 5] as const;
 
 const times = (count: number, value) => Array.from({ length: count }, () => value);
-const distinct = (values: number[]) => values.map((value, index) => ({ group: `item ${index}`, value }));
-const paired = (scores) =>
-  scores.map(([baseline, candidate], index) => ({ group: `item ${index}`, baseline, candidate }));
+const distinct = (values: number[]) => values.map((value, index) => ({ group: index + 1, value }));
+const paired = (scores) => scores.map(([baseline, candidate], index) => ({ group: index + 1, baseline, candidate }));
 const record = (wins: number, losses: number, total: number) =>
   paired([...times(wins, [0, 1]), ...times(losses, [1, 0]), ...times(total - wins - losses, [1, 1])]);
 const outcome = (pairs, { range = BIT, total = pairs.length, look = 1, margin = undefined } = {}) =>
@@ -47,7 +46,7 @@ describe("a mean", () => {
   });
 
   test("lies inside its interval, which lies inside the scale", () => {
-    const observation = fc.record({ group: fc.constantFrom(..."abcdefgh"), value: fc.constantFrom(0, 0.2, 1 / 3, 1) });
+    const observation = fc.record({ group: fc.nat(7), value: fc.constantFrom(0, 0.2, 1 / 3, 1) });
     fc.assert(
       fc.property(fc.array(observation, { minLength: 1, maxLength: 30 }), (observations) => {
         const { mean, ci95 } = estimateMean(observations, BIT);
@@ -97,12 +96,12 @@ describe("a comparison", () => {
   });
 
   test("a repeated input is one piece of evidence", () => {
-    const repeated = times(20, { group: "same", baseline: 0, candidate: 1 });
+    const repeated = times(20, { group: 0, baseline: 0, candidate: 1 });
     expect(outcome([...repeated, ...record(0, 0, 30)])).toMatchObject({ difference: 0.4, wins: 20, p_value: 1 });
   });
 
   test("a repeated loss that outweighs many wins supports no verdict either way", () => {
-    const repeated = times(20, { group: "same", baseline: 1, candidate: 0 });
+    const repeated = times(20, { group: 0, baseline: 1, candidate: 0 });
     expect(outcome([...repeated, ...record(12, 0, 30)])).toMatchObject({ p_value: 1, verdict: "inconclusive" });
   });
 

@@ -6,7 +6,7 @@ import { ALPHA, allowingForUnseen, type Interval, type Range, student } from "./
 
 /** One item's scores under two run configs. */
 export interface Pair {
-  group: string;
+  group: number;
   baseline: number;
   candidate: number;
 }
@@ -115,7 +115,7 @@ function testDifferences(evidence: Evidence, binary: boolean): { test: Test; p: 
 }
 
 /** On scores of 0 and 1 this is the exact McNemar test. */
-function signTest(differences: readonly number[]): { p: number; lean: number } {
+function signTest(differences: Float64Array): { p: number; lean: number } {
   const wins = differences.filter((difference) => difference > ROUNDING).length;
   const losses = differences.filter((difference) => difference < -ROUNDING).length;
   const p = wins === losses ? 1 : Math.min(1, 2 * binomialCdf(Math.min(wins, losses), wins + losses, 0.5));

@@ -34,7 +34,7 @@ export function requireWholeTest(evaluation: Eval, scope: Scope): void {
   );
 }
 
-/** A tally that an agent may be shown, with what the ledger calls it. */
+/** A tally that an agent may be shown, once `result` is in the ledger. */
 export interface TestTally extends Tally {
   result: TestResult;
 }
@@ -58,15 +58,8 @@ async function newestPin(db: Db, view: View, column: Column, items: ScannedItem[
   return repeats > 0 ? { generation, repeats } : null;
 }
 
-/** Tallies a column for any caller. Where `result` is set, it must enter the ledger before the figures leave. */
-export async function tallyFor(
-  caller: Caller,
-  db: Db,
-  view: View,
-  column: Column,
-  pages: ScannedItem[][],
-): Promise<Tally & Partial<TestTally>> {
-  const counted = await (isSealed(caller, view) ? tallyTest : tally)(db, view, column, pages);
+export async function requireTestTally(db: Db, view: View, column: Column, pages: ScannedItem[][]): Promise<TestTally> {
+  const counted = await tallyTest(db, view, column, pages);
   if (counted) return counted;
   throw conflict(
     `"${column.config.name}" has not been run on the whole test split under this judge. Start run_eval with split "test", or wait for it to end.`,

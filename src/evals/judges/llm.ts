@@ -1,7 +1,8 @@
 import type { Score } from "../../core/evals/scores.ts";
 import type { Message } from "../../core/models/messages.ts";
 import type { ModelRef } from "../../core/models/model.ts";
-import { fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
+import type { ItemInput } from "../../core/workspace/items.ts";
+import { cellText, fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
 import type { ModelRequest, Reply } from "../../models/index.ts";
 import { clip } from "../clip.ts";
 import { type Call, JudgeError, type Subject, type Verdict } from "./judge.ts";
@@ -85,13 +86,21 @@ export function rubricJudge(options: RubricOptions): RubricJudge {
 function frame({ item, output }: Subject, withReference: boolean): string {
   const calls = output.trace.flatMap((round) => round.calls);
   const frames: Array<[string, string | null]> = [
-    ["input", inputText(item.input)],
+    ["input", showInput(item.input)],
     ["reference", withReference ? item.expected : null],
     ["tool_calls", calls.length > 0 ? JSON.stringify(calls) : null],
     ["output", output.text],
   ];
   const framed = frames.flatMap(([name, text]) => (text === null ? [] : `<${name}>\n${defuse(text)}\n</${name}>`));
   return framed.join("\n\n");
+}
+
+/** Several columns are shown one after another, and not as JSON, which would escape their text. */
+function showInput(input: ItemInput): string {
+  const columns = typeof input === "string" || Array.isArray(input) ? [] : Object.entries(input);
+  return columns.length > 1
+    ? columns.map(([name, value]) => `${name}: ${cellText(value)}`).join("\n\n")
+    : inputText(input);
 }
 
 /** Only what could close or forge a frame is escaped, so the judge reads all else exactly as it was. */

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { Selectable } from "kysely";
+import { type Expression, type Selectable, type SqlBool, sql } from "kysely";
 import type { Score } from "../../core/evals/scores.ts";
 import { average } from "../../core/statistics/evidence.ts";
 import type { Item } from "../../core/workspace/items.ts";
@@ -17,7 +17,7 @@ export interface Placed {
 }
 
 export type Cell = Selectable<CellsTable>;
-type Keys = "position" | "repeat" | "item_id" | "item_revision";
+type Keys = "repeat" | "item_id" | "item_revision";
 
 /** Some fields of each item's cells in one column: one for each repeat, in order. */
 export async function cellsOf<Field extends keyof Cell>(
@@ -35,9 +35,9 @@ export async function cellsOf<Field extends keyof Cell>(
     .where("run_config_id", "=", config.id);
   const query = db
     .selectFrom("cells")
-    .select(["position", "repeat", "item_id", "item_revision", ...fields])
+    .select(["repeat", "item_id", "item_revision", ...fields])
     .where("run_id", "=", run)
-    .where("position", "in", positionsOf(items))
+    .where(among(items))
     .orderBy("position")
     .orderBy("repeat")
     .$castTo<Pick<Cell, Field | Keys>>();
@@ -46,7 +46,8 @@ export async function cellsOf<Field extends keyof Cell>(
     : query.where("latest", "=", 1)
   ).execute();
 
-  const slots = new Map(items.map((item) => [item.id, { item, cells: [] as Pick<Cell, Field | Keys>[] }]));
+  const slots = new Map<string, { item: Placed; cells: typeof rows }>();
+  for (const item of items) slots.set(item.id, { item, cells: [] });
   for (const row of rows) {
     const slot = slots.get(row.item_id);
     if (slot?.item.revision === row.item_revision) slot.cells.push(row);
@@ -54,14 +55,20 @@ export async function cellsOf<Field extends keyof Cell>(
   return Array.from(slots.values(), ({ cells }) => cells);
 }
 
-const positionsOf = (items: readonly Placed[]): number[] => items.map(({ position }) => position);
+/** A range is quicker to ask for than a list, unless most of what it holds is not wanted. */
+function among(items: readonly Placed[]): Expression<SqlBool> {
+  const positions = items.map(({ position }) => position);
+  const [first, last] = [Math.min(...positions), Math.max(...positions)];
+  const dense = last - first < 2 * positions.length;
+  return dense ? sql`position between ${first} and ${last}` : sql`position in (${sql.join(positions)})`;
+}
 
 export const scoreIn = (cell: Pick<Cell, "scores">, { key }: Score): number | null =>
   (cell.scores && fromJson(cell.scores)[key]) ?? null;
 
 /** An item's score: the mean of its scored repeats. */
 export function itemScore(cells: ReadonlyArray<Pick<Cell, "scores">>, score: Score): number | null {
-  const values = cells.flatMap((cell) => scoreIn(cell, score) ?? []);
+  const values = cells.map((cell) => scoreIn(cell, score)).filter((value) => value !== null);
   return values.length > 0 ? average(values) : null;
 }
 

@@ -3,6 +3,7 @@ import { invalid } from "../../core/errors.ts";
 import type { CellDetail, Grid, GridCell, GridRow } from "../../core/evals/items.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { inputText } from "../../core/workspace/template.ts";
+import { PERSON } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
@@ -12,20 +13,24 @@ import { clip } from "../clip.ts";
 import { refuseSealed } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { type Cell, cellsOf, isFailure, itemScore, outputOf, scoreIn, wholeText } from "./cells.ts";
-import { itemPages } from "./scan.ts";
-import { type Address, type Column, resolveView, type View } from "./view.ts";
+import { barePages, itemPages } from "./scan.ts";
+import { type Address, type Column, MOST_COLUMNS, resolveView, type View } from "./view.ts";
 
 const EXCERPT = 300;
 const PAGE_BYTES = 500_000;
-const MOST_SHOWN = 50;
+const CELLS_PER_STEP = 1000;
+const ITEMS_PER_READ = 50;
 /** Weighted scores never agree exactly, so "differs" asks for this share of the score's range. */
 const NOTABLE = 0.05;
 
 const SHOWN = ["scores", "preview", "reason", "error", "output_key", "output_generation"] as const;
 export type ShownCell = Pick<Cell, (typeof SHOWN)[number] | "repeat">;
 
+type Only = "failures" | "errors" | "differs";
+type Scored = Array<Pick<Cell, "scores">>;
+
 export interface GridQuery extends Address {
-  only?: "failures" | "errors" | "differs";
+  only?: Only;
   tag?: string;
   search?: string;
   cursor?: string;
@@ -65,7 +70,7 @@ export function gridCell(cells: ShownCell[], score: Score): GridCell | null {
 export async function grid(services: Services, query: GridQuery, { db, caller, signal }: ReadContext): Promise<Grid> {
   const whole = await resolveView(services, db, caller, query);
   refuseSealed(caller, whole);
-  const view = { ...whole, columns: whole.columns.slice(-MOST_SHOWN) };
+  const view = { ...whole, columns: whole.columns.slice(-MOST_COLUMNS) };
   const page: Grid = { run_configs: view.columns.map(({ config }) => config), items: [], next_cursor: null };
   let bytes = 0;
   let last = 0;
@@ -87,19 +92,20 @@ async function* matchingRows(
   signal: AbortSignal,
 ): AsyncGenerator<{ row: GridRow; position: number }> {
   const needle = search?.trim().toLowerCase();
-  // Without a filter every item makes a row, so no more cells are read than the page will hold.
-  const step = only || needle ? Math.ceil(1000 / Math.max(2, view.columns.length)) : limit + 1;
-  for await (const page of itemPages(services, db, view, numberIn(cursor))) {
+  const after = numberIn(cursor);
+  const pages = only ? passingItems(services, db, view, only, after) : itemPages(services, db, view, after);
+  // Without a search every item makes a row, so no more cells are read than the page will hold.
+  const step = Math.min(needle ? CELLS_PER_STEP : limit + 1, Math.ceil(CELLS_PER_STEP / view.columns.length));
+  for await (const page of pages) {
+    signal.throwIfAborted();
     const tagged = tag === undefined ? page : page.filter((item) => item.tags.includes(tag));
     for (let from = 0; from < tagged.length; from += step) {
-      signal.throwIfAborted();
       const items = tagged.slice(from, from + step);
       const columns = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
       for (const [index, item] of items.entries()) {
         const stored = columns.map((column) => column[index] ?? []);
-        const cells = stored.map((repeats) => gridCell(repeats, view.score));
-        if (only && !passes(only, cells, view.score)) continue;
         if (needle && !(await mentions(db, item, stored.flat(), needle))) continue;
+        const cells = stored.map((repeats) => gridCell(repeats, view.score));
         yield { row: { ...excerptOf(item), split: item.split, cells }, position: item.position };
       }
       await setImmediate();
@@ -107,11 +113,39 @@ async function* matchingRows(
   }
 }
 
-function passes(only: NonNullable<GridQuery["only"]>, cells: GridRow["cells"], { type }: Score): boolean {
-  if (only === "failures") return cells.some((cell) => cell?.failed);
-  if (only === "errors") return cells.some((cell) => cell && cell.error !== null);
-  const values = cells.flatMap((cell) => cell?.score ?? []);
-  const [lowest, highest] = SCORE_RANGES[type];
+/** Filters on the scores alone, and reads only the items that pass. */
+async function* passingItems(
+  services: Services,
+  db: Db,
+  view: View,
+  only: Only,
+  after: number | undefined,
+): AsyncGenerator<StoredItem[]> {
+  for await (const page of barePages(services, db, view, after)) {
+    const columns: Scored[][] = [];
+    for (const column of view.columns) {
+      columns.push(await cellsOf(db, view, column, page, ["scores"]));
+      await setImmediate();
+    }
+    const passing = page.filter((_, index) =>
+      passes(
+        only,
+        columns.map((column) => column[index] ?? []),
+        view.score,
+      ),
+    );
+    do {
+      const ids = passing.splice(0, ITEMS_PER_READ).map(({ id }) => id);
+      yield (await services.workspace.items.getMany(db, ids, PERSON)).sort((a, b) => a.position - b.position);
+    } while (passing.length > 0);
+  }
+}
+
+function passes(only: Only, row: Scored[], score: Score): boolean {
+  if (only === "errors") return row.some((repeats) => repeats.some((cell) => cell.scores === null));
+  const values = row.map((repeats) => itemScore(repeats, score)).filter((value) => value !== null);
+  if (only === "failures") return values.some((value) => isFailure(value, score));
+  const [lowest, highest] = SCORE_RANGES[score.type];
   return Math.max(...values) - Math.min(...values) > NOTABLE * (highest - lowest);
 }
 
@@ -131,15 +165,7 @@ export interface CellQuery extends Pick<Address, "eval_id" | "eval_config_id" | 
   repeat?: number;
 }
 
-const DETAILED = [
-  ...SHOWN,
-  "score_key",
-  "score_generation",
-  "cost_usd",
-  "input_tokens",
-  "output_tokens",
-  "latency_ms",
-] as const;
+const DETAILED = [...SHOWN, "cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
 
 export async function cellDetail(
   services: Services,

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import { select } from "../run/selection.ts";
@@ -6,12 +7,12 @@ import { cellsOf, type Placed } from "./cells.ts";
 import type { Column, View } from "./view.ts";
 
 const LONGEST_LABEL = 120;
+const BARE_PAGE = 500;
 
 /** The little of an item that statistics need, so that all of a large task fits in memory. */
 export interface ScannedItem extends Placed {
-  input_hash: string;
-  tags: string[];
-  label: string | null;
+  /** The same for items with the same input. */
+  group: number;
 }
 
 /** A longer text is an answer, and not a label to group by. */
@@ -22,26 +23,70 @@ export const asLabel = (text: string | null): string | null =>
 export const itemPages = ({ workspace }: Services, db: Db, view: View, after = 0): AsyncGenerator<StoredItem[]> =>
   select(db, workspace, view.evaluation, view).pages(undefined, after);
 
+/** As `itemPages`, and several times as fast where no item's content is needed to select it. */
+export async function* barePages(
+  services: Services,
+  db: Db,
+  view: View,
+  after = 0,
+): AsyncGenerator<Array<Placed & { input_hash: string }>> {
+  const { task_id, filter } = view.evaluation;
+  if (view.sample !== null || filter.tags.length > 0) return yield* itemPages(services, db, view, after);
+  const items = services.workspace.items
+    .query(db, { task_id, splits: view.split ? [view.split] : undefined })
+    .select(["items.id", "items.position", "items.revision", "items.input_hash"])
+    .orderBy("items.position")
+    .limit(BARE_PAGE);
+  for (let last: number | undefined = after; last !== undefined; await setImmediate()) {
+    const page: Array<Placed & { input_hash: string }> = await items.where("items.position", ">", last).execute();
+    if (page.length > 0) yield page;
+    last = page[BARE_PAGE - 1]?.position;
+  }
+}
+
 export async function allItems(services: Services, db: Db, view: View): Promise<ScannedItem[][]> {
+  const groups = new Map<string, number>();
+  const groupOf = (hash: string): number => {
+    if (!groups.has(hash)) groups.set(hash, groups.size);
+    return groups.get(hash) ?? 0;
+  };
   const pages: ScannedItem[][] = [];
-  for await (const page of itemPages(services, db, view)) {
+  for await (const page of barePages(services, db, view)) {
     pages.push(
-      page.map(({ id, position, revision, input_hash, tags, expected }) => ({
-        ...{ id, position, revision, input_hash, tags },
-        label: asLabel(expected),
-      })),
+      page.map(({ id, position, revision, input_hash }) => ({ id, position, revision, group: groupOf(input_hash) })),
     );
   }
   return pages;
 }
 
+/** The positions of the items under each tag, or under each expected label. */
+export async function partition(
+  services: Services,
+  db: Db,
+  view: View,
+  by: "tag" | "label",
+): Promise<Map<string, number[]>> {
+  const members = new Map<string, number[]>();
+  for await (const page of itemPages(services, db, view)) {
+    for (const { position, tags, expected } of page) {
+      for (const name of by === "tag" ? tags : [asLabel(expected)]) {
+        if (name === null) continue;
+        if (!members.has(name)) members.set(name, []);
+        members.get(name)?.push(position);
+      }
+    }
+  }
+  return members;
+}
+
 /** Leaves out the run configs that were run only on other items, such as another split's. */
 export async function columnsWithResults(services: Services, db: Db, view: View): Promise<Column[]> {
   const unseen = new Set(view.columns);
-  for await (const page of itemPages(services, db, view)) {
+  for await (const page of barePages(services, db, view)) {
     for (const column of unseen) {
       const cells = await cellsOf(db, view, column, page, []);
       if (cells.some(({ length }) => length > 0)) unseen.delete(column);
+      await setImmediate();
     }
     if (unseen.size === 0) break;
   }

@@ -6,11 +6,12 @@ import type { Caller } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import { enterResults, readLedger } from "../honesty/ledger.ts";
-import { isSealed, isWholeTest, refuseSealed, requireWholeTest, tallyFor, tallyTest } from "../honesty/seal.ts";
+import { isSealed, isWholeTest, refuseSealed, requireTestTally, requireWholeTest, tallyTest } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
-import { allItems } from "./scan.ts";
+import { createMemo } from "./memo.ts";
+import { allItems, partition } from "./scan.ts";
 import { breakDown, tally } from "./tally.ts";
-import { type Address, resolveView, subjectOf, viewOf } from "./view.ts";
+import { type Address, resolveView, subjectOf, type View, viewOf } from "./view.ts";
 
 /** An agent that reads a result on test has looked at it, whoever ran it. */
 export async function getResults(
@@ -26,20 +27,35 @@ export async function getResults(
     throw invalid("Each result that an agent reads on test counts as a look. Name the ones wanted in run_config_ids.");
   }
 
+  if (!sealed) return { ...subjectOf(view), results: await openResults(services, db, view, by) };
+
   const pages = await allItems(services, db, view);
   const answer: Results = { ...subjectOf(view), results: [] };
   const looked: TestResult[] = [];
   for (const column of view.columns) {
-    const counted = await tallyFor(caller, db, view, column, pages);
-    if (counted.result) looked.push(counted.result);
-    answer.results.push({ ...counted.summary, ...(by && (await breakDown(counted, view.score, by))) });
+    const { summary, result } = await requireTestTally(db, view, column, pages);
+    answer.results.push(summary);
+    looked.push(result);
   }
-  if (!sealed) return answer;
   return commit(async (tx) => {
     await enterResults(services, tx, view.evaluation.task_id, looked);
     return answer;
   });
 }
+
+const remembered = createMemo<Results["results"]>();
+
+const openResults = (services: Services, db: Db, view: View, by?: "tag" | "label"): Promise<Results["results"]> =>
+  remembered(services, db, view, by, async () => {
+    const pages = await allItems(services, db, view);
+    const members = by && (await partition(services, db, view, by));
+    const results: Results["results"] = [];
+    for (const column of view.columns) {
+      const counted = await tally(db, view, column, pages);
+      results.push({ ...counted.summary, ...(members && (await breakDown(counted, view.score, members))) });
+    }
+    return results;
+  });
 
 /** The figures of what one job ran. On sealed items an agent gets them only once they are whole and in the ledger. */
 export async function summariseRun(
@@ -49,12 +65,10 @@ export async function summariseRun(
   run: EvalRun,
 ): Promise<ResultSummary | null> {
   const view = await viewOf(services, db, {}, [run]);
+  if (!isSealed(caller, view)) return (await openResults(services, db, view))[0] ?? null;
   const [column] = view.columns;
-  const sealed = isSealed(caller, view);
-  if (!column || (sealed && !isWholeTest(view.evaluation, view))) return null;
-  const pages = await allItems(services, db, view);
-  if (!sealed) return (await tally(db, view, column, pages)).summary;
-  const counted = await tallyTest(db, view, column, pages);
+  if (!column || !isWholeTest(view.evaluation, view)) return null;
+  const counted = await tallyTest(db, view, column, await allItems(services, db, view));
   const ledger = await readLedger(services, db, view.evaluation.task_id);
   return counted && findEntry(ledger, counted.result) ? counted.summary : null;
 }

@@ -45,7 +45,7 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
       cellCount += cells.length;
       for (const { score, observations } of others) {
         const value = itemScore(cells, score);
-        if (value !== null) observations.push({ group: item.input_hash, value });
+        if (value !== null) observations.push({ group: item.group, value });
       }
       for (const cell of cells) {
         addSpent(spent, cell);
@@ -88,24 +88,18 @@ async function estimate(observations: Observation[], score: Score): Promise<Esti
 
 async function describe(items: ItemResult[], score: Score): Promise<Omit<Group, "name">> {
   const observations: Observation[] = [];
-  for (const { item, value } of items) if (value !== null) observations.push({ group: item.input_hash, value });
+  for (const { item, value } of items) if (value !== null) observations.push({ group: item.group, value });
   const errors = items.filter(({ error }) => error).length;
   return { total: items.length, scored: observations.length, errors, ...(await estimate(observations, score)) };
 }
 
-/** The largest groups by tag or by expected label, the weakest first. */
-export async function breakDown({ items }: Tally, score: Score, by: "tag" | "label") {
-  const members = new Map<string, ItemResult[]>();
-  for (const [index, result] of items.entries()) {
-    for (const name of by === "tag" ? result.item.tags : [result.item.label]) {
-      if (name === null) continue;
-      if (!members.has(name)) members.set(name, []);
-      members.get(name)?.push(result);
-    }
-    if (index % 10_000 === 0) await setImmediate();
-  }
+/** The largest of the groups, whose members are given by position, with the weakest first. */
+export async function breakDown({ items }: Tally, score: Score, members: Map<string, number[]>) {
+  const byPosition = new Map<number, ItemResult>();
+  for (const result of items) byPosition.set(result.item.position, result);
   const groups: Group[] = [];
-  for (const [name, results] of [...members].sort((a, b) => b[1].length - a[1].length).slice(0, MOST_GROUPS)) {
+  for (const [name, positions] of [...members].sort((a, b) => b[1].length - a[1].length).slice(0, MOST_GROUPS)) {
+    const results = positions.map((position) => byPosition.get(position)).filter((result) => result !== undefined);
     groups.push({ name, ...(await describe(results, score)) });
   }
   groups.sort((a, b) => (a.mean ?? Number.MAX_VALUE) - (b.mean ?? Number.MAX_VALUE));

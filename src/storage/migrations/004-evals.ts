@@ -38,6 +38,7 @@ export const evals: Migration = async (schema) => {
     .addColumn("run_config_id", "text", (column) => column.notNull())
     .addColumn("generation", "integer", (column) => column.notNull())
     .addColumn("repeats", "integer", (column) => column.notNull())
+    .addColumn("output_schema", "text", (column) => column.notNull())
     .addColumn("baseline", "integer")
     .addColumn("candidate", "integer")
     .addColumn("created_at", "bigint", (column) => column.notNull())

@@ -41,6 +41,8 @@ export interface EvalsTables {
     run_config_id: string;
     generation: number;
     repeats: number;
+    /** The fingerprint of the task's output schema, which is part of every request. */
+    output_schema: string;
     /** The numbers of the results that the look was taken to compare, fixed before its figures were known. */
     baseline: number | null;
     candidate: number | null;

@@ -5,7 +5,7 @@ export type Priority = "chat" | "job";
 
 /** Callers honour a longer `Retry-After` themselves. It may be about one model, and this holds up all of them. */
 const LONGEST_HOLD_MS = 60_000;
-/** So many successes in a row at the slower pace, for each call in flight, end the slow-down. */
+/** A slow-down is forgotten after this many successes in a row for each call that it lets fly. */
 const RECOVERED_AFTER = 50;
 
 const slowedDown = defineTopic<{ key: string; from: string; holdMs: number }>("provider-slowed-down");

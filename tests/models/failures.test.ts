@@ -182,3 +182,27 @@ test("retries wait 1, 2, 5, 10, 20, 30 and four times 60 seconds, within 15%, or
   expect(retryWait(new ModelFailure("rate_limited", "Wait", { retryAfterMs: 300_000 }), 1)).toBe(300_000);
   expect(retryWait(new ModelFailure("quota", "Spent"), 1)).toBeNull();
 });
+
+test("a history that an adapter can't express is a bad request, and costs nothing", async () => {
+  const { failure, provider, spent } = await startWith("google", undefined);
+  const messages = [
+    { role: "user", text: "Hello" },
+    { role: "system", text: "Be brief." },
+  ];
+  expect(await failure("google/gemini", { messages })).toMatchObject({
+    kind: "bad_request",
+    message: expect.stringContaining("system messages"),
+  });
+  expect([provider.requests, await spent()]).toEqual([[], undefined]);
+});
+
+test("a stream that carries an error is hung up on, whatever is still coming", async () => {
+  const model = await startModel();
+  const { failure } = await startModels({ model });
+  const failed = failure("custom/task", {}, STREAMED);
+  const request = await model.nextRequest();
+  request.sendChunk(error("It broke"));
+  for (let piece = 0; piece < 2000; piece++) request.stream("More text");
+  expect((await failed).message).toBe("It broke");
+  expect(await request.abandoned).toBe(true);
+});

@@ -120,9 +120,18 @@ export function transportFailure(error: unknown, url: string): ModelFailure {
     : new ModelFailure("transient", `The connection to ${origin} broke: ${messageOf(error)}`, { billable: true });
 }
 
+/** An adapter throws these before it sends anything. */
+const NEVER_SENT = /^AI_(UnsupportedFunctionality|InvalidPrompt|InvalidArgument)Error$/;
+
+function asFailure(error: unknown): ModelFailure {
+  if (error instanceof ModelFailure) return error;
+  const neverSent = error instanceof Error && NEVER_SENT.test(error.name);
+  return neverSent ? new ModelFailure("bad_request", error.message) : failureFrom(error);
+}
+
 /** The failure as it may be shown and stored. Providers echo keys, and proxies answer with whole pages. */
 export function presentable(error: unknown, key: string | null): ModelFailure {
-  const { kind, message, details } = error instanceof ModelFailure ? error : failureFrom(error);
+  const { kind, message, details } = asFailure(error);
   const redacted = key ? message.replaceAll(key, "[key]") : message;
   return new ModelFailure(kind, redacted.slice(0, LONGEST_MESSAGE), details);
 }

@@ -7,6 +7,7 @@ import { failureFrom, parseJson, transportFailure } from "./classify.ts";
 
 /** A reasoning model may think for many minutes before its first byte. */
 const SILENCE_MS = 15 * 60_000;
+const LISTING_TIMEOUT_MS = 8000;
 const MOST_RESPONSE_BYTES = 64 * 1024 * 1024;
 
 export interface JsonRequest {
@@ -63,10 +64,10 @@ export function createHttp(platform: Platform): Http {
   return {
     async fetch(url, init) {
       const content = await accepted(String(url), init as Outgoing);
-      return content instanceof Readable ? new Response(Readable.toWeb(content) as ReadableStream) : whole(content);
+      return content instanceof Readable ? streamed(content, String(url)) : whole(content);
     },
 
-    async json(url, { headers, body, timeoutMs = 10_000 } = {}) {
+    async json(url, { headers, body, timeoutMs = LISTING_TIMEOUT_MS } = {}) {
       const content = await accepted(url, {
         headers: { "content-type": "application/json", ...headers },
         body: body && JSON.stringify(body),
@@ -97,6 +98,22 @@ const Body = WithError.extend({ choices: z.array(WithError).optional() });
 function errorInside(body: unknown): unknown {
   const { data } = Body.safeParse(body);
   return data?.error ?? data?.choices?.[0]?.error;
+}
+
+/** Not `Readable.toWeb`, which on Node 20 throws out of an event handler if data is buffered when it is cancelled. */
+function streamed(content: Readable, url: string): Response {
+  const chunks = content[Symbol.asyncIterator]();
+  const body = new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await chunks
+        .next()
+        .catch((error: unknown) => Promise.reject(transportFailure(error, url)));
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: () => void content.destroy(),
+  });
+  return new Response(body);
 }
 
 const NO_HEADERS = new Headers();

@@ -135,11 +135,11 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
       );
     },
 
-    /** Resumes the jobs that paused for want of budget under a grant. Call it once the grant has been raised. */
+    /** Resumes the jobs that paused at this grant's ceiling. Call it once the grant has been raised. */
     async resumeUnderGrant(tx: Tx, grantId: string): Promise<Job[]> {
       const paused = tx.selectFrom("jobs").select("id").where("status", "=", "paused");
-      const starved = await paused.where("payer_grant_id", "=", grantId).orderBy("number").execute();
-      return changeEach(tx, starved, (row) => row.pause_reason === "budget" && transitions.reopen(tx, row));
+      const starved = await paused.where("short_grant_id", "=", grantId).orderBy("number").execute();
+      return changeEach(tx, starved, (row) => row.short_grant_id === grantId && transitions.reopen(tx, row));
     },
   };
 }

@@ -179,8 +179,8 @@ const isUsersToMend = (error: unknown): boolean => error instanceof UserError &&
 
 function haltFor(outcome: Outcome, { job, slice }: Hold): Halt | undefined {
   if (outcome.type === "paused") {
-    const { reason, ...words } = outcome.pause;
-    return job.can_pause ? { status: "paused", reason, ...words } : { status: "failed", ...words };
+    const { message, cause } = outcome.pause;
+    return job.can_pause ? { status: "paused", ...outcome.pause } : { status: "failed", message, cause };
   }
   if (outcome.type !== "faulted") return undefined;
   if (!isUsersToMend(outcome.error) && slice.faults + 1 < MAX_FAULTS) return undefined;

@@ -13,15 +13,21 @@ import type { Worker } from "./worker.ts";
 
 /**
  * Called once each time a job ends or pauses, in the transaction that makes it so. The job is as an agent sees it.
- * `grant_id` is the grant of whoever started or last resumed it.
+ * `grant_id` is the grant of whoever started or last resumed it. `short_grant_id` is the one whose ceiling it has
+ * paused at, which may instead be the narrower budget that it was given.
  */
-export type OnHalted = (tx: Tx, job: Job, payer: { grant_id: string | null }) => Promise<void>;
+export type OnHalted = (
+  tx: Tx,
+  job: Job,
+  grants: { grant_id: string | null; short_grant_id: string | null },
+) => Promise<void>;
 
 export interface Halt {
   status: Exclude<JobStatus, "pending" | "running">;
   reason?: PauseReason;
   message?: string;
   cause?: string;
+  shortGrantId?: string;
 }
 
 const NEWS_INTERVAL_MS = 200;
@@ -82,22 +88,26 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
       };
     },
 
-    async halt(tx: Tx, { id }: JobRow, { status, reason, message, cause }: Halt): Promise<JobRow> {
+    async halt(tx: Tx, { id }: JobRow, { status, reason, message, cause, shortGrantId }: Halt): Promise<JobRow> {
       const row = await updateJob(tx, id, {
         status,
         pause_reason: reason ?? null,
+        short_grant_id: shortGrantId ?? null,
         message: message === undefined ? null : toJson(message),
         cause: cause === undefined ? null : toJson(cause),
         remaining_ms: null,
         ended_at: hasEnded(status) ? clock.now() : null,
       });
       await announce(tx, row);
-      await onHalted(tx, await views.one(tx, row, AGENT), { grant_id: row.payer_grant_id });
+      await onHalted(tx, await views.one(tx, row, AGENT), {
+        grant_id: row.payer_grant_id,
+        short_grant_id: row.short_grant_id,
+      });
       return row;
     },
 
     async reopen(tx: Tx, { id, attempt }: JobRow, changes: Partial<JobRow> = {}): Promise<JobRow> {
-      const cleared = { pause_reason: null, message: null, cause: null, ended_at: null };
+      const cleared = { pause_reason: null, short_grant_id: null, message: null, cause: null, ended_at: null };
       const row = await updateJob(tx, id, { ...changes, ...cleared, status: "pending", attempt: attempt + 1 });
       await tx.updateTable("job_slices").set({ faults: 0 }).where("job_id", "=", id).execute();
       await dispatch(tx, row);

@@ -70,4 +70,6 @@ export interface Pause {
   /** In our own words, so it quotes no item. */
   message: string;
   cause?: string;
+  /** For `budget`: the grant whose ceiling was reached. */
+  shortGrantId?: string;
 }

@@ -124,6 +124,16 @@ describe("a provider's faults", () => {
     expect(await waitForJob(app, id)).toMatchObject({ status: "succeeded", progress: { success: 60 }, message: null });
   });
 
+  test("a rate limit is waited out, and is no item's error", async () => {
+    const clock = fakeClock();
+    const script = (request) =>
+      request.number <= 6 ? request.fail(429, "Slow down", { "retry-after": "3" }) : answerRightly(request);
+    const { app, suite } = await setUp(script, { app: { clock } });
+    const { job, elapsedMs } = await throughBackoffs(app, clock, await suite.start());
+    expect(job).toMatchObject({ status: "succeeded", progress: { success: 10, error: 0 } });
+    expect(elapsedMs).toBeGreaterThanOrEqual(3000);
+  });
+
   test("a server that goes away pauses the job within 30 s, and what was done is kept", async () => {
     const clock = fakeClock();
     const script = (request) => (indexOf(request) < 5 ? answerRightly(request) : undefined);
@@ -182,9 +192,9 @@ describe("budgets", () => {
     expect((await waitForJob(app, job.id)).status).toBe("succeeded");
 
     const narrow = { ...suite.ids, split: "train", budget: { usd: 0.01 } };
-    expect((await waitForJob(app, (await app.asAgent("run_eval", narrow, { grant_id })).job_id)).pause_reason).toBe(
-      "budget",
-    );
+    const { job_id } = await app.asAgent("run_eval", narrow, { grant_id });
+    expect((await waitForJob(app, job_id)).pause_reason).toBe("budget");
+    expect(await platform.store.write((tx) => jobs.resumeUnderGrant(tx, grant_id))).toEqual([]);
   });
 
   test("a resumed job is charged to whoever resumed it", async () => {

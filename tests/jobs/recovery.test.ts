@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
+import { startApp } from "../support/app.ts";
+import { onPostgres } from "../support/database.ts";
 import { indexOf, makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { startServer } from "../support/process.ts";
-import { answerWithUsage, CALL_USD, jobBecomes, LLM_JUDGE, PRICE, setUp, verdict } from "./support.ts";
+import { answerWithUsage, CALL_USD, gate, jobBecomes, LLM_JUDGE, PRICE, setUp, verdict } from "./support.ts";
 
 const answerBelow = (limit) => (request) => (indexOf(request) < limit ? answerWithUsage(request) : undefined);
 
@@ -91,3 +93,18 @@ test.each([
     expect(job.spent.unconfirmed_usd).toBeGreaterThanOrEqual(repeated * CALL_USD);
   },
 );
+
+test.runIf(onPostgres)("overlapping jobs in two processes don't both pay for an output", async () => {
+  const held = gate();
+  const { model, app, suite } = await setUp((request) => held.opened.then(() => answerWithUsage(request)), {
+    items: 100,
+  });
+  await startApp({ model, dataDir: app.dataDir });
+  const ids = [];
+  for (let count = 0; count < 4; count++) ids.push(await suite.start({ concurrency: 16 }));
+  for (const id of ids) await jobBecomes(app, id, { status: "running" });
+  held.open();
+  const { jobs } = await app.call("wait_for_jobs", { ids });
+  expect(jobs.map((job) => job.progress.success)).toEqual([100, 100, 100, 100]);
+  expect(model.requests).toHaveLength(100);
+});

@@ -94,11 +94,16 @@ export function createCaller(models: Models, clock: Clock, options: CallerOption
 /** For a check or a logged output, which say that they need no model. */
 export const noCalls: Call = () => Promise.reject(new Error("A model was called by something that has none"));
 
-function pauseFor({ model }: ModelRef, { kind, message: cause }: ModelFailure): Pause {
+function pauseFor({ model }: ModelRef, { kind, message: cause, details }: ModelFailure): Pause {
   const provider = (message: string): Pause => ({ reason: "provider", message, cause });
   switch (kind) {
     case "budget":
-      return { reason: "budget", message: "The budget can't cover another call. Resume with a higher one.", cause };
+      return {
+        reason: "budget",
+        message: "The budget can't cover another call. Resume with a higher one.",
+        cause,
+        shortGrantId: details.grantId,
+      };
     case "bad_key":
       return provider(`The provider of ${model} refused its key. Mend the key in Settings, then resume.`);
     case "quota":

@@ -6,7 +6,6 @@ import type { StoredItem } from "../../workspace/index.ts";
 import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { type CellParts, toCell } from "./cells.ts";
 import { estimateRun, quoteOf } from "./estimate.ts";
-import type { Generations } from "./paid.ts";
 import {
   type CellState,
   cellStates,
@@ -21,7 +20,16 @@ import {
 import { select } from "./selection.ts";
 import type { Services } from "./services.ts";
 import { type Obtain, runSession, UnitError } from "./session.ts";
-import { EvalParams, generationsOf, knownSource, type PreparedRun, prepareRun, survey, type Unit } from "./survey.ts";
+import {
+  EvalParams,
+  generationsOf,
+  inBatches,
+  knownSource,
+  type PreparedRun,
+  prepareRun,
+  survey,
+  type Unit,
+} from "./survey.ts";
 import { judgeSubject } from "./verdicts.ts";
 import type { Ending } from "./writer.ts";
 
@@ -99,7 +107,7 @@ async function runSlice(services: Services, run: PreparedRun, slice: Slice): Pro
 
   async function* units(): AsyncGenerator<Work[]> {
     for await (const batch of survey(db, run, selection.pages(slice))) {
-      const cells = await statesOf(
+      const cells = await cellStates(
         db,
         runId,
         batch.map((unit) => unit.item),
@@ -151,11 +159,6 @@ async function answerOf({ source }: Unit, obtain: Obtain) {
 const isDone = (cell: CellState | undefined, item: StoredItem): cell is CellState =>
   cell?.item_revision === item.revision && cell.scores !== null;
 
-async function statesOf(db: Db, runId: string, items: StoredItem[], generations: Generations) {
-  const positions = [...new Set(items.map((item) => item.position))];
-  return positions.length === 0 ? new Map<string, CellState>() : cellStates(db, runId, positions, generations);
-}
-
 /** Counts the cells of these items as they are now. Those written after `run.version` are left out. */
 async function countCells(
   db: Db,
@@ -164,9 +167,9 @@ async function countCells(
   run: { id: string; version: number },
 ) {
   const counts = { total: 0, success: 0, error: 0 };
-  for await (const items of pages) {
+  for await (const items of inBatches(pages, params.repeats)) {
     counts.total += items.length * params.repeats;
-    const cells = await statesOf(db, run.id, items, generationsOf(params));
+    const cells = await cellStates(db, run.id, items, generationsOf(params));
     for (const item of items) {
       for (let repeat = 0; repeat < params.repeats; repeat++) {
         const cell = cells.get(unitName(item.position, repeat));

@@ -66,18 +66,22 @@ export const SUBSTANCE = [
   "score_generation",
 ] as const;
 
+const positionsOf = (placed: Array<{ position: number }>): number[] => [
+  ...new Set(placed.map(({ position }) => position)),
+];
+
 /** The newest cells of these items within the generations, by `unitName`. */
 export async function cellStates(
   db: Db,
   runId: string,
-  positions: number[],
+  items: Array<{ position: number }>,
   { first, last }: Generations,
 ): Promise<Map<string, CellState>> {
   const rows = await db
     .selectFrom("cells")
     .select(["position", "repeat", "item_revision", "version", ...SUBSTANCE])
     .where("run_id", "=", runId)
-    .where("position", "in", positions)
+    .where("position", "in", positionsOf(items))
     .where("generation", ">=", first)
     .where("generation", "<=", last)
     .orderBy("position")
@@ -113,7 +117,7 @@ export function cellStorer(runId: string): (tx: Tx, cells: NewCell[]) => Promise
       tx,
       cells.map((cell) => ({ run_id: runId, latest: 1, version: run.version, ...cell })),
     );
-    if (run.generation > 0) await markSuperseded(tx, runId, [...new Set(cells.map((cell) => cell.position))]);
+    if (run.generation > 0) await markSuperseded(tx, runId, positionsOf(cells));
   };
 }
 

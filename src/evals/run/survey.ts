@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { EvalRun } from "../../core/evals/scope.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
@@ -13,7 +14,7 @@ import { select } from "./selection.ts";
 import type { Services } from "./services.ts";
 import { UnitError } from "./session.ts";
 
-const UNITS_PER_BATCH = 200;
+const UNITS_PER_BATCH = 250;
 const NEVER = new AbortController().signal;
 
 export const EvalParams = EvalRun.extend({ fresh: z.boolean() });
@@ -62,16 +63,22 @@ export interface Unit {
 
 /** Turns pages of items into batches of units. It reads what is stored a batch at a time, and calls no model. */
 export async function* survey(db: Db, run: PreparedRun, pages: AsyncIterable<StoredItem[]>): AsyncGenerator<Unit[]> {
-  const { repeats } = run.params;
-  const itemsPerBatch = Math.ceil(UNITS_PER_BATCH / repeats);
+  for await (const items of inBatches(pages, run.params.repeats)) {
+    const units: Unit[] = [];
+    for (const item of items) units.push(...unitsOf(run, item, await sourceOf(run, item)));
+    await findOutputs(db, run, units);
+    if (run.judge.model) await findScores(db, run, units);
+    yield units;
+  }
+}
+
+/** Cuts pages down to a bounded number of units, however many repeats there are, and lets other work run between. */
+export async function* inBatches(pages: AsyncIterable<StoredItem[]>, repeats: number): AsyncGenerator<StoredItem[]> {
+  const size = Math.ceil(UNITS_PER_BATCH / repeats);
   for await (const page of pages) {
-    for (let from = 0; from < page.length; from += itemsPerBatch) {
-      const units: Unit[] = [];
-      for (const item of page.slice(from, from + itemsPerBatch))
-        units.push(...unitsOf(run, item, await sourceOf(run, item)));
-      await findOutputs(db, run, units);
-      if (run.judge.model) await findScores(db, run, units);
-      yield units;
+    for (let from = 0; from < page.length; from += size) {
+      if (from > 0) await setImmediate();
+      yield page.slice(from, from + size);
     }
   }
 }

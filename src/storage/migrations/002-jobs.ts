@@ -27,6 +27,7 @@ export const jobs: Migration = async (schema) => {
     .addColumn("error", "integer", required)
     .addColumn("remaining_ms", "bigint")
     .addColumn("pause_reason", "text")
+    .addColumn("short_grant_id", "text")
     .addColumn("message", "text")
     .addColumn("cause", "text")
     .addColumn("started_by", "text", required)

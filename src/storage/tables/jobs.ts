@@ -28,6 +28,8 @@ export interface JobsTable {
   error: number;
   remaining_ms: number | null;
   pause_reason: PauseReason | null;
+  /** While it is paused for budget: the grant whose ceiling it reached. */
+  short_grant_id: string | null;
   message: Json<string> | null;
   cause: Json<string> | null;
   started_by: Author["kind"];

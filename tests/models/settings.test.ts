@@ -17,9 +17,7 @@ test("settings have defaults, change one at a time and survive a restart", async
   });
   await app.call("update_settings", { assistant_model: "lab/large", default_budget: { tokens: 1000 } });
   await app.call("update_settings", { max_subagents: 3 });
-  await app.stop();
-  await expect(app.call("get_settings")).rejects.toThrow();
-  await app.start();
+  await app.restart();
   const { assistant_model, default_budget, max_subagents } = await app.call("get_settings");
   expect([assistant_model, default_budget, max_subagents]).toEqual(["lab/large", { tokens: 1000 }, 3]);
 });

@@ -1,40 +1,25 @@
-import { Check, Plus } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { plural } from "../../core/format.ts";
+import { Check } from "lucide-react";
+import type { ReactNode } from "react";
 import type { Provider } from "../../core/models/providers.ts";
+import { api } from "../api/client.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
-import { ConfirmDialog } from "../ui/dialog.tsx";
-import { Section } from "../ui/page.tsx";
-import { Loaded, Notice } from "../ui/states.tsx";
+import { plural } from "../ui/format.ts";
+import { Notice } from "../ui/states.tsx";
 import { ProviderDialog } from "./provider-dialog.tsx";
-import { Row, RowButton, Rows } from "./rows.tsx";
+import { DeleteButton, ListSection, Row, RowButton } from "./rows.tsx";
 
 export function ProvidersSection(): ReactNode {
-  const query = useApi("list_providers", {});
-  const [adding, setAdding] = useState(false);
+  const { data, error, refetch } = useApi("list_providers", {});
+  const names = data?.items.map(({ name }) => name);
   return (
-    <Section
+    <ListSection
       title="Providers"
       description="Called directly with your keys, and only once you pick them."
-      actions={
-        <Button icon={Plus} onClick={() => setAdding(true)}>
-          Add a server
-        </Button>
-      }
-    >
-      <Loaded query={query}>
-        {({ items }) => (
-          <Rows label="Providers">
-            {items.map((provider) => (
-              <ProviderRow key={provider.name} provider={provider} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
-      {adding && <ProviderDialog taken={query.data?.items.map(({ name }) => name)} onClose={() => setAdding(false)} />}
-    </Section>
+      query={{ data: data?.items, error, refetch }}
+      add={{ label: "Add a server", dialog: (close) => <ProviderDialog taken={names} onClose={close} /> }}
+      row={(provider) => <ProviderRow provider={provider} />}
+    />
   );
 }
 
@@ -53,54 +38,43 @@ function detailOf(provider: Provider): string {
 
 function ProviderRow({ provider }: { provider: Provider }): ReactNode {
   const { name, title, connected } = provider;
-  const [dialog, setDialog] = useState<"edit" | "remove" | null>(null);
   const test = useApiMutation("test_provider");
-  const close = () => setDialog(null);
-  const remove = useApiMutation("delete_provider", { inlineError: true, onSuccess: close });
-  function open(which: "edit" | "remove"): void {
-    test.reset();
-    setDialog(which);
-  }
+  const badge = (
+    <Badge tone="success">
+      <Check />
+      Set up
+    </Badge>
+  );
+  const actions = (
+    <>
+      {connected && <RowButton verb="Test" of={title} busy={test.isPending} onClick={() => test.mutate({ name })} />}
+      <RowButton
+        verb={connected ? "Edit" : "Connect"}
+        of={title}
+        onClick={test.reset}
+        dialog={(close) => <ProviderDialog provider={provider} onClose={close} />}
+      />
+      {provider.saved && (
+        <DeleteButton
+          verb="Remove"
+          of={title}
+          warning="Its saved key, address and limit are forgotten. Results stay, and jobs that can no longer reach it pause."
+          action={() => api.call("delete_provider", { name })}
+        />
+      )}
+    </>
+  );
   return (
     <Row
       title={title}
       detail={detailOf(provider)}
-      badges={
-        connected && (
-          <Badge tone="success">
-            <Check />
-            Set up
-          </Badge>
-        )
-      }
-      actions={
-        provider.needs !== "none" && (
-          <>
-            {connected && (
-              <RowButton verb="Test" of={title} busy={test.isPending} onClick={() => test.mutate({ name })} />
-            )}
-            <RowButton verb={connected ? "Edit" : "Connect"} of={title} onClick={() => open("edit")} />
-            {provider.saved && <RowButton verb="Remove" of={title} onClick={() => open("remove")} />}
-          </>
-        )
-      }
+      badges={connected && badge}
+      actions={provider.needs !== "none" && actions}
     >
-      {test.data && (
+      {connected && test.data && (
         <div role="status">
           <Notice tone={test.data.ok ? "info" : "error"}>{test.data.message}</Notice>
         </div>
-      )}
-      {dialog === "edit" && <ProviderDialog provider={provider} onClose={close} />}
-      {dialog === "remove" && (
-        <ConfirmDialog
-          title={`Remove ${title}?`}
-          submitLabel="Remove"
-          status={remove}
-          onSubmit={() => remove.mutate({ name })}
-          onClose={close}
-        >
-          Its saved key, address and limit are forgotten. Results stay, and jobs that can no longer reach it pause.
-        </ConfirmDialog>
       )}
     </Row>
   );

@@ -1,11 +1,43 @@
-import type { ReactNode } from "react";
+import { Plus } from "lucide-react";
+import { Fragment, type ReactNode, useState } from "react";
+import { useWrite } from "../api/queries.ts";
 import { Button, type ButtonProps } from "../ui/button.tsx";
+import { ConfirmDialog } from "../ui/dialog.tsx";
+import { Section } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
 
-export function Rows({ label, children }: { label: string; children: ReactNode }): ReactNode {
-  return (
-    <ul aria-label={label} className="panel divide-y divide-line">
-      {children}
+type RenderDialog = (close: () => void) => ReactNode;
+
+interface ListSectionProps<Entry> {
+  title: string;
+  description: string;
+  query: { data: Entry[] | undefined; error: Error | null; refetch(): unknown };
+  add: { label: string; dialog: RenderDialog };
+  empty?: ReactNode;
+  row(entry: Entry): ReactNode;
+}
+
+/** A list of things that the user has set up, with the button that adds one. */
+export function ListSection<Entry extends { id: string } | { name: string }>(
+  props: ListSectionProps<Entry>,
+): ReactNode {
+  const { title, description, query, add, empty, row } = props;
+  const button = (
+    <DialogButton icon={Plus} dialog={add.dialog}>
+      {add.label}
+    </DialogButton>
+  );
+  const list = (entries: Entry[]) => (
+    <ul aria-label={title} className="panel divide-y divide-line">
+      {entries.map((entry) => (
+        <Fragment key={"id" in entry ? entry.id : entry.name}>{row(entry)}</Fragment>
+      ))}
     </ul>
+  );
+  return (
+    <Section title={title} description={description} actions={button}>
+      <Loaded query={query}>{(entries) => (entries.length === 0 ? empty : list(entries))}</Loaded>
+    </Section>
   );
 }
 
@@ -38,11 +70,55 @@ export function Row({ title, badges, detail, actions, children }: RowProps): Rea
   );
 }
 
-/** Every row has the same verbs, so a screen reader also hears what this one is `of`. */
-export function RowButton({ verb, of, ...button }: ButtonProps & { verb: string; of: string }): ReactNode {
+function DialogButton({ dialog, onClick, ...button }: ButtonProps & { dialog?: RenderDialog }): ReactNode {
+  const [open, setOpen] = useState(false);
   return (
-    <Button aria-label={`${verb} ${of}`} {...button}>
-      {verb}
-    </Button>
+    <>
+      <Button
+        onClick={(event) => {
+          onClick?.(event);
+          setOpen(true);
+        }}
+        {...button}
+      />
+      {open && dialog?.(() => setOpen(false))}
+    </>
   );
+}
+
+/** Every row has the same verbs, so a screen reader also hears what this one is `of`. */
+export function RowButton({
+  verb,
+  of,
+  ...button
+}: ButtonProps & { verb: string; of: string; dialog?: RenderDialog }): ReactNode {
+  return (
+    <DialogButton aria-label={`${verb} ${of}`} {...button}>
+      {verb}
+    </DialogButton>
+  );
+}
+
+interface DeleteButtonProps {
+  verb?: string;
+  of: string;
+  /** What will be lost. */
+  warning: string;
+  action(): Promise<unknown>;
+}
+
+export function DeleteButton({ verb = "Delete", of, warning, action }: DeleteButtonProps): ReactNode {
+  const remove = useWrite(action, { inlineError: true });
+  const dialog: RenderDialog = (close) => (
+    <ConfirmDialog
+      title={`${verb} ${of}?`}
+      submitLabel={verb}
+      status={remove}
+      onSubmit={() => remove.mutate(undefined, { onSuccess: close })}
+      onClose={close}
+    >
+      {warning}
+    </ConfirmDialog>
+  );
+  return <RowButton verb={verb} of={of} dialog={dialog} />;
 }

@@ -1,14 +1,12 @@
-import { BookOpen, Plus } from "lucide-react";
+import { BookOpen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Skill } from "../../core/workspace/tools.ts";
 import { api } from "../api/client.ts";
-import { useApiList, useApiMutation, useWrite } from "../api/queries.ts";
-import { Button } from "../ui/button.tsx";
-import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
+import { useApiList, useWrite } from "../api/queries.ts";
+import { FormDialog } from "../ui/dialog.tsx";
 import { TextArea } from "../ui/fields.tsx";
-import { Section } from "../ui/page.tsx";
-import { EmptyState, Loaded } from "../ui/states.tsx";
-import { Row, RowButton, Rows } from "./rows.tsx";
+import { EmptyState } from "../ui/states.tsx";
+import { DeleteButton, ListSection, Row, RowButton } from "./rows.tsx";
 
 const EXAMPLE = `---
 name: refund-policy
@@ -18,68 +16,35 @@ description: Use when a customer asks for their money back.
 Refunds are given within 30 days of purchase…`;
 
 export function SkillsSection(): ReactNode {
-  const query = useApiList("list_skills", {});
-  const [adding, setAdding] = useState(false);
   return (
-    <Section
+    <ListSection
       title="Skills"
       description="SKILL.md documents that a run config's model can load when it needs them."
-      actions={
-        <Button icon={Plus} onClick={() => setAdding(true)}>
-          Add a skill
-        </Button>
+      query={useApiList("list_skills", {})}
+      add={{ label: "Add a skill", dialog: (close) => <SkillDialog onClose={close} /> }}
+      row={(skill) => <SkillRow skill={skill} />}
+      empty={
+        <EmptyState icon={BookOpen} title="No skills yet">
+          The model sees each skill's name and description, and reads the rest only when it asks for it.
+        </EmptyState>
       }
-    >
-      <Loaded query={query}>
-        {(skills) =>
-          skills.length === 0 ? (
-            <EmptyState icon={BookOpen} title="No skills yet">
-              The model sees each skill's name and description, and reads the rest only when it asks for it.
-            </EmptyState>
-          ) : (
-            <Rows label="Skills">
-              {skills.map((skill) => (
-                <SkillRow key={skill.id} skill={skill} />
-              ))}
-            </Rows>
-          )
-        }
-      </Loaded>
-      {adding && <SkillDialog onClose={() => setAdding(false)} />}
-    </Section>
+    />
   );
 }
 
 function SkillRow({ skill }: { skill: Skill }): ReactNode {
-  const { id, name } = skill;
-  const [dialog, setDialog] = useState<"edit" | "delete" | null>(null);
-  const close = () => setDialog(null);
-  const remove = useApiMutation("delete_skill", { inlineError: true, onSuccess: close });
-  return (
-    <Row
-      title={name}
-      detail={skill.description}
-      actions={
-        <>
-          <RowButton verb="Edit" of={name} onClick={() => setDialog("edit")} />
-          <RowButton verb="Delete" of={name} onClick={() => setDialog("delete")} />
-        </>
-      }
-    >
-      {dialog === "edit" && <SkillDialog skill={skill} onClose={close} />}
-      {dialog === "delete" && (
-        <ConfirmDialog
-          title={`Delete ${name}?`}
-          submitLabel="Delete"
-          status={remove}
-          onSubmit={() => remove.mutate({ id })}
-          onClose={close}
-        >
-          Run configs that use it keep their own copy.
-        </ConfirmDialog>
-      )}
-    </Row>
+  const { id, name, description } = skill;
+  const actions = (
+    <>
+      <RowButton verb="Edit" of={name} dialog={(close) => <SkillDialog skill={skill} onClose={close} />} />
+      <DeleteButton
+        of={name}
+        warning="Run configs that use it keep their own copy."
+        action={() => api.call("delete_skill", { id })}
+      />
+    </>
   );
+  return <Row title={name} detail={description} actions={actions} />;
 }
 
 function SkillDialog({ skill, onClose }: { skill?: Skill; onClose(): void }): ReactNode {

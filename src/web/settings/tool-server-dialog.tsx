@@ -28,6 +28,9 @@ function secretsIn(text: string): ToolSecrets | undefined {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
+export const announceTools = ({ tools }: ToolServer): void =>
+  toast(`Connected. It has ${plural(tools.length, "tool")}.`);
+
 export function ToolServerDialog({ server, onClose }: { server?: ToolServer; onClose(): void }): ReactNode {
   const saved = server?.connection;
   // Set once the server is stored, so that trying again after a failed test doesn't add a second one.
@@ -49,8 +52,8 @@ export function ToolServerDialog({ server, onClose }: { server?: ToolServer; onC
   }
   const save = useWrite(saveAndTest, {
     inlineError: true,
-    onSuccess({ tools }) {
-      toast(`Connected. It has ${plural(tools.length, "tool")}.`);
+    onSuccess(tested) {
+      announceTools(tested);
       onClose();
     },
   });

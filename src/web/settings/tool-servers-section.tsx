@@ -1,59 +1,35 @@
-import { Plus, Wrench } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { plural } from "../../core/format.ts";
+import { Wrench } from "lucide-react";
+import type { ReactNode } from "react";
 import type { ToolServer } from "../../core/workspace/tools.ts";
+import { api } from "../api/client.ts";
 import { useApiList, useApiMutation } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
-import { ConfirmDialog } from "../ui/dialog.tsx";
-import { Facts, Section } from "../ui/page.tsx";
-import { EmptyState, ErrorNotice, Loaded } from "../ui/states.tsx";
-import { toast } from "../ui/toast.tsx";
-import { Row, RowButton, Rows } from "./rows.tsx";
-import { ToolServerDialog } from "./tool-server-dialog.tsx";
+import { plural } from "../ui/format.ts";
+import { Facts } from "../ui/page.tsx";
+import { EmptyState, ErrorNotice } from "../ui/states.tsx";
+import { DeleteButton, ListSection, Row, RowButton } from "./rows.tsx";
+import { announceTools, ToolServerDialog } from "./tool-server-dialog.tsx";
 
 export function ToolServersSection(): ReactNode {
-  const query = useApiList("list_tool_servers", {});
-  const [adding, setAdding] = useState(false);
   return (
-    <Section
+    <ListSection
       title="Tool servers"
       description="MCP servers whose tools a run config can give to the model under test."
-      actions={
-        <Button icon={Plus} onClick={() => setAdding(true)}>
-          Add a tool server
-        </Button>
+      query={useApiList("list_tool_servers", {})}
+      add={{ label: "Add a tool server", dialog: (close) => <ToolServerDialog onClose={close} /> }}
+      row={(server) => <ServerRow server={server} />}
+      empty={
+        <EmptyState icon={Wrench} title="No tool servers yet">
+          Add one to evaluate a prompt together with the tools that it has in your application.
+        </EmptyState>
       }
-    >
-      <Loaded query={query}>
-        {(servers) =>
-          servers.length === 0 ? (
-            <EmptyState icon={Wrench} title="No tool servers yet">
-              Add one to evaluate a prompt together with the tools that it has in your application.
-            </EmptyState>
-          ) : (
-            <Rows label="Tool servers">
-              {servers.map((server) => (
-                <ServerRow key={server.id} server={server} />
-              ))}
-            </Rows>
-          )
-        }
-      </Loaded>
-      {adding && <ToolServerDialog onClose={() => setAdding(false)} />}
-    </Section>
+    />
   );
 }
 
 function ServerRow({ server }: { server: ToolServer }): ReactNode {
   const { id, name, connection, tools } = server;
-  const [dialog, setDialog] = useState<"edit" | "delete" | null>(null);
-  const close = () => setDialog(null);
-  const test = useApiMutation("test_tool_server", {
-    inlineError: true,
-    onSuccess: (tested) => toast(`Connected. It has ${plural(tested.tools.length, "tool")}.`),
-  });
-  const remove = useApiMutation("delete_tool_server", { inlineError: true, onSuccess: close });
+  const test = useApiMutation("test_tool_server", { inlineError: true, onSuccess: announceTools });
   return (
     <Row
       title={name}
@@ -62,8 +38,17 @@ function ServerRow({ server }: { server: ToolServer }): ReactNode {
       actions={
         <>
           <RowButton verb="Test" of={name} busy={test.isPending} onClick={() => test.mutate({ id })} />
-          <RowButton verb="Edit" of={name} onClick={() => setDialog("edit")} />
-          <RowButton verb="Delete" of={name} onClick={() => setDialog("delete")} />
+          <RowButton
+            verb="Edit"
+            of={name}
+            onClick={test.reset}
+            dialog={(close) => <ToolServerDialog server={server} onClose={close} />}
+          />
+          <DeleteButton
+            of={name}
+            warning="Run configs with its tools keep their results, but can't be run again."
+            action={() => api.call("delete_tool_server", { id })}
+          />
         </>
       }
     >
@@ -75,18 +60,6 @@ function ServerRow({ server }: { server: ToolServer }): ReactNode {
             <Facts facts={Object.fromEntries(tools.map((tool) => [tool.name, tool.description]))} />
           </div>
         </details>
-      )}
-      {dialog === "edit" && <ToolServerDialog server={server} onClose={close} />}
-      {dialog === "delete" && (
-        <ConfirmDialog
-          title={`Delete ${name}?`}
-          submitLabel="Delete"
-          status={remove}
-          onSubmit={() => remove.mutate({ id })}
-          onClose={close}
-        >
-          Run configs with its tools keep their results, but can't be run again.
-        </ConfirmDialog>
       )}
     </Row>
   );

@@ -141,7 +141,7 @@ test("digits, braces, $& and NUL reach the model, the judge and an export unchan
     "t.csv",
     csvOf("text,name", cells.length, (at) => `"${cells[at]}",n`),
     {
-      mapping: { input_as: "columns" },
+      mapping: { input: ["text"], input_as: "columns" },
     },
   );
   const config = await makeRunConfig(app, { id: task_id }, { template: "<{{text}}>" });

@@ -77,7 +77,7 @@ test("rows that a person has put in test since are sealed too, in any copy of th
   const copy = FILE.replaceAll(",", ";").replace("remark", "Remark");
   const { task_id } = await app.importFile("copy.csv", copy, { mapping: { input: ["remark"] } });
   const moved = (await app.call("list_items", { task_id, split: "train", limit: 5 })).items;
-  await app.call("move_items", { task_id, ids: moved.map(({ id }) => id), split: "test" });
+  await app.call("move_items", { task_id, ids: moved.map(({ id }) => id), to: "test" });
   const seen = await seenWith({ mapping: { input: ["id", "text"] } });
   expect(common(seen, rowsIn(moved))).toEqual([]);
   expect(seen.size).toBe(open.size - 5);

@@ -37,14 +37,16 @@ export function textOf(cell: Cell | undefined): string {
   return cell === undefined || cell === null ? "" : (stringify(cell) ?? "");
 }
 
+const printsAlike = ({ value }: LosslessNumber): boolean => String(Number(value)) === value;
+
 /** A cell as plain JSON. A number that would print differently, such as 1.50 or 9007199254740993, becomes its digits. */
 export function toValue(cell: Cell): unknown {
-  return cell instanceof LosslessNumber && String(Number(cell.value)) !== cell.value ? cell.value : toNested(cell);
+  return cell instanceof LosslessNumber && !printsAlike(cell) ? cell.value : toNested(cell);
 }
 
 /** Inside a structure the type matters more than the spelling, so only a number that would change becomes text. */
 function toNested(cell: Cell): unknown {
-  if (cell instanceof LosslessNumber) return isSafeNumber(cell.value) ? Number(cell.value) : cell.value;
+  if (cell instanceof LosslessNumber) return printsAlike(cell) || isSafeNumber(cell.value) ? Number(cell.value) : cell.value;
   if (Array.isArray(cell)) return cell.map(toNested);
   if (isObject(cell)) return Object.fromEntries(Object.entries(cell).map(([key, inner]) => [key, toNested(inner)]));
   return cell;

@@ -24,41 +24,38 @@ test("import and export work with no server running", async () => {
   expect(JSON.parse(readFileSync(out, "utf8"))).toMatchObject({ input: "=1+1", expected: "sums", split: "val" });
 });
 
-test(
-  "a backup made while a job runs has no secrets, and the job ends in its restored copy",
-  async () => {
-    const model = await startModel((request) => (indexOf(request) < 20 ? answerRightly(request) : undefined));
-    const app = await startApp({ model });
-    const secret = (name) => `${name}-secret-${"0123456789".repeat(4)}`;
-    await app.call("save_provider", { name: "openai", api_key: secret("old").repeat(20) });
-    await app.call("save_provider", { name: "openai", api_key: secret("new") });
-    await app.call("create_tool_server", {
-      name: "Search",
-      connection: { transport: "http", url: `${model.url}/tools` },
-      secrets: { Authorization: secret("tool") },
-    });
-    const suite = await makeEval(app, { items: 40 });
-    const id = await suite.start({ concurrency: 4 });
-    await expect.poll(async () => (await app.call("get_job", { id })).progress.success).toBe(20);
+test("a backup made while a job runs has no secrets, and the job ends in its restored copy", async () => {
+  const model = await startModel((request) => (indexOf(request) < 20 ? answerRightly(request) : undefined));
+  const app = await startApp({ model });
+  const secret = (name) => `${name}-secret-${"0123456789".repeat(4)}`;
+  await app.call("save_provider", { name: "openai", api_key: secret("old").repeat(20) });
+  await app.call("save_provider", { name: "openai", api_key: secret("new") });
+  await app.call("create_tool_server", {
+    name: "Search",
+    connection: { transport: "http", url: `${model.url}/tools` },
+    secrets: { Authorization: secret("tool") },
+  });
+  const suite = await makeEval(app, { items: 40 });
+  const id = await suite.start({ concurrency: 4 });
+  await expect.poll(async () => (await app.call("get_job", { id })).progress.success).toBe(20);
 
-    const folder = tempDir();
-    const backup = join(folder, "backup.db");
-    expect(await runCli(["backup", backup, "--data", app.dataDir])).toMatchObject({ code: 0, stderr: "" });
-    expect(readdirSync(folder)).toEqual(["backup.db"]);
-    expect(statSync(backup).mode & 0o777).toBe(0o600);
-    expect(readFileSync(backup, "latin1")).not.toContain("-secret-0123");
-    expect((await runCli(["backup", backup, "--data", app.dataDir])).stderr).toContain("exists already");
+  const folder = tempDir();
+  const backup = join(folder, "backup.db");
+  expect(await runCli(["backup", backup, "--data", app.dataDir])).toMatchObject({ code: 0, stderr: "" });
+  expect(readdirSync(folder)).toEqual(["backup.db"]);
+  expect(statSync(backup).mode & 0o777).toBe(0o600);
+  expect(readFileSync(backup, "latin1")).not.toContain("-secret-0123");
+  expect((await runCli(["backup", backup, "--data", app.dataDir])).stderr).toContain("exists already");
 
-    const dataDir = tempDir();
-    copyFileSync(backup, join(dataDir, "whetstone.db"));
-    await app.stop();
-    model.script = answerRightly;
-    model.requests.length = 0;
-    const restored = await startApp({ model, dataDir });
-    expect(await waitForJob(restored, id)).toMatchObject({ status: "succeeded", progress: { success: 40 } });
-    expect(model.requests).toHaveLength(20);
-  },
-);
+  const dataDir = tempDir();
+  copyFileSync(backup, join(dataDir, "whetstone.db"));
+  await app.stop();
+  model.script = answerRightly;
+  model.requests.length = 0;
+  const restored = await startApp({ model, dataDir });
+  expect(await waitForJob(restored, id)).toMatchObject({ status: "succeeded", progress: { success: 40 } });
+  expect(model.requests).toHaveLength(20);
+});
 
 test("backing up a Postgres workspace says to use pg_dump", async () => {
   const { code, stderr } = await runCli(["backup", join(tempDir(), "b.db")], {

@@ -39,6 +39,7 @@ describe("a file as people and spreadsheets save it", () => {
       "tabs.txt": joined("\t"),
       "bars.csv": joined("|"),
       "space-after-comma.csv": joined(", "),
+      "some-spaces.csv": joined(", ").replace(", card", ",card"),
       "separator-hint.csv": `sep=;\r\n${joined(";")}`,
       "empty-rows.csv": `\n${CLEAN.replace("card\n", "card\n\n,\n   \n")},\n,\n`,
       "header-case.csv": CLEAN.replace("text,label", "TEXT,Label"),
@@ -72,6 +73,12 @@ describe("a file as people and spreadsheets save it", () => {
       const items = await app.read("one.csv", [header, ...inputs].join("\n"));
       expect(items.map(({ input }) => input)).toEqual(inputs);
     }
+  });
+
+  test("with a row of totals keeps it, and says so", async () => {
+    const app = await startTransfer();
+    const { warnings } = await app.importFile("t.csv", "id,ticket_text,amount,label\n1,a,2,x\nTotal,all,2,x\n");
+    expect(warnings).toMatchObject([{ message: expect.stringContaining("total"), lines: [3] }]);
   });
 
   test("from a data frame keeps its unnamed index out of the input", async () => {
@@ -117,13 +124,13 @@ describe("values", () => {
   test("in JSON keep their digits", async () => {
     const app = await startTransfer();
     const row =
-      '{"input": {"a": 9007199254740993, "b": 1.50, "c": 7, "d": [1.0]}, "expected": {"id": 9007199254740993}}';
+      '{"input": {"a": 9007199254740993, "b": 1.50, "c": 7, "e": NaN, "d": [1.0]}, "expected": {"id": 9007199254740993}}';
     for (const [name, content] of [
       ["n.jsonl", row],
       ["n.json", `[${row}]`],
     ]) {
       expect(pairs(await app.read(name, content))).toEqual([
-        [{ a: "9007199254740993", b: "1.50", c: 7, d: [1] }, '{"id":9007199254740993}'],
+        [{ a: "9007199254740993", b: "1.50", c: 7, e: "NaN", d: [1] }, '{"id":9007199254740993}'],
       ]);
     }
   });
@@ -189,6 +196,8 @@ describe("a broken file", () => {
     const app = await startTransfer();
     const cases = [
       ["empty.csv", "", "has no rows"],
+      ["empty.json", " ", "has no rows"],
+      ["fenced.csv", `\`\`\`csv\n${CLEAN}\`\`\``, "code fence"],
       ["header.csv", "text,label\n", "has no rows"],
       ["short.csv", 'text,label\r\n"two\r\nlines",a\r\nb,c\r\nalone\r\n', "Line 5 of short.csv has 1 cell"],
       ["unclosed.csv", 'text,label\na,b\n"c,d\ne,f\n', "Line 3 of unclosed.csv opens a quote"],

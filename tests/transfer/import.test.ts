@@ -168,7 +168,7 @@ describe("OpenAI files", () => {
     const chats = [
       [system, user, { role: "assistant", content: "Done" }],
       [
-        { role: "user", content: [{ type: "text", text: "Land" }] },
+        { role: "User ", content: [{ type: "text", text: "Land" }] },
         { role: "assistant", content: null, tool_calls: [call] },
       ],
       [{ role: "user", content: [{ type: "image_url", image_url: {} }] }],

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { waitForJob } from "../support/evals.ts";
 import { csvOf, startTransfer } from "./support.ts";
 
 const ROWS = 48;
@@ -138,4 +139,18 @@ test("an agent can't export, or name a path on the server", async () => {
   for (const name of ["export_items", "export_results", "import_kiln_project"]) {
     await expect(app.asAgent(name)).rejects.toMatchObject({ code: "forbidden" });
   }
+});
+
+test("a second task with the same file gives an agent no fresh looks at test", async () => {
+  const { app, importAnew } = await setUp();
+  async function look({ task_id }) {
+    const { id: run_config_id } = await app.asAgent("create_run_config", { task_id, kind: "logged" });
+    const { id: eval_id } = await app.asAgent("create_eval", { task_id, name: "Exact", judge: { type: "exact" } });
+    await waitForJob(app, (await app.call("run_eval", { eval_id, run_config_id })).job_id);
+    return app.asAgent("get_results", { eval_id, run_config_ids: [run_config_id], split: "test" });
+  }
+  const copy = () => importAnew({ mapping: { output: "remark" } });
+  const [first, second] = [await copy(), await copy()];
+  await look(first);
+  await expect(look(second)).rejects.toThrow("same file");
 });

@@ -1,6 +1,6 @@
 const MIB = 2 ** 20;
 
-export const MAX_ROWS = 5_000_000;
+export const MAX_ROWS = 4_000_000;
 export const MAX_COLUMNS = 1000;
 export const MAX_COLUMN_NAME = 200;
 export const MAX_ROW_BYTES = 8 * MIB;

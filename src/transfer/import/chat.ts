@@ -1,6 +1,7 @@
 import type { ItemCheck } from "../../core/evals/checks.ts";
 import type { ChatTurn } from "../../core/workspace/items.ts";
 import { type Cell, type CellObject, isObject, textOf, unwrapped } from "../read/cells.ts";
+import { fold } from "../read/names.ts";
 
 export interface Chat {
   turns: ChatTurn[];
@@ -8,11 +9,13 @@ export interface Chat {
   warnings: string[];
 }
 
-const ROLES = new Map<Cell | undefined, ChatTurn["role"]>([
+const ROLES = new Map<string, ChatTurn["role"]>([
   ["system", "system"],
   ["developer", "system"],
   ["user", "user"],
+  ["human", "user"],
   ["assistant", "assistant"],
+  ["model", "assistant"],
   ["tool", "user"],
   ["function", "user"],
 ]);
@@ -20,9 +23,11 @@ const ROLES = new Map<Cell | undefined, ChatTurn["role"]>([
 /** The cell as OpenAI chat messages, if that is what it holds. */
 export function messagesIn(cell: Cell | undefined): CellObject[] | undefined {
   if (!Array.isArray(cell) || cell.length === 0) return undefined;
-  const messages = cell.filter(isObject).filter((message) => ROLES.has(message.role));
-  return messages.length === cell.length ? messages : undefined;
+  const messages = cell.filter(isObject).filter(({ role }) => typeof role === "string");
+  return messages.length === cell.length && messages.some((message) => "content" in message) ? messages : undefined;
 }
+
+export const roleOf = ({ role }: CellObject): ChatTurn["role"] | undefined => ROLES.get(fold(textOf(role)));
 
 const partsOf = ({ content }: CellObject): Cell[] => (Array.isArray(content) ? content : [content ?? null]);
 
@@ -45,9 +50,9 @@ function contentOf(message: CellObject): string {
 /** With `endsInAnswer`, the last assistant turn is the expected output, and what comes before it is the input. */
 export function toChat(messages: CellObject[], endsInAnswer: boolean): Chat {
   const last = messages.at(-1);
-  const answer = endsInAnswer && last?.role === "assistant" ? last : undefined;
+  const answer = endsInAnswer && last && roleOf(last) === "assistant" ? last : undefined;
   const history = answer ? messages.slice(0, -1) : messages;
-  const turns = history.map((message) => ({ role: ROLES.get(message.role) ?? "user", content: contentOf(message) }));
+  const turns = history.map((message) => ({ role: roleOf(message) ?? "user", content: contentOf(message) }));
 
   const warnings: string[] = [];
   if (!turns.some(({ role }) => role === "user")) warnings.push("The chat has no user turn, which some models refuse.");

@@ -62,6 +62,13 @@ const firstNamed = (columns: string[], names: string[]): string | null =>
 const isIdentifier = (column: string): boolean =>
   USUAL_NAMES.identifier.includes(fold(column)) || /_id$/.test(fold(column));
 
+/** `ticket_text` is one, and `answer_text` is not. */
+function isInputName(column: string): boolean {
+  const words = fold(column).split("_");
+  const isAnswer = words.some((word) => [...USUAL_NAMES.expected, ...USUAL_NAMES.output].includes(word));
+  return !isAnswer && USUAL_NAMES.input.includes(words.at(-1) ?? "");
+}
+
 function proposeSplit({ columns, head }: Table): string | null {
   const column = firstNamed(columns, USUAL_NAMES.split);
   if (column === null) return null;
@@ -80,7 +87,7 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
   if (output !== null && chosen.output === undefined) return { ...roles, expected: output, output: null };
   const split = proposeSplit(table);
   const others = free.filter((column) => ![output, tags, split].includes(column) && !isIdentifier(column));
-  const [other, ...more] = others.filter((column) => !USUAL_NAMES.input.includes(fold(column)));
+  const [other, ...more] = others.filter((column) => !isInputName(column));
   const hasInput = input !== undefined || others.length > 1;
   return other !== undefined && more.length === 0 && hasInput ? { ...roles, expected: other } : roles;
 }
@@ -89,7 +96,7 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
 function proposeInput(table: Table, left: string[]): string[] {
   const messages = firstNamed(left, ["messages"]);
   if (messages !== null) return [messages];
-  const usual = left.filter((column) => USUAL_NAMES.input.includes(fold(column)));
+  const usual = left.filter(isInputName);
   if (usual.length > 0) return usual;
   const indexless = left.filter((column) => !isIdentifier(column) && !isRowNumber(table, column));
   if (indexless.length > 0) return indexless;

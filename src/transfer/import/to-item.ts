@@ -7,7 +7,7 @@ import { type Cell, isBlank, isObject, textOf, toValue, unwrapped } from "../rea
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { badLine, type Row } from "../read/table.ts";
-import { type Chat, hasOnlyText, messagesIn, toChat } from "./chat.ts";
+import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
 import { isOwnExport } from "./mapping.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
 
@@ -45,6 +45,7 @@ export function inputOf(
   const cell = row.cells.get(only);
   const messages = messagesIn(fold(only) === "messages" ? unwrapped(cell) : cell);
   if (messages) {
+    if (!messages.every(roleOf)) return "The chat has a role other than system, user, assistant and tool.";
     if (!messages.every(hasOnlyText)) return "The chat has an image, a sound or a file in it.";
     const chat = toChat(messages, endsInAnswer);
     return chat.turns.length > 0 ? { input: chat.turns, chat } : "The chat has nothing before its answer.";
@@ -128,7 +129,7 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
       item.checks.push(...extra.checks);
       item.metadata = { ...metadata, ...extra.metadata };
     }
-    if (typeof item.input === "string" && /^(grand )?totals?:?$/i.test(item.input.trim())) {
+    if (/^\s*(grand )?totals?:?\s*$/i.test(textOf(row.cells.values().next().value))) {
       warn("The row looks like a spreadsheet's total. It is kept: remove it if it is no item.");
     }
     return { item, warnings };

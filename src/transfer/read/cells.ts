@@ -46,7 +46,8 @@ export function toValue(cell: Cell): unknown {
 
 /** Inside a structure the type matters more than the spelling, so only a number that would change becomes text. */
 function toNested(cell: Cell): unknown {
-  if (cell instanceof LosslessNumber) return printsAlike(cell) || isSafeNumber(cell.value) ? Number(cell.value) : cell.value;
+  if (cell instanceof LosslessNumber)
+    return printsAlike(cell) || isSafeNumber(cell.value) ? Number(cell.value) : cell.value;
   if (Array.isArray(cell)) return cell.map(toNested);
   if (isObject(cell)) return Object.fromEntries(Object.entries(cell).map(([key, inner]) => [key, toNested(inner)]));
   return cell;

@@ -9,12 +9,15 @@ import { isUsualName } from "./names.ts";
 import { badLine, type Reading, type Row, rowTooLarge } from "./table.ts";
 import { countBreaks, peekText } from "./text.ts";
 
-const SEPARATORS = [", ", "; ", ",", ";", "\t", "|"];
+/** A separator, or one with the space that people type after it and then without. */
+type Separator = string | [spaced: string, bare: string];
+
+const SEPARATORS: Separator[] = [[", ", ","], ["; ", ";"], ",", ";", "\t", "|"];
 /** A noncharacter, so that a file of one column keeps its commas. */
 const NO_SEPARATOR = "\uFFFF";
 const EXCEL_HINT = /^"?sep=(.)"?(?=[\r\n])/i;
 
-const dialect = (separator: string): Options => ({
+const dialect = (separator: Separator): Options => ({
   delimiter: separator,
   record_delimiter: ["\r\n", "\n", "\r"],
   relax_column_count: true,
@@ -29,7 +32,7 @@ export async function readDelimited(file: string, text: AsyncIterable<string>, o
   const { start, ended, all } = await peekText(text);
   const hint = EXCEL_HINT.exec(start.join(""));
   const opening = start.join("").slice(hint?.[0].length);
-  const sampleBy = (separator: string): GridRow[] => sampleOf(opening, separator, ended);
+  const sampleBy = (separator: Separator): GridRow[] => sampleOf(opening, separator, ended);
   const separator = options.separator ?? hint?.[1] ?? findSeparator(sampleBy, options.header_row);
   const header = readHeader(file, sampleBy(separator), options.header_row);
   const columns = header.names.filter((name) => name !== null);
@@ -48,7 +51,7 @@ export async function readDelimited(file: string, text: AsyncIterable<string>, o
 
 const linesIn = (cells: string[]): number => cells.reduce((lines, cell) => lines + countBreaks(cell), 1);
 
-function sampleOf(opening: string, separator: string, whole: boolean): GridRow[] {
+function sampleOf(opening: string, separator: Separator, whole: boolean): GridRow[] {
   const records = parse(opening, { ...dialect(separator), to: SAMPLE_ROWS, skip_records_with_error: true });
   let next = 1;
   const rows = records.map((cells) => {
@@ -64,20 +67,28 @@ function sampleOf(opening: string, separator: string, whole: boolean): GridRow[]
  * Parses the sample with each usual separator, and takes the one whose rows are as long as its header. The parser's
  * own `delimiter_auto` throws on any character outside ASCII, and picks a letter in a file of one column.
  */
-function findSeparator(sampleBy: (separator: string) => GridRow[], headerLine: number | undefined): string {
+function findSeparator(sampleBy: (separator: Separator) => GridRow[], headerLine: number | undefined): Separator {
   const trials = SEPARATORS.flatMap((separator) => {
     const rows = sampleBy(separator).filter(hasText);
     const header = headerLine === undefined ? findHeaderRow(rows) : rows.find((row) => row.line >= headerLine);
     if (!header || header.cells.length < 2) return [];
     const data = rows.filter((row) => row.line > header.line);
     const fit = data.length ? data.filter((row) => row.cells.length === header.cells.length).length / data.length : 1;
-    const doubtful = separator.length > 1 || (header !== rows[0] && !header.cells.some(isUsualName));
+    if (Array.isArray(separator) && !isSpaced(sampleBy(separator[1]), header.line)) return [];
+    const doubtful = header !== rows[0] && !header.cells.some(isUsualName);
     return doubtful && fit < 0.9 ? [] : [{ separator, fit, line: header.line, width: header.cells.length }];
   });
   trials.sort(
     (a, b) => Number(b.fit >= 0.5) - Number(a.fit >= 0.5) || a.line - b.line || b.fit - a.fit || b.width - a.width,
   );
   return trials[0]?.separator ?? NO_SEPARATOR;
+}
+
+/** Whether the header and most rows have a space after their separators. In any other file it is part of a value. */
+function isSpaced(sample: GridRow[], headerLine: number): boolean {
+  const [header, ...data] = sample.filter((row) => row.line >= headerLine && hasText(row));
+  const spaced = data.filter(({ cells }) => cells.slice(1).some((cell) => cell.startsWith(" ")));
+  return (header?.cells.slice(1).every((cell) => /^( |$)/.test(cell)) ?? false) && spaced.length >= data.length / 2;
 }
 
 /** The lines to drop lie in the sample, so joining its pieces keeps a CRLF from being counted twice. */
@@ -91,7 +102,7 @@ async function* dropLines(text: AsyncIterable<string>, count: number): AsyncGene
 async function* parseRows(
   file: string,
   text: AsyncIterable<string>,
-  separator: string,
+  separator: Separator,
   firstLine: number,
 ): AsyncGenerator<GridRow[]> {
   const rows: GridRow[] = [];
@@ -127,7 +138,7 @@ async function* parseRows(
 
 const mayHaveRunOn = (cell: string): boolean => cell.startsWith('"') && countBreaks(cell) > 0;
 
-function isWellQuoted(raw: string, separator: string): boolean {
+function isWellQuoted(raw: string, separator: Separator): boolean {
   try {
     parse(raw, { ...dialect(separator), relax_quotes: false });
     return true;

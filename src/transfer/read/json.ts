@@ -8,14 +8,24 @@ import { countBreaks } from "./text.ts";
 
 const BATCH_CHARACTERS = 64 * 1024;
 
+const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?/.source;
+
+/** Python writes NaN and Infinity, which JSON lacks. They become the text that a CSV file would have. */
+const quoteNonNumbers = (json: string): string =>
+  json.replace(new RegExp(`${STRING}|NaN|-?Infinity`, "g"), (token) => (token.startsWith('"') ? token : `"${token}"`));
+
 function toRow(file: string, line: number, json: string): Row {
   if (json.length > MAX_ROW_BYTES) throw rowTooLarge(file, line);
   let value: Cell;
   try {
-    value = parseCell(json);
+    value = parseCell(/NaN|Infinity/.test(json) ? quoteNonNumbers(json) : json);
   } catch (error) {
     if (error instanceof RangeError) throw badLine(file, line, `is ${error.message}. Flatten it.`);
-    throw badLine(file, line, "starts a row that is not valid JSON. Look there for a missing quote, comma or brace.");
+    throw badLine(
+      file,
+      line,
+      "starts a row that is not valid JSON. Look there for a comment, a trailing comma, or a missing quote or brace.",
+    );
   }
   if (!isObject(value)) throw badLine(file, line, 'is not a JSON object. Write each row like {"input": "…"}.');
   return { line, cells: new Map(Object.entries(value)) };
@@ -78,7 +88,7 @@ async function findRows(text: string): Promise<Map<string, Span[]>> {
   const arrays = new Map<string, Span[]>();
   const rowDepth = text.trimStart().startsWith("[") ? 1 : 2;
   let [depth, start, key, inArray, rested] = [0, 0, "", false, 0];
-  for (const { 0: token, index } of text.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[[\]{}]/g)) {
+  for (const { 0: token, index } of text.matchAll(new RegExp(`${STRING}|[[\\]{}]`, "g"))) {
     if (token === "[" || token === "{") {
       if (depth === rowDepth - 1) inArray = token === "[";
       if (depth === rowDepth) start = index;

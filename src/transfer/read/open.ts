@@ -70,8 +70,12 @@ async function open(source: Source, options: ReadOptions, closed: AbortSignal): 
   const [, kind] = Object.entries(UNREADABLE).find(([prefix]) => magic.startsWith(prefix)) ?? [];
   if (kind) throw invalid(`${source.name} is ${kind}. Save it as CSV, xlsx, JSON or JSON Lines.`);
 
-  const { start, all } = await peekText(decode(source, options.encoding));
-  const format = jsonFormatOf(source.name, start.join("").trimStart());
+  const { start, ended, all } = await peekText(decode(source, options.encoding));
+  const opening = start.join("").trimStart();
+  if (opening === "" && ended) throw noRows(source.name);
+  if (opening.startsWith("```"))
+    throw invalid(`${source.name} starts with a Markdown code fence. Remove both \`\`\` lines.`);
+  const format = jsonFormatOf(source.name, opening);
   if (!format) return readDelimited(source.name, all, options);
   const batches = format === "json" ? readJson(source, all, options.sheet) : readJsonLines(source.name, all);
   return { format, columns: null, batches, notes: [] };

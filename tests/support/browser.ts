@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
-import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContext, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { findProgram } from "./requirements.ts";
 
@@ -70,6 +70,17 @@ function watchForProblems(context: BrowserContext, origin: string, expectedError
   });
   return problems;
 }
+
+export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+
+/** Opens a menu by its button's name, and chooses an item. */
+export async function chooseFromMenu(page: Page, menu: string | RegExp, item: string) {
+  await page.getByRole("button", { name: menu }).click();
+  await page.getByRole("menu").getByText(item, { exact: true }).click();
+}
+
+/** For `await expectText(locator).toContain(…)`, which waits for it to hold. */
+export const expectText = (locator: Locator) => expect.poll(async () => (await locator.allTextContents()).join("\n"));
 
 /** Runs `work` with the system set to dark and then to light. */
 async function inBothThemes(page: Page, work: (theme: string) => Promise<unknown>) {

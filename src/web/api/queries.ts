@@ -85,7 +85,9 @@ export function useApiPages<N extends ListingName>(
   return useInfiniteQuery<PageOf<N>, Error, OutputOf<N>[], unknown[], string | undefined>({
     queryKey: [name, input === skipToken ? null : input, "pages"],
     queryFn:
-      input === skipToken ? skipToken : ({ signal, pageParam }) => readPage(name, { ...input, cursor: pageParam }, signal),
+      input === skipToken
+        ? skipToken
+        : ({ signal, pageParam }) => readPage(name, { ...input, cursor: pageParam }, signal),
     initialPageParam: undefined,
     getNextPageParam: (page) => page.next_cursor,
     select: (data) => data.pages,

@@ -44,7 +44,9 @@ export function KilnDialog({ onClose }: { onClose(): void }): ReactNode {
             Left out or changed:
             <ul className="list-disc pl-4">
               {left_out.map(({ message, count }) => (
-                <li key={message}>{message} <span className="text-muted">({formatCount(count)})</span></li>
+                <li key={message}>
+                  {message} <span className="text-muted">({formatCount(count)})</span>
+                </li>
               ))}
             </ul>
           </Notice>

@@ -32,7 +32,7 @@ export function EquipmentFields({ parent, value, onChange }: EquipmentFieldsProp
     return (
       <p className="text-muted">
         To give it tools or skills, first add them in{" "}
-        <Link href={paths.settings("tools")} className="text-link">
+        <Link href={paths.settings("tool-servers")} className="text-link">
           Settings
         </Link>
         .

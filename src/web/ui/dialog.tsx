@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { Button, IconButton } from "./button.tsx";
 import { ErrorNotice } from "./states.tsx";
@@ -91,7 +91,10 @@ export interface FormDialogProps extends Omit<DialogProps, "onKeyDown"> {
   onSubmit(): void;
 }
 
-/** A dialog around a form. Enter submits from a one-line field, and Ctrl or ⌘ with Enter from anywhere. */
+/**
+ * A dialog around a form. Enter submits from a one-line field, and Ctrl or ⌘ with Enter from anywhere.
+ * Once a text area has been written in, it takes a second Escape to close.
+ */
 export function FormDialog({
   submitLabel,
   status,
@@ -104,19 +107,24 @@ export function FormDialog({
 }: FormDialogProps): ReactNode {
   const formId = useId();
   const form = useRef<HTMLFormElement>(null);
+  const [work, setWork] = useState<"none" | "unsaved" | "warned">("none");
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) form.current?.requestSubmit();
+    else if (event.key === "Escape" && work === "unsaved") setWork("warned");
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
   return (
     <Dialog
       {...dialog}
-      onKeyDown={(event) => {
-        if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
-        event.preventDefault();
-        event.stopPropagation();
-        form.current?.requestSubmit();
-      }}
+      onKeyDown={onKeyDown}
       footer={
         <>
           {status?.error && <ErrorNotice error={status.error} className="mb-1 w-full" />}
-          <div className="min-w-0 flex-1">{footer}</div>
+          <div className="min-w-0 flex-1">{work === "warned" ? <p role="status" className="text-warning">Press Escape again to discard what you wrote.</p> : footer}</div>
           <Button data-autofocus={danger || undefined} onClick={dialog.onClose}>
             Cancel
           </Button>
@@ -136,6 +144,7 @@ export function FormDialog({
         ref={form}
         id={formId}
         className="flex flex-col gap-4"
+        onInput={({ target }) => target instanceof HTMLTextAreaElement && setWork("unsaved")}
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();

@@ -1,0 +1,70 @@
+import { describe, expect, test } from "vitest";
+import { startApp } from "../support/app.ts";
+import { button, expectText, noBrowser, openPage, review } from "../support/browser.ts";
+import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
+
+describe.skipIf(noBrowser)("the jobs page", () => {
+  test("a job appears, advances, pauses, resumes and ends without a reload", async () => {
+    const model = await startModel((request) => (indexOf(request) < 4 ? answerRightly(request) : undefined));
+    const app = await startApp({ model });
+    const suite = await makeEval(app, { items: 10, config: { name: "Baseline" } });
+    const page = await openPage(app, "/jobs");
+    await page.getByText("No jobs yet").waitFor();
+
+    await suite.start({ concurrency: 1 });
+    const row = page.getByRole("row", { name: "Accuracy · Baseline" });
+    await expectText(row).toMatch(/custom\/task, Prompt 1 · Judge: .*Running4 of 10/);
+    await page.getByRole("link", { name: "Jobs 1 running" }).waitFor();
+    await review(page, "jobs");
+
+    await button(row, "Pause").click();
+    await expectText(row).toContain("Paused");
+    await page.getByRole("link", { name: "Jobs", exact: true }).waitFor();
+    model.script = answerRightly;
+    (await model.nextRequest()).reply("Answer 4");
+    await button(row, "Resume").click();
+    await expectText(row).toContain("Succeeded10 of 10");
+
+    model.script = undefined;
+    await suite.start({ fresh: true });
+    await button(page, "Cancel job").click();
+    await review(page, "job-cancel");
+    await button(page, "End job").click();
+    await page.getByLabel("Status").selectOption("Cancelled");
+    await expect.poll(() => row.count()).toBe(1);
+    await button(row, "Delete job").click();
+    await button(page, "Delete").click();
+    await page.getByText("No job matches").waitFor();
+  });
+
+  test("the error log gives each item and the provider's words, and retrying clears it", async () => {
+    const model = await startModel((request) =>
+      indexOf(request) === 2 ? request.fail(400, "This prompt <b>offends</b> the filter") : answerRightly(request),
+    );
+    const app = await startApp({ model });
+    const { job } = await (await makeEval(app, { items: 5 })).run();
+    const page = await openPage(app, `/jobs/${job.id}`);
+    await expectText(page.getByRole("main").getByRole("listitem")).toMatch(/Question 2.*This prompt <b>offends<\/b> the filter/);
+    await review(page, "job");
+
+    model.script = answerRightly;
+    await button(page, "Retry errors").click();
+    await page.getByText("Error log").waitFor({ state: "detached" });
+    await expectText(page.getByRole("main")).toMatch(/Succeeded.*5 of 5/);
+  });
+
+  test("a job that reached its budget resumes only with a new one", async () => {
+    const app = await startApp({ model: await startModel(answerRightly) });
+    const { job } = await (await makeEval(app, { items: 5 })).run({ budget: { tokens: 10 } });
+    const page = await openPage(app, "/jobs");
+    await page.getByText(job.message).waitFor();
+    await button(page, "Resume").click();
+    const resume = button(page.getByRole("dialog"), "Resume");
+    expect(await resume.isDisabled()).toBe(true);
+    await page.getByLabel("Tokens").fill("100000");
+    await review(page, "job-budget");
+    await resume.click();
+    await expectText(page.getByRole("table")).toContain("Succeeded5 of 5");
+  });
+});

@@ -4,7 +4,11 @@ import { findPostgres } from "./tests/support/postgres.ts";
 /** The storage, job and conversation suites run a second time, on Postgres. */
 const postgres = {
   name: "postgres",
-  include: ["tests/{storage,workspace,jobs,assistant}/**/*.test.ts", "tests/models/spending.test.ts"],
+  include: [
+    "tests/{storage,workspace,jobs,assistant}/**/*.test.ts",
+    "tests/models/spending.test.ts",
+    "tests/server/bad-requests.test.ts",
+  ],
   globalSetup: "tests/support/postgres-setup.ts",
 };
 

@@ -24,7 +24,7 @@ export async function run(argv: string[]): Promise<void> {
   }
 
   try {
-    await program.parseAsync(argv);
+    await program.parseAsync(withDefaultCommand(argv.slice(2)), { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? EXIT.complete : EXIT.badInput;
@@ -36,4 +36,10 @@ export async function run(argv: string[]): Promise<void> {
       process.exitCode = EXIT.incomplete;
     }
   }
+}
+
+/** Commander's own default command would take a mistyped command's name for an argument of `serve`. */
+function withDefaultCommand(args: string[]): string[] {
+  const [first = "--"] = args;
+  return first.startsWith("--") && first !== "--help" && first !== "--version" ? ["serve", ...args] : args;
 }

@@ -14,8 +14,8 @@ interface ServeFlags extends DataFlags {
 
 export function addServeCommands(program: Command): void {
   program
-    .command("serve", { isDefault: true })
-    .description("start the workbench and print its link")
+    .command("serve")
+    .description("start the workbench and print its link (the default)")
     .option("--port <n>", "the port; 0 takes any free one", numberFlag({ min: 0, max: 65535, whole: true }), 4747)
     .option("--host <h>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "don't open a browser")

@@ -1,0 +1,75 @@
+import { CircleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Approval } from "../../../core/conversation/events.ts";
+import type { Proposal } from "../../../core/schemas.ts";
+import { useApiMutation } from "../../api/queries.ts";
+import { Button } from "../../ui/button.tsx";
+import { Checkbox } from "../../ui/fields.tsx";
+import { formatCost, plural } from "../../../core/format.ts";
+import { formatCeiling, formatTokens } from "../spend.ts";
+
+function costOf({ spend }: Proposal): string {
+  if (!spend) return "Calls no model";
+  const { items, estimated_usd, estimated_tokens, budget } = spend;
+  const estimate =
+    estimated_usd === null
+      ? `about ${formatTokens(estimated_tokens)}, price unknown`
+      : `about ${formatCost(estimated_usd)}`;
+  return `${plural(items, "item")} · ${estimate} · at most ${formatCeiling(budget)}`;
+}
+
+export function ApprovalBox({ id, approval }: { id: string; approval: Approval }): ReactNode {
+  const { batch_id, calls } = approval;
+  const [unticked, setUnticked] = useState<Record<string, boolean>>({});
+  const decide = useApiMutation("decide_approvals");
+  const chosen = calls.filter(({ call_id }) => !unticked[call_id]);
+  const approving = Object.values(decide.variables?.decisions ?? {}).includes(true);
+
+  function answer(approve: boolean): void {
+    const decisions = Object.fromEntries(calls.map(({ call_id }) => [call_id, approve && !unticked[call_id]]));
+    if (!decide.isPending) decide.mutate({ id, batch_id, decisions });
+  }
+
+  return (
+    <section aria-label="Approval" className="panel flex flex-col gap-2 border-warning/40 p-3">
+      <h2 className="flex items-center gap-1.5 text-xs font-medium text-warning">
+        <CircleAlert className="size-3.5" />
+        Needs your approval
+      </h2>
+      <div className="flex flex-col gap-x-6 gap-y-3 @2xl:flex-row @2xl:items-end">
+        <ul className="-m-1 flex max-h-[30vh] min-w-0 flex-1 flex-col gap-2 overflow-y-auto p-1">
+          {calls.map(({ call_id, proposal }) => (
+            <li key={call_id}>
+              {calls.length === 1 ? (
+                <>
+                  <p className="verbatim font-medium">{proposal.summary}</p>
+                  <p className="text-muted">{costOf(proposal)}</p>
+                </>
+              ) : (
+                <Checkbox
+                  label={proposal.summary}
+                  hint={costOf(proposal)}
+                  checked={!unticked[call_id]}
+                  onChange={(checked) => setUnticked({ ...unticked, [call_id]: !checked })}
+                />
+              )}
+            </li>
+          ))}
+        </ul>
+        <div className="flex justify-end gap-2">
+          <Button busy={decide.isPending && !approving} onClick={() => answer(false)}>
+            {calls.length === 1 ? "Decline" : "Decline all"}
+          </Button>
+          <Button
+            variant="primary"
+            disabled={chosen.length === 0}
+            busy={decide.isPending && approving}
+            onClick={() => answer(true)}
+          >
+            {calls.length === 1 ? "Approve" : `Approve ${chosen.length} of ${calls.length}`}
+          </Button>
+        </div>
+      </div>
+    </section>
+  );
+}

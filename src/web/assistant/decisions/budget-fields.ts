@@ -1,0 +1,34 @@
+import type { Budget } from "../../../core/schemas.ts";
+import { formatCount } from "../../../core/format.ts";
+
+export type BudgetFields = Record<"usd" | "tokens", string>;
+
+export const fieldsOf = ({ usd, tokens }: Budget): BudgetFields => ({
+  usd: usd === undefined ? "" : String(usd),
+  tokens: tokens === undefined ? "" : formatCount(tokens),
+});
+
+// A comma counts only between thousands: "1,5" may mean one and a half, and must not become fifteen.
+const AMOUNT = /^\$?\s*((?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?)\s*([km]?)$/i;
+const SCALES: Record<string, number> = { k: 1e3, m: 1e6 };
+
+/** Undefined for an empty field, and NaN for what is no amount. */
+function amountOf(text: string): number | undefined {
+  if (text.trim() === "") return undefined;
+  const [, digits = "", scale = ""] = AMOUNT.exec(text.trim()) ?? [];
+  return Number.parseFloat(digits.replaceAll(",", "")) * (SCALES[scale.toLowerCase()] ?? 1);
+}
+
+export function readBudget(
+  fields: BudgetFields,
+  needsTokens: boolean,
+): { budget: Budget; errors?: undefined } | { errors: Partial<BudgetFields> } {
+  const [usd, tokens] = [amountOf(fields.usd), amountOf(fields.tokens)];
+  if (usd !== undefined && !(usd > 0)) return { errors: { usd: "Enter an amount above zero, such as 2.50." } };
+  if (tokens !== undefined && !(tokens >= 1)) return { errors: { tokens: "Enter a count, such as 500,000 or 2M." } };
+  if (tokens === undefined && needsTokens) {
+    return { errors: { tokens: "The model's price is unknown, so it needs a limit in tokens." } };
+  }
+  if (usd === undefined && tokens === undefined) return { errors: { usd: "Set a limit in dollars, tokens or both." } };
+  return { budget: { usd, tokens: tokens && Math.round(tokens) } };
+}

@@ -1,0 +1,72 @@
+import { Square } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { isWorking, needsUser, statusOf } from "../../../core/conversation/control.ts";
+import type { ConversationState } from "../../../core/conversation/state.ts";
+import type { Conversation } from "../../../core/conversation/summary.ts";
+import { isActive } from "../../../core/jobs/job.ts";
+import { useApiMutation } from "../../api/queries.ts";
+import { useLiveJobs } from "../../live/index.tsx";
+import { Button } from "../../ui/button.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { Checkbox } from "../../ui/fields.tsx";
+import { plural } from "../../../core/format.ts";
+
+interface StopProps {
+  id: string;
+  state: ConversationState;
+  subagents: Conversation[];
+}
+
+/** Shown while there is something to stop. It asks first where more than the turn in flight would end. */
+export function Stop({ id, state, subagents }: StopProps): ReactNode {
+  const [confirming, setConfirming] = useState(false);
+  const stop = useApiMutation("stop_conversation");
+  const status = statusOf(state);
+  const live = subagents.filter((child) => isWorking(child.state)).length;
+  const asksFirst = (state.auto && !state.lineage) || live > 0;
+  return (
+    <>
+      {(isWorking(status) || needsUser(status) || live > 0) && (
+        <Button busy={stop.isPending} onClick={() => (asksFirst ? setConfirming(true) : stop.mutate({ id }))}>
+          {!stop.isPending && <Square className="size-2.5 fill-current" />}
+          Stop
+        </Button>
+      )}
+      {confirming && <StopDialog {...{ id, state, subagents, live }} onClose={() => setConfirming(false)} />}
+    </>
+  );
+}
+
+function StopDialog({ id, state, subagents, live, onClose }: StopProps & { live: number; onClose(): void }): ReactNode {
+  const [pauseJobs, setPauseJobs] = useState(false);
+  const stop = useApiMutation("stop_conversation", { inlineError: true, onSuccess: onClose });
+  const family = new Set<string | null>([id, ...subagents.map((child) => child.id)]);
+  const jobs = useLiveJobs().filter((job) => isActive(job.status) && family.has(job.started_by.conversation_id));
+  return (
+    <FormDialog
+      size="small"
+      danger
+      title="Stop the assistant?"
+      submitLabel="Stop"
+      status={stop}
+      onSubmit={() => stop.mutate({ id, pause_jobs: pauseJobs })}
+      onClose={onClose}
+    >
+      <p>
+        {state.auto && "Auto mode will be turned off. "}
+        {live > 0 ? `${plural(live, "sub-agent")} will stop. ` : "Any sub-agents will stop. "}
+        Jobs that have already started keep running.
+      </p>
+      <Checkbox
+        label="Pause those jobs too"
+        hint={
+          jobs.length > 0
+            ? `${plural(jobs.length, "is", "are")} running. Results so far are kept.`
+            : "None is running now."
+        }
+        checked={pauseJobs}
+        onChange={setPauseJobs}
+      />
+    </FormDialog>
+  );
+}

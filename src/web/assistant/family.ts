@@ -1,0 +1,42 @@
+import { initialState } from "../../core/conversation/state.ts";
+import type { Conversation } from "../../core/conversation/summary.ts";
+import { useConversations, useSubagents } from "../live/conversations.ts";
+import { outbox } from "../live/outbox.ts";
+import { type Transcript, useTranscripts } from "../live/transcripts.ts";
+import { useStore } from "../ui/store.ts";
+
+/** How many of the latest sub-agents are loaded before their tab is picked, so that switching is instant. */
+const PRELOADED = 16;
+
+export const UNSTARTED: Transcript = { state: initialState(), received: new Set() };
+
+/** The open conversation, together with its parent or its sub-agents. */
+export interface Family {
+  /** Undefined for a new conversation. */
+  id: string | undefined;
+  /** Undefined while it loads. */
+  transcript: Transcript | "gone" | undefined;
+  summary: Conversation | undefined;
+  /** The conversation of the Main tab, which may be the open one. */
+  main: { id: string; summary: Conversation | undefined; transcript: Transcript | undefined } | undefined;
+  subagents: Conversation[];
+}
+
+export function useFamily(id: string | undefined): Family {
+  const conversations = useConversations();
+  const unsent = useStore(outbox).filter(({ conversation_id }) => conversation_id === id);
+  const onServer = unsent.some(({ create }) => create) ? undefined : id;
+  const summary = conversations.get(id ?? "");
+  const mainId = summary && (summary.parent_id ?? summary.id);
+  const subagents = useSubagents(mainId);
+  const wanted = [onServer, mainId, ...subagents.slice(-PRELOADED).map((child) => child.id)];
+  const transcripts = useTranscripts([...new Set(wanted.filter((each) => each !== undefined))].sort());
+
+  // A first message shows at once, while its conversation is still being made.
+  const transcript = id ? (transcripts.get(id) ?? (unsent.length > 0 ? UNSTARTED : undefined)) : UNSTARTED;
+  const ofMain = transcripts.get(mainId ?? "");
+  const main = mainId
+    ? { id: mainId, summary: conversations.get(mainId), transcript: ofMain === "gone" ? undefined : ofMain }
+    : undefined;
+  return { id, transcript, summary, main, subagents };
+}

@@ -1,0 +1,56 @@
+import { type ReactNode, use, useState } from "react";
+import { newId } from "../../../core/ids.ts";
+import type { Budget } from "../../../core/schemas.ts";
+import { api } from "../../api/client.ts";
+import { useApi, useApiMutation } from "../../api/queries.ts";
+import { useScope } from "../../frame/scope.tsx";
+import { noteConversation } from "../../live/conversations.ts";
+import { moveDraft, NEW } from "../composer/drafts.ts";
+import { AutoModeTerms, BudgetDialog } from "../decisions/budget-dialog.tsx";
+import { OpenConversation } from "../navigation.tsx";
+
+/** Without an id, turning it on starts a conversation. */
+export function AutoSwitch({ id, on }: { id: string | undefined; on: boolean }): ReactNode {
+  const open = use(OpenConversation);
+  const { project } = useScope();
+  const proposed = useApi("get_assistant", {}).data?.default_budget;
+  /** The conversation that the dialog asks about. A new one gets its id here, so that a second try makes no second one. */
+  const [asking, setAsking] = useState<string>();
+  const setAuto = useApiMutation("set_auto_mode");
+
+  async function turnOn(target: string, budget: Budget): Promise<void> {
+    if (!id) await api.call("create_conversation", { id: target, project_id: project?.id });
+    noteConversation(await api.call("set_auto_mode", { id: target, enabled: true, budget }));
+    if (id) return;
+    moveDraft(NEW, target);
+    open(target);
+  }
+
+  return (
+    <>
+      <label className="mr-1 flex h-6 shrink-0 cursor-pointer items-center gap-1.5 px-1 has-checked:font-medium has-checked:text-primary">
+        <input
+          type="checkbox"
+          role="switch"
+          className="toggle toggle-primary toggle-xs rounded-full before:rounded-full"
+          checked={on}
+          aria-checked={on}
+          onChange={() => (on && id ? setAuto.mutate({ id, enabled: false }) : setAsking(id ?? newId("conv")))}
+        />
+        Auto mode
+      </label>
+      {asking && proposed && (
+        <BudgetDialog
+          title="Turn on auto mode?"
+          acceptLabel="Turn on auto mode"
+          declineLabel="Cancel"
+          proposed={proposed}
+          answer={async (budget) => budget && turnOn(asking, budget)}
+          onClose={() => setAsking(undefined)}
+        >
+          <AutoModeTerms />
+        </BudgetDialog>
+      )}
+    </>
+  );
+}

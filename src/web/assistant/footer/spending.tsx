@@ -1,0 +1,64 @@
+import type { ReactNode } from "react";
+import type { Conversation } from "../../../core/conversation/summary.ts";
+import type { Grant, Spend } from "../../../core/models/spend.ts";
+import { formatCompact, formatCost } from "../../../core/format.ts";
+import { Tooltip } from "../../ui/tooltip.tsx";
+import { formatCeiling, formatSpend, formatTokens } from "../spend.ts";
+import { Meter, READING } from "./meter.tsx";
+
+/** The use of whichever ceiling is nearer. The ceiling covers unconfirmed spend too. */
+function shareOf({ usd, tokens, spent }: Grant): { share: number; words: string } {
+  const ofDollars = usd ? (spent.priced_usd + spent.unconfirmed_usd) / usd : -1;
+  const ofTokens = tokens ? (spent.tokens + spent.unconfirmed_tokens) / tokens : -1;
+  return tokens && (ofTokens > ofDollars || spent.usd === null)
+    ? { share: ofTokens, words: `${formatCompact(spent.tokens)} of ${formatTokens(tokens)}` }
+    : { share: ofDollars, words: `${formatCost(spent.priced_usd)} of ${formatCost(usd)}` };
+}
+
+const unconfirmedOf = ({ unconfirmed_usd, unconfirmed_tokens }: Spend): string =>
+  unconfirmed_usd > 0 ? formatCost(unconfirmed_usd) : formatTokens(unconfirmed_tokens);
+
+/** What a conversation has spent, against its budget while one is in force. */
+export function Spending({ spent, budget }: Pick<Conversation, "spent" | "budget">): ReactNode {
+  const unconfirmed = spent.unconfirmed_tokens > 0;
+  if (!budget && spent.tokens === 0 && !unconfirmed) return null;
+  const used = budget && shareOf(budget);
+  return (
+    <Tooltip text={<Breakdown spent={spent} budget={budget} />}>
+      <button type="button" className={`${READING} min-w-0`}>
+        <span className="sr-only">Spent </span>
+        {used && <Meter share={used.share} />}
+        <span className="truncate">
+          {used?.words ?? formatSpend(spent)}
+          {unconfirmed && ` + up to ${unconfirmedOf(spent)} unconfirmed`}
+        </span>
+      </button>
+    </Tooltip>
+  );
+}
+
+function Breakdown({ spent, budget }: Pick<Conversation, "spent" | "budget">): ReactNode {
+  const parts = { Assistant: spent.own, "Sub-agents": spent.subagents, Jobs: spent.jobs, Total: spent };
+  return (
+    <span className="flex flex-col gap-1.5 py-0.5">
+      <span className="grid grid-cols-[1fr_auto_auto] gap-x-4 gap-y-0.5 tabular-nums">
+        {Object.entries(parts).map(([name, part]) => (
+          <span key={name} className="contents last:font-semibold">
+            <span>{name} </span>
+            <span className="text-right">{formatTokens(part.tokens)} </span>
+            <span className="text-right">{formatCost(part.usd)} </span>
+          </span>
+        ))}
+      </span>
+      {budget && (
+        <span>
+          The budget is {formatCeiling(budget)}, of which {formatSpend(budget.spent)} is used.
+        </span>
+      )}
+      {spent.usd === null && <span>A model's price is unknown. You can set it in Settings.</span>}
+      {spent.unconfirmed_tokens > 0 && (
+        <span>Calls that were cut off may have been billed, for up to {unconfirmedOf(spent)} more.</span>
+      )}
+    </span>
+  );
+}

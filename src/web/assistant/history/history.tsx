@@ -1,0 +1,113 @@
+import { type ReactNode, use } from "react";
+import { isWorking, needsUser } from "../../../core/conversation/control.ts";
+import type { Conversation } from "../../../core/conversation/summary.ts";
+import { useWrite } from "../../api/queries.ts";
+import { history, loadOlder, useConversations, useSubagents } from "../../live/conversations.ts";
+import { Button } from "../../ui/button.tsx";
+import { type MenuItem, MoreMenu } from "../../ui/menu.tsx";
+import { useStore } from "../../ui/store.ts";
+import { ConversationLink, OpenConversation } from "../navigation.tsx";
+import { StatusIcon } from "../status.tsx";
+import { useActions } from "./actions.tsx";
+
+const GROUPS = ["Needs you", "Working", "Today", "Earlier"] as const;
+const LINK = "flex h-8 min-w-0 flex-1 items-center gap-2 rounded-field px-2 -outline-offset-2";
+const ROW = "group flex items-center rounded-field hover:bg-base-200 has-[[aria-current]]:bg-base-300";
+
+function groupOf({ state, live_subagents, updated_at }: Conversation): (typeof GROUPS)[number] {
+  if (needsUser(state)) return "Needs you";
+  if (isWorking(state) || live_subagents > 0) return "Working";
+  return updated_at >= new Date().setHours(0, 0, 0, 0) ? "Today" : "Earlier";
+}
+
+/** Every conversation, with those that need the user or are working above the rest. */
+export function History({ selected }: { selected: string | undefined }): ReactNode {
+  const open = use(OpenConversation);
+  const all = useConversations();
+  const listing = useStore(history);
+  const older = useWrite(loadOlder);
+  const openId = all.get(selected ?? "")?.parent_id ?? selected;
+  const { itemsFor, dialog } = useActions((id) => id === openId && open());
+  const roots = [...all.values()].filter(({ parent_id }) => parent_id === null);
+  const cursor = listing.status === "loaded" && listing.next_cursor;
+
+  return (
+    <nav aria-label="Conversations" className="relative flex min-h-0 flex-1 flex-col gap-4 overflow-y-auto p-2">
+      {GROUPS.map((group) => {
+        // Working ones change all the time, and would keep trading places.
+        const order = group === "Working" ? "created_at" : "updated_at";
+        const members = roots.filter((root) => groupOf(root) === group).sort((a, b) => b[order] - a[order]);
+        if (members.length === 0) return null;
+        return (
+          <section key={group} aria-label={group}>
+            <h2 className="px-2 py-1 text-xs font-medium text-muted">{group}</h2>
+            <ul className="flex flex-col gap-px">
+              {members.map((root) => (
+                <Entry key={root.id} conversation={root} actions={itemsFor(root)} selected={selected}>
+                  {(root.id === openId || root.live_subagents > 0) && <Children parent={root.id} selected={selected} />}
+                </Entry>
+              ))}
+            </ul>
+          </section>
+        );
+      })}
+      {listing.status === "failed" && <p className="px-2 py-1 text-error">{listing.message}</p>}
+      {listing.status === "loaded" && roots.length === 0 && (
+        <p className="px-2 py-1 text-muted">No conversations yet</p>
+      )}
+      {cursor && (
+        <Button variant="ghost" className="text-muted" busy={older.isPending} onClick={() => older.mutate(cursor)}>
+          Show older
+        </Button>
+      )}
+      {dialog}
+    </nav>
+  );
+}
+
+interface EntryProps {
+  conversation: Conversation;
+  selected: string | undefined;
+  actions: MenuItem[];
+  children: ReactNode;
+}
+
+function Entry({ conversation, selected, actions, children }: EntryProps): ReactNode {
+  const { id, title, state, live_subagents } = conversation;
+  const status = state === "idle" && live_subagents > 0 ? "waiting" : state;
+  return (
+    <li>
+      <div className={ROW}>
+        <ConversationLink id={id} current={id === selected} className={`${LINK} pr-0`}>
+          {status !== "idle" && <StatusIcon status={status} />}
+          <span className="truncate" title={title}>
+            {title}
+          </span>
+        </ConversationLink>
+        <MoreMenu small label={`Actions for ${title}`} className="reveal mr-1" items={actions} />
+      </div>
+      {children}
+    </li>
+  );
+}
+
+function Children({ parent, selected }: { parent: string; selected: string | undefined }): ReactNode {
+  const subagents = useSubagents(parent);
+  if (subagents.length === 0) return null;
+  return (
+    <ul className="my-0.5 ml-3.5 flex flex-col gap-px border-l border-line pl-1">
+      {subagents.map(({ id, title, state }) => (
+        <li key={id} className={ROW}>
+          <ConversationLink
+            id={id}
+            current={id === selected}
+            className={`${LINK} max-h-7 text-muted aria-[current]:text-base-content`}
+          >
+            <StatusIcon status={state} />
+            <span className="truncate">{title}</span>
+          </ConversationLink>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,80 @@
+import { Clock, LoaderCircle, Moon, RotateCw } from "lucide-react";
+import { type ReactNode, use, useEffect, useState } from "react";
+import { type Activity, activityOf } from "../../../core/conversation/activity.ts";
+import { invocationOf } from "../../../core/conversation/calls.ts";
+import { statusOf } from "../../../core/conversation/control.ts";
+import type { Retry } from "../../../core/conversation/events.ts";
+import type { ConversationState } from "../../../core/conversation/state.ts";
+import { plural } from "../../../core/format.ts";
+import { KnownNames, type Names } from "./names.ts";
+import { doingOf } from "./sentences.ts";
+
+const SPINNER = <LoaderCircle className="text-primary motion-safe:animate-spin" />;
+
+interface ActivityLineProps {
+  state: ConversationState;
+  liveSubagents: number;
+}
+
+/** What the conversation is doing now. It keeps its height while empty, so that the text above doesn't jump. */
+export function ActivityLine(props: ActivityLineProps): ReactNode {
+  const [icon, words] = lineOf(props, use(KnownNames));
+  return (
+    <div
+      role="status"
+      aria-label="Activity"
+      className="flex min-h-6 gap-2 text-muted [&>svg]:mt-[3px] [&>svg]:size-3.5"
+    >
+      {icon}
+      <div className="min-w-0">{words}</div>
+    </div>
+  );
+}
+
+function lineOf({ state, liveSubagents }: ActivityLineProps, names: Names): [icon?: ReactNode, words?: ReactNode] {
+  const activity = activityOf(state);
+  if (activity) return workingLine(activity, state, names);
+  if (statusOf(state) !== "idle") return [];
+  if (liveSubagents > 0)
+    return [<Clock key="icon" />, `Idle until a report arrives · ${plural(liveSubagents, "sub-agent")} working`];
+  return state.auto ? [<Moon key="icon" />, "Idle · auto mode stays on"] : [];
+}
+
+function workingLine(activity: Activity, state: ConversationState, names: Names): [ReactNode, ReactNode] {
+  switch (activity.kind) {
+    case "thinking":
+      return [SPINNER, state.draft ? "Thinking…" : "Working…"];
+    case "answering":
+      return [SPINNER, "Writing…"];
+    case "summarising":
+      return [SPINNER, "Summarising earlier messages…"];
+    case "out_of_budget":
+      return [<Clock key="icon" />, "Paused until the budget is raised"];
+    case "retrying":
+      return [<RotateCw key="icon" className="text-warning" />, <Retrying key="words" retry={activity.retry} />];
+    case "waiting":
+    case "running_tools": {
+      const [open] = state.open_calls;
+      const invocation = open && invocationOf(open);
+      return [SPINNER, invocation ? `${doingOf({ id: open.id, ...invocation }, names)}…` : "Working…"];
+    }
+  }
+}
+
+function Retrying({ retry }: { retry: Retry }): ReactNode {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => tick((count) => count + 1), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.ceil((retry.at - Date.now()) / 1000);
+  return (
+    <>
+      <p className="text-base-content tabular-nums">
+        Retrying, try {retry.try} of {retry.of}
+        {seconds > 0 && <span aria-hidden>, in {seconds} s</span>}
+      </p>
+      <p className="verbatim line-clamp-3 text-xs">{retry.error}</p>
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { Activity } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Attachment, InboxMessage } from "../../../core/conversation/messages.ts";
+import type { JobStatus } from "../../../core/jobs/job.ts";
+import { paths } from "../../frame/paths.ts";
+import { ReportChip } from "../cards/report.tsx";
+import { FileChip } from "../composer/file-chip.tsx";
+import { Markdown } from "../markdown/markdown.tsx";
+
+const JOB_NEWS: Record<JobStatus, string> = {
+  pending: "is waiting",
+  running: "is running",
+  paused: "was paused",
+  succeeded: "has finished",
+  failed: "has failed",
+  cancelled: "was cancelled",
+};
+
+export function Message({ message }: { message: InboxMessage }): ReactNode {
+  switch (message.kind) {
+    case "user":
+      return <UserBubble message={message} />;
+    case "briefing":
+    case "steering":
+      return (
+        <div className="rounded-box border border-line bg-base-200 px-3.5 py-2.5">
+          <p className="mb-0.5 text-xs font-medium text-muted">
+            {message.kind === "briefing" ? "Briefing from Main" : "Message from Main"}
+          </p>
+          <Markdown text={message.content} />
+        </div>
+      );
+    case "report":
+      return <ReportChip report={message} />;
+    case "job":
+      return (
+        <p className="flex gap-2 text-muted">
+          <Activity className="mt-[3px] size-3.5" />
+          <span className="min-w-0 wrap-anywhere">
+            The job{" "}
+            <Link href={paths.job(message.job.id)} className="underline underline-offset-2 hover:text-base-content">
+              {message.job.title}
+            </Link>{" "}
+            {JOB_NEWS[message.job.status]}
+          </span>
+        </p>
+      );
+  }
+}
+
+export function UserBubble({ message }: { message: { content: string; attachments: Attachment[] } }): ReactNode {
+  return (
+    <div className="ml-auto flex max-w-[85%] flex-col items-end gap-1.5 not-first:mt-3">
+      <span className="sr-only">You: </span>
+      {message.attachments.map(({ upload_id, name }) => (
+        <FileChip key={upload_id} name={name} />
+      ))}
+      {message.content && (
+        <p className="verbatim rounded-box bg-base-300/70 px-3.5 py-2 @xl:text-base">{message.content}</p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { createContext } from "react";
+import { isRecord } from "../../../core/conversation/calls.ts";
+import type { Entry } from "../../../core/conversation/state.ts";
+import { outputOf } from "./rows.ts";
+
+/** Names by id, so that a step can say which thing it touched. */
+export type Names = ReadonlyMap<unknown, string>;
+
+export const KnownNames = createContext<Names>(new Map());
+
+const DEPTH = 3;
+
+/** A model knows an id only from an earlier message or result, and those give the name beside it. */
+export function namesIn(entries: Entry[]): Names {
+  const names = new Map<unknown, string>();
+  function collect(value: unknown, depth: number): void {
+    if (typeof value !== "object" || value === null || depth > DEPTH) return;
+    if (isRecord(value) && typeof value.name === "string") {
+      const id = value.id ?? value.subagent_id ?? value.upload_id;
+      if (typeof id === "string") names.set(id, value.name);
+    }
+    for (const inner of Object.values(value)) collect(inner, depth + 1);
+  }
+  for (const entry of entries) {
+    if (entry.kind === "message") collect(entry.message, 0);
+    if (entry.kind === "reply") for (const call of entry.calls) collect(outputOf(call), 0);
+  }
+  return names;
+}
+
+const BOOKKEEPING = /^(next_cursor|cursor|author|started_by|version|sha256|seq|\w+_at)$/;
+const ID_FIELD = /(^|_)ids?$/;
+
+/** A call's arguments or result for a person: ids become names or are left out, as is what is empty. */
+export function readable(value: unknown, names: Names): unknown {
+  if (Array.isArray(value)) return value.map((inner) => readable(inner, names));
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).flatMap(([field, inner]): Array<[string, unknown]> => {
+    if (BOOKKEEPING.test(field) || inner === null || (Array.isArray(inner) && inner.length === 0)) return [];
+    if (!ID_FIELD.test(field)) return [[field, readable(inner, names)]];
+    const named = [inner].flat().flatMap((id) => names.get(id) ?? []);
+    const label = field.replace(ID_FIELD, "") || "name";
+    return named.length > 0 && !(label in value) ? [[label, named.join(", ")]] : [];
+  });
+  return Object.fromEntries(fields);
+}

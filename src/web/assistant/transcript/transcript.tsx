@@ -1,0 +1,80 @@
+import { ArrowDown } from "lucide-react";
+import { memo, type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
+import type { ConversationState } from "../../../core/conversation/state.ts";
+import { Button } from "../../ui/button.tsx";
+import type { Pending } from "../composer/pending.ts";
+import { ActivityLine } from "./activity-line.tsx";
+import { UserBubble } from "./messages.tsx";
+import { KnownNames, namesIn } from "./names.ts";
+import { DraftRow, TranscriptRow } from "./row.tsx";
+import { rowsOf } from "./rows.ts";
+import { useScrolling } from "./scrolling.ts";
+
+/** The transcript and what is under it share one centred column. */
+export const COLUMN = "mx-auto w-full max-w-3xl px-3 @xl:px-6";
+
+const StillRow = memo(TranscriptRow);
+
+interface TranscriptProps {
+  id: string;
+  state: ConversationState;
+  arriving: Pending["arriving"];
+  liveSubagents: number;
+}
+
+/** One conversation, live or past, Main or a sub-agent. Give it the id as its key. */
+export function Transcript({ id, state, arriving, liveSubagents }: TranscriptProps): ReactNode {
+  const rows = useMemo(() => rowsOf(state.entries), [state.entries]);
+  const names = useMemo(() => namesIn(state.entries), [state.entries]);
+  const { viewport, content, first, following, onScroll, showEarlier, follow, hold } = useScrolling(id, rows.length);
+  const failure = state.halted && state.halted !== "stopped" ? rows.findLast(({ kind }) => kind === "failure") : null;
+
+  // Whoever sends a message wants to see the answer.
+  const sending = arriving.length > 0;
+  const followAnswer = useEffectEvent(follow);
+  useEffect(() => {
+    if (sending) followAnswer();
+  }, [sending]);
+
+  return (
+    <div className="relative min-h-0 flex-1">
+      <section
+        ref={viewport}
+        aria-label="Transcript"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also from the keyboard.
+        tabIndex={0}
+        className="relative h-full overflow-y-auto -outline-offset-2 [overflow-anchor:none] @4xl:[scrollbar-gutter:stable_both-edges]"
+        onScroll={onScroll}
+        onClickCapture={({ target }) => target instanceof Element && target.closest("[aria-expanded=false]") && hold()}
+      >
+        <div ref={content} className={`${COLUMN} flex flex-col gap-3 pt-6 pb-2`}>
+          {first > 0 && (
+            <Button small variant="ghost" className="self-center text-muted" onClick={showEarlier}>
+              Show earlier messages
+            </Button>
+          )}
+          <KnownNames value={names}>
+            {rows.slice(first).map((row) => (
+              <StillRow key={row.key} row={row} retryIn={row === failure && !state.lineage ? id : undefined} />
+            ))}
+            {arriving.map((message) => (
+              <UserBubble key={"id" in message ? message.id : message.client_id} message={message} />
+            ))}
+            {state.draft && <DraftRow draft={state.draft} />}
+            <ActivityLine state={state} liveSubagents={liveSubagents} />
+          </KnownNames>
+        </div>
+      </section>
+      {!following && (
+        <Button
+          small
+          icon={ArrowDown}
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full shadow-md"
+          onClick={follow}
+        >
+          Latest
+        </Button>
+      )}
+    </div>
+  );
+}

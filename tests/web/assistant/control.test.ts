@@ -1,0 +1,239 @@
+import { describe, expect, test } from "vitest";
+import { noBrowser, review, screenshot } from "../../support/browser.ts";
+import { fakeClock } from "../../support/clock.ts";
+import { answerRightly, makeEval } from "../../support/evals.ts";
+import { button, calling, holdRequests, NETWORK_ERRORS, occurrences, startWorkbench, textOf } from "./support.ts";
+
+describe.skipIf(noBrowser)("steering the assistant", () => {
+  test("messages sent mid-turn wait as queued, can each be edited or discarded, and appear once in every tab", async () => {
+    const { model, open } = await startWorkbench();
+    const chat = await open();
+    await chat.send("Evaluate the baseline");
+    const first = await model.nextRequest();
+    first.stream("Let me look at");
+    await textOf(chat.transcript).toContain("Let me look at");
+    for (const text of ["Use the train split", "Never mind this", "And be brief"]) await chat.send(text);
+    const other = await chat.anotherTab();
+    await textOf(other.queue).toMatch(/train split\s+Never mind this\s+And be brief/);
+
+    const rows = chat.queue.getByRole("listitem");
+    await button(rows.filter({ hasText: "Never mind" }), "Discard").click();
+    await button(rows.first(), "Edit").click();
+    await chat.queue.getByRole("textbox").fill("Use the val split");
+    await chat.queue.getByRole("textbox").press("Enter");
+    await textOf(chat.queue).toMatch(/val split\s+And be brief/);
+    await review(chat.page, "assistant-queue");
+
+    await button(chat.queue, "Send now").click();
+    expect(await first.abandoned).toBe(true);
+    const second = await model.nextRequest();
+    expect(second.userTexts.join("|")).toMatch(/baseline.*\|Use the val split\W+And be brief$/s);
+    second.reply("Will do.");
+    for (const { transcript, page } of [chat, other]) {
+      await textOf(transcript).toMatch(/Let me look at\s+Interrupted[\s\S]*val split[\s\S]*be brief\s+Will do\./);
+      expect(await occurrences(page.locator("main"), "Use the val split")).toBe(1);
+    }
+  });
+
+  test("messages queued before Stop still show after a reload, and the next send delivers each once", async () => {
+    const { model, open } = await startWorkbench();
+    const chat = await open();
+    await chat.send("Start");
+    const first = await model.nextRequest();
+    await textOf(chat.activity).toBe("Working…");
+    await chat.send("One");
+    await chat.send("Two");
+    await expect.poll(() => button(chat.queue, "Discard").count()).toBe(2);
+    await button(chat.page, "Stop").click();
+    expect(await first.abandoned).toBe(true);
+    await chat.composer.fill("Three");
+
+    await chat.page.reload();
+    await textOf(chat.queue).toMatch(/goes out with your next message[\s\S]*One\s+Two/);
+    await chat.composer.press("Enter");
+    expect((await model.nextRequest()).userTexts.join(" ").match(/One|Two|Three/g)).toEqual(["One", "Two", "Three"]);
+    await chat.queue.waitFor({ state: "detached" });
+  });
+
+  test("an edit that the model overtakes is kept in the composer", async () => {
+    const { model, open } = await startWorkbench();
+    const chat = await open();
+    await chat.send("Start");
+    const first = await model.nextRequest();
+    await chat.send("Use val");
+    await button(chat.queue, "Edit").click();
+    await chat.queue.getByRole("textbox").fill("Use val, with five repeats");
+    first.reply("Started.");
+    await expect.poll(() => chat.composer.inputValue()).toBe("Use val, with five repeats");
+  });
+
+  test("auto mode takes a budget, shows spend against it, asks for more at the ceiling, and Stop ends it", async () => {
+    const { app, model, open } = await startWorkbench();
+    const chat = await open();
+    const { page, dialog } = chat;
+    await chat.composer.fill("Keep going");
+    await chat.autoSwitch.press("Space");
+    await dialog.getByLabel("Budget in dollars").fill("1,5");
+    await button(dialog, "Turn on auto mode").click();
+    await textOf(dialog).toContain("Enter an amount above zero");
+    await review(page, "assistant-auto-consent");
+    await dialog.getByLabel("Budget in dollars").fill("$0.50");
+    await dialog.getByLabel("Budget in dollars").press("Enter");
+    await textOf(chat.activity).toContain("Idle");
+    expect(model.requests).toEqual([]);
+    expect((await app.call("get_conversation", { id: chat.id() })).budget.usd).toBe(0.5);
+
+    await chat.composer.press("Enter");
+    const request = await model.nextRequest();
+    await chat.send("How far are you?");
+    await textOf(chat.queue).toContain("How far are you?");
+    request.reply({ ...calling("get_overview"), usage: { prompt_tokens: 1000, completion_tokens: 498_000 } });
+    await textOf(dialog).toContain("Add to the budget?");
+    await review(page, "assistant-more-budget");
+    await page.keyboard.press("Escape");
+    await button(page, /\$0\.50 of \$0\.50/).waitFor();
+    await button(page, "Review").click();
+    await dialog.getByLabel("Budget in dollars").fill("2");
+    await button(dialog, "Add and continue").click();
+
+    const resumed = await model.nextRequest();
+    expect(resumed.lastText).toContain("<system-reminder>");
+    await button(page, /\$0\.50 of \$2\.50/).waitFor();
+    await textOf(chat.transcript).toContain("How far are you?");
+    expect(await chat.transcript.innerText()).not.toContain("system-reminder");
+
+    await button(page, "Stop").click();
+    await textOf(dialog).toMatch(/sub-agents will stop\. Jobs that have already started keep running/);
+    await review(page, "assistant-stop");
+    await button(dialog, "Stop").click();
+    expect(await resumed.abandoned).toBe(true);
+    await expect.poll(() => chat.autoSwitch.isChecked()).toBe(false);
+    await button(page, /unconfirmed/).waitFor();
+  });
+
+  test("Stop offers to pause the jobs that were started", async () => {
+    const { app, model, open } = await startWorkbench((request) =>
+      request.model === "task" ? new Promise(() => {}) : undefined,
+    );
+    const suite = await makeEval(app, { items: 50 });
+    const chat = await open();
+    await chat.send("Run it by yourself");
+    (await model.nextRequest()).reply(calling("enable_auto_mode", { reason: "This takes many steps." }));
+    await textOf(chat.dialog).toContain("This takes many steps.");
+    await button(chat.dialog, "Turn on auto mode").click();
+    (await model.nextRequest()).reply(calling("run_eval", suite.ids));
+    await textOf(chat.transcript).toContain("Running");
+    await button(chat.page, "Stop").click();
+    await chat.dialog.getByLabel("Pause those jobs too").check();
+    await button(chat.dialog, "Stop").click();
+    await textOf(chat.transcript.getByRole("list", { name: "Jobs" })).toContain("Paused");
+  });
+
+  test("while accepting consent is slow or fails, the dialog stays and no turn starts", async () => {
+    const { model, open } = await startWorkbench();
+    const chat = await open("/", { expectedErrors: NETWORK_ERRORS });
+    await chat.send("Keep going");
+    (await model.nextRequest()).reply(calling("enable_auto_mode"));
+    await chat.dialog.waitFor();
+    // Meant for the composer, which had the focus a moment ago.
+    await chat.page.keyboard.press("Enter");
+
+    await chat.page.route("**/consent", (route) => route.abort());
+    const release = await holdRequests(chat.page, "**/consent");
+    const accept = button(chat.dialog, "Turn on auto mode");
+    await accept.click();
+    await expect.poll(() => accept.getAttribute("aria-busy")).toBe("true");
+    release();
+    await textOf(chat.dialog.getByRole("alert")).toContain("can't be reached");
+    expect(model.requests).toHaveLength(1);
+
+    await chat.page.unrouteAll();
+    await button(chat.dialog, "Decline").click();
+    expect((await model.nextRequest()).lastText).toMatch(/declined/i);
+    await textOf(chat.transcript).toContain("Was not allowed to turn on auto mode");
+    expect(await chat.autoSwitch.isChecked()).toBe(false);
+  });
+
+  test("each call of a batch is approved or declined alone, a message waits meanwhile, and other tabs follow", async () => {
+    const { app, model, open } = await startWorkbench((request) =>
+      request.model === "task" ? answerRightly(request) : undefined,
+    );
+    const suite = await makeEval(app, { items: 50 });
+    const chat = await open();
+    await chat.send("Score both splits");
+    (await model.nextRequest()).reply({
+      calls: ["train", "val"].map((split) => ({ name: "run_eval", arguments: { ...suite.ids, split } })),
+    });
+    await chat.approval.getByRole("checkbox").first().uncheck();
+    await textOf(chat.approval).toMatch(/items · about \$0\.\d+ · at most \$/);
+    await chat.send("Only val");
+    await textOf(chat.queue).toContain("waits for your decision");
+    const other = await chat.anotherTab();
+    await other.approval.waitFor();
+    await screenshot(chat.page, "assistant-approval-batch");
+
+    await button(chat.approval, "Approve 1 of 2").click();
+    await other.approval.waitFor({ state: "detached" });
+    await textOf(other.transcript).toContain("Was not allowed to run");
+    expect((await app.call("list_jobs")).items.map((job) => job.properties.split)).toEqual(["val"]);
+  });
+
+  test("a retry shows its count and doubles no text, and a final error shows the provider's words with Retry", async () => {
+    const clock = fakeClock(Date.now());
+    const { model, open } = await startWorkbench(undefined, { clock });
+    const chat = await open();
+    await chat.send("Hello");
+    const first = await model.nextRequest();
+    first.stream("Half an answer");
+    await textOf(chat.transcript).toContain("Half an answer");
+    first.drop();
+    await textOf(chat.activity).toContain("Retrying, try 2 of 11");
+    expect(await chat.transcript.innerText()).not.toContain("Half an answer");
+    await screenshot(chat.page, "assistant-retrying");
+
+    clock.advance(2000);
+    (await model.nextRequest()).fail(401, "Incorrect API key provided");
+    const failure = chat.transcript.getByRole("alert");
+    await textOf(failure).toContain("Incorrect API key provided");
+    await review(chat.page, "assistant-error");
+    await button(failure, "Retry").click();
+    (await model.nextRequest()).reply("A whole answer.");
+    await textOf(chat.transcript).toContain("A whole answer.");
+    expect(await failure.count()).toBe(0);
+  });
+
+  test("the gauge gives its counts on focus, and summarising shows until the answer starts", async () => {
+    const env = { WHETSTONE_CHAT_DEBUG_LOG: "1" };
+    const { app, model, open } = await startWorkbench(undefined, { window: 100_000, env });
+    const chat = await open();
+    const gauge = button(chat.page, /Context used/);
+    await chat.composer.waitFor();
+    expect(await gauge.count()).toBe(0);
+    for (const prompt_tokens of [30_000, 60_000, 95_000]) {
+      await chat.send(`Tell me more, up to ${prompt_tokens}`);
+      const text = `${"Some words. ".repeat(4000)}End of ${prompt_tokens}.`;
+      (await model.nextRequest()).reply({ text, usage: { prompt_tokens, completion_tokens: 100 } });
+      await textOf(chat.transcript).toContain(`End of ${prompt_tokens}.`);
+    }
+
+    await chat.page.reload();
+    const { context_tokens, context_percent } = (await app.call("get_conversation", { id: chat.id() })).context_usage;
+    await textOf(gauge).toContain(`${Math.ceil(context_percent)}%`);
+    await button(chat.page, "Copy the conversation's id").press("Enter");
+    await expect.poll(() => chat.page.evaluate(() => navigator.clipboard.readText())).toBe(chat.id());
+    await chat.page.keyboard.press("Tab");
+    const tip = chat.page.getByRole("tooltip").filter({ hasText: "≈" });
+    await textOf(tip).toContain(`≈ ${context_tokens.toLocaleString("en-US")} of 100,000 tokens`);
+    const { x, width } = await tip.boundingBox();
+    expect(x + width).toBeLessThanOrEqual(chat.page.viewportSize().width);
+
+    await chat.send("And now?");
+    (await model.nextRequest()).reply("The user asked for more, three times.");
+    const answer = await model.nextRequest();
+    await textOf(chat.transcript).toContain("Earlier messages were summarised");
+    await textOf(chat.activity).toBe("Summarising earlier messages…");
+    answer.stream("Now");
+    await textOf(chat.activity).toBe("Writing…");
+    await textOf(chat.transcript).toContain("End of 30000.");
+  });
+});

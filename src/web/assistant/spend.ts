@@ -1,5 +1,5 @@
-import type { Spend } from "../../core/models/spend.ts";
 import { formatCompact, formatCost } from "../../core/format.ts";
+import type { Spend } from "../../core/models/spend.ts";
 
 export const formatTokens = (tokens: number): string => `${formatCompact(tokens)} tokens`;
 

@@ -1,10 +1,10 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
+import { plural } from "../../core/format.ts";
 import type { Provider } from "../../core/models/providers.ts";
 import { api } from "../api/client.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
-import { plural } from "../ui/format.ts";
 import { Notice } from "../ui/states.tsx";
 import { ProviderDialog } from "./provider-dialog.tsx";
 import { DeleteButton, ListSection, Row, RowButton } from "./rows.tsx";

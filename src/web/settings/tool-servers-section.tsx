@@ -1,10 +1,10 @@
 import { Wrench } from "lucide-react";
 import type { ReactNode } from "react";
+import { plural } from "../../core/format.ts";
 import type { ToolServer } from "../../core/workspace/tools.ts";
 import { api } from "../api/client.ts";
 import { useApiList, useApiMutation } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
-import { plural } from "../ui/format.ts";
 import { Facts } from "../ui/page.tsx";
 import { EmptyState, ErrorNotice } from "../ui/states.tsx";
 import { DeleteButton, ListSection, Row, RowButton } from "./rows.tsx";

@@ -124,7 +124,15 @@ export function FormDialog({
       footer={
         <>
           {status?.error && <ErrorNotice error={status.error} className="mb-1 w-full" />}
-          <div className="min-w-0 flex-1">{work === "warned" ? <p role="status" className="text-warning">Press Escape again to discard what you wrote.</p> : footer}</div>
+          <div className="min-w-0 flex-1">
+            {work === "warned" ? (
+              <p role="status" className="text-warning">
+                Press Escape again to discard what you wrote.
+              </p>
+            ) : (
+              footer
+            )}
+          </div>
           <Button data-autofocus={danger || undefined} onClick={dialog.onClose}>
             Cancel
           </Button>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { skipToken, useApi } from "../../api/queries.ts";
 import { humanize } from "../../../core/format.ts";
+import { skipToken, useApi } from "../../api/queries.ts";
 import { Facts } from "../../ui/page.tsx";
 import { ErrorNotice } from "../../ui/states.tsx";
 import { WordDiff } from "../../ui/word-diff.tsx";

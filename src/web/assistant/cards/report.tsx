@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Report } from "../../../core/conversation/messages.ts";
-import { Dialog } from "../../ui/dialog.tsx";
 import { humanize } from "../../../core/format.ts";
+import { Dialog } from "../../ui/dialog.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { ConversationLink } from "../navigation.tsx";
 import { formatSpend } from "../spend.ts";

@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, use } from "react";
-import { useConversations } from "../../live/conversations.ts";
 import { humanize } from "../../../core/format.ts";
+import { useConversations } from "../../live/conversations.ts";
 import { ConversationLink } from "../navigation.tsx";
 import { formatSpend } from "../spend.ts";
 import { STATUSES, StatusIcon } from "../status.tsx";

@@ -1,8 +1,8 @@
 import { ArrowUp, Eye, Paperclip } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from "react";
 import { type Attachment, MAX_MESSAGE_CHARS } from "../../../core/conversation/messages.ts";
-import { IconButton } from "../../ui/button.tsx";
 import { formatCount } from "../../../core/format.ts";
+import { IconButton } from "../../ui/button.tsx";
 import { attach, changeDraft, clearDraft, type Draft, isUploading, useDraft } from "./drafts.ts";
 import { FileChip } from "./file-chip.tsx";
 

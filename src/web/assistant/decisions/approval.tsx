@@ -1,11 +1,11 @@
 import { CircleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Approval } from "../../../core/conversation/events.ts";
+import { formatCost, plural } from "../../../core/format.ts";
 import type { Proposal } from "../../../core/schemas.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/fields.tsx";
-import { formatCost, plural } from "../../../core/format.ts";
 import { formatCeiling, formatTokens } from "../spend.ts";
 
 function costOf({ spend }: Proposal): string {

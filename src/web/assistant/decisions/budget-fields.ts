@@ -1,5 +1,5 @@
-import type { Budget } from "../../../core/schemas.ts";
 import { formatCount } from "../../../core/format.ts";
+import type { Budget } from "../../../core/schemas.ts";
 
 export type BudgetFields = Record<"usd" | "tokens", string>;
 

@@ -1,11 +1,11 @@
 import { CircleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Consent } from "../../../core/conversation/events.ts";
+import { humanize, plural } from "../../../core/format.ts";
 import type { Budget } from "../../../core/schemas.ts";
 import { api } from "../../api/client.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { humanize, plural } from "../../../core/format.ts";
 import { AutoModeTerms, BudgetDialog } from "./budget-dialog.tsx";
 
 function wordsOf(consent: Consent) {

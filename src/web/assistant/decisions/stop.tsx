@@ -3,13 +3,13 @@ import { type ReactNode, useState } from "react";
 import { isWorking, needsUser, statusOf } from "../../../core/conversation/control.ts";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import type { Conversation } from "../../../core/conversation/summary.ts";
+import { plural } from "../../../core/format.ts";
 import { isActive } from "../../../core/jobs/job.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { useLiveJobs } from "../../live/index.tsx";
 import { Button } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { Checkbox } from "../../ui/fields.tsx";
-import { plural } from "../../../core/format.ts";
 
 interface StopProps {
   id: string;

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import type { Conversation } from "../../../core/conversation/summary.ts";
+import { formatCount, humanize } from "../../../core/format.ts";
 import { useApi } from "../../api/queries.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { CopyButton } from "../../ui/copy-button.tsx";
-import { formatCount, humanize } from "../../../core/format.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { AutoSwitch } from "./auto-switch.tsx";
 import { Meter, READING } from "./meter.tsx";

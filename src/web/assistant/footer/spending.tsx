@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Conversation } from "../../../core/conversation/summary.ts";
-import type { Grant, Spend } from "../../../core/models/spend.ts";
 import { formatCompact, formatCost } from "../../../core/format.ts";
+import type { Grant, Spend } from "../../../core/models/spend.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { formatCeiling, formatSpend, formatTokens } from "../spend.ts";
 import { Meter, READING } from "./meter.tsx";

@@ -1,9 +1,9 @@
 import { CircleAlert, CirclePause, FoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Draft } from "../../../core/conversation/draft.ts";
+import { plural } from "../../../core/format.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
-import { plural } from "../../../core/format.ts";
 import { ComparisonCard } from "../cards/comparison.tsx";
 import { JobCards } from "../cards/jobs.tsx";
 import { SubagentLines } from "../cards/subagents.tsx";

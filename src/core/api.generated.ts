@@ -978,6 +978,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/evals/{eval_id}/coverage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The run configs that a judge has scored, and in which splits. */
+        get: operations["get_coverage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/test_looks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A task's ledger: each result on test that an agent has run or read, the oldest first. */
+        get: operations["list_test_looks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/evals/{eval_id}/calibration": {
         parameters: {
             query?: never;
@@ -1074,6 +1108,23 @@ export interface paths {
         put?: never;
         /** Start a job for each judge, which scores the outputs that people have rated. Then use wait_for_jobs and get_calibration. */
         post: operations["calibrate_judges"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/calibrations/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Estimate what calibrate_judges would cost with these arguments. Calls no model. */
+        post: operations["estimate_calibration"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3270,6 +3321,37 @@ export interface components {
                 success: number;
             }[];
         };
+        Coverage: {
+            /** @description The judge. */
+            eval_config_id: string;
+            /** @description The run configs that the judge has scored, the oldest first. */
+            run_configs: {
+                /** @description The run config. */
+                id: string;
+                /** @description Its name. */
+                name: string;
+                /** @description The splits in which it has at least one result. */
+                splits: ("train" | "val" | "test")[];
+            }[];
+        };
+        TestLook: {
+            /** @description Its place in the ledger, from 1. */
+            number: number;
+            /** @description Which look it belongs to. The p-value is multiplied by the square of this. */
+            look: number;
+            /** @description The run config. */
+            run_config_id: string;
+            /** @description Its name. */
+            run_config_name: string;
+            /** @description The eval's name; null if it has been deleted. */
+            eval_name: string | null;
+            /** @description The judge's name; null if its eval has been deleted. */
+            judge_name: string | null;
+            /** @description Outputs for each item. */
+            repeats: number;
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
         Calibration: {
             /** @description The score that the figures are of. */
             score: components["schemas"]["Score"];
@@ -3320,6 +3402,21 @@ export interface components {
             note: string;
             /** @description The start of the judge's reason. */
             reason: string | null;
+        };
+        Proposal: {
+            /** @description What will happen, in a sentence that uses names and no ids. */
+            summary: string;
+            /** @description What it would spend; null where it calls no model. */
+            spend: {
+                /** @description How many items it covers. */
+                items: number;
+                /** @description The likely cost; null where a price is unknown. */
+                estimated_usd: number | null;
+                /** @description The likely number of tokens. */
+                estimated_tokens: number;
+                /** @description The ceiling that approving grants. */
+                budget: components["schemas"]["Budget"];
+            } | null;
         };
         MappingChoiceInput: {
             /** @description The columns that make the input. */
@@ -6861,6 +6958,82 @@ export interface operations {
             };
         };
     };
+    get_coverage: {
+        parameters: {
+            query?: {
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Coverage"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_test_looks: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["TestLook"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_calibration: {
         parameters: {
             query?: {
@@ -7186,6 +7359,51 @@ export interface operations {
                         /** @description A job for each judge, in order. */
                         job_ids: string[];
                     };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    estimate_calibration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The eval. */
+                    eval_id: string;
+                    /** @description The judges; by default all of the eval's that can run. */
+                    eval_config_ids?: string[];
+                    /**
+                     * @description Most model calls at once.
+                     * @default 8
+                     */
+                    concurrency?: number;
+                    /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proposal"];
                 };
             };
             /** @description A failure. */
@@ -7718,12 +7936,15 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_failure_digest: ["GET","/api/evals/{eval_id}/failures","query"],
     list_wins_and_losses: ["GET","/api/evals/{eval_id}/wins_and_losses","query"],
     get_overview: ["GET","/api/overview","query"],
+    get_coverage: ["GET","/api/evals/{eval_id}/coverage","query"],
+    list_test_looks: ["GET","/api/test_looks","query"],
     get_calibration: ["GET","/api/evals/{eval_id}/calibration","query"],
     list_disagreements: ["GET","/api/evals/{eval_id}/disagreements","query"],
     run_eval: ["POST","/api/jobs/evals/run","body"],
     estimate_eval: ["POST","/api/jobs/evals/estimate","body"],
     get_job_result: ["GET","/api/jobs/{id}/result","query"],
     calibrate_judges: ["POST","/api/jobs/calibrations/run","body"],
+    estimate_calibration: ["POST","/api/jobs/calibrations/estimate","body"],
     run_comparison: ["POST","/api/evals/{eval_id}/run_comparison","body"],
     run_calibration: ["POST","/api/evals/{eval_id}/run_calibration","body"],
     export_items: ["GET","/api/exports/items","query"],

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Coverage, TestLook } from "../core/evals/coverage.ts";
 import { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
 import { Calibration, Disagreement } from "../core/evals/items.ts";
 import { Overview } from "../core/evals/overview.ts";
@@ -8,9 +9,11 @@ import { defineOperation, type Operations } from "../operations/define.ts";
 import { pageFrom } from "../workspace/paging.ts";
 import { calibration, disagreements } from "./calibration.ts";
 import { withAddress } from "./catalog.ts";
+import { listLooks } from "./honesty/looks.ts";
 import type { Evals } from "./index.ts";
 import { prepareJudge } from "./judges/prepare.ts";
 import { overview } from "./overview.ts";
+import { coverage } from "./results/coverage.ts";
 import { resultOperations } from "./results/operations.ts";
 import { addressing } from "./results/view.ts";
 import type { Services } from "./services.ts";
@@ -29,6 +32,26 @@ export const evalOperations = ({ services }: Evals): Operations => ({
     input: z.object({ project_id: Id.optional().describe("By default the first project.") }),
     output: Overview,
     run: ({ project_id }, context) => overview(services, project_id, context),
+  }),
+
+  get_coverage: defineOperation({
+    route: "GET /api/evals/{eval_id}/coverage",
+    summary: "The run configs that a judge has scored, and in which splits.",
+    agent: "deny",
+    effect: "read",
+    input: z.object({ eval_id: EvalId, eval_config_id: addressing.eval_config_id }),
+    output: Coverage,
+    run: (input, { db }) => coverage(services, db, input),
+  }),
+
+  list_test_looks: defineOperation({
+    route: "GET /api/test_looks",
+    summary: "A task's ledger: each result on test that an agent has run or read, the oldest first.",
+    agent: "deny",
+    effect: "read",
+    input: z.object({ task_id: Id.describe("The task."), ...paging }),
+    output: pageOf(TestLook),
+    run: async (input, { db }) => pageFrom(await listLooks(services, db, input.task_id), input),
   }),
 
   get_calibration: defineOperation({

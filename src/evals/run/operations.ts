@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ResultSummary } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { Job, JobStatus } from "../../core/jobs/job.ts";
-import { Budget } from "../../core/schemas.ts";
+import { Budget, Proposal } from "../../core/schemas.ts";
 import { ChatTurn } from "../../core/workspace/items.ts";
 import { defineOperation, defineStream, type Operations } from "../../operations/define.ts";
 import type { EvalRuns } from "./index.ts";
@@ -83,6 +83,16 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
       const start = await runs.calibrationJobs.prepareStart(db, request, caller);
       return commit(async (tx) => ({ job_ids: (await start(tx)).map((job) => job.id) }));
     },
+  }),
+
+  estimate_calibration: defineOperation({
+    route: "POST /api/jobs/calibrations/estimate",
+    summary: "Estimate what calibrate_judges would cost with these arguments. Calls no model.",
+    agent: "allow",
+    effect: "read",
+    input: CalibrationRequest,
+    output: Proposal,
+    run: (request, { db }) => runs.calibrationJobs.propose(db, request),
   }),
 
   run_comparison: defineStream({

@@ -1,20 +1,23 @@
 import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
+import manifest from "./package.json" with { type: "json" };
 
 // `vite build` makes the web app, and `vite build --ssr` the command that serves it.
 export default defineConfig(({ isSsrBuild }) =>
   isSsrBuild
     ? {
-        // Hundreds of small files, which would stall the event loop as they load.
-        ssr: { noExternal: [/^@stdlib\//] },
+        // Finding and reading a thousand small files would take most of start-up, and stall a running server.
+        // So all is bundled but `dependencies`, which are those that load files from their own folders or in a thread.
+        ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
         build: {
           license: { fileName: "licenses.md" },
           target: "node20.19",
           outDir: "dist/node",
           rolldownOptions: {
             input: { whetstone: "src/cli/main.ts" },
-            output: { chunkFileNames: "[name]-[hash].js" },
+            // Node keeps all source in memory. The libraries' notices are in licenses.md.
+            output: { chunkFileNames: "[name]-[hash].js", comments: false },
           },
         },
       }

@@ -4,19 +4,60 @@ import { invalid, messageOf } from "../core/errors.ts";
 const MAX_PATTERN_LENGTH = 2000;
 /** Matching takes time in proportion to the text's length times this. */
 const MAX_PROGRAM_SIZE = 2500;
+/** The most that this product may come to. Counted and not timed, so that a busy machine gives the same answer. */
+const MAX_STEPS = 20_000_000;
 
 export interface PatternOptions {
   ignoreCase?: boolean;
 }
 
+/** Both methods throw a `UserError` for a text that would take too long. */
+export interface SafePattern {
+  test(text: string): boolean;
+  /** The first group of the last match, or all of that match where the pattern has no group. */
+  lastMatch(text: string): string | null;
+}
+
 /** A user's regular expression, for an engine that never backtracks. */
-export const compilePattern = async (source: string, options?: PatternOptions): Promise<RE2JS> =>
-  (await loadPatternCompiler())(source, options);
+export async function compilePattern(source: string, options?: PatternOptions): Promise<SafePattern> {
+  const { RE2JS } = await import("re2js");
+  const pattern = (await loadPatternCompiler())(source, options);
+  const group = Math.min(1, pattern.groupCount());
+
+  function searchesAllowed(text: string): number {
+    const searches = MAX_STEPS / ((text.length + 1) * pattern.programSize());
+    if (searches >= 1) return searches;
+    throw invalid(`${nameOf(source)} is too large for a text of ${text.length} characters. Use a simpler one.`);
+  }
+
+  /** Slower than a few searches, but one pass however many matches there are. */
+  function lastInOnePass(text: string): string | null {
+    const all = RE2JS.compile(`^(?:(?s:.*?)(${pattern.pattern()}))+`, pattern.flags()).matcher(text);
+    const last = pattern.matcher(text);
+    return all.find() && last.find(all.start(1)) ? (last.group(group) ?? "") : null;
+  }
+
+  return {
+    test: (text) => searchesAllowed(text) > 0 && pattern.test(text),
+    lastMatch(text) {
+      const matcher = pattern.matcher(text);
+      let last: string | null = null;
+      // Each search may read to the end of the text, as `a*b|a` does, so all of them together could be quadratic.
+      for (let left = searchesAllowed(text); left >= 1; left--) {
+        if (!matcher.find()) return last;
+        last = matcher.group(group) ?? "";
+      }
+      return lastInOnePass(text);
+    },
+  };
+}
+
+const nameOf = (source: string): string => `The pattern ${JSON.stringify(source.slice(0, 100))}`;
 
 export async function loadPatternCompiler(): Promise<(source: string, options?: PatternOptions) => RE2JS> {
   const { RE2JS } = await import("re2js");
   return (source, { ignoreCase = false } = {}) => {
-    const name = `The pattern ${JSON.stringify(source.slice(0, 100))}`;
+    const name = nameOf(source);
     if (source.length > MAX_PATTERN_LENGTH) throw invalid(`${name} is over ${MAX_PATTERN_LENGTH} characters long.`);
     let pattern: RE2JS;
     try {

@@ -1,8 +1,7 @@
-import type { RE2JS } from "re2js";
 import type { Check } from "../../core/evals/checks.ts";
 import { canonicalJson, isJsonObject } from "../../core/workspace/json.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
-import { compilePattern } from "../../workspace/safe-pattern.ts";
+import { compilePattern, type SafePattern } from "../../workspace/safe-pattern.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
 import { clip } from "../clip.ts";
 import { embeddedJson, fieldOf, lastNumber, numbersAgree, parseJson } from "./values.ts";
@@ -34,18 +33,8 @@ export async function compileCheck(check: Check): Promise<CompiledCheck> {
 
 export const NOTHING_EXTRACTED = "The pattern that extracts the answer matches nothing in the output.";
 
-/** The first group of the last match, or all of that match where the pattern has no group. */
-export async function compileExtract(source: string | undefined): Promise<(text: string) => string | null> {
-  if (source === undefined) return (text) => text;
-  const pattern = await compilePattern(source);
-  const group = Math.min(1, pattern.groupCount());
-  return (text) => {
-    const matcher = pattern.matcher(text);
-    let last: string | null = null;
-    while (matcher.find()) last = matcher.group(group) ?? "";
-    return last;
-  };
-}
+export const compileExtract = async (source: string | undefined): Promise<(text: string) => string | null> =>
+  source === undefined ? (text) => text : (await compilePattern(source)).lastMatch;
 
 async function compileTest(check: Check): Promise<Test> {
   const ignoreCase = "ignore_case" in check && check.ignore_case;
@@ -69,7 +58,7 @@ async function compileTest(check: Check): Promise<Test> {
     case "contains":
       return (text, expected) => containing(fold(text), check.values ?? [expected.trim()], check.match ?? "all", fold);
     case "regex": {
-      const compile = (source: string): Promise<RE2JS> => compilePattern(source, { ignoreCase });
+      const compile = (source: string): Promise<SafePattern> => compilePattern(source, { ignoreCase });
       const fixed = check.pattern === undefined ? null : await compile(check.pattern);
       return async (text, expected) => {
         const source = quote(check.pattern ?? expected);

@@ -22,8 +22,12 @@ function writePrivately(path: string, text: string): void {
 export function tokenFor(dataDir: string): string {
   if (process.env.WHETSTONE_TOKEN) return process.env.WHETSTONE_TOKEN;
   const path = join(dataDir, "token");
-  if (!existsSync(path)) writePrivately(path, randomBytes(24).toString("base64url"));
-  return readFileSync(path, "utf8").trim();
+  // An emptied file must not make the empty text a valid token.
+  const kept = existsSync(path) && readFileSync(path, "utf8").trim();
+  if (kept) return kept;
+  const token = randomBytes(24).toString("base64url");
+  writePrivately(path, token);
+  return token;
 }
 
 /** Tells other commands where this folder's server is, until the returned function is called. */

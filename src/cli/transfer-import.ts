@@ -3,10 +3,11 @@ import { access, constants, stat } from "node:fs/promises";
 import { basename, parse, resolve } from "node:path";
 import type { Client, Schemas } from "../core/client.ts";
 import { codeOf, invalid } from "../core/errors.ts";
+import { plural } from "../core/format.ts";
 import type { Split } from "../core/schemas.ts";
 import { withClient } from "./connect.ts";
 import type { DataFlags } from "./flags.ts";
-import { plain } from "./terminal.ts";
+import { plain, plainJson } from "./terminal.ts";
 import { allTasks, findNamed } from "./transfer-names.ts";
 
 export interface ImportFlags extends DataFlags {
@@ -50,16 +51,13 @@ export async function runImport(path: string, flags: ImportFlags): Promise<void>
   const outcome = await withClient(flags, (client) =>
     isKiln ? importKiln(client, path) : importFile(client, path, flags),
   );
-  console.log(json ? JSON.stringify(outcome.json, null, 2) : plain(outcome.lines.join("\n")));
+  console.log(json ? plainJson(outcome.json) : plain(outcome.lines.join("\n")));
 }
-
-const counted = (count: number, thing: string): string =>
-  `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
 
 async function importKiln(client: Client, path: string): Promise<Outcome> {
   const json = await client.call("import_kiln_project", { path: resolve(path) });
   const things = ["tasks", "items", "ratings", "prompts", "run_configs", "evals", "judges", "scores"] as const;
-  const added = things.map((thing) => counted(json[thing], thing.slice(0, -1).replace("_", " ")));
+  const added = things.map((thing) => plural(json[thing], thing.slice(0, -1).replace("_", " ")));
   const leftOut = json.left_out.map(({ message, count }) => `  ${count} × ${message}`);
   return { json, lines: [`Added to the project "${json.project_name}": ${added.join(", ")}.`, ...leftOut] };
 }
@@ -99,7 +97,7 @@ async function importFile(client: Client, path: string, flags: ImportFlags): Pro
     new_task: task ? undefined : { name },
     tags: flags.tag,
   });
-  const present = json.already_present > 0 ? [`It had ${counted(json.already_present, "row")} already.`] : [];
+  const present = json.already_present > 0 ? [`It had ${plural(json.already_present, "row")} already.`] : [];
   const summary = `Added ${itemsIn(json.counts)} to the ${task ? "" : "new "}task "${task?.name ?? name}".`;
   return { json, lines: [summary, ...present, ...detailsOf(json)] };
 }
@@ -107,18 +105,18 @@ async function importFile(client: Client, path: string, flags: ImportFlags): Pro
 const clipped = (cell: string): string => (cell.length > 40 ? `${cell.slice(0, 39)}…` : cell).replace(/\s+/g, " ");
 
 const itemsIn = ({ total, train, val, test }: Schemas["SplitCounts"]): string =>
-  `${counted(total, "item")}${total > 0 ? ` (${train} train, ${val} val, ${test} test)` : ""}`;
+  `${plural(total, "item")}${total > 0 ? ` (${train} train, ${val} val, ${test} test)` : ""}`;
 
 function detailsOf({ mapping, repeated, skipped, warnings }: Schemas["ImportResult" | "ImportPreview"]): string[] {
   const { input, input_as: _, ...roles } = mapping;
   const mapped = Object.entries({ input: input.join(", "), ...roles }).filter(([, column]) => column !== null);
   const rowsOf = ({ count, lines }: Schemas["Finding"]): string => {
     const where = `, at line ${lines.join(", ")}${count > lines.length ? ", …" : ""}`;
-    return count === 0 ? "" : ` (${counted(count, "row")}${lines.length > 0 ? where : ""})`;
+    return count === 0 ? "" : ` (${plural(count, "row")}${lines.length > 0 ? where : ""})`;
   };
   return [
     `Mapping: ${mapped.map(([role, column]) => `${role} = ${column}`).join("; ")}`,
-    ...(repeated > 0 ? [`Kept ${counted(repeated, "row")} whose input is that of an earlier row.`] : []),
+    ...(repeated > 0 ? [`Kept ${plural(repeated, "row")} whose input is that of an earlier row.`] : []),
     ...skipped.map((finding) => `Skipped${rowsOf(finding)}: ${finding.message}`),
     ...warnings.map((finding) => `Warning${rowsOf(finding)}: ${finding.message}`),
   ];

@@ -2,17 +2,16 @@ import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { invalid } from "../core/errors.ts";
 import { dataDirOf } from "./data-folder.ts";
-import { type DataFlags, numberFlag } from "./flags.ts";
+import { type DataFlags, numberFlag, repeated } from "./flags.ts";
 import type { ExportFlags } from "./transfer-export.ts";
 import type { ImportFlags } from "./transfer-import.ts";
 
 const SPLITS = ["train", "val", "test"];
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addTransferCommands(program: Command): void {
   program
     .command("import")
-    .description("Add a CSV, TSV, xlsx, JSON or JSON Lines file to a task, or import a Kiln project folder.")
+    .description("add a CSV, TSV, xlsx, JSON or JSON Lines file to a task, or import a Kiln project folder")
     .argument("<path>", "the file or folder")
     .option("--task <name>", "the task's name or id; a new name makes a task (default: the file's name)")
     .option("--input <column>", "a column of the input; may repeat", repeated)
@@ -37,7 +36,7 @@ export function addTransferCommands(program: Command): void {
 
   program
     .command("export")
-    .description("Write items, results, a run config or a conversation to standard output or a file.")
+    .description("write items, results, a run config or a conversation to standard output or a file")
     .option("--task <name>", "a task's items, by name or id (default: the only task); narrows --eval and --run-config")
     .option("--eval <name>", "an eval's results, by name or id")
     .option("--run-config <name>", "a run config as JSON, by name or id; with --eval, only its results")
@@ -55,7 +54,7 @@ export function addTransferCommands(program: Command): void {
 
   program
     .command("backup")
-    .description("Copy the workspace to one file, without its keys. The server may go on running.")
+    .description("copy the workspace to one file, without its keys; the server may go on running")
     .argument("<file>", "the file to write")
     .action(runBackup);
 }

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { version } from "../../package.json";
-import { tempDir } from "../support/files.ts";
+import { tempDir, tempFile } from "../support/files.ts";
 import { runCli, spawnCli, startServer } from "../support/process.ts";
 
 const LINK = /http:\S+\?token=(\S+)\n/;
@@ -25,6 +25,13 @@ test("the token is made on first start and kept, open prints the link again, and
     stderr: expect.stringContaining("No server is running"),
   });
   expect((await spawnCli(["serve", "--port", "0"], env).printed(LINK))[1]).toBe(token);
+});
+
+test("an emptied token file gets a new token", async () => {
+  const env = { WHETSTONE_TOKEN: "", WHETSTONE_DATA: dirname(tempFile("token", "\n")) };
+  const [link] = await spawnCli(["--port", "0"], env).printed(/http:\S+\?token=\S*/);
+  expect(link).toMatch(/token=[\w-]{32}$/);
+  expect((await fetch(new URL("/?token=", link), { redirect: "manual" })).status).toBe(401);
 });
 
 test("a second server on the folder, a port in use and other mistakes are refused with the cause", async () => {

@@ -5,7 +5,7 @@ import { type Job, jobTitle } from "../../core/jobs/job.ts";
 import { withClient } from "../connect.ts";
 import { EXIT } from "../exit.ts";
 import { budgetOf } from "../flags.ts";
-import { note, plain } from "../terminal.ts";
+import { note, plain, plainJson } from "../terminal.ts";
 import { checkFile, uploadFile } from "../upload.ts";
 import { type Candidate, candidatesOf } from "./candidates.ts";
 import type { EvalFlags, PromptFlag } from "./command.ts";
@@ -23,8 +23,7 @@ export async function runEval(path: string, prompts: PromptFlag[], flags: EvalFl
   if (flags.failOn && candidates.length < 2)
     throw invalid("--fail-on compares with a baseline. Give a second --model or --prompt.");
   await checkFile(path);
-  const print = (json: object, text: string): void =>
-    console.log(flags.json ? JSON.stringify(json, null, 2) : plain(text));
+  const print = (json: object, text: string): void => console.log(flags.json ? plainJson(json) : plain(text));
 
   return withClient(flags, async (client) => {
     const undo: Array<() => Promise<unknown>> = [];

@@ -200,6 +200,13 @@ describe("while it runs", () => {
     expect(model.mostInFlight).toBe(4);
   });
 
+  test("a job that names no concurrency takes the one in Settings", async () => {
+    const { app, suite } = await setUp();
+    await app.call("update_settings", { job_concurrency: 3 });
+    expect((await suite.run()).job.concurrency).toBe(3);
+    expect((await suite.run({ concurrency: 5 })).job.concurrency).toBe(5);
+  });
+
   test("two jobs on a provider that is limited to one request have one in flight", async () => {
     const { model, app, suite } = await setUp();
     await app.call("save_provider", { name: "custom", base_url: model.url, max_concurrency: 1 });

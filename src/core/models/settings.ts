@@ -4,7 +4,9 @@ import { ModelName } from "./model.ts";
 
 const upTo = (most: number) => z.number().int().min(1).max(most);
 
+/** For all the calls to one provider. */
 export const MAX_CONCURRENCY = 1000;
+export const MAX_JOB_CONCURRENCY = 256;
 
 export const Settings = z
   .object({
@@ -15,7 +17,7 @@ export const Settings = z
     max_subagents: upTo(100).describe("Live sub-agents that one conversation may have."),
     subagent_max_rounds: upTo(10_000).describe("Rounds that a sub-agent may take."),
     subagent_max_minutes: upTo(1440).describe("Active minutes that a sub-agent may take; waiting doesn't count."),
-    job_concurrency: upTo(MAX_CONCURRENCY).describe("Calls that a job makes at once, unless it says otherwise."),
+    job_concurrency: upTo(MAX_JOB_CONCURRENCY).describe("Calls that a job makes at once, unless it says otherwise."),
   })
   .meta({ id: "Settings" });
 export type Settings = z.infer<typeof Settings>;

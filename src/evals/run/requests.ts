@@ -1,11 +1,16 @@
 import { z } from "zod";
 import { Id } from "../../core/ids.ts";
+import { MAX_JOB_CONCURRENCY } from "../../core/models/settings.ts";
 import { Budget, Split } from "../../core/schemas.ts";
 
-export const MAX_CONCURRENCY = 256;
-
 const spending = {
-  concurrency: z.number().int().min(1).max(MAX_CONCURRENCY).default(8).describe("Most model calls at once."),
+  concurrency: z
+    .number()
+    .int()
+    .min(1)
+    .max(MAX_JOB_CONCURRENCY)
+    .optional()
+    .describe("Most model calls at once; by default as in Settings."),
   budget: Budget.optional().describe("A ceiling, at which it pauses. An agent's only narrows its own."),
 };
 

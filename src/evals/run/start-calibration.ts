@@ -11,7 +11,7 @@ import { counted } from "./words.ts";
 
 /** Checks, prices and starts calibration jobs, one for each judge. */
 export function createCalibrationStarter(services: Services) {
-  const { jobs, workspace, evals } = services;
+  const { models, jobs, workspace, evals } = services;
   const worker = createCalibrationWorker(services);
   jobs.register(worker);
 
@@ -47,7 +47,8 @@ export function createCalibrationStarter(services: Services) {
     /** Checks a request, and returns the write that starts its jobs. */
     async prepareStart(db: Db, request: CalibrationRequest, caller: Caller): Promise<(tx: Tx) => Promise<Job[]>> {
       const { task, total, params } = await check(db, request);
-      const shared = { project_id: task.project_id, total, concurrency: request.concurrency, sealed: true };
+      const concurrency = request.concurrency ?? (await models.settings()).job_concurrency;
+      const shared = { project_id: task.project_id, total, concurrency, sealed: true };
       const newJobs = params.map((ofJudge) => ({ ...shared, params: ofJudge }));
       return (tx) => jobs.start(tx, worker, newJobs, caller, request.budget);
     },

@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import type { Job } from "../../core/jobs/job.ts";
-import type { Proposal } from "../../core/schemas.ts";
+import type { Budget, Proposal } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
@@ -27,9 +27,14 @@ interface Checked {
   first: Unit;
 }
 
+interface Terms {
+  concurrency: number;
+  budget: Budget | undefined;
+}
+
 /** Checks, prices and starts eval jobs. Whatever would make a job fail at once is refused here instead. */
 export function createEvalStarter(services: Services) {
-  const { platform, jobs, workspace, evals } = services;
+  const { platform, models, jobs, workspace, evals } = services;
   const worker = createEvalWorker(services);
   jobs.register(worker);
 
@@ -66,12 +71,11 @@ export function createEvalStarter(services: Services) {
     return { run, project_id, items, first: await firstRunnable(db, run, caller) };
   }
 
-  async function start(
-    tx: Tx,
-    all: Checked[],
-    { concurrency, budget }: ComparisonRequest | RunRequest,
-    caller: Caller,
-  ) {
+  async function termsOf({ concurrency, budget }: ComparisonRequest | RunRequest): Promise<Terms> {
+    return { concurrency: concurrency ?? (await models.settings()).job_concurrency, budget };
+  }
+
+  async function start(tx: Tx, all: Checked[], { concurrency, budget }: Terms, caller: Caller) {
     const newJobs = [];
     for (const { run, project_id, items } of all) {
       const params = { ...run.params };
@@ -102,10 +106,10 @@ export function createEvalStarter(services: Services) {
     /** Checks a request, and returns the write that starts its job. */
     async prepareStart(db: Db, request: StartRequest, caller: Caller): Promise<(tx: Tx) => Promise<Job>> {
       const checked = await check(db, request, caller);
+      const terms = { ...(await termsOf(request)), fingerprint: fingerprintOf(checked.run.params) };
       return async (tx) => {
-        const terms = { ...request, fingerprint: fingerprintOf(checked.run.params) };
         const unfinished = request.resume && (await jobs.carryOn(tx, terms, caller));
-        const [job] = unfinished ? [unfinished] : await start(tx, [checked], request, caller);
+        const [job] = unfinished ? [unfinished] : await start(tx, [checked], terms, caller);
         if (!job) throw new Error("No job was started");
         return job;
       };
@@ -117,7 +121,8 @@ export function createEvalStarter(services: Services) {
       for (const run_config_id of new Set(request.run_config_ids)) {
         all.push(await check(platform.store.db, { ...request, run_config_id }, caller));
       }
-      return platform.store.write((tx) => start(tx, all, request, caller));
+      const terms = await termsOf(request);
+      return platform.store.write((tx) => start(tx, all, terms, caller));
     },
   };
 }

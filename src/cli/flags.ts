@@ -26,6 +26,9 @@ export function numberFlag({
 /** A parser for a flag that may repeat. */
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+/** A tab is hard to type in a shell. */
+export const separatorFlag = (text: string): string => (text === "tab" || text === "\\t" ? "\t" : text);
+
 export interface BudgetFlags {
   budget?: number;
   budgetTokens?: number;

@@ -1,14 +1,13 @@
-import { openAsBlob } from "node:fs";
-import { access, constants, stat } from "node:fs/promises";
 import { basename, parse, resolve } from "node:path";
 import type { Client, Schemas } from "../core/client.ts";
-import { codeOf, invalid } from "../core/errors.ts";
+import { invalid } from "../core/errors.ts";
 import { plural } from "../core/format.ts";
 import type { Split } from "../core/schemas.ts";
 import { withClient } from "./connect.ts";
 import type { DataFlags } from "./flags.ts";
 import { plain, plainJson } from "./terminal.ts";
 import { allTasks, findNamed } from "./transfer-names.ts";
+import { checkFile, statReadable, uploadFile } from "./upload.ts";
 
 export interface ImportFlags extends DataFlags {
   task?: string;
@@ -34,20 +33,11 @@ interface Outcome {
 }
 
 export async function runImport(path: string, flags: ImportFlags): Promise<void> {
-  const info = await access(path, constants.R_OK)
-    .then(() => stat(path))
-    .catch((error: unknown) => {
-      throw invalid(
-        codeOf(error) === "ENOENT"
-          ? `There is no file or folder ${path}.`
-          : `${path} can't be read. Check its permissions.`,
-      );
-    });
-  const isKiln = info.isDirectory() || basename(path) === "project.kiln";
+  const isKiln = (await statReadable(path)).isDirectory() || basename(path) === "project.kiln";
   const { data: _, json, ...forFiles } = flags;
   if (isKiln && Object.keys(forFiles).length > 0)
     throw invalid("A Kiln project is imported whole, and takes only --data and --json.");
-  if (!isKiln && !info.isFile()) throw invalid(`${path} is a pipe or a device. Save its content to a file first.`);
+  if (!isKiln) await checkFile(path);
   const outcome = await withClient(flags, (client) =>
     isKiln ? importKiln(client, path) : importFile(client, path, flags),
   );
@@ -66,11 +56,29 @@ async function importFile(client: Client, path: string, flags: ImportFlags): Pro
   const name = flags.task ?? parse(path).name;
   const task = findNamed("task", await allTasks(client), name);
   if (!task && /^task_[a-z\d]{12}$/.test(name)) throw invalid(`There is no task with the id ${name}.`);
-  const upload = await client.call("upload_file", { name: basename(path) }, { file: await openAsBlob(path) });
+  const { upload, isNew } = await uploadFile(client, path);
+  let imported = false;
+  try {
+    const outcome = await importUpload(client, upload, task ?? { name }, flags);
+    imported = !flags.dryRun;
+    return outcome;
+  } finally {
+    // A command that imports nothing leaves no copy of the file behind.
+    if (isNew && !imported) await client.call("delete_upload", { id: upload.id });
+  }
+}
+
+/** A task without an id is made. */
+async function importUpload(
+  client: Client,
+  upload: Schemas["Upload"],
+  task: { id?: string; name: string },
+  flags: ImportFlags,
+): Promise<Outcome> {
   const column = (flag: string | undefined): string | null | undefined => (flag === "" ? null : flag);
   const request = {
     upload_id: upload.id,
-    task_id: task?.id,
+    task_id: task.id,
     mapping: {
       input: flags.input,
       expected: column(flags.expected),
@@ -81,7 +89,7 @@ async function importFile(client: Client, path: string, flags: ImportFlags): Pro
     },
     split: flags.split,
     encoding: flags.encoding,
-    separator: flags.separator === "tab" || flags.separator === "\\t" ? "\t" : flags.separator,
+    separator: flags.separator,
     sheet: flags.sheet,
     header_row: flags.headerRow,
   };
@@ -94,11 +102,11 @@ async function importFile(client: Client, path: string, flags: ImportFlags): Pro
   }
   const json = await client.call("import_items", {
     ...request,
-    new_task: task ? undefined : { name },
+    new_task: task.id ? undefined : { name: task.name },
     tags: flags.tag,
   });
   const present = json.already_present > 0 ? [`It had ${plural(json.already_present, "row")} already.`] : [];
-  const summary = `Added ${itemsIn(json.counts)} to the ${task ? "" : "new "}task "${task?.name ?? name}".`;
+  const summary = `Added ${itemsIn(json.counts)} to the ${task.id ? "" : "new "}task "${task.name}".`;
   return { json, lines: [summary, ...present, ...detailsOf(json)] };
 }
 

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { invalid } from "../core/errors.ts";
 import { dataDirOf } from "./data-folder.ts";
-import { type DataFlags, numberFlag, repeated } from "./flags.ts";
+import { type DataFlags, numberFlag, repeated, separatorFlag } from "./flags.ts";
 import type { ExportFlags } from "./transfer-export.ts";
 import type { ImportFlags } from "./transfer-import.ts";
 
@@ -23,7 +23,7 @@ export function addTransferCommands(program: Command): void {
     .addOption(new Option("--split <split>", "put every row in this split").choices(SPLITS))
     .option("--tag <tag>", "a tag for every item; may repeat", repeated)
     .option("--encoding <name>", "for text that is not UTF-8, such as windows-1252")
-    .option("--separator <character>", 'the character between cells, or "tab"')
+    .option("--separator <character>", 'the character between cells, or "tab"', separatorFlag)
     .option("--sheet <name>", "the sheet of a workbook, or the key of a JSON file's array")
     .option(
       "--header-row <line>",

@@ -1,10 +1,11 @@
-import { openAsBlob } from "node:fs";
+import { openAsBlob, type Stats } from "node:fs";
 import { access, constants, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import type { Client, Schemas } from "../core/client.ts";
 import { codeOf, invalid } from "../core/errors.ts";
+import { checkUploadSize } from "../core/limits.ts";
 
-export async function checkFile(path: string): Promise<void> {
+export async function statReadable(path: string): Promise<Stats> {
   try {
     await access(path, constants.R_OK);
   } catch (error) {
@@ -14,9 +15,14 @@ export async function checkFile(path: string): Promise<void> {
         : `${path} can't be read. Check its permissions.`,
     );
   }
-  const info = await stat(path);
+  return stat(path);
+}
+
+export async function checkFile(path: string): Promise<void> {
+  const info = await statReadable(path);
   if (info.isDirectory()) throw invalid(`${path} is a folder. Name a file in it.`);
   if (!info.isFile()) throw invalid(`${path} is a pipe or a device. Save its content to a file first.`);
+  checkUploadSize(path, info.size);
 }
 
 /** The same file again gives the earlier upload, which a conversation may have attached. */

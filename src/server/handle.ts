@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import { invalid, messageOf, tooLarge } from "../core/errors.ts";
-import { MAX_REQUEST_BYTES } from "../core/limits.ts";
+import { checkUploadSize, MAX_REQUEST_BYTES } from "../core/limits.ts";
 import { PERSON } from "../operations/caller.ts";
 import {
   type Download,
@@ -38,6 +38,7 @@ export function handlerFor(
     const input = parseInput(operation.input, fields);
     switch (operation.effect) {
       case "upload": {
+        checkUploadSize("The file", Number(c.req.header("content-length") ?? 0));
         const output = await operation.run(input, { ...context, file: c.req.raw.body ?? new Blob().stream() });
         return c.json(operation.output.parse(output), operation.status ?? 200);
       }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import { conflict, notFound, tooLarge } from "../core/errors.ts";
+import { conflict, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
+import { checkUploadSize } from "../core/limits.ts";
 import type { Upload } from "../core/workspace/items.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson, toJson } from "../storage/json.ts";
@@ -9,7 +10,6 @@ import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
 import type { Sweeper } from "./sweep.ts";
 
-export const MAX_UPLOAD_BYTES = 2 ** 30;
 const CHUNK_BYTES = 2 ** 20;
 
 type UploadRow = Tables["uploads"];
@@ -51,8 +51,7 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
     for await (const bytes of inChunks(file)) {
       const number = size / CHUNK_BYTES;
       size += bytes.length;
-      if (size > MAX_UPLOAD_BYTES)
-        throw tooLarge(`${name} is over ${MAX_UPLOAD_BYTES / 2 ** 30} GiB. Cut it in parts.`);
+      checkUploadSize(name, size);
       hash.update(bytes);
       await store.write(async (tx) => {
         await update(tx, upload_id, { size });

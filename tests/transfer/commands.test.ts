@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
@@ -22,6 +22,18 @@ test("import and export work with no server running", async () => {
   const out = join(tempDir(), "items.jsonl");
   expect(await runCli(["export", "--task", "Tickets", "--out", out], env)).toMatchObject({ code: 0 });
   expect(JSON.parse(readFileSync(out, "utf8"))).toMatchObject({ input: "=1+1", expected: "sums", split: "val" });
+});
+
+test("an import that adds nothing leaves no upload, and a file past the limit is not sent", async () => {
+  const app = await startApp();
+  const file = tempFile("tickets.csv", "text\tlabel\nHello, you\tgreeting\n");
+  await app.stop();
+  const run = (...args) => runCli(["import", ...args, "--data", app.dataDir]);
+  expect((await run(file, "--dry-run", "--separator", "tab")).stdout).toContain("Hello, you | greeting");
+  truncateSync(file, 2 ** 30 + 1);
+  expect(await run(file)).toMatchObject({ code: 2, stderr: expect.stringContaining("is over 1 GiB") });
+  await app.start();
+  expect((await app.call("list_uploads")).items).toEqual([]);
 });
 
 test("a backup made while a job runs has no secrets, and the job ends in its restored copy", async () => {

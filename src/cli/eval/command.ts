@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { type BudgetFlags, type DataFlags, numberFlag, repeated, withBudgetFlags } from "../flags.ts";
+import { type BudgetFlags, type DataFlags, numberFlag, repeated, separatorFlag, withBudgetFlags } from "../flags.ts";
 
 const JUDGES = [
   "exact",
@@ -88,7 +88,7 @@ export function addEvalCommand(program: Command): void {
     .option("--judge-model <provider/name>", "the judging model (default: the first model)")
     .optionsGroup("How to read the file:")
     .option("--encoding <name>", "for text that is not UTF-8, such as windows-1252")
-    .option("--separator <character>", "the character between cells, if it is found wrongly")
+    .option("--separator <character>", 'the character between cells, or "tab"', separatorFlag)
     .option("--sheet <name>", "the sheet of a workbook")
     .option(
       "--header-row <n>",
@@ -96,7 +96,7 @@ export function addEvalCommand(program: Command): void {
       numberFlag({ min: 0, max: 50, whole: true }),
     )
     .optionsGroup("Options:")
-    .option("--concurrency <n>", "most model calls at once (default: 8)", count(256))
+    .option("--concurrency <n>", "most model calls at once (default: as in Settings, at first 8)", count(256))
     .option("--repeats <n>", "outputs for each row", count(100))
     .option("--sample <n>", "run only this many rows, the same ones each time", count(100_000))
     .option("--fresh", "pay for new outputs instead of using stored ones")

@@ -2014,6 +2014,8 @@ export interface components {
             changed: number;
             /** @description The task's items afterwards. */
             counts: components["schemas"]["SplitCounts"];
+            /** @description Set where items that were open to agents are now in test. */
+            warning: string | null;
         };
         ProportionsInput: {
             /** @description Percent of inputs in train. */
@@ -7157,10 +7159,7 @@ export interface operations {
                      * @default false
                      */
                     fresh?: boolean;
-                    /**
-                     * @description Most model calls at once.
-                     * @default 8
-                     */
+                    /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
                     budget?: components["schemas"]["BudgetInput"];
@@ -7243,10 +7242,7 @@ export interface operations {
                      * @default false
                      */
                     fresh?: boolean;
-                    /**
-                     * @description Most model calls at once.
-                     * @default 8
-                     */
+                    /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
                     budget?: components["schemas"]["BudgetInput"];
@@ -7338,10 +7334,7 @@ export interface operations {
                     eval_id: string;
                     /** @description The judges; by default all of the eval's that can run. */
                     eval_config_ids?: string[];
-                    /**
-                     * @description Most model calls at once.
-                     * @default 8
-                     */
+                    /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
                     budget?: components["schemas"]["BudgetInput"];
@@ -7386,10 +7379,7 @@ export interface operations {
                     eval_id: string;
                     /** @description The judges; by default all of the eval's that can run. */
                     eval_config_ids?: string[];
-                    /**
-                     * @description Most model calls at once.
-                     * @default 8
-                     */
+                    /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
                     budget?: components["schemas"]["BudgetInput"];
@@ -7456,10 +7446,7 @@ export interface operations {
                      * @default false
                      */
                     fresh?: boolean;
-                    /**
-                     * @description Most model calls at once.
-                     * @default 8
-                     */
+                    /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
                     budget?: components["schemas"]["BudgetInput"];
@@ -7502,10 +7489,7 @@ export interface operations {
                 "application/json": {
                     /** @description The judges; by default all of the eval's that can run. */
                     eval_config_ids?: string[];
-                    /**
-                     * @description Most model calls at once.
-                     * @default 8
-                     */
+                    /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
                     budget?: components["schemas"]["BudgetInput"];

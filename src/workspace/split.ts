@@ -9,17 +9,15 @@ export const inputHash = (input: ItemInput): string => fingerprintOf(input).slic
 
 export const bucketOf = (hash: string): number => Number.parseInt(hash.slice(0, 8), 16) % BUCKETS;
 
-/**
- * Depends on nothing but the hash, so an input's split is the same in any order and on any machine. Test lies at
- * one end, so that shrinking it brings no new item into it.
- */
-export function splitOf(hash: string, { train, val, test }: Proportions): Split {
-  const point = (bucketOf(hash) / BUCKETS) * (train + val + test);
+/** Test lies at one end of the buckets, so that shrinking it brings no new item into it. */
+export function splitAt(bucket: number, { train, val, test }: Proportions): Split {
+  const point = (bucket / BUCKETS) * (train + val + test);
   return point < train ? "train" : point < train + val ? "val" : "test";
 }
 
-/** For an input that an agent wrote, and so has seen. */
-export function openSplitOf(hash: string, proportions: Proportions): Split {
-  const split = splitOf(hash, proportions);
-  return split === "test" ? "train" : split;
-}
+/** Depends on nothing but the hash, so an input's split is the same in any order and on any machine. */
+export const splitOf = (hash: string, proportions: Proportions): Split => splitAt(bucketOf(hash), proportions);
+
+/** For an input that an agent wrote, and so has seen. The first bucket is the last that a new split gives to test. */
+export const openBucketOf = (hash: string, proportions: Proportions): number =>
+  splitOf(hash, proportions) === "test" ? 0 : bucketOf(hash);

@@ -121,6 +121,24 @@ describe("splits", () => {
     expect(Math.min(counts.train, counts.val, counts.test)).toBeGreaterThan(15);
   });
 
+  test("change only at their boundaries when made anew, with a warning where test gains open items", async () => {
+    const app = await startTransfer();
+    const file = csvOf("subject,body,label", 200, (at) => `s${at},b${at},l`);
+    const { task_id, counts } = await app.importFile("mail.csv", file);
+    await app.asAgent("add_items", {
+      task_id,
+      items: Array.from({ length: 20 }, (_, at) => ({ input: `mine ${at}` })),
+    });
+    const resplit = (train, val, test) => app.call("resplit_items", { task_id, proportions: { train, val, test } });
+
+    expect(await resplit(40, 30, 30)).toMatchObject({ changed: 0, warning: null });
+    expect(await resplit(60, 20, 20)).toMatchObject({ warning: null });
+    const smaller = (await app.call("get_task", { id: task_id })).dataset.counts.test;
+    expect((await resplit(40, 30, 30)).warning).toContain(
+      `${counts.test - smaller} items went from train or val to test`,
+    );
+  });
+
   test("that separate equal inputs are kept, with a warning", async () => {
     const app = await startTransfer();
     const file = "text,label,split\nsame,a,train\nsame,a,TEST\n";

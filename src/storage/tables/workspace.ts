@@ -64,7 +64,7 @@ export interface WorkspaceTables {
     position: number;
     split: Split;
     input_hash: string;
-    /** 0 to 9,999, from the input hash. */
+    /** 0 to 9,999, and the same for equal inputs. It decides the split that an item is dealt, and its slice of a job. */
     bucket: number;
     revision: number;
     input: Json<ItemInput>;

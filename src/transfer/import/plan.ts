@@ -82,7 +82,8 @@ export async function withPlan<T>(
         skipped.add(converted.skipped, inTest ? undefined : row.line);
         return [];
       }
-      const { item } = converted;
+      const split_key = basis.keyOf(row);
+      const item = { ...converted.item, split_key };
       if (inTest || sealedInputs?.has(shortHash(inputHash(item.input)))) {
         return { row, item: { ...item, split: "test" }, split: "test", sealed: true };
       }
@@ -91,8 +92,7 @@ export async function withPlan<T>(
       const given = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
       if (given) return { row, item: { ...item, split: given }, split: given, sealed: false };
       if (!isBlank(cell)) warnings.add("The split is not train, val or test, so the row was given one.", row.line);
-      const split_key = basis.keyOf(row);
-      return { row, item: { ...item, split_key }, split: splitOf(split_key, proportions), sealed: false };
+      return { row, item, split: splitOf(split_key, proportions), sealed: false };
     }
 
     async function* batches(): AsyncGenerator<Planned[]> {

@@ -15,9 +15,9 @@ export function ResplitDialog({ task, onClose }: { task: TaskDetail; onClose(): 
   const sum = proportions.train + proportions.val + proportions.test;
   const resplit = useApiMutation("resplit_items", {
     inlineError: true,
-    onSuccess({ changed }) {
+    onSuccess({ changed, warning }) {
       onClose();
-      toast(`Moved ${plural(changed, "item")}`);
+      toast(`Moved ${plural(changed, "item")}${warning ? `. ${warning}` : ""}`);
     },
   });
   return (
@@ -51,7 +51,8 @@ export function ResplitDialog({ task, onClose }: { task: TaskDetail; onClose(): 
         ))}
       </div>
       <Notice tone="warning">
-        Every item is placed anew, also those that you moved by hand or that a file's column placed.
+        This undoes your moves by hand and a file's own splits. Those, and a larger test share, can bring items that the
+        assistant has read into test, where a prompt that was tuned on them scores too well.
       </Notice>
     </FormDialog>
   );

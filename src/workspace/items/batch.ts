@@ -1,13 +1,12 @@
 import type { Clock } from "../../core/clock.ts";
 import { conflict, notFound, tooLarge } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
-import type { Split } from "../../core/schemas.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { SplitCounts } from "../../core/workspace/tasks.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { nextNumber } from "../sequence.ts";
-import { bucketOf, inputHash, openSplitOf, splitOf } from "../split.ts";
+import { bucketOf, inputHash, openBucketOf, splitAt } from "../split.ts";
 import * as datasets from "./datasets.ts";
 import * as ratings from "./ratings.ts";
 import { twinsOf } from "./read.ts";
@@ -56,6 +55,9 @@ export async function findBatch(db: Db, taskId: string, fingerprint: string): Pr
     .executeTakeFirst();
 }
 
+/** Items with the same input share a bucket, so a new split keeps them together. */
+type Seat = Pick<StoredItem, "split" | "bucket">;
+
 /** The first 52 bits of an input's hash: a million numbers take far less room than as many texts. */
 const keyOf = (hash: string): number => Number.parseInt(hash.slice(0, 13), 16);
 
@@ -69,35 +71,37 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
     .execute();
   const { proportions, version } = await datasets.state(tx, task_id);
   const tally = createTally();
-  const splitsSoFar = new Map<number, Split>();
+  const seatsSoFar = new Map<number, Seat>();
   const report = { added: 0, repeated: 0, separated: 0 };
 
-  async function splitsInTask(db: Db, hashes: string[]): Promise<Map<string, Split>> {
+  async function seatsInTask(db: Db, hashes: string[]): Promise<Map<string, Seat>> {
     const twins =
       version === 0
         ? []
         : await twinsOf(
             db,
             task_id,
-            hashes.filter((hash) => !splitsSoFar.has(keyOf(hash))),
+            hashes.filter((hash) => !seatsSoFar.has(keyOf(hash))),
           );
     return new Map(
-      twins.filter(({ split }) => !outsideTest || split !== "test").map((twin) => [twin.input_hash, twin.split]),
+      twins.filter(({ split }) => !outsideTest || split !== "test").map((twin) => [twin.input_hash, twin]),
     );
   }
 
-  function chooseSplit(item: NewItem, hash: string, inTask: Split | undefined): Split {
+  function chooseSeat(item: NewItem, hash: string, inTask: Seat | undefined): Seat {
     const key = keyOf(hash);
-    const earlier = splitsSoFar.get(key);
+    const earlier = seatsSoFar.get(key);
     const twin = earlier ?? inTask;
-    const split = item.split ?? twin ?? (outsideTest ? openSplitOf : splitOf)(item.split_key ?? hash, proportions);
+    const bucket = twin?.bucket ?? (outsideTest ? openBucketOf(hash, proportions) : bucketOf(item.split_key ?? hash));
+    const dealt = splitAt(bucket, proportions);
+    const seat = { bucket, split: item.split ?? twin?.split ?? (outsideTest && dealt === "test" ? "train" : dealt) };
     if (earlier) report.repeated++;
-    else splitsSoFar.set(key, split);
-    if (twin && twin !== split) report.separated++;
-    return split;
+    else seatsSoFar.set(key, seat);
+    if (twin && twin.split !== seat.split) report.separated++;
+    return seat;
   }
 
-  function place(item: NewItem, hash: string, split: Split): StoredItem {
+  function place(item: NewItem, hash: string, { split, bucket }: Seat): StoredItem {
     const index = report.added++;
     return {
       // Ids that follow each other keep the inserts of a large batch on few pages of every index that holds them.
@@ -107,7 +111,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       position: first_position + index,
       split,
       input_hash: hash,
-      bucket: bucketOf(hash),
+      bucket,
       revision: 1,
       input: item.input,
       expected: item.expected ?? null,
@@ -140,11 +144,11 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
         );
       }
       const hashed = items.map((item) => ({ item, hash: inputHash(item.input) }));
-      const inTask = await splitsInTask(
+      const inTask = await seatsInTask(
         db,
         hashed.map(({ hash }) => hash),
       );
-      const placed = hashed.map(({ item, hash }) => place(item, hash, chooseSplit(item, hash, inTask.get(hash))));
+      const placed = hashed.map(({ item, hash }) => place(item, hash, chooseSeat(item, hash, inTask.get(hash))));
       const rated = placed.flatMap((item, index) => items[index]?.ratings?.map((rating) => ({ item, rating })) ?? []);
       for (const item of placed) tally.count(item, 1);
       tally.checkSize();

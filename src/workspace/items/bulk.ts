@@ -4,12 +4,12 @@ import type { Split } from "../../core/schemas.ts";
 import type { Proportions } from "../../core/workspace/tasks.ts";
 import { type Caller, PERSON } from "../../operations/caller.ts";
 import type { Store } from "../../storage/store.ts";
-import { splitOf } from "../split.ts";
+import { splitAt } from "../split.ts";
 import { setProportions } from "./datasets.ts";
 import { getMany, twinsOf } from "./read.ts";
 import { chunksOf, type StoredItem } from "./rows.ts";
 import { type ItemSearch, search } from "./search.ts";
-import { type Rewrite, retag, rewrite } from "./write.ts";
+import { type Changes, type Rewrite, retag, rewrite } from "./write.ts";
 
 const ITEMS_PER_TRANSACTION = 200;
 
@@ -17,7 +17,7 @@ export type Selection = ItemSearch & { ids?: string[] };
 
 /**
  * Changes to any number of items. Each page is a transaction of its own, so that other writes go on. All are
- * idempotent: one that was cut off is finished by asking again. Each returns how many items it changed.
+ * idempotent: one that was cut off is finished by asking again.
  */
 export function createBulkEdits(store: Store) {
   async function* selected(selection: Selection, caller: Caller): AsyncGenerator<StoredItem[]> {
@@ -30,49 +30,50 @@ export function createBulkEdits(store: Store) {
     yield items;
   }
 
-  async function apply(task_id: string, ids: string[], caller: Caller, change: Rewrite): Promise<number> {
-    let changed = 0;
+  /** Adds what it changes to `total`. */
+  async function apply(total: Changes, task_id: string, ids: string[], caller: Caller, change: Rewrite): Promise<void> {
     for (const chunk of chunksOf(ids, ITEMS_PER_TRANSACTION)) {
-      changed += await store.write((tx) => rewrite(tx, { task_id, ids: chunk, caller }, change));
+      const { changed, intoTest } = await store.write((tx) => rewrite(tx, { task_id, ids: chunk, caller }, change));
+      total.changed += changed;
+      total.intoTest += intoTest;
       await setImmediate();
     }
-    return changed;
   }
 
-  async function applyToAll(selection: Selection, caller: Caller, change: Rewrite): Promise<number> {
-    let changed = 0;
+  async function applyToAll(selection: Selection, caller: Caller, change: Rewrite): Promise<Changes> {
+    const total = { changed: 0, intoTest: 0 };
     for await (const items of selected(selection, caller)) {
       const ids = items.filter((item) => change(item) !== item).map(({ id }) => id);
-      changed += await apply(selection.task_id, ids, caller, change);
+      await apply(total, selection.task_id, ids, caller, change);
     }
-    return changed;
+    return total;
   }
 
   return {
-    tag: (selection: Selection, add: string[], remove: string[], caller: Caller): Promise<number> =>
+    tag: (selection: Selection, add: string[], remove: string[], caller: Caller): Promise<Changes> =>
       applyToAll(selection, caller, (item) => retag(item, add, remove)),
 
-    remove: (selection: Selection): Promise<number> => applyToAll(selection, PERSON, () => null),
+    remove: (selection: Selection): Promise<Changes> => applyToAll(selection, PERSON, () => null),
 
     /** Items with the same input move along. */
-    async move(selection: Selection, split: Split): Promise<number> {
+    async move(selection: Selection, split: Split): Promise<Changes> {
       // Inputs that span pages, whose items would otherwise be looked up again for each.
       const moved = new Set<string>();
-      let changed = 0;
+      const total = { changed: 0, intoTest: 0 };
       for await (const items of selected(selection, PERSON)) {
         const hashes = items.filter((item) => !moved.has(item.input_hash)).map(({ input_hash }) => input_hash);
         const twins = await twinsOf(store.db, selection.task_id, hashes);
         const here = new Set(items.map(({ id }) => id));
         for (const twin of twins) if (!here.has(twin.id)) moved.add(twin.input_hash);
         const ids = twins.filter((twin) => twin.split !== split).map(({ id }) => id);
-        changed += await apply(selection.task_id, ids, PERSON, (item) => inSplit(item, split));
+        await apply(total, selection.task_id, ids, PERSON, (item) => inSplit(item, split));
       }
-      return changed;
+      return total;
     },
 
-    async resplit(task_id: string, proportions: Proportions): Promise<number> {
+    async resplit(task_id: string, proportions: Proportions): Promise<Changes> {
       await store.write((tx) => setProportions(tx, task_id, proportions));
-      return applyToAll({ task_id }, PERSON, (item) => inSplit(item, splitOf(item.input_hash, proportions)));
+      return applyToAll({ task_id }, PERSON, (item) => inSplit(item, splitAt(item.bucket, proportions)));
     },
   };
 }

@@ -115,7 +115,7 @@ export async function get(db: Db, id: string, caller: Caller): Promise<StoredIte
   return item;
 }
 
-export type Twin = Pick<ItemRow, "id" | "input_hash" | "split">;
+export type Twin = Pick<ItemRow, "id" | "input_hash" | "split" | "bucket">;
 
 /** The task's items that have one of these inputs. */
 export async function twinsOf(db: Db, taskId: string, hashes: string[]): Promise<Twin[]> {
@@ -123,7 +123,7 @@ export async function twinsOf(db: Db, taskId: string, hashes: string[]): Promise
   for (const chunk of chunksOf([...new Set(hashes)])) {
     // Given the task as a condition, SQLite would walk all of its items instead.
     const rows = await published(db)
-      .select(["id", "task_id", "input_hash", "split"])
+      .select(["id", "task_id", "input_hash", "split", "bucket"])
       .where("input_hash", "in", chunk)
       .execute();
     twins.push(rows.filter(({ task_id }) => task_id === taskId));

@@ -8,7 +8,7 @@ import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { compileSchema } from "../safe-schema.ts";
 import { visibleSplits } from "../seal.ts";
-import { bucketOf, inputHash } from "../split.ts";
+import { inputHash } from "../split.ts";
 import { BATCH_POSITIONS, type NewItem, openBatch } from "./batch.ts";
 import * as datasets from "./datasets.ts";
 import { get, getMany, twinsOf } from "./read.ts";
@@ -52,7 +52,8 @@ export async function edit(tx: Tx, { id, task_id }: Item, changes: ItemEdit, cal
     const edited = { ...item, ...changes, tags: [...new Set(changes.tags ?? item.tags)] };
     if (contentOf(edited) !== contentOf(item)) edited.revision++;
     if (!hash || hash === item.input_hash) return edited;
-    return { ...edited, input_hash: hash, bucket: bucketOf(hash), split: twin?.split ?? item.split };
+    const { split, bucket } = twin ?? item;
+    return { ...edited, input_hash: hash, split, bucket };
   });
   return get(tx, id, caller);
 }
@@ -73,12 +74,18 @@ const sameTags = (a: string[], b: string[]): boolean => a.length === b.length &&
 /** Returns the item as it should be, the same object to leave it alone, or null to delete it. */
 export type Rewrite = (item: StoredItem) => StoredItem | null;
 
-/** The one way that published items change, which keeps the counts and the tags' index in step. Returns how many did. */
+export interface Changes {
+  changed: number;
+  /** How many of them bring an input into test. */
+  intoTest: number;
+}
+
+/** The one way that published items change, which keeps the counts and the tags' index in step. */
 export async function rewrite(
   tx: Tx,
   { task_id, ids, caller }: { task_id: string; ids: string[]; caller: Caller },
   change: Rewrite,
-): Promise<number> {
+): Promise<Changes> {
   const record = await datasets.lock(tx, task_id);
   const items = (await getMany(tx, ids, caller)).filter((item) => item.task_id === task_id);
   const changes = items
@@ -105,7 +112,7 @@ export async function rewrite(
     changes.flatMap(({ before, after }) => (after ? [] : before)),
   );
   await record({ tally, newTestItems });
-  return changes.length;
+  return { changed: changes.length, intoTest: newTestItems };
 }
 
 /** Setting a column rewrites its indexes, even to the same value. */

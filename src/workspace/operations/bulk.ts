@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { invalid } from "../../core/errors.ts";
+import { plural } from "../../core/format.ts";
 import { Id } from "../../core/ids.ts";
 import { Split } from "../../core/schemas.ts";
 import { Tags } from "../../core/workspace/items.ts";
@@ -8,6 +9,7 @@ import type { ReadContext } from "../../operations/define.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
 import type { Selection } from "../items/bulk.ts";
+import type { Changes } from "../items/write.ts";
 import { ItemConditions, searchFor } from "./item-filter.ts";
 
 const task_id = Id.describe("The task's id.");
@@ -22,19 +24,24 @@ const Changed = z
   .object({
     changed: z.number().int().describe("How many items were changed."),
     counts: SplitCounts.describe("The task's items afterwards."),
+    warning: z.string().nullable().describe("Set where items that were open to agents are now in test."),
   })
   .meta({ id: "ItemsChanged" });
+
+const seenWarning = (count: number): string =>
+  `${plural(count, "item")} went from train or val to test. A prompt that was written or chosen with them in view will score too well there, so confirm its gain on new items.`;
 
 export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace): Operations {
   async function change(
     { task_id, ids, filter }: z.infer<typeof Chosen>,
     { db, caller }: ReadContext,
-    apply: (selection: Selection) => Promise<number>,
+    apply: (selection: Selection) => Promise<Changes>,
   ): Promise<z.infer<typeof Changed>> {
     await tasks.get(db, task_id);
     if ((ids === undefined) === (filter === undefined)) throw invalid("Give either ids or filter.");
-    const changed = await apply({ ...searchFor(task_id, filter ?? {}, caller), ids });
-    return { changed, counts: (await datasets.describe(db, task_id, caller)).counts };
+    const { changed, intoTest } = await apply({ ...searchFor(task_id, filter ?? {}, caller), ids });
+    const { counts } = await datasets.describe(db, task_id, caller);
+    return { changed, counts, warning: intoTest > 0 ? seenWarning(intoTest) : null };
   }
 
   return {

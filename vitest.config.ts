@@ -14,7 +14,7 @@ const postgres = {
 
 export default defineConfig({
   test: {
-    exclude: ["tests/live/**"],
+    exclude: ["tests/{live,install}/**"],
     // These limits only catch hangs. No test asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

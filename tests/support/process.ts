@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { onTestFinished } from "vitest";
@@ -13,6 +13,16 @@ export function spawnCli(args: string[], env: Record<string, string> = {}) {
   const child = spawn(process.execPath, [COMMAND, ...args], {
     env: { PATH: process.env.PATH, WHETSTONE_TOKEN: TOKEN, WHETSTONE_DATA: tempDir(), ...env },
   });
+  const watched = watchProcess(child);
+  const kill = (signal: NodeJS.Signals = "SIGKILL") => {
+    child.kill(signal);
+    return watched.ended;
+  };
+  onTestFinished(async () => void (await kill()));
+  return { ...watched, kill };
+}
+
+export function watchProcess(child: ChildProcess) {
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (text) => {
@@ -20,11 +30,6 @@ export function spawnCli(args: string[], env: Record<string, string> = {}) {
     });
   }
   const ended = once(child, "close").then(([code]) => ({ code, ...output }));
-  const kill = (signal: NodeJS.Signals = "SIGKILL") => {
-    child.kill(signal);
-    return ended;
-  };
-  onTestFinished(async () => void (await kill()));
 
   /** The first match of `pattern` in standard output. Rejects if the process ends without printing it. */
   const printed = (pattern: RegExp) =>
@@ -34,7 +39,7 @@ export function spawnCli(args: string[], env: Record<string, string> = {}) {
       look();
       ended.then(({ stderr }) => failed(new Error(`The command ended without printing ${pattern}: ${stderr}`)));
     });
-  return { child, output, ended, kill, printed };
+  return { child, output, ended, printed };
 }
 
 /** Runs a command to its end: `{ code, stdout, stderr }`. */

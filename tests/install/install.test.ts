@@ -1,0 +1,73 @@
+import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import writeXlsx from "write-excel-file/node";
+import { answerRightly } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
+import { newMachine } from "./machine.ts";
+
+const LINK = /http:\S+\?token=\S+(?=\s)/;
+const SERVE = ["--port", "0", "--no-open"];
+
+/** Follows the printed link as a browser would. Returns a `fetch` that has its cookie. */
+async function expectWebApp(server) {
+  const [link] = await server.printed(LINK);
+  const [cookie] = (await fetch(link, { redirect: "manual" })).headers.get("set-cookie").split(";");
+  const get = (path: string) => fetch(new URL(path, link), { headers: { cookie } });
+  const [script] = (await (await get("/")).text()).match(/\/assets\/[\w-]+\.js/);
+  expect((await get(script)).headers.get("content-type")).toContain("javascript");
+  expect((await get("/api/tasks")).status).toBe(200);
+  return get;
+}
+
+/** Installs the package into an empty project, removes the clone that it came from, and uses it. */
+async function expectInstallable(machine, source: string, clone: string) {
+  const project = join(machine.home, "a project");
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), "{}");
+  await machine.npm(["install", source], project);
+  rmSync(clone, { recursive: true });
+  const installed = readdirSync(join(project, "node_modules"), { recursive: true });
+  expect(installed.filter((path) => path.endsWith("config.gypi"))).toEqual([]);
+
+  // A workbook, since it is read in a thread that loads libraries by their paths.
+  const rows = [["text", "label"], ...[0, 1, 2].map((index) => [`Question ${index}`, `Answer ${index * 2}`])];
+  await writeXlsx(rows).toFile(join(project, "items.xlsx"));
+  const model = await startModel(answerRightly);
+  const whetstone = ["exec", "--no", "--", "whetstone"];
+  const flags = ["--model", "custom/task", "--base-url", model.url, "--prompt", "{{text}}", "--expected", "label"];
+  const report = await machine.npm([...whetstone, "eval", "items.xlsx", ...flags, "--json"], project);
+  expect(JSON.parse(report).results).toMatchObject([{ scored: 3, mean: 1 / 3 }]);
+
+  const get = await expectWebApp(machine.startNpm([...whetstone, ...SERVE], project));
+  expect((await (await get("/api/jobs")).json()).items).toMatchObject([{ status: "succeeded" }]);
+}
+
+test("npm start works in a fresh clone, and the tarball that it packs runs an eval and serves", async () => {
+  const machine = newMachine();
+  const clone = machine.clone();
+  const server = machine.startNpm(["start", "--", ...SERVE], clone);
+  await expectWebApp(server);
+  await server.stop();
+
+  await machine.npm(["pack", "--pack-destination", machine.home], clone);
+  const tarball = readdirSync(machine.home).find((name) => name.endsWith(".tgz"));
+  await expectInstallable(machine, join(machine.home, tarball), clone);
+});
+
+test("an install from a git URL runs an eval and serves", async () => {
+  const machine = newMachine();
+  const clone = machine.clone();
+  await expectInstallable(machine, `git+${pathToFileURL(clone)}`, clone);
+});
+
+test("npm run dev works in a fresh clone, and restarts with a change", async () => {
+  const machine = newMachine();
+  const clone = machine.clone();
+  const server = machine.startNpm(["run", "dev", "--", ...SERVE], clone);
+  await expectWebApp(server);
+
+  appendFileSync(join(clone, "src/cli/serve.ts"), 'console.log("The change is in.");\n');
+  await server.printed(/The change is in\.[\s\S]*Whetstone is running/);
+});

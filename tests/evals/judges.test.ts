@@ -90,6 +90,13 @@ describe("checks", () => {
         ["about .5", "0.50", PASS],
         ["9007199254740993", "9007199254740992", FAIL],
         ["none", "0", FAIL],
+        ["1.5", "1,5", PASS],
+        ["15", "1,5", FAIL],
+        ["0,125", "0.125", PASS],
+        ["1.234,5 €", "1\u00A0234,50", PASS],
+        ["1,23,456", "123456", PASS],
+        ["1.000.000", "1,000,000", PASS],
+        ["They are 3,4,5.", "5", PASS],
       ],
     ],
     [
@@ -164,8 +171,10 @@ describe("checks", () => {
 
   test("an item without the expected value that its judge needs is an error that says so", async () => {
     const items = [{ output: "1", expected: "1" }, { output: "1" }, { output: "1", expected: "one" }];
+    items.push({ output: "1/4", expected: "3/4" });
     const { summary, cells } = await judgeLogged(await startApp(), { type: "numeric" }, items);
-    expect(summary).toMatchObject({ total: 3, scored: 1, errors: 2, mean: 1 });
+    expect(summary).toMatchObject({ total: 4, scored: 1, errors: 3, mean: 1 });
+    expect(cells[3].error).toContain("would read only the last part");
     expect(cells[1].error).toContain("needs an expected output, and the item has none");
     expect(cells[2].error).toContain(`needs a number in the item's expected output, which is "one"`);
   });

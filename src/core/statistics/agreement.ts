@@ -73,9 +73,9 @@ function mergeSort(values: number[]): { sorted: number[]; inversions: number } {
   return { sorted: sorted.concat(right.sorted.slice(taken)), inversions };
 }
 
-/** Cohen's kappa for pass and fail. A value of a half or more is a pass. */
+/** Cohen's kappa for pass and fail. A value of over a half is a pass. */
 export function kappa(pairs: readonly Rated[]): number | null {
-  const passes = pairs.map(([x, y]) => [Number(x >= 0.5), Number(y >= 0.5)] as const);
+  const passes = pairs.map(([x, y]) => [Number(x > 0.5), Number(y > 0.5)] as const);
   const rateX = average(passes.map(([x]) => x));
   const rateY = average(passes.map(([, y]) => y));
   const byChance = rateX * rateY + (1 - rateX) * (1 - rateY);

@@ -4,7 +4,7 @@ import type { Output } from "../../core/workspace/outputs.ts";
 import { compilePattern, type SafePattern } from "../../workspace/safe-pattern.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
 import { clip } from "../clip.ts";
-import { embeddedJson, fieldOf, lastNumber, numbersAgree, parseJson } from "./values.ts";
+import { embeddedJson, endsInCompound, fieldOf, lastNumber, numbersAgree, parseJson } from "./values.ts";
 
 export interface Finding {
   passed: boolean;
@@ -128,6 +128,9 @@ export function problemWithExpected(check: Check, itemExpected: string | null): 
   }
   if (check.type === "numeric" && lastNumber(expected) === null) {
     return `The numeric check needs a number in ${what}, which is ${quote(expected)}.`;
+  }
+  if (check.type === "numeric" && endsInCompound(expected)) {
+    return `The numeric check would read only the last part of ${what}, ${quote(expected)}. Write it as a decimal number, or use the exact check.`;
   }
   if (check.type === "fields_equal") {
     const wanted = parseJson(expected);

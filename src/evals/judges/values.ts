@@ -2,13 +2,30 @@ import { isTooDeep } from "../../core/limits.ts";
 import { isJsonObject } from "../../core/workspace/json.ts";
 
 // A minus straight after a digit or a letter is a hyphen or a subtraction, as in "10-12".
-const NUMBER = /(?:(?<![\p{L}\p{N}])[-−][$€£]?)?(?:\d[\d,]*(?:\.\d+)?|(?<![\p{L}\p{N}.])\.\d+)(?:e[-+]?\d{1,3}\b)?/giu;
+const NUMBER =
+  /(?:(?<![\p{L}\p{N}])[-−][$€£]?)?(?:\d+(?:[,.]\d+|[\u00A0\u202F]\d{3}(?!\d))*|(?<![\p{L}\p{N}.])\.\d+)(?:e[-+]?\d{1,3}\b)?/giu;
 
-/** The last number in a text, without commas or currency. It stays text, so that no digit of a long one is lost. */
+/** The last number in a text, in plain digits. It stays text, so that no digit of a long one is lost. */
 export function lastNumber(text: string): string | null {
   const last = text.match(NUMBER)?.at(-1);
-  return last === undefined ? null : last.replace("−", "-").replace(/[,$€£]/g, "");
+  if (last === undefined) return null;
+  return last
+    .replace("−", "-")
+    .replace(/[$€£\s]/g, "")
+    .replace(/^-?[\d,.]+/, plainDigits);
 }
+
+/** A comma groups thousands where it can, as in 1,234 or 1,23,456, and is otherwise a decimal comma or parts a list. */
+function plainDigits(written: string): string {
+  if (/^-?[1-9]\d*(,\d{2,3})*,\d{3}(\.\d+)?$/.test(written)) return written.replaceAll(",", "");
+  if (/^-?(\d+,\d+|\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,})$/.test(written)) {
+    return written.replaceAll(".", "").replace(",", ".");
+  }
+  return /^-?\d*\.?\d+$/.test(written) ? written : (/\d*\.?\d+$/.exec(written.slice(-400))?.[0] ?? written);
+}
+
+/** Of 3/4, \frac{3}{4} or 10:30, the last number is only a part. */
+export const endsInCompound = (text: string): boolean => /\d(?:[/:]|\}\{)\d+\D*$/.test(text.slice(-400));
 
 export function numbersAgree(a: string, b: string, tolerance: number): boolean {
   const [x, y] = [Number(a), Number(b)];

@@ -66,7 +66,7 @@ describe("exported items", () => {
   test("can be narrowed by split, tag and search", async () => {
     const app = await startTransfer();
     const { task_id } = await app.importFile("t.csv", "text,tags,split\nab,x,val\nac,x,val\nab2,y,val\nab3,x,test\n");
-    const file = await app.download("export_items", { task_id, split: "val", tags: ["x"], search: "B" });
+    const file = await app.download("export_items", { task_id, split: "val", tag: "x", search: "B" });
     expect(parse(file, { bom: true, columns: true })).toMatchObject([{ input: "ab" }]);
   });
 });

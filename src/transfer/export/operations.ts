@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { Id } from "../../core/ids.ts";
-import { Split } from "../../core/schemas.ts";
-import { Tags } from "../../core/workspace/items.ts";
 import { addressing, byJobs, MOST_COLUMNS, sampling } from "../../evals/results/view.ts";
 import { defineStream, type Operations } from "../../operations/define.ts";
+import { ItemConditions } from "../../workspace/operations/item-filter.ts";
 import type { Transfer } from "../index.ts";
 
 export const exportOperations = (transfer: Transfer): Operations => ({
@@ -15,14 +14,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
     input: z.object({
       task_id: Id.describe("The task."),
       format: z.enum(["csv", "jsonl"]).default("csv").describe("The file's format."),
-      split: Split.optional().describe("Only this split."),
-      tags: Tags.optional().describe("Only items that have any of these tags."),
-      search: z.string().max(1000).optional().describe("Only items that hold this text."),
-      rated: z.boolean().optional().describe("Only items that have a rating, or only those that have none."),
-      has_output: z
-        .boolean()
-        .optional()
-        .describe("Only items that have a logged output, or only those that have none."),
+      ...ItemConditions.shape,
     }),
     run: async (input, { db }) => (await import("./items.ts")).exportItems(transfer.workspace, db, input),
   }),

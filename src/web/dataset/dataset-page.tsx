@@ -32,12 +32,10 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
     description: `the dataset of the task "${task.name}" (task_id ${task.id})${describeFilter(filter)}`,
   });
 
-  const { tag, ...conditions } = filter;
   const exportAs = (format: "csv" | "jsonl", name: string): MenuItem => ({
     label: `Export ${isNarrowed(filter) ? "the matching items " : ""}as ${name}`,
     icon: Download,
-    onSelect: () =>
-      download("export_items", { task_id: task.id, ...conditions, tags: tag ? [tag] : undefined, format }),
+    onSelect: () => download("export_items", { task_id: task.id, ...filter, format }),
   });
   const more = [
     exportAs("csv", "CSV"),

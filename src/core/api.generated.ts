@@ -7526,13 +7526,13 @@ export interface operations {
                 format?: "csv" | "jsonl";
                 /** @description Only this split. */
                 split?: "train" | "val" | "test";
-                /** @description Only items that have any of these tags. */
-                tags?: string[];
-                /** @description Only items that hold this text. */
+                /** @description Only items with this tag. */
+                tag?: string;
+                /** @description Text in the input, expected or logged output, in any case. */
                 search?: string;
-                /** @description Only items that have a rating, or only those that have none. */
+                /** @description Only items with a human rating, or only those without. */
                 rated?: boolean;
-                /** @description Only items that have a logged output, or only those that have none. */
+                /** @description Only items with a logged output, or only those without. */
                 has_output?: boolean;
             };
             header?: never;

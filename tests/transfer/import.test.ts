@@ -78,6 +78,49 @@ describe("a mapping", () => {
   });
 });
 
+describe("a task's input schema", () => {
+  const input_schema = {
+    type: "object",
+    properties: { topic: { type: "string" }, age: { type: "integer" }, urgent: { type: "boolean" } },
+    required: ["topic"],
+    additionalProperties: false,
+  };
+
+  test("names the input columns, takes cells for what they spell, and skips the rows that don't fit", async () => {
+    const app = await startTransfer();
+    const { id: task_id } = await app.call("create_task", { name: "Jokes", input_schema });
+    const file = "Topic,age,urgent,text,label\ncats,7,TRUE,x,a\ndogs,,,x,b\nfish,old,false,x,c\n";
+    expect(await app.importFile("a.csv", file, { task_id })).toMatchObject({
+      added: 2,
+      mapping: { input: ["Topic", "age", "urgent"], expected: "label" },
+      skipped: [{ message: expect.stringContaining("age must be integer"), lines: [4] }],
+    });
+    await app.importFile("b.csv", "topic,label\nbirds,d\n", { task_id });
+    expect((await app.itemsOf(task_id)).map(({ input }) => input)).toEqual([
+      { Topic: "cats", age: "7", urgent: "TRUE" },
+      { Topic: "dogs", age: "", urgent: "" },
+      { topic: "birds" },
+    ]);
+
+    await app.call("update_task", {
+      id: task_id,
+      input_schema: { ...input_schema, properties: { topic: {}, age: {}, urgent: {} } },
+    });
+    expect(await app.importFile("a.csv", file, { task_id })).toMatchObject({ added: 1, already_present: 2 });
+  });
+
+  test("that no row fits refuses the file, and tells an agent nothing of the test rows", async () => {
+    const app = await startTransfer();
+    const upload_id = await app.upload("c.csv", "text,label,split\nopen,a,train\nsecret,b,test\n");
+    const { id: task_id } = await app.call("create_task", { name: "Jokes", input_schema });
+    for (const call of [app.call, app.asAgent]) {
+      await expect(call("import_items", { upload_id, task_id })).rejects.toThrow("input schema: it must be object");
+    }
+    await app.call("update_task", { id: task_id, input_schema: { type: "string", pattern: "^o" } });
+    expect(await app.asAgent("preview_import", { upload_id, task_id })).toMatchObject({ skipped: [] });
+  });
+});
+
 describe("importing again", () => {
   test("adds nothing of the same file, and only the new rows of one that grew", async () => {
     const app = await startTransfer();
@@ -218,12 +261,13 @@ describe("promptfoo tests", () => {
       "starts-with:Dear": [{ type: "starts_with", value: "Dear" }],
       "regex:^\\d+:": [{ type: "regex", pattern: "^\\d+:" }],
       "not-is-json": [{ type: "valid_json", negate: true }],
-      "grade: Is {{topic}} covered?": [{ type: "llm_rubric", rubric: "Is {{topic}} covered?" }],
+      "grade: Is {{topic}} covered?": [{ type: "llm_rubric", rubric: "Is t7 covered?" }],
       "javascript: process.exit(1)": [],
       "similar(0.8):hello": [],
+      "{{ Category }}, {{topic | upper}}": [{ type: "exact", value: "c, {{topic | upper}}" }],
     };
     const header = "topic,category,__expected1,__description,__metadata:areas[]";
-    const file = csvOf(header, 10, (at) => `t${at},c,"${Object.keys(cells)[at]}",first,"x\\,y, z"`);
+    const file = csvOf(header, 11, (at) => `t${at},c,"${Object.keys(cells)[at]}",first,"x\\,y, z"`);
     const { task_id, warnings } = await app.importFile("tests.csv", file);
     const items = await app.itemsOf(task_id);
     expect(items.map(({ checks }) => checks)).toEqual(Object.values(cells));
@@ -235,6 +279,7 @@ describe("promptfoo tests", () => {
     expect(warnings).toMatchObject([
       { message: expect.stringContaining("javascript: check is code"), lines: [10] },
       { message: expect.stringContaining("similar check is unsupported"), lines: [11] },
+      { message: expect.stringContaining("template syntax"), lines: [12] },
     ]);
   });
 });

@@ -30,13 +30,14 @@ export async function importItems(
 
   const batch = await workspace.batches.stage({ task_id, fingerprint, caller });
   try {
-    let rows = 0;
+    let [rows, open] = [0, 0];
     for await (const planned of plan.batches) {
       rows += planned.length;
+      open += planned.filter(({ sealed }) => !sealed).length;
       if (!isKnown) await batch.add(await keepNew(planned.map(({ item }) => tagged(item))));
     }
     const { skipped, warnings } = plan.findings();
-    if (rows === 0) {
+    if (rows === 0 || (open === 0 && skipped.length > 0)) {
       const why = skipped.map(({ message }) => message).join(" ");
       throw invalid(
         `No row of ${table.file} makes an item. ${why} Check the input columns: ${mapping.input.join(", ")}.`,

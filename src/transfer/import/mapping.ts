@@ -3,7 +3,7 @@ import type { Split } from "../../core/schemas.ts";
 import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
 import { ITEM_COLUMNS } from "../export/item-columns.ts";
 import { type Cell, isBlank, textOf } from "../read/cells.ts";
-import { fold, USUAL_NAMES } from "../read/names.ts";
+import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { isPromptfooColumn } from "./promptfoo.ts";
 
@@ -22,9 +22,6 @@ export function splitNamed(cell: Cell | undefined): Split | undefined {
 }
 
 export const isOwnExport = ({ columns }: Table): boolean => ITEM_COLUMNS.every((name) => columns.includes(name));
-
-export const findColumn = (columns: string[], name: string): string | undefined =>
-  columns.find((column) => column === name) ?? columns.find((column) => fold(column) === fold(name));
 
 function columnOf({ file, columns }: Table, name: string): string {
   const column = findColumn(columns, name);

@@ -12,6 +12,7 @@ import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import { completeMapping, splitNamed } from "./mapping.ts";
+import { inputSchemaFor } from "./schema.ts";
 import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
 import { type SplitBasis, shortHash, splitBasisOf } from "./split.ts";
 import { createConverter, inputOf } from "./to-item.ts";
@@ -66,7 +67,10 @@ export async function withPlan<T>(
   return withTable(file, reading, signal, async (table) => {
     if (byAgent) await fixEncoding(store, sha256, reading);
     const basis = splitBasisOf(table);
-    const mapping = byAgent ? mappingForAgent(table, basis, choice) : completeMapping(table, choice);
+    const schema = task?.input_schema ? await inputSchemaFor(table, task.input_schema) : undefined;
+    const complete = (chosen: MappingChoice | undefined): Mapping =>
+      byAgent ? mappingForAgent(table, basis, chosen) : completeMapping(table, chosen);
+    const mapping = schema ? schema.map(choice, complete) : complete(choice);
     const seal = byAgent ? await createSeal(db, table, basis, proportions) : undefined;
     const sealedInputs =
       seal && mayPartEqualInputs(basis, mapping)
@@ -87,6 +91,12 @@ export async function withPlan<T>(
       if (inTest || sealedInputs?.has(shortHash(inputHash(item.input)))) {
         return { row, item: { ...item, split: "test" }, split: "test", sealed: true };
       }
+      // Sealed rows are past this: an agent can write the schema, and would learn of them by what it turns away.
+      const problem = schema?.problemWith(item.input);
+      if (problem) {
+        skipped.add(`The input doesn't fit the task's input schema: ${problem}.`, row.line);
+        return [];
+      }
       for (const warning of converted.warnings) warnings.add(warning, row.line);
       const cell = mapping.split === null ? null : row.cells.get(mapping.split);
       const given = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
@@ -104,13 +114,14 @@ export async function withPlan<T>(
 
     // The first row tells apart the arrays of a JSON file.
     const source = fingerprintOf([sha256, table.workbook?.sheet, table.head[0] && basis.keyOf(table.head[0])]);
+    const { input, input_as, expected, output } = mapping;
     return use({
       table,
       mapping,
       reading,
       sha256,
       source,
-      fingerprint: fingerprintOf([source, mapping.input, mapping.input_as, mapping.expected, mapping.output]),
+      fingerprint: fingerprintOf([source, input, input_as, expected, output, task?.input_schema ?? null]),
       batches: batches(),
       findings: () => ({ skipped: skipped.list(), warnings: [...table.notes.map(aboutFile), ...warnings.list()] }),
     });

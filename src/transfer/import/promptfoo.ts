@@ -1,6 +1,8 @@
 import { ItemCheck } from "../../core/evals/checks.ts";
 import type { JsonObject } from "../../core/workspace/json.ts";
+import { parseTemplate } from "../../core/workspace/template.ts";
 import { textOf } from "../read/cells.ts";
+import { findColumn } from "../read/names.ts";
 import type { Row } from "../read/table.ts";
 
 export const isPromptfooColumn = (column: string): boolean =>
@@ -29,13 +31,30 @@ const listOf = (text: string): string[] =>
     )
     .filter((value) => value !== "");
 
-function checkFor(type: string, value: string): object | undefined {
+/** Puts the row's cells in the place of each `{{column}}`, as promptfoo does in a check's value. */
+function fillerFor({ cells }: Row, warn: (message: string) => void): (value: string) => string {
+  const columns = [...cells.keys()];
+  return (value) => {
+    let isLeftOver = value.includes("{%");
+    const parts = parseTemplate(value).map((part) => {
+      if (typeof part === "string") return part;
+      const column = findColumn(columns, part.variable);
+      isLeftOver ||= column === undefined;
+      return column === undefined ? `{{${part.variable}}}` : textOf(cells.get(column));
+    });
+    if (isLeftOver) warn("A check has template syntax other than a {{column}}. That is kept as text.");
+    return parts.join("");
+  };
+}
+
+function checkFor(type: string, template: string, fill: (value: string) => string): object | undefined {
+  const value = fill(template);
   const contains = /^(i?)contains(?:-(all|any))?$/.exec(type);
   if (contains) {
     const [, folded, match] = contains;
     return {
       type: "contains",
-      values: match ? listOf(value) : [value],
+      values: match ? listOf(template).map(fill) : [value],
       ...(match && { match }),
       ...(folded && { ignore_case: true }),
     };
@@ -60,15 +79,19 @@ function checkFor(type: string, value: string): object | undefined {
 }
 
 /** `[not-]type[(threshold)][:value]`, or a bare value to equal. */
-function parseCheck(cell: string, warn: (message: string) => void): ItemCheck | undefined {
+function parseCheck(
+  cell: string,
+  fill: (value: string) => string,
+  warn: (message: string) => void,
+): ItemCheck | undefined {
   const [, not, type = "", threshold, value] = /^(not-)?([a-z-]+)(\([\d.]+\))?(?::(.*))?$/s.exec(cell.trim()) ?? [];
   const hasArgument = value !== undefined || threshold !== undefined;
   const leftOut = (why: string): undefined => void warn(`${why} The check was left out, and the item kept.`);
   if (CODE.has(type) && hasArgument) return leftOut(`A ${type}: check is code, which is unsupported and never run.`);
   if (UNSUPPORTED.has(type) && (hasArgument || type.includes("-"))) return leftOut(`A ${type} check is unsupported.`);
 
-  const known = hasArgument || type.endsWith("-json") ? checkFor(type, value?.trim() ?? "") : undefined;
-  if (!known) return { type: "exact", value: cell };
+  const known = hasArgument || type.endsWith("-json") ? checkFor(type, value?.trim() ?? "", fill) : undefined;
+  if (!known) return { type: "exact", value: fill(cell) };
   if (value?.trim().startsWith("file://")) return leftOut("A check refers to another file.");
   if (threshold) warn("A check's threshold was left out: it passes or fails.");
   if (type.endsWith("-json") && value?.trim()) warn("A JSON check's schema was left out.");
@@ -84,13 +107,18 @@ export function readPromptfoo(
   const checks: ItemCheck[] = [];
   const metadata: Array<[string, string | string[]]> = [];
   for (const [column, cell] of row.cells) {
-    if (!isPromptfooColumn(column)) continue;
     const text = textOf(cell);
+    if (!isPromptfooColumn(column)) {
+      if (text.startsWith("file://"))
+        warn("A variable names a file. It is kept as text: put the file's content there.");
+      continue;
+    }
     if (text.trim() === "") continue;
     const [, key, isList] = /^__metadata:\s*(.+?)(\[\])?$/i.exec(column) ?? [];
     if (key !== undefined) metadata.push([key, isList ? listOf(text) : text]);
     else if (/^__description$/i.test(column)) metadata.push(["description", text]);
-    else if (/^__expected\d*$/i.test(column)) checks.push(...[parseCheck(text, warn) ?? []].flat());
+    else if (/^__expected\d*$/i.test(column))
+      checks.push(...[parseCheck(text, fillerFor(row, warn), warn) ?? []].flat());
     else {
       metadata.push([column, text]);
       warn(`The column ${column} has no effect here. It is kept as metadata.`);

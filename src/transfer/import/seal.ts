@@ -4,11 +4,11 @@ import { DEFAULT_PROPORTIONS, type Proportions } from "../../core/workspace/task
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Store } from "../../storage/store.ts";
 import { inputHash, splitOf } from "../../workspace/split.ts";
-import { fold } from "../read/names.ts";
+import { findColumn, fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { decode } from "../read/text.ts";
-import { completeMapping, findColumn } from "./mapping.ts";
+import { completeMapping } from "./mapping.ts";
 import type { SplitBasis } from "./split.ts";
 import { type InputShape, inputOf } from "./to-item.ts";
 

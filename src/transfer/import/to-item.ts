@@ -69,6 +69,12 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
     return cell === null || (cell === "" && !exported) ? null : textOf(cell);
   }
 
+  /** An exported item comes back even if its input is blank. */
+  function blankInputOf(row: Row): ReturnType<typeof inputOf> | undefined {
+    const cell = exported && mapping.input_as === "auto" && inputColumns.join() === "input" && row.cells.get("input");
+    return typeof cell === "string" && isBlank(cell) ? { input: cell } : undefined;
+  }
+
   function expectedOf(row: Row, metadata: JsonObject, warn: Warn): string | null {
     const cell = mapping.expected !== null && fold(mapping.expected) === "ideal" && row.cells.get(mapping.expected);
     if (Array.isArray(cell)) {
@@ -108,7 +114,7 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
   }
 
   return (row) => {
-    const made = inputOf(row, mapping, mapping.expected === null);
+    const made = blankInputOf(row) ?? inputOf(row, mapping, mapping.expected === null);
     if (typeof made === "string") return { skipped: made };
     const warnings = [...(made.chat?.warnings ?? [])];
     const warn: Warn = (message) => void warnings.push(message);

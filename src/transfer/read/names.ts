@@ -6,6 +6,9 @@ export const fold = (name: string): string =>
     .toLowerCase()
     .replace(/[\s_-]+/g, "_");
 
+export const findColumn = (columns: string[], name: string): string | undefined =>
+  columns.find((column) => column === name) ?? columns.find((column) => fold(column) === fold(name));
+
 const names = (list: string): string[] => list.split(/\s+/);
 
 /** What people call the columns of each role, the likeliest first. */

@@ -1,0 +1,55 @@
+import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
+import type { ItemInput } from "../../core/workspace/items.ts";
+import { isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
+import { namesColumn } from "../../core/workspace/template.ts";
+import { compileSchema } from "../../workspace/safe-schema.ts";
+import type { Table } from "../read/open.ts";
+import { isOwnExport } from "./mapping.ts";
+
+/** A task's input schema, as it bears on a file. */
+export interface InputSchema {
+  /** Completes a choice with the columns that the schema names as the input, unless others are chosen. */
+  map(choice: MappingChoice | undefined, complete: (choice: MappingChoice) => Mapping): Mapping;
+  problemWith(input: ItemInput): string | null;
+}
+
+export async function inputSchemaFor(table: Table, schema: JsonObject): Promise<InputSchema> {
+  const validate = await compileSchema(schema);
+  const properties = isJsonObject(schema.properties) ? schema.properties : {};
+  const propertyOf = (column: string): string | undefined =>
+    Object.hasOwn(properties, column) ? column : Object.keys(properties).find((name) => namesColumn(name, column));
+
+  /** A spreadsheet holds only text, so a cell stands for what it spells where the schema wants something else. */
+  function asMeant([column, value]: [string, unknown]): Array<[string, unknown]> {
+    const name = propertyOf(column) ?? column;
+    const property = properties[name];
+    const types = isJsonObject(property) ? [property.type ?? "string"].flat() : ["string"];
+    const isRequired = Array.isArray(schema.required) && schema.required.includes(name);
+    if (value === "" && !isRequired) return [];
+    return [[name, typeof value === "string" && !types.includes("string") ? spelled(value) : value]];
+  }
+
+  return {
+    map(choice = {}, complete) {
+      if (isOwnExport(table)) return complete(choice);
+      const named = table.columns.filter(propertyOf);
+      const mapping = complete({ ...choice, input: choice.input ?? (named.length > 0 ? named : undefined) });
+      const [only = "", ...more] = mapping.input;
+      const isLoneProperty = more.length === 0 && propertyOf(only) !== undefined;
+      return isLoneProperty ? { ...mapping, input_as: "columns" } : mapping;
+    },
+
+    problemWith(input) {
+      if (validate(input) === null) return null;
+      return validate(isJsonObject(input) ? Object.fromEntries(Object.entries(input).flatMap(asMeant)) : input);
+    },
+  };
+}
+
+function spelled(cell: string): unknown {
+  try {
+    return JSON.parse(/^(true|false)$/i.test(cell) ? cell.toLowerCase() : cell);
+  } catch {
+    return cell;
+  }
+}

@@ -2,11 +2,11 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { formatCount, formatDuration, humanize, plural } from "../../../core/format.ts";
 import { hasEnded, type Job, type JobStatus, jobTitle } from "../../../core/jobs/job.ts";
+import { formatSpend } from "../../../core/models/format-spend.ts";
 import { useApi } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
 import { useLiveJobs } from "../../live/index.tsx";
 import { Badge, type Tone } from "../../ui/badge.tsx";
-import { formatSpend } from "../spend.ts";
 import { Placeholder } from "./placeholder.tsx";
 
 const TONES: Record<JobStatus, Tone> = {

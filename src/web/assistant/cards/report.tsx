@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
 import type { Report } from "../../../core/conversation/messages.ts";
 import { humanize } from "../../../core/format.ts";
+import { formatSpend } from "../../../core/models/format-spend.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { ConversationLink } from "../navigation.tsx";
-import { formatSpend } from "../spend.ts";
 import { STATUSES, StatusIcon } from "../status.tsx";
 
 export function ReportChip({ report: { content, subagent } }: { report: Report }): ReactNode {

@@ -1,9 +1,9 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { humanize } from "../../../core/format.ts";
+import { formatSpend } from "../../../core/models/format-spend.ts";
 import { useConversations } from "../../live/conversations.ts";
 import { ConversationLink } from "../navigation.tsx";
-import { formatSpend } from "../spend.ts";
 import { STATUSES, StatusIcon } from "../status.tsx";
 import { KnownNames } from "../transcript/names.ts";
 

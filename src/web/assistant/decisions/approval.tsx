@@ -1,22 +1,10 @@
 import { CircleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Approval } from "../../../core/conversation/events.ts";
-import { formatCost, plural } from "../../../core/format.ts";
-import type { Proposal } from "../../../core/schemas.ts";
+import { formatQuote } from "../../../core/models/format-spend.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/fields.tsx";
-import { formatCeiling, formatTokens } from "../spend.ts";
-
-function costOf({ spend }: Proposal): string {
-  if (!spend) return "Calls no model";
-  const { items, estimated_usd, estimated_tokens, budget } = spend;
-  const estimate =
-    estimated_usd === null
-      ? `about ${formatTokens(estimated_tokens)}, price unknown`
-      : `about ${formatCost(estimated_usd)}`;
-  return `${plural(items, "item")} · ${estimate} · at most ${formatCeiling(budget)}`;
-}
 
 export function ApprovalBox({ id, approval }: { id: string; approval: Approval }): ReactNode {
   const { batch_id, calls } = approval;
@@ -43,12 +31,12 @@ export function ApprovalBox({ id, approval }: { id: string; approval: Approval }
               {calls.length === 1 ? (
                 <>
                   <p className="verbatim font-medium">{proposal.summary}</p>
-                  <p className="text-muted">{costOf(proposal)}</p>
+                  <p className="text-muted">{formatQuote(proposal)}</p>
                 </>
               ) : (
                 <Checkbox
                   label={proposal.summary}
-                  hint={costOf(proposal)}
+                  hint={formatQuote(proposal)}
                   checked={!unticked[call_id]}
                   onChange={(checked) => setUnticked({ ...unticked, [call_id]: !checked })}
                 />

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { Conversation } from "../../../core/conversation/summary.ts";
 import { formatCompact, formatCost } from "../../../core/format.ts";
+import { formatCeiling, formatSpend, formatTokens } from "../../../core/models/format-spend.ts";
 import type { Grant, Spend } from "../../../core/models/spend.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
-import { formatCeiling, formatSpend, formatTokens } from "../spend.ts";
 import { Meter, READING } from "./meter.tsx";
 
 /** The use of whichever ceiling is nearer. The ceiling covers unconfirmed spend too. */

@@ -1,0 +1,79 @@
+import type { Message } from "../../core/models/messages.ts";
+import { contentWords, stemOf } from "../words.ts";
+import { type Guidance, guidanceIn, splitOffInput } from "./read-prompt.ts";
+
+const NO_LABELS =
+  "I am a simulation that can only choose among labels, and this prompt lists none. List them, as in: Answer with one of: billing, delivery, other.";
+
+/** A label's own name says more than any word in its description. */
+const NAME_WEIGHT = 3;
+/** Runs of letters match "waterproofing" with "showerproof", and count for less than a word. */
+const RUN_LENGTH = 4;
+const RUN_WEIGHT = 0.15;
+const PROMPTS_KEPT = 16;
+
+type Vector = Map<string, number>;
+type Classifier = (input: string) => string | undefined;
+
+function featuresOf(text: string): Vector {
+  const features: Vector = new Map();
+  for (const word of contentWords(text)) {
+    features.set(stemOf(word), 1);
+    for (let start = 0; start + RUN_LENGTH <= word.length; start++) {
+      features.set(`~${word.slice(start, start + RUN_LENGTH)}`, RUN_WEIGHT);
+    }
+  }
+  return features;
+}
+
+function countFeatures(passages: string[]): Vector {
+  const counts: Vector = new Map();
+  for (const feature of passages.flatMap((passage) => [...featuresOf(passage).keys()])) {
+    counts.set(feature, (counts.get(feature) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/** TF-IDF with a document for each label. It knows nothing but the prompt, and a tie goes to the first label. */
+function train(guidance: Guidance): Classifier {
+  const documents = [...guidance].map(([label, passages]) => ({
+    label,
+    counts: countFeatures([...Array<string>(NAME_WEIGHT).fill(label), ...passages]),
+  }));
+  const rarity = (feature: string): number =>
+    Math.log(1 + documents.length / documents.filter(({ counts }) => counts.has(feature)).length);
+  const profiles = documents.map(({ label, counts }) => {
+    const weights: Vector = new Map([...counts].map(([feature, n]) => [feature, Math.sqrt(n) * rarity(feature)]));
+    // Dividing by the whole length would make a label worse for every word that is added to it.
+    return { label, weights, length: counts.size ** 0.2 };
+  });
+
+  return (input) => {
+    const features = [...featuresOf(input)];
+    const scored = profiles.map(({ label, weights, length }) => ({
+      label,
+      score: features.reduce((sum, [feature, value]) => sum + value * (weights.get(feature) ?? 0), 0) / (length || 1),
+    }));
+    return scored.sort((a, b) => b.score - a.score)[0]?.label;
+  };
+}
+
+/** A job sends one prompt with every item. */
+const trained = new Map<string, Classifier>();
+
+function classifierFor(prompt: string): Classifier {
+  const classifier = trained.get(prompt) ?? train(guidanceIn(prompt));
+  if (trained.size >= PROMPTS_KEPT && !trained.has(prompt)) trained.clear();
+  trained.set(prompt, classifier);
+  return classifier;
+}
+
+/** The label that the prompt's own words make likeliest for the last message. */
+export function classify(messages: Message[]): string {
+  const system = messages.flatMap((message) => (message.role === "system" ? message.text : [])).join("\n");
+  const last = messages.flatMap((message) => (message.role === "user" ? message.text : [])).at(-1) ?? "";
+  const bySystem = classifierFor(system)(last);
+  if (bySystem !== undefined) return bySystem;
+  const { prompt, input } = splitOffInput(last);
+  return classifierFor(`${system}\n${prompt}`)(input) ?? NO_LABELS;
+}

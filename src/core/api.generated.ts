@@ -1267,6 +1267,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/example": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add the offline example as a project of its own, unless it is there. An assistant with no model gets the simulated one. */
+        post: operations["set_up_example"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/imports/kiln": {
         parameters: {
             query?: never;
@@ -3522,6 +3539,30 @@ export interface components {
             counts: components["schemas"]["SplitCounts"];
             /** @description Rows that the task had already, and that were not added again. */
             already_present: number;
+        };
+        Task: {
+            /** @description The task's id. */
+            id: string;
+            /** @description Its project. */
+            project_id: string;
+            /** @description Its name. */
+            name: string;
+            /** @description What the model should do. It seeds the first prompt, and is not sent itself. */
+            instruction: string;
+            /** @description The JSON Schema of an input; null where there is none. */
+            input_schema: {
+                [key: string]: unknown;
+            } | null;
+            /** @description The JSON Schema of an output; null for plain text. */
+            output_schema: {
+                [key: string]: unknown;
+            } | null;
+            /** @description The run config in use today, and so the usual baseline. */
+            default_run_config_id: string | null;
+            /** @description Who made it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
         };
         KilnImport: {
             /** @description The project. */
@@ -7799,6 +7840,35 @@ export interface operations {
             };
         };
     };
+    set_up_example: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     import_kiln_project: {
         parameters: {
             query?: never;
@@ -7937,5 +8007,6 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     export_run_config: ["GET","/api/exports/run_configs/{id}","query"],
     preview_import: ["POST","/api/imports/preview","body"],
     import_items: ["POST","/api/imports","body"],
+    set_up_example: ["POST","/api/example","body"],
     import_kiln_project: ["POST","/api/imports/kiln","body"],
 };

@@ -108,7 +108,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
       id,
       endpoint: at,
       tariff,
-      adapter: () => (adapter ??= at.type.adapter(connectionOf(at), name)),
+      adapter: () => (adapter ??= at.type.adapter(connectionOf(at), name, platform)),
       window: windowOf(at, name, window, Boolean(saved.overrides.get(id)?.context_window)),
       learned: { takesTurns: TAKES_TURNS.test(name), hiddenInputTokens: 0 },
     };

@@ -5,6 +5,7 @@ import { Name, Split } from "../core/schemas.ts";
 import { ImportPreview, ImportResult, MappingChoice, ReadOptions } from "../core/transfer/imports.ts";
 import { KilnImport } from "../core/transfer/kiln.ts";
 import { Tags } from "../core/workspace/items.ts";
+import { Task } from "../core/workspace/tasks.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import { exportOperations } from "./export/operations.ts";
 import type { Transfer } from "./index.ts";
@@ -70,6 +71,17 @@ export const transferOperations = (transfer: Transfer): Operations => ({
       ]);
       return withPlan(transfer, input, context, (plan) => importItems(transfer.workspace, plan, input, context));
     },
+  }),
+
+  set_up_example: defineOperation({
+    route: "POST /api/example",
+    summary:
+      "Add the offline example as a project of its own, unless it is there. An assistant with no model gets the simulated one.",
+    agent: "deny",
+    effect: "write",
+    input: z.object({}),
+    output: Task,
+    run: async (_, context) => (await import("./example.ts")).setUpExample(transfer, context),
   }),
 
   import_kiln_project: defineOperation({

@@ -69,7 +69,7 @@ export const compatible: ProviderType = {
   title: "OpenAI-compatible server",
   needs: "address",
   logprobs: true,
-  adapter: compatibleAdapter,
+  adapter: (connection, name) => compatibleAdapter(connection, name),
 
   async listModels(connection) {
     const body = await connection.http.json(`${connection.address}/models`, { headers: bearer(connection) });

@@ -6,6 +6,7 @@ import type {
 } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Price } from "../../core/models/model.ts";
+import type { Platform } from "../../platform/platform.ts";
 import { ModelFailure } from "../failure.ts";
 import type { ModelRequest, TokenLogprobs } from "../request.ts";
 import type { Http } from "../wire/http.ts";
@@ -16,6 +17,9 @@ export interface Connection {
   key: string | null;
   http: Http;
 }
+
+/** For a provider that runs in this process. */
+export type Host = Pick<Platform, "clock" | "env">;
 
 /** One model, and what its provider needs beyond the common request and reply. */
 export interface Adapter {
@@ -45,7 +49,7 @@ export interface ProviderType {
   price?: Price;
   logprobs: boolean;
   /** Imports its library here, so that only the providers in use are loaded. */
-  adapter(connection: Connection, name: string): Promise<Adapter>;
+  adapter(connection: Connection, name: string, host: Host): Promise<Adapter>;
   /** Also the connection test, so it fails with a wrong key. */
   listModels(connection: Connection): Promise<ListedModel[]>;
   /** For a server that silently drops what doesn't fit: the window it has now. No larger request is sent. */

@@ -73,13 +73,20 @@ export function guidanceIn(prompt: string): Guidance {
   return guidance;
 }
 
-const spaced = (text: string): string => ` ${text.toLowerCase().replace(/[^\p{L}\p{N}_]+/gu, " ").trim()} `;
+const spaced = (text: string): string =>
+  ` ${text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}_]+/gu, " ")
+    .trim()} `;
 const mentions = (sentence: string, label: string): boolean => spaced(sentence).includes(spaced(label));
 
 /** Where the instructions and the input are one message, the input is its last paragraph, line or sentence. */
 export function splitOffInput(message: string): { prompt: string; input: string } {
   // A last line such as "Label:" only invites the answer.
-  const text = message.trim().replace(/\n\p{L}+:$/u, "").trimEnd();
+  const text = message
+    .trim()
+    .replace(/\n\p{L}+:$/u, "")
+    .trimEnd();
   const cuts = [text.lastIndexOf("\n\n"), text.lastIndexOf("\n")];
   const sentenceEnds = [...text.slice(0, LONGEST_LINE).matchAll(/[.:] /g)].slice(0, 5).map(({ index }) => index + 1);
   const cut = [...cuts, ...sentenceEnds].find((at) => at > 0 && labelsIn(text.slice(0, at)).length > 0) ?? 0;

@@ -1,0 +1,51 @@
+import { parse } from "csv-parse/sync";
+import { z } from "zod";
+import { NewEval } from "../core/evals/evals.ts";
+import { PRACTICE_ASSISTANT, PRACTICE_CLASSIFIER } from "../core/models/practice.ts";
+import type { Task } from "../core/workspace/tasks.ts";
+import type { WriteContext } from "../operations/define.ts";
+import startingPrompt from "../practice/starting-prompt.md?raw";
+import tickets from "../practice/tickets.csv?raw";
+import type { Transfer } from "./index.ts";
+
+const PROJECT = {
+  name: "Offline example",
+  description: "Model-written, model-labelled support tickets, sorted by a simulated model.",
+};
+const TASK = {
+  name: "Support tickets",
+  instruction: "Sort a shop's support tickets into eight queues. The tickets are model-written and model-labelled.",
+};
+
+const Tickets = z.array(z.object({ ticket: z.string(), queue: z.string() }));
+
+export async function setUpExample(transfer: Transfer, context: WriteContext): Promise<Task> {
+  const { models, workspace } = transfer;
+  const { tx } = context;
+  await models.setup.offerAssistantModel(tx, PRACTICE_ASSISTANT);
+  const project =
+    (await workspace.projects.list(tx)).find(({ name }) => name === PROJECT.name) ??
+    (await workspace.projects.create(tx, PROJECT));
+  const tasks = await workspace.tasks.list(tx, project.id);
+  return tasks.find(({ name }) => name === TASK.name) ?? createTask(transfer, project.id, context);
+}
+
+async function createTask(
+  { workspace, evals }: Transfer,
+  project_id: string,
+  { tx, caller }: WriteContext,
+): Promise<Task> {
+  const { id: task_id } = await workspace.tasks.create(tx, { ...TASK, project_id }, caller);
+  const items = Tickets.parse(parse(tickets, { columns: true })).map(({ ticket, queue }) => ({
+    input: ticket,
+    expected: queue,
+  }));
+  await workspace.items.add(tx, task_id, items, caller);
+  await evals.createEval(tx, caller, NewEval.parse({ task_id, name: "Right queue", judge: { type: "exact" } }));
+
+  const name = "Starting prompt";
+  const prompt = await workspace.prompts.create(tx, { task_id, name, system: startingPrompt.trim() }, caller);
+  const settings = { name, model: PRACTICE_CLASSIFIER, prompt_id: prompt.id, parameters: { max_tokens: 50 } };
+  const baseline = await workspace.runConfigs.create(tx, { task_id, ...settings }, caller);
+  return workspace.tasks.setDefault(tx, task_id, baseline.id);
+}

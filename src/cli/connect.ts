@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { type Client, createClient } from "../core/client.ts";
+import { ApiError, type Client, createClient } from "../core/client.ts";
+import { conflict } from "../core/errors.ts";
 import { dataDirOf, findServer } from "./data-folder.ts";
-import type { DataFlags } from "./flags.ts";
+import type { DataFlags, ModelFlags } from "./flags.ts";
 
 const withToken = (init: RequestInit, token: string): RequestInit => ({
   ...init,
@@ -9,20 +10,42 @@ const withToken = (init: RequestInit, token: string): RequestInit => ({
 });
 
 export const clientOf = ({ url, token }: { url: string; token: string }): Client =>
-  createClient((path, init) => fetch(url + path, withToken(init, token)));
+  createClient((path, init) =>
+    fetch(url + path, withToken(init, token)).catch(() => {
+      init.signal?.throwIfAborted();
+      throw new ApiError(
+        503,
+        "unavailable",
+        `The server at ${url} has gone away. Its work goes on when it is started again.`,
+      );
+    }),
+  );
+
+export interface ConnectOptions extends ModelFlags {
+  /** Where this process opens the folder, also carry on the work that an earlier one left. */
+  recover?: boolean;
+}
 
 /**
  * Runs a command against the data folder's server. Where none is running, this process opens the folder for the
  * length of the command, and leaves alone any work that the command didn't start.
  */
-export async function withClient<T>(flags: DataFlags, command: (client: Client) => Promise<T>): Promise<T> {
+export async function withClient<T>(
+  flags: DataFlags,
+  command: (client: Client) => Promise<T>,
+  options: ConnectOptions = {},
+): Promise<T> {
   const dataDir = dataDirOf(flags);
   const server = await findServer(dataDir);
+  if (server && options.baseUrl) {
+    throw conflict("--base-url can't change the server that is running. Set the address in its Settings, or stop it.");
+  }
   if (server) return command(clientOf(server));
 
   const [{ openApp }, { createHttp }] = await Promise.all([import("./workbench.ts"), import("../server/http.ts")]);
-  const app = await openApp(dataDir);
+  const app = await openApp(dataDir, options);
   try {
+    if (options.recover) await app.platform.queue.recover();
     const token = randomUUID();
     const http = createHttp(app, { token });
     return await command(createClient(async (path, init) => http.request(path, withToken(init, token))));

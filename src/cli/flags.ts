@@ -29,15 +29,33 @@ export const repeated = (value: string, earlier: string[] = []): string[] => [..
 /** A tab is hard to type in a shell. */
 export const separatorFlag = (text: string): string => (text === "tab" || text === "\\t" ? "\t" : text);
 
+export interface ModelFlags {
+  model?: string;
+  baseUrl?: string;
+}
+
+export const withModelFlags = (command: Command): Command =>
+  command
+    .option("--model <provider/name>", "the assistant's model")
+    .option("--base-url <url>", "the address of the custom provider");
+
 export interface BudgetFlags {
   budget?: number;
   budgetTokens?: number;
 }
 
-export const withBudgetFlags = (command: Command): Command =>
+export const withBudgetFlags = (command: Command, spender = "it"): Command =>
   command
-    .option("--budget <usd>", "the most that it may spend, in US dollars", numberFlag({ min: 0.000001, max: 1e9 }))
-    .option("--budget-tokens <n>", "the most that it may spend, in tokens", numberFlag({ min: 1, whole: true }));
+    .option(
+      "--budget <usd>",
+      `the most that ${spender} may spend, in US dollars`,
+      numberFlag({ min: 0.000001, max: 1e9 }),
+    )
+    .option(
+      "--budget-tokens <n>",
+      `the most that ${spender} may spend, in tokens`,
+      numberFlag({ min: 1, whole: true }),
+    );
 
 export const budgetOf = ({ budget: usd, budgetTokens: tokens }: BudgetFlags): Budget | undefined =>
   usd === undefined && tokens === undefined ? undefined : { usd, tokens };

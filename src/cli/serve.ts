@@ -1,26 +1,21 @@
 import type { Command } from "commander";
 import { conflict } from "../core/errors.ts";
 import { dataDirOf, findServer, linkTo } from "./data-folder.ts";
-import { type DataFlags, numberFlag } from "./flags.ts";
+import { type DataFlags, type ModelFlags, numberFlag, withModelFlags } from "./flags.ts";
 import { untilStopped } from "./signals.ts";
 
-interface ServeFlags extends DataFlags {
+interface ServeFlags extends DataFlags, ModelFlags {
   port: number;
   host: string;
   open: boolean;
-  model?: string;
-  baseUrl?: string;
 }
 
 export function addServeCommands(program: Command): void {
-  program
-    .command("serve")
+  withModelFlags(program.command("serve"))
     .description("start the workbench and print its link (the default)")
     .option("--port <n>", "the port; 0 takes any free one", numberFlag({ min: 0, max: 65535, whole: true }), 4747)
     .option("--host <h>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "don't open a browser")
-    .option("--model <provider/name>", "the assistant's model")
-    .option("--base-url <url>", "the address of the custom provider")
     .action(serve);
 
   program

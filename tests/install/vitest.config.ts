@@ -5,6 +5,6 @@ export default defineConfig({
     include: ["tests/install/*.test.ts"],
     // Each test installs from the registry.
     testTimeout: 900_000,
-    expect: { poll: { timeout: 120_000, interval: 200 } },
+    hookTimeout: 120_000,
   },
 });

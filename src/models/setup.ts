@@ -42,12 +42,10 @@ export function createSetup(
   });
 
   /** Whether the user has chosen a provider. A key that happens to be in the environment is no choice. */
-  function isPicked(saved: Saved, { provider, type, address }: Endpoint): boolean {
+  function isPicked(saved: Saved, { provider, address }: Endpoint): boolean {
     const { assistant_model, subagent_model } = settingsOf(saved);
     const inUse = [assistant_model, subagent_model].some((model) => model?.startsWith(`${provider}/`));
-    return (
-      inUse || saved.providers.has(provider) || type.needs === "none" || (provider === "custom" && address !== null)
-    );
+    return inUse || saved.providers.has(provider) || (provider === "custom" && address !== null);
   }
 
   const isConnected = (saved: Saved, at: Endpoint): boolean =>

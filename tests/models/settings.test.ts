@@ -144,7 +144,7 @@ test("no provider is contacted until the user picks it, and an agent sees models
     context_window: 400_000,
   };
   expect((await app.asAgent("list_models", { provider: "openai", search: "GPT-5-mini" })).items).toEqual([mini]);
-  expect((await app.call("list_models")).providers).toMatchObject([{ name: "openai" }, { name: "practice" }]);
+  expect((await app.call("list_models")).providers).toMatchObject([{ name: "openai" }]);
   expect(openai.requests).toEqual([]);
 
   await app.call("update_settings", { assistant_model: "openai/gpt-5-mini" });

@@ -4,6 +4,7 @@ import { isWorking, statusOf } from "../../core/conversation/control.ts";
 import type { Attachment } from "../../core/conversation/messages.ts";
 import type { ConversationState } from "../../core/conversation/state.ts";
 import { newId } from "../../core/ids.ts";
+import { isPractice } from "../../core/models/practice.ts";
 import { useApi } from "../api/queries.ts";
 import { useScope } from "../frame/scope.tsx";
 import type { Viewing } from "../frame/viewing.ts";
@@ -39,7 +40,9 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
   const panelId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
   const { project } = useScope();
-  const noModel = useApi("get_assistant", {}).data?.model === null;
+  const model = useApi("get_assistant", {}).data?.model;
+  const noModel = model === null;
+  const firstRun = noModel || isPractice(model);
   const { state, received } = typeof transcript === "object" ? transcript : UNSTARTED;
   const { arriving, ...waiting } = usePending(id, { state, received });
   if (transcript === "gone") return <Gone />;
@@ -67,7 +70,7 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
         />
       )}
       <div className="flex min-h-0 flex-1 flex-col" {...panel}>
-        {!id && (noModel ? <FirstRun /> : <Greeting />)}
+        {!id && (firstRun ? <FirstRun /> : <Greeting />)}
         {id && !transcript && <Loading />}
         {id && transcript && (
           <Transcript key={id} id={id} state={state} arriving={arriving} liveSubagents={summary?.live_subagents ?? 0} />
@@ -92,7 +95,7 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
           )}
           {id && !summary ? <div className="h-6" /> : <Footer state={state} summary={summary} />}
         </div>
-        {!id && !noModel && <Starters onPick={() => field.current?.focus()} />}
+        {!id && !firstRun && <Starters onPick={() => field.current?.focus()} />}
       </div>
     </DropZone>
   );

@@ -2,6 +2,7 @@ import { ChartNoAxesColumn, Coins, type LucideIcon, Sparkles } from "lucide-reac
 import { lazy, type ReactNode, Suspense } from "react";
 import { Button } from "../ui/button.tsx";
 import { NEW, returnToDraft } from "./composer/drafts.ts";
+import { OfflineExample } from "./example.tsx";
 import { COLUMN } from "./transcript/transcript.tsx";
 
 const ConnectProvider = lazy(async () => ({
@@ -55,7 +56,7 @@ export function Starters({ onPick }: { onPick(): void }): ReactNode {
   );
 }
 
-/** Takes the place of both until the assistant has a model. */
+/** Takes the place of both until the assistant has a real model. */
 export function FirstRun(): ReactNode {
   return (
     <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">
@@ -66,6 +67,7 @@ export function FirstRun(): ReactNode {
         <Suspense>
           <ConnectProvider />
         </Suspense>
+        <OfflineExample />
       </div>
     </div>
   );

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import type { Conversation } from "../../../core/conversation/summary.ts";
 import { formatCount, humanize } from "../../../core/format.ts";
+import { isPractice } from "../../../core/models/practice.ts";
 import { useApi } from "../../api/queries.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { CopyButton } from "../../ui/copy-button.tsx";
@@ -28,7 +29,7 @@ export function Footer({ state, summary }: FooterProps): ReactNode {
       )}
       {summary && <Spending spent={summary.spent} budget={underBudget ? summary.budget : null} />}
       <span className="flex-1" />
-      {assistant?.model?.startsWith("practice/") ? (
+      {isPractice(assistant?.model) ? (
         <Badge tone="warning">Simulation</Badge>
       ) : (
         !state.lineage && <span className="truncate px-1 @max-2xl:hidden">{assistant?.model}</span>

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { ApiError } from "../core/client.ts";
-import { UserError } from "../core/errors.ts";
+import { StorageError, UserError } from "../core/errors.ts";
 import { addDeploymentCommands } from "./deployment.ts";
 import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
@@ -28,7 +28,7 @@ export async function run(argv: string[]): Promise<void> {
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? EXIT.complete : EXIT.badInput;
-    } else if (error instanceof UserError || error instanceof ApiError) {
+    } else if (error instanceof UserError || error instanceof StorageError || error instanceof ApiError) {
       console.error(`error: ${plain(error.message)}`);
       process.exitCode = error.status < 500 ? EXIT.badInput : EXIT.incomplete;
     } else {

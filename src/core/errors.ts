@@ -7,7 +7,6 @@ const STATUS = {
   conflict: 409,
   too_large: 413,
   provider_failed: 424,
-  storage_full: 507,
 } as const;
 
 export type ErrorCode = keyof typeof STATUS;
@@ -24,6 +23,26 @@ export class UserError extends Error {
   ) {
     super(message, options);
     this.status = STATUS[code];
+  }
+}
+
+const STORAGE_STATUS = { storage_unavailable: 503, storage_full: 507 } as const;
+
+/**
+ * The database is out of reach or out of space. It is shown as it is too, but is no `UserError`, because the work was
+ * not at fault: a job or conversation tries again later, where a `UserError` would be its answer.
+ */
+export class StorageError extends Error {
+  override readonly name = "StorageError";
+  readonly status: (typeof STORAGE_STATUS)[keyof typeof STORAGE_STATUS];
+
+  constructor(
+    readonly code: keyof typeof STORAGE_STATUS,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+    this.status = STORAGE_STATUS[code];
   }
 }
 

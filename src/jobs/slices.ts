@@ -175,7 +175,7 @@ async function successOfOthers(tx: Tx, { job, slice }: Hold): Promise<number> {
 const shareOf = ({ concurrency, slices }: JobRow, { number }: JobSlicesTable): number =>
   Math.floor(concurrency / slices) + (number < concurrency % slices ? 1 : 0);
 
-const isUsersToMend = (error: unknown): boolean => error instanceof UserError && error.code !== "storage_full";
+const isUsersToMend = (error: unknown): boolean => error instanceof UserError;
 
 function haltFor(outcome: Outcome, { job, slice }: Hold): Halt | undefined {
   if (outcome.type === "paused") {

@@ -1,14 +1,18 @@
-import { invalid, messageOf, UserError } from "../core/errors.ts";
+import { sql } from "kysely";
+import { invalid, StorageError, UserError } from "../core/errors.ts";
 import { connectBullmq } from "../queue/bullmq-transport.ts";
 import { createPostgresBus } from "../queue/postgres-bus.ts";
 import { openSession } from "../queue/postgres-session.ts";
 import { createPostgresSlots } from "../queue/postgres-slots.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
 import { migrate } from "../storage/migrate.ts";
-import { openPostgres } from "../storage/postgres.ts";
+import { openPostgres, unavailable } from "../storage/postgres.ts";
+import type { Store } from "../storage/store.ts";
 import type { Backend, BackendContext } from "./backend.ts";
 
 const DEFAULT_CONCURRENCY = 256;
+/** The first with `idle_session_timeout`. */
+const OLDEST_POSTGRES = 14;
 
 export async function openSeveralMachines(url: string, { env, log, onClose }: BackendContext): Promise<Backend> {
   if (!/^postgres(ql)?:\/\//.test(url))
@@ -22,6 +26,7 @@ export async function openSeveralMachines(url: string, { env, log, onClose }: Ba
   try {
     const store = openPostgres(url);
     onClose(store.close);
+    await checkServer(store);
     await migrate(store);
     const session = await openSession(url, log);
     const bus = createPostgresBus(session);
@@ -29,13 +34,25 @@ export async function openSeveralMachines(url: string, { env, log, onClose }: Ba
     return {
       store,
       bus,
-      slots: createPostgresSlots(session),
-      transport: await connectBullmq({ url, concurrency, log }),
+      slots: createPostgresSlots(session, bus),
+      transport: await connectBullmq({ url, concurrency, log, onClose }),
     };
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw invalid(
-      `Could not use Postgres: ${messageOf(error)}. Check the database URL, and that it is Postgres 14 or later.`,
-    );
+    throw error instanceof UserError || error instanceof StorageError ? error : unavailable(error);
+  }
+}
+
+async function checkServer({ db }: Store): Promise<void> {
+  const { rows } = await sql<{ version: number; encoding: string }>`
+    select current_setting('server_version_num')::int / 10000 as version, getdatabaseencoding() as encoding`.execute(
+    db,
+  );
+  for (const { version, encoding } of rows) {
+    if (version < OLDEST_POSTGRES)
+      throw invalid(`This is Postgres ${version}, and Whetstone needs ${OLDEST_POSTGRES} or later.`);
+    if (encoding !== "UTF8")
+      throw invalid(
+        `The database's encoding is ${encoding}. Make one in UTF-8: createdb --encoding=UTF8 --template=template0 NAME`,
+      );
   }
 }

@@ -1,9 +1,13 @@
-import { createPostgresBackend, Queue, Worker } from "bullmq";
+import { createPostgresBackend, DEFAULT_SCHEMA, Queue, runMigrations, Worker } from "bullmq";
 import type { Logger } from "pino";
+import { connectionTo, openPool } from "../storage/postgres.ts";
 import type { Transport } from "./create-queue.ts";
 import { CALLS_PER_SLICE, type WorkKind } from "./queue.ts";
+import { createWarn } from "./warnings.ts";
 
 const CONVERSATIONS_AT_ONCE = 500;
+/** Each of the two workers keeps one to listen on. */
+const CONNECTIONS = 5;
 
 const WORKER_OPTIONS = {
   // Together these give a dead or frozen worker's work to another in about six seconds.
@@ -18,16 +22,24 @@ export interface SharedQueueOptions {
   /** How many model calls this process makes at once for jobs. With 0 it takes no work of any kind. */
   concurrency: number;
   log: Logger;
+  onClose(cleanup: () => Promise<void>): void;
 }
 
 /** Hands work to any process on the same Postgres, through BullMQ. */
-export async function connectBullmq({ url, concurrency, log }: SharedQueueOptions): Promise<Transport> {
-  const connection = { connectionString: url, max: 2 };
+export async function connectBullmq({ url, concurrency, log, onClose }: SharedQueueOptions): Promise<Transport> {
+  const connection = openPool({ ...connectionTo(url), max: CONNECTIONS });
+  // Not among the connection's options, which the URL's own would replace.
+  connection.on("connect", (client) => void client.query(`set search_path = ${DEFAULT_SCHEMA}`).catch(() => {}));
+  onClose(() => connection.end());
+  const client = await connection.connect();
+  await runMigrations(client).finally(client.release);
+
   // Recovery sweeps up whatever a failure here loses.
-  const warn = (error: unknown): void => log.warn({ err: error }, "The work queue is in trouble");
+  const warnOf = createWarn(log);
+  const warn = (error: unknown): void => warnOf("The work queue is in trouble", error);
 
   async function openQueue(kind: WorkKind) {
-    const queue = new Queue(kind, { connection: { ...connection, migrate: true } }, createPostgresBackend);
+    const queue = new Queue(kind, { connection }, createPostgresBackend);
     await queue.on("error", warn).waitUntilReady();
     return queue;
   }

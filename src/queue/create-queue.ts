@@ -1,8 +1,10 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import type { Clock } from "../core/clock.ts";
+import { StorageError } from "../core/errors.ts";
 import { createDelays } from "./delays.ts";
 import type { Consumer, Queue, WorkKind } from "./queue.ts";
+import { createWarn } from "./warnings.ts";
 
 const RETRY_MS = 2000;
 /** How soon a shared queue notices work whose enqueue, or whose timer, died with its process. */
@@ -24,13 +26,15 @@ export function createQueue(connect: Transport, clock: Clock, log: Logger): Queu
   const { signal } = closing;
   setMaxListeners(0, signal);
   const delay = createDelays(clock, signal);
+  const warn = createWarn(log);
   let sweeper: NodeJS.Timeout | undefined;
 
   const transport = connect(async (kind, id) => {
     try {
       if (!signal.aborted) await consumers.get(kind)?.handle(id, signal);
     } catch (error) {
-      if (!signal.aborted) log.error({ err: error, kind, id }, "Background work failed and will be tried again");
+      if (error instanceof StorageError) warn("Background work is waiting for the database", error);
+      else if (!signal.aborted) log.error({ err: error, kind, id }, "Background work failed and will be tried again");
       enqueue(kind, id, { delayMs: RETRY_MS });
     }
     // Cut short by a shutdown, so another process takes over.
@@ -56,8 +60,7 @@ export function createQueue(connect: Transport, clock: Clock, log: Logger): Queu
     async recover() {
       transport.start();
       await enqueueDue();
-      const sweep = (): unknown =>
-        enqueueDue().catch((error) => log.warn({ err: error }, "Could not look for due work"));
+      const sweep = (): unknown => enqueueDue().catch((error) => warn("Could not look for due work", error));
       if (transport.shared) sweeper ??= setInterval(sweep, SWEEP_MS);
     },
     async close() {

@@ -22,7 +22,7 @@ export function createPostgresBus(session: Session): Bus & { flushed(): Promise<
       const piece = (index: number): string => text.slice(index * PIECE_LENGTH, (index + 1) * PIECE_LENGTH);
       // On a failure the session reconnects, and the others are told then.
       await session
-        .notify(Array.from({ length: count }, (_, i) => `${self} ${count - i - 1} ${piece(i)}`))
+        .notify(Array.from({ length: count }, (_, i) => `${self} ${i} ${count} ${piece(i)}`))
         .catch(() => {});
     }
     flushing = undefined;
@@ -35,17 +35,16 @@ export function createPostgresBus(session: Session): Bus & { flushed(): Promise<
   };
 
   session.onNotification((payload) => {
-    const [sender, left, piece = ""] = payload.split(" ");
+    const [sender, index, count, piece = ""] = payload.split(" ");
     if (sender === self) return;
-    pieces.push(piece);
-    if (left !== "0") return;
+    // A lost connection may have cut the last batch short.
+    if (index === "0") pieces = [];
+    if (pieces.push(piece) !== Number(count)) return;
     const letters: Letter[] = JSON.parse(Buffer.from(pieces.splice(0).join(""), "base64").toString());
     for (const [name, message] of letters) local.publish(defineTopic(name), message);
   });
-  session.onReconnect(() => {
-    pieces = [];
-    publish(messagesMissed, null);
-  });
+  session.onReconnect(() => publish(messagesMissed, null));
+  session.onPeerLost(() => local.publish(messagesMissed, null));
 
   return { publish, subscribe: local.subscribe, flushed: async () => flushing };
 }

@@ -1,11 +1,13 @@
 import { EventEmitter } from "node:events";
 import pg from "pg";
 import type { Logger } from "pino";
+import { connectionTo, FROZEN_AFTER_MS } from "../storage/postgres.ts";
+import { createWarn } from "./warnings.ts";
 
 const HEARTBEAT_MS = 1000;
-/** Postgres ends the session of a process that has frozen, which frees its slots and its unread notifications. */
-const FROZEN_AFTER_MS = 10_000;
 const CHANNEL = "whetstone";
+const NAME = "whetstone session";
+const PEERS = "select pid from pg_stat_activity where datname = current_database() and application_name = $1";
 
 /** A connection of this process's own, for what a pool can't hold: `listen`, and locks that outlast a transaction. */
 export interface Session {
@@ -16,27 +18,32 @@ export interface Session {
   onNotification(listener: (payload: string) => void): void;
   /** The connection was replaced: its locks are gone, and notifications were missed. */
   onReconnect(listener: () => void): void;
+  /** Another process has gone, perhaps between a commit and the notification of it. */
+  onPeerLost(listener: () => void): void;
   close(): Promise<void>;
 }
 
 export async function openSession(url: string, log: Logger): Promise<Session> {
   const events = new EventEmitter();
+  const warn = createWarn(log);
   let line: Promise<unknown> = Promise.resolve();
   let client = await connect();
+  let peers: number[] = [];
   let closed = false;
-  let heartbeat = setTimeout(beat, HEARTBEAT_MS);
+  let heartbeat = setTimeout(beat);
 
   async function connect(): Promise<pg.Client> {
     const next = new pg.Client({
-      connectionString: url,
-      application_name: "whetstone",
+      ...connectionTo(url),
       connectionTimeoutMillis: FROZEN_AFTER_MS,
       query_timeout: FROZEN_AFTER_MS,
     });
     // The next heartbeat fails too, and reconnects.
     next.on("error", () => {}).on("notification", ({ payload }) => events.emit("notification", payload));
     await next.connect();
-    await next.query(`set idle_session_timeout = ${FROZEN_AFTER_MS}; set synchronous_commit = off; listen ${CHANNEL}`);
+    const setUp = `set application_name = '${NAME}'; set idle_session_timeout = ${FROZEN_AFTER_MS};
+      set synchronous_commit = off; listen ${CHANNEL}`;
+    await next.query(setUp).catch((error: unknown) => next.end().then(() => Promise.reject(error)));
     return next;
   }
 
@@ -50,13 +57,18 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
   async function reconnect(): Promise<void> {
     await client.end();
     client = await connect();
+    log.warn("Postgres is back");
     events.emit("reconnect");
   }
 
+  async function countPeers(): Promise<void> {
+    const before = peers;
+    peers = (await client.query<{ pid: number }>(PEERS, [NAME])).rows.map((row) => row.pid);
+    if (before.some((pid) => !peers.includes(pid))) events.emit("peer-lost");
+  }
+
   async function beat(): Promise<void> {
-    await inTurn<unknown>(() => client.query("select 1").catch(reconnect)).catch((error) =>
-      log.warn({ err: error }, "Postgres can't be reached"),
-    );
+    await inTurn(() => countPeers().catch(reconnect)).catch((error) => warn("Waiting for Postgres", error));
     if (!closed) heartbeat = setTimeout(beat, HEARTBEAT_MS);
   }
 
@@ -68,6 +80,7 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
       void (await query("select pg_notify($1, p) from unnest($2::text[]) p", [CHANNEL, payloads])),
     onNotification: (listener) => void events.on("notification", listener),
     onReconnect: (listener) => void events.on("reconnect", listener),
+    onPeerLost: (listener) => void events.on("peer-lost", listener),
     close() {
       closed = true;
       clearTimeout(heartbeat);

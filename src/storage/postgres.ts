@@ -1,26 +1,68 @@
-import { Kysely, PostgresDialect } from "kysely";
+import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
 import pg from "pg";
-import { createStore, type Store } from "./store.ts";
+import { codeOf, messageOf, StorageError } from "../core/errors.ts";
+import { createStore, type Db, type Store, storageFull } from "./store.ts";
 import type { Tables } from "./tables/index.ts";
 
-/** A process that freezes inside a transaction would hold its row locks, and so its work, for good. */
-const FROZEN_AFTER_MS = 10_000;
+/** Postgres ends the sessions of a process that is silent this long, which frees its locks and so its work. */
+export const FROZEN_AFTER_MS = 10_000;
+/** It covers the wait for a place in a pool too. */
 const CONNECT_TIMEOUT_MS = 30_000;
+const READERS = 4;
+const WRITERS = 6;
 
-export function openPostgres(url: string): Store {
+const DISK_FULL = "53100";
+/** A broken connection, a shutdown, a session ended as frozen, or a server that has become a standby. */
+const SESSION_LOST = /^(08|57P|25P03|25006)/;
+
+/** What every connection shares. Keepalives find a server that has vanished without closing its sockets. */
+export const connectionTo = (url: string): pg.ClientConfig => ({
+  connectionString: url,
+  application_name: "whetstone",
+  connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+  idle_in_transaction_session_timeout: FROZEN_AFTER_MS,
+  keepAlive: true,
+  keepAliveInitialDelayMillis: FROZEN_AFTER_MS,
+});
+
+export function openPool(config: pg.PoolConfig): pg.Pool {
+  // A lost connection fails the query that uses it, and the pool replaces it. Unheard, the event would end the process.
+  const ignore = (): void => {};
+  return new pg.Pool(config).on("error", ignore).on("connect", (client) => client.on("error", ignore));
+}
+
+/** Readers have a pool of their own, or a transaction that reads could wait for those that wait for its locks. */
+export const openPostgres = (url: string): Store => createStore("postgres", openDb(url, READERS), openDb(url, WRITERS));
+
+function openDb(url: string, max: number): Db {
   const types = new pg.TypeOverrides();
   // Times, tokens and sums all fit a double, and SQLite returns them as numbers too.
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
-  const pool = new pg.Pool({
-    connectionString: url,
-    application_name: "whetstone",
-    idle_in_transaction_session_timeout: FROZEN_AFTER_MS,
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    types,
-  });
-  // A lost connection fails the query that uses it, and the pool replaces it. Unheard, the event would end the process.
-  const ignore = (): void => {};
-  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
-  return createStore("postgres", new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) }));
+  const pool = openPool({ ...connectionTo(url), types, max });
+
+  async function connect(): Promise<PostgresPoolClient> {
+    const client = await pool.connect().catch((error: unknown) => Promise.reject(unavailable(error)));
+    const query = (text: string, values: unknown[]) =>
+      client.query(text, values).catch((error: unknown) => Promise.reject(explained(error)));
+    // Kysely's type also has a form for cursors, which nothing here uses.
+    return { query: query as PostgresPoolClient["query"], release: client.release };
+  }
+  return new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end: () => pool.end() } }) });
+}
+
+function explained(error: unknown): unknown {
+  if (!(error instanceof pg.DatabaseError)) return error instanceof TypeError ? error : unavailable(error);
+  if (error.code === DISK_FULL) return storageFull(error);
+  return SESSION_LOST.test(error.code ?? "") ? unavailable(error) : error;
+}
+
+export function unavailable(cause: unknown): StorageError {
+  // A name with several addresses fails with one error for each, and no message of its own.
+  const reason = cause instanceof AggregateError ? codeOf(cause) : messageOf(cause);
+  return new StorageError(
+    "storage_unavailable",
+    `Postgres can't be used: ${reason}. Check that it is running and that WHETSTONE_DATABASE_URL is right, then try again.`,
+    { cause },
+  );
 }

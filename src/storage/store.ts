@@ -1,5 +1,5 @@
 import type { Kysely, Transaction } from "kysely";
-import { codeOf, UserError } from "../core/errors.ts";
+import { codeOf, StorageError } from "../core/errors.ts";
 import type { Tables } from "./tables/index.ts";
 
 /** Anything that can read: `store.db` or a transaction. */
@@ -30,30 +30,32 @@ export function afterCommit(tx: Tx, effect: () => void): void {
 }
 
 const POSTGRES_DEADLOCK = "40P01";
-const POSTGRES_DISK_FULL = "53100";
 const MAX_DEADLOCKS = 5;
 
-export function createStore(engine: Engine, db: Db): Store {
+export function createStore(engine: Engine, db: Db, writer: Db = db): Store {
   async function write<T>(work: (tx: Tx) => Promise<T>, deadlocks = 0): Promise<T> {
     const effects: Array<() => void> = [];
     let result: T;
     try {
-      result = await db.transaction().execute((tx) => {
+      result = await writer.transaction().execute((tx) => {
         effectsOf.set(tx, effects);
         return work(tx);
       });
     } catch (error) {
       if (codeOf(error) === POSTGRES_DEADLOCK && deadlocks < MAX_DEADLOCKS) return write(work, deadlocks + 1);
-      throw codeOf(error) === POSTGRES_DISK_FULL ? storageFull(error) : error;
+      throw error;
     }
     for (const effect of effects) effect();
     return result;
   }
-  return { engine, db, write, close: () => db.destroy() };
+  async function close(): Promise<void> {
+    for (const handle of new Set([writer, db])) await handle.destroy();
+  }
+  return { engine, db, write, close };
 }
 
-export const storageFull = (cause: unknown): UserError =>
-  new UserError(
+export const storageFull = (cause: unknown): StorageError =>
+  new StorageError(
     "storage_full",
     "The database could not be written: its disk is full or failing. Nothing stored is harmed. Free some space and try again.",
     { cause },

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fsyncSync, mkdtempSync, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { conflict, invalid, messageOf, UserError } from "../core/errors.ts";
+import { conflict, invalid, messageOf, StorageError } from "../core/errors.ts";
 import type { ToolSecrets } from "../core/workspace/tools.ts";
 import { toJson } from "../storage/json.ts";
 
@@ -37,7 +37,7 @@ export function backUp(database: string, target: string): number {
     return statSync(target).size;
   } catch (cause) {
     const message = `The backup could not be written: ${messageOf(cause)}. Check the disk's space and permissions.`;
-    throw new UserError("storage_full", message, { cause });
+    throw new StorageError("storage_full", message, { cause });
   } finally {
     for (const folder of scratch) rmSync(folder, { recursive: true, force: true });
   }

@@ -57,14 +57,17 @@ export async function startCluster(initdb: string) {
       });
     });
   }
-  async function stop() {
-    server.kill("SIGINT");
+  /** SIGINT is an orderly shutdown, and SIGQUIT is as a crash. */
+  async function stop(signal: NodeJS.Signals = "SIGINT") {
+    if (server.exitCode !== null) return;
+    server.kill(signal);
     await once(server, "close");
   }
   await start();
   return {
     url: `postgres://test@127.0.0.1:${port}`,
-    restart: () => stop().then(start),
+    start,
+    stop,
     remove: () => stop().then(() => rmSync(folder, { recursive: true })),
   };
 }

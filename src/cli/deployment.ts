@@ -41,6 +41,8 @@ function requirePostgres(): void {
 async function work(flags: WorkerFlags): Promise<void> {
   requirePostgres();
   if (flags.concurrency) process.env.WHETSTONE_WORKER_CONCURRENCY = String(flags.concurrency);
+  // Servers may share the worker's environment, where 0 keeps work away from them.
+  else if (Number(process.env.WHETSTONE_WORKER_CONCURRENCY) === 0) delete process.env.WHETSTONE_WORKER_CONCURRENCY;
   const { openApp } = await import("./workbench.ts");
   const { platform } = await openApp(dataDirOf(flags), flags);
   try {
@@ -62,11 +64,12 @@ async function copyToPostgres(flags: DataFlags): Promise<void> {
   const dataDir = dataDirOf(flags);
   if (!existsSync(join(dataDir, DATABASE_FILE)))
     throw invalid(`${dataDir} holds no workspace. Pass its folder with --data.`);
+  // Opening it keeps servers out, and brings it to the current format.
   const from = await openPlatform({ dataDir, env: {} });
   try {
     const to = await openPlatform({ dataDir, env: process.env });
-    const rows = await copyDatabase(from.store, to.store).finally(to.close);
-    console.log(`Copied ${rows.toLocaleString("en")} rows. ${dataDir} is unchanged.`);
+    const rows = await copyDatabase(join(dataDir, DATABASE_FILE), to.store).finally(to.close);
+    console.log(`Copied ${rows.toLocaleString("en")} rows. The workspace in ${dataDir} is still there.`);
   } finally {
     await from.close();
   }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { invalid, messageOf, StorageError, UserError } from "../core/errors.ts";
 import { createLocalBus } from "../queue/bus.ts";
 import { localTransport } from "../queue/local-transport.ts";
 import { lockFolder } from "../storage/folder-lock.ts";
@@ -9,11 +10,19 @@ import type { Backend, BackendContext } from "./backend.ts";
 export const DATABASE_FILE = "whetstone.db";
 
 export async function openOneMachine({ dataDir, onClose }: BackendContext): Promise<Backend> {
-  onClose(lockFolder(dataDir));
-  const store = openSqlite(join(dataDir, DATABASE_FILE));
-  onClose(store.close);
-  await migrate(store);
-  // With no other process to share with, a provider's own limiter is enough.
-  const slots = { acquire: async () => () => {} };
-  return { store, slots, bus: createLocalBus(), transport: localTransport };
+  const path = join(dataDir, DATABASE_FILE);
+  try {
+    onClose(lockFolder(dataDir));
+    const store = openSqlite(path);
+    onClose(store.close);
+    await migrate(store);
+    // With no other process to share with, a provider's own limiter is enough.
+    const slots = { acquire: async () => () => {} };
+    return { store, slots, bus: createLocalBus(), transport: localTransport };
+  } catch (error) {
+    if (error instanceof UserError || error instanceof StorageError) throw error;
+    throw invalid(
+      `Could not open ${path}: ${messageOf(error)}. Check the folder's permissions and free space. If the file is damaged, restore a backup.`,
+    );
+  }
 }

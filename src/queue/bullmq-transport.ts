@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { createPostgresBackend, DEFAULT_SCHEMA, Queue, runMigrations, Worker } from "bullmq";
 import type { Logger } from "pino";
 import { connectionTo, openPool } from "../storage/postgres.ts";
@@ -17,6 +18,15 @@ const WORKER_OPTIONS = {
   runRetryDelay: 1000,
 };
 
+/** BullMQ pauses only after a network error. It would ask a Postgres that is starting up, or is full, in a tight loop. */
+const patientBackend: typeof createPostgresBackend = (...args) => {
+  const backend = createPostgresBackend(...args);
+  const takeNext = backend.moveToActive.bind(backend);
+  backend.moveToActive = (...rest) =>
+    takeNext(...rest).catch((error: unknown) => delay(WORKER_OPTIONS.runRetryDelay).then(() => Promise.reject(error)));
+  return backend;
+};
+
 export interface SharedQueueOptions {
   url: string;
   /** How many model calls this process makes at once for jobs. With 0 it takes no work of any kind. */
@@ -27,9 +37,12 @@ export interface SharedQueueOptions {
 
 /** Hands work to any process on the same Postgres, through BullMQ. */
 export async function connectBullmq({ url, concurrency, log, onClose }: SharedQueueOptions): Promise<Transport> {
-  const connection = openPool({ ...connectionTo(url), max: CONNECTIONS });
-  // Not among the connection's options, which the URL's own would replace.
-  connection.on("connect", (client) => void client.query(`set search_path = ${DEFAULT_SCHEMA}`).catch(() => {}));
+  const connection = openPool({
+    ...connectionTo(url),
+    max: CONNECTIONS,
+    // Not among the connection's options, which the URL's own would replace.
+    onConnect: (client) => client.query(`set search_path = ${DEFAULT_SCHEMA}`),
+  });
   onClose(() => connection.end());
   const client = await connection.connect();
   await runMigrations(client).finally(client.release);
@@ -52,7 +65,7 @@ export async function connectBullmq({ url, concurrency, log, onClose }: SharedQu
         kind,
         (job) => run(kind, job.name),
         { ...WORKER_OPTIONS, connection, concurrency: atOnce },
-        createPostgresBackend,
+        patientBackend,
       ).on("error", warn);
     let workers: Array<ReturnType<typeof openWorker>> | undefined = concurrency === 0 ? [] : undefined;
     let closed = false;

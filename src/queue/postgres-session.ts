@@ -30,7 +30,8 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
   let client = await connect();
   let peers: number[] = [];
   let closed = false;
-  let heartbeat = setTimeout(beat);
+  await countPeers().catch(() => {});
+  let heartbeat = setTimeout(beat, HEARTBEAT_MS);
 
   async function connect(): Promise<pg.Client> {
     const next = new pg.Client({

@@ -1,4 +1,4 @@
-import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
+import { type CompiledQuery, Kysely, PostgresDialect } from "kysely";
 import pg from "pg";
 import { codeOf, messageOf, StorageError } from "../core/errors.ts";
 import { createStore, type Db, type Store, storageFull } from "./store.ts";
@@ -41,14 +41,18 @@ function openDb(url: string, max: number): Db {
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
   const pool = openPool({ ...connectionTo(url), types, max });
 
-  async function connect(): Promise<PostgresPoolClient> {
-    const client = await pool.connect().catch((error: unknown) => Promise.reject(unavailable(error)));
-    const query = (text: string, values: unknown[]) =>
-      client.query(text, values).catch((error: unknown) => Promise.reject(explained(error)));
-    // Kysely's type also has a form for cursors, which nothing here uses.
-    return { query: query as PostgresPoolClient["query"], release: client.release };
-  }
-  return new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end: () => pool.end() } }) });
+  const dialect = new PostgresDialect({
+    pool: {
+      connect: () => pool.connect().catch((error: unknown) => Promise.reject(unavailable(error))),
+      end: () => pool.end(),
+    },
+    async onCreateConnection(connection) {
+      const execute = connection.executeQuery.bind(connection);
+      connection.executeQuery = <Row>(query: CompiledQuery) =>
+        execute<Row>(query).catch((error: unknown) => Promise.reject(explained(error)));
+    },
+  });
+  return new Kysely<Tables>({ dialect });
 }
 
 function explained(error: unknown): unknown {

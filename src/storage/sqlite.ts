@@ -51,11 +51,20 @@ function createDriver(path: string): Driver {
     });
   }
 
+  /** SQLite rolls back by itself on a full disk. If that error was caught, the next statements would each commit alone. */
+  function stillWriting(): typeof writer {
+    if (!writer.inTransaction()) throw storageFull("The transaction was rolled back");
+    return writer;
+  }
+
   return {
     init: async () => {},
     async acquireConnection() {
       const connection: DatabaseConnection = {
-        executeQuery: async (query) => (releases.has(connection) ? writer : reader).run(query),
+        async executeQuery(query) {
+          if (!releases.has(connection)) return reader.run(query);
+          return stillWriting().run(query);
+        },
         streamQuery() {
           throw new Error("Read in pages: an open cursor would pin the write-ahead log");
         },
@@ -67,10 +76,9 @@ function createDriver(path: string): Driver {
       writer.run({ sql: "begin immediate", parameters: [] });
     },
     async commitTransaction() {
-      writer.run({ sql: "commit", parameters: [] });
+      stillWriting().run({ sql: "commit", parameters: [] });
     },
     async rollbackTransaction() {
-      // SQLite rolls back by itself on some errors, a full disk among them.
       if (writer.inTransaction()) writer.run({ sql: "rollback", parameters: [] });
     },
     async releaseConnection(connection) {

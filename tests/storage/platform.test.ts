@@ -1,12 +1,14 @@
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { sql } from "kysely";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openPlatform } from "../../src/platform/open.ts";
-import { defineTopic } from "../../src/queue/bus.ts";
+import { defineTopic, messagesMissed } from "../../src/queue/bus.ts";
 import { afterCommit } from "../../src/storage/store.ts";
 import { fakeClock } from "../support/clock.ts";
 import { databaseEnv, onPostgres } from "../support/database.ts";
-import { tempDir } from "../support/files.ts";
+import { tempDir, tempFile } from "../support/files.ts";
 
 async function open(dataDir = tempDir(), { env = {}, clock = undefined } = {}) {
   const log = pino({ level: "silent" });
@@ -63,6 +65,20 @@ test("a write that fails leaves nothing, and runs no effect", async () => {
   expect([await read(), effects]).toEqual([[2], []]);
 });
 
+test("transactions that wait for a lock don't keep its holder from reading", async () => {
+  const { store, add, read } = await withNotes();
+  await store.write((tx) => add(tx, 0));
+  const raise = () => store.write((tx) => sql`update notes set n = n + 1`.execute(tx).then(read));
+  await Promise.all(Array.from({ length: 30 }, raise));
+  expect(await read()).toEqual([30]);
+});
+
+test.skipIf(onPostgres)("a file that is no database is refused, and left as it is", async () => {
+  const path = tempFile("whetstone.db", "These are my notes.".repeat(100));
+  await expect(open(dirname(path))).rejects.toThrow(/Could not open .*not a database.*restore a backup/);
+  expect(readFileSync(path, "utf8")).toBe("These are my notes.".repeat(100));
+});
+
 test("a database from a newer version is refused", async () => {
   const dataDir = tempDir();
   const platform = await open(dataDir);
@@ -110,6 +126,14 @@ describe.runIf(onPostgres)("two processes on one database", () => {
     const messages = ["same", "same", "\u0000é🙂".repeat(20_000), { last: true }];
     for (const message of messages) first.bus.publish(topic, message);
     await expect.poll(() => heard).toEqual({ first: messages, second: messages });
+  });
+
+  test("are told to look again when one goes, since it may not have said all that it did", async () => {
+    const [leaving, staying] = await openTwo();
+    let told = 0;
+    staying.bus.subscribe(messagesMissed, () => told++);
+    await leaving.close();
+    await expect.poll(() => told).toBe(1);
   });
 
   test("share slots", async () => {

@@ -1,0 +1,66 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { answerWithUsage, CALL_USD, gate, getJob, PRICE } from "../jobs/support.ts";
+import { makeEval, waitForJob } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
+import { deploy, expectNoErrors, initdb, ownPostgres } from "./support.ts";
+
+describe.runIf(initdb)("a server and two workers", () => {
+  const postgres = ownPostgres();
+
+  async function start(script) {
+    const model = await startModel(script);
+    const site = await deploy(postgres, model);
+    const [server, ...workers] = await Promise.all([site.server(), site.worker(), site.worker()]);
+    await server.call("save_model_override", { model: "custom/task", price: PRICE });
+    return { model, site, server, workers };
+  }
+
+  test("keep to one budget", async () => {
+    const held = gate();
+    const { model, server, workers } = await start((request) => held.opened.then(() => answerWithUsage(request)));
+    const suite = await makeEval(server, { items: 400, config: { parameters: { max_tokens: 10 } } });
+    const id = await suite.start({ concurrency: 16, budget: { usd: 0.3 } });
+    // More than one worker's share.
+    await expect.poll(() => model.requests.length).toBe(16);
+    held.open();
+
+    const job = await waitForJob(server, id);
+    expect(job).toMatchObject({ status: "paused", pause_reason: "budget" });
+    await expect.poll(async () => (await getJob(server, id)).progress.success - model.requests.length).toBe(0);
+    expect(model.requests.length * CALL_USD).toBeLessThanOrEqual(0.3 + 1e-9);
+    expect(model.requests.length * CALL_USD).toBeGreaterThan(0.27);
+    expectNoErrors(server.process(), ...workers);
+  });
+
+  test("share a provider's limit, and a busy one leaves the other its turns", async () => {
+    const { model, server } = await start((request) => delay(100, answerWithUsage(request)));
+    await server.call("save_provider", { name: "custom", max_concurrency: 2 });
+    const long = await makeEval(server, { items: 300 });
+    const short = await makeEval(server, { items: 10, config: { model: "custom/judge" } });
+    await long.start({ concurrency: 8 });
+    await expect.poll(() => model.requests.length).toBeGreaterThan(2);
+
+    expect((await short.run({ concurrency: 8 })).job.progress.success).toBe(10);
+    expect(model.mostInFlight).toBe(2);
+    const order = model.requests.map((request) => request.model);
+    expect(order.lastIndexOf("judge") - order.indexOf("judge")).toBeLessThan(40);
+  });
+
+  test("hand work back at SIGTERM, without waiting for the model or for a lock to run out", async () => {
+    const { model, site, server, workers } = await start(undefined);
+    const suite = await makeEval(server, { items: 40 });
+    const id = await suite.start({ concurrency: 16 });
+    await expect.poll(() => model.requests.length).toBe(16);
+
+    const endings = await Promise.all(workers.map((worker) => worker.kill("SIGTERM")));
+    expect(endings).toMatchObject([0, 1].map(() => ({ code: 0, stderr: "" })));
+    expect(await site.query("select held from job_slices")).toEqual([{ held: 0 }, { held: 0 }]);
+    expect(await site.query("select * from reservations")).toEqual([]);
+    expect(await site.query("select state from bullmq.job")).toEqual([{ state: "waiting" }, { state: "waiting" }]);
+
+    model.script = answerWithUsage;
+    await site.worker();
+    expect(await waitForJob(server, id)).toMatchObject({ status: "succeeded", spent: { tokens: 40 * 110 } });
+  });
+});

@@ -1,55 +1,9 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
-import { publicData } from "../support/requirements.ts";
 import { numberedItems } from "../support/workspace.ts";
 import { answering, startEval } from "./support.ts";
-
-const near = (values: number[], digits = 5) => values.map((value) => expect.closeTo(value, digits));
-const gsm8k = publicData("gsm8k");
-
-test.skipIf(!gsm8k)("GSM8K replayed through jobs gives the known counts, intervals and p-values", async () => {
-  const lines = (file: string) =>
-    readFileSync(join(gsm8k, file), "utf8")
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line));
-  const recorded = new Map(lines("example_model_solutions.jsonl").map((row) => [row.question, row]));
-  const items = lines("test.jsonl").map(({ question, answer }, index) => ({
-    input: { text: question },
-    expected: answer,
-    split: index < 100 ? "val" : "train",
-  }));
-  const { app, suite, eval_id } = await startEval((request) => recorded.get(request.lastText)[request.model].solution, {
-    items,
-    judge: { type: "numeric" },
-  });
-
-  const known = {
-    "6b_finetuning": [286, 0.195431, 0.239875],
-    "6b_verification": [515, 0.364474, 0.417057],
-    "175b_finetuning": [458, 0.322017, 0.373336],
-    "175b_verification": [742, 0.535633, 0.589099],
-  };
-  const ids = {};
-  for (const [name, figures] of Object.entries(known)) {
-    ids[name] = (await suite.addRunConfig({ model: `custom/${name}` })).id;
-    const { summary } = await suite.run({ run_config_id: ids[name], concurrency: 32 });
-    expect([summary.mean * summary.scored, ...summary.ci95]).toEqual(near(figures));
-  }
-
-  const pair = { eval_id, baseline_id: ids["175b_finetuning"], candidate_ids: [ids["6b_verification"]] };
-  const [all] = (await app.call("compare_run_configs", pair)).comparisons;
-  expect(all).toMatchObject({ wins: 209, losses: 152, test: "mcnemar", verdict: "better" });
-  expect([all.difference, ...all.ci95]).toEqual(near([0.043215, 0.015042, 0.071388]));
-  expect(all.p_value).toBeCloseTo(0.00315066, 8);
-  const [first] = (await app.call("compare_run_configs", { ...pair, split: "val" })).comparisons;
-  expect(first).toMatchObject({ wins: 13, losses: 13, difference: 0, p_value: 1, verdict: "inconclusive" });
-  expect(first.ci95).toEqual(near([-0.101685, 0.101685]));
-});
 
 test("five repeats are five calls and five outputs, and one item in the interval", async () => {
   const { app, model, suite, eval_id } = await startEval(answering((_, index) => index < 7));

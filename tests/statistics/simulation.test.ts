@@ -1,12 +1,14 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { findEntry, lookFor, looksIn, nextEntry } from "../../src/core/statistics/looks.ts";
-import { contest, decide } from "../../src/core/statistics/paired.ts";
+import { contest } from "../../src/core/statistics/paired.ts";
+import { standings } from "../../src/evals/results/field.ts";
 
 const RUNS = Number(process.env.WHETSTONE_SIMULATION_RUNS ?? 200);
 const ITEMS = 200;
 const BIT = [0, 1] as const;
 const GROUPS = Array.from({ length: ITEMS }, (_, index) => index);
+const VIEW = { evaluation: {}, judge: {}, score: { type: "pass_fail" }, split: "test" };
 const NAMES = ["baseline", ...Array.from({ length: 10 }, (_, index) => `candidate ${index}`)];
 const CANDIDATES = NAMES.slice(1);
 
@@ -19,9 +21,11 @@ function world(seed: number, accuracyOf = (_name: string) => 0.7) {
       .digest();
     return GROUPS.map((_, index) => Number(bytes.readUInt16BE(2 * index) < accuracyOf(name) * 2 ** 16));
   };
-  const verdict = (baseline: number[], candidate: number[], look = 1) => {
+  /** What `compare_run_configs` does once it has read the scores and the ledger's entries. */
+  const verdict = (baseline: number[], candidate: number[], entries = []) => {
     const pairs = GROUPS.map((group, index) => ({ group, baseline: baseline[index], candidate: candidate[index] }));
-    return decide([contest(pairs, ITEMS, BIT, look)], BIT)[0][1].verdict;
+    const field = { baseline: { config: {} }, candidates: [{ config: {}, ...contest(pairs, ITEMS, BIT) }] };
+    return standings(VIEW, field, entries, undefined).comparisons[0].verdict;
   };
   const total = (values: number[]) => values.reduce((sum, value) => sum + value);
 
@@ -36,7 +40,7 @@ function world(seed: number, accuracyOf = (_name: string) => 0.7) {
     },
     better: (baseline, candidate) =>
       total(candidate.scores) > total(baseline.scores) &&
-      verdict(baseline.scores, candidate.scores, lookFor(baseline.entry, candidate.entry).look) === "better",
+      verdict(baseline.scores, candidate.scores, [baseline.entry, candidate.entry]) === "better",
   };
 }
 

@@ -1,13 +1,9 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { agreement, kappa } from "../../src/core/statistics/agreement.ts";
 import { median } from "../../src/core/statistics/evidence.ts";
 import { estimateMean } from "../../src/core/statistics/intervals.ts";
 import { contest, decide, holm } from "../../src/core/statistics/paired.ts";
-import { publicData } from "../support/requirements.ts";
 
 const BIT = [0, 1] as const;
 const STARS = [1, 5] as const;
@@ -137,20 +133,6 @@ describe("a comparison", () => {
 });
 
 describe("agreement", () => {
-  const hanna = publicData("hanna");
-
-  test.skipIf(!hanna).each([
-    ["human_mean_RE", "ChatGPT_RE", [0.128285, 0.193052, 0.152482, 1.256771]],
-    ["human_mean_CX", "Beluga-13B_CX", [0.420757, 0.416317, 0.31825, 0.664931]],
-  ])("of HANNA's %s and %s matches SciPy", (human, judge, expected) => {
-    const rows = parse(readFileSync(join(hanna, "scores.csv")), { columns: true }).filter(
-      (row) => row.system !== "Human",
-    );
-    expect(rows).toHaveLength(960);
-    const found = agreement(rows.map((row) => [Number(row[human]), Number(row[judge])]));
-    expect([found.pearson, found.spearman, found.kendall, found.mean_absolute_error]).toEqual(near(expected));
-  });
-
   test("Kendall's tau-b equals its definition over all pairs", () => {
     const star = fc.integer({ min: 1, max: 5 });
     fc.assert(

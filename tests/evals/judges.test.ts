@@ -33,6 +33,7 @@ describe("checks", () => {
       [
         [" Yes\n", "Yes", PASS],
         ["yes", "Yes", FAIL],
+        ["caf\u00E9", "cafe\u0301", PASS],
         ["", "", PASS],
       ],
     ],
@@ -90,6 +91,7 @@ describe("checks", () => {
         ["about .5", "0.50", PASS],
         ["9007199254740993", "9007199254740992", FAIL],
         ["none", "0", FAIL],
+        ["１２．５ m²", "12.5", PASS],
         ["1.5", "1,5", PASS],
         ["15", "1,5", FAIL],
         ["0,125", "0.125", PASS],

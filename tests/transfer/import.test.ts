@@ -56,6 +56,12 @@ describe("a preview", () => {
   });
 });
 
+test("a label that is spelled in two ways is kept as typed, with a warning", async () => {
+  const app = await startTransfer();
+  const { warnings } = await app.importFile("t.csv", "text,label\na,card\nb, card\nc,Card\nd,card.\ne,cards\n");
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("another case"), lines: [4, 5] }]);
+});
+
 describe("a mapping", () => {
   test("names columns in any case, and a missing one lists those that there are", async () => {
     const app = await startTransfer();

@@ -38,7 +38,8 @@ export const compileExtract = async (source: string | undefined): Promise<(text:
 
 async function compileTest(check: Check): Promise<Test> {
   const ignoreCase = "ignore_case" in check && check.ignore_case;
-  const fold = (text: string): string => (ignoreCase ? text.toLowerCase() : text);
+  // An accent may be stored with its letter or after it, and both look the same.
+  const fold = (text: string): string => (ignoreCase ? text.toLowerCase() : text).normalize();
 
   switch (check.type) {
     case "exact":

@@ -7,7 +7,10 @@ const NUMBER =
 
 /** The last number in a text, in plain digits. It stays text, so that no digit of a long one is lost. */
 export function lastNumber(text: string): string | null {
-  const last = text.match(NUMBER)?.at(-1);
+  const last = text
+    .replace(/[０-９．]/g, (wide) => wide.normalize("NFKC"))
+    .match(NUMBER)
+    ?.at(-1);
   if (last === undefined) return null;
   return last
     .replace("−", "-")

@@ -11,6 +11,7 @@ import { isBlank } from "../read/cells.ts";
 import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { aboutFile, createFindings } from "./findings.ts";
+import { createLabelWatch, RESPELLED } from "./labels.ts";
 import { completeMapping, splitNamed } from "./mapping.ts";
 import { inputSchemaFor } from "./schema.ts";
 import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
@@ -78,6 +79,7 @@ export async function withPlan<T>(
         : undefined;
 
     const convert = createConverter(table, mapping);
+    const isRespelled = createLabelWatch();
     const [skipped, warnings] = [createFindings(), createFindings()];
 
     function plan(row: Row, inTest: boolean): Planned | [] {
@@ -98,6 +100,7 @@ export async function withPlan<T>(
         return [];
       }
       for (const warning of converted.warnings) warnings.add(warning, row.line);
+      if (isRespelled(item.expected)) warnings.add(RESPELLED, row.line);
       const cell = mapping.split === null ? null : row.cells.get(mapping.split);
       const given = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
       if (given) return { row, item: { ...item, split: given }, split: given, sealed: false };

@@ -1,41 +1,13 @@
 import { z } from "zod";
 import { formatCount, plural } from "../../core/format.ts";
-import { isPractice, PRACTICE_CLASSIFIER } from "../../core/models/practice.ts";
 import { merged } from "./rewrite.ts";
 import { attempt, call, callEach, GiveUp, type Script } from "./script.ts";
 import { Compared, Made, type Pair, readPrompts, runEvals, type Subject, scoreOf } from "./steps.ts";
+import { findSubject } from "./subject.ts";
 import { briefingFor, candidatesIn } from "./write-candidate.ts";
 
 const SUBAGENTS = 3;
 const inWords = new Intl.ListFormat("en");
-
-const Overview = z.object({
-  tasks: z.array(
-    z.object({
-      id: z.string(),
-      default_run_config_id: z.string().nullish(),
-      run_configs: z.array(z.object({ id: z.string(), name: z.string(), model: z.string().nullish() })),
-      evals: z.array(z.object({ id: z.string() })),
-    }),
-  ),
-});
-
-/** Only a task on the practice classifier, so that a simulation never spends real money. */
-function* findSubject(): Script<Subject & { task_id: string; name: string }> {
-  const hello =
-    "I'm a simulation: I follow fixed rules, but the tools, jobs and scores are real. First I'll look at the project.";
-  const { tasks } = yield* call("get_overview", {}, Overview, hello);
-  for (const { id: task_id, default_run_config_id, run_configs, evals } of tasks.toReversed()) {
-    const baseline = run_configs.find(({ id }) => id === default_run_config_id) ?? run_configs[0];
-    const eval_id = evals.at(-1)?.id;
-    if (baseline && eval_id && isPractice(baseline.model)) {
-      return { task_id, eval_id, run_config_id: baseline.id, name: baseline.name };
-    }
-  }
-  throw new GiveUp(
-    `I can only work on a task that has an eval and runs on \`${PRACTICE_CLASSIFIER}\`, and this project has none. Start the offline example from a new conversation, or connect a real model in Settings.`,
-  );
-}
 
 const Digest = z.object({
   scored: z.number(),
@@ -114,7 +86,9 @@ function* chooseFinalist(subject: Subject, candidates: string[]): Script<{ pair:
 const byGain = (a: Pair, b: Pair): number => (b.difference ?? 0) - (a.difference ?? 0);
 const points = (share: number): string => `${share > 0 ? "+" : ""}${(share * 100).toFixed(1)}`;
 
-function verdictOn(onTest: Compared, pair: Pair): string {
+function verdictOn(onTest: Compared): string {
+  const [pair] = onTest.comparisons;
+  if (!pair) return "**No gain is confirmed.** The comparison on test came back empty.";
   const { candidate_name, candidate_id, baseline_id, pairs, difference, ci95, p_value, prompt_token_growth } = pair;
   if (difference === null || p_value === null) return `**No gain is confirmed.** ${pair.note}`;
   const interval = ci95 ? `95% interval ${ci95.map(points).join(" to ")}, ` : "";
@@ -123,50 +97,34 @@ function verdictOn(onTest: Compared, pair: Pair): string {
     `On ${pairs} sealed test items, “${candidate_name}” scores ${scoreOf(onTest, candidate_id)} against ${scoreOf(onTest, baseline_id)}: ` +
     `${points(difference)} points (${interval}${p}). Its prompt is about ${formatCount(prompt_token_growth ?? 0)} tokens longer, and these simulated models cost nothing.`;
   return pair.gain_confirmed
-    ? `**The gain is confirmed.** ${figures}`
+    ? `**The gain is confirmed.** ${figures}\n\nSay “make it the default” if you want to keep it.`
     : `**No gain is confirmed**, whatever val showed, so I'd keep the prompt that you have. ${figures} ${pair.note}`;
 }
 
-/** Returns the verdict, and the run config to propose as the default. */
-function* search(subject: Subject & { name: string }): Script<{ verdict: string; winner?: string }> {
+/** The playbook `optimise-a-prompt`, as rules. */
+export function* optimise(): Script {
+  const subject = yield* findSubject(
+    "I'm a simulation: I follow fixed rules, but the tools, jobs and scores are real. First I'll look at the project.",
+  );
   const { eval_id, run_config_id, name } = subject;
+  yield* attempt("read_playbook", { name: "optimise-a-prompt" });
+  yield* attempt(
+    "enable_auto_mode",
+    { reason: "Improving the prompt takes about ten jobs and three sub-agents. The simulated models cost nothing." },
+    "This takes several jobs, so I'll ask to work without an approval for each.",
+  );
   yield* runEvals(
     ["train", "val"].map((split) => ({ eval_id, run_config_id, split })),
     `I'll score “${name}” on train, to learn from, and on val, to choose by. Test stays sealed until there is one finalist.`,
   );
   const candidates = yield* gatherCandidates(subject);
   const finalist = candidates.length > 0 ? yield* chooseFinalist(subject, candidates) : undefined;
-  if (!finalist)
-    return { verdict: "**No gain was found.** No candidate beat the prompt that you have, so I left test alone." };
+  if (!finalist) return "**No gain was found.** No candidate beat the prompt that you have, so I left test alone.";
 
   const { candidate_id, candidate_name } = finalist.pair;
   yield* runEvals(
     [run_config_id, candidate_id].map((id) => ({ eval_id, run_config_id: id, split: "test" })),
     `“${candidate_name}” leads on val, with ${scoreOf(finalist.onVal, candidate_id)} against ${scoreOf(finalist.onVal, run_config_id)}. I picked it there, so that proves nothing yet. It gets one look at test.`,
   );
-  const onTest = yield* compare(subject, [candidate_id], "test");
-  const [pair] = onTest.comparisons;
-  if (!pair) throw new GiveUp("The comparison on test came back empty.");
-  return { verdict: verdictOn(onTest, pair), winner: pair.gain_confirmed ? candidate_id : undefined };
-}
-
-/** The playbook `optimise-a-prompt`, as rules. */
-export function* optimise(): Script {
-  const subject = yield* findSubject();
-  yield* attempt("read_playbook", { name: "optimise-a-prompt" });
-  const reason = "Improving the prompt takes about ten jobs and three sub-agents. This simulation costs nothing.";
-  yield* attempt(
-    "enable_auto_mode",
-    { reason },
-    "This takes several jobs, so I'll ask to work without an approval for each.",
-  );
-  const { verdict, winner } = yield* search(subject);
-  yield* attempt("disable_auto_mode", { reason: "The search is over." });
-  if (!winner) return verdict;
-  const accepted = yield* attempt(
-    "set_default_run_config",
-    { id: subject.task_id, run_config_id: winner },
-    `${verdict}\n\nI propose it as the task's default. That is your decision.`,
-  );
-  return `${accepted ? "It is now the default." : "The default stays as it was."} To try this on your own prompt and data, connect a real model in Settings.`;
+  return verdictOn(yield* compare(subject, [candidate_id], "test"));
 }

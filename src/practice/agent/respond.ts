@@ -1,26 +1,34 @@
-import type { Message, Part } from "../../core/models/messages.ts";
-import { optimise } from "./optimise.ts";
+import { plural } from "../../core/format.ts";
+import { newId } from "../../core/ids.ts";
+import type { Message, Part, ToolCallPart } from "../../core/models/messages.ts";
+import { asideIn, asksToStop, isRecap, requestIn, scriptFor, UNFINISHED } from "./requests.ts";
 import { GiveUp, type Round, type Script, type Step } from "./script.ts";
-import { assignmentIn, writeCandidate } from "./write-candidate.ts";
 
 const CANNOT =
   "I'm a simulation, and I can't do that. All I know is how to improve a prompt that runs on the practice classifier: ask me to “improve the prompt”. For anything else, connect a real model in Settings.";
 const CANNOT_NOW = "I'm a simulation and can't act on that message, so I'll carry on.";
-const STOPPED = "I've stopped. Say “improve the prompt” to start again; results so far are kept.";
-const NOTHING_TO_DO = "I have nothing more to do.";
+const RESTING = "I'll leave it there. Results so far are kept, and “improve the prompt” starts me again.";
 
-const IMPROVE = /\b(improve|optimi[sz]e)\b|^\W*(please )?(continue|go on|carry on|try again|again)\b/i;
-const STOP = /^\W*(please )?(stop|cancel|don['’]?t|do not)\b/i;
-/** What the engine adds to a conversation is in a frame, and what a person types is not. */
-const FRAMED = /<(\w+)[^>]*>.*?<\/\1>/gs;
+/** Begins the ids of a script's first calls. What comes before them may be left over from before a summary. */
+const FIRST = "first";
 
-const typedIn = (message: Message): string => (message.role === "user" ? message.text.replace(FRAMED, "").trim() : "");
+interface Request {
+  messages: Message[];
+  tools?: Array<{ name: string }>;
+  toolChoice?: "auto" | "none";
+}
+
 const words = (say: string): Step => ({ say, calls: [] });
 
-function scriptFor(message: Message): Script | undefined {
-  const assignment = message.role === "user" ? assignmentIn(message.text) : undefined;
-  if (assignment) return writeCandidate(assignment);
-  return IMPROVE.test(typedIn(message)) && !STOP.test(typedIn(message)) ? optimise() : undefined;
+const callsIn = (message: Message): ToolCallPart[] =>
+  message.role === "assistant" ? message.parts.filter((part) => part.type === "tool_call") : [];
+
+/** The latest request and what has followed it, unless it has had its last reply. */
+function openWork(messages: Message[]) {
+  const asking = messages.findLast(requestIn);
+  const since = messages.slice(asking ? messages.lastIndexOf(asking) + 1 : 0);
+  const isOver = since.some((message) => message.role === "assistant" && callsIn(message).length === 0);
+  return asking && !isOver ? { asking, request: requestIn(asking), rounds: roundsIn(since) } : undefined;
 }
 
 function roundsIn(messages: Message[]): Round[] {
@@ -29,7 +37,7 @@ function roundsIn(messages: Message[]): Round[] {
     const last = rounds.at(-1);
     if (message.role === "tool") last?.results.push({ text: message.text, failed: message.is_error ?? false });
     else if (message.role !== "assistant") last?.delivered.push(message.text);
-    else if (message.parts.some(({ type }) => type === "tool_call")) {
+    else if (last || callsIn(message)[0]?.id.startsWith(FIRST)) {
       rounds.push({ results: [], delivered: [...(last?.delivered ?? [])] });
     }
   }
@@ -47,38 +55,33 @@ function replay(script: Script, rounds: Round[]): Step {
   }
 }
 
-function nextStep(messages: Message[]): Step {
-  const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
-  const start = messages.findLastIndex(scriptFor);
-  const typed = messages
-    .slice(Math.max(lastReply, start) + 1)
-    .map(typedIn)
-    .findLast(Boolean);
-  if (typed && STOP.test(typed)) return words(STOPPED);
-
-  const since = messages.slice(start + 1);
-  const isOver = since.some(
-    (message) => message.role === "assistant" && message.parts.every(({ type }) => type === "text"),
-  );
-  const script = isOver ? undefined : messages[start] && scriptFor(messages[start]);
-  if (!script) return words(typed ? CANNOT : NOTHING_TO_DO);
-  const step = replay(script, roundsIn(since));
-  return typed ? { ...step, say: `${CANNOT_NOW}\n\n${step.say}`.trim() } : step;
+function nextStep(messages: Message[]): Step & { isFirst?: boolean } {
+  const work = openWork(messages);
+  const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  const asides = unanswered.map(asideIn).filter(Boolean);
+  if (!work || [work.request, ...asides].some(asksToStop)) return words(RESTING);
+  const script = scriptFor(work.request);
+  if (!script) return words(CANNOT);
+  const { say, calls } = replay(script, work.rounds);
+  return { say: asides.length > 0 ? `${CANNOT_NOW}\n\n${say}`.trim() : say, calls, isFirst: work.rounds.length === 0 };
 }
 
-interface Request {
-  messages: Message[];
-  tools?: Array<{ name: string }>;
+/** A script can't go on from a summary, so it starts again and finds its results stored. It does that only once. */
+function summaryOf(messages: Message[]): string {
+  const work = openWork(messages);
+  const made = `I am a simulation, and made ${plural(messages.flatMap(callsIn).length, "tool call")}, whose results are stored.`;
+  return work && !isRecap(work.asking) ? `${made}\n${UNFINISHED}${work.request.replaceAll("\n", " ")}` : made;
 }
 
 /** The practice assistant's reply, from nothing but the request. */
-export function respond({ messages, tools = [] }: Request): Part[] {
-  const { say, calls } = nextStep(messages);
-  const asked = calls.map(({ name, input }, index): Part => {
+export function respond({ messages, tools = [], toolChoice }: Request): Part[] {
+  if (toolChoice === "none") return [{ type: "text", text: summaryOf(messages) }];
+  const { say, calls, isFirst } = tools.length > 0 ? nextStep(messages) : { ...words(CANNOT), isFirst: false };
+  const asked = calls.map(({ name, input }): Part => {
     const isDirect = tools.some((tool) => tool.name === name);
     return {
       type: "tool_call",
-      id: `call_${messages.length}_${index}`,
+      id: newId(isFirst ? FIRST : "call"),
       name: isDirect ? name : "call_operation",
       arguments: JSON.stringify(isDirect ? input : { name, input }),
     };

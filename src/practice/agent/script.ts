@@ -27,10 +27,9 @@ export interface Round {
 /** Ends a script, with its last words. */
 export class GiveUp extends Error {}
 
-/** A clipped result has a note on the line after its JSON. */
 function outputIn(text: string): unknown {
   try {
-    return JSON.parse(text.split("\n", 1)[0] ?? "");
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
@@ -57,8 +56,7 @@ export function* call<Output>(name: string, input: object, output: z.ZodType<Out
   return result;
 }
 
-/** For a call that may be refused. Returns whether it went through. */
-export function* attempt(name: string, input: object, say = ""): Script<boolean> {
-  const { results } = yield { say, calls: [{ name, input }] };
-  return results.every(({ failed }) => !failed);
+/** For a call that the work can do without. */
+export function* attempt(name: string, input: object, say = ""): Script<void> {
+  yield { say, calls: [{ name, input }] };
 }

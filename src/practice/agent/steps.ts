@@ -73,8 +73,8 @@ export interface Failure {
   expected: string;
 }
 
-const FAILURES_A_PAGE = 25;
-const MOST_PAGES = 8;
+const FAILURES_A_PAGE = 50;
+const MOST_PAGES = 6;
 
 const FailurePage = z.object({
   items: z.array(z.object({ input: z.string(), expected: z.string().nullish() })),

@@ -18,6 +18,17 @@ import { api } from "./client.ts";
 export { skipToken };
 
 const READ_TIMEOUT_MS = 10_000;
+const SCAN_TIMEOUT_MS = 120_000;
+/** These read every item of a task, which takes a while where there are very many. */
+const SCANS: OperationName[] = [
+  "get_leaderboard",
+  "get_results",
+  "list_item_results",
+  "get_failure_digest",
+  "list_wins_and_losses",
+  "get_job_result",
+  "estimate_eval",
+];
 const REFRESH_GAP_MS = 750;
 const LARGEST_PAGE = 500;
 
@@ -35,12 +46,14 @@ export async function read<N extends OperationName>(
   input: InputOf<N>,
   signal: AbortSignal,
 ): Promise<OutputOf<N>> {
-  const timeout = AbortSignal.timeout(READ_TIMEOUT_MS);
+  const patience = SCANS.includes(name) ? SCAN_TIMEOUT_MS : READ_TIMEOUT_MS;
+  const timeout = AbortSignal.timeout(patience);
   try {
     return await api.call(name, input, { signal: AbortSignal.any([signal, timeout]) });
   } catch (error) {
     if (!signal.aborted) console.warn(`Reading ${name} failed`, error);
-    if (timeout.aborted) throw new ApiError(0, "timeout", "The server did not answer within 10 seconds.");
+    if (timeout.aborted)
+      throw new ApiError(0, "timeout", `The server did not answer within ${patience / 1000} seconds.`);
     throw error;
   }
 }

@@ -1,3 +1,13 @@
+/** The tabs of an eval's page. The leaderboard is the one without a name. */
+export type EvalView = "" | "items" | "breakdown" | "comparisons" | "judges";
+
+export type Params = Record<string, string | number | null | undefined>;
+
+function queryOf(params: Params): string {
+  const given = Object.entries(params).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
+}
+
 /** The address of every page. People bookmark these, and the assistant writes them in its answers. */
 export const paths = {
   assistant: () => "/",
@@ -11,7 +21,8 @@ export const paths = {
   runConfigs: (taskId: string) => `/tasks/${taskId}/run-configs`,
   runConfig: (taskId: string, id: string) => `/tasks/${taskId}/run-configs/${id}`,
   evals: (taskId: string) => `/tasks/${taskId}/evals`,
-  eval: (taskId: string, id: string) => `/tasks/${taskId}/evals/${id}`,
+  eval: (taskId: string, id: string, view: EvalView = "", params: Params = {}) =>
+    `/tasks/${taskId}/evals/${id}${view && `/${view}`}${queryOf(params)}`,
   jobs: () => "/jobs",
   job: (id: string) => `/jobs/${id}`,
   settings: (section?: string) => (section ? `/settings/${section}` : "/settings"),

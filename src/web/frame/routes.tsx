@@ -17,6 +17,7 @@ const RunConfigsPage = lazy(async () => ({
   default: (await import("../prompts/run-configs-page.tsx")).RunConfigsPage,
 }));
 const EvalsPage = lazy(async () => ({ default: (await import("../evals/evals-page.tsx")).EvalsPage }));
+const EvalPage = lazy(async () => ({ default: (await import("../evals/eval-page.tsx")).EvalPage }));
 const JobsPage = lazy(async () => ({ default: (await import("../jobs/jobs-page.tsx")).JobsPage }));
 const JobPage = lazy(async () => ({ default: (await import("../jobs/job-page.tsx")).JobPage }));
 const SettingsPage = lazy(async () => ({ default: (await import("../settings/settings-page.tsx")).SettingsPage }));
@@ -51,8 +52,9 @@ function TaskRoutes({ taskId }: { taskId: string }): ReactNode {
       <Route path="/tasks/:taskId/run-configs/:id?">
         {({ id }) => <RunConfigsPage task={task} runConfigId={id} />}
       </Route>
-      <Route<{ id?: string; view?: string }> path="/tasks/:taskId/evals/:id?/:view?">
-        {({ id, view }) => <EvalsPage task={task} evalId={id} view={view} />}
+      <Route path="/tasks/:taskId/evals">{() => <EvalsPage task={task} />}</Route>
+      <Route<{ id: string; view?: string }> path="/tasks/:taskId/evals/:id/:view?">
+        {({ id, view }) => <EvalPage key={id} task={task} evalId={id} view={view} />}
       </Route>
       <Route component={NotFound} />
     </Switch>

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
-import { Link, Redirect } from "wouter";
+import { Redirect } from "wouter";
 import { paths } from "../frame/paths.ts";
 import { Page } from "../ui/page.tsx";
+import { Tabs } from "../ui/tabs.tsx";
 import { AssistantSection } from "./assistant-section.tsx";
 import { LimitsSection } from "./limits-section.tsx";
 import { PricesSection } from "./prices-section.tsx";
@@ -23,18 +24,11 @@ export function SettingsPage({ section = "providers" }: { section?: string }): R
   if (!current) return <Redirect to={paths.settings()} replace />;
   return (
     <Page title="Settings" layout="narrow">
-      <nav aria-label="Settings" className="-mb-2 flex flex-wrap gap-x-5 border-b border-line">
-        {SECTIONS.map(({ name, title }) => (
-          <Link
-            key={name}
-            href={paths.settings(name)}
-            aria-current={name === section ? "page" : undefined}
-            className="-mb-px border-b-2 border-transparent py-2 font-medium text-muted hover:text-base-content aria-[current]:border-primary aria-[current]:text-base-content"
-          >
-            {title}
-          </Link>
-        ))}
-      </nav>
+      <Tabs
+        label="Settings"
+        className="-mb-2"
+        tabs={SECTIONS.map(({ name, title }) => ({ title, href: paths.settings(name), current: name === section }))}
+      />
       <current.Content />
     </Page>
   );

@@ -40,9 +40,10 @@ export function Dialog({
     if (!dialog) return;
     dialog.showModal();
     const first = (selector: string) => dialog.querySelector<HTMLElement>(selector);
-    (first("[data-autofocus]") ?? first(FIRST_FIELD) ?? dialog).focus();
+    // A drawer is for reading, so its fields don't draw the focus.
+    (first("[data-autofocus]") ?? (size === "drawer" ? null : first(FIRST_FIELD)) ?? dialog).focus();
     return () => dialog.close();
-  }, []);
+  }, [size]);
 
   return (
     <dialog

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Tone } from "./badge.tsx";
 
-const INKS: Record<Tone, string> = {
+export const INKS: Record<Tone, string> = {
   neutral: "text-muted",
   accent: "text-primary",
   success: "text-success",

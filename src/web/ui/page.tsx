@@ -37,13 +37,25 @@ export function Page({ title, parent, note, actions, layout = "wide", children }
       {layout === "fill" ? (
         <div className="@container flex min-h-0 flex-1 flex-col">{children}</div>
       ) : (
-        <div className="@container relative min-h-0 flex-1 overflow-y-auto">
-          <div className={`mx-auto flex flex-col gap-8 p-6 ${layout === "narrow" ? "max-w-3xl" : "max-w-7xl"}`}>
-            {children}
-          </div>
-        </div>
+        <Scroller className={`mx-auto ${layout === "narrow" ? "max-w-3xl" : "max-w-7xl"}`}>{children}</Scroller>
       )}
     </>
+  );
+}
+
+interface ScrollerProps {
+  className?: string;
+  /** What it shows is about to be replaced. */
+  busy?: boolean;
+  children: ReactNode;
+}
+
+/** A padded column that takes the rest of the page's height, and scrolls. */
+export function Scroller({ className = "", busy, children }: ScrollerProps): ReactNode {
+  return (
+    <div aria-busy={busy} className="@container relative min-h-0 flex-1 overflow-y-auto aria-busy:opacity-60">
+      <div className={`flex flex-col gap-8 p-6 ${className}`}>{children}</div>
+    </div>
   );
 }
 

@@ -14,10 +14,12 @@ interface TableProps<Row> {
   columns: Array<Column<Row>>;
   rows: Row[];
   rowKey(row: Row): string;
+  /** The row that is marked as the chosen one. */
+  currentKey?: string;
 }
 
 /** Columns without a width share what is left, so the table never grows wider than its place. */
-export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): ReactNode {
+export function Table<Row>({ label, columns, rows, rowKey, currentKey }: TableProps<Row>): ReactNode {
   return (
     <div className="panel overflow-hidden">
       <table aria-label={label} className="table table-fixed">
@@ -32,7 +34,11 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): R
         </thead>
         <tbody>
           {rows.map((row) => (
-            <tr key={rowKey(row)} className="group hover:bg-base-200">
+            <tr
+              key={rowKey(row)}
+              aria-current={rowKey(row) === currentKey || undefined}
+              className="group relative hover:bg-base-200 aria-[current]:bg-primary/5"
+            >
               {columns.map(({ header, className, cell }) => (
                 <td key={header} className={className}>
                   {cell(row)}
@@ -43,5 +49,18 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): R
         </tbody>
       </table>
     </div>
+  );
+}
+
+/** A row's name, as a button that reaches over the whole row. */
+export function RowButton({ onClick, children }: { onClick(): void; children: ReactNode }): ReactNode {
+  return (
+    <button
+      type="button"
+      className="min-w-0 truncate text-left font-medium group-hover:text-primary after:absolute after:inset-0"
+      onClick={onClick}
+    >
+      {children}
+    </button>
   );
 }

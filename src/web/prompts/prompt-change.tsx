@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { humanize } from "../../../core/format.ts";
-import { skipToken, useApi } from "../../api/queries.ts";
-import { Facts } from "../../ui/page.tsx";
-import { ErrorNotice } from "../../ui/states.tsx";
-import { WordDiff } from "../../ui/word-diff.tsx";
+import { humanize } from "../../core/format.ts";
+import { skipToken, useApi } from "../api/queries.ts";
+import { Facts } from "../ui/page.tsx";
+import { ErrorNotice } from "../ui/states.tsx";
+import { WordDiff } from "../ui/word-diff.tsx";
 
 const FIXED = { staleTime: Infinity };
 

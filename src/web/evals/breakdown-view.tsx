@@ -1,0 +1,129 @@
+import { Tags } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { formatInterval, formatMean } from "../../core/evals/figures.ts";
+import type { Group, Results } from "../../core/evals/results.ts";
+import { SCORE_RANGES } from "../../core/evals/scores.ts";
+import { formatCount, humanize, plural } from "../../core/format.ts";
+import { useApi } from "../api/queries.ts";
+import { paths } from "../frame/paths.ts";
+import { Segmented } from "../ui/fields.tsx";
+import { IntervalBar } from "../ui/interval-bar.tsx";
+import { useQueryParams } from "../ui/query-params.ts";
+import { EmptyState, Loaded } from "../ui/states.tsx";
+import { excerptLine } from "./excerpt.ts";
+import { ColumnsButton, useColumns } from "./grid/columns.tsx";
+import { type Reading, sharedParams } from "./reading.ts";
+
+type By = "label" | "tag";
+
+const WAYS = [
+  { value: "label", label: "By label" },
+  { value: "tag", label: "By tag" },
+] as const;
+
+const NOTHING: Record<By, string> = {
+  label: "A label is a short expected output, such as a category. These items have none.",
+  tag: "Tag items in the dataset to see how each kind of item fares.",
+};
+
+const NAME_WIDTH = 280;
+const COLUMN_WIDTH = 170;
+
+export function BreakdownView({ reading }: { reading: Reading }): ReactNode {
+  const [params, setParams] = useQueryParams();
+  const usual = reading.task.dataset.with_expected > 0 ? "label" : "tag";
+  const by = WAYS.find(({ value }) => value === params.get("by"))?.value ?? usual;
+  const query = useApi("get_results", { ...reading.address, run_config_ids: useColumns(reading), by });
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-2 px-6 py-2.5">
+        <Segmented label="Group" value={by} options={WAYS} onChange={(value) => setParams({ by: value })} />
+        <p className="text-muted">The first column's weakest group comes first.</p>
+        <ColumnsButton reading={reading} />
+      </div>
+      <Loaded query={query}>{(results) => <Breakdown results={results} by={by} />}</Loaded>
+    </>
+  );
+}
+
+function Breakdown({ results: { task_id, eval_id, score, results }, by }: { results: Results; by: By }): ReactNode {
+  const [params] = useQueryParams();
+  const { groups = [], more_groups = 0 } = results[0] ?? {};
+  if (groups.length === 0) {
+    return (
+      <EmptyState icon={Tags} title={`No ${by}s to group by`}>
+        {NOTHING[by]}
+      </EmptyState>
+    );
+  }
+  const [min, max] = SCORE_RANGES[score.type];
+  const estimate = (group: Group | undefined): ReactNode => (
+    <div className="flex items-center gap-3">
+      <span className="w-12 shrink-0 text-right font-medium">{formatMean(score, group?.mean ?? null)}</span>
+      {group && group.mean !== null && (
+        <IntervalBar
+          label={`95% interval ${formatInterval(score, group.ci95)}`}
+          className="min-w-0 flex-1"
+          value={group.mean}
+          interval={group.ci95}
+          min={min}
+          max={max}
+        />
+      )}
+      {group && group.errors > 0 && <span className="text-xs text-warning">{plural(group.errors, "error")}</span>}
+    </div>
+  );
+  const itemsOf = (name: string): string =>
+    paths.eval(task_id, eval_id, "items", {
+      ...sharedParams(params),
+      columns: params.get("columns"),
+      [by === "tag" ? "tag" : "search"]: name,
+    });
+
+  return (
+    <div data-scrolls-sideways className="min-h-0 flex-1 overflow-auto border-t border-line">
+      <table
+        aria-label={`Scores by ${by}`}
+        style={{ minWidth: NAME_WIDTH + COLUMN_WIDTH * results.length }}
+        className="table table-fixed rounded-none tabular-nums"
+      >
+        <thead className="sticky top-0 z-1 bg-base-200">
+          <tr>
+            <th scope="col" className="w-52 pl-6 @4xl:w-64">
+              {humanize(by)}
+            </th>
+            <th scope="col" className="w-18 text-right">
+              Items
+            </th>
+            {results.map(({ run_config_id, run_config_name }) => (
+              <th key={run_config_id} scope="col" title={run_config_name} className="truncate pl-6 last:pr-6">
+                {run_config_name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {groups.map(({ name, total }) => (
+            <tr key={name} className="hover:bg-base-200">
+              <th scope="row" className="truncate pl-6 font-medium">
+                <Link href={itemsOf(name)} className="hover:text-primary">
+                  {excerptLine(name) || "Empty"}
+                </Link>
+              </th>
+              <td className="text-right text-muted">{formatCount(total)}</td>
+              {results.map((result) => (
+                <td key={result.run_config_id} className="pl-6 last:pr-6">
+                  {estimate(result.groups?.find((group) => group.name === name))}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {more_groups > 0 && (
+        <p className="border-t border-line px-6 py-3 text-muted">{plural(more_groups, `smaller ${by}`)} left out.</p>
+      )}
+    </div>
+  );
+}

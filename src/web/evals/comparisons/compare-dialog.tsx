@@ -1,0 +1,91 @@
+import { type ReactNode, useState } from "react";
+import { useApi, useApiMutation } from "../../api/queries.ts";
+import { Checklist } from "../../ui/checklist.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { numberOrUnset, SelectField, TextField } from "../../ui/fields.tsx";
+import { useQueryParams } from "../../ui/query-params.ts";
+import { Notice } from "../../ui/states.tsx";
+import { ALL_ITEMS, baselineOf, type Reading } from "../reading.ts";
+import { asOptions, SPLITS } from "../reading-bar.tsx";
+
+export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(): void }): ReactNode {
+  const { address, judge, score } = reading;
+  const { eval_id, eval_config_id } = address;
+  const [, setParams] = useQueryParams();
+  const [splitName, setSplitName] = useState<(typeof SPLITS)[number]["value"]>(address.split ?? ALL_ITEMS);
+  const [baselineId, setBaselineId] = useState(reading.baselineId);
+  const [picked, setPicked] = useState<string[]>();
+  const [margin, setMargin] = useState("");
+  const compare = useApiMutation("compare_run_configs", {
+    inlineError: true,
+    onSuccess({ id }) {
+      onClose();
+      setParams({ comparison: id });
+    },
+  });
+
+  const split = splitName === ALL_ITEMS ? undefined : splitName;
+  const scored = useApi("get_coverage", { eval_id, eval_config_id }).data?.run_configs ?? [];
+  const runConfigs = scored.filter(({ splits }) => !split || splits.includes(split));
+  const baseline_id = baselineOf({
+    ...reading,
+    runConfigs,
+    baselineId: runConfigs.find(({ id }) => id === baselineId)?.id,
+  });
+  const others = runConfigs.filter(({ id }) => id !== baseline_id);
+  const candidate_ids = (picked ? others.filter(({ id }) => picked.includes(id)) : others.slice(-1)).map(
+    ({ id }) => id,
+  );
+  const inPercent = score.type === "pass_fail";
+
+  function submit(): void {
+    const points = numberOrUnset(margin);
+    const sampling = split === address.split ? {} : { sample: undefined, seed: undefined };
+    compare.mutate({
+      ...address,
+      ...sampling,
+      split,
+      baseline_id,
+      candidate_ids,
+      margin: points && points / (inPercent ? 100 : 1),
+    });
+  }
+
+  return (
+    <FormDialog
+      title="Compare run configs"
+      description={`On “${score.name}”, from the results that ${judge.name} has stored. No model is called.`}
+      submitLabel="Compare"
+      disabled={candidate_ids.length === 0}
+      status={compare}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <SelectField label="Split" value={splitName} options={SPLITS} onChange={setSplitName} />
+      {others.length === 0 ? (
+        <Notice>A comparison needs two run configs with results on these items. Run them first.</Notice>
+      ) : (
+        <>
+          <SelectField
+            label="Baseline"
+            value={baseline_id ?? ""}
+            options={asOptions(runConfigs)}
+            onChange={setBaselineId}
+          />
+          <Checklist label="Candidates" entries={others} chosen={candidate_ids} most={50} onChange={setPicked} />
+          <TextField
+            label={inPercent ? "Margin, in percentage points" : "Margin, in points"}
+            optional
+            hint="A loss this small still counts as being as good. Use it to test a cheaper model."
+            type="number"
+            min={0}
+            max={inPercent ? 100 : 4}
+            step="any"
+            value={margin}
+            onChange={setMargin}
+          />
+        </>
+      )}
+    </FormDialog>
+  );
+}

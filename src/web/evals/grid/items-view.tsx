@@ -1,0 +1,92 @@
+import { SearchX } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import { useApiList, useApiPages } from "../../api/queries.ts";
+import { SearchBox, Segmented, Select } from "../../ui/fields.tsx";
+import { useQueryParams } from "../../ui/query-params.ts";
+import { EmptyState, ErrorNotice, Loaded } from "../../ui/states.tsx";
+import { baselineOf, type Reading } from "../reading.ts";
+import { CellDrawer } from "./cell-drawer.tsx";
+import { ColumnsButton, useColumns } from "./columns.tsx";
+import { ResultsGrid } from "./results-grid.tsx";
+
+const PAGE_SIZE = 50;
+
+const FILTERS = [
+  { value: "", label: "Every item" },
+  { value: "failures", label: "Failures" },
+  { value: "errors", label: "Errors" },
+  { value: "differs", label: "Differs" },
+] as const;
+
+export function ItemsView({ reading }: { reading: Reading }): ReactNode {
+  const [params, setParams] = useQueryParams();
+  const tags = useApiList("list_tags", { task_id: reading.task.id }).data ?? [];
+  const only = FILTERS.find(({ value }) => value === params.get("only"))?.value || undefined;
+  const [search, tag] = [params.get("search") || undefined, params.get("tag") || undefined];
+  const columnIds = useColumns(reading);
+  const request = { ...reading.address, run_config_ids: columnIds, only, search, tag, limit: PAGE_SIZE };
+  const pages = useApiPages("list_item_results", request, { keepPrevious: true });
+  const rows = useMemo(() => pages.data?.flatMap(({ items }) => items) ?? [], [pages.data]);
+  const columns = pages.data?.[0]?.run_configs ?? [];
+  const itemId = params.get("item");
+  const { hasNextPage, isFetching, isError, isPlaceholderData: stale } = pages;
+
+  return (
+    <>
+      <search className="flex flex-wrap gap-2 px-6 py-2.5">
+        <SearchBox
+          label="Search results"
+          className="w-40 max-w-72 flex-1"
+          value={search ?? ""}
+          onChange={(typed) => setParams({ search: typed })}
+        />
+        <Segmented label="Show" value={only ?? ""} options={FILTERS} onChange={(value) => setParams({ only: value })} />
+        {tags.length > 0 && (
+          <Select
+            aria-label="Tag"
+            className="w-36 truncate"
+            value={tag ?? ""}
+            options={[{ value: "", label: "Any tag" }, ...tags.map(({ tag }) => ({ value: tag, label: tag }))]}
+            onChange={(value) => setParams({ tag: value })}
+          />
+        )}
+        <ColumnsButton reading={reading} />
+      </search>
+      <Loaded query={pages}>
+        {() =>
+          rows.length === 0 ? (
+            <EmptyState icon={SearchX} title="No item matches">
+              {only === "errors" && !search && !tag
+                ? "Nothing here has an error."
+                : "Try other words, or fewer filters."}
+            </EmptyState>
+          ) : (
+            <ResultsGrid
+              place={JSON.stringify(request)}
+              score={reading.score}
+              baselineId={reading.runConfigs.length > 1 ? baselineOf(reading) : undefined}
+              columns={columns}
+              rows={rows}
+              complete={!hasNextPage}
+              stale={stale}
+              onNearEnd={hasNextPage && !isFetching && !isError ? pages.fetchNextPage : undefined}
+              onOpen={(item, column) => setParams({ item, column })}
+            />
+          )
+        }
+      </Loaded>
+      {pages.data && <ErrorNotice error={pages.error} className="mx-6 my-2" />}
+      {itemId && pages.data && (
+        <CellDrawer
+          reading={reading}
+          itemId={itemId}
+          columns={columns}
+          rows={rows}
+          columnId={params.get("column")}
+          onMove={(item, column) => setParams({ item, column })}
+          onClose={() => setParams({ item: "", column: "" })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import { type ReactNode, useState } from "react";
+import type { Score } from "../../../core/evals/scores.ts";
+import type { Rating } from "../../../core/workspace/items.ts";
+import { useApi, useApiMutation } from "../../api/queries.ts";
+import { RatingButtons } from "../../examples/rating.tsx";
+import { Button } from "../../ui/button.tsx";
+import { TextField } from "../../ui/fields.tsx";
+import { ErrorNotice } from "../../ui/states.tsx";
+
+interface RatingFormProps {
+  itemId: string;
+  output: string;
+  scores: Score[];
+}
+
+/** A person's own scores for one output, which judges are calibrated against. Each press is saved at once. */
+export function RatingForm(props: RatingFormProps): ReactNode {
+  const { data: item, error } = useApi("get_item", { id: props.itemId });
+  if (!item) return <ErrorNotice error={error} />;
+  return <Form {...props} stored={item.ratings.find(({ output }) => output === props.output)} />;
+}
+
+function Form({ itemId, output, scores, stored }: RatingFormProps & { stored: Rating | undefined }): ReactNode {
+  const [given, setGiven] = useState(stored?.scores ?? {});
+  const [note, setNote] = useState(stored?.note ?? "");
+  const rate = useApiMutation("rate_output", { inlineError: true });
+  const rated = Object.keys(given).length > 0;
+  const unsavedNote = note !== (rate.variables?.note ?? stored?.note ?? "");
+
+  function save(values: Rating["scores"]): void {
+    setGiven(values);
+    rate.mutate({ item_id: itemId, output, scores: values, note });
+  }
+
+  return (
+    <form
+      aria-label="Your rating"
+      className="panel flex flex-col gap-3 p-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (rated) save(given);
+      }}
+    >
+      <div className="flex justify-between gap-2">
+        <h3 className="font-medium">Your rating</h3>
+        <p role="status" className="text-muted">
+          {rate.isPending ? "Saving…" : stored && !unsavedNote && !rate.error && "Saved"}
+        </p>
+      </div>
+      {scores.map((score) => (
+        <div key={score.key} className="flex flex-wrap items-center justify-between gap-2">
+          <span className="wrap-anywhere">{score.name}</span>
+          <RatingButtons
+            score={score}
+            value={given[score.key]}
+            onRate={(value) => save({ ...given, [score.key]: value })}
+          />
+        </div>
+      ))}
+      <div className="flex items-end gap-2">
+        <TextField
+          label="Reason"
+          optional
+          className="flex-1"
+          maxLength={10_000}
+          value={note}
+          onChange={setNote}
+          onBlur={() => rated && unsavedNote && save(given)}
+        />
+        {rate.error && <Button type="submit">Save again</Button>}
+      </div>
+      <ErrorNotice error={rate.error} />
+    </form>
+  );
+}

@@ -1,0 +1,44 @@
+import { type ReactNode, useState } from "react";
+import type { EvalConfig } from "../../../core/evals/evals.ts";
+import { skipToken, useApi, useApiMutation } from "../../api/queries.ts";
+import { Checklist } from "../../ui/checklist.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { budgetOf, NO_CEILINGS, SpendPanel } from "../run/spend-panel.tsx";
+import { canRun } from "./kinds.ts";
+
+interface CalibrateDialogProps {
+  evalId: string;
+  judges: EvalConfig[];
+  onClose(): void;
+}
+
+export function CalibrateDialog({ evalId, judges, onClose }: CalibrateDialogProps): ReactNode {
+  const runnable = judges.filter(canRun);
+  const [chosen, setChosen] = useState(runnable.map(({ id }) => id));
+  const [ceilings, setCeilings] = useState(NO_CEILINGS);
+  const request = { eval_id: evalId, eval_config_ids: chosen };
+  const proposal = useApi("estimate_calibration", chosen.length > 0 ? request : skipToken);
+  const start = useApiMutation("calibrate_judges", { inlineError: true, onSuccess: onClose });
+  const spend = proposal.data?.spend;
+  const estimate = proposal.data && {
+    usd: spend ? spend.estimated_usd : 0,
+    tokens: spend?.estimated_tokens ?? 0,
+    budget: spend?.budget ?? null,
+  };
+  return (
+    <FormDialog
+      title="Calibrate judges"
+      description="Each scores the outputs that people have rated, and is ranked by how well it agrees."
+      submitLabel="Calibrate"
+      disabled={!estimate}
+      status={start}
+      onSubmit={() => start.mutate({ ...request, budget: budgetOf(ceilings, estimate) })}
+      onClose={onClose}
+    >
+      <Checklist label="Judges" entries={runnable} chosen={chosen} onChange={setChosen} />
+      {chosen.length > 0 && (
+        <SpendPanel estimate={estimate} error={proposal.error} ceilings={ceilings} onChange={setCeilings} />
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,125 @@
+import { scaleLinear } from "d3-scale";
+import type { ReactNode } from "react";
+import { formatInterval, formatMean, spanOf } from "../../../core/evals/figures.ts";
+import { SCORE_RANGES, type Score } from "../../../core/evals/scores.ts";
+import { formatPercent } from "../../../core/format.ts";
+import { INKS } from "../../ui/interval-bar.tsx";
+import { Section } from "../../ui/page.tsx";
+import { useQueryParams } from "../../ui/query-params.ts";
+import { Tooltip } from "../../ui/tooltip.tsx";
+import { toneOf } from "../verdict.tsx";
+import type { Contender } from "./entrants.ts";
+
+export interface Point {
+  contender: Contender;
+  mean: number;
+  /** Across the chart, from 0 to 100. */
+  x: number;
+  /** What `x` stands for, in words. */
+  note: string;
+  named: boolean;
+}
+
+interface ChartProps {
+  title: string;
+  description: string;
+  score: Score;
+  points: Point[];
+  links: Array<[Point, Point]>;
+  ticks: Array<{ x: number; label: string }>;
+  axis: string;
+}
+
+/** The points keep clear of the chart's sides. */
+export const ACROSS = [4, 96];
+
+/** Run configs by their score, each on its interval. It is laid out in percent, and so fits any width unmeasured. */
+export function Chart({ title, description, score, points, links, ticks, axis }: ChartProps): ReactNode {
+  const [, setParams] = useQueryParams();
+  const { min, max } = spanOf(points.map(({ contender }) => contender));
+  const scale = scaleLinear(min < max ? [min, max] : SCORE_RANGES[score.type], [100, 0]).nice(4);
+  const y = (value: number): string => `${scale(value)}%`;
+  const baseline = points.find(({ contender }) => !contender.paired);
+  const level = (value: number): string =>
+    score.type === "pass_fail" ? formatPercent(value).replace(".0", "") : String(value).replace("-", "−");
+
+  return (
+    <Section title={title} description={description}>
+      <figure aria-label={title} className="panel mt-auto pt-6 pr-5 pb-2 pl-14 text-xs text-muted tabular-nums">
+        <div className="relative h-52">
+          <svg aria-hidden className="absolute size-full overflow-visible fill-current">
+            {scale.ticks(4).map((tick) => (
+              <g key={tick}>
+                <line x2="100%" y1={y(tick)} y2={y(tick)} className="stroke-line" />
+                <text x={-8} y={y(tick)} textAnchor="end" dominantBaseline="middle">
+                  {level(tick)}
+                </text>
+              </g>
+            ))}
+            {ticks.map(({ x, label }) => (
+              <text key={x} x={`${x}%`} y="100%" dy={18} textAnchor="middle">
+                {label}
+              </text>
+            ))}
+            {baseline && (
+              <line
+                x2="100%"
+                y1={y(baseline.mean)}
+                y2={y(baseline.mean)}
+                strokeDasharray="3 3"
+                className="stroke-muted"
+              />
+            )}
+            {points.map(({ contender: { run_config_id, ci95, paired }, x }) => (
+              <line
+                key={run_config_id}
+                x1={`${x}%`}
+                x2={`${x}%`}
+                y1={ci95 ? y(ci95[0]) : 0}
+                y2={ci95 ? y(ci95[1]) : 0}
+                strokeWidth={4}
+                strokeLinecap="round"
+                className={`stroke-current opacity-20 ${INKS[paired ? toneOf(paired) : "neutral"]}`}
+              />
+            ))}
+            {links.map(([from, to]) => (
+              <line
+                key={to.contender.run_config_id}
+                x1={`${from.x}%`}
+                y1={y(from.mean)}
+                x2={`${to.x}%`}
+                y2={y(to.mean)}
+                strokeWidth={1.5}
+                className="stroke-primary/50"
+              />
+            ))}
+          </svg>
+          {points.map(
+            ({ contender: { run_config_id, run_config_name, number, ci95, paired }, mean, x, note, named }) => (
+              <Tooltip
+                key={run_config_id}
+                text={`#${number} ${run_config_name}\n${formatMean(score, mean)} (${formatInterval(score, ci95)})\n${note}`}
+              >
+                {/* The table above gives the keyboard the same rows. */}
+                <button
+                  type="button"
+                  tabIndex={-1}
+                  aria-label={`${run_config_name}: ${formatMean(score, mean)}, ${note}`}
+                  style={{ left: `${x}%`, top: y(mean) }}
+                  className={`group absolute grid size-5 -translate-1/2 place-content-center rounded-full ${INKS[paired ? toneOf(paired) : "neutral"]}`}
+                  onClick={() => setParams({ open: run_config_id })}
+                >
+                  <span
+                    className={`size-2.5 rounded-full ring-2 ring-base-100 group-hover:scale-125 ${paired ? "bg-current" : "border-2 border-base-content bg-base-100"}`}
+                  />
+                  {named && <span className="absolute right-4 bottom-3 text-base-content">#{number}</span>}
+                </button>
+              </Tooltip>
+            ),
+          )}
+        </div>
+        <figcaption className="mt-6 text-center">{axis}</figcaption>
+      </figure>
+    </Section>
+  );
+}

@@ -1,0 +1,149 @@
+import { Star } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { PairedComparison } from "../../../core/evals/comparisons.ts";
+import {
+  describeItems,
+  formatChange,
+  formatInterval,
+  formatMean,
+  formatP,
+  formatRecord,
+  signed,
+} from "../../../core/evals/figures.ts";
+import { formatCost, formatCount, formatDuration, humanize, plural } from "../../../core/format.ts";
+import { useApi, useApiMutation } from "../../api/queries.ts";
+import { paths } from "../../frame/paths.ts";
+import PromptChange from "../../prompts/prompt-change.tsx";
+import { QuotesWarning } from "../../prompts/prompt-text.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { Facts } from "../../ui/page.tsx";
+import { useQueryParams } from "../../ui/query-params.ts";
+import { toast } from "../../ui/toast.tsx";
+import { Exhibit } from "../../ui/value.tsx";
+import { ALL_ITEMS } from "../reading.ts";
+import { VerdictBadge } from "../verdict.tsx";
+import type { Board, Entrant } from "./entrants.ts";
+import { Confusions, WinsAndLosses } from "./evidence.tsx";
+
+const TESTS = { mcnemar: "exact McNemar test", paired_t: "paired t test", sign: "sign test" };
+
+interface EntrantDrawerProps {
+  board: Board;
+  entrant: Entrant;
+  onClose(): void;
+}
+
+export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): ReactNode {
+  const { task_id, eval_id, eval_config_id, split, sample, score } = board;
+  const { run_config_id: id, paired } = entrant;
+  const [params] = useQueryParams();
+  const quotes = useApi("get_run_config", { id }).data?.quotes;
+  const defaultId = useApi("get_task", { id: task_id }).data?.default_run_config_id;
+  const setDefault = useApiMutation("set_default_run_config", {
+    onSuccess: () => toast(`“${entrant.run_config_name}” is now the task's default.`),
+  });
+  const address = { eval_id, eval_config_id, split: split ?? undefined, score: score.key };
+  const items = {
+    judge: eval_config_id,
+    score: score.key,
+    split: split ?? ALL_ITEMS,
+    sample,
+    seed: params.get("seed"),
+    baseline: paired?.baseline_id,
+    columns: paired ? `${paired.baseline_id},${id}` : id,
+  };
+  const footer = (
+    <>
+      <Link href={paths.runConfig(task_id, id)} className="btn">
+        Open the run config
+      </Link>
+      <Link
+        href={paths.eval(task_id, eval_id, "items", { ...items, only: paired ? "differs" : "failures" })}
+        className="btn"
+      >
+        {paired ? "See where they differ" : "See its failures"}
+      </Link>
+      {defaultId !== id && (
+        <Button
+          variant={paired?.gain_confirmed ? "primary" : "plain"}
+          icon={Star}
+          busy={setDefault.isPending}
+          onClick={() => setDefault.mutate({ id: task_id, run_config_id: id })}
+        >
+          Make default
+        </Button>
+      )}
+    </>
+  );
+
+  return (
+    <Dialog
+      size="drawer"
+      title={entrant.run_config_name}
+      description={`${describeItems(board)}, judged by ${board.judge_name}`}
+      footer={footer}
+      onClose={onClose}
+    >
+      <div className="flex flex-col gap-5">
+        {paired && <Finding board={board} paired={paired} />}
+        <QuotesWarning taskId={task_id} quotes={quotes} />
+        <Facts facts={factsOf(board, entrant)} />
+        {paired && (
+          <Exhibit title="What changed">
+            <PromptChange from={paired.baseline_id} to={id} />
+          </Exhibit>
+        )}
+        {/* These two read a whole split, and would not match the figures of a sample. */}
+        {sample === null && <Confusions request={{ ...address, run_config_id: id }} />}
+        {sample === null && paired && (
+          <WinsAndLosses
+            request={{ ...address, baseline_id: paired.baseline_id, candidate_id: id }}
+            hrefOf={(item) => paths.eval(task_id, eval_id, "items", { ...items, only: "differs", item, column: id })}
+          />
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Finding({ board: { score, results }, paired }: { board: Board; paired: PairedComparison }): ReactNode {
+  const { difference, ci95, p_value, test, prompt_token_growth: growth } = paired;
+  const baseline = results.find(({ run_config_id }) => run_config_id === paired.baseline_id);
+  const facts = [
+    p_value !== null && `${formatP(p_value)}${test ? ` by the ${TESTS[test]}` : ""}`,
+    formatRecord(paired),
+    growth && `prompt ${signed(growth)} tokens`,
+  ];
+  return (
+    <div className="panel flex flex-col gap-1.5 p-4">
+      <p className="flex flex-wrap items-center gap-x-2 tabular-nums">
+        <VerdictBadge paired={paired} />
+        {difference !== null && <span className="text-lg font-semibold">{formatChange(score, difference)} points</span>}
+        <span className="text-muted wrap-anywhere">
+          {ci95 && `(${ci95.map((end) => formatChange(score, end)).join(" to ")}) `}against {baseline?.run_config_name}
+        </span>
+      </p>
+      <p>{paired.note}</p>
+      <p className="text-xs text-muted tabular-nums">{facts.filter(Boolean).join(" · ")}</p>
+    </div>
+  );
+}
+
+function factsOf({ score }: Board, entrant: Entrant): Record<string, ReactNode> {
+  const { mean, ci95, scored, total, errors, cost_usd, judge_cost_usd, input_tokens, output_tokens } = entrant;
+  return {
+    [score.name]: mean === null ? "Not scored" : `${formatMean(score, mean)} (${formatInterval(score, ci95)})`,
+    "Other scores":
+      entrant.other_scores
+        .map(({ key, mean }) => `${humanize(key)} ${mean === null ? "–" : mean.toFixed(2)}`)
+        .join(", ") || null,
+    "Items scored": `${formatCount(scored)} of ${formatCount(total)}${errors > 0 ? `, with ${plural(errors, "error")}` : ""}`,
+    "Cost of outputs": formatCost(cost_usd),
+    "Cost of judging": judge_cost_usd === 0 ? null : formatCost(judge_cost_usd),
+    Tokens:
+      input_tokens + output_tokens > 0 ? `${formatCount(input_tokens)} in, ${formatCount(output_tokens)} out` : null,
+    "Median latency": entrant.latency_ms === null ? null : formatDuration(entrant.latency_ms),
+  };
+}

@@ -1,0 +1,98 @@
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import type { Leaderboard } from "../../../core/evals/comparisons.ts";
+import { plural } from "../../../core/format.ts";
+import { useApi, useApiList } from "../../api/queries.ts";
+import { paths } from "../../frame/paths.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Scroller } from "../../ui/page.tsx";
+import { useQueryParams } from "../../ui/query-params.ts";
+import { Loaded } from "../../ui/states.tsx";
+import { type Reading, sharedParams } from "../reading.ts";
+import { CostChart } from "./cost-chart.tsx";
+import { entrantsOf } from "./entrants.ts";
+import { LineageChart } from "./lineage-chart.tsx";
+import { Standings } from "./standings.tsx";
+
+const FIRST_ROWS = 8;
+
+export function LeaderboardView({ reading }: { reading: Reading }): ReactNode {
+  const query = useApi(
+    "get_leaderboard",
+    { ...reading.address, baseline_id: reading.baselineId },
+    { keepPrevious: true },
+  );
+  return (
+    <Loaded query={query}>
+      {(board) => (
+        <Scroller busy={query.isPlaceholderData}>
+          <Ranked board={board} />
+          {board.results.length > 1 && (
+            <div className="grid gap-6 @4xl:grid-cols-2">
+              <LineageChart board={board} contenders={entrantsOf(board)} />
+              <CostChart score={board.score} contenders={entrantsOf(board)} />
+            </div>
+          )}
+        </Scroller>
+      )}
+    </Loaded>
+  );
+}
+
+/** A long table is cut to its best rows and the baseline, so that the charts stay within reach. */
+function Ranked({ board }: { board: Leaderboard }): ReactNode {
+  const [params] = useQueryParams();
+  const [whole, setWhole] = useState(false);
+  const kept = [board.baseline_id, params.get("open")];
+  const results = board.results.filter(
+    ({ run_config_id }, index) => whole || index < FIRST_ROWS || kept.includes(run_config_id),
+  );
+  return (
+    <div className="flex flex-col gap-3">
+      <Caveat board={board} />
+      <Standings board={{ ...board, results }} />
+      {(whole || results.length < board.results.length) && (
+        <Button className="self-center" onClick={() => setWhole(!whole)}>
+          {whole ? "Show fewer" : `Show all ${board.results.length}`}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** What the verdicts in this split are worth. */
+function Caveat({ board }: { board: Leaderboard }): ReactNode {
+  const { task_id, eval_id, split, exploratory, comparisons } = board;
+  const [params] = useQueryParams();
+  const looks = useApiList("list_test_looks", { task_id }).data ?? [];
+  const lookCount = Math.max(0, ...looks.map(({ look }) => look));
+  if (comparisons.length === 0)
+    return <p className="text-muted">Run another run config to compare it with this one.</p>;
+  const corrected =
+    comparisons.length > 1 && `Verdicts are corrected for comparing ${plural(comparisons.length, "candidate")}.`;
+  return (
+    <p className="text-muted">
+      {exploratory && (
+        <>
+          <Badge className="mr-2">Exploratory</Badge>
+          Candidates are picked on {split}, so only test can confirm a gain.{" "}
+        </>
+      )}
+      {split === null &&
+        "These are all the items, with those that prompts were tuned on. Only test can confirm a gain. "}
+      {split === "test" && "Each candidate is paired with the baseline, item by item, on held-out items. "}
+      {corrected}
+      {split === "test" && lookCount > 0 && (
+        <>
+          {" "}
+          Agents have taken {plural(lookCount, "look")} at test, which only{" "}
+          <Link href={paths.eval(task_id, eval_id, "comparisons", sharedParams(params))} className="text-link">
+            their own comparisons
+          </Link>{" "}
+          correct for.
+        </>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,118 @@
+import type { ReactNode } from "react";
+import { formatChange, formatInterval, formatMean, formatP, signed, spanOf } from "../../../core/evals/figures.ts";
+import type { ResultSummary } from "../../../core/evals/results.ts";
+import { formatCost, formatCount, formatDuration, plural } from "../../../core/format.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { IntervalBar } from "../../ui/interval-bar.tsx";
+import { useQueryParams } from "../../ui/query-params.ts";
+import { type Column, RowButton, Table } from "../../ui/table.tsx";
+import { QuotesBadge, toneOf, VerdictBadge } from "../verdict.tsx";
+import { EntrantDrawer } from "./entrant-drawer.tsx";
+import { type Board, costRate, type Entrant, entrantsOf } from "./entrants.ts";
+
+type Result = ResultSummary & { model?: string | null; number?: number };
+
+const FIGURE = "text-right tabular-nums";
+
+/** Each run config's score and its verdict against the baseline. A row opens a drawer with the evidence. */
+export function Standings({ board }: { board: Board<Result> }): ReactNode {
+  const [params, setParams] = useQueryParams();
+  const { score } = board;
+  const entrants = entrantsOf(board);
+  const axis = { ...spanOf(entrants), reference: entrants.find(({ paired }) => !paired)?.mean ?? undefined };
+  const open = entrants.find(({ run_config_id }) => run_config_id === params.get("open"));
+
+  const columns: Array<Column<Entrant<Result>> | false> = [
+    {
+      header: "Run config",
+      cell: ({ run_config_id, run_config_name, number, model, paired }) => (
+        <>
+          <div className="flex flex-wrap items-center gap-x-2">
+            <RowButton onClick={() => setParams({ open: run_config_id })}>{run_config_name}</RowButton>
+            {paired?.quotes_held_out && <QuotesBadge />}
+          </div>
+          {number && <Under>{`#${number} · ${model ?? "Logged outputs"}`}</Under>}
+        </>
+      ),
+    },
+    {
+      header: score.name,
+      className: `w-32 ${FIGURE}`,
+      cell: ({ mean, ci95 }) => (
+        <>
+          <span className="font-semibold">{formatMean(score, mean)}</span>
+          <Under>{formatInterval(score, ci95)}</Under>
+        </>
+      ),
+    },
+    {
+      header: "95% interval",
+      className: "w-1/6 @6xl:w-1/5",
+      cell: ({ mean, ci95, paired }) =>
+        mean !== null && (
+          <IntervalBar
+            {...axis}
+            label={`95% interval ${formatInterval(score, ci95)}`}
+            value={mean}
+            interval={ci95}
+            tone={paired ? toneOf(paired) : "neutral"}
+          />
+        ),
+    },
+    {
+      header: "Against the baseline",
+      className: "w-44 tabular-nums @4xl:w-52",
+      cell: ({ paired }) => {
+        if (!paired) return <Badge className="border border-edge bg-transparent">Baseline</Badge>;
+        const { difference, p_value, prompt_token_growth: growth } = paired;
+        const facts = [p_value !== null && formatP(p_value), growth && `prompt ${signed(growth)} tokens`];
+        return (
+          <>
+            <div className="flex items-center gap-2">
+              <VerdictBadge paired={paired} />
+              {difference !== null && <span className="font-medium">{formatChange(score, difference)}</span>}
+            </div>
+            <Under>{facts.filter(Boolean).join(" · ")}</Under>
+          </>
+        );
+      },
+    },
+    entrants.some(({ cost_usd }) => cost_usd) && {
+      header: "Per 1,000",
+      className: `w-24 ${FIGURE} @max-4xl:hidden`,
+      cell: (entrant) => formatCost(costRate(entrant)),
+    },
+    entrants.some(({ latency_ms }) => latency_ms !== null) && {
+      header: "Latency",
+      className: `w-20 ${FIGURE} @max-5xl:hidden`,
+      cell: ({ latency_ms }) => formatDuration(latency_ms),
+    },
+    {
+      header: "Scored",
+      className: `w-22 ${FIGURE}`,
+      cell: ({ scored, total, errors }) => (
+        <>
+          {formatCount(scored)}
+          {scored + errors < total && <Under>of {formatCount(total)}</Under>}
+          {errors > 0 && <p className="text-xs text-warning">{plural(errors, "error")}</p>}
+        </>
+      ),
+    },
+  ];
+
+  return (
+    <>
+      <Table
+        label="Standings"
+        columns={columns.filter((column) => column !== false)}
+        rows={entrants}
+        rowKey={({ run_config_id }) => run_config_id}
+      />
+      {open && <EntrantDrawer board={board} entrant={open} onClose={() => setParams({ open: "" })} />}
+    </>
+  );
+}
+
+const Under = ({ children }: { children: ReactNode }): ReactNode => (
+  <p className="truncate text-xs text-muted">{children}</p>
+);

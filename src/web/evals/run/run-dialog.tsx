@@ -1,0 +1,166 @@
+import { Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { InputOf } from "../../../core/client.ts";
+import type { EvalConfig } from "../../../core/evals/evals.ts";
+import { plural } from "../../../core/format.ts";
+import type { RunConfig } from "../../../core/workspace/run-configs.ts";
+import { api } from "../../api/client.ts";
+import { useApiList, useWrite } from "../../api/queries.ts";
+import { RunConfigDialog } from "../../prompts/run-config-dialog.tsx";
+import { newestFirst } from "../../prompts/versions.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Checklist } from "../../ui/checklist.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { Checkbox, numberOrUnset, SelectField, TextField } from "../../ui/fields.tsx";
+import { useQueryParams } from "../../ui/query-params.ts";
+import { ErrorNotice, Notice } from "../../ui/states.tsx";
+import { Exhibit, Value } from "../../ui/value.tsx";
+import { canRun } from "../judges/kinds.ts";
+import { ALL_ITEMS, type Reading } from "../reading.ts";
+import { asOptions, SPLITS } from "../reading-bar.tsx";
+import { budgetOf, NO_CEILINGS, SpendPanel } from "./spend-panel.tsx";
+import { useEstimate } from "./use-estimate.ts";
+
+const MOST_RUN_CONFIGS = 50;
+
+/** The jobs outlive their stream of progress, which the tab's own stream makes needless. */
+async function startJobs(request: InputOf<"run_comparison">): Promise<void> {
+  await (await api.open("run_comparison", request)).body?.cancel();
+}
+
+/** A whole number from 1 up. What is still being typed counts as nothing, and the form refuses it. */
+const countIn = (typed: string, most: number): number | undefined =>
+  /^[1-9]\d*$/.test(typed) && Number(typed) <= most ? Number(typed) : undefined;
+
+interface RunDialogProps {
+  reading: Reading;
+  judges: EvalConfig[];
+  onClose(): void;
+}
+
+export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNode {
+  const { task, evaluation, address } = reading;
+  const [, setParams] = useQueryParams();
+  const listing = useApiList("list_run_configs", { task_id: task.id });
+  const configs = newestFirst(listing.data ?? []);
+  const runnable = judges.filter(canRun);
+  const [picked, setPicked] = useState<string[]>();
+  const [judgeId, setJudgeId] = useState(canRun(reading.judge) ? reading.judge.id : runnable.at(-1)?.id);
+  const [split, setSplit] = useState<(typeof SPLITS)[number]["value"]>(address.split ?? ALL_ITEMS);
+  const [numbers, setNumbers] = useState({ sample: `${address.sample ?? ""}`, repeats: "", concurrency: "" });
+  const [fresh, setFresh] = useState(false);
+  const [ceilings, setCeilings] = useState(NO_CEILINGS);
+  const [creating, setCreating] = useState(false);
+
+  const chosen = picked ?? likelyChoice(reading, configs);
+  const scope = {
+    eval_id: evaluation.id,
+    eval_config_id: judgeId,
+    split: split === ALL_ITEMS ? undefined : split,
+    sample: countIn(numbers.sample, 100_000),
+    seed: address.seed,
+    repeats: countIn(numbers.repeats, 100),
+    fresh,
+  };
+  const { estimate, error } = useEstimate(judgeId ? chosen.map((run_config_id) => ({ ...scope, run_config_id })) : []);
+  const start = useWrite(startJobs, {
+    inlineError: true,
+    onSuccess() {
+      onClose();
+      setParams({ judge: judgeId ?? "", split, sample: `${scope.sample ?? ""}` });
+    },
+  });
+  const submit = () =>
+    start.mutate({
+      ...scope,
+      run_config_ids: chosen.toReversed(),
+      concurrency: numberOrUnset(numbers.concurrency),
+      budget: budgetOf(ceilings, estimate),
+    });
+  const number = (name: keyof typeof numbers) => ({
+    type: "number",
+    min: 1,
+    value: numbers[name],
+    onChange: (typed: string) => setNumbers({ ...numbers, [name]: typed }),
+  });
+
+  return (
+    <>
+      <FormDialog
+        title={`Run “${evaluation.name}”`}
+        description="Each run config becomes a job that works in the background."
+        submitLabel={chosen.length > 1 ? `Start ${chosen.length} jobs` : "Start job"}
+        disabled={!estimate}
+        status={start}
+        onSubmit={submit}
+        onClose={onClose}
+      >
+        <Checklist
+          label="Run configs"
+          entries={configs.map((config) => ({ ...config, note: noteOn(config, task.default_run_config_id) }))}
+          chosen={chosen}
+          most={MOST_RUN_CONFIGS}
+          onChange={setPicked}
+          action={
+            <Button small icon={Plus} onClick={() => setCreating(true)}>
+              New run config
+            </Button>
+          }
+        />
+        <ErrorNotice error={listing.error} />
+        {listing.data?.length === 0 && (
+          <Notice>There is nothing to run yet. A run config is a model with a prompt.</Notice>
+        )}
+        {judgeId ? (
+          <SelectField label="Judge" value={judgeId} options={asOptions(runnable)} onChange={setJudgeId} />
+        ) : (
+          <Notice tone="warning">Imported judges can't run. Edit one under Judges, and choose a model for it.</Notice>
+        )}
+        <div className="grid grid-cols-4 gap-3">
+          <SelectField label="Split" value={split} options={SPLITS} onChange={setSplit} />
+          <TextField label="Sample" placeholder="Every item" max={100_000} {...number("sample")} />
+          <TextField label="Repeats" placeholder="1" max={100} {...number("repeats")} />
+          <TextField label="Calls at once" placeholder="8" max={256} {...number("concurrency")} />
+        </div>
+        <Checkbox label="Pay for new outputs instead of using stored ones" checked={fresh} onChange={setFresh} />
+        {judgeId && chosen.length > 0 && (
+          <SpendPanel
+            estimate={estimate}
+            error={error}
+            note={estimate && `${plural(estimate.items, "item")} · ${plural(estimate.calls, "model call")}`}
+            ceilings={ceilings}
+            onChange={setCeilings}
+          />
+        )}
+        {estimate?.first_request && (
+          <details>
+            <summary className="w-fit text-muted">Show the first request</summary>
+            <Exhibit title={configs.find(({ id }) => id === chosen[0])?.name ?? "Request"}>
+              <Value value={estimate.first_request} />
+            </Exhibit>
+          </details>
+        )}
+      </FormDialog>
+      {creating && (
+        <RunConfigDialog
+          task={task}
+          onCreated={({ id }) => setPicked([...new Set([id, ...chosen])])}
+          onClose={() => setCreating(false)}
+        />
+      )}
+    </>
+  );
+}
+
+/** The newest run config, with the baseline to compare it with where that has no results yet. */
+function likelyChoice({ task, runConfigs: scored }: Reading, configs: RunConfig[]): string[] {
+  const runnable = configs.filter(({ kind }) => kind !== "imported");
+  const baseline = runnable.find(({ id }) => id === task.default_run_config_id) ?? runnable.at(-1);
+  const unscored = scored.every(({ id }) => id !== baseline?.id);
+  return runnable.filter((config, index) => index === 0 || (config === baseline && unscored)).map(({ id }) => id);
+}
+
+const noteOn = ({ id, kind, model }: RunConfig, defaultId: string | null): string =>
+  [id === defaultId && "Default", kind === "imported" && "Imported", model ?? "Logged outputs"]
+    .filter(Boolean)
+    .join(" · ");

@@ -1,0 +1,78 @@
+import { LoaderCircle } from "lucide-react";
+import type { ReactNode } from "react";
+import { formatCompact, formatCost } from "../../../core/format.ts";
+import type { Budget } from "../../../core/schemas.ts";
+import { numberOrUnset, TextField } from "../../ui/fields.tsx";
+import { ErrorNotice } from "../../ui/states.tsx";
+
+export interface Estimate {
+  usd: number | null;
+  tokens: number;
+  /** The suggested ceiling; null where no model is used. */
+  budget: Budget | null;
+}
+
+/** What the user typed over the suggested ceilings. */
+export type Ceilings = Record<keyof Budget, string>;
+export const NO_CEILINGS: Ceilings = { usd: "", tokens: "" };
+
+/** A job that can spend always has a ceiling: the user's, or else the suggested one. */
+export function budgetOf(typed: Ceilings, estimate: Estimate | undefined): Budget | undefined {
+  if (!estimate?.budget) return undefined;
+  const { usd, tokens } = estimate.budget;
+  return { usd: usd && (numberOrUnset(typed.usd) ?? usd), tokens: tokens && (numberOrUnset(typed.tokens) ?? tokens) };
+}
+
+interface SpendPanelProps {
+  estimate: Estimate | undefined;
+  error: Error | null;
+  /** What the estimate covers, in a few words. */
+  note?: string;
+  ceilings: Ceilings;
+  onChange(ceilings: Ceilings): void;
+}
+
+export function SpendPanel({ estimate, error, note, ceilings, onChange }: SpendPanelProps): ReactNode {
+  if (error) return <ErrorNotice error={error} />;
+  const ceiling = (unit: keyof Budget, label: string) =>
+    estimate?.budget?.[unit] !== undefined && (
+      <TextField
+        label={label}
+        type="number"
+        className="w-36"
+        min={unit === "usd" ? 0.0001 : 1}
+        step={unit === "usd" ? "any" : 1}
+        placeholder={String(estimate.budget[unit])}
+        value={ceilings[unit]}
+        onChange={(typed) => onChange({ ...ceilings, [unit]: typed })}
+      />
+    );
+  return (
+    <div className="flex min-h-22 flex-wrap items-center gap-3 rounded-box border border-line bg-base-200 px-4 py-3">
+      <div role="status" aria-busy={!estimate} className="min-w-48 flex-1">
+        {estimate ? (
+          <>
+            <p className="text-lg font-semibold tabular-nums">{headline(estimate)}</p>
+            <p className="text-muted">{[note, detail(estimate)].filter(Boolean).join(" · ")}</p>
+          </>
+        ) : (
+          <p className="flex items-center gap-2 text-muted">
+            <LoaderCircle className="animate-spin" /> Estimating the cost…
+          </p>
+        )}
+      </div>
+      {ceiling("usd", "Pause at, in dollars")}
+      {ceiling("tokens", "Pause at, in tokens")}
+    </div>
+  );
+}
+
+function headline({ usd, tokens }: Estimate): string {
+  if (tokens === 0) return "No cost";
+  return usd === null ? `About ${formatCompact(tokens)} tokens` : `About ${formatCost(usd)}`;
+}
+
+function detail({ usd, tokens, budget }: Estimate): string {
+  if (tokens === 0) return budget ? "All of it is stored already" : "No model is called";
+  return usd === null ? "Price unknown" : `${formatCompact(tokens)} tokens`;
+}

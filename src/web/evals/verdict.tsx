@@ -1,0 +1,21 @@
+import { TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import type { PairedComparison } from "../../core/evals/comparisons.ts";
+import { humanize } from "../../core/format.ts";
+import { Badge, type Tone } from "../ui/badge.tsx";
+
+/** Green is kept for a confirmed gain. `better` on val, or with quoted items, is only a lead. */
+export function toneOf({ verdict, gain_confirmed }: PairedComparison): Tone {
+  if (verdict === "better") return gain_confirmed ? "success" : "accent";
+  return verdict === "worse" ? "error" : "neutral";
+}
+
+export const VerdictBadge = ({ paired }: { paired: PairedComparison }): ReactNode => (
+  <Badge tone={toneOf(paired)}>{humanize(paired.verdict ?? "no verdict")}</Badge>
+);
+
+export const QuotesBadge = (): ReactNode => (
+  <Badge tone="warning">
+    <TriangleAlert /> Quotes held-out items
+  </Badge>
+);

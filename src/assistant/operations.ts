@@ -1,4 +1,14 @@
 import type { Operations } from "../operations/define.ts";
 import type { Assistant } from "./index.ts";
+import { conversationOperations } from "./operations/conversations.ts";
+import { decisionOperations } from "./operations/decisions.ts";
+import { messageOperations } from "./operations/messages.ts";
+import { streamOperations } from "./operations/streams.ts";
 
-export const assistantOperations = (_: Assistant): Operations => ({});
+/** All are for people alone: through them an agent could approve its own steps. */
+export const assistantOperations = ({ services, debugLog }: Assistant): Operations => ({
+  ...conversationOperations(services, debugLog),
+  ...messageOperations(services),
+  ...decisionOperations(services),
+  ...streamOperations(services),
+});

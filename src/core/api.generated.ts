@@ -1165,6 +1165,232 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/assistant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get how the assistant is set up. */
+        get: operations["get_assistant"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List conversations, the latest to change first, or one's sub-agents in the order in which they began. */
+        get: operations["list_conversations"];
+        put?: never;
+        /** Start a conversation with the assistant. */
+        post: operations["create_conversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a conversation's state, spend and use of context. */
+        get: operations["get_conversation"];
+        put?: never;
+        post?: never;
+        /** Stop and delete a conversation with its sub-agents. What they made stays, and their jobs go on. */
+        delete: operations["delete_conversation"];
+        options?: never;
+        head?: never;
+        /** Rename a conversation. */
+        patch: operations["rename_conversation"];
+        trace?: never;
+    };
+    "/api/conversations/{id}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a message, or steer a sub-agent. It is stored at once, and the model reads it in its next request. */
+        post: operations["send_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/messages/{message_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take back a message that is still queued. */
+        delete: operations["discard_message"];
+        options?: never;
+        head?: never;
+        /** Change a message that is still queued. */
+        patch: operations["edit_message"];
+        trace?: never;
+    };
+    "/api/conversations/{id}/interrupt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send now: end the round in flight and deliver the queued messages. Jobs and sub-agents go on. */
+        post: operations["interrupt_conversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go on with a turn that ended in an error, at the round limit or in a loop. */
+        post: operations["retry_conversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop at once, with all sub-agents, and turn auto mode off. On a sub-agent it stops only that one. */
+        post: operations["stop_conversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the batch of calls that waits for the user's approval. */
+        get: operations["get_approvals"];
+        put?: never;
+        /** Approve or decline each call of the open batch. The first answer wins. */
+        post: operations["decide_approvals"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/auto": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Turn auto mode on or off. Turning it on is the consent, and also allows whatever was waiting for one. */
+        post: operations["set_auto_mode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/consent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer the open request for auto mode, sub-agents or more budget. Declining more budget is a Stop. */
+        post: operations["answer_consent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Stream a conversation: its log, then what happens, token by token. `Last-Event-ID` resumes. */
+        get: operations["watch_conversation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Stream every change to the summaries of conversations and to jobs, and the detail of some conversations. */
+        get: operations["watch_workbench"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/exports/items": {
         parameters: {
             query?: never;
@@ -1325,6 +1551,8 @@ export interface components {
             max_rounds: number;
             /** @description Live sub-agents that one conversation may have. */
             max_subagents: number;
+            /** @description Levels of sub-agents. At 1, a sub-agent can start none of its own. */
+            subagent_depth: number;
             /** @description Rounds that a sub-agent may take. */
             subagent_max_rounds: number;
             /** @description Active minutes that a sub-agent may take; waiting doesn't count. */
@@ -3437,6 +3665,83 @@ export interface components {
                 budget: components["schemas"]["Budget"];
             } | null;
         };
+        Conversation: {
+            /** @description The conversation's id. */
+            id: string;
+            /** @description For a sub-agent, the conversation that spawned it. */
+            parent_id: string | null;
+            /** @description The project that it was started in, if any. */
+            project_id: string | null;
+            /** @description From its first message, unless renamed. For a sub-agent, its name. */
+            title: string;
+            /** @description The model that it keeps to; null where it follows the settings. */
+            model: string | null;
+            /** @description For a sub-agent, its type. */
+            agent_type: string | null;
+            /**
+             * @description What it is doing. Only a sub-agent ends: `completed`, `failed`, `stopped` or `timeout`.
+             * @enum {string}
+             */
+            state: "idle" | "running" | "waiting" | "awaiting_approval" | "awaiting_consent" | "completed" | "failed" | "stopped" | "timeout";
+            /** @description Whether auto mode is on. */
+            auto: boolean;
+            /** @description Whether its last turn ended in an error or at a guard, and can be retried. */
+            can_retry: boolean;
+            /** @description How many messages wait in its inbox. */
+            queued_messages: number;
+            /** @description How many of its sub-agents have not ended. */
+            live_subagents: number;
+            /** @description How full the model's context window is. */
+            context_usage: {
+                /** @description About how many tokens its next request holds; 0 before the first. */
+                context_tokens: number;
+                /** @description The model's window; null before the first request. */
+                context_limit: number | null;
+                /** @description How full the window is, from 0 to 100. */
+                context_percent: number;
+                /** @description Whether earlier messages have been summarised. */
+                compacted: boolean;
+            };
+            /** @description All that it has spent, and the three parts of that. */
+            spent: {
+                /** @description Settled cost in US dollars; null if a model with no known price was used. */
+                usd: number | null;
+                /** @description Settled cost of the calls whose price is known. */
+                priced_usd: number;
+                /** @description Settled tokens, input and output together. */
+                tokens: number;
+                /** @description The most that cut-off calls with a known price may have cost besides. */
+                unconfirmed_usd: number;
+                /** @description The most tokens that cut-off calls may have used besides. */
+                unconfirmed_tokens: number;
+                /** @description By its own model calls. */
+                own: components["schemas"]["Spend"];
+                /** @description By its sub-agents' model calls. */
+                subagents: components["schemas"]["Spend"];
+                /** @description By the jobs that it and its sub-agents paid for. */
+                jobs: components["schemas"]["Spend"];
+            };
+            /** @description The ceiling that consent set, and what counts against it; null without one. */
+            budget: components["schemas"]["Grant"] | null;
+            /** @description The sequence number of its latest event. */
+            seq: number;
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+            /** @description Milliseconds since 1970, UTC. */
+            updated_at: number;
+        };
+        Grant: {
+            /** @description The grant's id. */
+            id: string;
+            /** @description The grant that this one narrows, whose ceiling also holds. */
+            parent_id: string | null;
+            /** @description The ceiling in US dollars, if it has one. */
+            usd: number | null;
+            /** @description The ceiling in tokens, if it has one. */
+            tokens: number | null;
+            /** @description What counts against it, from all that runs under it. */
+            spent: components["schemas"]["Spend"];
+        };
         MappingChoiceInput: {
             /** @description The columns that make the input. */
             input?: string[];
@@ -3651,6 +3956,8 @@ export interface operations {
                     max_rounds?: number;
                     /** @description Live sub-agents that one conversation may have. */
                     max_subagents?: number;
+                    /** @description Levels of sub-agents. At 1, a sub-agent can start none of its own. */
+                    subagent_depth?: number;
                     /** @description Rounds that a sub-agent may take. */
                     subagent_max_rounds?: number;
                     /** @description Active minutes that a sub-agent may take; waiting doesn't count. */
@@ -7558,6 +7865,699 @@ export interface operations {
             };
         };
     };
+    get_assistant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description Its model; null until one is picked. */
+                        model: string | null;
+                        /** @description The budget to propose for auto mode. */
+                        default_budget: components["schemas"]["Budget"];
+                        /** @description Whether one of its models has no known price. */
+                        needs_token_ceiling: boolean;
+                        /** @description Whether the chat debug log is on. */
+                        debug_log: boolean;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_conversations: {
+        parameters: {
+            query?: {
+                /** @description List the sub-agents of this conversation. */
+                parent?: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Conversation"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The project that the user is working in. */
+                    project_id?: string;
+                    /** @description A model for it and its sub-agents, instead of those in the settings. */
+                    model?: string;
+                    /** @description An id of the client's choosing, so that a repeated request makes no second one. */
+                    id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rename_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The new title. */
+                    title: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    send_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The text. */
+                    content: string;
+                    /** @description The client's id for it. A repeat is dropped. */
+                    client_id?: string;
+                    /**
+                     * @description Ids of uploads that go with it.
+                     * @default []
+                     */
+                    attachments?: string[];
+                    /** @description What the user has on screen, in words for the model. */
+                    looking_at?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The message's id. */
+                        message_id: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    discard_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+                /** @description The message's id. */
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    edit_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+                /** @description The message's id. */
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The text. */
+                    content: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    interrupt_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    retry_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stop_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /**
+                     * @description Also pause the jobs that it and its sub-agents started.
+                     * @default false
+                     */
+                    pause_jobs?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_approvals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The open batch; null if there is none. */
+                        batch_id: string | null;
+                        /** @description Its calls. */
+                        calls: {
+                            /** @description The call's id. */
+                            call_id: string;
+                            /** @description The operation. */
+                            name: string;
+                            /** @description The exact arguments that an approval covers. */
+                            input: {
+                                [key: string]: unknown;
+                            };
+                            /** @description What it would do and spend. */
+                            proposal: components["schemas"]["Proposal"];
+                        }[];
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    decide_approvals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The batch. */
+                    batch_id: string;
+                    /** @description By call id, true to approve. */
+                    decisions: {
+                        [key: string]: boolean;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_auto_mode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Whether it is to be on. */
+                    enabled: boolean;
+                    /** @description What may be spent from now on; by default the one in the settings. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    answer_consent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Whether the user consents. */
+                    accept: boolean;
+                    /** @description The budget to grant, or to add; by default the one proposed. */
+                    budget?: components["schemas"]["BudgetInput"];
+                    /** @description The request, so that a late answer can't meet a newer one. */
+                    consent_id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    watch_conversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent events. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    watch_workbench: {
+        parameters: {
+            query?: {
+                /** @description Conversations to follow in detail, each as ID:SEQ, with the last event that the reader has, or 0. */
+                watch?: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent events. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     export_items: {
         parameters: {
             query: {
@@ -8001,6 +9001,24 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     estimate_calibration: ["POST","/api/jobs/calibrations/estimate","body"],
     run_comparison: ["POST","/api/evals/{eval_id}/run_comparison","body"],
     run_calibration: ["POST","/api/evals/{eval_id}/run_calibration","body"],
+    get_assistant: ["GET","/api/assistant","query"],
+    create_conversation: ["POST","/api/conversations","body"],
+    list_conversations: ["GET","/api/conversations","query"],
+    get_conversation: ["GET","/api/conversations/{id}","query"],
+    rename_conversation: ["PATCH","/api/conversations/{id}","body"],
+    delete_conversation: ["DELETE","/api/conversations/{id}","query"],
+    send_message: ["POST","/api/conversations/{id}/messages","body"],
+    edit_message: ["PATCH","/api/conversations/{id}/messages/{message_id}","body"],
+    discard_message: ["DELETE","/api/conversations/{id}/messages/{message_id}","query"],
+    interrupt_conversation: ["POST","/api/conversations/{id}/interrupt","body"],
+    retry_conversation: ["POST","/api/conversations/{id}/retry","body"],
+    stop_conversation: ["POST","/api/conversations/{id}/stop","body"],
+    get_approvals: ["GET","/api/conversations/{id}/approvals","query"],
+    decide_approvals: ["POST","/api/conversations/{id}/approvals","body"],
+    set_auto_mode: ["POST","/api/conversations/{id}/auto","body"],
+    answer_consent: ["POST","/api/conversations/{id}/consent","body"],
+    watch_conversation: ["GET","/api/conversations/{id}/events","query"],
+    watch_workbench: ["GET","/api/events","query"],
     export_items: ["GET","/api/exports/items","query"],
     export_results: ["GET","/api/exports/results","query"],
     export_conversation: ["GET","/api/exports/conversations/{id}","query"],

@@ -20,8 +20,9 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
   const { inbox, context } = control;
   switch (event.type) {
     case "conversation_started": {
-      const { project_id, lineage, grant_id } = event;
-      return { project_id, lineage, grant_id, title: lineage?.name ?? null, reminders: project_id ? ["project"] : [] };
+      const { project_id, model, lineage, grant_id } = event;
+      const reminders: Reminder[] = project_id ? ["project"] : [];
+      return { project_id, model, lineage, grant_id, title: lineage?.name ?? null, reminders };
     }
     case "conversation_renamed":
       return { title: event.title };
@@ -39,12 +40,17 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
     case "model_reminded":
       return { reminders: [] };
 
-    case "round_started":
-      return { attempt: event.seq, context: { ...context, tokens: event.context_tokens, limit: event.context_limit } };
+    case "round_started": {
+      const { model, context_tokens: tokens, context_limit: limit } = event;
+      const learned_limit = model === context.model ? context.learned_limit : null;
+      return { attempt: event.seq, context: { ...context, model, tokens, limit, learned_limit } };
+    }
     case "reply_received":
       return replied(control, event);
     case "reply_cut":
       return { attempt: null };
+    case "reply_discarded":
+      return { attempt: null, retry: null, reminders: [...control.reminders, "carry_on"] };
     case "retry_scheduled":
       return { attempt: null, retry: event.retry, crashes: 0, context: { ...context, summarising: false } };
 
@@ -90,7 +96,7 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
         may_spawn: control.may_spawn || (event.kind === "subagents" && event.accepted),
       };
     case "budget_granted":
-      return { grant_id: event.grant_id, out_of_budget: false };
+      return { grant_id: event.grant_id, last_budget: event.budget, out_of_budget: false };
     case "budget_exhausted":
       return { attempt: null, retry: null, out_of_budget: control.lineage !== null };
     case "auto_changed":

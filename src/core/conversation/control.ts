@@ -1,3 +1,4 @@
+import type { Budget } from "../schemas.ts";
 import type { Wait } from "./calls.ts";
 import type { Approval, Consent, Failure, Lineage, Reminder, Retry } from "./events.ts";
 import { type Ending, type InboxMessage, isSpoken } from "./messages.ts";
@@ -23,6 +24,8 @@ export interface Control {
   at: number;
   title: string | null;
   project_id: string | null;
+  /** Set where it keeps to one model, whatever the settings say. */
+  model: string | null;
   /** Set for a sub-agent. */
   lineage: Lineage | null;
   ended: Ending | null;
@@ -44,6 +47,8 @@ export interface Control {
   may_spawn: boolean;
   /** One grant serves a conversation and its children for life; each consent moves its ceiling. */
   grant_id: string | null;
+  /** What the user granted last, which is proposed again when it runs out. */
+  last_budget: Budget | null;
   /** A sub-agent waits for its parent's user to add budget. */
   out_of_budget: boolean;
   approval: Approval | null;
@@ -51,6 +56,8 @@ export interface Control {
   consents: Consent[];
 
   context: {
+    /** The model of the latest request. */
+    model: string | null;
     tokens: number;
     limit: number | null;
     compacted: boolean;
@@ -77,6 +84,7 @@ export const initialControl = (): Control => ({
   at: 0,
   title: null,
   project_id: null,
+  model: null,
   lineage: null,
   ended: null,
   inbox: [],
@@ -89,10 +97,12 @@ export const initialControl = (): Control => ({
   auto: false,
   may_spawn: false,
   grant_id: null,
+  last_budget: null,
   out_of_budget: false,
   approval: null,
   consents: [],
   context: {
+    model: null,
     tokens: 0,
     limit: null,
     compacted: false,
@@ -124,6 +134,9 @@ export const needsUser = (status: ConversationStatus): boolean =>
   status === "awaiting_approval" || status === "awaiting_consent";
 
 export const isWorking = (status: ConversationStatus): boolean => status === "running" || status === "waiting";
+
+export const hasEnded = (status: ConversationStatus): status is Ending =>
+  status !== "idle" && !isWorking(status) && !needsUser(status);
 
 /** Whether its steps need no approval. They are then charged to its grant. */
 export const isAutonomous = (control: Control): boolean => control.auto || control.lineage !== null;

@@ -9,6 +9,10 @@ export const EVENT_VERSION = 1;
 
 export interface Lineage {
   parent_id: string;
+  /** The conversation at the top, whose user is asked for budget. */
+  root_id: string;
+  /** 1 for a child of that one. */
+  depth: number;
   name: string;
   agent_type: string;
 }
@@ -37,10 +41,16 @@ export interface Retry {
 export type Failure = "error" | "round_limit" | "loop";
 
 /** What the model is told, once, about a change that it didn't make itself. */
-export type Reminder = "project" | "auto_on" | "auto_off" | "subagents_stopped" | "repeating";
+export type Reminder = "project" | "auto_on" | "auto_off" | "subagents_stopped" | "repeating" | "carry_on";
 
 export type EventBody =
-  | { type: "conversation_started"; project_id: string | null; lineage: Lineage | null; grant_id: string | null }
+  | {
+      type: "conversation_started";
+      project_id: string | null;
+      model: string | null;
+      lineage: Lineage | null;
+      grant_id: string | null;
+    }
   | { type: "conversation_renamed"; title: string }
   | { type: "subagent_ended"; status: Ending; reason: string | null }
   // The inbox
@@ -60,6 +70,7 @@ export type EventBody =
       context_tokens: number;
     }
   | { type: "reply_cut"; text: string; reasoning: string }
+  | { type: "reply_discarded" }
   | { type: "retry_scheduled"; retry: Retry }
   // Compaction
   | { type: "context_filled"; window: number | null }

@@ -22,6 +22,7 @@ export const Conversation = z
     parent_id: Id.nullable().describe("For a sub-agent, the conversation that spawned it."),
     project_id: Id.nullable().describe("The project that it was started in, if any."),
     title: z.string().describe("From its first message, unless renamed. For a sub-agent, its name."),
+    model: z.string().nullable().describe("The model that it keeps to; null where it follows the settings."),
     agent_type: z.string().nullable().describe("For a sub-agent, its type."),
     state: Status.describe("What it is doing. Only a sub-agent ends: `completed`, `failed`, `stopped` or `timeout`."),
     auto: z.boolean().describe("Whether auto mode is on."),

@@ -108,6 +108,13 @@ export function createGrants(bus: Bus) {
       await setCeiling(tx, id, { usd: raised("usd"), tokens: raised("tokens") });
     },
 
+    /** Makes `budget` what may be spent from now on, whatever was left. */
+    async renew(tx: Tx, id: string, { usd, tokens }: Budget): Promise<void> {
+      await lockGrant(tx, id);
+      const used = usedOf((await get(tx, id)).spent);
+      await setCeiling(tx, id, { usd: usd && used.usd + usd, tokens: tokens && used.tokens + tokens });
+    },
+
     /** Throws a `UserError` if a dollar ceiling alone would have to bound a model with no known price. */
     async checkCovers(db: Db, id: string, models: Array<{ model: string; price: object | null }>): Promise<void> {
       const unpriced = models.find(({ price }) => price === null);

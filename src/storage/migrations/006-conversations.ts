@@ -24,6 +24,7 @@ export const conversations: Migration = async (schema) => {
     .columns(["parent_id", "updated_at"])
     .execute();
   await schema.createIndex("conversations_by_state").on("conversations").column("state").execute();
+  await schema.createIndex("conversations_by_lease").on("conversations").column("lease").execute();
 
   await schema
     .createTable("conversation_events")

@@ -69,7 +69,7 @@ function phraseOf(call: Call, names: Names): Phrase {
       return ["run", `${named(input.eval_id, "an eval")} on ${named(input.run_config_id, "a run config")}`];
     case "describe_operation":
       return ["look", "the tools it can use"];
-    case "load_playbook":
+    case "read_playbook":
       return ["get", `the playbook ${quoted(String(input.name ?? "").replace(/[-_]/g, " ")) ?? ""}`];
     case "preview_import":
       return ["preview", named(input.upload_id, "the file")];

@@ -1,0 +1,46 @@
+import { plural } from "../../core/format.ts";
+import { newId } from "../../core/ids.ts";
+import { type Job, jobTitle } from "../../core/jobs/job.ts";
+import { fromJson } from "../../storage/json.ts";
+import { afterCommit, type Tx } from "../../storage/store.ts";
+import type { Locked } from "../log/log.ts";
+import type { Services } from "../services.ts";
+import { askForBudget } from "./autonomy.ts";
+
+/** Tells a job's conversation that it has ended or paused, in the transaction that makes it so. */
+export async function jobHalted(services: Services, tx: Tx, job: Job, shortGrantId: string | null): Promise<void> {
+  wakeWaiters(services, tx, job.id);
+  const reader = await livingHeir(services, tx, job.started_by.conversation_id);
+  if (!reader) return;
+  const atCeiling = shortGrantId !== null && shortGrantId === reader.control.grant_id;
+  const { id, status, progress, message, cause } = job;
+  const title = jobTitle(job);
+  const content = [
+    `${progress.success} of ${progress.total} done, with ${plural(progress.error, "error")}.`,
+    atCeiling ? "It paused at the budget's ceiling, and goes on by itself if the user adds more." : message,
+    cause,
+  ];
+  await reader.append({
+    type: "message_queued",
+    message: { kind: "job", id: newId("msg"), content: content.filter(Boolean).join(" "), job: { id, title, status } },
+  });
+  if (atCeiling) await askForBudget(services, reader, `The job ${title} has paused. ${cause ?? message ?? ""}`.trim());
+}
+
+/** A job can outlive the sub-agent that started it. */
+async function livingHeir(services: Services, tx: Tx, id: string | null): Promise<Locked | undefined> {
+  const conversation = id === null ? undefined : await services.log.tryLock(tx, id);
+  const { ended, lineage } = conversation?.control ?? {};
+  return ended && lineage ? livingHeir(services, tx, lineage.parent_id) : conversation;
+}
+
+/** Any conversation may wait for a job. The look comes after the commit, so that one that parks meanwhile is seen. */
+function wakeWaiters({ platform: { store, queue, log } }: Services, tx: Tx, jobId: string): void {
+  async function wake(): Promise<void> {
+    const parked = store.db.selectFrom("conversations").select(["id", "control"]).where("state", "=", "waiting");
+    for (const { id, control } of await parked.execute()) {
+      if (fromJson(control).open_calls[0]?.wait?.ids.includes(jobId)) queue.enqueue("conversation", id);
+    }
+  }
+  afterCommit(tx, () => wake().catch((error: unknown) => log.warn({ err: error }, "Could not wake a job's waiters")));
+}

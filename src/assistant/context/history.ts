@@ -1,0 +1,88 @@
+import { type CallResult, isRecord } from "../../core/conversation/calls.ts";
+import type { InboxMessage, UserMessage } from "../../core/conversation/messages.ts";
+import type { Entry } from "../../core/conversation/state.ts";
+import { type Message, withoutReasoning } from "../../core/models/messages.ts";
+import type { ModelRequest } from "../../models/index.ts";
+import { defuse, defusedJson, frame } from "./frames.ts";
+import { prompt } from "./prompts.ts";
+
+const MOST_REPORT_CHARS = 8000;
+
+const lastCompaction = (entries: Entry[]) => entries.findLast((entry) => entry.kind === "compaction");
+
+/** The entries that no summary stands in for. It reads no further back than they go. */
+export function liveEntries(entries: Entry[]): Entry[] {
+  const from = lastCompaction(entries)?.kept_from ?? 0;
+  return entries.slice(entries.findLastIndex(({ seq }) => seq < from) + 1).filter(({ kind }) => kind !== "compaction");
+}
+
+/** What the model is shown of a conversation. Between compactions it only grows at the end. */
+export function historyOf(
+  entries: Entry[],
+  model: string,
+  shown: Entry[] = liveEntries(entries),
+): Pick<ModelRequest, "messages" | "counted"> {
+  const compaction = lastCompaction(entries);
+  const messages: Message[] = compaction ? [{ role: "user", text: compaction.text }] : [];
+  let counted: ModelRequest["counted"];
+  for (const entry of shown) {
+    // Reasoning is bound to its model, and to all that came before it.
+    const intact = entry.kind === "reply" && entry.model === model && entry.seq > (compaction?.seq ?? 0);
+    if (intact && entry.usage) counted = { messages: messages.length, tokens: entry.usage.input_tokens };
+    messages.push(...messagesOf(entry, intact));
+  }
+  return { messages, counted };
+}
+
+export function messagesOf(entry: Entry, withReasoning: boolean): Message[] {
+  switch (entry.kind) {
+    case "message":
+      return [{ role: "user", text: textOf(entry.message, entry.aside) }];
+    case "reminder":
+      return [{ role: "user", text: entry.text }];
+    case "reply": {
+      const calls = entry.parts.filter((part) => part.type === "tool_call");
+      const results = calls.flatMap(({ id, name }, index): Message[] => {
+        const result = entry.calls[index]?.result;
+        return result ? [{ role: "tool", call_id: id, name, ...resultText(result) }] : [];
+      });
+      return [{ role: "assistant", parts: withReasoning ? entry.parts : withoutReasoning(entry.parts) }, ...results];
+    }
+    default:
+      return [];
+  }
+}
+
+function resultText(result: CallResult): { text: string; is_error: boolean } {
+  if (result.status !== "ok") return { text: defusedJson(result), is_error: true };
+  const { output, note } = result;
+  return { text: defusedJson(note && isRecord(output) ? { ...output, clipped: note } : output), is_error: false };
+}
+
+function textOf(message: InboxMessage, aside: boolean): string {
+  switch (message.kind) {
+    case "user": {
+      const { looking_at } = message;
+      const page = looking_at && frame("system-reminder", {}, prompt("looking-at", { page: defuse(looking_at) }));
+      const said = wordsOf(message);
+      const text = aside ? frame("system-reminder", {}, prompt("aside", { message: said })) : said;
+      return page ? `${text}\n\n${page}` : text;
+    }
+    case "briefing":
+      return defuse(message.content);
+    case "steering":
+      return frame("system-reminder", {}, prompt("steering", { message: defuse(message.content) }));
+    case "report": {
+      const { id, name, agent_type, status } = message.subagent;
+      const rest = message.content.length > MOST_REPORT_CHARS ? `\n\n${prompt("report-clipped")}` : "";
+      const body = defuse(message.content.slice(0, MOST_REPORT_CHARS).toWellFormed()) + rest;
+      return frame("subagent_report", { id, name, agent_type, status }, body);
+    }
+    case "job":
+      return frame("job_notice", message.job, defuse(message.content));
+  }
+}
+
+/** What the user wrote and attached. */
+export const wordsOf = ({ content, attachments }: UserMessage): string =>
+  [defuse(content), ...attachments.map((file) => frame("attachment", { ...file }))].filter(Boolean).join("\n\n");

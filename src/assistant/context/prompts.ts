@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { fillTemplate, parseTemplate } from "../../core/workspace/template.ts";
+
+const files = import.meta.glob<string>("../{prompts,agents,playbooks}/*.md", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
+
+/** A file of `prompts/`, with its `{{variables}}` filled in. */
+export function prompt(name: string, values: Record<string, string> = {}): string {
+  const text = files[`../prompts/${name}.md`];
+  if (text === undefined) throw new Error(`There is no prompt named ${name}`);
+  return fillTemplate(parseTemplate(text), values).trim();
+}
+
+const FrontMatter = z.object({ description: z.string(), tools: z.array(z.string()).default([]) });
+
+export interface Guide extends z.infer<typeof FrontMatter> {
+  name: string;
+  text: string;
+}
+
+async function readGuides(folder: string): Promise<Guide[]> {
+  const { parse } = await import("yaml");
+  return Object.entries(files).flatMap(([path, file]) => {
+    const [, inFolder, name = ""] = path.split("/");
+    if (inFolder !== folder) return [];
+    const [, frontMatter = "", text = ""] = /^---\r?\n(.*?)\n---(.*)$/s.exec(file) ?? [];
+    return { ...FrontMatter.parse(parse(frontMatter)), name: name.replace(/\.md$/, ""), text: text.trim() };
+  });
+}
+
+let guides: Promise<[Guide[], Guide[]]> | undefined;
+
+/** The Markdown files that describe themselves: agent types and playbooks. */
+export async function loadGuides(): Promise<{ agentTypes: Guide[]; playbooks: Guide[] }> {
+  guides ??= Promise.all([readGuides("agents"), readGuides("playbooks")]);
+  const [agentTypes, playbooks] = await guides;
+  return { agentTypes, playbooks };
+}
+
+export const listGuides = (list: Guide[]): string =>
+  list.map(({ name, description }) => `- ${name}: ${description}`).join("\n");

@@ -1,0 +1,78 @@
+import { type Control, isAutonomous } from "../../core/conversation/control.ts";
+import type { Entry } from "../../core/conversation/state.ts";
+import { formatCost, formatCount, plural } from "../../core/format.ts";
+import { hasEnded, jobTitle } from "../../core/jobs/job.ts";
+import type { Grant } from "../../core/models/spend.ts";
+import { estimateTokens } from "../../models/index.ts";
+import { fromJson } from "../../storage/json.ts";
+import { childRows, familyIds } from "../log/queries.ts";
+import type { Services } from "../services.ts";
+import { defuse, frame } from "./frames.ts";
+import { wordsOf } from "./history.ts";
+import { prompt } from "./prompts.ts";
+
+const MOST_ENDED_JOBS = 50;
+
+interface Past {
+  /** All that the summary is to stand in for. */
+  entries: Entry[];
+  instructionTokens: number;
+}
+
+/**
+ * Returns the function that makes a summary into the message that replaces the history. Whatever the model can't do
+ * without comes from stored state, so that a useless summary loses none of it.
+ */
+export async function recap(services: Services, id: string, control: Control, past: Past) {
+  const { jobs, models, platform } = services;
+  const { db } = platform.store;
+  const started = await jobs.ofConversations(db, await familyIds(db, id));
+  const tooOld = new Set(started.filter((job) => hasEnded(job.status)).slice(0, -MOST_ENDED_JOBS));
+  const jobLines = started
+    .filter((job) => !tooOld.has(job))
+    .map((job) => `- ${job.id}, ${jobTitle(job)}: ${job.status}`);
+  if (tooOld.size > 0) jobLines.unshift(`- ${plural(tooOld.size, "earlier job")}, which list_jobs shows`);
+  const childLines = (await childRows(db, id)).map(
+    (row) => `- ${row.id}, ${JSON.stringify(fromJson(row.control).lineage?.name)}: ${row.state}`,
+  );
+  const values = {
+    instructions: instructionsIn(past),
+    jobs: defuse(jobLines.join("\n")) || "None.",
+    subagents: defuse(childLines.join("\n")) || "None.",
+    mode: isAutonomous(control) ? "on" : "off",
+    budget:
+      control.grant_id === null
+        ? "None has been granted."
+        : budgetInWords(await models.grants.get(db, control.grant_id)),
+    project: control.project_id ?? "the default one",
+  };
+  return (summary: string): string => frame("recap", {}, prompt("recap", { ...values, summary: defuse(summary) }));
+}
+
+/** Word for word. Where they can't all fit, the first and the newest are kept. */
+function instructionsIn({ entries, instructionTokens }: Past): string {
+  const all = entries.flatMap((entry) => {
+    if (entry.kind !== "message" || entry.message.kind === "report" || entry.message.kind === "job") return [];
+    const { message } = entry;
+    return frame("user_message", {}, message.kind === "user" ? wordsOf(message) : defuse(message.content));
+  });
+  let left = instructionTokens;
+  const kept = new Set<number>();
+  for (const index of new Set([0, ...[...all.keys()].reverse()])) {
+    const size = estimateTokens(all[index] ?? "");
+    if (size > left) continue;
+    left -= size;
+    kept.add(index);
+  }
+  const shown = all.filter((_, index) => kept.has(index));
+  const missing = all.length - shown.length;
+  return [...shown, ...(missing > 0 ? [`(No room for ${plural(missing, "more message")}.)`] : [])].join("\n");
+}
+
+export function budgetInWords({ usd, tokens, spent }: Grant): string {
+  const left = [
+    usd !== null && formatCost(Math.max(0, usd - spent.priced_usd - spent.unconfirmed_usd)),
+    tokens !== null && `${formatCount(Math.max(0, tokens - spent.tokens - spent.unconfirmed_tokens))} tokens`,
+  ];
+  return `${left.filter(Boolean).join(" and ")} left, shared with sub-agents and jobs.`;
+}

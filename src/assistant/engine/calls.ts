@@ -1,0 +1,123 @@
+import { type CallResult, type Invocation, invocationOf } from "../../core/conversation/calls.ts";
+import { isAutonomous, type OpenCall } from "../../core/conversation/control.ts";
+import type { Approval, EventBody } from "../../core/conversation/events.ts";
+import { invalid, messageOf, StorageError, UserError } from "../../core/errors.ts";
+import { newId } from "../../core/ids.ts";
+import type { AgentCaller } from "../../operations/caller.ts";
+import { parseInput } from "../../operations/input.ts";
+import type { Tx } from "../../storage/store.ts";
+import { fingerprintOf } from "../../workspace/hash.ts";
+import type { Services } from "../services.ts";
+import { clippedResult, clipText } from "../tools/clip.ts";
+import type { BuiltIn, Outcome } from "../tools/define.ts";
+import { type Toolset, toolsetFor } from "../tools/toolset.ts";
+import { Superseded } from "./hold.ts";
+import type { Step } from "./step.ts";
+
+const MOST_ERROR_CHARS = 2000;
+/** A fault of our own may be passing, so the step is tried again before the model is told. */
+const TRIES_AFTER_A_FAULT = 2;
+
+/** Takes one open call as far as it can go: to its result, to a wait, or to a question for the user. */
+export async function runCall(services: Services, step: Step, call: OpenCall): Promise<void> {
+  const finishWith = (result: CallResult) => step.commit((it) => it.append(finished(call, result)));
+  if (call.started) {
+    const message = "Whetstone was restarted during this call. It may or may not have had its effect.";
+    return finishWith({ status: "unknown", message });
+  }
+  try {
+    const toolset = await toolsetFor(services, step.control, step.settings);
+    const invocation = readInvocation(call);
+    const builtIn = toolset.find(invocation.name);
+    if (builtIn) await runBuiltIn(services, step, call, toolset, builtIn, invocation.input);
+    else await runOperation(services, step, call, toolset, invocation);
+  } catch (error) {
+    if (error instanceof Superseded || error instanceof StorageError || step.signal.aborted) throw error;
+    const isRefusal = error instanceof UserError;
+    if (!isRefusal && step.control.crashes < TRIES_AFTER_A_FAULT) throw error;
+    if (!isRefusal) services.platform.log.error({ err: error, tool: call.name }, "A tool call failed");
+    await finishWith({ status: "error", message: clipText(messageOf(error), MOST_ERROR_CHARS) });
+  }
+}
+
+function readInvocation(call: OpenCall): Invocation {
+  const invocation = invocationOf(call);
+  if (!invocation) throw invalid("The arguments are not a valid JSON object, or were cut off. Send the call again.");
+  if (invocation.name === "call_operation") throw invalid("Give the operation's `name`, and its arguments as `input`.");
+  return invocation;
+}
+
+/** The fingerprint lets the reducer notice a model that goes round in circles. */
+const finished = (call: OpenCall, result: CallResult): EventBody => ({
+  type: "call_finished",
+  call_id: call.id,
+  result,
+  fingerprint: fingerprintOf([call.name, invocationOf(call) ?? call.arguments, result]),
+});
+
+async function runBuiltIn(
+  services: Services,
+  step: Step,
+  call: OpenCall,
+  toolset: Toolset,
+  tool: BuiltIn,
+  raw: unknown,
+) {
+  const { id, control, settings } = step;
+  const input = parseInput(tool.input, raw);
+  const eventOf = (outcome: Outcome): EventBody => {
+    if ("wait" in outcome) return { type: "call_parked", call_id: call.id, wait: outcome.wait };
+    if ("consent" in outcome) return { type: "consent_requested", consent: outcome.consent };
+    return finished(call, clippedResult(outcome.output, control.context.limit));
+  };
+  const prepared = await tool.run(input, { services, id, call, control, settings, toolset });
+  await step.begin(async (conversation) => {
+    await conversation.append(eventOf(typeof prepared === "function" ? await prepared(conversation) : prepared));
+  });
+}
+
+async function runOperation(
+  services: Services,
+  step: Step,
+  call: OpenCall,
+  toolset: Toolset,
+  { name, input }: Invocation,
+) {
+  const { id, control, signal } = step;
+  const operation = toolset.operation(name);
+  const automatic = !call.approved && isAutonomous(control);
+  const caller: AgentCaller = {
+    kind: "agent",
+    conversation_id: id,
+    grant_id: automatic ? control.grant_id : (call.approved?.grant_id ?? null),
+    approved: automatic || call.approved !== undefined,
+  };
+  if (operation.agent === "approval" && !caller.approved) return askForApproval(services, step, toolset, caller);
+
+  const external = operation.effect === "external";
+  if (external) await step.begin((it) => it.append({ type: "external_call_started", call_id: call.id }));
+  async function record(tx: Tx, output: unknown): Promise<void> {
+    const conversation = await step.confirm(tx);
+    const needsConsent = automatic && operation.agent === "approval" && !external;
+    if (needsConsent && !isAutonomous(conversation.control)) throw new Superseded();
+    await conversation.append(finished(call, clippedResult(output, control.context.limit)));
+  }
+  await services.dispatcher().call(name, input, { caller, signal, record });
+}
+
+/** Asks at once about the first open call and about every later one that is sound, so that a batch is one question. */
+async function askForApproval(services: Services, step: Step, toolset: Toolset, caller: AgentCaller): Promise<void> {
+  const calls: Approval["calls"] = [];
+  for (const [index, call] of step.control.open_calls.entries()) {
+    try {
+      const { name, input } = readInvocation(call);
+      if (call.approved || toolset.find(name)) continue;
+      const proposal = await services.dispatcher().propose(name, input, { caller, signal: step.signal });
+      if (proposal) calls.push({ call_id: call.id, name, input, proposal });
+    } catch (error) {
+      // A later call meets its error again when its turn comes.
+      if (index === 0 || !(error instanceof UserError)) throw error;
+    }
+  }
+  await step.begin((it) => it.append({ type: "approval_requested", approval: { batch_id: newId("batch"), calls } }));
+}

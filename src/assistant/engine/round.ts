@@ -1,0 +1,64 @@
+import type { Entry } from "../../core/conversation/state.ts";
+import { newId } from "../../core/ids.ts";
+import type { Part } from "../../core/models/messages.ts";
+import { estimateInputTokens, estimateTokens, ModelFailure, type Reply } from "../../models/index.ts";
+import { giveUp } from "../actions/endings.ts";
+import { planRequest } from "../context/plan.ts";
+import type { Locked } from "../log/log.ts";
+import type { Services } from "../services.ts";
+import { ask } from "./ask.ts";
+import type { Step } from "./step.ts";
+
+/** Asks the model for its next reply. */
+export async function callModel(services: Services, step: Step): Promise<void> {
+  const plan = await planRequest(services, step.id, step.control, step.settings);
+  if ("refusal" in plan) return step.begin((it) => giveUp(services, it, "error", plan.refusal));
+  const { model, request, window, entries } = plan;
+  const tokens = estimateInputTokens(request);
+  if (tokens > window.usable) return step.begin((it) => it.append({ type: "context_filled", window: null }));
+
+  const attempt = await step.begin(async (conversation) => {
+    await conversation.append({ type: "round_started", model, context_tokens: tokens, context_limit: window.size });
+    return conversation.control.seq;
+  });
+
+  async function conclude(conversation: Locked, outcome: Reply | ModelFailure): Promise<void> {
+    if (outcome instanceof ModelFailure) {
+      return conversation.append({ type: "context_filled", window: outcome.details.window ?? null });
+    }
+    const { finish, rawFinish, usage, text, toolCalls } = outcome;
+    if (text.trim() === "" && toolCalls.length === 0) {
+      if (finish === "stop" && followsToolResults(entries)) return conversation.append({ type: "reply_discarded" });
+      return giveUp(
+        services,
+        conversation,
+        "error",
+        `The model returned nothing (finish reason: ${rawFinish ?? finish}).`,
+      );
+    }
+    const parts = withDistinctIds(outcome.parts);
+    const context_tokens = (usage?.input_tokens ?? tokens) + estimateTokens(JSON.stringify(parts));
+    await conversation.append({ type: "reply_received", model, parts, finish, usage, context_tokens });
+  }
+
+  const draft = services.drafts.open(step.id, attempt);
+  await ask(services, step, { model, request, onDelta: draft.add }, conclude).finally(draft.close);
+}
+
+/** A message straight after tool results can draw an empty turn from a model, which a nudge cures. */
+function followsToolResults(entries: Entry[]): boolean {
+  const reply = entries.findLast((entry) => entry.kind === "reply");
+  const last = entries.findLast((entry) => entry.kind === "message" || entry.kind === "reminder");
+  return reply !== undefined && reply.calls.length > 0 && last?.kind === "message" && last.seq > reply.seq;
+}
+
+/** Some servers give several calls one id, or none, and a result must name exactly one call. */
+function withDistinctIds(parts: Part[]): Part[] {
+  const seen = new Set([""]);
+  return parts.map((part) => {
+    if (part.type !== "tool_call") return part;
+    const id = seen.has(part.id) ? newId("call") : part.id;
+    seen.add(id);
+    return { ...part, id };
+  });
+}

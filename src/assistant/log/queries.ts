@@ -1,0 +1,109 @@
+import type { Selectable } from "kysely";
+import type { Control } from "../../core/conversation/control.ts";
+import type { ConversationEvent } from "../../core/conversation/events.ts";
+import { textOf } from "../../core/conversation/state.ts";
+import { invalid, notFound } from "../../core/errors.ts";
+import { type Page, toPage } from "../../core/schemas.ts";
+import { fromJson } from "../../storage/json.ts";
+import type { Db } from "../../storage/store.ts";
+import type { Tables } from "../../storage/tables/index.ts";
+
+export type ConversationRow = Selectable<Tables["conversations"]>;
+export type Relative = Pick<ConversationRow, "id" | "parent_id" | "state">;
+
+export const EVENTS_PER_PAGE = 500;
+const REPLIES_SEARCHED = 10;
+
+const conversations = (db: Db) => db.selectFrom("conversations").selectAll();
+
+export const findRow = (db: Db, id: string): Promise<ConversationRow | undefined> =>
+  conversations(db).where("id", "=", id).executeTakeFirst();
+
+export async function readRow(db: Db, id: string): Promise<ConversationRow> {
+  const row = await findRow(db, id);
+  if (!row) throw notFound("conversation", id);
+  return row;
+}
+
+export const readControl = async (db: Db, id: string): Promise<Control> => fromJson((await readRow(db, id)).control);
+
+export const findRows = async (db: Db, ids: string[]): Promise<ConversationRow[]> =>
+  ids.length === 0 ? [] : conversations(db).where("id", "in", ids).execute();
+
+/** In the order in which they were started. */
+export const childRows = (db: Db, parentId: string): Promise<ConversationRow[]> =>
+  conversations(db).where("parent_id", "=", parentId).orderBy("position").execute();
+
+/** The children of these conversations, then theirs. */
+export async function descendantsOf(db: Db, ids: string[]): Promise<Relative[]> {
+  if (ids.length === 0) return [];
+  const children = await db
+    .selectFrom("conversations")
+    .select(["id", "parent_id", "state"])
+    .where("parent_id", "in", ids)
+    .orderBy("position")
+    .execute();
+  const childIds = children.map(({ id }) => id);
+  return [...children, ...(await descendantsOf(db, childIds))];
+}
+
+export const familyIds = async (db: Db, id: string): Promise<string[]> => [
+  id,
+  ...(await descendantsOf(db, [id])).map((child) => child.id),
+];
+
+interface Listing {
+  parent?: string;
+  cursor?: string;
+  limit: number;
+}
+
+/** Top-level conversations by their latest change, or one's children in the order in which they were started. */
+export async function pageRows(db: Db, { parent, cursor, limit }: Listing): Promise<Page<ConversationRow>> {
+  let query = conversations(db).limit(limit + 1);
+  const after = cursor === undefined ? undefined : readCursor(cursor);
+  if (parent !== undefined) {
+    await readRow(db, parent);
+    query = query.where("parent_id", "=", parent).orderBy("position");
+    if (after) query = query.where("position", ">", Math.min(after.key, 2 ** 31 - 1));
+    return toPage(await query.execute(), limit, (row) => `${row.position}-${row.id}`);
+  }
+  query = query.where("parent_id", "is", null).orderBy("updated_at", "desc").orderBy("id", "desc");
+  if (after) query = query.where((eb) => eb(eb.refTuple("updated_at", "id"), "<", eb.tuple(after.key, after.id)));
+  return toPage(await query.execute(), limit, (row) => `${row.updated_at}-${row.id}`);
+}
+
+function readCursor(cursor: string): { key: number; id: string } {
+  const [, key, id] = /^(\d{1,15})-(.+)$/.exec(cursor) ?? [];
+  if (!key || !id) throw invalid("That is not a cursor of this listing. Pass the `next_cursor` of the page before.");
+  return { key: Number(key), id };
+}
+
+/** One page of the log. */
+export async function eventsAfter(db: Db, id: string, seq: number): Promise<ConversationEvent[]> {
+  const rows = await db
+    .selectFrom("conversation_events")
+    .select("event")
+    .where("conversation_id", "=", id)
+    .where("seq", ">", seq)
+    .orderBy("seq")
+    .limit(EVENTS_PER_PAGE)
+    .execute();
+  return rows.map((row) => fromJson(row.event));
+}
+
+/** The latest text that the model wrote, or "" if its recent replies hold none. */
+export async function lastWords(db: Db, id: string): Promise<string> {
+  const rows = await db
+    .selectFrom("conversation_events")
+    .select("event")
+    .where("conversation_id", "=", id)
+    .where("type", "in", ["reply_received", "reply_cut"])
+    .orderBy("seq", "desc")
+    .limit(REPLIES_SEARCHED)
+    .execute();
+  const texts = rows
+    .map((row) => fromJson(row.event))
+    .map((event) => ("parts" in event ? textOf(event.parts, "text") : event.type === "reply_cut" ? event.text : ""));
+  return texts.find((text) => text.trim()) ?? "";
+}

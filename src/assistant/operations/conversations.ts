@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { Conversation } from "../../core/conversation/summary.ts";
+import { Id, newId } from "../../core/ids.ts";
+import { ModelName } from "../../core/models/model.ts";
+import { Budget, Deleted, Name, pageOf, paging } from "../../core/schemas.ts";
+import { defineOperation, type Operations } from "../../operations/define.ts";
+import { proposedBudget, readTerms } from "../actions/autonomy.ts";
+import { remove } from "../actions/endings.ts";
+import { pageRows } from "../log/queries.ts";
+import type { Services } from "../services.ts";
+import { ById, change } from "./change.ts";
+
+export const conversationOperations = (services: Services, debugLog: boolean): Operations => ({
+  get_assistant: defineOperation({
+    route: "GET /api/assistant",
+    summary: "Get how the assistant is set up.",
+    agent: "deny",
+    effect: "read",
+    input: z.object({}),
+    output: z.object({
+      model: z.string().nullable().describe("Its model; null until one is picked."),
+      default_budget: Budget.describe("The budget to propose for auto mode."),
+      needs_token_ceiling: z.boolean().describe("Whether one of its models has no known price."),
+      debug_log: z.boolean().describe("Whether the chat debug log is on."),
+    }),
+    async run() {
+      const terms = await readTerms(services.models, { model: null });
+      return {
+        model: terms.settings.assistant_model,
+        default_budget: proposedBudget(terms),
+        needs_token_ceiling: terms.models.some(({ price }) => price === null),
+        debug_log: debugLog,
+      };
+    },
+  }),
+
+  create_conversation: defineOperation({
+    route: "POST /api/conversations",
+    summary: "Start a conversation with the assistant.",
+    agent: "deny",
+    effect: "staged",
+    status: 201,
+    input: z.object({
+      project_id: Id.optional().describe("The project that the user is working in."),
+      model: ModelName.optional().describe("A model for it and its sub-agents, instead of those in the settings."),
+      id: Id.max(40)
+        .optional()
+        .describe("An id of the client's choosing, so that a repeated request makes no second one."),
+    }),
+    output: Conversation,
+    async run({ id = newId("conv"), project_id = null, model = null }, { commit }) {
+      if (model !== null) await services.models.describe({ model });
+      return commit(async (tx) => {
+        if (project_id !== null) await services.workspace.projects.get(tx, project_id);
+        await services.log.create(tx, id, { project_id, model, lineage: null, grant_id: null });
+        return services.summaries.one(tx, id);
+      });
+    },
+  }),
+
+  list_conversations: defineOperation({
+    route: "GET /api/conversations",
+    summary: "List conversations, the latest to change first, or one's sub-agents in the order in which they began.",
+    agent: "deny",
+    effect: "read",
+    input: z.object({ parent: Id.optional().describe("List the sub-agents of this conversation."), ...paging }),
+    output: pageOf(Conversation),
+    async run(listing, { db }) {
+      const page = await pageRows(db, listing);
+      return { ...page, items: await services.summaries.many(db, page.items) };
+    },
+  }),
+
+  get_conversation: defineOperation({
+    route: "GET /api/conversations/{id}",
+    summary: "Get a conversation's state, spend and use of context.",
+    agent: "deny",
+    effect: "read",
+    input: ById,
+    output: Conversation,
+    run: ({ id }, { db }) => services.summaries.one(db, id),
+  }),
+
+  rename_conversation: defineOperation({
+    route: "PATCH /api/conversations/{id}",
+    summary: "Rename a conversation.",
+    agent: "deny",
+    effect: "write",
+    input: ById.extend({ title: Name.describe("The new title.") }),
+    output: Conversation,
+    run: ({ id, title }, { tx }) =>
+      change(services, tx, id, (it) => it.append({ type: "conversation_renamed", title })),
+  }),
+
+  delete_conversation: defineOperation({
+    route: "DELETE /api/conversations/{id}",
+    summary: "Stop and delete a conversation with its sub-agents. What they made stays, and their jobs go on.",
+    agent: "deny",
+    effect: "write",
+    input: ById,
+    output: Deleted,
+    async run({ id }, { tx }) {
+      await remove(services, await services.log.lock(tx, id));
+      return { id };
+    },
+  }),
+});

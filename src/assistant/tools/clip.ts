@@ -1,0 +1,47 @@
+import { type CallResult, isRecord } from "../../core/conversation/calls.ts";
+
+const MOST_CHARS = 40_000;
+const SHORTEST_TEXT = 100;
+/** A result may fill about an eighth of the window. */
+const CHARS_PER_TOKEN_OF_WINDOW = 3 / 8;
+const FEWEST_FIELDS = 30;
+
+const NOTE =
+  "This result was too large, so long texts and lists end in …. Ask for less at a time (a smaller `limit`, then `cursor`; " +
+  "a filter; or one thing by its id). A `next_cursor` here skips what was cut.";
+
+export const clipText = (text: string, most: number): string =>
+  text.length <= most ? text : `${text.slice(0, most).toWellFormed()}… (${text.length - most} more characters)`;
+
+/** Shortens texts, then lists, until the output fits. It stays valid JSON of the same shape. */
+export function clip(output: unknown, mostChars: number = MOST_CHARS): { output: unknown; note?: string } {
+  const fits = (value: unknown): boolean => JSON.stringify(value).length <= mostChars;
+  if (fits(output)) return { output };
+  const most = { chars: Math.floor(mostChars * 0.8), entries: 512 };
+  let shorter = shorten(output, most);
+  while (!fits(shorter) && most.entries > 0) {
+    if (most.chars > 4 * SHORTEST_TEXT) most.chars >>= 1;
+    else Object.assign(most, { entries: most.entries >> 1, chars: most.entries > 4 ? most.chars : SHORTEST_TEXT });
+    shorter = shorten(output, most);
+  }
+  return { output: fits(shorter) ? shorter : { start: clipText(JSON.stringify(output), mostChars >> 1) }, note: NOTE };
+}
+
+function shorten(value: unknown, most: { chars: number; entries: number }): unknown {
+  if (typeof value === "string") return clipText(value, most.chars);
+  if (Array.isArray(value)) {
+    const kept = value.slice(0, most.entries).map((entry) => shorten(entry, most));
+    return kept.length < value.length ? [...kept, `… (${value.length - kept.length} more)`] : kept;
+  }
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).slice(0, Math.max(most.entries, FEWEST_FIELDS));
+  return Object.fromEntries(fields.map(([field, inner]) => [field, shorten(inner, most)]));
+}
+
+export const roomForResult = (window: number | null): number =>
+  Math.min(MOST_CHARS, Math.floor((window ?? MOST_CHARS) * CHARS_PER_TOKEN_OF_WINDOW));
+
+export const clippedResult = (output: unknown, window: number | null): CallResult => ({
+  status: "ok",
+  ...clip(output, roomForResult(window)),
+});

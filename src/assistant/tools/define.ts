@@ -1,0 +1,34 @@
+import type { z } from "zod";
+import type { Wait } from "../../core/conversation/calls.ts";
+import type { Control, OpenCall } from "../../core/conversation/control.ts";
+import type { Consent } from "../../core/conversation/events.ts";
+import type { Settings } from "../../core/models/settings.ts";
+import type { Locked } from "../log/log.ts";
+import type { Services } from "../services.ts";
+import type { Toolset } from "./toolset.ts";
+
+export interface ToolContext {
+  services: Services;
+  /** The calling conversation. */
+  id: string;
+  control: Control;
+  call: OpenCall;
+  settings: Settings;
+  toolset: Toolset;
+}
+
+/** After a consent is accepted, the call runs again. */
+export type Outcome = { output: object } | { wait: Wait } | { consent: Consent };
+
+/** A tool about the conversation itself, which no operation could be. */
+export interface BuiltIn<Input extends z.ZodObject = z.ZodObject> {
+  description: string;
+  input: Input;
+  /** A tool that writes returns a function, which runs in the transaction that logs its outcome. */
+  run(input: z.output<Input>, context: ToolContext): Promise<Outcome | ((conversation: Locked) => Promise<Outcome>)>;
+}
+
+export const defineTool = <Input extends z.ZodObject>(tool: BuiltIn<Input>): BuiltIn<Input> => tool;
+
+export const deadline = ({ services }: ToolContext, seconds: number | undefined): number | null =>
+  seconds === undefined ? null : services.platform.clock.now() + Math.round(seconds * 1000);

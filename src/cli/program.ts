@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { ApiError } from "../core/client.ts";
-import { StorageError, UserError } from "../core/errors.ts";
+import { codeOf, StorageError, UserError } from "../core/errors.ts";
 import { addDeploymentCommands } from "./deployment.ts";
 import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
@@ -32,7 +32,7 @@ export async function run(argv: string[]): Promise<void> {
       console.error(`error: ${plain(error.message)}`);
       process.exitCode = error.status < 500 ? EXIT.badInput : EXIT.incomplete;
     } else {
-      console.error(error);
+      console.error(codeOf(error) === "ENOSPC" ? "error: The disk is full. Free some space and try again." : error);
       process.exitCode = EXIT.incomplete;
     }
   }

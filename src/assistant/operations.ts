@@ -4,6 +4,7 @@ import { conversationOperations } from "./operations/conversations.ts";
 import { decisionOperations } from "./operations/decisions.ts";
 import { messageOperations } from "./operations/messages.ts";
 import { streamOperations } from "./operations/streams.ts";
+import { outsideOperations } from "./outside/operations.ts";
 
 /** All are for people alone: through them an agent could approve its own steps. */
 export const assistantOperations = ({ services, debugLog }: Assistant): Operations => ({
@@ -11,4 +12,5 @@ export const assistantOperations = ({ services, debugLog }: Assistant): Operatio
   ...messageOperations(services),
   ...decisionOperations(services),
   ...streamOperations(services),
+  ...outsideOperations(services),
 });

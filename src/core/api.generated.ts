@@ -1391,6 +1391,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent_sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give an outside agent a budget, and list its tools. */
+        post: operations["open_agent_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent_sessions/{id}/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call a tool as an outside agent. The caller answers for having asked the user where a tool needs approval. */
+        post: operations["call_agent_tool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/exports/items": {
         parameters: {
             query?: never;
@@ -3741,6 +3775,30 @@ export interface components {
             tokens: number | null;
             /** @description What counts against it, from all that runs under it. */
             spent: components["schemas"]["Spend"];
+        };
+        AgentSession: {
+            /** @description The session's id. It is that of the grant which pays for it, and outlasts a restart. */
+            id: string;
+            /** @description The ceiling for all that the agent starts. */
+            budget: components["schemas"]["Budget"];
+            /** @description What the agent's model should be told. */
+            instructions: string;
+            /** @description What the agent can call. */
+            tools: {
+                /** @description The tool's name. */
+                name: string;
+                /** @description What it does. */
+                description: string;
+                /** @description The JSON Schema of its arguments. */
+                parameters: {
+                    [key: string]: unknown;
+                };
+                /**
+                 * @description Whether it only reads, also writes, or must be approved by the user first.
+                 * @enum {string}
+                 */
+                access: "read" | "write" | "approval";
+            }[];
         };
         MappingChoiceInput: {
             /** @description The columns that make the input. */
@@ -8558,6 +8616,93 @@ export interface operations {
             };
         };
     };
+    open_agent_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description By default the one in Settings. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentSession"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    call_agent_tool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The session's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The tool's name. */
+                    tool: string;
+                    /**
+                     * @description Its arguments.
+                     * @default {}
+                     */
+                    input?: {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The tool's result. */
+                        output: unknown;
+                        /** @description Set where the result was clipped; it says how to get the rest. */
+                        note?: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     export_items: {
         parameters: {
             query: {
@@ -9019,6 +9164,8 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     answer_consent: ["POST","/api/conversations/{id}/consent","body"],
     watch_conversation: ["GET","/api/conversations/{id}/events","query"],
     watch_workbench: ["GET","/api/events","query"],
+    open_agent_session: ["POST","/api/agent_sessions","body"],
+    call_agent_tool: ["POST","/api/agent_sessions/{id}/calls","body"],
     export_items: ["GET","/api/exports/items","query"],
     export_results: ["GET","/api/exports/results","query"],
     export_conversation: ["GET","/api/exports/conversations/{id}","query"],

@@ -21,7 +21,7 @@ test("generated bad requests against every route never give a 500", async () => 
     prompt_id: other.prompt_id,
     item_id: suite.items[0].id,
     upload_id: upload.id,
-    //conversation_id: (await app.call("create_conversation")).id,
+    conversation_id: (await app.call("create_conversation")).id,
     job_id: job.id,
     id: job.id,
     model: "custom/task",

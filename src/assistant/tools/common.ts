@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { invalid } from "../../core/errors.ts";
 import { Id } from "../../core/ids.ts";
-import { loadGuides } from "../context/prompts.ts";
 import { DESCRIBE_OPERATION, describeOperation, listOperations } from "./catalog.ts";
 import { deadline, defineTool } from "./define.ts";
+import { READ_PLAYBOOK, readPlaybook } from "./playbooks.ts";
 
 /** The built-in tools of every conversation. */
 export const commonTools = {
@@ -17,17 +16,7 @@ export const commonTools = {
     run: async ({ ids, timeout }, context) => ({ wait: { on: "jobs", ids, until: deadline(context, timeout) } }),
   }),
 
-  read_playbook: defineTool({
-    description: "Read a playbook: the method for one kind of work.",
-    input: z.object({ name: z.string().max(100).describe("The playbook.") }),
-    async run({ name }) {
-      const { playbooks } = await loadGuides();
-      const playbook = playbooks.find((it) => it.name === name);
-      if (!playbook)
-        throw invalid(`There is no such playbook. They are: ${playbooks.map((it) => it.name).join(", ")}.`);
-      return { output: { name, text: playbook.text } };
-    },
-  }),
+  read_playbook: defineTool({ ...READ_PLAYBOOK, run: async ({ name }) => ({ output: await readPlaybook(name) }) }),
 
   describe_operation: defineTool({
     ...DESCRIBE_OPERATION,

@@ -1,0 +1,116 @@
+import type { Client } from "../../core/client.ts";
+import { isRecord } from "../../core/conversation/calls.ts";
+import type { Call, ConversationState, Entry, ReplyEntry } from "../../core/conversation/state.ts";
+import { humanize, plural } from "../../core/format.ts";
+import { reportText } from "../eval/report.ts";
+import { oneLine, plain } from "../terminal.ts";
+
+export type Transcript = ReturnType<typeof createTranscript>;
+
+/** Prints what is new in a conversation: the assistant's words on standard output, and all else on standard error. */
+export function createTranscript(client: Client, state: ConversationState, seenUpTo: number) {
+  /** Entries before this one are printed in full. */
+  let next = 0;
+  /** Of those after it, what is printed already. */
+  const printed = new Set<string>();
+  let streamed = { attempt: 0, text: "" };
+  let isMidLine = false;
+
+  const isNew = (key: string): boolean => printed.size < printed.add(key).size;
+
+  function say(text: string): void {
+    if (text === "") return;
+    process.stdout.write(plain(text));
+    isMidLine = !text.endsWith("\n");
+  }
+
+  const endLine = (): void => say(isMidLine ? "\n" : "");
+
+  function note(text: string): void {
+    endLine();
+    console.error(plain(text));
+  }
+
+  function printReply({ parts, text, finish }: ReplyEntry): void {
+    const asStreamed = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+    const goesOn = streamed.text !== "" && asStreamed.startsWith(streamed.text);
+    if (!goesOn) endLine();
+    say(goesOn ? asStreamed.slice(streamed.text.length) : text);
+    endLine();
+    streamed = { attempt: 0, text: "" };
+    if (finish === "length") note("· The reply reached its length limit.");
+  }
+
+  /** A verdict is read from the store, whatever the model makes of it. */
+  async function printResult({ name, result }: Call): Promise<void> {
+    if (result?.status === "error" || result?.status === "unknown") note(`  ${oneLine(result.message)}`);
+    if (name !== "compare_run_configs" || result?.status !== "ok" || !isRecord(result.output)) return;
+    const comparison = await client.call("get_comparison", { id: String(result.output.id) });
+    const caveat = comparison.exploratory ? "\nExploratory: only the test split can confirm a gain." : "";
+    note(`\n${reportText(comparison)}${caveat}\n`);
+  }
+
+  /** Returns whether there is no more to come of this entry. */
+  async function printEntry(entry: Entry): Promise<boolean> {
+    if (entry.seq <= seenUpTo) return true;
+    if (entry.kind !== "reply") {
+      const words = wordsOf(entry);
+      if (words) note(`· ${words}`);
+      return true;
+    }
+    if (isNew(entry.key)) printReply(entry);
+    for (const [index, call] of entry.calls.entries()) {
+      if (isNew(`${entry.key} call ${index}`)) note(`· ${titleOf(call)}`);
+      if (!call.result) return false;
+      if (isNew(`${entry.key} result ${index}`)) await printResult(call);
+    }
+    return true;
+  }
+
+  return {
+    note,
+    endLine,
+
+    async printNews(): Promise<void> {
+      for (let entry = state.entries[next]; entry && (await printEntry(entry)); entry = state.entries[next]) next++;
+      const { retry, draft } = state;
+      if (retry && isNew(`retry ${retry.at}`))
+        note(`· ${oneLine(retry.error)} Trying again (${retry.try} of ${retry.of}).`);
+      if (!draft) return;
+      if (draft.attempt !== streamed.attempt) {
+        endLine();
+        streamed = { attempt: draft.attempt, text: "" };
+      }
+      // Half of a line break or of a surrogate pair waits for its other half.
+      const text = draft.text.replace(/[\r\ud800-\udbff]$/, "");
+      say(text.slice(streamed.text.length));
+      streamed.text = text;
+    },
+  };
+}
+
+const titleOf = ({ name, input }: Call): string =>
+  oneLine(humanize(name) + (typeof input.name === "string" ? ` "${input.name}"` : ""));
+
+function wordsOf(entry: Exclude<Entry, ReplyEntry>): string | null {
+  switch (entry.kind) {
+    case "message": {
+      const { message } = entry;
+      if (message.kind === "job") return oneLine(`Job ${message.job.title} ${message.job.status}. ${message.content}`);
+      return message.kind === "report"
+        ? oneLine(`Sub-agent "${message.subagent.name}": ${message.subagent.status}.`)
+        : null;
+    }
+    case "compaction":
+      return "Earlier messages were summarised.";
+    case "auto":
+      return `Auto mode is ${entry.enabled ? "on" : "off"}.`;
+    case "stopped":
+      return `Stopped${entry.subagent_ids.length > 0 ? `, with ${plural(entry.subagent_ids.length, "sub-agent")}` : ""}.`;
+    case "failure":
+      return `The turn failed. ${entry.message}`;
+    case "reminder":
+    case "ended":
+      return null;
+  }
+}

@@ -2,9 +2,11 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { ApiError } from "../core/client.ts";
 import { codeOf, StorageError, UserError } from "../core/errors.ts";
+import { addChatCommand } from "./chat/command.ts";
 import { addDeploymentCommands } from "./deployment.ts";
 import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
+import { addMcpCommand } from "./mcp.ts";
 import { addServeCommands } from "./serve.ts";
 import { plain } from "./terminal.ts";
 import { addTransferCommands } from "./transfer.ts";
@@ -17,6 +19,8 @@ export async function run(argv: string[]): Promise<void> {
     .exitOverride();
   addServeCommands(program);
   addEvalCommand(program);
+  addChatCommand(program);
+  addMcpCommand(program);
   addTransferCommands(program);
   addDeploymentCommands(program);
   for (const command of program.commands) {

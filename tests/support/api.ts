@@ -1,13 +1,14 @@
+import { Agent, fetch } from "undici";
 import { ApiError, createClient, readEvents } from "../../src/core/client.ts";
 
 export const TOKEN = "test-token";
 
 /** A person's view of a server: every call goes over HTTP. `urlOf` is asked each time, since a restart may move it. */
 export function apiAt(urlOf: () => string) {
-  // A kept connection could outlive a restart, and fail the next call.
   const headers = { authorization: `Bearer ${TOKEN}`, connection: "close" };
+  // A shared pool holds spare connections, which could outlive a restart and fail the next call.
   const request = (path: string, init: RequestInit = {}) =>
-    fetch(urlOf() + path, { ...init, headers: { ...headers, ...init.headers } });
+    fetch(urlOf() + path, { ...init, dispatcher: new Agent(), headers: { ...headers, ...init.headers } });
   const client = createClient(request);
   const call = (name, input = {}, options?) => client.call(name, input, options);
   return {

@@ -1,0 +1,23 @@
+import type { Measure } from "../support/bench.ts";
+import { flatOut, runEval, runFetchLoop } from "../support/evals.ts";
+import { atMost, under } from "../support/figures.ts";
+import { runPromptfoo } from "../support/promptfoo.ts";
+import { byTurns, medianOf } from "../support/samples.ts";
+
+const WORKLOAD = flatOut(10_000);
+
+export const evalCost: Measure = async function* (bench) {
+  const [ours, loop] = await byTurns(
+    3,
+    () => runEval(bench, WORKLOAD),
+    () => runFetchLoop(bench, WORKLOAD),
+  );
+  const cpu = medianOf(ours, "cpuSeconds");
+  const name = "`eval`, 10,000 items";
+  yield atMost(`${name}: CPU`, cpu, 1.5, { name: "`fetch` loop", value: medianOf(loop, "cpuSeconds"), unit: "s" });
+  if (bench.promptfoo) {
+    const { cpuSeconds } = await runPromptfoo(bench, bench.promptfoo, WORKLOAD);
+    yield atMost(`${name}: CPU`, cpu, 0.1, { name: "promptfoo", value: cpuSeconds, unit: "s" });
+  }
+  yield under(`${name}: memory`, Math.max(...ours.map((run) => run.peakMib)), 250, "MiB");
+};

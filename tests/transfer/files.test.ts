@@ -75,6 +75,24 @@ describe("a file as people and spreadsheets save it", () => {
     }
   });
 
+  test("that was joined to another, or is a Markdown table, has no item for its header's repeat or rule", async () => {
+    const app = await startTransfer();
+    const joined = await app.preview("j.csv", "\uFEFFtext,label\na,x\n\uFEFFtext,label\nb,y\n");
+    expect(joined).toMatchObject({ counts: { total: 2 }, skipped: [{ lines: [3] }] });
+    const table = await app.preview("t.md", "| text | label |\n|---|:---:|\n| a | x |\n");
+    expect(table).toMatchObject({ counts: { total: 1 }, skipped: [{ lines: [2] }] });
+  });
+
+  test("that seems to have no header says so", async () => {
+    const app = await startTransfer();
+    const rows = "My card is late,card\nWhere is my money,transfer\nIt broke,card\n";
+    expect((await app.preview("n.csv", rows)).warnings).toMatchObject([
+      { message: expect.stringContaining("header_row") },
+    ]);
+    expect((await app.preview("n.csv", rows, { header_row: 0 })).counts.total).toBe(3);
+    expect((await app.preview("h.csv", `Anfrage,Thema\n${rows}`)).warnings).toEqual([]);
+  });
+
   test("with a row of totals keeps it, and says so", async () => {
     const app = await startTransfer();
     const { warnings } = await app.importFile("t.csv", "id,ticket_text,amount,label\n1,a,2,x\nTotal,all,2,x\n");

@@ -63,6 +63,15 @@ test("a label that is spelled in two ways is kept as typed, with a warning", asy
 });
 
 describe("a mapping", () => {
+  test("has a question's choices in the input, and warns of a list of answers", async () => {
+    const app = await startTransfer();
+    const row = { question: "Which?", A: "1", B: "2", C: "3", why: "So", answer: ["A", "B"] };
+    expect(await app.preview("q.jsonl", jsonLines([row]))).toMatchObject({
+      mapping: { input: ["question", "A", "B", "C"], expected: "answer" },
+      warnings: [{ message: expect.stringContaining("is a list") }],
+    });
+  });
+
   test("names columns in any case, and a missing one lists those that there are", async () => {
     const app = await startTransfer();
     const [item] = await app.read("tickets.csv", tickets(1), { mapping: { input: [" CATEGORY "], expected: "Text" } });
@@ -224,6 +233,19 @@ test("digits, braces, $& and NUL reach the model, the judge and an export unchan
 });
 
 describe("OpenAI files", () => {
+  test("keep their answer out of the input beside other columns, and as a lone JSON object", async () => {
+    const app = await startTransfer();
+    const messages = [
+      { role: "user", content: "Hi" },
+      { role: "assistant", content: "Hello" },
+    ];
+    for (const [name, more] of Object.entries({ "a.jsonl": { source: "web" }, "b.json": { category: "chat" } })) {
+      expect(await app.read(name, JSON.stringify({ messages, ...more })), name).toMatchObject([
+        { input: [messages[0]], expected: "Hello", metadata: more },
+      ]);
+    }
+  });
+
   const [system, user] = [
     { role: "system", content: "Be brief" },
     { role: "user", content: "Land" },

@@ -2,9 +2,10 @@ import { invalid } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
 import { ITEM_COLUMNS } from "../export/item-columns.ts";
-import { type Cell, isBlank, textOf } from "../read/cells.ts";
+import { type Cell, isBlank, textOf, unwrapped } from "../read/cells.ts";
 import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
+import { messagesIn, roleOf } from "./chat.ts";
 import { isPromptfooColumn } from "./promptfoo.ts";
 
 const ROLES = ["expected", "output", "tags", "split", "rating"] as const;
@@ -78,6 +79,10 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
     chosen[role] === undefined ? firstNamed(free, USUAL_NAMES[role]) : chosen[role];
   const [expected, output, tags, rating] = [find("expected"), find("output"), find("tags"), find("rating")];
   const roles = { expected, output, tags, split: null, rating: output === null ? null : rating };
+  // A chat brings its own answer. With a label in that one's place, the answer would stay in the input.
+  if (chosen.expected === undefined && !/^(expected|ideal)/.test(fold(expected ?? "")) && hasAnswers(table, input)) {
+    return { ...roles, expected: null };
+  }
   if (expected !== null || chosen.expected === null || roles.rating !== null) return roles;
 
   // Without a rating or a right answer beside it, an output is the example to follow.
@@ -89,12 +94,22 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
   return other !== undefined && more.length === 0 && hasInput ? { ...roles, expected: other } : roles;
 }
 
+/** Whether the input is a column of chats that end in an assistant's turn. */
+function hasAnswers({ columns, head }: Table, input: string[] | undefined): boolean {
+  const column = firstNamed(input?.length === 1 ? input : input ? [] : columns, ["messages"]);
+  if (column === null) return false;
+  const lastTurns = head.map((row) => messagesIn(unwrapped(row.cells.get(column)))?.at(-1));
+  return lastTurns.filter((turn) => turn && roleOf(turn) === "assistant").length > head.length / 2;
+}
+
+const isChoice = (column: string): boolean => /^[a-j]$|^(option|choice)_?[a-j\d]$/.test(fold(column));
+
 /** Columns with unfamiliar names stay out where there are familiar ones: they often give the answer away. */
 function proposeInput(table: Table, left: string[]): string[] {
   const messages = firstNamed(left, ["messages"]);
   if (messages !== null) return [messages];
-  const usual = left.filter(isInputName);
-  if (usual.length > 0) return usual;
+  const hasChoices = left.filter(isChoice).length >= 3;
+  if (left.some(isInputName)) return left.filter((column) => isInputName(column) || (hasChoices && isChoice(column)));
   const indexless = left.filter((column) => !isIdentifier(column) && !isRowNumber(table, column));
   if (indexless.length > 0) return indexless;
   return left.length > 0 ? left : table.columns.slice(0, 1);

@@ -85,6 +85,9 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
       return cell.length > 0 ? textOf(cell[0]) : null;
     }
     const expected = textIn(row, mapping.expected);
+    if (mapping.expected !== null && Array.isArray(row.cells.get(mapping.expected))) {
+      warn("The expected output is a list. It is kept as JSON, and not as a choice of answers.");
+    }
     if (expected === null && mapping.expected !== null && !exported) warn("The expected output is empty.");
     return expected;
   }
@@ -113,7 +116,14 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
     );
   }
 
+  const isGrid = table.format !== "json" && table.format !== "jsonl";
+  const everyCell = ({ cells }: Row, holds: (text: string, column: string) => boolean): boolean =>
+    isGrid && cells.size > 1 && table.columns.every((column) => holds(textOf(cells.get(column)).trim(), column));
+
   return (row) => {
+    // Joining files leaves the first behind, and a Markdown table the second.
+    if (everyCell(row, (text, column) => text === column)) return { skipped: "The row repeats the header." };
+    if (everyCell(row, (text) => /^:?-{3,}:?$/.test(text))) return { skipped: "The row is only a rule." };
     const made = blankInputOf(row) ?? inputOf(row, mapping, mapping.expected === null);
     if (typeof made === "string") return { skipped: made };
     const warnings = [...(made.chat?.warnings ?? [])];

@@ -71,7 +71,20 @@ export function readHeader(file: string, sample: GridRow[], givenLine: number | 
     throw badLine(file, line, `looks like the header, but gives column ${gap + 1} no name. ${wayOut}`);
   }
   const titled = givenLine === undefined && sample.some((row) => row.line < line && hasText(row));
-  return { line, names, notes: titled ? [`The header is on line ${line}. What stands above it was left out.`] : [] };
+  const notes = titled ? [`The header is on line ${line}. What stands above it was left out.`] : [];
+  if (givenLine === undefined && looksLikeData(cells, data)) {
+    notes.push(`Line ${line} was taken for the header, but looks like a row. If it is one, set header_row to 0.`);
+  }
+  return { line, names, notes };
+}
+
+/** A column's name is seldom a number, a sentence or one of its own values. */
+function looksLikeData(header: string[], data: GridRow[]): boolean {
+  if (header.some(isUsualName)) return false;
+  const others = data.filter(({ cells }) => cells.join() !== header.join());
+  const isValue = (cell: string, at: number): boolean =>
+    /^[\d.,]+$|[.?!]$/.test(cell.trim()) || others.some(({ cells }) => cells[at] === cell);
+  return header.some((cell, at) => isFilled(cell) && isValue(cell, at));
 }
 
 export function checkNames(file: string, names: string[]): void {

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { invalid, tooLarge } from "../../core/errors.ts";
 import { inMib, MAX_JSON_BYTES, MAX_ROW_BYTES } from "../../core/transfer/limits.ts";
-import { type Cell, isObject, parseCell } from "./cells.ts";
+import { type Cell, isObject, parseCell, unwrapped } from "./cells.ts";
 import { fold } from "./names.ts";
 import { badLine, type Row, rowTooLarge, type Source } from "./table.ts";
 import { countBreaks } from "./text.ts";
@@ -71,7 +71,8 @@ export async function* readJson(source: Source, pieces: AsyncIterable<string>, k
 
   let rows: Row[] = [];
   let [line, counted, flushed] = [1, 0, 0];
-  for (const { start, end } of chooseArray(source.name, arrays, key) ?? [{ start: 0, end: text.length }]) {
+  const spans = isOneChat(text, arrays) ? undefined : chooseArray(source.name, arrays, key);
+  for (const { start, end } of spans ?? [{ start: 0, end: text.length }]) {
     line += countBreaks(text.slice(counted, start));
     counted = start;
     rows.push(toRow(source.name, line, text.slice(start, end)));
@@ -141,6 +142,13 @@ async function checkFrame(file: string, text: string, arrays: Map<string, Span[]
 }
 
 const SHAPE = 'Write it like [{"input": "…"}, {"input": "…"}].';
+
+/** The turns of a chat are not rows. */
+function isOneChat(text: string, arrays: Map<string, Span[]>): boolean {
+  const [first] = arrays.get("messages") ?? [];
+  const turn = first && unwrapped(text.slice(first.start, first.end));
+  return isObject(turn) && "role" in turn && "content" in turn;
+}
 
 /** Undefined where the file is one object, and so one row. */
 function chooseArray(file: string, arrays: Map<string, Span[]>, wanted: string | undefined): Span[] | undefined {

@@ -40,7 +40,7 @@ export async function runEval(path: string, prompts: PromptFlag[], flags: EvalFl
       const jobs = await runJobs(client, runs, budgetOf(flags), () => undo.splice(0));
       const report = await reportOn(client, jobs);
       print(reportJson(report), reportText(report));
-      const isComplete = await explainGaps(client, jobs, runs.length);
+      const isComplete = await explainGaps(client, jobs, runs.length, flags);
       return isComplete ? applyGates(report, flags) : EXIT.incomplete;
     } finally {
       // A command that starts no job leaves nothing behind.
@@ -94,7 +94,7 @@ async function reportOn(client: Client, jobs: Job[]): Promise<Report> {
 }
 
 /** Says what is missing and why. Returns whether nothing is. */
-async function explainGaps(client: Client, jobs: Job[], wanted: number): Promise<boolean> {
+async function explainGaps(client: Client, jobs: Job[], wanted: number, { fresh }: EvalFlags): Promise<boolean> {
   const unfinished = jobs.filter(({ status, progress }) => status !== "succeeded" || progress.error > 0);
   for (const job of unfinished) {
     const state = job.status === "succeeded" ? `had ${plural(job.progress.error, "error")}.` : `is ${job.status}.`;
@@ -104,7 +104,10 @@ async function explainGaps(client: Client, jobs: Job[], wanted: number): Promise
       note(`  ${message}`);
   }
   const isComplete = unfinished.length === 0 && jobs.length === wanted;
-  if (!isComplete) note("The eval is incomplete. Run the same command again to do only what is missing.");
+  const wayOut = fresh
+    ? "Run it again without --fresh to do only what is missing. With it, each job that has ended is paid for again."
+    : "Run the same command again to do only what is missing.";
+  if (!isComplete) note(`The eval is incomplete. ${wayOut}`);
   return isComplete;
 }
 

@@ -1,0 +1,97 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { afterCommit } from "../../src/storage/store.ts";
+import { startApp } from "../support/app.ts";
+import { onPostgres } from "../support/database.ts";
+import { startModel } from "../support/model.ts";
+import { createStory } from "./story.ts";
+
+/** `npm run test:crash` tries every commit. Otherwise a seeded sample is tried. */
+const WHOLE = import.meta.env.MODE === "sweep";
+const SAMPLE = onPostgres ? 1 : 4;
+const MOST_COMMITS = 300;
+
+/** Before a commit, the work that led to it is lost. After it, only the news of it is. */
+type Moment = "before" | "after";
+
+/** Plays the story to its end, through a crash at one commit. Returns how many commits there were. */
+async function playThrough(crashAt = Number.POSITIVE_INFINITY, moment?: Moment) {
+  const story = createStory();
+  const model = await startModel(story.script);
+  let commits = Number.NEGATIVE_INFINITY;
+  let restarted: Promise<void> | undefined;
+
+  function prepare({ store }) {
+    const { write } = store;
+    let dead = false;
+    const checkAlive = () => {
+      if (dead) throw new Error("The process has crashed");
+    };
+    const crash = () => {
+      restarted = app.killAndRestart();
+    };
+    store.write = async (work) => {
+      const result = await write(async (tx) => {
+        const result = await work(tx);
+        checkAlive();
+        if (++commits !== crashAt) return result;
+        dead = true;
+        if (moment === "before") crash();
+        else afterCommit(tx, crash);
+        return result;
+      });
+      checkAlive();
+      return result;
+    };
+  }
+
+  const app = await startApp({ model, prepare });
+  await story.setUp(app);
+  commits = 0;
+  await story.play(app);
+  await atRest(app, () => restarted);
+  await story.expectTheEnd(app, model);
+  return commits;
+}
+
+/** No work is held and no money reserved. The last commits come after the conversation shows as idle. */
+async function atRest(app, restarted) {
+  async function leftOver() {
+    await restarted();
+    const { db } = app.wired().platform.store;
+    return [
+      ...(await db.selectFrom("conversations").select("id").where("lease", "!=", "free").execute()),
+      ...(await db.selectFrom("job_slices").select("id").where("held", "=", 1).execute()),
+      ...(await db.selectFrom("reservations").select("id").execute()),
+    ];
+  }
+  await expect.poll(leftOver).toEqual([]);
+  await restarted();
+}
+
+// Work runs side by side, so the count varies a little from run to run.
+let commits = MOST_COMMITS;
+
+test("the story reaches its end", async () => {
+  commits = await playThrough();
+  expect(commits).toBeLessThan(MOST_COMMITS);
+});
+
+for (const [seed, moment] of (["before", "after"] as const).entries()) {
+  if (WHOLE) {
+    const points = Array.from({ length: MOST_COMMITS }, (_, index) => index + 1);
+    test.for(points)(`and the same end through a crash ${moment} commit %i`, async (at, { skip }) => {
+      skip(at > commits);
+      await playThrough(at, moment);
+    });
+  } else {
+    const percents = fc.sample(fc.noBias(fc.integer({ min: 1, max: 90 })), { seed, numRuns: SAMPLE });
+    test.for(percents)(
+      `and the same end through a crash ${moment} the commit %i hundredths of the way`,
+      async (percent) => {
+        const at = Math.ceil((commits * percent) / 100);
+        expect(await playThrough(at, moment)).toBeGreaterThanOrEqual(at);
+      },
+    );
+  }
+}

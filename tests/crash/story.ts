@@ -134,7 +134,7 @@ export function createStory({ budgetUsd = 4 } = {}) {
     const spending = transcript.splice(transcript.indexOf(DONE) + 1);
     // Two reports that arrive together come in either order.
     expect(transcript.map((line) => line.replace(/^report \w+/, "report"))).toEqual([
-      ...[ASK, "run_eval ok", "wait_for_jobs ok", "job succeeded", "enable_auto_mode ok"],
+      ...[ASK, "run_eval ok", "wait_for_jobs ok", "enable_auto_mode ok"],
       ...["spawn_subagent ok", "spawn_subagent ok", "wait_for_subagents ok", STEER, "wait_for_subagents ok"],
       ...["report completed", "report completed", "compaction", DONE],
     ]);
@@ -145,7 +145,7 @@ export function createStory({ budgetUsd = 4 } = {}) {
     expect(ofChildren).toEqual(
       ANGLES.map((angle) => [
         ...[`Rewrite the prompt. Your angle: ${angle}.`, "derive_run_config ok", "run_eval ok", "wait_for_jobs ok"],
-        ...["job succeeded", `The ${angle} rewrite scores no higher.`, "ended"],
+        ...[`The ${angle} rewrite scores no higher.`, "ended"],
       ]),
     );
     for (const request of model.requests.filter((it) => it.model === "assistant")) expectValidHistory(request);
@@ -173,12 +173,15 @@ async function linesOf(chat): Promise<string[]> {
   const answered = events.flatMap((event) => (event.type === "call_finished" ? event.call_id : []));
   expect(answered).toEqual([...new Set(answered)]);
 
+  // A job's notice comes before the wait for it or after, as the job is quick or slow.
+  expect(await chat.delivered("job")).toMatchObject([{ job: { status: "succeeded" } }]);
+
   return (await chat.state()).entries.flatMap(({ kind, message, text, calls }) => {
     if (kind === "reminder" || kind === "auto") return [];
     if (kind === "reply")
       return [...(text ? [text] : []), ...calls.map(({ name, result }) => `${name} ${result?.status}`)];
     if (kind !== "message") return kind;
     if (message.kind === "report") return `report ${message.subagent.name} ${message.subagent.status}`;
-    return message.kind === "job" ? `job ${message.job.status}` : message.content;
+    return message.kind === "job" ? [] : message.content;
   });
 }

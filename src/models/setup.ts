@@ -103,12 +103,6 @@ export function createSetup(
       return settingsOf(await readSaved(tx));
     },
 
-    /** Gives the assistant this model only if it has none. */
-    async offerAssistantModel(tx: Tx, assistant_model: string): Promise<void> {
-      if (settingsOf(await readSaved(tx)).assistant_model === null)
-        await configuration.saveSettings(tx, { assistant_model });
-    },
-
     async providers(): Promise<Provider[]> {
       const saved = await configuration.current();
       return providerNames(saved).map((name) => providerOf(saved, name));

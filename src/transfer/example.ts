@@ -1,7 +1,7 @@
 import { parse } from "csv-parse/sync";
 import { z } from "zod";
 import { NewEval } from "../core/evals/evals.ts";
-import { PRACTICE_ASSISTANT, PRACTICE_CLASSIFIER } from "../core/models/practice.ts";
+import { PRACTICE_CLASSIFIER } from "../core/models/practice.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import type { WriteContext } from "../operations/define.ts";
 import startingPrompt from "../practice/starting-prompt.md?raw";
@@ -20,9 +20,10 @@ const TASK = {
 const Tickets = z.array(z.object({ ticket: z.string(), queue: z.string() }));
 
 export async function setUpExample(transfer: Transfer, context: WriteContext): Promise<Task> {
-  const { models, workspace } = transfer;
+  const { workspace } = transfer;
   const { tx } = context;
-  await models.setup.offerAssistantModel(tx, PRACTICE_ASSISTANT);
+  // The oldest project is where work goes that names none, so it must not be the example's.
+  await workspace.projects.resolve(tx);
   const project =
     (await workspace.projects.list(tx)).find(({ name }) => name === PROJECT.name) ??
     (await workspace.projects.create(tx, PROJECT));

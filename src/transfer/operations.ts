@@ -75,8 +75,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
 
   set_up_example: defineOperation({
     route: "POST /api/example",
-    summary:
-      "Add the offline example as a project of its own, unless it is there. An assistant with no model gets the simulated one.",
+    summary: "Add the offline example as a project of its own, unless it is there.",
     agent: "deny",
     effect: "write",
     input: z.object({}),

@@ -1,8 +1,8 @@
-import { ChartNoAxesColumn, Coins, type LucideIcon, Sparkles } from "lucide-react";
+import { ChartNoAxesColumn, Coins, FlaskConical, type LucideIcon, Sparkles } from "lucide-react";
 import { lazy, type ReactNode, Suspense } from "react";
 import { Button } from "../ui/button.tsx";
 import { NEW, returnToDraft } from "./composer/drafts.ts";
-import { OfflineExample } from "./example.tsx";
+import { OfflineExample, useExample } from "./example.tsx";
 import { COLUMN } from "./transcript/transcript.tsx";
 
 const ConnectProvider = lazy(async () => ({
@@ -14,6 +14,8 @@ const STARTERS: Array<{ icon: LucideIcon; label: string; text: string }> = [
   { icon: Sparkles, label: "Improve a prompt", text: "Improve my prompt, and tell me whether the gain is real." },
   { icon: Coins, label: "Find a cheaper model", text: "Find a cheaper model that is as good on my task." },
 ];
+
+const STARTER = "rounded-full border-line! font-normal text-muted hover:text-base-content";
 
 function Heading({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
@@ -37,13 +39,14 @@ export function Greeting(): ReactNode {
 
 /** Below it. */
 export function Starters({ onPick }: { onPick(): void }): ReactNode {
+  const example = useExample();
   return (
     <div className={`${COLUMN} flex flex-3 flex-wrap content-start justify-center gap-2 pt-3`}>
       {STARTERS.map(({ icon, label, text }) => (
         <Button
           key={label}
           icon={icon}
-          className="rounded-full border-line! font-normal text-muted hover:text-base-content"
+          className={STARTER}
           onClick={() => {
             returnToDraft(NEW, text);
             onPick();
@@ -52,6 +55,9 @@ export function Starters({ onPick }: { onPick(): void }): ReactNode {
           {label}
         </Button>
       ))}
+      <Button icon={FlaskConical} className={STARTER} busy={example.busy} onClick={example.run}>
+        Watch a simulation
+      </Button>
     </div>
   );
 }

@@ -15,7 +15,7 @@ const Unsent = z.object({
   client_id: z.string(),
   conversation_id: z.string(),
   /** Set while the conversation itself has yet to be made. */
-  create: z.object({ project_id: z.string().optional() }).optional(),
+  create: z.object({ project_id: z.string().optional(), model: z.string().optional() }).optional(),
   content: z.string(),
   attachments: z.array(z.object({ upload_id: z.string(), name: z.string() })),
   looking_at: z.string().optional(),

@@ -19,6 +19,7 @@ interface FooterProps {
 
 export function Footer({ state, summary }: FooterProps): ReactNode {
   const assistant = useApi("get_assistant", {}).data;
+  const model = summary?.model ?? assistant?.model;
   const underBudget = state.auto || state.may_spawn || state.consents.some(({ kind }) => kind === "budget");
   return (
     <div className="flex h-6 items-center gap-1 text-xs text-muted">
@@ -29,10 +30,10 @@ export function Footer({ state, summary }: FooterProps): ReactNode {
       )}
       {summary && <Spending spent={summary.spent} budget={underBudget ? summary.budget : null} />}
       <span className="flex-1" />
-      {isPractice(assistant?.model) ? (
+      {isPractice(model) ? (
         <Badge tone="warning">Simulation</Badge>
       ) : (
-        !state.lineage && <span className="truncate px-1 @max-2xl:hidden">{assistant?.model}</span>
+        !state.lineage && <span className="truncate px-1 @max-2xl:hidden">{model}</span>
       )}
       {summary && assistant?.debug_log && <CopyButton label="Copy the conversation's id" text={summary.id} />}
       {summary && <Gauge usage={summary.context_usage} />}

@@ -1,0 +1,30 @@
+import { describe, expect, test } from "vitest";
+import { formatPercent } from "../../src/core/format.ts";
+import { button, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
+import { chatIn } from "../web/assistant/support.ts";
+import { startOffline } from "./support.ts";
+
+describe.skipIf(noBrowser)("the welcome page", () => {
+  test("with no key, one press and one consent end in a verdict", async () => {
+    const app = await startOffline();
+    const { page, dialog, transcript, tabNames } = chatIn(await openPage(app));
+    await page.getByLabel("Provider").waitFor();
+    await expectText(page.getByRole("region", { name: "Offline example" })).toContain("Simulation");
+    await review(page, "example-welcome");
+
+    await button(page, "Run the example").click();
+    await expectText(dialog).toContain("simulated models cost nothing");
+    await screenshot(page, "example-consent");
+    await button(dialog, "Turn on auto mode").click();
+    await transcript.getByText("The gain is confirmed.").waitFor({ timeout: 90_000 });
+
+    const [task] = (await app.call("list_tasks")).items;
+    const [comparison] = (await app.call("list_comparisons", { task_id: task.id })).items;
+    expect(comparison.split).toBe("test");
+    const card = transcript.getByRole("region", { name: "Comparison" }).last();
+    for (const { mean } of comparison.results) await expectText(card).toContain(formatPercent(mean));
+    expect(await tabNames()).toHaveLength(4);
+    await page.getByText("Simulation", { exact: true }).waitFor();
+    await review(page, "example-verdict");
+  });
+});

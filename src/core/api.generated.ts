@@ -1536,7 +1536,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Add the offline example as a project of its own, unless it is there. An assistant with no model gets the simulated one. */
+        /** Add the offline example as a project of its own, unless it is there. */
         post: operations["set_up_example"];
         delete?: never;
         options?: never;

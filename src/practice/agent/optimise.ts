@@ -102,8 +102,9 @@ function verdictOn(onTest: Compared): string {
 }
 
 /** The playbook `optimise-a-prompt`, as rules. */
-export function* optimise(): Script {
+export function* optimise(projectId: string | undefined): Script {
   const subject = yield* findSubject(
+    projectId,
     "I'm a simulation: I follow fixed rules, but the tools, jobs and scores are real. First I'll look at the project.",
   );
   const { eval_id, run_config_id, name } = subject;

@@ -27,8 +27,8 @@ const NOTHING: Record<By, string> = {
   tag: "Tag items in the dataset to see how each kind of item fares.",
 };
 
-const NAME_WIDTH = 280;
-const COLUMN_WIDTH = 170;
+const NAME_WIDTH = 270;
+const COLUMN_WIDTH = 136;
 
 export function BreakdownView({ reading }: { reading: Reading }): ReactNode {
   const [params, setParams] = useQueryParams();
@@ -39,7 +39,7 @@ export function BreakdownView({ reading }: { reading: Reading }): ReactNode {
     <>
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2 px-6 py-2.5">
         <Segmented label="Group" value={by} options={WAYS} onChange={(value) => setParams({ by: value })} />
-        <p className="text-muted">The first column's weakest group comes first.</p>
+        <p className="text-muted">The weakest come first, and dashes mark the first column's score.</p>
         <ColumnsButton reading={reading} />
       </div>
       <Loaded query={query}>{(results) => <Breakdown results={results} by={by} />}</Loaded>
@@ -58,8 +58,7 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
     );
   }
   const [min, max] = SCORE_RANGES[score.type];
-  const estimate = (group: Group | undefined): ReactNode => (
-    <div className="flex items-center gap-3">
+  const estimate = (group: Group | undefined, first: Group | undefined): ReactNode => (<div className="flex flex-wrap items-center gap-x-2">
       <span className="w-12 shrink-0 text-right font-medium">{formatMean(score, group?.mean ?? null)}</span>
       {group && group.mean !== null && (
         <IntervalBar
@@ -68,10 +67,10 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
           value={group.mean}
           interval={group.ci95}
           min={min}
-          max={max}
+          max={max} tone={group === first ? "neutral" : "accent"} reference={group === first ? undefined : (first?.mean ?? undefined)}
         />
       )}
-      {group && group.errors > 0 && <span className="text-xs text-warning">{plural(group.errors, "error")}</span>}
+      {group && group.errors > 0 && <span className="w-full text-xs text-warning">{plural(group.errors, "error")}</span>}
     </div>
   );
   const itemsOf = (name: string): string =>
@@ -86,35 +85,34 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
       <table
         aria-label={`Scores by ${by}`}
         style={{ minWidth: NAME_WIDTH + COLUMN_WIDTH * results.length }}
-        className="table table-fixed rounded-none tabular-nums"
+        className="table table-fixed rounded-none border-b border-line tabular-nums"
       >
         <thead className="sticky top-0 z-1 bg-base-200">
           <tr>
-            <th scope="col" className="w-52 pl-6 @4xl:w-64">
+            <th scope="col" className="sticky left-0 w-52 bg-base-200 pl-6">
               {humanize(by)}
             </th>
-            <th scope="col" className="w-18 text-right">
+            <th scope="col" className="w-16 text-right">
               Items
             </th>
             {results.map(({ run_config_id, run_config_name }) => (
-              <th key={run_config_id} scope="col" title={run_config_name} className="truncate pl-6 last:pr-6">
-                {run_config_name}
+              <th key={run_config_id} scope="col" title={run_config_name} className="pl-4 whitespace-normal last:pr-6"><span className="line-clamp-2 wrap-anywhere">{run_config_name}</span>
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
-          {groups.map(({ name, total }) => (
-            <tr key={name} className="hover:bg-base-200">
-              <th scope="row" className="truncate pl-6 font-medium">
+          {groups.map(({ name, total }, index) => (
+            <tr key={name} className="bg-base-100 hover:bg-base-200">
+              <th scope="row" className="sticky left-0 truncate bg-inherit pl-6 font-medium">
                 <Link href={itemsOf(name)} className="hover:text-primary">
                   {excerptLine(name) || "Empty"}
                 </Link>
               </th>
               <td className="text-right text-muted">{formatCount(total)}</td>
               {results.map((result) => (
-                <td key={result.run_config_id} className="pl-6 last:pr-6">
-                  {estimate(result.groups?.find((group) => group.name === name))}
+                <td key={result.run_config_id} className="pl-4 last:pr-6">
+                  {estimate(result.groups?.find((group) => group.name === name), groups[index])}
                 </td>
               ))}
             </tr>
@@ -122,7 +120,7 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
         </tbody>
       </table>
       {more_groups > 0 && (
-        <p className="border-t border-line px-6 py-3 text-muted">{plural(more_groups, `smaller ${by}`)} left out.</p>
+        <p className="px-6 py-3 text-muted">{plural(more_groups, `smaller ${by}`)} left out.</p>
       )}
     </div>
   );

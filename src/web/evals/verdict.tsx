@@ -1,17 +1,23 @@
-import { TriangleAlert } from "lucide-react";
+import { Check, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { PairedComparison } from "../../core/evals/comparisons.ts";
 import { humanize } from "../../core/format.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
 /** Green is kept for a confirmed gain. `better` on val, or with quoted items, is only a lead. */
-export function toneOf({ verdict, gain_confirmed }: PairedComparison): Tone {
+function toneOf({ verdict, gain_confirmed }: PairedComparison): Tone {
   if (verdict === "better") return gain_confirmed ? "success" : "accent";
   return verdict === "worse" ? "error" : "neutral";
 }
 
+/** The colour of a run config in a plot. The baseline has no comparison. */
+export function markOf(paired: PairedComparison | undefined): Tone {
+  if (!paired) return "neutral";
+  return paired.quotes_held_out ? "warning" : toneOf(paired);
+}
+
 export const VerdictBadge = ({ paired }: { paired: PairedComparison }): ReactNode => (
-  <Badge tone={toneOf(paired)}>{humanize(paired.verdict ?? "no verdict")}</Badge>
+  <Badge tone={toneOf(paired)}>{paired.gain_confirmed && <Check role="img" aria-label="Confirmed on test" />}{humanize(paired.verdict ?? "no verdict")}</Badge>
 );
 
 export const QuotesBadge = (): ReactNode => (

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { formatCost, formatCount, formatDuration, formatMoment, humanize, plural } from "../../core/format.ts";
-import { type Job, jobTitle } from "../../core/jobs/job.ts";
+import { formatCost, formatCount, formatDuration, formatMoment, plural } from "../../core/format.ts";
+import { isActive, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { useApi } from "../api/queries.ts";
+import { kindName } from "../evals/judges/kinds.tsx";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { MadeBy } from "../ui/made-by.tsx";
@@ -11,6 +12,7 @@ import { Loaded, Notice } from "../ui/states.tsx";
 import { ErrorLog } from "./error-log.tsx";
 import { JobControls } from "./job-controls.tsx";
 import { itemsSummary, JobProgress, JobStatusBadge, jobName, runConfigSummary } from "./job-parts.tsx";
+import { JobResult, resultsOf } from "./job-result.tsx";
 import { useLiveCopy } from "./live-copy.ts";
 
 export function JobPage({ jobId }: { jobId: string }): ReactNode {
@@ -39,6 +41,7 @@ function JobDetail({ job }: { job: Job }): ReactNode {
           </Notice>
         )}
       </div>
+      {job.type === "eval" && job.progress.success > 0 && !isActive(job.status) && <JobResult job={job} />}
       <Facts facts={factsOf(job)} />
       {job.progress.error > 0 && <ErrorLog job={job} />}
     </Page>
@@ -49,12 +52,12 @@ function factsOf(job: Job): Record<string, ReactNode> {
   const { task_id, eval: evaluation, run_config, judge } = job.properties;
   const { usd, tokens, unconfirmed_usd, unconfirmed_tokens } = job.spent;
   return {
-    Eval: task_id && evaluation && <Named name={evaluation.name} href={paths.eval(task_id, evaluation.id)} />,
+    Eval: task_id && evaluation && <Named name={evaluation.name} href={resultsOf(job)} />,
     "Run config": task_id && run_config && (
       <Named name={run_config.name} href={paths.runConfig(task_id, run_config.id)} note={runConfigSummary(job)} />
     ),
     Judge: judge && (
-      <Named name={judge.name} note={[algorithmName(judge.algorithm), judge.model].filter(Boolean).join(", ")} />
+      <Named name={judge.name} href={resultsOf(job, "judges")} note={[kindName(judge.algorithm), judge.model].filter(Boolean).join(", ")} />
     ),
     Items: itemsSummary(job),
     "Calls at once": formatCount(job.concurrency),
@@ -70,11 +73,6 @@ function factsOf(job: Job): Record<string, ReactNode> {
     Started: formatMoment(job.created_at),
     Took: job.ended_at === null ? null : formatDuration(job.ended_at - job.created_at),
   };
-}
-
-function algorithmName(algorithm: string): string {
-  if (algorithm === "llm") return "LLM as judge";
-  return algorithm === "g_eval" ? "G-Eval" : humanize(algorithm).replace(/json/i, "JSON");
 }
 
 function Named({ name, href, note }: { name: string; href?: string; note?: string }): ReactNode {

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { formatCompact, formatCost, formatCount, formatDuration, humanize, plural } from "../../core/format.ts";
+import { describeItems } from "../../core/evals/figures.ts";
 import type { Job, JobStatus } from "../../core/jobs/job.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
@@ -33,13 +34,10 @@ export function runConfigSummary({ properties: { run_config } }: Job): string | 
   return parts.filter(Boolean).join(", ");
 }
 
-export function itemsSummary({ properties: { split, sample, repeats = 1 } }: Job): string {
-  const parts = [
-    split ? `${humanize(split)} split` : "All items",
-    sample && `a sample of ${formatCount(sample)}`,
-    repeats > 1 && `${repeats} repeats`,
-  ];
-  return parts.filter(Boolean).join(", ");
+export function itemsSummary({ type, properties }: Job): string {
+  if (type === "calibration") return "Rated outputs";
+  const { repeats = 1 } = properties;
+  return describeItems(properties) + (repeats > 1 ? `, ${repeats} repeats` : "");
 }
 
 /** Where the price is unknown, the tokens say the most. */
@@ -56,9 +54,9 @@ export function JobProgress({ job }: { job: Job }): ReactNode {
         aria-label="Items done"
         aria-valuemax={total}
         aria-valuenow={success + error}
-        className="mt-1.5 flex h-1.5 overflow-hidden rounded-full bg-base-300"
+        className="mt-1.5 flex h-1 overflow-hidden rounded-full bg-base-300"
       >
-        <div style={width(success)} className={job.status === "running" ? "bg-primary" : "bg-muted/60"} />
+        <div style={width(success)} className={job.status === "running" ? "bg-primary" : "bg-muted/30"} />
         <div style={width(error)} className="bg-error" />
       </div>
       <div className="flex flex-wrap gap-x-2 text-xs text-muted">

@@ -21,7 +21,7 @@ export function Checklist({ label, entries, chosen, most = Infinity, action, onC
         <h3 className="font-medium">{label}</h3>
         {action}
       </div>
-      <div className="max-h-52 divide-y divide-line overflow-y-auto rounded-field border border-edge empty:hidden">
+      <div className="max-h-46 divide-y divide-line overflow-y-auto rounded-field border border-edge empty:hidden">
         {entries.map(({ id, name, note }) => (
           <label key={id} className="flex cursor-pointer items-center gap-2.5 px-3 py-1.5 hover:bg-base-200">
             <input

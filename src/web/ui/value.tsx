@@ -82,23 +82,23 @@ export function inputLine(input: ItemInput): string {
 export const outputLine = (text: string | null): string =>
   text === null ? "" : valueLine(parseStructured(text) ?? text).slice(0, LINE_LENGTH);
 
-/** A titled box for a text that a user or a model wrote. */
-export function Exhibit({
-  title,
-  aside,
-  children,
-}: {
+interface ExhibitProps {
   title: string;
   aside?: ReactNode;
+  /** A long text scrolls, and leaves room for what follows it. */
+  capped?: boolean;
   children: ReactNode;
-}): ReactNode {
+}
+
+/** A titled box for a text that a user or a model wrote. */
+export function Exhibit({ title, aside, capped, children }: ExhibitProps): ReactNode {
   return (
     <div className="flex min-w-0 flex-col gap-1">
       <div className="flex min-h-6 items-center justify-between gap-2">
         <h3 className="font-medium">{title}</h3>
         {aside}
       </div>
-      <div className="flex-1 rounded-field border border-line bg-base-200 px-3 py-2">{children}</div>
+      <div tabIndex={capped ? 0 : undefined} className={`flex-auto rounded-field border border-line bg-base-200 px-3 py-2 ${capped ? "max-h-64 overflow-y-auto" : ""}`}>{children}</div>
     </div>
   );
 }

@@ -20,7 +20,7 @@ export function WordDiff({ before, after }: { before: string; after: string }): 
         const key = `${index}`;
         if (added) {
           return (
-            <ins key={key} className="rounded-xs bg-success/12 text-success decoration-success/40 underline-offset-2">
+            <ins key={key} className="rounded-xs bg-success/15 no-underline">
               {value}
             </ins>
           );

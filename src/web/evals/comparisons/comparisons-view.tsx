@@ -76,8 +76,8 @@ export function ComparisonsView({ reading }: { reading: Reading }): ReactNode {
 
 function titleOf({ comparisons, results }: Comparison): string {
   const candidates =
-    comparisons.length === 1 ? comparisons[0]?.candidate_name : plural(comparisons.length, "candidate");
-  return `${candidates} against ${results[0]?.run_config_name}`;
+    comparisons.length === 1 ? `“${comparisons[0]?.candidate_name}”` : plural(comparisons.length, "candidate");
+  return `${candidates} against “${results[0]?.run_config_name}”`;
 }
 
 function Best({ comparison: { comparisons, score } }: { comparison: Comparison }): ReactNode {

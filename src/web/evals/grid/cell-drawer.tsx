@@ -101,12 +101,7 @@ function Result({
               />
             )}
           </div>
-          <Exhibit title={cell.turns.length > 0 ? "Rendered prompt" : "Input"}>
-            {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a long prompt. */}
-            <div tabIndex={0} className="max-h-72 overflow-y-auto">
-              <Value value={cell.turns.length > 0 ? cell.turns : cell.item.input} />
-            </div>
-          </Exhibit>
+          <Exhibit title="Input" capped><Value value={cell.item.input} /></Exhibit>
           {cell.output && <OutputView output={cell.output} />}
           {cell.item.expected !== null && (
             <Exhibit title="Expected output">
@@ -115,7 +110,7 @@ function Result({
           )}
           {cell.error && <Fault error={cell.error} />}
           {cell.scores && (
-            <Exhibit title={`Judged by ${reading.judge.name}`}>
+            <Exhibit title={`Judged by ${reading.judge.name}`} capped>
               <RatingScores scores={cell.scores} known={reading.evaluation.scores} />
               {cell.reason && <p className="verbatim mt-1.5">{cell.reason}</p>}
             </Exhibit>
@@ -128,6 +123,7 @@ function Result({
               scores={reading.evaluation.scores}
             />
           )}
+{cell.turns.length > 0 && <Exhibit title="Rendered prompt"><Value value={cell.turns} /></Exhibit>}
         </div>
       )}
     </Loaded>

@@ -6,10 +6,10 @@ import { Badge } from "../../ui/badge.tsx";
 import { excerptLine } from "../excerpt.ts";
 import { ScoreBadge } from "./score-badge.tsx";
 
-const ROW_HEIGHT = 92;
+const ROW_HEIGHT = 94;
 const HEADER_HEIGHT = 36;
-const ITEM_WIDTH = 260;
-const CELL_WIDTH = 230;
+const ITEM_WIDTH = 280;
+const CELL_WIDTH = 236;
 /** The next page is asked for while this many rows are still to come. */
 const ROWS_AHEAD = 15;
 
@@ -158,13 +158,13 @@ const Gap = ({ rows }: { rows: number }): ReactNode =>
 
 function CellContent({ cell, score }: { cell: GridCell | null; score: Score }): ReactNode {
   if (!cell) return <span className="text-muted">Not run</span>;
-  const why = cell.error ?? cell.reason;
+  // Judges write Markdown, whose marks would crowd these two lines.
+  const why = cell.error ?? cell.reason?.replaceAll("**", "");
   return (
     <>
-      <span className="flex items-start gap-2">
-        <ScoreBadge value={cell.score} failed={cell.failed} type={score.type} />
-        <span className={`wrap-anywhere ${why ? "line-clamp-2" : "line-clamp-3"}`}>{excerptLine(cell.output)}</span>
-      </span>
+<span className={`w-full wrap-anywhere ${why ? "line-clamp-2" : "line-clamp-3"}`}>
+<span className="float-left mr-2 flex"><ScoreBadge value={cell.score} failed={cell.failed} type={score.type} /></span>
+{excerptLine(cell.output)}</span>
       <span className={`line-clamp-2 text-xs wrap-anywhere ${cell.error ? "text-warning" : "text-muted"}`}>{why}</span>
     </>
   );

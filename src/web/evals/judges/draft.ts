@@ -3,7 +3,7 @@ import type { TaskDetail } from "../../../core/workspace/tasks.ts";
 import { type SchemaDraft, schemaDraftOf, schemaOf } from "../../tasks/schema-draft.ts";
 import { schemaProblem } from "../../tasks/schema-editor.tsx";
 import { numberOrUnset } from "../../ui/fields.tsx";
-import { type JudgeOption, type JudgeType, KINDS } from "./kinds.ts";
+import { type JudgeOption, type JudgeType, KINDS } from "./kinds.tsx";
 
 export type FlagOption = "ignore_case" | "negate" | "reference";
 export type TextOption = Exclude<JudgeOption, FlagOption | "schema">;

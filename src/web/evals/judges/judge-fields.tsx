@@ -6,7 +6,7 @@ import { SchemaEditor, schemaProblem } from "../../tasks/schema-editor.tsx";
 import { Checkbox, SelectField, TextArea, TextField } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { type FlagOption, type JudgeDraft, problemsOf, type TextOption } from "./draft.ts";
-import { type JudgeOption, KINDS } from "./kinds.ts";
+import { type JudgeOption, KINDS } from "./kinds.tsx";
 
 const TYPES = JudgeSpec.options
   .map(({ shape }) => shape.type.value)

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { EvalConfig } from "../../../core/evals/evals.ts";
 import { SCORE_TYPES } from "../../../core/evals/figures.ts";
-import { plural } from "../../../core/format.ts";
+import { humanize, plural } from "../../../core/format.ts";
 import { useApi, useApiMutation } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
 import { SchemaView } from "../../tasks/schema-view.tsx";
@@ -21,7 +21,7 @@ import { Disagreements } from "./disagreements.tsx";
 import { draftOf } from "./draft.ts";
 import { JudgeDialog } from "./judge-dialog.tsx";
 import { OPTION_LABELS } from "./judge-fields.tsx";
-import { canRun, KINDS } from "./kinds.ts";
+import { canRun, KINDS } from "./kinds.tsx";
 import { Ranking } from "./ranking.tsx";
 
 const FEW_RATINGS = 30;
@@ -131,7 +131,7 @@ function factsOf({ task, evaluation, judge }: Reading, judges: EvalConfig[]): Re
   });
   return {
     Kind:
-      spec.type === "imported" ? [spec.algorithm, spec.model_name].filter(Boolean).join(", ") : KINDS[spec.type].label,
+      spec.type === "imported" ? [humanize(spec.algorithm).replace("Llm", "LLM"), spec.model_name].filter(Boolean).join(", ") : KINDS[spec.type].label,
     ...Object.fromEntries(options),
     Schema: spec.type === "json_schema" ? <SchemaView schema={spec.schema} /> : null,
     Rubric: draft.rubric && (

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import { type EvalConfig, judgeModel } from "../../../core/evals/evals.ts";
+import { type EvalConfig, type JudgeSpec, judgeModel } from "../../../core/evals/evals.ts";
 import type { Calibration } from "../../../core/evals/items.ts";
 import { formatCount, plural } from "../../../core/format.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { type Column, RowButton, Table } from "../../ui/table.tsx";
 import type { Reading } from "../reading.ts";
-import { KINDS } from "./kinds.ts";
+import { KINDS } from "./kinds.tsx";
 
 type Standing = Calibration["judges"][number];
 
@@ -27,7 +27,7 @@ export function Ranking({ reading: { evaluation, judge }, judges, calibration }:
 
   function name({ eval_config_id: id, name }: Standing): ReactNode {
     const spec = judges.find((other) => other.id === id)?.judge;
-    const model = spec?.type === "imported" ? spec.model_name : spec && judgeModel(spec)?.model;
+    
     return (
       <>
         <div className="flex items-center gap-2">
@@ -35,7 +35,7 @@ export function Ranking({ reading: { evaluation, judge }, judges, calibration }:
           {id === evaluation.default_eval_config_id && <Badge tone="accent">Default</Badge>}
         </div>
         <p className="truncate text-xs text-muted">
-          {[spec && KINDS[spec.type].label, model].filter(Boolean).join(" · ")}
+          {spec && summaryOf(spec, name)}
         </p>
       </>
     );
@@ -82,11 +82,19 @@ export function Ranking({ reading: { evaluation, judge }, judges, calibration }:
   );
 }
 
+/** What its name leaves unsaid. A judge that was given no name is named after its kind and model. */
+function summaryOf(spec: JudgeSpec, name: string): string {
+  const { label, description } = KINDS[spec.type];
+  const model = spec.type === "imported" ? spec.model_name : judgeModel(spec)?.model;
+  const parts = [label, model, "rubric" in spec && spec.rubric].filter((part) => part && !name.includes(part));
+  return parts.join(" · ") || description;
+}
+
 /** From 0, which is what chance gives, to 1 for full agreement. */
 function Agreement({ value }: { value: number | null }): ReactNode {
   return (
     <div className="flex items-center gap-3">
-      <span className="w-9 font-medium tabular-nums">{figure(value)}</span>
+      <span className="w-10 font-medium tabular-nums">{figure(value)}</span>
       {value !== null && (
         <div className="h-1.5 flex-1 overflow-hidden rounded-full bg-base-300">
           <div className="h-full bg-primary" style={{ width: `${100 * Math.max(0, value)}%` }} />

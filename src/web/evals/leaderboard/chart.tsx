@@ -7,7 +7,7 @@ import { INKS } from "../../ui/interval-bar.tsx";
 import { Section } from "../../ui/page.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
-import { toneOf } from "../verdict.tsx";
+import { markOf } from "../verdict.tsx";
 import type { Contender } from "./entrants.ts";
 
 export interface Point {
@@ -35,11 +35,16 @@ export const ACROSS = [4, 96];
 
 /** Run configs by their score, each on its interval. It is laid out in percent, and so fits any width unmeasured. */
 export function Chart({ title, description, score, points, links, ticks, axis }: ChartProps): ReactNode {
-  const [, setParams] = useQueryParams();
   const { min, max } = spanOf(points.map(({ contender }) => contender));
   const scale = scaleLinear(min < max ? [min, max] : SCORE_RANGES[score.type], [100, 0]).nice(4);
   const y = (value: number): string => `${scale(value)}%`;
   const baseline = points.find(({ contender }) => !contender.paired);
+  // Of names that would be written over each other, the best score's stays.
+  const named: Point[] = [];
+  for (const point of points.filter((each) => each.named).sort((a, b) => b.mean - a.mean)) {
+    const apart = (other: Point) => Math.abs(other.x - point.x) > 6 || Math.abs(scale(other.mean) - scale(point.mean)) > 7;
+    if (named.every(apart)) named.push(point);
+  }
   const level = (value: number): string =>
     score.type === "pass_fail" ? formatPercent(value).replace(".0", "") : String(value).replace("-", "−");
 
@@ -79,7 +84,7 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
                 y2={ci95 ? y(ci95[1]) : 0}
                 strokeWidth={4}
                 strokeLinecap="round"
-                className={`stroke-current opacity-20 ${INKS[paired ? toneOf(paired) : "neutral"]}`}
+                className={`stroke-current opacity-20 ${INKS[markOf(paired)]}`}
               />
             ))}
             {links.map(([from, to]) => (
@@ -89,37 +94,45 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
                 y1={y(from.mean)}
                 x2={`${to.x}%`}
                 y2={y(to.mean)}
+                data-link
                 strokeWidth={1.5}
                 className="stroke-primary/50"
               />
             ))}
           </svg>
-          {points.map(
-            ({ contender: { run_config_id, run_config_name, number, ci95, paired }, mean, x, note, named }) => (
-              <Tooltip
-                key={run_config_id}
-                text={`#${number} ${run_config_name}\n${formatMean(score, mean)} (${formatInterval(score, ci95)})\n${note}`}
-              >
-                {/* The table above gives the keyboard the same rows. */}
-                <button
-                  type="button"
-                  tabIndex={-1}
-                  aria-label={`${run_config_name}: ${formatMean(score, mean)}, ${note}`}
-                  style={{ left: `${x}%`, top: y(mean) }}
-                  className={`group absolute grid size-5 -translate-1/2 place-content-center rounded-full ${INKS[paired ? toneOf(paired) : "neutral"]}`}
-                  onClick={() => setParams({ open: run_config_id })}
-                >
-                  <span
-                    className={`size-2.5 rounded-full ring-2 ring-base-100 group-hover:scale-125 ${paired ? "bg-current" : "border-2 border-base-content bg-base-100"}`}
-                  />
-                  {named && <span className="absolute right-4 bottom-3 text-base-content">#{number}</span>}
-                </button>
-              </Tooltip>
-            ),
-          )}
+{points.map((point) => (<Dot key={point.contender.run_config_id} point={point} score={score} top={y(point.mean)} named={named.includes(point)} />))}
         </div>
         <figcaption className="mt-6 text-center">{axis}</figcaption>
       </figure>
     </Section>
+  );
+}
+
+function Dot({ point, score, top, named }: { point: Point; score: Score; top: string; named: boolean }): ReactNode {
+  const [, setParams] = useQueryParams();
+  const { run_config_id, run_config_name, number, ci95, paired } = point.contender;
+  const lines = [
+    `#${number} ${run_config_name}`,
+    `${formatMean(score, point.mean)} (${formatInterval(score, ci95)})`,
+    point.note,
+    paired?.quotes_held_out && "Quotes held-out items",
+  ].filter(Boolean);
+  return (
+    <Tooltip text={lines.join("\n")}>
+      {/* The table above gives the keyboard the same rows. */}
+      <button
+        type="button"
+        tabIndex={-1}
+        aria-label={lines.join(", ")}
+        style={{ left: `${point.x}%`, top }}
+        className={`group absolute grid size-5 -translate-1/2 place-content-center rounded-full ${INKS[markOf(paired)]}`}
+        onClick={() => setParams({ open: run_config_id })}
+      >
+        <span
+          className={`size-2.5 rounded-full ring-2 ring-base-100 group-hover:scale-125 ${paired ? "bg-current" : "border-2 border-base-content bg-base-100"}`}
+        />
+        {named && <span className="absolute right-3.5 bottom-3.5 text-base-content">#{number}</span>}
+      </button>
+    </Tooltip>
   );
 }

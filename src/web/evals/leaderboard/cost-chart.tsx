@@ -27,14 +27,11 @@ export function CostChart({ score, contenders }: { score: Score; contenders: Con
       return amount === null || mean === null ? [] : { contender, mean, amount };
     })
     .sort((a, b) => a.amount - b.amount || b.mean - a.mean);
-  const [least = 0, most = 0] = [measured[0]?.amount, measured.at(-1)?.amount];
-  const logarithmic = least > 0 && most / least >= LOG_FROM;
-  const x = logarithmic ? scaleLog([least, most], ACROSS).nice() : scaleLinear([0, most], ACROSS).nice(4);
-  const ticks = logarithmic ? x.ticks().filter((tick) => tick.toExponential(0).startsWith("1")) : x.ticks(4);
+  const { x, ticks, logarithmic } = axisFor(measured.map(({ amount }) => amount));
 
   const frontier: Point[] = [];
   const points = measured.map(({ contender, mean, amount }) => {
-    const unbeaten = frontier.every((cheaper) => cheaper.mean < mean);
+    const unbeaten = !contender.paired?.quotes_held_out && frontier.every((cheaper) => cheaper.mean < mean);
     const named = unbeaten || measured.length <= ALL_NAMED_UP_TO;
     const point = { contender, mean, named, x: x(amount), note: `${measure.format(amount)} ${measure.unit}` };
     if (unbeaten) frontier.push(point);
@@ -53,4 +50,18 @@ export function CostChart({ score, contenders }: { score: Score; contenders: Con
       axis={`${measure.axis}${measure.name === "cost" ? ` ${measure.unit}` : ""}${logarithmic ? ", on a log scale" : ""}`}
     />
   );
+}
+
+/** `amounts` are in rising order. A log axis puts what is free just below its smallest power of ten. */
+function axisFor(amounts: number[]): { x(amount: number): number; ticks: number[]; logarithmic: boolean } {
+  const [least = 0, most = 0] = [amounts.find((amount) => amount > 0), amounts.at(-1)];
+  if (most / least < LOG_FROM) {
+    const x = scaleLinear([0, most], ACROSS).nice(4);
+    return { x, ticks: x.ticks(4), logarithmic: false };
+  }
+  const [lowest, highest] = [Math.floor(Math.log10(least)), Math.ceil(Math.log10(most))];
+  const powers = Array.from({ length: highest - lowest + 1 }, (_, step) => 10 ** (lowest + step));
+  const free = amounts[0] === 0;
+  const x = scaleLog([10 ** (free ? lowest - 0.5 : lowest), 10 ** highest], ACROSS).clamp(true);
+  return { x, ticks: free ? [0, ...powers] : powers, logarithmic: true };
 }

@@ -91,7 +91,7 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
         <QuotesWarning taskId={task_id} quotes={quotes} />
         <Facts facts={factsOf(board, entrant)} />
         {paired && (
-          <Exhibit title="What changed">
+          <Exhibit title="What changed" capped>
             <PromptChange from={paired.baseline_id} to={id} />
           </Exhibit>
         )}
@@ -109,10 +109,11 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
 }
 
 function Finding({ board: { score, results }, paired }: { board: Board; paired: PairedComparison }): ReactNode {
-  const { difference, ci95, p_value, test, prompt_token_growth: growth } = paired;
+  const { difference, ci95, p_value, uncorrected_p_value: uncorrected, test, prompt_token_growth: growth } = paired;
   const baseline = results.find(({ run_config_id }) => run_config_id === paired.baseline_id);
   const facts = [
     p_value !== null && `${formatP(p_value)}${test ? ` by the ${TESTS[test]}` : ""}`,
+    uncorrected !== null && uncorrected !== p_value && `${formatP(uncorrected)} before correction`,
     formatRecord(paired),
     growth && `prompt ${signed(growth)} tokens`,
   ];

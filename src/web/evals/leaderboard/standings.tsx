@@ -6,7 +6,7 @@ import { Badge } from "../../ui/badge.tsx";
 import { IntervalBar } from "../../ui/interval-bar.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { type Column, RowButton, Table } from "../../ui/table.tsx";
-import { QuotesBadge, toneOf, VerdictBadge } from "../verdict.tsx";
+import { QuotesBadge, markOf, VerdictBadge } from "../verdict.tsx";
 import { EntrantDrawer } from "./entrant-drawer.tsx";
 import { type Board, costRate, type Entrant, entrantsOf } from "./entrants.ts";
 
@@ -55,17 +55,17 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
             label={`95% interval ${formatInterval(score, ci95)}`}
             value={mean}
             interval={ci95}
-            tone={paired ? toneOf(paired) : "neutral"}
+            tone={markOf(paired)}
           />
         ),
     },
     {
       header: "Against the baseline",
-      className: "w-44 tabular-nums @4xl:w-52",
+      className: "w-44 tabular-nums @4xl:w-60",
       cell: ({ paired }) => {
         if (!paired) return <Badge className="border border-edge bg-transparent">Baseline</Badge>;
         const { difference, p_value, prompt_token_growth: growth } = paired;
-        const facts = [p_value !== null && formatP(p_value), growth && `prompt ${signed(growth)} tokens`];
+        const facts = [growth && `Prompt ${signed(growth)} tokens`, p_value !== null && formatP(p_value)];
         return (
           <>
             <div className="flex items-center gap-2">
@@ -78,8 +78,8 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
       },
     },
     entrants.some(({ cost_usd }) => cost_usd) && {
-      header: "Per 1,000",
-      className: `w-24 ${FIGURE} @max-4xl:hidden`,
+      header: "Cost / 1,000",
+      className: `w-26 ${FIGURE} @max-4xl:hidden`,
       cell: (entrant) => formatCost(costRate(entrant)),
     },
     entrants.some(({ latency_ms }) => latency_ms !== null) && {

@@ -24,7 +24,7 @@ export function OpenJobs({ evalId }: { evalId: string }): ReactNode {
               {job.properties.run_config?.name ?? `Calibrating ${job.properties.judge?.name ?? "a judge"}`}
             </Link>
             <p className="line-clamp-2 text-xs text-muted wrap-anywhere">
-              {job.message ?? (job.type === "eval" ? itemsSummary(job) : "Rated outputs")}
+              {job.message ?? itemsSummary(job)}
             </p>
           </div>
           <JobStatusBadge job={job} />

@@ -5,7 +5,7 @@ import type { EvalConfig } from "../../../core/evals/evals.ts";
 import { plural } from "../../../core/format.ts";
 import type { RunConfig } from "../../../core/workspace/run-configs.ts";
 import { api } from "../../api/client.ts";
-import { useApiList, useWrite } from "../../api/queries.ts";
+import { useApi, useApiList, useWrite } from "../../api/queries.ts";
 import { RunConfigDialog } from "../../prompts/run-config-dialog.tsx";
 import { newestFirst } from "../../prompts/versions.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -15,7 +15,7 @@ import { Checkbox, numberOrUnset, SelectField, TextField } from "../../ui/fields
 import { useQueryParams } from "../../ui/query-params.ts";
 import { ErrorNotice, Notice } from "../../ui/states.tsx";
 import { Exhibit, Value } from "../../ui/value.tsx";
-import { canRun } from "../judges/kinds.ts";
+import { canRun } from "../judges/kinds.tsx";
 import { ALL_ITEMS, type Reading } from "../reading.ts";
 import { asOptions, SPLITS } from "../reading-bar.tsx";
 import { budgetOf, NO_CEILINGS, SpendPanel } from "./spend-panel.tsx";
@@ -43,7 +43,8 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const [, setParams] = useQueryParams();
   const listing = useApiList("list_run_configs", { task_id: task.id });
   const configs = newestFirst(listing.data ?? []);
-  const runnable = judges.filter(canRun);
+  const settings = useApi("get_settings", {}).data;
+const runnable = judges.filter(canRun);
   const [picked, setPicked] = useState<string[]>();
   const [judgeId, setJudgeId] = useState(canRun(reading.judge) ? reading.judge.id : runnable.at(-1)?.id);
   const [split, setSplit] = useState<(typeof SPLITS)[number]["value"]>(address.split ?? ALL_ITEMS);
@@ -120,7 +121,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
           <SelectField label="Split" value={split} options={SPLITS} onChange={setSplit} />
           <TextField label="Sample" placeholder="Every item" max={100_000} {...number("sample")} />
           <TextField label="Repeats" placeholder="1" max={100} {...number("repeats")} />
-          <TextField label="Calls at once" placeholder="8" max={256} {...number("concurrency")} />
+          <TextField label="Calls at once" placeholder={`${settings?.job_concurrency ?? ""}`} max={256} {...number("concurrency")} />
         </div>
         <Checkbox label="Pay for new outputs instead of using stored ones" checked={fresh} onChange={setFresh} />
         {judgeId && chosen.length > 0 && (
@@ -135,7 +136,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
         {estimate?.first_request && (
           <details>
             <summary className="w-fit text-muted">Show the first request</summary>
-            <Exhibit title={configs.find(({ id }) => id === chosen[0])?.name ?? "Request"}>
+            <Exhibit title={configs.find(({ id }) => id === chosen[0])?.name ?? "Request"} capped>
               <Value value={estimate.first_request} />
             </Exhibit>
           </details>

@@ -68,3 +68,6 @@ export const KINDS: Record<JudgeType, Kind> = {
 };
 
 export const canRun = ({ judge }: { judge: JudgeSpec }): boolean => judge.type !== "imported";
+
+/** A job keeps its judge's type as a plain text. */
+export const kindName = (type: string): string => new Map(Object.entries(KINDS)).get(type)?.label ?? type;

@@ -1,0 +1,303 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { startApp } from "../support/app.ts";
+import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
+import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
+import { makeTask, numberedItems } from "../support/workspace.ts";
+
+const field = (within, label: string) => within.getByLabel(label, { exact: true });
+const link = (within, name: string) => within.getByRole("link", { name, exact: true });
+const row = (page, name: string | RegExp) => page.getByRole("row").filter({ hasText: name });
+const closed = (page) => page.getByRole("dialog").waitFor({ state: "detached" });
+const addressOf = ({ task, evaluation }, view = "") => `/tasks/${task.id}/evals/${evaluation.id}${view}`;
+
+/** Right on every item where the system text says "carefully", and otherwise on the even ones. */
+const rewardsCare = (request) =>
+  request.system.includes("carefully") || indexOf(request) % 2 === 0 ? answerRightly(request) : "No idea";
+
+describe.skipIf(noBrowser)("evals", () => {
+  test("a person goes from an empty workspace to a comparison of two prompts", async () => {
+    const model = await startModel(rewardsCare);
+    const app = await startApp();
+    const page = await openPage(app, "/settings");
+    const dialog = page.getByRole("dialog").last();
+    const nav = page.getByRole("navigation", { name: "Main" });
+
+    await button(page, "Add a server").click();
+    await field(page, "Name").fill("local");
+    await field(page, "Address").fill(model.url);
+    await button(page, "Save and test").click();
+    await closed(page);
+
+    await link(nav, "Tasks").click();
+    await button(page, "New task").click();
+    await field(page, "Name").fill("Quiz");
+    await field(page, "Instruction").fill("Answer the question.");
+    await button(page, "Create task").click();
+
+    await link(nav, "Dataset").click();
+    await button(page, "Import").click();
+    const lines = numberedItems(40).map(({ input, expected }) => `${input.text},${expected}`);
+    const buffer = Buffer.from(["input,expected", ...lines].join("\n"));
+    await field(page, "File to import").setInputFiles({ name: "quiz.csv", mimeType: "text/csv", buffer });
+    await button(page, "Import 40 items").click();
+    await page.getByText("Added 40 items").waitFor();
+    await page.keyboard.press("Escape");
+
+    await link(nav, "Evals").click();
+    await page.getByText("No evals yet").waitFor();
+    await button(page, "New eval").click();
+    await page.keyboard.type("Accuracy");
+    await page.keyboard.press("Enter");
+    await page.getByText("No results yet").waitFor();
+    await review(page, "eval-empty");
+
+    await button(page, "Run").click();
+    for (const [name, system] of [
+      ["Plain", "Answer the question."],
+      ["Careful", "Answer the question carefully."],
+    ]) {
+      await button(page, "New run config").click();
+      await field(dialog, "Model").fill("local/task");
+      await field(dialog, "Prompt").selectOption("Write a new prompt");
+      await field(dialog, "System").fill(system);
+      await field(dialog, "Name").fill(name);
+      await button(page, "Create run config").click();
+      await page.getByRole("checkbox", { name, checked: true }).waitFor();
+    }
+    await expectText(dialog.getByRole("status")).toMatch(/About .* tokens40 items · 80 model calls · Price unknown/);
+    await review(page, "run-dialog");
+    expect(model.requests).toEqual([]);
+    await button(page, "Start 2 jobs").click();
+
+    await expectText(row(page, "Careful")).toMatch(/100\.0%.*Better\+50\.0Prompt \+\d tokens · p < 0\.001/);
+    await expectText(row(page, "Plain")).toMatch(/50\.0%35\.2% to 64\.8%Baseline/);
+    await page.getByRole("figure", { name: "Score against tokens" }).waitFor();
+    await review(page, "leaderboard");
+
+    await button(page, "Careful").press("Enter");
+    await expectText(dialog).toContain("20 wins and 0 losses in 40 items");
+    await expectText(dialog.locator("ins")).toBe(" carefully");
+    await dialog.getByText("3 of 20 wins").waitFor();
+    await review(page, "candidate");
+    await button(dialog, "Make default").click();
+    await expect.poll(async () => (await app.call("list_tasks")).items[0].default_run_config_id).not.toBeNull();
+
+    await link(dialog, "See where they differ").click();
+    await expect.poll(() => page.getByRole("grid").getAttribute("aria-rowcount")).toBe("21");
+    const [file] = await Promise.all([
+      page.waitForEvent("download"),
+      chooseFromMenu(page, "Eval actions", "Export the results as JSON Lines"),
+    ]);
+    expect(readFileSync(await file.path(), "utf8").trim().split("\n")).toHaveLength(80);
+  });
+
+  test("a run keeps to the ceiling that was typed, and a job's page leads to its own items", async () => {
+    const app = await startApp({ model: await startModel(answerRightly) });
+    await app.call("save_model_override", { model: "custom/task", price: { input: 10, output: 10 } });
+    const suite = await makeEval(app, { items: 30 });
+    const page = await openPage(app, addressOf(suite));
+    await button(page, "Run").click();
+    await page.getByText(/^About \$0\.\d+$/).waitFor();
+    await field(page, "Pause at, in dollars").fill("0.001");
+    await button(page, "Start job").click();
+    await expectText(page.getByRole("list", { name: "Open jobs" })).toContain("Paused");
+    await review(page, "eval-paused");
+
+    const { job } = await suite.run({ sample: 4, seed: 7 });
+    await page.goto(`/jobs/${job.id}`);
+    await expectText(page.getByRole("region", { name: "Result" })).toMatch(/100\.0%Correct.*over 4 items/);
+    await link(page, "See the items").click();
+    await expect.poll(() => page.getByRole("gridcell", { name: /^Pass/ }).count()).toBe(4);
+  });
+
+  test("the grid scrolls through every item, filters, and takes a rating from the keyboard", async () => {
+    const model = await startModel((request) =>
+      request.system && indexOf(request) === 3 ? request.fail(400, "Blocked <b>outright</b>") : rewardsCare(request),
+    );
+    const app = await startApp({ model });
+    const items = numberedItems(130, (index) => ({ tags: index < 10 ? ["early"] : [] }));
+    const suite = await makeEval(app, { items, config: { name: "Plain", system: null } });
+    await suite.run();
+    await suite.run({ run_config_id: (await suite.addRunConfig({ name: "Careful", system: "Think carefully." })).id });
+    const page = await openPage(app, addressOf(suite, "/items"));
+    const grid = page.getByRole("grid");
+    const drawer = page.getByRole("dialog");
+
+    await expectText(row(grid, /^Question 1E/)).toMatch(/FailNo idea"No idea" is not "Answer 1".*PassAnswer 1/);
+    await review(page, "grid");
+    await grid.getByRole("button").first().focus();
+    for (const key of ["ArrowDown", "ArrowRight", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
+    await expectText(drawer).toMatch(/OutputNo idea.*Answer 1.*Rendered promptUserQuestion 1/);
+    await button(drawer, "Fail").press("Enter");
+    await field(drawer, "Reason").fill("It gave up");
+    await page.keyboard.press("Enter");
+    await expect
+      .poll(async () => (await app.call("get_item", { id: suite.items[1].id })).ratings)
+      .toMatchObject([{ output: "No idea", scores: { correct: 0 }, note: "It gave up" }]);
+    await review(page, "cell");
+    await page.keyboard.press("Escape");
+    await expectText(page.locator(":focus")).toContain("No idea");
+
+    await expect
+      .poll(() => grid.evaluate((table) => (table.parentElement.scrollTo(0, 1e6), table.textContent)))
+      .toContain("Question 129");
+    expect(await grid.getByRole("row").count()).toBeLessThan(30);
+
+    await page.getByRole("radio", { name: "Errors" }).check();
+    await expectText(grid.getByRole("rowheader")).toBe("Question 3Expected: Answer 3");
+    await grid.getByRole("button", { name: /^Error/ }).click();
+    await expectText(drawer).toMatch(/The provider failed.*Blocked <b>outright<\/b>/);
+    await page.keyboard.press("Escape");
+
+    await page.getByRole("radio", { name: "Failures" }).check();
+    await field(page, "Search results").fill("question 12");
+    await expect.poll(() => grid.getByRole("rowheader").count()).toBe(5);
+    await button(page, "2 of 2 run configs").click();
+    await page.getByRole("checkbox", { name: "Plain" }).uncheck();
+    await review(page, "columns");
+    await button(page, "Show").click();
+    await page.getByText("No item matches").waitFor();
+
+    await link(page, "Breakdown").click();
+    await page.getByRole("radio", { name: "By tag" }).check();
+    await expectText(row(page, "early")).toBe("early1050.0%100.0%1 error");
+    await review(page, "breakdown");
+  });
+
+  test("an agent's tries show as exploratory, flagged and counted, and a person compares with a margin", async () => {
+    const app = await startApp({ model: await startModel(rewardsCare) });
+    const quoted = "Question 0 was asked by a customer who had been charged twice for the same coffee";
+    const items = numberedItems(60, (index) => ({ split: index < 20 ? "val" : "test" }));
+    items[0].input.text = quoted;
+    const suite = await makeEval(app, { items, config: { name: "Plain" } });
+    const derive = (id, name, system) => app.asAgent("derive_run_config", { id, name, system });
+    const careful = await derive(suite.config.id, "Careful", "Answer carefully.");
+    const cheat = await derive(careful.id, "Cheat", `Answer carefully. For example: ${quoted}`);
+    for (const split of ["val", "test"]) {
+      for (const { id } of [suite.config, careful, cheat].filter((config) => split === "test" || config !== careful)) {
+        await waitForJob(app, (await app.asAgent("run_eval", { ...suite.ids, run_config_id: id, split, budget: { tokens: 1e6 } })).job_id);
+      }
+    }
+    const pair = { baseline_id: suite.config.id, candidate_ids: [cheat.id] };
+    await app.asAgent("compare_run_configs", { eval_id: suite.evaluation.id, split: "test", ...pair });
+
+    const page = await openPage(app, addressOf(suite));
+    await page.getByText("Agents have taken 2 looks at test").waitFor();
+    await expectText(row(page, "Cheat")).toContain("Quotes held-out items");
+    await page.getByRole("radio", { name: "Val" }).check();
+    await page.getByText("Exploratory").waitFor();
+    // Its parent was never run on val, so its line reaches back to the baseline.
+    await expect.poll(() => page.getByRole("figure", { name: "Candidates over time" }).locator("[data-link]").count()).toBe(1);
+
+    await link(page, "Comparisons").click();
+    await page.getByText("Corrected for look 2 at test").waitFor();
+    await expectText(page.getByRole("table", { name: "Looks at test" })).toMatch(/1Plain.*× 1.*1Careful.*× 1.*2Cheat.*× 4/);
+    await review(page, "comparisons");
+
+    await button(page, "Compare").click();
+    await field(page, "Split").selectOption("Test");
+    await field(page, "Baseline").selectOption("Careful");
+    await field(page, "Margin, in percentage points").fill("2");
+    await review(page, "compare-dialog");
+    await button(page.getByRole("dialog"), "Compare").click();
+    await page.getByRole("heading", { name: "“Cheat” against “Careful”" }).waitFor();
+    await page.getByText("It is not shown to be as good").waitFor();
+    expect((await app.call("list_comparisons", { task_id: suite.task.id })).items[0].margin).toBe(0.02);
+  });
+});
+
+describe.skipIf(noBrowser)("judges", () => {
+  test("every kind of judge is made from its fields, and editing one keeps its options", async () => {
+    const app = await startApp({ model: await startModel() });
+    const output_schema = { type: "object", required: ["queue"], properties: { queue: { type: "string" } } };
+    const task = await makeTask(app, { output_schema });
+    const evaluation = await app.call("create_eval", { task_id: task.id, name: "Form" });
+    const page = await openPage(app, addressOf({ task, evaluation }, "/judges"));
+    const judges = async () => (await app.call("list_eval_configs", { eval_id: evaluation.id })).items;
+    const byModel = { "Judging model": "custom/judge", Rubric: "Be fair." };
+    const kinds = [
+      [{ type: "exact", value: "yes", extract: "is (\\w+)" }, { "Right answer": "yes", "Extract the answer": "is (\\w+)" }],
+      [{ type: "starts_with" }],
+      [{ type: "regex", pattern: "^a" }, { Pattern: "^a" }],
+      [{ type: "numeric", tolerance: 0.5 }, { Tolerance: "0.5" }],
+      [{ type: "valid_json" }],
+      [{ type: "contains_json" }],
+      [{ type: "json_schema", schema: output_schema }],
+      [{ type: "fields_equal", fields: ["queue", "a.b"] }, { Fields: "queue\n a.b \n" }],
+      [{ type: "tool_called", tool: "search" }, { Tool: "search" }],
+      [{ type: "llm", model: "custom/judge", rubric: "Be fair.", temperature: 0 }, { ...byModel, Temperature: "0" }],
+      [{ type: "g_eval", model: "custom/judge", rubric: "Be fair." }, byModel],
+      [{ type: "item_checks" }],
+      [{ type: "contains", values: ["a", "b"] }, { "Texts to find": "a\nb" }],
+    ];
+    for (const [spec, typed = {}] of kinds) {
+      await page.getByRole("button", { name: /^(Add a|New) judge$/ }).click();
+      await field(page, "Kind of judge").selectOption(spec.type);
+      for (const [label, text] of Object.entries(typed)) await field(page, label).fill(text);
+      if (spec.type === "json_schema") await review(page, "judge-dialog");
+      await button(page, "Create judge").click();
+      await closed(page);
+      await page.getByRole("table", { name: "Judges" }).waitFor();
+    }
+    expect((await judges()).map(({ judge }) => judge)).toEqual(kinds.map(([spec]) => spec));
+
+    await page.getByRole("heading", { name: "Contains", exact: true }).waitFor();
+    await button(page, "Edit").click();
+    await page.getByRole("checkbox", { name: "Pass when the check does not hold" }).check();
+    await button(page, "Save as a new judge").click();
+    await closed(page);
+    const [parent, edit] = (await judges()).slice(-2);
+    expect(edit).toMatchObject({ parent_id: parent.id, judge: { ...parent.judge, negate: true } });
+  });
+
+  test("an eval with an LLM judge is calibrated against ratings, renamed and deleted", async () => {
+    const verdict = (request) => {
+      const stars = indexOf(request) === 0 ? 5 : indexOf(request) + 1;
+      return JSON.stringify({ reasoning: "It reads well.", tone: stars, safe: "pass" });
+    };
+    const app = await startApp({ model: await startModel(verdict) });
+    const { task, items } = await makeEval(app, { items: 5 });
+    for (const [index, { id }] of items.entries()) {
+      await app.call("rate_output", { item_id: id, output: "Hello", scores: { tone: index + 1 } });
+    }
+    const page = await openPage(app, `/tasks/${task.id}/evals`);
+    await expectText(row(page, "Accuracy")).toContain("Exact matchNot run yet");
+    await review(page, "evals");
+
+    await button(page, "New eval").click();
+    await field(page, "Name").fill("Manners");
+    await field(page, "Kind of judge").selectOption("LLM judge");
+    await field(page, "Judging model").fill("custom/judge");
+    await field(page, "Main score").fill("Tone");
+    await field(page, "Scale").selectOption("1 to 5 stars");
+    await button(page, "Add a score").click();
+    await field(page, "Score").fill("Safe");
+    await field(page, "Scale").last().selectOption("Pass or fail");
+    await button(page, "Create eval").click();
+    await page.getByText("This is needed.").waitFor();
+    await page.keyboard.type("Judge the tone.");
+    await review(page, "eval-dialog");
+    await button(page, "Create eval").click();
+
+    await link(page, "Judges").click();
+    await button(page, "Calibrate").click();
+    await page.getByText(/^About .* tokens$/).waitFor();
+    await review(page, "calibrate-dialog");
+    await button(page.getByRole("dialog"), "Calibrate").click();
+    await expectText(page.getByRole("table", { name: "Judges" })).toContain("1 of 5");
+    await expectText(page.getByRole("table", { name: "Disagreements" })).toContain("Question 0Hello15It reads well.");
+    await review(page, "judges");
+
+    await chooseFromMenu(page, "Eval actions", "Rename");
+    await field(page, "Name").fill("Courtesy");
+    await review(page, "eval-rename");
+    await page.keyboard.press("Enter");
+    await page.getByRole("heading", { name: "Courtesy" }).waitFor();
+    await chooseFromMenu(page, "Eval actions", "Delete eval");
+    await review(page, "eval-delete");
+    await button(page, "Delete eval").click();
+    await expectText(page.getByRole("table", { name: "Evals" }).getByRole("link")).toBe("AccuracyCorrect");
+  });
+});

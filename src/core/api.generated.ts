@@ -1758,6 +1758,8 @@ export interface components {
             split?: ("train" | "val" | "test") | null;
             /** @description The size of its sample; null if it takes every item. */
             sample?: number | null;
+            /** @description The seed of its sample, if it has one. */
+            seed?: number;
             /** @description Outputs per item. */
             repeats?: number;
         };

@@ -1,8 +1,10 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { button, chooseFromMenu, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
+import { tempDir } from "../support/files.ts";
 import { publicData } from "../support/requirements.ts";
 import { makeItems, makeTask, numberedItems } from "../support/workspace.ts";
 
@@ -18,7 +20,8 @@ async function openDataset(items: object[], fields = {}, options = {}) {
   const task = await makeTask(app, fields);
   await makeItems(app, task, items);
   const page = await openPage(app, `/tasks/${task.id}/dataset`, options);
-  const stored = async (filter = {}) => (await app.call("list_items", { task_id: task.id, limit: 500, ...filter })).items;
+  const stored = async (filter = {}) =>
+    (await app.call("list_items", { task_id: task.id, limit: 500, ...filter })).items;
   return { app, task, page, stored };
 }
 
@@ -58,7 +61,9 @@ describe.skipIf(noBrowser)("the example dialog", () => {
     await field(dialog, "Reference 1").fill("17");
     await button(dialog, "Add").click();
     await expectText(dialog.locator("p.text-error")).toBe(
-      ["Fill this in.", "Enter a whole number.", "Choose one.", "Must match the pattern ^R\\d+$", "Fill this in."].join("\n"),
+      ["Fill this in.", "Enter a whole number.", "Choose one.", "Must match the pattern ^R\\d+$", "Fill this in."].join(
+        "\n",
+      ),
     );
     await review(page, "example-dialog");
 
@@ -74,13 +79,26 @@ describe.skipIf(noBrowser)("the example dialog", () => {
     await closed(page);
 
     const [item] = await stored();
-    expect(item.input).toEqual({ subject: "Charged twice", amount: 12, urgent: false, references: ["R17"], customer: { name: "007", age: null } });
+    expect(item.input).toEqual({
+      subject: "Charged twice",
+      amount: 12,
+      urgent: false,
+      references: ["R17"],
+      customer: { name: "007", age: null },
+    });
     expect(item).toMatchObject({ expected: '{"queue":"billing"}', tags: ["hard", "refund"] });
     await expectText(rowsOf(page)).toContain("Queue: billing");
   });
 
   test("an edit changes only what was touched", async () => {
-    const input = { subject: "Late card", amount: 3, urgent: true, references: [], customer: { name: "Ann", age: 40 }, extra: [1] };
+    const input = {
+      subject: "Late card",
+      amount: 3,
+      urgent: true,
+      references: [],
+      customer: { name: "Ann", age: 40 },
+      extra: [1],
+    };
     const expected = '{ "queue": "cards", "id": 9007199254740993 }';
     const { page, stored } = await openDataset([{ input, expected }], { input_schema: TICKET, output_schema: VERDICT });
     await rowsOf(page).getByRole("button").press("Enter");
@@ -107,7 +125,10 @@ describe.skipIf(noBrowser)("the example dialog", () => {
     await field(page, "Content").fill("Hello");
     await button(page, "Add").click();
     await closed(page);
-    expect((await stored()).map(({ input }) => input)).toEqual(["Where is my card?", [{ role: "user", content: "Hello" }]]);
+    expect((await stored()).map(({ input }) => input)).toEqual([
+      "Where is my card?",
+      [{ role: "user", content: "Hello" }],
+    ]);
     expect(await page.evaluate(() => document.activeElement.textContent)).toBe("Add example");
   });
 });
@@ -131,7 +152,10 @@ describe.skipIf(noBrowser)("the dataset", () => {
     await button(page, "Import 2 items").click();
     await page.getByText("Added 2 items").waitFor();
     await review(page, "import-done");
-    expect(await stored()).toMatchObject([{ input: "Café charge", expected: "billing", metadata: { note: "007" } }, { input: "Lost card" }]);
+    expect(await stored()).toMatchObject([
+      { input: "Café charge", expected: "billing", metadata: { note: "007" } },
+      { input: "Lost card" },
+    ]);
   });
 
   test("items are paged, filtered, tagged, moved, exported, split again and deleted", async () => {
@@ -168,7 +192,10 @@ describe.skipIf(noBrowser)("the dataset", () => {
 
     const download = page.waitForEvent("download");
     await chooseFromMenu(page, "Dataset actions", "Export the matching items as CSV");
-    expect(readFileSync(await (await download).path(), "utf8").match(/Question \d+/g)).toEqual(["Question 11", "Question 111"]);
+    expect(readFileSync(await (await download).path(), "utf8").match(/Question \d+/g)).toEqual([
+      "Question 11",
+      "Question 111",
+    ]);
 
     await field(page, "Select this page").check();
     await button(page, "Delete").click();
@@ -201,7 +228,9 @@ describe.skipIf(noBrowser)("the dataset", () => {
     await press("ArrowRight", "Reply 1");
     await press("p", "Reply 2");
     await press("Escape", "That was the last one");
-    await expect.poll(async () => (await stored()).map(({ rating }) => rating?.scores)).toEqual([{ overall: 0 }, undefined, { overall: 1 }]);
+    await expect
+      .poll(async () => (await stored()).map(({ rating }) => rating?.scores))
+      .toEqual([{ overall: 0 }, undefined, { overall: 1 }]);
     await field(page, "Ratings").selectOption("Outputs to rate");
     await expectText(rowsOf(page)).toMatch(/^Question 1[^\n]*$/);
   });
@@ -221,7 +250,9 @@ describe.skipIf(noBrowser)("the dataset", () => {
   test.skipIf(!kiln)("a Kiln project is imported from its folder, and its pages hold together", async () => {
     const page = await openPage(await startApp(), "/tasks");
     await button(page, "Import a Kiln project").click();
-    await field(page, "Folder").fill(kiln);
+    const folder = tempDir();
+    execFileSync("tar", ["xzf", join(kiln, "project.tar.gz"), "-C", folder]);
+    await field(page, "Folder").fill(join(folder, "end_to_end_project_demo"));
     await page.keyboard.press("Enter");
     await button(page, "Done").waitFor({ timeout: 90_000 });
     await review(page, "kiln-imported");

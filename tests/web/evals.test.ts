@@ -90,7 +90,11 @@ describe.skipIf(noBrowser)("evals", () => {
       page.waitForEvent("download"),
       chooseFromMenu(page, "Eval actions", "Export the results as JSON Lines"),
     ]);
-    expect(readFileSync(await file.path(), "utf8").trim().split("\n")).toHaveLength(80);
+    expect(
+      readFileSync(await file.path(), "utf8")
+        .trim()
+        .split("\n"),
+    ).toHaveLength(80);
   });
 
   test("a run keeps to the ceiling that was typed, and a job's page leads to its own items", async () => {
@@ -141,7 +145,10 @@ describe.skipIf(noBrowser)("evals", () => {
     await expectText(page.locator(":focus")).toContain("No idea");
 
     await expect
-      .poll(() => grid.evaluate((table) => (table.parentElement.scrollTo(0, 1e6), table.textContent)))
+      .poll(async () => {
+        await grid.evaluate((table) => table.parentElement.scrollTo(0, 1e6));
+        return grid.textContent();
+      })
       .toContain("Question 129");
     expect(await grid.getByRole("row").count()).toBeLessThan(30);
 
@@ -177,7 +184,10 @@ describe.skipIf(noBrowser)("evals", () => {
     const cheat = await derive(careful.id, "Cheat", `Answer carefully. For example: ${quoted}`);
     for (const split of ["val", "test"]) {
       for (const { id } of [suite.config, careful, cheat].filter((config) => split === "test" || config !== careful)) {
-        await waitForJob(app, (await app.asAgent("run_eval", { ...suite.ids, run_config_id: id, split, budget: { tokens: 1e6 } })).job_id);
+        await waitForJob(
+          app,
+          (await app.asAgent("run_eval", { ...suite.ids, run_config_id: id, split, budget: { tokens: 1e6 } })).job_id,
+        );
       }
     }
     const pair = { baseline_id: suite.config.id, candidate_ids: [cheat.id] };
@@ -189,11 +199,15 @@ describe.skipIf(noBrowser)("evals", () => {
     await page.getByRole("radio", { name: "Val" }).check();
     await page.getByText("Exploratory").waitFor();
     // Its parent was never run on val, so its line reaches back to the baseline.
-    await expect.poll(() => page.getByRole("figure", { name: "Candidates over time" }).locator("[data-link]").count()).toBe(1);
+    await expect
+      .poll(() => page.getByRole("figure", { name: "Candidates over time" }).locator("[data-link]").count())
+      .toBe(1);
 
     await link(page, "Comparisons").click();
     await page.getByText("Corrected for look 2 at test").waitFor();
-    await expectText(page.getByRole("table", { name: "Looks at test" })).toMatch(/1Plain.*× 1.*1Careful.*× 1.*2Cheat.*× 4/);
+    await expectText(page.getByRole("table", { name: "Looks at test" })).toMatch(
+      /1Plain.*× 1.*1Careful.*× 1.*2Cheat.*× 4/,
+    );
     await review(page, "comparisons");
 
     await button(page, "Compare").click();
@@ -218,7 +232,10 @@ describe.skipIf(noBrowser)("judges", () => {
     const judges = async () => (await app.call("list_eval_configs", { eval_id: evaluation.id })).items;
     const byModel = { "Judging model": "custom/judge", Rubric: "Be fair." };
     const kinds = [
-      [{ type: "exact", value: "yes", extract: "is (\\w+)" }, { "Right answer": "yes", "Extract the answer": "is (\\w+)" }],
+      [
+        { type: "exact", value: "yes", extract: "is (\\w+)" },
+        { "Right answer": "yes", "Extract the answer": "is (\\w+)" },
+      ],
       [{ type: "starts_with" }],
       [{ type: "regex", pattern: "^a" }, { Pattern: "^a" }],
       [{ type: "numeric", tolerance: 0.5 }, { Tolerance: "0.5" }],
@@ -227,7 +244,10 @@ describe.skipIf(noBrowser)("judges", () => {
       [{ type: "json_schema", schema: output_schema }],
       [{ type: "fields_equal", fields: ["queue", "a.b"] }, { Fields: "queue\n a.b \n" }],
       [{ type: "tool_called", tool: "search" }, { Tool: "search" }],
-      [{ type: "llm", model: "custom/judge", rubric: "Be fair.", temperature: 0 }, { ...byModel, Temperature: "0" }],
+      [
+        { type: "llm", model: "custom/judge", rubric: "Be fair.", temperature: 0 },
+        { ...byModel, Temperature: "0" },
+      ],
       [{ type: "g_eval", model: "custom/judge", rubric: "Be fair." }, byModel],
       [{ type: "item_checks" }],
       [{ type: "contains", values: ["a", "b"] }, { "Texts to find": "a\nb" }],

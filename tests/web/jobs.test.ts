@@ -45,7 +45,9 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     const app = await startApp({ model });
     const { job } = await (await makeEval(app, { items: 5 })).run();
     const page = await openPage(app, `/jobs/${job.id}`);
-    await expectText(page.getByRole("main").getByRole("listitem")).toMatch(/Question 2.*This prompt <b>offends<\/b> the filter/);
+    await expectText(page.getByRole("main").getByRole("listitem")).toMatch(
+      /Question 2.*This prompt <b>offends<\/b> the filter/,
+    );
     await review(page, "job");
 
     model.script = answerRightly;

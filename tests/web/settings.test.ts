@@ -99,7 +99,7 @@ describe.skipIf(noBrowser)("Settings", () => {
     await page.getByRole("dialog").getByRole("alert").waitFor();
     await review(page, "settings-tool-server-dialog");
     await field(page, "Program").fill(process.execPath);
-    await field(page, "Arguments").fill(resolve("tests/generate/tool-server.js"));
+    await field(page, "Arguments").fill(`${resolve("tests/generate/tool-server.js")}\n--stdio`);
     await button(page, "Save and test").click();
     await dialogClosed(page);
     await page

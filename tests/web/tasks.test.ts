@@ -50,7 +50,10 @@ describe.skipIf(noBrowser)("the frame", () => {
     const app = await startApp();
     await makeTask(app, { project_id: (await makeProject(app)).id });
     const { id: project_id } = await makeProject(app, { name: "Search" });
-    const [ranking, spelling] = [await makeTask(app, { project_id, name: "Ranking" }), await makeTask(app, { project_id, name: "Spelling" })];
+    const [ranking, spelling] = [
+      await makeTask(app, { project_id, name: "Ranking" }),
+      await makeTask(app, { project_id, name: "Spelling" }),
+    ];
     const page = await openPage(app, `/tasks/${spelling.id}/dataset`, { expectedErrors: /404|ERR_FAILED/ });
     await button(page, "Project: Search").waitFor();
     await chooseFromMenu(page, "Task: Spelling", "Ranking");
@@ -112,7 +115,10 @@ describe.skipIf(noBrowser)("tasks", () => {
     const [{ id, output_schema }] = (await app.call("list_tasks")).items;
     expect(output_schema).toEqual({
       type: "object",
-      properties: { queue: { type: "string", enum: ["billing", "cards"] }, amounts: { type: "array", items: { type: "number" } } },
+      properties: {
+        queue: { type: "string", enum: ["billing", "cards"] },
+        amounts: { type: "array", items: { type: "number" } },
+      },
       required: ["queue"],
       additionalProperties: false,
     });
@@ -127,7 +133,12 @@ describe.skipIf(noBrowser)("tasks", () => {
     await field(output, "Required").first().check();
     await button(page, "Save").click();
     await page.getByRole("dialog").waitFor({ state: "detached" });
-    expect((await app.call("get_task", { id })).output_schema).toEqual({ type: "object", title: "Verdict", properties, required: ["amounts"] });
+    expect((await app.call("get_task", { id })).output_schema).toEqual({
+      type: "object",
+      title: "Verdict",
+      properties,
+      required: ["amounts"],
+    });
 
     await chooseFromMenu(page, "Task actions", "Delete task");
     await button(page, "Delete task").click();
@@ -135,7 +146,10 @@ describe.skipIf(noBrowser)("tasks", () => {
   });
 
   test("a run config is tried on one input, and its answer saved as an example", async () => {
-    const model = await startModel(({ lastText }) => ({ text: `<b>${lastText.length}</b> letters`, reasoning: "Counting." }));
+    const model = await startModel(({ lastText }) => ({
+      text: `<b>${lastText.length}</b> letters`,
+      reasoning: "Counting.",
+    }));
     const app = await startApp({ model });
     const { task } = await makeWorkspace(app, { items: [] });
     const page = await openPage(app, `/tasks/${task.id}`);
@@ -148,7 +162,9 @@ describe.skipIf(noBrowser)("tasks", () => {
     await button(page, "Save as an example").click();
     await button(page, "Add").click();
     await page.getByText("Added the example").waitFor();
-    expect((await app.call("list_items", { task_id: task.id })).items).toMatchObject([{ input: "My card is late", expected: "<b>15</b> letters" }]);
+    expect((await app.call("list_items", { task_id: task.id })).items).toMatchObject([
+      { input: "My card is late", expected: "<b>15</b> letters" },
+    ]);
   });
 });
 
@@ -178,8 +194,13 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
     await expectText(page.getByRole("main")).toContain("#2 · You");
 
     const conversation = await app.call("create_conversation");
-    await app.call("update_conversation", { id: conversation.id, title: "Tune the triage" });
-    const edit = { task_id: task.id, parent_id: page.url().split("/").at(-1), name: "With an example", system: `Name the queue. "${quoted}" is billing.` };
+    await app.call("rename_conversation", { id: conversation.id, title: "Tune the triage" });
+    const edit = {
+      task_id: task.id,
+      parent_id: page.url().split("/").at(-1),
+      name: "With an example",
+      system: `Name the queue. "${quoted}" is billing.`,
+    };
     const third = await app.asAgent("create_prompt", edit, { conversation_id: conversation.id });
     await page.goto(`/tasks/${task.id}/prompts/${third.id}`);
     await page.getByRole("link", { name: "Tune the triage" }).waitFor();
@@ -190,7 +211,9 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
   test("a run config is made with a skill, edited, made the default and exported", async () => {
     const app = await startApp({ model: await startModel() });
     const task = await makeTask(app);
-    await app.call("create_skill", { document: "---\nname: refunds\ndescription: The rules for refunds\n---\nBe fair." });
+    await app.call("create_skill", {
+      document: "---\nname: refunds\ndescription: The rules for refunds\n---\nBe fair.",
+    });
     const page = await openPage(app, `/tasks/${task.id}/run-configs`);
     await button(page, "New run config").click();
     await field(page, "Model").fill("custom/task");
@@ -209,7 +232,11 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
     await review(page, "run-configs");
 
     const { default_run_config_id: id } = await app.call("get_task", { id: task.id });
-    expect(await app.call("get_run_config", { id })).toMatchObject({ name: "Cold", parameters: { temperature: 0 }, skills: [{ name: "refunds" }] });
+    expect(await app.call("get_run_config", { id })).toMatchObject({
+      name: "Cold",
+      parameters: { temperature: 0 },
+      skills: [{ name: "refunds" }],
+    });
     const [file] = await Promise.all([page.waitForEvent("download"), button(page, "Export as JSON").click()]);
     expect(readFileSync(await file.path(), "utf8")).toContain(task.instruction);
   });

@@ -50,6 +50,7 @@ export const JobProperties = z
       .describe("The judge."),
     split: Split.nullable().describe("The split that it covers; null for all items."),
     sample: z.number().int().nullable().describe("The size of its sample; null if it takes every item."),
+    seed: z.number().int().describe("The seed of its sample, if it has one."),
     repeats: z.number().int().describe("Outputs per item."),
   })
   .partial()

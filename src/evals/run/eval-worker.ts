@@ -50,7 +50,7 @@ export function createEvalWorker(services: Services): Worker<EvalParams> {
     canPause: true,
     openToAgents: isOutsideTest,
 
-    async describe(db, { eval_id, eval_config_id, run_config_id, split, sample, repeats }) {
+    async describe(db, { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats }) {
       const { id, name, task_id } = await evals.getEval(db, eval_id);
       const config = await workspace.runConfigs.get(db, run_config_id);
       const run_config = {
@@ -62,7 +62,16 @@ export function createEvalWorker(services: Services): Worker<EvalParams> {
         skill_count: config.skills.length,
       };
       const judge = judgeProperties(await evals.getEvalConfig(db, eval_config_id));
-      return { task_id, eval: { id, name }, run_config, judge, split, sample, repeats };
+      return {
+        task_id,
+        eval: { id, name },
+        run_config,
+        judge,
+        split,
+        sample,
+        repeats,
+        ...(sample !== null && { seed }),
+      };
     },
 
     async admit(tx, params, caller, grantId) {

@@ -58,7 +58,8 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
     );
   }
   const [min, max] = SCORE_RANGES[score.type];
-  const estimate = (group: Group | undefined, first: Group | undefined): ReactNode => (<div className="flex flex-wrap items-center gap-x-2">
+  const estimate = (group: Group | undefined, first: Group | undefined): ReactNode => (
+    <div className="flex flex-wrap items-center gap-x-2">
       <span className="w-12 shrink-0 text-right font-medium">{formatMean(score, group?.mean ?? null)}</span>
       {group && group.mean !== null && (
         <IntervalBar
@@ -67,10 +68,14 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
           value={group.mean}
           interval={group.ci95}
           min={min}
-          max={max} tone={group === first ? "neutral" : "accent"} reference={group === first ? undefined : (first?.mean ?? undefined)}
+          max={max}
+          tone={group === first ? "neutral" : "accent"}
+          reference={group === first ? undefined : (first?.mean ?? undefined)}
         />
       )}
-      {group && group.errors > 0 && <span className="w-full text-xs text-warning">{plural(group.errors, "error")}</span>}
+      {group && group.errors > 0 && (
+        <span className="w-full text-xs text-warning">{plural(group.errors, "error")}</span>
+      )}
     </div>
   );
   const itemsOf = (name: string): string =>
@@ -96,7 +101,8 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
               Items
             </th>
             {results.map(({ run_config_id, run_config_name }) => (
-              <th key={run_config_id} scope="col" title={run_config_name} className="pl-4 whitespace-normal last:pr-6"><span className="line-clamp-2 wrap-anywhere">{run_config_name}</span>
+              <th key={run_config_id} scope="col" title={run_config_name} className="pl-4 whitespace-normal last:pr-6">
+                <span className="line-clamp-2 wrap-anywhere">{run_config_name}</span>
               </th>
             ))}
           </tr>
@@ -112,16 +118,17 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
               <td className="text-right text-muted">{formatCount(total)}</td>
               {results.map((result) => (
                 <td key={result.run_config_id} className="pl-4 last:pr-6">
-                  {estimate(result.groups?.find((group) => group.name === name), groups[index])}
+                  {estimate(
+                    result.groups?.find((group) => group.name === name),
+                    groups[index],
+                  )}
                 </td>
               ))}
             </tr>
           ))}
         </tbody>
       </table>
-      {more_groups > 0 && (
-        <p className="px-6 py-3 text-muted">{plural(more_groups, `smaller ${by}`)} left out.</p>
-      )}
+      {more_groups > 0 && <p className="px-6 py-3 text-muted">{plural(more_groups, `smaller ${by}`)} left out.</p>}
     </div>
   );
 }

@@ -17,7 +17,10 @@ export function markOf(paired: PairedComparison | undefined): Tone {
 }
 
 export const VerdictBadge = ({ paired }: { paired: PairedComparison }): ReactNode => (
-  <Badge tone={toneOf(paired)}>{paired.gain_confirmed && <Check role="img" aria-label="Confirmed on test" />}{humanize(paired.verdict ?? "no verdict")}</Badge>
+  <Badge tone={toneOf(paired)}>
+    {paired.gain_confirmed && <Check role="img" aria-label="Confirmed on test" />}
+    {humanize(paired.verdict ?? "no verdict")}
+  </Badge>
 );
 
 export const QuotesBadge = (): ReactNode => (

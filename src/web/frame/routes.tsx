@@ -1,26 +1,34 @@
 import { Compass } from "lucide-react";
-import { lazy, type ReactNode, useEffect } from "react";
+import { type ComponentType, lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Link, Route, Switch, useRoute } from "wouter";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApi } from "../api/queries.ts";
 import { Page } from "../ui/page.tsx";
-import { EmptyState, Loaded } from "../ui/states.tsx";
+import { EmptyState, Loaded, Loading } from "../ui/states.tsx";
 import { paths } from "./paths.ts";
 import { selectTask } from "./scope.tsx";
 
-const AssistantPage = lazy(async () => ({ default: (await import("../assistant/assistant-page.tsx")).AssistantPage }));
-const TasksPage = lazy(async () => ({ default: (await import("../tasks/tasks-page.tsx")).TasksPage }));
-const TaskPage = lazy(async () => ({ default: (await import("../tasks/task-page.tsx")).TaskPage }));
-const DatasetPage = lazy(async () => ({ default: (await import("../dataset/dataset-page.tsx")).DatasetPage }));
-const PromptsPage = lazy(async () => ({ default: (await import("../prompts/prompts-page.tsx")).PromptsPage }));
-const RunConfigsPage = lazy(async () => ({
-  default: (await import("../prompts/run-configs-page.tsx")).RunConfigsPage,
-}));
-const EvalsPage = lazy(async () => ({ default: (await import("../evals/evals-page.tsx")).EvalsPage }));
-const EvalPage = lazy(async () => ({ default: (await import("../evals/eval-page.tsx")).EvalPage }));
-const JobsPage = lazy(async () => ({ default: (await import("../jobs/jobs-page.tsx")).JobsPage }));
-const JobPage = lazy(async () => ({ default: (await import("../jobs/job-page.tsx")).JobPage }));
-const SettingsPage = lazy(async () => ({ default: (await import("../settings/settings-page.tsx")).SettingsPage }));
+/** With one boundary for all, the last page would stay mounted while the next loads, and go on asking for its data. */
+function lazyPage<Props extends object>(load: () => Promise<ComponentType<Props>>): (props: Props) => ReactNode {
+  const Content = lazy(async () => ({ default: await load() }));
+  return (props) => (
+    <Suspense fallback={<Loading />}>
+      <Content {...props} />
+    </Suspense>
+  );
+}
+
+const AssistantPage = lazyPage(async () => (await import("../assistant/assistant-page.tsx")).AssistantPage);
+const TasksPage = lazyPage(async () => (await import("../tasks/tasks-page.tsx")).TasksPage);
+const TaskPage = lazyPage(async () => (await import("../tasks/task-page.tsx")).TaskPage);
+const DatasetPage = lazyPage(async () => (await import("../dataset/dataset-page.tsx")).DatasetPage);
+const PromptsPage = lazyPage(async () => (await import("../prompts/prompts-page.tsx")).PromptsPage);
+const RunConfigsPage = lazyPage(async () => (await import("../prompts/run-configs-page.tsx")).RunConfigsPage);
+const EvalsPage = lazyPage(async () => (await import("../evals/evals-page.tsx")).EvalsPage);
+const EvalPage = lazyPage(async () => (await import("../evals/eval-page.tsx")).EvalPage);
+const JobsPage = lazyPage(async () => (await import("../jobs/jobs-page.tsx")).JobsPage);
+const JobPage = lazyPage(async () => (await import("../jobs/job-page.tsx")).JobPage);
+const SettingsPage = lazyPage(async () => (await import("../settings/settings-page.tsx")).SettingsPage);
 
 const ASSISTANT = /^\/(?:conversations\/(?<id>[^/]+)(?:\/.*)?)?$/;
 

@@ -56,9 +56,7 @@ function Frame(): ReactNode {
       <Navigation dock={canDock ? { open: docked, toggle: toggleDock } : undefined} />
       <main id="page" tabIndex={-1} className="flex min-w-0 flex-1 flex-col outline-none">
         <ErrorBoundary resetKey={location}>
-          <Suspense fallback={<Loading />}>
-            <Routes />
-          </Suspense>
+          <Routes />
         </ErrorBoundary>
       </main>
       {docked && (

@@ -57,7 +57,11 @@ function factsOf(job: Job): Record<string, ReactNode> {
       <Named name={run_config.name} href={paths.runConfig(task_id, run_config.id)} note={runConfigSummary(job)} />
     ),
     Judge: judge && (
-      <Named name={judge.name} href={resultsOf(job, "judges")} note={[kindName(judge.algorithm), judge.model].filter(Boolean).join(", ")} />
+      <Named
+        name={judge.name}
+        href={resultsOf(job, "judges")}
+        note={[kindName(judge.algorithm), judge.model].filter(Boolean).join(", ")}
+      />
     ),
     Items: itemsSummary(job),
     "Calls at once": formatCount(job.concurrency),

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { formatCompact, formatCost, formatCount, formatDuration, humanize, plural } from "../../core/format.ts";
 import { describeItems } from "../../core/evals/figures.ts";
+import { formatCompact, formatCost, formatCount, formatDuration, humanize, plural } from "../../core/format.ts";
 import type { Job, JobStatus } from "../../core/jobs/job.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 

@@ -10,7 +10,7 @@ import { type EvalView, type Params, paths } from "../frame/paths.ts";
 export function resultsOf(job: Job, view: EvalView = job.type === "eval" ? "" : "judges", more?: Params): string {
   const { task_id, eval: evaluation, judge, split, sample, seed } = job.properties;
   if (!task_id || !evaluation) return paths.tasks();
-  const items = job.type === "eval" && { split: split ?? "all", sample, seed: sample && seed };
+  const items = job.type === "eval" && { split: split ?? "all", sample, seed };
   return paths.eval(task_id, evaluation.id, view, { judge: judge?.id, ...items, ...more });
 }
 

@@ -25,7 +25,8 @@ export interface Family<V extends Version> {
 }
 
 /** One that was given no name is called "Prompt 3", which needs no number before it. */
-export const versionLabel = ({ number, name }: Version): string => name.endsWith(` ${number}`) ? name : `#${number} ${name}`;
+export const versionLabel = ({ number, name }: Version): string =>
+  name.endsWith(` ${number}`) ? name : `#${number} ${name}`;
 
 export const newestFirst = <V extends Version>(versions: V[]): V[] => versions.toSorted((a, b) => b.number - a.number);
 

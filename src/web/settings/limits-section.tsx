@@ -66,7 +66,7 @@ function LimitsForm({ settings }: { settings: Settings }): ReactNode {
         <div className={GRID}>
           {limit("max_subagents", "Running at once", "For one conversation.")}
           {limit("subagent_depth", "Levels", "At 1, a sub-agent can start none of its own.")}
-{limit("subagent_max_rounds", "Rounds each", "Then it is ended.")}
+          {limit("subagent_max_rounds", "Rounds each", "Then it is ended.")}
           {limit("subagent_max_minutes", "Active minutes each", "Waiting for a job doesn't count.")}
         </div>
       </Section>

@@ -39,8 +39,14 @@ export function TaskPage({ task }: { task: TaskDetail }): ReactNode {
     <Page layout="narrow" title={task.name} parent={{ label: "Tasks", href: paths.tasks() }} actions={actions}>
       <Contents task={task} runConfigs={runConfigs} />
       <Section title="Instruction">
-{/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a long one. */}
-<p tabIndex={0} className={`panel max-h-60 overflow-y-auto px-4 py-3 ${task.instruction ? "verbatim" : "text-muted"}`}>{task.instruction || "None yet."}</p></Section>
+        <p
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a long one.
+          tabIndex={0}
+          className={`panel max-h-60 overflow-y-auto px-4 py-3 ${task.instruction ? "verbatim" : "text-muted"}`}
+        >
+          {task.instruction || "None yet."}
+        </p>
+      </Section>
       <div className="grid gap-x-4 gap-y-8 @xl:grid-cols-2">
         <SchemaSection title="Input" schema={task.input_schema} columns={task.dataset.columns} />
         <SchemaSection title="Output" schema={task.output_schema} />

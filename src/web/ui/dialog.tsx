@@ -11,7 +11,7 @@ const SIZES = {
   large: `${CENTRED} max-w-5xl`,
   drawer: "ml-auto h-dvh max-h-none w-[calc(100vw-3rem)] max-w-2xl border-l",
 };
-const FIRST_FIELD = "input:enabled:not([type=hidden]), textarea:enabled, select:enabled";
+const FIRST_FIELD = "input:enabled:not([type=hidden], [type=radio]), textarea:enabled, select:enabled";
 
 export interface DialogProps {
   title: string;

@@ -98,7 +98,12 @@ export function Exhibit({ title, aside, capped, children }: ExhibitProps): React
         <h3 className="font-medium">{title}</h3>
         {aside}
       </div>
-      <div tabIndex={capped ? 0 : undefined} className={`flex-auto rounded-field border border-line bg-base-200 px-3 py-2 ${capped ? "max-h-64 overflow-y-auto" : ""}`}>{children}</div>
+      <div
+        tabIndex={capped ? 0 : undefined}
+        className={`flex-auto rounded-field border border-line bg-base-200 px-3 py-2 ${capped ? "max-h-64 overflow-y-auto" : ""}`}
+      >
+        {children}
+      </div>
     </div>
   );
 }

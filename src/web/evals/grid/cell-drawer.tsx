@@ -101,7 +101,9 @@ function Result({
               />
             )}
           </div>
-          <Exhibit title="Input" capped><Value value={cell.item.input} /></Exhibit>
+          <Exhibit title="Input" capped>
+            <Value value={cell.item.input} />
+          </Exhibit>
           {cell.output && <OutputView output={cell.output} />}
           {cell.item.expected !== null && (
             <Exhibit title="Expected output">
@@ -123,7 +125,11 @@ function Result({
               scores={reading.evaluation.scores}
             />
           )}
-{cell.turns.length > 0 && <Exhibit title="Rendered prompt"><Value value={cell.turns} /></Exhibit>}
+          {cell.turns.length > 0 && (
+            <Exhibit title="Rendered prompt">
+              <Value value={cell.turns} />
+            </Exhibit>
+          )}
         </div>
       )}
     </Loaded>

@@ -162,9 +162,12 @@ function CellContent({ cell, score }: { cell: GridCell | null; score: Score }): 
   const why = cell.error ?? cell.reason?.replaceAll("**", "");
   return (
     <>
-<span className={`w-full wrap-anywhere ${why ? "line-clamp-2" : "line-clamp-3"}`}>
-<span className="float-left mr-2 flex"><ScoreBadge value={cell.score} failed={cell.failed} type={score.type} /></span>
-{excerptLine(cell.output)}</span>
+      <span className={`w-full wrap-anywhere ${why ? "line-clamp-2" : "line-clamp-3"}`}>
+        <span className="float-left mr-2 flex">
+          <ScoreBadge value={cell.score} failed={cell.failed} type={score.type} />
+        </span>
+        {excerptLine(cell.output)}
+      </span>
       <span className={`line-clamp-2 text-xs wrap-anywhere ${cell.error ? "text-warning" : "text-muted"}`}>{why}</span>
     </>
   );

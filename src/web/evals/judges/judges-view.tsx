@@ -131,7 +131,9 @@ function factsOf({ task, evaluation, judge }: Reading, judges: EvalConfig[]): Re
   });
   return {
     Kind:
-      spec.type === "imported" ? [humanize(spec.algorithm).replace("Llm", "LLM"), spec.model_name].filter(Boolean).join(", ") : KINDS[spec.type].label,
+      spec.type === "imported"
+        ? [humanize(spec.algorithm).replace("Llm", "LLM"), spec.model_name].filter(Boolean).join(", ")
+        : KINDS[spec.type].label,
     ...Object.fromEntries(options),
     Schema: spec.type === "json_schema" ? <SchemaView schema={spec.schema} /> : null,
     Rubric: draft.rubric && (

@@ -27,16 +27,14 @@ export function Ranking({ reading: { evaluation, judge }, judges, calibration }:
 
   function name({ eval_config_id: id, name }: Standing): ReactNode {
     const spec = judges.find((other) => other.id === id)?.judge;
-    
+
     return (
       <>
         <div className="flex items-center gap-2">
           <RowButton onClick={() => setParams({ judge: id })}>{name}</RowButton>
           {id === evaluation.default_eval_config_id && <Badge tone="accent">Default</Badge>}
         </div>
-        <p className="truncate text-xs text-muted">
-          {spec && summaryOf(spec, name)}
-        </p>
+        <p className="truncate text-xs text-muted">{spec && summaryOf(spec, name)}</p>
       </>
     );
   }

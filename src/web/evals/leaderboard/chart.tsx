@@ -42,7 +42,8 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
   // Of names that would be written over each other, the best score's stays.
   const named: Point[] = [];
   for (const point of points.filter((each) => each.named).sort((a, b) => b.mean - a.mean)) {
-    const apart = (other: Point) => Math.abs(other.x - point.x) > 6 || Math.abs(scale(other.mean) - scale(point.mean)) > 7;
+    const apart = (other: Point) =>
+      Math.abs(other.x - point.x) > 6 || Math.abs(scale(other.mean) - scale(point.mean)) > 7;
     if (named.every(apart)) named.push(point);
   }
   const level = (value: number): string =>
@@ -100,7 +101,15 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
               />
             ))}
           </svg>
-{points.map((point) => (<Dot key={point.contender.run_config_id} point={point} score={score} top={y(point.mean)} named={named.includes(point)} />))}
+          {points.map((point) => (
+            <Dot
+              key={point.contender.run_config_id}
+              point={point}
+              score={score}
+              top={y(point.mean)}
+              named={named.includes(point)}
+            />
+          ))}
         </div>
         <figcaption className="mt-6 text-center">{axis}</figcaption>
       </figure>

@@ -6,7 +6,7 @@ import { Badge } from "../../ui/badge.tsx";
 import { IntervalBar } from "../../ui/interval-bar.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { type Column, RowButton, Table } from "../../ui/table.tsx";
-import { QuotesBadge, markOf, VerdictBadge } from "../verdict.tsx";
+import { markOf, QuotesBadge, VerdictBadge } from "../verdict.tsx";
 import { EntrantDrawer } from "./entrant-drawer.tsx";
 import { type Board, costRate, type Entrant, entrantsOf } from "./entrants.ts";
 

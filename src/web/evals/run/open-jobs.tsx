@@ -23,9 +23,7 @@ export function OpenJobs({ evalId }: { evalId: string }): ReactNode {
             <Link href={paths.job(job.id)} className="block truncate font-medium hover:text-primary">
               {job.properties.run_config?.name ?? `Calibrating ${job.properties.judge?.name ?? "a judge"}`}
             </Link>
-            <p className="line-clamp-2 text-xs text-muted wrap-anywhere">
-              {job.message ?? itemsSummary(job)}
-            </p>
+            <p className="line-clamp-2 text-xs text-muted wrap-anywhere">{job.message ?? itemsSummary(job)}</p>
           </div>
           <JobStatusBadge job={job} />
           <JobProgress job={job} />

@@ -44,7 +44,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const listing = useApiList("list_run_configs", { task_id: task.id });
   const configs = newestFirst(listing.data ?? []);
   const settings = useApi("get_settings", {}).data;
-const runnable = judges.filter(canRun);
+  const runnable = judges.filter(canRun);
   const [picked, setPicked] = useState<string[]>();
   const [judgeId, setJudgeId] = useState(canRun(reading.judge) ? reading.judge.id : runnable.at(-1)?.id);
   const [split, setSplit] = useState<(typeof SPLITS)[number]["value"]>(address.split ?? ALL_ITEMS);
@@ -121,7 +121,12 @@ const runnable = judges.filter(canRun);
           <SelectField label="Split" value={split} options={SPLITS} onChange={setSplit} />
           <TextField label="Sample" placeholder="Every item" max={100_000} {...number("sample")} />
           <TextField label="Repeats" placeholder="1" max={100} {...number("repeats")} />
-          <TextField label="Calls at once" placeholder={`${settings?.job_concurrency ?? ""}`} max={256} {...number("concurrency")} />
+          <TextField
+            label="Calls at once"
+            placeholder={`${settings?.job_concurrency ?? ""}`}
+            max={256}
+            {...number("concurrency")}
+          />
         </div>
         <Checkbox label="Pay for new outputs instead of using stored ones" checked={fresh} onChange={setFresh} />
         {judgeId && chosen.length > 0 && (

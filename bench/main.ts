@@ -2,10 +2,16 @@ import { Argument, Command } from "commander";
 import { messageOf } from "../src/core/errors.ts";
 import { evalCost } from "./measures/eval-cost.ts";
 import { evalScale } from "./measures/eval-scale.ts";
+import { grid } from "./measures/grid.ts";
 import { importScale } from "./measures/import-scale.ts";
 import { reads } from "./measures/reads.ts";
+import { rounds } from "./measures/rounds.ts";
+import { scriptSize } from "./measures/script-size.ts";
 import { slowModel } from "./measures/slow-model.ts";
 import { startUp } from "./measures/start-up.ts";
+import { streams } from "./measures/streams.ts";
+import { transcript } from "./measures/transcript.ts";
+import { workers } from "./measures/workers.ts";
 import { type BenchOptions, type Measure, openBench } from "./support/bench.ts";
 import { type Figure, HEADER, machine, rowOf } from "./support/figures.ts";
 import { stopAll } from "./support/processes.ts";
@@ -17,6 +23,12 @@ const MEASURES: Record<string, Measure> = {
   "eval-scale": evalScale,
   "import-scale": importScale,
   reads,
+  streams,
+  rounds,
+  grid,
+  transcript,
+  "script-size": scriptSize,
+  workers,
 };
 
 const command = new Command("npm run bench --")

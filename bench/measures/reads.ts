@@ -1,29 +1,35 @@
-import { cpSync } from "node:fs";
+import { SPAWN, SUBAGENTS } from "../support/assistant-script.ts";
 import type { Measure } from "../support/bench.ts";
-import { flatOut, largeEval } from "../support/evals.ts";
+import { assistantFlags, newConversation, untilIdle } from "../support/conversations.ts";
+import { FULL_CONCURRENCY, largeWorkspace } from "../support/evals.ts";
 import { under } from "../support/figures.ts";
 import { onlyEval, runJob } from "../support/jobs.ts";
 import { startModel } from "../support/model.ts";
-import { newFolder } from "../support/processes.ts";
 import { readDuring } from "../support/readers.ts";
-import { percentile } from "../support/samples.ts";
+import { expectCount, percentile } from "../support/samples.ts";
 import { TEMPLATE } from "../support/tickets.ts";
 import { serve } from "../support/whetstone.ts";
 
 /** A workspace has 100,000 scored items, and a second run config goes through them all as fast as it can. */
 export const reads: Measure = async function* (bench) {
-  const dataDir = newFolder(bench);
-  cpSync((await largeEval(bench)).dataDir, dataDir, { recursive: true });
   const model = await startModel(bench);
-  const server = await serve(bench, { dataDir });
+  const server = await serve(bench, { dataDir: await largeWorkspace(bench), flags: assistantFlags(model) });
   const { task_id, eval_id } = await onlyEval(server);
   const config = { task_id, model: "custom/instant", base_url: model.url, system: "Be exact.", template: TEMPLATE };
   const run = { eval_id, run_config_id: (await server.call("create_run_config", config)).id };
 
+  const parent = await newConversation(server);
+  await server.call("set_auto_mode", { id: parent, enabled: true });
+  await server.call("send_message", { id: parent, content: SPAWN });
+  await untilIdle(server, parent);
+  const children = () => server.call("list_conversations", { parent });
+  expectCount("sub-agents", (await children()).items.length, SUBAGENTS);
+
   await server.usage();
-  const times = await readDuring(runJob(server, { ...run, concurrency: flatOut(0).concurrency }), {
+  const times = await readDuring(runJob(server, { ...run, concurrency: FULL_CONCURRENCY }), {
     overview: () => server.call("get_overview", {}),
     tags: () => server.call("list_tags", { task_id }),
+    children,
     jobs: () => server.call("list_jobs", {}),
     "a page of results": () => server.call("list_item_results", { eval_id }),
   });

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Bench } from "./bench.ts";
@@ -14,7 +14,8 @@ export interface Workload {
   concurrency: number;
 }
 
-export const flatOut = (items: number): Workload => ({ items, model: "instant", concurrency: 32 });
+export const FULL_CONCURRENCY = 32;
+export const flatOut = (items: number): Workload => ({ items, model: "instant", concurrency: FULL_CONCURRENCY });
 
 export function ticketsFile({ scratch }: Bench, items: number): string {
   const path = join(scratch, `tickets-${items}.csv`);
@@ -26,7 +27,7 @@ export function ticketsFile({ scratch }: Bench, items: number): string {
 export async function againstModel<T>(bench: Bench, items: number, work: (url: string) => Promise<T>): Promise<T> {
   const model = await startModel(bench);
   const result = await work(model.url);
-  expectCount("model calls", await model.calls(), items);
+  expectCount("model calls", await model.ask("calls"), items);
   return result;
 }
 
@@ -62,3 +63,10 @@ let large: Promise<EvalRun> | undefined;
 
 /** An eval of 100,000 items. It runs once, and later measures use the workspace that it leaves. */
 export const largeEval = (bench: Bench): Promise<EvalRun> => (large ??= runEval(bench, flatOut(100_000)));
+
+/** A data folder of the caller's own, with 100,000 scored items. */
+export async function largeWorkspace(bench: Bench): Promise<string> {
+  const dataDir = newFolder(bench);
+  cpSync((await largeEval(bench)).dataDir, dataDir, { recursive: true });
+  return dataDir;
+}

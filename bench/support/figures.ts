@@ -41,6 +41,12 @@ export function atMost(name: string, value: number, times: number, baseline: Bas
   };
 }
 
+export function timesAsFast(name: string, time: number, times: number, baseline: Baseline): Figure {
+  const speed = baseline.value / time;
+  const target = `at least ${times}× as fast`;
+  return { ...atMost(name, time, 1 / times, baseline), ratio: speed.toFixed(2), target };
+}
+
 export const HEADER = "| Measure | Whetstone | Baseline | Ratio | Target | |\n|---|--:|---|--:|---|---|";
 
 export const rowOf = ({ name, value, baseline = "", ratio = "", target, met }: Figure): string =>

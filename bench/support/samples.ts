@@ -33,3 +33,6 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
 export function expectCount(what: string, found: number, wanted: number): void {
   if (found !== wanted) throw new Error(`Expected ${wanted} ${what}, and found ${found}.`);
 }
+
+/** Milliseconds on a clock that all processes of the machine share. */
+export const systemMs = (): number => Number(process.hrtime.bigint()) / 1e6;

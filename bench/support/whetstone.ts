@@ -4,7 +4,8 @@ import type { Usage } from "../programs/probe.ts";
 import type { Bench } from "./bench.ts";
 import { ask, newFolder, start, withProbe } from "./processes.ts";
 
-export const TOKEN = "benchmark";
+const TOKEN = "benchmark";
+export const AUTHORIZATION = { authorization: `Bearer ${TOKEN}` };
 
 /** Node's arguments for the built command. */
 export const whetstone = ({ profile }: Bench, ...args: string[]): string[] => [
@@ -15,6 +16,8 @@ export const whetstone = ({ profile }: Bench, ...args: string[]): string[] => [
 
 export interface Server extends Client {
   url: string;
+  /** Signs a browser in. */
+  link: string;
   /** Also starts the watch for stalls anew. */
   usage(): Promise<Usage>;
   stop(): Promise<void>;
@@ -32,7 +35,7 @@ export async function serve(bench: Bench, options: ServeOptions = {}): Promise<S
   const server = start(bench, [...withProbe(bench), ...args], { env: { WHETSTONE_TOKEN: TOKEN, ...env }, talks: true });
   const url = await server.printed(/http:\/\/[\d.]+:\d+(?=\/)/);
   const client = createClient((path, init) =>
-    fetch(url + path, { ...init, headers: { ...init.headers, authorization: `Bearer ${TOKEN}` } }),
+    fetch(url + path, { ...init, headers: { ...init.headers, ...AUTHORIZATION } }),
   );
-  return { ...client, url, usage: () => ask(server, "usage"), stop: server.stop };
+  return { ...client, url, link: `${url}/?token=${TOKEN}`, usage: () => ask(server, "usage"), stop: server.stop };
 }

@@ -3,25 +3,12 @@ import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { type Browser, type BrowserContext, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
-import { findProgram } from "./requirements.ts";
+import { CHROMIUM_FLAGS, findChromium } from "./chromium.ts";
 
-const executablePath = findProgram(
-  "Chromium",
-  ["chromium", "chromium-browser", "google-chrome", "Google Chrome", "chrome.exe"],
-  ["/Applications/Google Chrome.app/Contents/MacOS", "C:\\Program Files\\Google\\Chrome\\Application"],
-);
+const executablePath = findChromium();
 
 /** For `describe.skipIf(noBrowser)`. */
 export const noBrowser = executablePath === undefined;
-
-const FLAGS = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--no-first-run",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
 
 // Each test file loads this module anew, and so has a browser of its own.
 let browser: Promise<Browser> | undefined;
@@ -38,7 +25,7 @@ interface OpenOptions {
  * logs an error or asks another origin for anything.
  */
 export async function openPage(app, path = "/", { expectedErrors, signedIn = true }: OpenOptions = {}) {
-  browser ??= chromium.launch({ executablePath, args: FLAGS });
+  browser ??= chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
   const context = await (await browser).newContext({
     baseURL: app.url(),
     viewport: { width: 1440, height: 900 },

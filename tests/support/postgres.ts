@@ -2,7 +2,7 @@ import { execFile, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -22,13 +22,13 @@ export const findPostgres = () =>
 async function freePort() {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
+  const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
   return port;
 }
 
-/** A cluster of its own, in a temporary folder and on a free loopback port. */
-export async function startCluster(initdb: string) {
+/** A cluster of its own, in a temporary folder and on a free loopback port. Only a `durable` one syncs to disk. */
+export async function startCluster(initdb: string, { durable = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "whetstone-postgres-"));
   // Postgres refuses to run as root.
   const options = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY, cwd: folder } : { cwd: folder };
@@ -39,7 +39,12 @@ export async function startCluster(initdb: string) {
     options,
   );
   const port = await freePort();
-  const settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", "max_connections=200"];
+  const settings = [
+    "listen_addresses=127.0.0.1",
+    "unix_socket_directories=",
+    `fsync=${durable}`,
+    "max_connections=200",
+  ];
   let server: ReturnType<typeof spawn>;
 
   async function start() {
@@ -51,7 +56,7 @@ export async function startCluster(initdb: string) {
     let log = "";
     await new Promise((ready, failed) => {
       server.on("close", () => failed(new Error(`Postgres did not start: ${log}`)));
-      server.stderr.on("data", (text) => {
+      server.stderr?.on("data", (text) => {
         log = (log + text).slice(-2000);
         if (log.includes("ready to accept connections")) ready(undefined);
       });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
+import { answerRightly, makeEval } from "../support/evals.ts";
 import { tempDir } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
 import { runCli, startServer } from "../support/process.ts";
@@ -21,7 +21,7 @@ const echoKey = (request) =>
 test("a planted key goes to its own provider's header, and nowhere else", async () => {
   const [lab, router, other] = [await startModel(echoKey), await startModel(echoKey), await startModel(echoKey)];
   const env = { OPENROUTER_API_KEY: ENVIRONMENT_KEY, OPENROUTER_BASE_URL: router.url, WHETSTONE_CHAT_DEBUG_LOG: "1" };
-  const server = await startServer({ env });
+  const server = await startServer({ env, model: other });
   /** Every text that left the server, by where it came from. */
   const seen = {};
 
@@ -43,8 +43,11 @@ test("a planted key goes to its own provider's header, and nowhere else", async 
     const { job } = await suite.run({ run_config_id: config.id });
     const tried = await server.refusal("try_run_config", { id: config.id, item_id: suite.items[1].id });
     seen[`try ${config.model}`] = tried.message;
+    const chat = await server.call("create_conversation", { model: config.model });
+    await server.call("send_message", { id: chat.id, content: "Hello" });
+    await expect.poll(() => server.call("get_conversation", { id: chat.id })).toMatchObject({ can_retry: true });
     const known = { ...suite.ids, run_config_id: config.id, item_id: suite.items[1].id, model: config.model };
-    Object.assign(seen, await readEverything(server, operations, known, [job.id, config.id]));
+    Object.assign(seen, await readEverything(server, operations, known, [job.id, config.id, chat.id]));
   }
   const backup = join(tempDir(), "backup.db");
   seen.backupCommand = JSON.stringify(await runCli(["backup", backup, "--data", server.dataDir]));
@@ -71,10 +74,10 @@ test("a planted key goes to its own provider's header, and nowhere else", async 
 
   // The search did reach the places that an echo gets to.
   const redacted = Object.keys(seen).filter((place) => seen[place].includes("Refused, with Bearer [key]"));
-  for (const place of ["try lab", "try openrouter", "list_job_errors", "backup"]) {
+  for (const place of ["try lab", "try openrouter", "list_job_errors", "export_conversation", "backup"]) {
     expect(redacted).toContainEqual(expect.stringContaining(place));
   }
-  expect(other.requests.map(indexOf)).toContain(1);
+  expect(other.requests.map(({ lastText }) => lastText)).toContain("Question 1");
 });
 
 /** The answer of every GET route in the spec, exports included, with each of `ids` for its `id`. */

@@ -42,7 +42,7 @@ export async function converse(client: Client, options: SessionOptions): Promise
     : openKeyboard({ onChange: live.wake, onInterrupt: interrupt("key"), onFirstKey: transcript.endLine });
 
   /** A person can correct a mistake, and another tab may have answered first. A script can do neither. */
-  async function act(request: Promise<unknown>): Promise<void> {
+  async function act(request: Promise<unknown>): Promise<undefined> {
     await request.catch((error: unknown) => {
       if (!keyboard.isLive || !(error instanceof ApiError)) throw error;
       transcript.note(error.message);
@@ -84,16 +84,19 @@ export async function converse(client: Client, options: SessionOptions): Promise
   async function step(): Promise<number | undefined> {
     if (interruption) return stop();
     // A person's line goes to the prompt that it was typed at. A script's waits until it is wanted.
-    const line = keyboard.isLive || asked || statusOf(state) === "idle" ? keyboard.take() : undefined;
-    if (line !== undefined) await act(receive(line));
+    const typed = keyboard.isLive ? keyboard.take() : undefined;
+    if (typed !== undefined) return act(receive(typed));
+    const { seq } = state;
+    const isIdle = statusOf(state) === "idle";
     if (!keyboard.isTyping()) await show();
-    if (line !== undefined) return;
+    const piped = !keyboard.isLive && (asked || isIdle) ? keyboard.take() : undefined;
+    if (piped !== undefined) return act(receive(piped));
 
     if (keyboard.hasEnded() && asked) {
       transcript.note("Nobody is here to answer, so the question stays open.");
       return EXIT.incomplete;
     }
-    if (keyboard.hasEnded() && statusOf(state) === "idle" && (await isSettled(client, id, state.seq))) return outcome();
+    if (keyboard.hasEnded() && isIdle && (await isSettled(client, id, seq))) return outcome();
     await live.changed();
   }
 

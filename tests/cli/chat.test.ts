@@ -1,0 +1,159 @@
+import { expect, test } from "vitest";
+import { answerRightly, makeEval } from "../support/evals.ts";
+import { tempDir, tempFile } from "../support/files.ts";
+import { startModel } from "../support/model.ts";
+import { runCli, spawnCli, startServer } from "../support/process.ts";
+import { numberedItems } from "../support/workspace.ts";
+
+const calling = (name: string, input = {}) => ({ calls: [{ name, arguments: input }] });
+const idIn = (stderr: string) => stderr.match(/--conversation (\S+)/)[1];
+
+/** A server with an eval of five val items. The test plays the assistant, and `task` answers the items. */
+async function setUp(task = answerRightly) {
+  const model = await startModel((request) =>
+    request.conversationId && request.model === "assistant" ? undefined : task(request),
+  );
+  const server = await startServer({ model });
+  const suite = await makeEval(server, { items: numberedItems(5, () => ({ split: "val" })) });
+  const chat = (...args: string[]) => spawnCli(["chat", "--data", server.dataDir, ...args]);
+  async function reply(answer) {
+    const request = await model.nextRequest();
+    request.reply(answer);
+    return request;
+  }
+  const jobs = async () => (await server.call("list_jobs")).items;
+  return { model, server, suite, chat, reply, jobs };
+}
+
+test("with no server, a reply streams without its control characters, and the conversation can be carried on", async () => {
+  const model = await startModel();
+  const args = ["chat", "--data", tempDir(), "--model", "custom/assistant", "--base-url", model.url];
+  const first = spawnCli([...args, "--attach", tempFile("tickets.csv", "text\nHi\n"), "Hello", "there"]);
+  first.child.stdin.end();
+  const request = await model.nextRequest();
+  expect(request.lastText).toMatch(/Hello there/);
+  expect(request.lastText).toMatch(/tickets\.csv/);
+  request.stream("One \u001b[2J");
+  await first.printed(/One/);
+  request.reply("two.");
+  const { code, stdout, stderr } = await first.ended;
+  expect({ code, stdout }).toEqual({ code: 0, stdout: "One \uFFFD[2Jtwo.\n" });
+
+  model.script = ({ userTexts }) => `That makes ${userTexts.length}.`;
+  const second = spawnCli([...args, "--conversation", idIn(stderr)]);
+  second.child.stdin.end("Again\n\nAnd again\n");
+  expect(await second.ended).toMatchObject({ code: 0, stdout: "That makes 2.\nThat makes 3.\n" });
+});
+
+test("each call of a batch is approved or declined at the prompt, and the command waits for the job", async () => {
+  const { suite, chat, reply, jobs } = await setUp();
+  const { child, ended } = chat("Evaluate it");
+  child.stdin.end("maybe\nn\nYes\n");
+  await reply({ calls: [1, 2].map((repeats) => ({ name: "run_eval", arguments: { ...suite.ids, repeats } })) });
+  const results = (await reply("Started.")).toolResults;
+  expect(results).toEqual([expect.stringContaining("declined"), expect.stringContaining("job_id")]);
+  expect(await jobs()).toMatchObject([{ progress: { total: 10 } }]);
+  await expect.poll(jobs).toMatchObject([{ status: "succeeded" }]);
+  await Promise.race([ended, reply("It is done.")]);
+
+  const { code, stderr } = await ended;
+  expect(code).toBe(0);
+  expect(stderr).toMatch(
+    /Run the eval "Accuracy" on 5 val items.*\n5 items .* at most .*\nApprove \(1 of 2\)\?\nAnswer y or n/,
+  );
+});
+
+test("consent at the prompt grants the command's budget, and with nobody to answer the question stays open", async () => {
+  const { server, chat, reply } = await setUp();
+  const unanswered = chat("Improve it");
+  unanswered.child.stdin.end();
+  await reply(calling("enable_auto_mode", { reason: "Many\nsteps \u001b[2J" }));
+  const { code, stderr } = await unanswered.ended;
+  expect({ code, stderr }).toEqual({ code: 3, stderr: expect.stringContaining("auto mode: Many steps \uFFFD[2J\n") });
+
+  const id = idIn(stderr);
+  const answered = chat("--conversation", id, "--budget-tokens", "70000");
+  answered.child.stdin.end("y\n");
+  await reply("Done.");
+  expect(await answered.ended).toMatchObject({ code: 0, stdout: "Done.\n" });
+  expect(await server.call("get_conversation", { id })).toMatchObject({ auto: true, budget: { tokens: 70_000 } });
+});
+
+test("--auto exits only when a sub-agent and the job that outlives it have ended and been heard of", async () => {
+  const held = [];
+  const { model, suite, chat, jobs } = await setUp((request) => void held.push(request));
+  const task = model.script;
+  model.script = (request) => {
+    const { userTexts, toolResults, lastText } = request;
+    if (request.model === "task") return task(request);
+    if (userTexts[0].includes("Run it")) return toolResults.length > 0 ? "It runs." : calling("run_eval", suite.ids);
+    if (toolResults.length === 0) return calling("spawn_subagent", { name: "Runner", prompt: "Run it" });
+    return lastText.includes("<job_notice")
+      ? "All done."
+      : lastText.includes("<subagent_report")
+        ? "Reported."
+        : "Sent.";
+  };
+  const { ended, printed } = chat("--auto", "--budget-tokens", "500000", "Evaluate it");
+  await printed(/Reported/);
+  await expect.poll(() => held.length).toBe(5);
+  for (const request of held) request.reply(answerRightly(request));
+
+  const { code, stdout, stderr } = await ended;
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringMatching(/All done\.\n$/) });
+  expect(stderr).toMatch(/Sub-agent "Runner": completed[\s\S]*Job "Accuracy" .* succeeded/);
+  expect(await jobs()).toMatchObject([{ status: "succeeded" }]);
+});
+
+test("--auto is incomplete at the end of its budget and after a failed turn", async () => {
+  const { model, chat } = await setUp();
+  expect(await chat("--auto", "--budget-tokens", "10", "Go").ended).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("Add 10 tokens to the budget?"),
+  });
+  expect(model.requests).toEqual([]);
+
+  const failing = chat("--auto", "Go");
+  (await model.nextRequest()).fail(400, "No such thing");
+  expect(await failing.ended).toMatchObject({ code: 3, stderr: expect.stringMatching(/turn failed.*No such thing/) });
+});
+
+test("Ctrl-C stops the turn and pauses its jobs, so that the server spends no more", async () => {
+  const { model, server, suite, chat, reply, jobs } = await setUp(() => new Promise(() => {}));
+  const { kill, printed } = chat("--auto", "Evaluate it");
+  await reply(calling("run_eval", suite.ids));
+  const request = await model.nextRequest();
+  request.stream("So far");
+  await printed(/So far/);
+
+  const { code, stdout, stderr } = await kill("SIGINT");
+  expect({ code, stdout }).toEqual({ code: 3, stdout: "So far\n" });
+  expect(await request.abandoned).toBe(true);
+  expect(await server.call("get_conversation", { id: idIn(stderr) })).toMatchObject({ state: "idle", auto: false });
+  expect(await jobs()).toMatchObject([{ status: "paused" }]);
+});
+
+test("it follows the conversation through a restart of the server", async () => {
+  const { model, server, chat, reply } = await setUp();
+  const { ended, printed } = chat("--auto", "Hello");
+  (await model.nextRequest()).stream("Lost");
+  await printed(/Lost/);
+  await server.killAndRestart();
+  await reply("Found.");
+  expect(await ended).toMatchObject({ code: 0, stdout: "Lost\nFound.\n" });
+});
+
+test("a mistake names its cause, and leaves no conversation", async () => {
+  const { server, chat } = await setUp();
+  const mistakes = [
+    [runCli(["chat", "--auto", "Hello"]), "--model"],
+    [chat("--auto", "--budget", "1", "Hello").ended, "token budget"],
+    [chat("--conversation", "conv_1").ended, "There is no conversation"],
+    [chat("--attach", "missing.csv").ended, "There is no file or folder missing.csv"],
+    [chat("--auto", "x".repeat(100_001)).ended, "100000"],
+  ];
+  for (const [ended, message] of mistakes) {
+    expect(await ended).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  }
+  expect((await server.call("list_conversations")).items).toEqual([]);
+});

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import {
   type BudgetFlags,
   type DataFlags,
@@ -11,6 +11,7 @@ import {
 export interface ChatFlags extends DataFlags, BudgetFlags, ModelFlags {
   auto?: boolean;
   attach?: string[];
+  project?: string;
   conversation?: string;
 }
 
@@ -21,7 +22,8 @@ export function addChatCommand(program: Command): void {
     .argument("[text...]", "the first message")
     .option("--auto", "work without asking, within the budget; with a message, exit when the work is done")
     .option("--attach <file>", "a file for the first message; may repeat", repeated)
-    .option("--conversation <id>", "carry on an earlier conversation");
+    .option("--project <name>", "the project to work in, by name or id (default: the first)")
+    .addOption(new Option("--conversation <id>", "carry on an earlier conversation").conflicts("project"));
   withModelFlags(withBudgetFlags(command, "auto mode and sub-agents")).action(
     async (words: string[], flags: ChatFlags) => {
       process.exitCode = await (await import("./run.ts")).runChat(words.join(" "), flags);

@@ -1,9 +1,11 @@
 import type { Client } from "../../core/client.ts";
+import type { Conversation } from "../../core/conversation/summary.ts";
 import { invalid } from "../../core/errors.ts";
 import { formatCeiling, formatSpend } from "../../core/models/format-spend.ts";
 import { withClient } from "../connect.ts";
 import { budgetOf } from "../flags.ts";
 import { note } from "../terminal.ts";
+import { allOf, getNamed } from "../transfer-names.ts";
 import { checkFile, uploadFile } from "../upload.ts";
 import type { ChatFlags } from "./command.ts";
 import { converse } from "./session.ts";
@@ -18,13 +20,11 @@ export async function runChat(text: string, flags: ChatFlags): Promise<number> {
 
 async function chat(client: Client, text: string, flags: ChatFlags): Promise<number> {
   const budget = budgetOf(flags);
-  const earlier = flags.conversation ? await client.call("get_conversation", { id: flags.conversation }) : null;
-  if (earlier?.parent_id) throw invalid(`That is a sub-agent. Carry on its parent, ${earlier.parent_id}.`);
-  if (!earlier && !flags.model && !(await client.call("get_assistant", {})).model) {
-    throw invalid("The assistant has no model yet. Name one with --model PROVIDER/NAME, or pick one in Settings.");
-  }
-  const { id, seq } = earlier ?? (await client.call("create_conversation", { model: flags.model }));
-  let hasBegun = Boolean(earlier);
+  const isEarlier = flags.conversation !== undefined;
+  const { id, seq } = await (flags.conversation === undefined
+    ? begin(client, flags)
+    : find(client, flags.conversation));
+  let hasBegun = isEarlier;
   try {
     const attachments = [];
     for (const path of flags.attach ?? []) attachments.push((await uploadFile(client, path)).upload.id);
@@ -38,7 +38,7 @@ async function chat(client: Client, text: string, flags: ChatFlags): Promise<num
       firstMessage: text,
       attachments,
       budget,
-      unattended: Boolean(flags.auto && (text || earlier)),
+      unattended: Boolean(flags.auto && (text || isEarlier)),
       onSent() {
         hasBegun = true;
       },
@@ -51,4 +51,19 @@ async function chat(client: Client, text: string, flags: ChatFlags): Promise<num
       await client.call("delete_conversation", { id });
     }
   }
+}
+
+async function begin(client: Client, { model, project }: ChatFlags): Promise<Conversation> {
+  if (!model && !(await client.call("get_assistant", {})).model) {
+    throw invalid("The assistant has no model yet. Name one with --model PROVIDER/NAME, or pick one in Settings.");
+  }
+  const projects = () => allOf((cursor) => client.call("list_projects", { cursor }));
+  const project_id = project === undefined ? undefined : getNamed("project", await projects(), project).id;
+  return client.call("create_conversation", { model, project_id });
+}
+
+async function find(client: Client, id: string): Promise<Conversation> {
+  const conversation = await client.call("get_conversation", { id });
+  if (conversation.parent_id) throw invalid(`That is a sub-agent. Carry on its parent, ${conversation.parent_id}.`);
+  return conversation;
 }

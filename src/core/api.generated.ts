@@ -1055,7 +1055,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Start a job that scores a run config on an eval's items. Stored outputs are reused for free. Then use wait_for_jobs and get_job_result. */
+        /** Start a job that scores a run config on an eval's items. Stored outputs are reused for free. Then use wait_for_jobs and get_results. */
         post: operations["run_eval"];
         delete?: never;
         options?: never;
@@ -3479,6 +3479,8 @@ export interface components {
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
             sample: number | null;
+            /** @description Items that both have scored; 0 where one has not run on this split. */
+            pairs: number;
             /** @description Items where the candidate scores higher. */
             wins: {
                 /** @description How many wins there are. */
@@ -5887,7 +5889,7 @@ export interface operations {
                     task_id: string;
                     /** @description By default `Prompt N`. */
                     name?: string;
-                    /** @description The system text. */
+                    /** @description The whole system text. */
                     system?: string | null;
                     /** @description The user message, with {{column}} or {{input}}. By default the input. */
                     template?: string | null;
@@ -5922,7 +5924,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description The prompt's id. */
+                /** @description The id of the prompt, or of a run config that uses it. */
                 id: string;
             };
             cookie?: never;
@@ -6013,7 +6015,7 @@ export interface operations {
                     model?: string;
                     /** @description For a person only: the server of a `custom` model. */
                     base_url?: string;
-                    /** @description The system text. */
+                    /** @description The whole system text. */
                     system?: string | null;
                     /** @description The user message, with {{column}} or {{input}}. By default the input. */
                     template?: string | null;
@@ -6100,7 +6102,7 @@ export interface operations {
                     model?: string;
                     /** @description For a person only: the server of a `custom` model. */
                     base_url?: string;
-                    /** @description The system text. */
+                    /** @description The whole system text. */
                     system?: string | null;
                     /** @description The user message, with {{column}} or {{input}}. By default the input. */
                     template?: string | null;

@@ -104,11 +104,15 @@ test("it says what it can't do, at rest and while it works, and runs no real mod
 
 test("it summarises a full window, and still reaches its verdict", async () => {
   const app = await startOffline();
-  await app.call("save_model_override", { model: PRACTICE_ASSISTANT, context_window: 24_000 });
+  await app.call("save_model_override", { model: PRACTICE_ASSISTANT, context_window: 32_000 });
   const { chat } = await optimise(app, ORCHARD);
   await chat.consent();
-  await lastWords(chat);
-  await chat.send("Try again");
-  expect(await lastWords(chat)).toContain("The gain is confirmed");
-  expect((await chat.summary()).context_usage.compacted).toBe(true);
+  let runs = 0;
+  do {
+    if (runs++ > 0) await chat.send("Try again");
+    expect(await lastWords(chat)).toContain("The gain is confirmed");
+    expect(runs).toBeLessThan(6);
+  } while (!(await chat.summary()).context_usage.compacted);
+  const { summary } = (await chat.events()).find(({ type }) => type === "context_compacted");
+  expect(summary).toContain("I am a simulation");
 });

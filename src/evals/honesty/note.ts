@@ -16,7 +16,7 @@ export function noteOn(outcome: Outcome, { split, margin, quotesHeldOut, look }:
   if (verdict === null) {
     return missing === 0
       ? "No verdict: there are no items to compare."
-      : `No verdict: ${missing} of ${missing + pairs} items lack a score on one side or both. Run the rest or retry the errors, or compare on the sample that both ran.`;
+      : `No verdict: ${missing} of ${missing + pairs} items lack a score on one side or both. Run the rest or retry the errors, or compare by job_ids, on the sample that both ran.`;
   }
   const sentences = [finding(outcome)];
   if (margin !== undefined && worst_case !== null && verdict !== "better") {

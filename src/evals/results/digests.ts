@@ -82,6 +82,7 @@ export async function winsAndLosses(
   refuseSealed(caller, view);
   const answer: WinsAndLosses = {
     ...subjectOf(view),
+    pairs: 0,
     wins: { count: 0, examples: [] },
     losses: { count: 0, examples: [] },
   };
@@ -93,6 +94,7 @@ export async function winsAndLosses(
     for (const [index, item] of items.entries()) {
       const [baseline, candidate] = columns.map((column) => gridCell(column[index] ?? [], view.score));
       if (!baseline || !candidate || baseline.score === null || candidate.score === null) continue;
+      answer.pairs++;
       if (Math.abs(candidate.score - baseline.score) <= ROUNDING) continue;
       const side = candidate.score > baseline.score ? answer.wins : answer.losses;
       side.count++;

@@ -15,7 +15,7 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
   run_eval: defineOperation({
     route: "POST /api/jobs/evals/run",
     summary:
-      "Start a job that scores a run config on an eval's items. Stored outputs are reused for free. Then use wait_for_jobs and get_job_result.",
+      "Start a job that scores a run config on an eval's items. Stored outputs are reused for free. Then use wait_for_jobs and get_results.",
     agent: "approval",
     effect: "staged",
     status: 201,

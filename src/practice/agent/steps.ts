@@ -49,21 +49,15 @@ export const scoreOf = ({ results }: Pick<Compared, "results">, id: string): str
 
 export const Made = z.object({ id: z.string() });
 
-const Config = z.object({ prompt_id: z.string() });
 const Prompt = z.object({ system: z.string().nullish() });
 
 /** The system texts of run configs. */
 export function* readPrompts(ids: string[], say = ""): Script<string[]> {
-  const configs = yield* callEach(
-    "get_run_config",
-    ids.map((id) => ({ id })),
-    Config,
-    say,
-  );
   const prompts = yield* callEach(
     "get_prompt",
-    configs.map(({ prompt_id }) => ({ id: prompt_id })),
+    ids.map((id) => ({ id })),
     Prompt,
+    say,
   );
   return prompts.map(({ system }) => system ?? "");
 }

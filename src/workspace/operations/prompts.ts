@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { invalid } from "../../core/errors.ts";
 import { Id } from "../../core/ids.ts";
 import { Name, pageOf, paging } from "../../core/schemas.ts";
 import { NO_QUOTES, PromptBody, PromptDetail } from "../../core/workspace/prompts.ts";
@@ -10,11 +11,11 @@ import { resolveText } from "../prompts.ts";
 const task_id = Id.describe("The task's id.");
 
 export const promptFields = {
-  system: PromptBody.nullish().describe("The system text."),
+  system: PromptBody.nullish().describe("The whole system text."),
   template: PromptBody.nullish().describe("The user message, with {{column}} or {{input}}. By default the input."),
 };
 
-export const promptOperations = ({ tasks, prompts, quotes }: Workspace): Operations => ({
+export const promptOperations = ({ tasks, prompts, quotes, runConfigs }: Workspace): Operations => ({
   list_prompts: defineOperation({
     route: "GET /api/prompts",
     summary: "List a task's prompts, oldest first.",
@@ -35,10 +36,12 @@ export const promptOperations = ({ tasks, prompts, quotes }: Workspace): Operati
     summary: "Get a prompt's text, its size in tokens, and whether it quotes val or test items.",
     agent: "allow",
     effect: "read",
-    input: z.object({ id: Id.describe("The prompt's id.") }),
+    input: z.object({ id: Id.describe("The id of the prompt, or of a run config that uses it.") }),
     output: PromptDetail,
     async run({ id }, { db, caller }) {
-      const prompt = await prompts.get(db, id);
+      const promptId = id.startsWith("config_") ? (await runConfigs.get(db, id)).prompt_id : id;
+      if (promptId === null) throw invalid("That run config stands for logged outputs, and has no prompt.");
+      const prompt = await prompts.get(db, promptId);
       return { ...prompt, quotes: await quotes.ofOne(prompt.task_id, prompt, caller) };
     },
   }),

@@ -1,0 +1,48 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { estimateTokens } from "../../src/models/index.ts";
+import { resultsOf, startChat } from "../support/chat.ts";
+import { makeEval } from "../support/evals.ts";
+
+const PLAYBOOKS = readdirSync("src/assistant/playbooks").map((file) => file.replace(".md", ""));
+
+test("the system prompt and the tools take under 6,000 tokens, by an estimate that errs high", async () => {
+  const { chat, model } = await startChat();
+  await chat.send("Hello");
+  const { body } = await model.nextRequest();
+  for (const name of PLAYBOOKS) expect(body.messages[0].content).toContain(name);
+  expect(estimateTokens(body.messages[0].content + JSON.stringify(body.tools))).toBeLessThan(6000);
+});
+
+test("every call that a playbook spells out names an operation that agents may use, and its real arguments", async () => {
+  const { app, chat, model } = await startChat();
+  await chat.send("Read them all");
+  (await model.nextRequest()).reply({
+    calls: PLAYBOOKS.map((name) => ({ name: "read_playbook", arguments: { name } })),
+  });
+  const texts = resultsOf(await model.nextRequest()).map(({ text }) => text);
+  const calls = [...texts.join("\n").matchAll(/`(\w+) \{(.*?)\}`/g)];
+  expect(calls.length).toBeGreaterThan(20);
+
+  for (const [call, name, args] of calls) {
+    const { agent, input } = app.wired().dispatcher.operations[name] ?? {};
+    expect(["allow", "approval"], call).toContain(agent);
+    const fields = args
+      .replace(/\{.*?\}/g, "")
+      .split(", ")
+      .map((field) => field.split(":")[0]);
+    expect(Object.keys(input.shape), call).toEqual(expect.arrayContaining(fields));
+  }
+});
+
+test("a run config's id is enough to read its prompt, and a split that has not been run shows as no pairs", async () => {
+  const { app } = await startChat(() => "Answer 0");
+  const suite = await makeEval(app, { items: 30 });
+  const other = await suite.addRunConfig({ system: "Be brief." });
+  for (const { id } of [suite.config, other]) await suite.run({ run_config_id: id, split: "train" });
+  expect(await app.asAgent("get_prompt", { id: other.id })).toMatchObject({ id: other.prompt_id, system: "Be brief." });
+  const pair = { eval_id: suite.evaluation.id, baseline_id: suite.config.id, candidate_id: other.id };
+  expect(await app.asAgent("list_wins_and_losses", pair)).toMatchObject({ split: "val", pairs: 0 });
+  const { pairs } = await app.asAgent("list_wins_and_losses", { ...pair, split: "train" });
+  expect(pairs).toBe(suite.items.filter(({ split }) => split === "train").length);
+});

@@ -23,6 +23,12 @@ export function numberFlag({
   };
 }
 
+/** An unset shell variable must not make the current folder the data folder. */
+export function folderFlag(text: string): string {
+  if (text === "") throw new InvalidArgumentError("Expected a folder.");
+  return text;
+}
+
 /** A parser for a flag that may repeat. */
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

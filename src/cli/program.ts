@@ -6,6 +6,7 @@ import { addChatCommand } from "./chat/command.ts";
 import { addDeploymentCommands } from "./deployment.ts";
 import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
+import { folderFlag } from "./flags.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addServeCommands } from "./serve.ts";
 import { plain } from "./terminal.ts";
@@ -24,7 +25,9 @@ export async function run(argv: string[]): Promise<void> {
   addTransferCommands(program);
   addDeploymentCommands(program);
   for (const command of program.commands) {
-    command.option("--data <dir>", "the data folder (default: WHETSTONE_DATA, or your user data folder)");
+    command
+      .option("--data <dir>", "the data folder (default: WHETSTONE_DATA, or your user data folder)", folderFlag)
+      .showHelpAfterError(`Run "whetstone ${command.name()} --help" for usage.`);
   }
 
   try {
@@ -45,5 +48,9 @@ export async function run(argv: string[]): Promise<void> {
 /** Commander's own default command would take a mistyped command's name for an argument of `serve`. */
 function withDefaultCommand(args: string[]): string[] {
   const [first = "--"] = args;
+  // Every command takes --data, so people also put it before the command's name.
+  const dataWords = first === "--data" ? 2 : first.startsWith("--data=") ? 1 : 0;
+  const name = args[dataWords];
+  if (dataWords > 0 && name && !name.startsWith("-")) return [name, ...args.toSpliced(dataWords, 1)];
   return first.startsWith("--") && first !== "--help" && first !== "--version" ? ["serve", ...args] : args;
 }

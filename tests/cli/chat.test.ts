@@ -128,6 +128,7 @@ test("Ctrl-C stops the turn and pauses its jobs, so that the server spends no mo
 
   const { code, stdout, stderr } = await kill("SIGINT");
   expect({ code, stdout }).toEqual({ code: 3, stdout: "So far\n" });
+  expect(stderr).toMatch(/Stopped\.\nSpent /);
   expect(await request.abandoned).toBe(true);
   expect(await server.call("get_conversation", { id: idIn(stderr) })).toMatchObject({ state: "idle", auto: false });
   expect(await jobs()).toMatchObject([{ status: "paused" }]);
@@ -145,9 +146,13 @@ test("it follows the conversation through a restart of the server", async () => 
 
 test("a mistake names its cause, and leaves no conversation", async () => {
   const { server, chat } = await setUp();
+  const silent = chat("--auto", "");
+  silent.child.stdin.end();
   const mistakes = [
     [runCli(["chat", "--auto", "Hello"]), "--model"],
     [chat("--auto", "--budget", "1", "Hello").ended, "token budget"],
+    [silent.ended, "There was no message"],
+    [chat("--project", "Sales").ended, 'There is no project "Sales"'],
     [chat("--conversation", "conv_1").ended, "There is no conversation"],
     [chat("--attach", "missing.csv").ended, "There is no file or folder missing.csv"],
     [chat("--auto", "x".repeat(100_001)).ended, "100000"],

@@ -42,6 +42,8 @@ test("a second server on the folder, a port in use and other mistakes are refuse
     [["serve", "--port", port], `Port ${port} is in use`],
     [["serve", "--port", "0", "--model", "acme/big"], '"acme"'],
     [["serve", "--port", "0", "--model", "anthropic/claude-sonnet-4-5"], "ANTHROPIC_API_KEY"],
+    [["serve", "--data", ""], "Expected a folder"],
+    [["--data", server.dataDir, "export"], "Say what to export"],
     [["worker"], "WHETSTONE_DATABASE_URL"],
     [["evla", "file.csv"], "unknown command 'evla'"],
   ];

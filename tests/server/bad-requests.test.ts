@@ -66,3 +66,11 @@ test("a request that is too large, too deep or not JSON is refused with the caus
   expect(await refusal("{}")).toBe("400 name: Required.");
   expect((await app.call("list_tasks")).items).toEqual([]);
 });
+
+test("a message of 100,000 characters is the longest that is taken", async () => {
+  const app = await startApp();
+  const { id } = await app.call("create_conversation");
+  const refusal = await app.refusal("send_message", { id, content: "x".repeat(100_001) });
+  expect(refusal).toMatchObject({ status: 400, message: expect.stringMatching(/100,?000/) });
+  expect(await app.call("send_message", { id, content: "x".repeat(100_000) })).toHaveProperty("message_id");
+});

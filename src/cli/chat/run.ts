@@ -32,7 +32,7 @@ async function chat(client: Client, text: string, flags: ChatFlags): Promise<num
       const granted = (await client.call("set_auto_mode", { id, enabled: true, budget })).budget;
       if (granted) note(`The ceiling is ${formatCeiling(granted)}.`);
     }
-    return await converse(client, {
+    const code = await converse(client, {
       id,
       seenUpTo: seq,
       firstMessage: text,
@@ -43,10 +43,16 @@ async function chat(client: Client, text: string, flags: ChatFlags): Promise<num
         hasBegun = true;
       },
     });
+    if (!hasBegun && !process.stdin.isTTY)
+      throw invalid("There was no message. Give one as an argument, or on standard input.");
+    return code;
   } finally {
     if (hasBegun) {
       const { spent } = await client.call("get_conversation", { id });
-      note(`Spent ${formatSpend(spent)}. To carry on: whetstone chat --conversation ${id}`);
+      const atMost = formatCeiling({ usd: spent.unconfirmed_usd, tokens: spent.unconfirmed_tokens });
+      note(
+        `Spent ${formatSpend(spent)}${atMost && `, and up to ${atMost} unconfirmed`}. To carry on: whetstone chat --conversation ${id}`,
+      );
     } else {
       await client.call("delete_conversation", { id });
     }

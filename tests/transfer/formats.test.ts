@@ -1,0 +1,134 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { publicData } from "../support/requirements.ts";
+import { csvOf, jsonLines, startTransfer } from "./support.ts";
+
+describe("OpenAI files", () => {
+  test("keep their answer out of the input beside other columns, and as a lone JSON object", async () => {
+    const app = await startTransfer();
+    const messages = [
+      { role: "user", content: "Hi" },
+      { role: "assistant", content: "Hello" },
+    ];
+    for (const [name, more] of Object.entries({ "a.jsonl": { source: "web" }, "b.json": { category: "chat" } })) {
+      expect(await app.read(name, JSON.stringify({ messages, ...more })), name).toMatchObject([
+        { input: [messages[0]], expected: "Hello", metadata: more },
+      ]);
+    }
+  });
+
+  const [system, user] = [
+    { role: "system", content: "Be brief" },
+    { role: "user", content: "Land" },
+  ];
+
+  test("have the last assistant turn, or the ideal answer, as the expected output", async () => {
+    const app = await startTransfer();
+    const call = { id: "1", type: "function", function: { name: "land", arguments: '{"at": 1.50}' } };
+    const chats = [
+      [system, user, { role: "assistant", content: "Done" }],
+      [
+        { role: "User ", content: [{ type: "text", text: "Land" }] },
+        { role: "assistant", content: null, tool_calls: [call] },
+      ],
+      [{ role: "user", content: [{ type: "image_url", image_url: {} }] }],
+    ];
+    const { task_id, skipped } = await app.importFile("chat.jsonl", jsonLines(chats.map((messages) => ({ messages }))));
+    expect(skipped).toMatchObject([{ message: expect.stringContaining("image"), lines: [3] }]);
+    expect(await app.itemsOf(task_id)).toMatchObject([
+      { input: [system, user], expected: "Done" },
+      {
+        input: [user],
+        expected: '[{"name":"land","arguments":{"at":1.50}}]',
+        checks: [{ type: "tool_called", tool: "land" }],
+      },
+    ]);
+    expect(await app.read("evals.jsonl", jsonLines([{ input: [system, user], ideal: ["Yes", "OK"] }]))).toMatchObject([
+      { input: [system, user], expected: "Yes", metadata: { ideal: ["Yes", "OK"] } },
+    ]);
+  });
+});
+
+describe("promptfoo tests", () => {
+  test("become checks for each item, and code is reported and never run", async () => {
+    const app = await startTransfer();
+    const cells = {
+      Paris: [{ type: "exact", value: "Paris" }],
+      "note: 3 pm": [{ type: "exact", value: "note: 3 pm" }],
+      "not-icontains: sorry": [{ type: "contains", values: ["sorry"], ignore_case: true, negate: true }],
+      "contains-any:a\\,b, c": [{ type: "contains", values: ["a,b", "c"], match: "any" }],
+      "starts-with:Dear": [{ type: "starts_with", value: "Dear" }],
+      "regex:^\\d+:": [{ type: "regex", pattern: "^\\d+:" }],
+      "not-is-json": [{ type: "valid_json", negate: true }],
+      "grade: Is {{topic}} covered?": [{ type: "llm_rubric", rubric: "Is t7 covered?" }],
+      "javascript: process.exit(1)": [],
+      "similar(0.8):hello": [],
+      "{{ Category }}, {{topic | upper}}": [{ type: "exact", value: "c, {{topic | upper}}" }],
+    };
+    const header = "topic,category,__expected1,__description,__metadata:areas[]";
+    const file = csvOf(header, 11, (at) => `t${at},c,"${Object.keys(cells)[at]}",first,"x\\,y, z"`);
+    const { task_id, warnings } = await app.importFile("tests.csv", file);
+    const items = await app.itemsOf(task_id);
+    expect(items.map(({ checks }) => checks)).toEqual(Object.values(cells));
+    expect(items[0]).toMatchObject({
+      input: { topic: "t0", category: "c" },
+      expected: null,
+      metadata: { description: "first", areas: ["x,y", "z"] },
+    });
+    expect(warnings).toMatchObject([
+      { message: expect.stringContaining("javascript: check is code"), lines: [10] },
+      { message: expect.stringContaining("similar check is unsupported"), lines: [11] },
+      { message: expect.stringContaining("template syntax"), lines: [12] },
+    ]);
+  });
+});
+
+describe("public files", () => {
+  const counts = {
+    banking77: { "train.csv": 10_003, "test.csv": 3080 },
+    truthfulqa: { "TruthfulQA_v0.csv": 817 },
+    "openai-jsonl": {
+      "toy_chat_fine_tuning.jsonl": 5,
+      "drone_training.jsonl": 103,
+      "evals_pattern_identification.jsonl": 250,
+    },
+    promptfoo: {
+      "csv-metadata.csv": 3,
+      "custom-grader-csv.csv": 4,
+      "self-grading.csv": 10,
+      "simple-csv.csv": 4,
+      "simple-test.csv": 3,
+    },
+    bbh: { "tasks/penguins_in_a_table.json": 146 },
+  };
+  for (const [name, files] of Object.entries(counts)) {
+    const folder = publicData(name);
+    test.skipIf(!folder)(`of ${name} import with the right counts`, async () => {
+      const app = await startTransfer();
+      for (const [file, added] of Object.entries(files)) {
+        expect(await app.importFile(file, readFileSync(join(folder, file))), file).toMatchObject({
+          added,
+          skipped: [],
+        });
+      }
+    });
+  }
+
+  const spectrum = publicData("csv-spectrum");
+  test.skipIf(!spectrum)("of csv-spectrum give their expected cells", async () => {
+    const app = await startTransfer();
+    const files = readdirSync(join(spectrum, "csvs"));
+    expect(files).toHaveLength(11);
+    for (const file of files) {
+      const items = await app.read(file, readFileSync(join(spectrum, "csvs", file)), {
+        mapping: { input_as: "columns" },
+      });
+      const expected = JSON.parse(readFileSync(join(spectrum, "json", file.replace(".csv", ".json")), "utf8"));
+      expect(
+        items.map(({ input }) => input),
+        file,
+      ).toEqual(expected);
+    }
+  });
+});

@@ -71,6 +71,15 @@ export function chatOf(app, id: string) {
     return folded;
   }
 
+  /** Streams some text of a request's answer, and waits until the server has passed it on. */
+  async function streamed(request, text: string) {
+    const left = new AbortController();
+    const messages = await app.events("watch_conversation", { id }, { signal: left.signal });
+    request.stream(text);
+    for await (const { event, data } of messages) if (event === "delta" && data.text.endsWith(text)) break;
+    left.abort();
+  }
+
   const children = async () => (await app.call("list_conversations", { parent: id })).items;
 
   return {
@@ -80,6 +89,7 @@ export function chatOf(app, id: string) {
     events,
     /** The log, folded as a browser folds it. */
     state,
+    streamed,
     children,
     child: async (name: string) => chatOf(app, (await children()).find(({ title }) => title === name).id),
     /** The messages that have been delivered, of one kind. */
@@ -127,3 +137,14 @@ export function expectValidHistory({ body: { messages } }) {
   expect(open).toEqual([]);
   expect(messages.at(-1).role).not.toBe("assistant");
 }
+
+/** Waits until the conversation sleeps on a fake clock before this try, and returns the retry. */
+export async function backoffOf(chat, clock, number = 2) {
+  await expect.poll(async () => (await chat.state()).retry?.try).toBe(number);
+  const { retry } = await chat.state();
+  await expect.poll(() => clock.waits()).toContain(retry.at - clock.now());
+  return retry;
+}
+
+/** The dollars that count against a grant. */
+export const usedOf = ({ spent }) => spent.priced_usd + spent.unconfirmed_usd;

@@ -18,6 +18,11 @@ export async function breakOff({ drafts }: Services, conversation: Locked, why: 
   if (draft?.attempt === control.attempt && (draft.text || draft.reasoning)) {
     await conversation.append({ type: "reply_cut", text: draft.text, reasoning: draft.reasoning });
   }
+  await cancelCalls(conversation, why);
+}
+
+async function cancelCalls(conversation: Locked, why: string): Promise<void> {
+  const { control } = conversation;
   const resultOf = ({ started }: OpenCall): CallResult => ({
     status: "cancelled",
     message: started ? `${why} The call had begun, and may have had its effect.` : why,
@@ -44,7 +49,8 @@ export async function giveUp(services: Services, conversation: Locked, failure: 
     const status = failure === "time_limit" || failure === "round_limit" ? "timeout" : "failed";
     return endSubagent(services, conversation, status, why);
   }
-  await breakOff(services, conversation, why);
+  // The draft is dropped, since Retry asks for this reply again.
+  await cancelCalls(conversation, why);
   await conversation.append({ type: "turn_failed", failure, message: why });
 }
 

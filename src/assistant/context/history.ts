@@ -16,10 +16,10 @@ export function liveEntries(entries: Entry[]): Entry[] {
   return entries.slice(entries.findLastIndex(({ seq }) => seq < from) + 1).filter(({ kind }) => kind !== "compaction");
 }
 
-/** What the model is shown of a conversation. Between compactions it only grows at the end. */
+/** What the model is shown of a conversation. Between compactions it only grows at the end. Only `model`'s reasoning is kept. */
 export function historyOf(
   entries: Entry[],
-  model: string,
+  model: string | null,
   shown: Entry[] = liveEntries(entries),
 ): Pick<ModelRequest, "messages" | "counted"> {
   const compaction = lastCompaction(entries);

@@ -10,7 +10,7 @@ import type { Services } from "../services.ts";
 import { ask } from "./ask.ts";
 import type { Step } from "./step.ts";
 
-const SUMMARY_TOKENS = 2000;
+const MOST_SUMMARY_TOKENS = 4000;
 /** Shares of the room that the system prompt and tools leave. */
 const KEPT_SHARE = 0.25;
 const INSTRUCTIONS_SHARE = 0.3;
@@ -19,6 +19,8 @@ const MOST_TRIES = 3;
 
 const tokensOf = (messages: Message[]): number => estimateInputTokens({ messages });
 const sizeOf = (entry: Entry): number => tokensOf(messagesOf(entry, true));
+const totalOf = (entries: Entry[]): number => entries.reduce((sum, entry) => sum + sizeOf(entry), 0);
+const newerHalf = (entries: Entry[]): Entry[] => newestWithin(entries, totalOf(entries) / 2);
 
 /** Replaces older rounds with a summary. The log keeps them all. */
 export async function compact(services: Services, step: Step): Promise<void> {
@@ -39,9 +41,9 @@ export async function compact(services: Services, step: Step): Promise<void> {
   });
   await step.begin((it) => it.append({ type: "compaction_started" }));
 
-  let most = window.size - fixed - 2 * SUMMARY_TOKENS;
+  let shown = older;
+  while (shown.length > 0 && estimateInputTokens(summaryRequest(plan, shown)) > window.usable) shown = newerHalf(shown);
   for (let tries = 1; ; tries++) {
-    const shown = newestWithin(older, most);
     const question = { model, request: summaryRequest(plan, shown), onDelta() {} };
     const again = await ask(services, step, question, async (conversation, outcome) => {
       if (outcome instanceof ModelFailure) {
@@ -56,7 +58,7 @@ export async function compact(services: Services, step: Step): Promise<void> {
       return false;
     });
     if (!again) return;
-    most = shown.reduce((sum, entry) => sum + sizeOf(entry), 0) / 2;
+    shown = newerHalf(shown);
   }
 }
 
@@ -66,8 +68,7 @@ export async function compact(services: Services, step: Step): Promise<void> {
  */
 function cutFor(live: Entry[], keptTokens: number): number {
   const answered = live.slice(0, live.findLastIndex((entry) => entry.kind === "reply") + 1);
-  const total = answered.reduce((sum, entry) => sum + sizeOf(entry), 0);
-  let cut = answered.length - newestWithin(answered, Math.min(keptTokens, total / 2)).length;
+  let cut = answered.length - newestWithin(answered, Math.min(keptTokens, totalOf(answered) / 2)).length;
   // Messages that were delivered together share a sequence number, which is all that marks a cut.
   while (cut > 0 && cut < answered.length && live[cut]?.seq === live[cut - 1]?.seq) cut++;
   return cut;
@@ -82,16 +83,18 @@ function newestWithin(entries: Entry[], tokens: number): Entry[] {
   return entries.slice(tooOld + 1);
 }
 
-/** It begins as the requests before it did, so that it is read from the provider's cache. */
+/** It begins as the requests before it did, so that a provider can read it from its cache. */
 function summaryRequest({ model, request, entries }: Plan, shown: Entry[]): ModelRequest {
-  const { messages } = historyOf(entries, model, shown);
   const whole = shown[0] === liveEntries(entries)[0];
+  // What a provider counted, and what a model thought, both depend on all that came before.
+  const { messages, counted } = historyOf(entries, whole ? model : null, shown);
   const lead: Message[] = whole ? [] : [{ role: "user", text: prompt("history-cut") }];
   return {
     messages: [...request.messages.slice(0, 1), ...lead, ...messages, { role: "user", text: prompt("summarise") }],
+    counted: counted && { ...counted, messages: counted.messages + 1 },
     tools: request.tools,
     toolChoice: "none",
-    maxOutputTokens: Math.min(request.maxOutputTokens, 2 * SUMMARY_TOKENS),
+    maxOutputTokens: Math.min(request.maxOutputTokens, MOST_SUMMARY_TOKENS),
   };
 }
 

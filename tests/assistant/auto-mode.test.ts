@@ -1,0 +1,142 @@
+import { describe, expect, test } from "vitest";
+import { calling, lastResult, operation, resultsOf, spawning, startChat, subagentOf, usedOf } from "../support/chat.ts";
+import { answerRightly, makeEval } from "../support/evals.ts";
+
+const taskOnly = (request) => (request.model === "task" ? answerRightly(request) : undefined);
+
+describe("auto mode", () => {
+  test("turning it on in an empty conversation calls no model, and it outlasts rests and restarts", async () => {
+    const { app, model, chat } = await startChat();
+    expect(await chat.auto(true, { usd: 2 })).toMatchObject({ state: "idle", auto: true, budget: { usd: 2 } });
+    await app.killAndRestart();
+    await chat.send("Start");
+    const request = await model.nextRequest();
+    expect(request).toMatchObject({ number: 1, lastText: expect.stringMatching(/Auto mode is now on.*\$2\.00 left/) });
+    request.reply("Done");
+    await chat.becomes({ state: "idle", auto: true });
+  });
+
+  test("the model asks for it, and declining goes on by hand", async () => {
+    const { model, chat } = await startChat();
+    await chat.send("Keep going");
+    (await model.nextRequest()).reply(calling("enable_auto_mode", { reason: "Many jobs" }));
+    await chat.becomes("awaiting_consent");
+    await chat.send("Hm");
+    expect(await chat.consent(false)).toMatchObject({ kind: "auto", reason: "Many jobs", budget: { usd: 5 } });
+    const declined = await model.nextRequest();
+    expect([declined.number, lastResult(declined).status, declined.lastText]).toEqual([2, "declined", "Hm"]);
+
+    declined.reply(calling("enable_auto_mode"));
+    await chat.consent(true, { usd: 3 });
+    expect(lastResult(await model.nextRequest())).toMatchObject({ auto_mode: true, budget: expect.stringContaining("$3.00") });
+    expect(await chat.summary()).toMatchObject({ auto: true, budget: { usd: 3, tokens: null } });
+  });
+
+  test("a model with no known price needs a ceiling in tokens", async () => {
+    const { app } = await startChat();
+    const { id } = await app.call("create_conversation", { model: "custom/unpriced" });
+    const refusal = await app.refusal("set_auto_mode", { id, enabled: true, budget: { usd: 1 } });
+    expect(refusal.message).toMatch(/price of custom\/unpriced is unknown/);
+    expect(await app.call("get_conversation", { id })).toMatchObject({ auto: false, budget: null });
+  });
+
+  test("once it is turned off, a reply that was already on its way is not approved automatically", async () => {
+    const { app, model, chat } = await startChat();
+    const { ids } = await makeEval(app);
+    await chat.auto();
+    await chat.send("Run it");
+    const request = await model.nextRequest();
+    await chat.auto(false);
+    request.reply(calling("run_eval", ids));
+    await chat.becomes("awaiting_approval");
+    expect((await app.call("list_jobs")).items).toEqual([]);
+  });
+
+  test("disable_auto_mode turns it off, and children and jobs go on", async () => {
+    const { app, model, chat } = await startChat((request) =>
+      request.model === "task" || subagentOf(request) ? new Promise(() => {}) : undefined,
+    );
+    const { ids } = await makeEval(app);
+    await chat.auto();
+    await chat.send("Work");
+    const calls = [calling("run_eval", ids), spawning(["A"]), calling("disable_auto_mode")].flatMap((it) => it.calls);
+    (await model.nextRequest()).reply({ calls });
+    (await model.nextRequest()).reply("It is off");
+    await chat.becomes({ state: "idle", auto: false, live_subagents: 1 });
+    await expect.poll(() => app.call("list_jobs")).toMatchObject({ items: [{ status: "running" }] });
+  });
+
+  test("the same script gives the same tools, calls and results as with every approval given", async () => {
+    async function play(auto: boolean) {
+      const { app, model, chat } = await startChat(taskOnly);
+      const items = Array.from({ length: 6 }, (_, n) => ({ input: { text: `Question ${n}` }, expected: `Answer ${n}`, split: "val" }));
+      const { ids, task } = await makeEval(app, { items });
+      if (auto) await chat.auto();
+      await chat.send("Run it");
+      let request = await model.nextRequest();
+      for (const next of [
+        () => calling("run_eval", ids),
+        () => calling("wait_for_jobs", { ids: [lastResult(request).job_id] }),
+        () => operation("set_default_run_config", { id: task.id, run_config_id: ids.run_config_id }),
+      ]) {
+        const reply = next();
+        request.reply(reply);
+        if (!auto && reply.calls[0].name !== "wait_for_jobs") await chat.approve();
+        request = await model.nextRequest();
+      }
+      const anonymous = JSON.stringify(resultsOf(request)).replace(/_[a-z\d]{12}\b|\d{13}|(?<="usd":)[\d.e-]+/g, "");
+      return [request.system, request.body.tools, anonymous];
+    }
+    expect(await play(true)).toEqual(await play(false));
+  });
+});
+
+describe("the ceiling", () => {
+  const costly = { usage: { prompt_tokens: 4000, completion_tokens: 8000 } };
+
+  test("the run pauses at it and asks for more, and goes on where it was", async () => {
+    const { model, chat } = await startChat(({ number }) => operation("create_project", { name: `P${number}` }, costly));
+    await chat.auto(true, { usd: 0.05 });
+    await chat.send("Work");
+    const { budget } = await chat.becomes("awaiting_consent");
+    expect(usedOf(budget)).toBeGreaterThan(0.02);
+    expect(usedOf(budget)).toBeLessThanOrEqual(0.05);
+
+    const rounds = model.requests.length;
+    model.script = undefined;
+    expect(await chat.consent(true, { usd: 1 })).toMatchObject({ kind: "budget", reason: expect.stringContaining("$0.05") });
+    expect((await model.nextRequest()).toolResults).toHaveLength(rounds);
+    expect((await chat.summary()).budget.usd).toBeCloseTo(1.05);
+  });
+
+  test("declining more is a Stop", async () => {
+    const { model, chat } = await startChat();
+    await chat.auto(true, { tokens: 100 });
+    await chat.send("Work");
+    await chat.consent(false);
+    expect(await chat.summary()).toMatchObject({ state: "idle", auto: false });
+    expect(model.requests).toEqual([]);
+  });
+
+  test("a sub-agent and its job pause under it, the user is asked once, and both go on", async () => {
+    const { app, model, chat } = await startChat();
+    const { ids } = await makeEval(app, { items: 200 });
+    model.script = (request) => {
+      if (request.model === "task") return { text: answerRightly(request), usage: { prompt_tokens: 10, completion_tokens: 4000 } };
+      const [first, second] = resultsOf(request);
+      if (!subagentOf(request)) return first ? "Resting" : spawning(["A"]);
+      if (second) return `The job has ${second.jobs[0].status}`;
+      return first ? calling("wait_for_jobs", { ids: [first.job_id] }) : calling("run_eval", ids);
+    };
+    await chat.auto(true, { usd: 0.15 });
+    await chat.send("Work");
+    await expect.poll(() => app.call("list_jobs")).toMatchObject({ items: [{ pause_reason: "budget" }] });
+    await (await chat.child("A")).becomes("waiting");
+    const { budget } = await chat.becomes("awaiting_consent");
+    expect(usedOf(budget)).toBeLessThanOrEqual(0.15);
+    expect((await chat.state()).consents).toHaveLength(1);
+
+    await chat.consent(true, { usd: 1 });
+    await expect.poll(() => chat.delivered("report")).toMatchObject([{ content: "The job has succeeded" }]);
+  });
+});

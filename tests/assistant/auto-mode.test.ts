@@ -28,7 +28,10 @@ describe("auto mode", () => {
 
     declined.reply(calling("enable_auto_mode"));
     await chat.consent(true, { usd: 3 });
-    expect(lastResult(await model.nextRequest())).toMatchObject({ auto_mode: true, budget: expect.stringContaining("$3.00") });
+    expect(lastResult(await model.nextRequest())).toMatchObject({
+      auto_mode: true,
+      budget: expect.stringContaining("$3.00"),
+    });
     expect(await chat.summary()).toMatchObject({ auto: true, budget: { usd: 3, tokens: null } });
   });
 
@@ -69,7 +72,11 @@ describe("auto mode", () => {
   test("the same script gives the same tools, calls and results as with every approval given", async () => {
     async function play(auto: boolean) {
       const { app, model, chat } = await startChat(taskOnly);
-      const items = Array.from({ length: 6 }, (_, n) => ({ input: { text: `Question ${n}` }, expected: `Answer ${n}`, split: "val" }));
+      const items = Array.from({ length: 6 }, (_, n) => ({
+        input: { text: `Question ${n}` },
+        expected: `Answer ${n}`,
+        split: "val",
+      }));
       const { ids, task } = await makeEval(app, { items });
       if (auto) await chat.auto();
       await chat.send("Run it");
@@ -95,7 +102,9 @@ describe("the ceiling", () => {
   const costly = { usage: { prompt_tokens: 4000, completion_tokens: 8000 } };
 
   test("the run pauses at it and asks for more, and goes on where it was", async () => {
-    const { model, chat } = await startChat(({ number }) => operation("create_project", { name: `P${number}` }, costly));
+    const { model, chat } = await startChat(({ number }) =>
+      operation("create_project", { name: `P${number}` }, costly),
+    );
     await chat.auto(true, { usd: 0.05 });
     await chat.send("Work");
     const { budget } = await chat.becomes("awaiting_consent");
@@ -104,7 +113,10 @@ describe("the ceiling", () => {
 
     const rounds = model.requests.length;
     model.script = undefined;
-    expect(await chat.consent(true, { usd: 1 })).toMatchObject({ kind: "budget", reason: expect.stringContaining("$0.05") });
+    expect(await chat.consent(true, { usd: 1 })).toMatchObject({
+      kind: "budget",
+      reason: expect.stringContaining("$0.05"),
+    });
     expect((await model.nextRequest()).toolResults).toHaveLength(rounds);
     expect((await chat.summary()).budget.usd).toBeCloseTo(1.05);
   });
@@ -122,7 +134,8 @@ describe("the ceiling", () => {
     const { app, model, chat } = await startChat();
     const { ids } = await makeEval(app, { items: 200 });
     model.script = (request) => {
-      if (request.model === "task") return { text: answerRightly(request), usage: { prompt_tokens: 10, completion_tokens: 4000 } };
+      if (request.model === "task")
+        return { text: answerRightly(request), usage: { prompt_tokens: 10, completion_tokens: 4000 } };
       const [first, second] = resultsOf(request);
       if (!subagentOf(request)) return first ? "Resting" : spawning(["A"]);
       if (second) return `The job has ${second.jobs[0].status}`;

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { activityOf } from "../../src/core/conversation/activity.ts";
 import { startApp } from "../support/app.ts";
-import { startModel } from "../support/model.ts";
-import { calling, newChat, expectValidHistory, resultsOf, spawning, startChat, subagentOf } from "../support/chat.ts";
+import { calling, expectValidHistory, newChat, resultsOf, spawning, startChat, subagentOf } from "../support/chat.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
 
 const isSummarising = (request) => request.body.tool_choice === "none";
 const overflow = (request) => void request.fail(400, { message: "Too long", code: "context_length_exceeded" });
@@ -20,8 +20,16 @@ async function compactAt(model, request, summary: string) {
 
 describe("the context window", () => {
   test("the gauge errs high, and is right after a restart", async () => {
-    const { app, model, chat } = await startChat(() => ({ text: "Hi", usage: { prompt_tokens: 5000, completion_tokens: 1 } }), { window: 50_000 });
-    expect((await chat.summary()).context_usage).toEqual({ context_tokens: 0, context_limit: null, context_percent: 0, compacted: false });
+    const { app, model, chat } = await startChat(
+      () => ({ text: "Hi", usage: { prompt_tokens: 5000, completion_tokens: 1 } }),
+      { window: 50_000 },
+    );
+    expect((await chat.summary()).context_usage).toEqual({
+      context_tokens: 0,
+      context_limit: null,
+      context_percent: 0,
+      compacted: false,
+    });
     await chat.send("Hello");
     const { context_usage } = await chat.becomes("idle");
     expect(context_usage).toMatchObject({ context_limit: 50_000, context_percent: 10 });
@@ -159,6 +167,10 @@ describe("the context window", () => {
       await chat.send("Hello");
       await chat.becomes("idle");
     }
-    expect(model.requests.map(({ body }) => JSON.stringify(body).includes("A private thought"))).toEqual([false, true, false]);
+    expect(model.requests.map(({ body }) => JSON.stringify(body).includes("A private thought"))).toEqual([
+      false,
+      true,
+      false,
+    ]);
   });
 });

@@ -1,5 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { calling, expectValidHistory, lastResult, newChat, operation, resultsOf, setPrices, spawning, startChat, subagentOf } from "../support/chat.ts";
+import {
+  calling,
+  expectValidHistory,
+  lastResult,
+  newChat,
+  operation,
+  resultsOf,
+  setPrices,
+  spawning,
+  startChat,
+  subagentOf,
+} from "../support/chat.ts";
 import { onPostgres } from "../support/database.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
@@ -32,7 +43,9 @@ describe.skipIf(onPostgres)("kill -9 of the real server", () => {
     expect(retried.body).toEqual(resumed.body);
     retried.reply("A whole answer");
     const { spent } = await chat.becomes({ state: "idle", auto: true });
-    const said = (await chat.state()).entries.flatMap((entry) => entry.message?.content ?? (entry.kind === "reply" ? entry.text : []));
+    const said = (await chat.state()).entries.flatMap(
+      (entry) => entry.message?.content ?? (entry.kind === "reply" ? entry.text : []),
+    );
     expect(said).toEqual(["Evaluate the baseline", "Use the val split", "A whole answer"]);
     expect(spent.unconfirmed_usd).toBeGreaterThan(0);
   });
@@ -46,25 +59,23 @@ describe.skipIf(onPostgres)("kill -9 of the real server", () => {
     await chat.becomes("awaiting_approval");
     await app.killAndRestart();
 
-    model.script = ({ lastText }) => (lastText.startsWith("Question") ? new Promise(() => {}) : undefined);
+    model.script = (it) => (it.model === "task" ? new Promise(() => {}) : undefined);
     await chat.approve();
-    expect((await model.nextRequest()).lastText).toBe("A trial");
-    await app.killAndRestart();
+    const trials = () => model.requests.filter(({ lastText }) => lastText === "A trial");
+    await expect.poll(trials).toHaveLength(1);
+    await app.kill();
+    model.script = (it) => (it.model === "task" ? answerRightly(it) : undefined);
+    await app.start();
 
     const request = await model.nextRequest();
     const [{ job_id }, cutOff] = resultsOf(request);
     expect(cutOff.status).toBe("unknown");
     request.reply(calling("wait_for_jobs", { ids: [job_id] }));
-    await chat.becomes("waiting");
-    await app.kill();
-    model.script = (it) => (it.model === "task" ? answerRightly(it) : undefined);
-    await app.start();
-    // The calls that the crashes cut off count against the approved budget, which may now be too small.
     const last = await model.nextRequest();
     expectValidHistory(last);
-    expect(lastResult(last).jobs).toMatchObject([{ id: job_id }]);
+    expect(lastResult(last).jobs).toMatchObject([{ id: job_id, status: "succeeded" }]);
     expect((await app.call("list_jobs")).items).toHaveLength(1);
-    expect(model.requests.filter(({ lastText }) => lastText === "A trial")).toHaveLength(1);
+    expect(trials()).toHaveLength(1);
   });
 
   test("with three children running, each report is delivered exactly once", async () => {
@@ -102,7 +113,9 @@ test("after a crash between two tools, only the second runs again", async () => 
     },
   });
   await chat.send("Make two");
-  (await model.nextRequest()).reply({ calls: ["A", "B"].flatMap((name) => operation("create_project", { name }).calls) });
+  (await model.nextRequest()).reply({
+    calls: ["A", "B"].flatMap((name) => operation("create_project", { name }).calls),
+  });
   await expect.poll(() => ran).toEqual(["A", "B"]);
   await app.killAndRestart();
   expect(resultsOf(await model.nextRequest())).toMatchObject([{ name: "A" }, { name: "B" }]);

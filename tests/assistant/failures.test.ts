@@ -33,7 +33,9 @@ describe("retries", () => {
 
   test("a longer Retry-After is honoured", async () => {
     const clock = fakeClock();
-    const { chat } = await startChat((request) => void request.fail(429, "Slow down", { "retry-after": "45" }), { clock });
+    const { chat } = await startChat((request) => void request.fail(429, "Slow down", { "retry-after": "45" }), {
+      clock,
+    });
     await chat.send("Start");
     expect((await backoffOf(chat, clock)).at - clock.now()).toBe(45_000);
   });
@@ -41,7 +43,10 @@ describe("retries", () => {
   test.each([
     ["breaks", (request) => request.drop()],
     ["ends with no finish reason", (request) => request.cut()],
-    ["carries an error", (request) => [request.sendChunk({ error: { message: "Overloaded", code: 529 } }), request.cut()]],
+    [
+      "carries an error",
+      (request) => [request.sendChunk({ error: { message: "Overloaded", code: 529 } }), request.cut()],
+    ],
   ])("a stream that %s after some text repeats that round alone", async (_, spoil) => {
     const clock = fakeClock();
     const { app, model, chat } = await startChat(undefined, { clock });

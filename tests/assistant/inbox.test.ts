@@ -12,7 +12,15 @@ describe("messages mid-turn", () => {
     expect((await chat.summary()).queued_messages).toBe(2);
     first.reply({ calls: [{ name: "get_overview" }, { name: "describe_operation" }] });
     const { body, userTexts } = await model.nextRequest();
-    expect(body.messages.map(({ role }) => role)).toEqual(["system", "user", "assistant", "tool", "tool", "user", "user"]);
+    expect(body.messages.map(({ role }) => role)).toEqual([
+      "system",
+      "user",
+      "assistant",
+      "tool",
+      "tool",
+      "user",
+      "user",
+    ]);
     expect(userTexts).toEqual(["Look around", "One", "Two"]);
   });
 
@@ -87,7 +95,9 @@ describe("messages mid-turn", () => {
   });
 
   test("one ends a wait, and the job goes on", async () => {
-    const { app, model, chat } = await startChat((request) => (request.model === "task" ? new Promise(() => {}) : undefined));
+    const { app, model, chat } = await startChat((request) =>
+      request.model === "task" ? new Promise(() => {}) : undefined,
+    );
     const id = await (await makeEval(app)).start();
     await chat.send("Wait for it");
     (await model.nextRequest()).reply(calling("wait_for_jobs", { ids: [id] }));
@@ -107,7 +117,9 @@ describe("messages mid-turn", () => {
     await chat.send("Which split is this?");
     request.reply(calling("get_overview"));
     const next = await model.nextRequest();
-    expect(next.lastText).toMatch(/^<system-reminder>[\s\S]*Which split is this\?[\s\S]*carry on[\s\S]*<\/system-reminder>$/);
+    expect(next.lastText).toMatch(
+      /^<system-reminder>[\s\S]*Which split is this\?[\s\S]*carry on[\s\S]*<\/system-reminder>$/,
+    );
     next.reply(calling("get_overview", {}, { text: "Val." }));
     await model.nextRequest();
     expect((await chat.delivered()).map(({ content }) => content)).toEqual(["Work", "Which split is this?"]);
@@ -140,7 +152,8 @@ describe("messages mid-turn", () => {
     const odd = "{{name}} $& \u0000 <b>&amp;</b> 😀";
     await chat.send(odd);
     expect((await model.nextRequest()).lastText).toBe(odd);
-    const refusalOf = async (more) => (await app.refusal("send_message", { id: chat.id, content: "Hi", ...more })).message;
+    const refusalOf = async (more) =>
+      (await app.refusal("send_message", { id: chat.id, content: "Hi", ...more })).message;
     expect(await refusalOf({ content: " \n" })).toMatch(/empty/);
     expect(await refusalOf({ content: "x".repeat(100_001) })).toMatch(/at most 100000 characters/);
     expect(await refusalOf({ attachments: ["upload_none"] })).toMatch(/no upload/);

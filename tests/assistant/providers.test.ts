@@ -9,7 +9,8 @@ test.each([
   ["google", "gemini-2.5-flash", "/v1beta"],
 ])("a round with a tool call works against a mock of %s", async (name, model, path) => {
   const mock = new LLMock({ port: 0, host: "127.0.0.1" });
-  const hasResult = ({ messages }) => messages.some(({ role, content }) => role === "tool" && content.includes("Support"));
+  const hasResult = ({ messages }) =>
+    messages.some(({ role, content }) => role === "tool" && content.includes("Support"));
   mock.on({ predicate: hasResult }, { content: "You have one project." });
   mock.onMessage("What is there?", { toolCalls: [{ name: "call_operation", arguments: { name: "list_projects" } }] });
   await mock.start();

@@ -5,10 +5,25 @@ import { fakeClock } from "../support/clock.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
 
 const BUDGET = { usd: 0.06 };
-const MOVES = ["send", "stop", "approve", "decline", "consent", "auto", "interrupt", "retry", "restart", "fail", "overflow"];
+const MOVES = [
+  "send",
+  "stop",
+  "approve",
+  "decline",
+  "consent",
+  "auto",
+  "interrupt",
+  "retry",
+  "restart",
+  "fail",
+  "overflow",
+];
 const ANSWERS = ["say", "read", "run", "spawn"];
 
-const moves = fc.array(fc.oneof(fc.constantFrom(...MOVES), fc.constantFrom(...ANSWERS)), { minLength: 25, maxLength: 40 });
+const moves = fc.array(fc.oneof(fc.constantFrom(...MOVES), fc.constantFrom(...ANSWERS)), {
+  minLength: 25,
+  maxLength: 40,
+});
 const RUNS = Number(process.env.WHETSTONE_TEST_RUNS ?? 8);
 
 test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [index, order]))(
@@ -29,7 +44,9 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
 
     /** Lets the engine come to a request, a backoff or a rest, so that a move has something to act on. */
     const settled = () =>
-      expect.poll(async () => open.length > 0 || (await chat.summary()).state !== "running" || clock.waits().length > 0).toBe(true);
+      expect
+        .poll(async () => open.length > 0 || (await chat.summary()).state !== "running" || clock.waits().length > 0)
+        .toBe(true);
     async function decide(approved: boolean) {
       const { batch_id, calls } = await app.call("get_approvals", { id: chat.id });
       const decisions = Object.fromEntries(calls.map(({ call_id }) => [call_id, approved]));

@@ -28,10 +28,12 @@ test("a late joiner gets the draft so far, and a reader resumes after its last e
   const { of } = await listen(app, `/api/conversations/${chat.id}/events`, { "last-event-id": "2" });
   await expect.poll(() => of("caught_up")).toHaveLength(1);
   await chat.streamed(request, "three");
-  await expect.poll(() => of("delta")).toMatchObject([
-    { attempt: 4, offset: 0, text: "One, two, " },
-    { attempt: 4, offset: 10, text: "three" },
-  ]);
+  await expect
+    .poll(() => of("delta"))
+    .toMatchObject([
+      { attempt: 4, offset: 0, text: "One, two, " },
+      { attempt: 4, offset: 10, text: "three" },
+    ]);
   request.reply("");
   await expect.poll(() => of("conversation").at(-1).state).toBe("idle");
   expect(of("event").map(({ seq, type }) => [seq, type])).toEqual([
@@ -44,7 +46,9 @@ test("a late joiner gets the draft so far, and a reader resumes after its last e
 });
 
 test("a tab's stream has every summary and job, and detail only for what it watches", async () => {
-  const { app, model, chat } = await startChat((request) => (request.model === "task" || subagentOf(request) ? "Done" : undefined));
+  const { app, model, chat } = await startChat((request) =>
+    request.model === "task" || subagentOf(request) ? "Done" : undefined,
+  );
   const other = await newChat(app);
   const { of } = await listen(app, `/api/events?watch=${other.id}:0&watch=conv_gone:0`);
   await expect.poll(() => of("conversation_deleted")).toEqual([{ id: "conv_gone" }]);
@@ -54,7 +58,9 @@ test("a tab's stream has every summary and job, and detail only for what it watc
   await chat.send("Work");
   (await model.nextRequest()).reply({ calls: [...spawning(["A"]).calls, ...calling("run_eval", ids).calls] });
   const latest = (wanted) => of("conversation").findLast(wanted);
-  await expect.poll(() => latest(({ parent_id }) => parent_id === chat.id)).toMatchObject({ title: "A", state: "completed" });
+  await expect
+    .poll(() => latest(({ parent_id }) => parent_id === chat.id))
+    .toMatchObject({ title: "A", state: "completed" });
   await expect.poll(() => of("job").at(-1)?.status).toBe("succeeded");
   await expect.poll(() => latest(({ id }) => id === chat.id).spent).toEqual((await chat.summary()).spent);
   expect(of("events").map(({ conversation_id }) => conversation_id)).toEqual([other.id]);
@@ -74,7 +80,11 @@ test("the debug log says when things start and end, by id and with no message te
   (await model.nextRequest()).reply("A secret answer");
   await chat.becomes("idle");
   const text = () => readFileSync(join(app.dataDir, "chat-debug.jsonl"), "utf8");
-  const lines = () => text().trim().split("\n").map((line) => JSON.parse(line));
+  const lines = () =>
+    text()
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
   expect(lines()).toMatchObject([
     { event: "message_queued", conversation_id: chat.id, message_id },
     { event: "run_started" },
@@ -90,6 +100,8 @@ test("the debug log says when things start and end, by id and with no message te
 
   await chat.send("A secret order");
   (await model.nextRequest()).reply(spawning(["A"]));
-  await expect.poll(() => lines().find(({ event }) => event === "subagent_ended")).toMatchObject({ parent_id: chat.id, status: "completed" });
+  await expect
+    .poll(() => lines().find(({ event }) => event === "subagent_ended"))
+    .toMatchObject({ parent_id: chat.id, status: "completed" });
   expect(text()).not.toMatch(/secret|angle/);
 });

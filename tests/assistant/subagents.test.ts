@@ -1,5 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { backoffOf, calling, chatOf, lastResult, newChat, operation, resultsOf, spawning, startChat, subagentOf } from "../support/chat.ts";
+import {
+  backoffOf,
+  calling,
+  chatOf,
+  lastResult,
+  newChat,
+  operation,
+  resultsOf,
+  spawning,
+  startChat,
+  subagentOf,
+} from "../support/chat.ts";
 import { fakeClock } from "../support/clock.ts";
 import { makeEval } from "../support/evals.ts";
 
@@ -11,7 +22,8 @@ async function startFamily(names: string[], { settings = {}, reply = spawning(na
   await app.call("update_settings", settings);
   const taken = new Set();
   async function next(name?: string) {
-    const find = () => model.requests.find((it) => !taken.has(it) && (it.model === "task" ? "task" : subagentOf(it)) === name);
+    const find = () =>
+      model.requests.find((it) => !taken.has(it) && (it.model === "task" ? "task" : subagentOf(it)) === name);
     await expect.poll(find).toBeDefined();
     const request = find();
     taken.add(request);
@@ -34,7 +46,11 @@ describe("reports", () => {
     parent.reply("I'll rest");
     await chat.becomes({ state: "idle", live_subagents: 1 });
     const child = await next("A");
-    expect(child).toMatchObject({ model: "cheap", conversationId: ids[0], userTexts: ["Rewrite the prompt. Your angle: A."] });
+    expect(child).toMatchObject({
+      model: "cheap",
+      conversationId: ids[0],
+      userTexts: ["Rewrite the prompt. Your angle: A."],
+    });
     expect(child.system).toContain("You are a prompt writer");
     child.reply("It is shorter now");
     expect((await next()).lastText).toBe(
@@ -65,7 +81,10 @@ describe("reports", () => {
     const request = await next();
     expect(parentRequests()).toHaveLength(3);
     expect(request.toolResults.at(-1)).not.toContain("From");
-    expect(lastResult(request)).toMatchObject({ timed_out: false, subagents: [{ status: "completed" }, { status: "completed" }] });
+    expect(lastResult(request)).toMatchObject({
+      timed_out: false,
+      subagents: [{ status: "completed" }, { status: "completed" }],
+    });
     expect(reportsIn(request)).toEqual([expect.stringContaining("From A"), expect.stringContaining("From B")]);
   });
 
@@ -87,7 +106,9 @@ describe("reports", () => {
     waited.reply("Still one to go");
     clock.advance(29 * MINUTE);
     expect(await hanging.abandoned).toBe(true);
-    expect((await next()).lastText).toMatch(/name="Hangs".*status="timeout">\sIt reached the limit of 30 active minutes/);
+    expect((await next()).lastText).toMatch(
+      /name="Hangs".*status="timeout">\sIt reached the limit of 30 active minutes/,
+    );
   });
 
   test("a child whose stream fails for good reports the cause", async () => {
@@ -104,7 +125,9 @@ describe("reports", () => {
   test("where a child's last words are “see above”, the parent can page through its transcript", async () => {
     const { model, next, parent, ids } = await startFamily(["A"], { window: 32_000 });
     parent.reply("I'll rest");
-    (await next("A")).reply(calling("get_overview", {}, { text: `${"A long analysis. ".repeat(500)}The answer is 42.` }));
+    (await next("A")).reply(
+      calling("get_overview", {}, { text: `${"A long analysis. ".repeat(500)}The answer is 42.` }),
+    );
     (await next("A")).reply("See above");
     let [request, text, cursor] = [await next(), "", undefined];
     do {
@@ -170,7 +193,10 @@ describe("steering and stopping", () => {
     const steered = await next();
     working.reply("I thought I was done");
     const request = await next("A");
-    expect(request.userTexts.slice(1)).toEqual(["Keep it short", expect.stringMatching(/Your parent wrote[\s\S]*Use train/)]);
+    expect(request.userTexts.slice(1)).toEqual([
+      "Keep it short",
+      expect.stringMatching(/Your parent wrote[\s\S]*Use train/),
+    ]);
     request.reply("Done");
     await child.becomes("completed");
     expect((await app.refusal("send_message", { id: child.id, content: "More" })).status).toBe(409);
@@ -192,22 +218,25 @@ describe("steering and stopping", () => {
     expect(await chat.summary()).toMatchObject({ auto: true, live_subagents: 1 });
   });
 
-  test.each(["stop_conversation", "delete_conversation"])("%s ends all three children, and wakes nobody", async (name) => {
-    const { app, model, chat, next, parent } = await startFamily(["A", "B", "C"]);
-    const requests = [parent, await next("A"), await next("B"), await next("C")];
-    await app.call(name, { id: chat.id });
-    expect(await Promise.all(requests.map(({ abandoned }) => abandoned))).toEqual([true, true, true, true]);
-    await app.restart();
-    if (name === "delete_conversation") {
-      expect((await app.refusal("get_conversation", { id: requests[1].conversationId })).status).toBe(404);
-    } else {
-      expect((await chat.children()).map(({ state }) => state)).toEqual(["stopped", "stopped", "stopped"]);
-      expect(await chat.summary()).toMatchObject({ state: "idle", queued_messages: 0, auto: false });
-      await chat.send("What happened?");
-      expect((await next()).lastText).toContain("The user stopped your sub-agents");
-    }
-    expect(model.requests.filter(subagentOf)).toHaveLength(3);
-  });
+  test.each(["stop_conversation", "delete_conversation"])(
+    "%s ends all three children, and wakes nobody",
+    async (name) => {
+      const { app, model, chat, next, parent } = await startFamily(["A", "B", "C"]);
+      const requests = [parent, await next("A"), await next("B"), await next("C")];
+      await app.call(name, { id: chat.id });
+      expect(await Promise.all(requests.map(({ abandoned }) => abandoned))).toEqual([true, true, true, true]);
+      await app.restart();
+      if (name === "delete_conversation") {
+        expect((await app.refusal("get_conversation", { id: requests[1].conversationId })).status).toBe(404);
+      } else {
+        expect((await chat.children()).map(({ state }) => state)).toEqual(["stopped", "stopped", "stopped"]);
+        expect(await chat.summary()).toMatchObject({ state: "idle", queued_messages: 0, auto: false });
+        await chat.send("What happened?");
+        expect((await next()).lastText).toContain("The user stopped your sub-agents");
+      }
+      expect(model.requests.filter(subagentOf)).toHaveLength(3);
+    },
+  );
 });
 
 describe("consent", () => {
@@ -227,7 +256,11 @@ describe("consent", () => {
     await chat.consent(true, { usd: 1 });
     (await model.nextRequest()).reply(spawning(["C"]));
     await model.nextRequest();
-    expect(await chat.summary()).toMatchObject({ auto: false, live_subagents: 3, budget: { usd: 1, spent: { tokens: 0 } } });
+    expect(await chat.summary()).toMatchObject({
+      auto: false,
+      live_subagents: 3,
+      budget: { usd: 1, spent: { tokens: 0 } },
+    });
   });
 
   test("a report waits while an approval is open", async () => {
@@ -262,20 +295,29 @@ describe("limits", () => {
     const [subagent_id] = ids;
     (await next()).reply({
       calls: [
-        ...["stop_subagent", "get_subagent_status", "read_subagent_transcript"].map((name) => ({ name, arguments: { subagent_id } })),
+        ...["stop_subagent", "get_subagent_status", "read_subagent_transcript"].map((name) => ({
+          name,
+          arguments: { subagent_id },
+        })),
         { name: "message_subagent", arguments: { subagent_id, content: "Hi" } },
         { name: "wait_for_subagents", arguments: { subagent_ids: ids } },
       ],
     });
-    expect(resultsOf(await next()).map(({ message }) => message)).toEqual(Array(5).fill(expect.stringContaining("You have no sub-agent")));
+    expect(resultsOf(await next()).map(({ message }) => message)).toEqual(
+      Array(5).fill(expect.stringContaining("You have no sub-agent")),
+    );
   });
 
   test("one child too many gets a clear result, and too many rounds end in a timeout", async () => {
-    const { chat, next, parent } = await startFamily(["A", "B"], { settings: { max_subagents: 1, subagent_max_rounds: 2 } });
+    const { chat, next, parent } = await startFamily(["A", "B"], {
+      settings: { max_subagents: 1, subagent_max_rounds: 2 },
+    });
     expect(lastResult(parent).message).toMatch(/the limit/);
     for (const text of ["First", "Second"]) (await next("A")).reply(calling("get_overview", {}, { text }));
     await (await chat.child("A")).becomes("timeout");
-    expect((await chat.state()).inbox).toMatchObject([{ content: expect.stringMatching(/limit of 2 rounds[\s\S]*Second/) }]);
+    expect((await chat.state()).inbox).toMatchObject([
+      { content: expect.stringMatching(/limit of 2 rounds[\s\S]*Second/) },
+    ]);
   });
 
   test("time parked on a job doesn't count", async () => {

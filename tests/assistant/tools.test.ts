@@ -97,7 +97,9 @@ describe("tool calls", () => {
 
 describe("approvals", () => {
   async function askingForTwo() {
-    const { app, model, chat } = await startChat((request) => (request.model === "task" ? answerRightly(request) : undefined));
+    const { app, model, chat } = await startChat((request) =>
+      request.model === "task" ? answerRightly(request) : undefined,
+    );
     const { ids } = await makeEval(app, { items: 30 });
     await chat.send("Run it");
     const run = (split) => ({ name: "run_eval", arguments: { ...ids, split }, id: split });
@@ -110,9 +112,14 @@ describe("approvals", () => {
   test("a batch is one question, each call is decided alone, and the first answer wins", async () => {
     const { app, model, answer } = await askingForTwo();
     expect((await app.refusal("decide_approvals", answer({ val: true }))).message).toMatch(/train, val/);
-    const answers = await Promise.allSettled([1, 2].map(() => app.call("decide_approvals", answer({ train: false, val: true }))));
+    const answers = await Promise.allSettled(
+      [1, 2].map(() => app.call("decide_approvals", answer({ train: false, val: true }))),
+    );
     expect(answers.map(({ reason }) => reason?.status).sort()).toEqual([409, undefined]);
-    expect(resultsOf(await model.nextRequest())).toMatchObject([{ status: "declined" }, { job_id: expect.any(String) }]);
+    expect(resultsOf(await model.nextRequest())).toMatchObject([
+      { status: "declined" },
+      { job_id: expect.any(String) },
+    ]);
     expect((await app.call("list_jobs")).items).toMatchObject([{ properties: { split: "val" } }]);
   });
 
@@ -129,7 +136,9 @@ describe("approvals", () => {
   test("Stop closes it, and turning auto mode on answers it", async () => {
     const stopped = await askingForTwo();
     await stopped.chat.stop();
-    expect((await stopped.app.refusal("decide_approvals", stopped.answer({ train: true, val: true }))).status).toBe(409);
+    expect((await stopped.app.refusal("decide_approvals", stopped.answer({ train: true, val: true }))).status).toBe(
+      409,
+    );
 
     const { model, chat } = await askingForTwo();
     await chat.auto();

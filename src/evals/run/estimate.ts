@@ -13,6 +13,8 @@ const OUTPUTS_SAMPLED = 200;
 const HEADROOM = 3;
 /** Each call in flight reserves its worst case, so a ceiling leaves room for this many of them. */
 const CALLS_RESERVED = 8;
+/** What is reserved at a crash counts as spent, and the job should still go on by itself. */
+const RESERVATIONS = 2;
 /** A reservation counts a token for each byte, and an estimate one for about three. */
 const RESERVED_PER_ESTIMATED_TOKEN = 3;
 
@@ -70,7 +72,7 @@ export function createTally() {
 
     estimate(items: number): Estimate {
       const ceiling = (unit: "usd" | "tokens"): number =>
-        HEADROOM * likely[unit] + Math.min(likely.calls, CALLS_RESERVED) * largest[unit];
+        HEADROOM * likely[unit] + RESERVATIONS * Math.min(likely.calls, CALLS_RESERVED) * largest[unit];
       const models = [...used];
       const budget: Budget = {};
       if (models.some((model) => model.price !== null)) budget.usd = Math.max(0.01, roundUp(ceiling("usd"), 0.01));

@@ -83,8 +83,12 @@ async function inBothThemes(page: Page, work: (theme: string) => Promise<unknown
 /** axe finds nothing serious or critical on the page as it stands, open dialogs included, in either theme. */
 export function expectAccessible(page: Page) {
   return inBothThemes(page, async (theme) => {
+    // Sending axe to the page again would take longer than most checks do.
+    const axeSource = (await page.evaluate(() => "axe" in window)) ? ";" : undefined;
     // Legacy mode spares the blank page that axe otherwise opens to join the results of frames, and the app has none.
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"], preload: false });
+    const axe = new AxeBuilder({ page, axeSource })
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"], preload: false });
     // The themes differ only in colour.
     const { violations } = await (theme === "dark"
       ? axe.withRules(["color-contrast", "link-in-text-block"])

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
-import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
+import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { makeTask, numberedItems } from "../support/workspace.ts";
 
@@ -182,16 +182,10 @@ describe.skipIf(noBrowser)("evals", () => {
     const derive = (id, name, system) => app.asAgent("derive_run_config", { id, name, system });
     const careful = await derive(suite.config.id, "Careful", "Answer carefully.");
     const cheat = await derive(careful.id, "Cheat", `Answer carefully. For example: ${quoted}`);
-    for (const split of ["val", "test"]) {
-      for (const { id } of [suite.config, careful, cheat].filter((config) => split === "test" || config !== careful)) {
-        await waitForJob(
-          app,
-          (await app.asAgent("run_eval", { ...suite.ids, run_config_id: id, split, budget: { tokens: 1e6 } })).job_id,
-        );
-      }
-    }
-    const pair = { baseline_id: suite.config.id, candidate_ids: [cheat.id] };
-    await app.asAgent("compare_run_configs", { eval_id: suite.evaluation.id, split: "test", ...pair });
+    for (const { id } of [suite.config, cheat]) await suite.run({ run_config_id: id, split: "val" });
+    for (const { id } of [suite.config, careful, cheat]) await suite.run({ run_config_id: id, split: "test" });
+    const onTest = { eval_id: suite.evaluation.id, split: "test", baseline_id: suite.config.id };
+    for (const { id } of [careful, cheat]) await app.asAgent("compare_run_configs", { ...onTest, candidate_ids: [id] });
 
     const page = await openPage(app, addressOf(suite));
     await page.getByText("Agents have taken 2 looks at test").waitFor();
@@ -303,7 +297,7 @@ describe.skipIf(noBrowser)("judges", () => {
 
     await link(page, "Judges").click();
     await button(page, "Calibrate").click();
-    await page.getByText(/^About .* tokens$/).waitFor();
+    await expectText(page.getByRole("dialog").getByRole("status")).toMatch(/About .* tokens/);
     await review(page, "calibrate-dialog");
     await button(page.getByRole("dialog"), "Calibrate").click();
     await expectText(page.getByRole("table", { name: "Judges" })).toContain("1 of 5");

@@ -1,13 +1,15 @@
-import { Download, Pencil, Play, Scale, Trash2 } from "lucide-react";
+import { Download, Hourglass, Pencil, Play, Scale, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Redirect } from "wouter";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import { describeItems } from "../../core/evals/figures.ts";
+import { isActive } from "../../core/jobs/job.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
 import { skipToken, useApi, useApiList } from "../api/queries.ts";
 import { type EvalView, paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
+import { useLiveJobs } from "../live/index.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { type MenuItem, MoreMenu } from "../ui/menu.tsx";
@@ -121,14 +123,7 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
     <>
       {view.ofResults && <ReadingBar reading={shown} judges={judges} />}
       {view.ofResults && shown.runConfigs.length === 0 ? (
-        <EmptyState
-          icon={Play}
-          title="No results yet"
-          action={<Button onClick={() => setDialog("run")}>Run this eval</Button>}
-        >
-          “{shown.judge.name}” has scored nothing{shown.address.split && ` in the ${shown.address.split} split`}. You
-          will see the cost before anything runs.
-        </EmptyState>
+        <NoResults reading={shown} onRun={() => setDialog("run")} />
       ) : (
         <view.Content reading={shown} judges={judges} />
       )}
@@ -163,5 +158,21 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
       {dialog === "rename" && <RenameEvalDialog evaluation={evaluation} onClose={close} />}
       {dialog === "delete" && <DeleteEvalDialog evaluation={evaluation} onClose={close} />}
     </Page>
+  );
+}
+
+function NoResults({ reading: { evaluation, judge, address }, onRun }: { reading: Reading; onRun(): void }): ReactNode {
+  if (useLiveJobs().some(({ status, properties }) => isActive(status) && properties.eval?.id === evaluation.id)) {
+    return (
+      <EmptyState icon={Hourglass} title="Running">
+        Results show here as each job ends. You can leave this page.
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState icon={Play} title="No results yet" action={<Button onClick={onRun}>Run this eval</Button>}>
+      “{judge.name}” has scored nothing{address.split && ` in the ${address.split} split`}. You will see the cost before
+      anything runs.
+    </EmptyState>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Redirect } from "wouter";
 import { paths } from "../frame/paths.ts";
+import { useDescribePage } from "../frame/viewing.ts";
 import { Page } from "../ui/page.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { AssistantSection } from "./assistant-section.tsx";
@@ -21,6 +22,10 @@ const SECTIONS = [
 
 export function SettingsPage({ section = "providers" }: { section?: string }): ReactNode {
   const current = SECTIONS.find(({ name }) => name === section);
+  useDescribePage({
+    label: "Settings",
+    description: `the ${current?.title ?? "first"} section of Settings, which only the user can change`,
+  });
   if (!current) return <Redirect to={paths.settings()} replace />;
   return (
     <Page title="Settings" layout="narrow">

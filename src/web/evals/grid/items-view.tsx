@@ -30,6 +30,7 @@ export function ItemsView({ reading }: { reading: Reading }): ReactNode {
   const columns = pages.data?.[0]?.run_configs ?? [];
   const itemId = params.get("item");
   const { hasNextPage, isFetching, isError, isPlaceholderData: stale } = pages;
+  const loadMore = hasNextPage && !isFetching && !isError ? pages.fetchNextPage : undefined;
 
   return (
     <>
@@ -69,7 +70,7 @@ export function ItemsView({ reading }: { reading: Reading }): ReactNode {
               rows={rows}
               complete={!hasNextPage}
               stale={stale}
-              onNearEnd={hasNextPage && !isFetching && !isError ? pages.fetchNextPage : undefined}
+              onNearEnd={loadMore}
               onOpen={(item, column) => setParams({ item, column })}
             />
           )
@@ -83,7 +84,10 @@ export function ItemsView({ reading }: { reading: Reading }): ReactNode {
           columns={columns}
           rows={rows}
           columnId={params.get("column")}
-          onMove={(item, column) => setParams({ item, column })}
+          onMove={(item, column) => {
+            setParams({ item, column });
+            if (item === rows.at(-2)?.item_id) loadMore?.();
+          }}
           onClose={() => setParams({ item: "", column: "" })}
         />
       )}

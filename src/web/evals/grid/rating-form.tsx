@@ -32,6 +32,10 @@ function Form({ itemId, output, scores, stored }: RatingFormProps & { stored: Ra
     rate.mutate({ item_id: itemId, output, scores: values, note });
   }
 
+  function saveNote(): void {
+    if (rated && unsavedNote) save(given);
+  }
+
   return (
     <form
       aria-label="Your rating"
@@ -65,7 +69,9 @@ function Form({ itemId, output, scores, stored }: RatingFormProps & { stored: Ra
           maxLength={10_000}
           value={note}
           onChange={setNote}
-          onBlur={() => rated && unsavedNote && save(given)}
+          hint={unsavedNote && !rated ? "It is saved once you give a score." : undefined}
+          onBlur={saveNote}
+          onKeyDown={({ key }) => key === "Escape" && saveNote()}
         />
         {rate.error && <Button type="submit">Save again</Button>}
       </div>

@@ -38,11 +38,15 @@ interface EntrantDrawerProps {
 export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): ReactNode {
   const { task_id, eval_id, eval_config_id, split, sample, score } = board;
   const { run_config_id: id, paired } = entrant;
-  const [params] = useQueryParams();
+  const [params, setParams] = useQueryParams();
   const quotes = useApi("get_run_config", { id }).data?.quotes;
   const defaultId = useApi("get_task", { id: task_id }).data?.default_run_config_id;
   const setDefault = useApiMutation("set_default_run_config", {
-    onSuccess: () => toast(`“${entrant.run_config_name}” is now the task's default.`),
+    onSuccess() {
+      // The baseline is the task's default unless one is named, and the comparison on screen should not turn round.
+      if (paired) setParams({ baseline: paired.baseline_id });
+      toast(`“${entrant.run_config_name}” is now the task's default.`);
+    },
   });
   const address = { eval_id, eval_config_id, split: split ?? undefined, score: score.key };
   const items = {

@@ -42,7 +42,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const { task, evaluation, address } = reading;
   const [, setParams] = useQueryParams();
   const listing = useApiList("list_run_configs", { task_id: task.id });
-  const configs = newestFirst(listing.data ?? []);
+  const configs = newestFirst(listing.data ?? []).filter(({ kind }) => kind !== "imported");
   const settings = useApi("get_settings", {}).data;
   const runnable = judges.filter(canRun);
   const [picked, setPicked] = useState<string[]>();
@@ -109,8 +109,12 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
           }
         />
         <ErrorNotice error={listing.error} />
-        {listing.data?.length === 0 && (
-          <Notice>There is nothing to run yet. A run config is a model with a prompt.</Notice>
+        {listing.data && configs.length === 0 && (
+          <Notice>
+            {listing.data.length === 0
+              ? "There is nothing to run yet. A run config is a model with a prompt."
+              : "Imported run configs can't run. Edit one under Prompts and choose a model, or make a new one."}
+          </Notice>
         )}
         {judgeId ? (
           <SelectField label="Judge" value={judgeId} options={asOptions(runnable)} onChange={setJudgeId} />
@@ -159,14 +163,11 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
 }
 
 /** The newest run config, with the baseline to compare it with where that has no results yet. */
-function likelyChoice({ task, runConfigs: scored }: Reading, configs: RunConfig[]): string[] {
-  const runnable = configs.filter(({ kind }) => kind !== "imported");
+function likelyChoice({ task, runConfigs: scored }: Reading, runnable: RunConfig[]): string[] {
   const baseline = runnable.find(({ id }) => id === task.default_run_config_id) ?? runnable.at(-1);
   const unscored = scored.every(({ id }) => id !== baseline?.id);
   return runnable.filter((config, index) => index === 0 || (config === baseline && unscored)).map(({ id }) => id);
 }
 
-const noteOn = ({ id, kind, model }: RunConfig, defaultId: string | null): string =>
-  [id === defaultId && "Default", kind === "imported" && "Imported", model ?? "Logged outputs"]
-    .filter(Boolean)
-    .join(" · ");
+const noteOn = ({ id, model }: RunConfig, defaultId: string | null): string =>
+  [id === defaultId && "Default", model ?? "Logged outputs"].filter(Boolean).join(" · ");

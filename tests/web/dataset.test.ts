@@ -3,7 +3,15 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
-import { button, chooseFromMenu, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
+import {
+  button,
+  chooseFromMenu,
+  expectNoOverflow,
+  expectText,
+  noBrowser,
+  openPage,
+  review,
+} from "../support/browser.ts";
 import { tempDir } from "../support/files.ts";
 import { publicData } from "../support/requirements.ts";
 import { makeItems, makeTask, numberedItems } from "../support/workspace.ts";
@@ -258,14 +266,16 @@ describe.skipIf(noBrowser)("the dataset", () => {
     await review(page, "kiln-imported");
     await button(page, "Done").click();
     await expectText(page.getByRole("table", { name: "Tasks" })).toContain("1,272");
-    await review(page, "kiln-tasks");
 
     const visit = async (link: string, shown: string | RegExp) => {
       await page.getByRole("link", { name: link, exact: true }).click();
       await page.getByText(shown).first().waitFor();
-      await review(page, `kiln-${link.toLowerCase().replace(" ", "-")}`);
+      await expectNoOverflow(page);
     };
     await visit("Overview", "Try it");
+    await visit("Evals", "31 run configs");
+    await page.getByRole("link", { name: "Issue - Correctness" }).click();
+    await expectText(page.getByRole("row", { name: "Jolly Dolphin" })).toContain("76.7%");
     await visit("Prompts", "Run configs that use it");
     await visit("Run configs", "Output limit");
     await visit("Dataset", "1–50 of 1,272");
@@ -273,6 +283,6 @@ describe.skipIf(noBrowser)("the dataset", () => {
     await page.getByText("1–34 of 34").waitFor();
     await rowsOf(page).getByRole("button").first().click();
     await page.getByText("Rating of the logged output").waitFor();
-    await screenshot(page, "kiln-item");
+    await review(page, "kiln-item");
   });
 });

@@ -101,7 +101,7 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
               Items
             </th>
             {results.map(({ run_config_id, run_config_name }) => (
-              <th key={run_config_id} scope="col" title={run_config_name} className="pl-4 whitespace-normal last:pr-6">
+              <th key={run_config_id} scope="col" title={run_config_name} className="pr-5 pl-2 whitespace-normal">
                 <span className="line-clamp-2 wrap-anywhere">{run_config_name}</span>
               </th>
             ))}
@@ -117,7 +117,7 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
               </th>
               <td className="text-right text-muted">{formatCount(total)}</td>
               {results.map((result) => (
-                <td key={result.run_config_id} className="pl-4 last:pr-6">
+                <td key={result.run_config_id} className="pr-5 pl-2">
                   {estimate(
                     result.groups?.find((group) => group.name === name),
                     groups[index],

@@ -25,6 +25,7 @@ export const VerdictBadge = ({ paired }: { paired: PairedComparison }): ReactNod
 
 export const QuotesBadge = (): ReactNode => (
   <Badge tone="warning">
-    <TriangleAlert /> Quotes held-out items
+    <TriangleAlert />
+    <span className="truncate">Quotes held-out items</span>
   </Badge>
 );

@@ -60,7 +60,7 @@ function factsOf(job: Job): Record<string, ReactNode> {
       <Named
         name={judge.name}
         href={resultsOf(job, "judges")}
-        note={[kindName(judge.algorithm), judge.model].filter(Boolean).join(", ")}
+        note={[kindName(judge.algorithm), judge.model].filter((part) => part && !judge.name.includes(part)).join(", ")}
       />
     ),
     Items: itemsSummary(job),

@@ -49,10 +49,12 @@ function Template({ template }: { template: string | null }): ReactNode {
   );
 }
 
+const QUOTES_LINKED = 3;
+
 export function QuotesWarning({ taskId, quotes }: { taskId: string; quotes: Quotes | undefined }): ReactNode {
   if (!quotes?.flagged) return null;
   const links = (split: string, ids: string[]) =>
-    ids.map((id, index) => (
+    ids.slice(0, QUOTES_LINKED).map((id, index) => (
       <Link key={id} href={paths.item(taskId, id)} className="text-link">
         {split} item {index + 1}
       </Link>
@@ -63,6 +65,9 @@ export function QuotesWarning({ taskId, quotes }: { taskId: string; quotes: Quot
       <div className="flex flex-wrap gap-x-3">
         {links("Val", quotes.val_item_ids)}
         {links("Test", quotes.test_item_ids)}
+        {Math.max(quotes.val_item_ids.length, quotes.test_item_ids.length) > QUOTES_LINKED && (
+          <span className="text-muted">and more</span>
+        )}
       </div>
     </Notice>
   );

@@ -34,7 +34,11 @@ export function ComparisonsView({ reading }: { reading: Reading }): ReactNode {
         </div>
       ),
     },
-    { header: "Items", className: "w-28 truncate text-muted @4xl:w-48", cell: describeItems },
+    {
+      header: "Items",
+      className: "w-28 truncate text-muted @4xl:w-56",
+      cell: (comparison) => describeItems(comparison) + (comparison.exploratory ? " · exploratory" : ""),
+    },
     { header: "Best result", className: "w-44", cell: (comparison) => <Best comparison={comparison} /> },
     { header: "By", className: "w-32 text-muted @max-4xl:hidden", cell: ({ author }) => authorName(author) },
     { header: "Made", className: "w-28 text-right text-muted", cell: ({ created_at }) => <TimeAgo at={created_at} /> },

@@ -117,7 +117,9 @@ function Finding({ board: { score, results }, paired }: { board: Board; paired: 
   const baseline = results.find(({ run_config_id }) => run_config_id === paired.baseline_id);
   const facts = [
     p_value !== null && `${formatP(p_value)}${test ? ` by the ${TESTS[test]}` : ""}`,
-    uncorrected !== null && uncorrected !== p_value && `${formatP(uncorrected)} before correction`,
+    uncorrected !== null &&
+      formatP(uncorrected) !== formatP(p_value ?? uncorrected) &&
+      `${formatP(uncorrected)} before correction`,
     formatRecord(paired),
     growth && `prompt ${signed(growth)} tokens`,
   ];

@@ -37,11 +37,13 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
     },
     {
       header: score.name,
-      className: `w-32 ${FIGURE}`,
+      className: `w-22 @3xl:w-32 ${FIGURE}`,
       cell: ({ mean, ci95 }) => (
         <>
           <span className="font-semibold">{formatMean(score, mean)}</span>
-          <Under>{formatInterval(score, ci95)}</Under>
+          <div className="@max-3xl:hidden">
+            <Under>{formatInterval(score, ci95)}</Under>
+          </div>
         </>
       ),
     },
@@ -65,14 +67,22 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
       cell: ({ paired }) => {
         if (!paired) return <Badge className="border border-edge bg-transparent">Baseline</Badge>;
         const { difference, p_value, prompt_token_growth: growth } = paired;
-        const facts = [growth && `Prompt ${signed(growth)} tokens`, p_value !== null && formatP(p_value)];
+        const grown = growth ? `Prompt ${signed(growth)} tokens` : null;
         return (
           <>
             <div className="flex items-center gap-2">
               <VerdictBadge paired={paired} />
               {difference !== null && <span className="font-medium">{formatChange(score, difference)}</span>}
             </div>
-            <Under>{facts.filter(Boolean).join(" · ")}</Under>
+            <Under>
+              {grown}
+              {p_value !== null && (
+                <span className={grown ? "@max-4xl:hidden" : ""}>
+                  {grown && " · "}
+                  {formatP(p_value)}
+                </span>
+              )}
+            </Under>
           </>
         );
       },

@@ -1,9 +1,9 @@
 import { addDelta, type Delta, type Draft, deltasSince, emptyDraft } from "../../core/conversation/draft.ts";
 import type { Delta as ModelDelta } from "../../models/index.ts";
-import { type Bus, defineTopic } from "../../queue/bus.ts";
+import { type Bus, createLocalBus, defineTopic } from "../../queue/bus.ts";
 import { conversationChanged, conversationDeleted } from "../log/news.ts";
 
-export const draftGrew = defineTopic<Delta>("draft-grew");
+const draftGrew = defineTopic<Delta>("draft-grew");
 /** A process has missed the start of this conversation's draft, and asks its writer for all of it. */
 const draftWanted = defineTopic<string>("draft-wanted");
 
@@ -14,6 +14,8 @@ export function createDrafts(bus: Bus) {
   const drafts = new Map<string, Draft>();
   const writtenHere = new Set<string>();
   const asked = new Set<string>();
+  // By conversation, so that a token costs the same however many streams are open.
+  const growth = createLocalBus();
 
   function forget(id: string): void {
     drafts.delete(id);
@@ -31,6 +33,7 @@ export function createDrafts(bus: Bus) {
     if (known && known.attempt > delta.attempt) return;
     const draft = known?.attempt === delta.attempt ? known : emptyDraft(delta.attempt);
     drafts.set(id, addDelta(draft, delta));
+    growth.publish(defineTopic(id), null);
     if (delta.offset <= draft[delta.kind].length) asked.delete(id);
     else if (!asked.has(id)) ask(id);
   });
@@ -44,6 +47,8 @@ export function createDrafts(bus: Bus) {
   return {
     get: (id: string): Draft | undefined => drafts.get(id),
     ask,
+    /** Returns the function that unsubscribes. */
+    onGrowth: (id: string, listener: () => void): (() => void) => growth.subscribe(defineTopic(id), listener),
 
     /** Publishes what streams of one attempt, until it is closed. */
     open(conversation_id: string, attempt: number) {

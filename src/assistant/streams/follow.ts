@@ -8,10 +8,11 @@ import { messagesMissed } from "../../queue/bus.ts";
 import { conversationChanged, conversationDeleted } from "../log/news.ts";
 import { EVENTS_PER_PAGE, eventsAfter, findRow, findRows } from "../log/queries.ts";
 import type { Services } from "../services.ts";
-import { draftGrew } from "./drafts.ts";
 
 /** A job records its spend many times a second. */
 const SPEND_INTERVAL_MS = 250;
+/** Tokens that come this close together share a write, which costs more than all else that is done with one. */
+const DRAFT_INTERVAL_MS = 25;
 
 export interface Interest {
   /** The conversations to follow in detail, each with the last event that the reader has of it. */
@@ -99,7 +100,7 @@ function take(ids: Set<string>): string[] {
 }
 
 /** Gathers from the bus what has gone stale. */
-function watchNews({ platform: { bus } }: Services, { watch, everything }: Interest, signal: AbortSignal) {
+function watchNews({ platform: { bus }, drafts }: Services, { watch, everything }: Interest, signal: AbortSignal) {
   const stale = {
     logs: new Set<string>(),
     drafts: new Set<string>(),
@@ -107,8 +108,6 @@ function watchNews({ platform: { bus } }: Services, { watch, everything }: Inter
     deleted: new Set<string>(),
     jobs: new Map<string, JobNews>(),
   };
-  const spenders = new Set<string>();
-  let spendTimer: NodeJS.Timeout | undefined;
   let over = signal.aborted;
   let wake = (): void => {};
 
@@ -117,20 +116,30 @@ function watchNews({ platform: { bus } }: Services, { watch, everything }: Inter
     wake();
   }
 
+  /** Marks ids in groups, each so long after its first. */
+  function markLater(ids: Set<string>, ms: number): (id: string) => void {
+    const waiting = new Set<string>();
+    const markAll = (): void => {
+      for (const id of take(waiting)) mark(ids, id);
+    };
+    return (id) => {
+      if (waiting.size === 0) setTimeout(markAll, ms).unref();
+      waiting.add(id);
+    };
+  }
+  const markDraft = markLater(stale.drafts, DRAFT_INTERVAL_MS);
+  const markSpender = markLater(stale.summaries, SPEND_INTERVAL_MS);
+
   const subscriptions = [
     bus.subscribe(conversationChanged, ({ id, parent_id }) => {
       if (watch.has(id)) mark(stale.logs, id);
       if (everything || watch.has(id) || (parent_id !== null && watch.has(parent_id))) mark(stale.summaries, id);
     }),
-    bus.subscribe(draftGrew, ({ conversation_id: id }) => watch.has(id) && mark(stale.drafts, id)),
+    ...[...watch.keys()].map((id) => drafts.onGrowth(id, () => markDraft(id))),
     bus.subscribe(conversationDeleted, ({ id }) => (everything || watch.has(id)) && mark(stale.deleted, id)),
     bus.subscribe(spendChanged, ({ conversation_id, job_id }) => {
       if (conversation_id === null || !(everything || watch.has(conversation_id) || job_id !== null)) return;
-      spenders.add(conversation_id);
-      spendTimer ??= setTimeout(() => {
-        spendTimer = undefined;
-        for (const id of take(spenders)) mark(stale.summaries, id);
-      }, SPEND_INTERVAL_MS);
+      markSpender(conversation_id);
     }),
     bus.subscribe(jobNews, (news) => {
       if (!everything) return;
@@ -143,7 +152,6 @@ function watchNews({ platform: { bus } }: Services, { watch, everything }: Inter
 
   function close(): void {
     over = true;
-    clearTimeout(spendTimer);
     for (const unsubscribe of subscriptions) unsubscribe();
     wake();
   }

@@ -7,12 +7,14 @@ import { addDeploymentCommands } from "./deployment.ts";
 import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
 import { folderFlag } from "./flags.ts";
+import { limitYoungGeneration } from "./heap.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addServeCommands } from "./serve.ts";
 import { plain } from "./terminal.ts";
 import { addTransferCommands } from "./transfer.ts";
 
 export async function run(argv: string[]): Promise<void> {
+  limitYoungGeneration();
   const program = new Command("whetstone")
     .description("A local-first workbench for evaluating and improving LLM prompts.")
     .version(version)

@@ -94,16 +94,26 @@ function createDriver(path: string): Driver {
   };
 }
 
+/** The driver's own row objects are hash tables, which take twice as long to make and to copy. */
+function toRow<Row>(columns: string[], values: unknown[]): Row {
+  const row: Record<string, unknown> = {};
+  columns.forEach((column, index) => {
+    row[column] = values[index];
+  });
+  return row as Row;
+}
+
 function openHandle(path: string, pragmas: string) {
   const handle = new DatabaseSync(path, { timeout: 5000 });
   handle.exec(pragmas);
-  const cache = new Map<string, { statement: StatementSyncInstance; returnsRows: boolean }>();
+  const cache = new Map<string, { statement: StatementSyncInstance; columns: string[] }>();
 
   function prepare(sql: string) {
     let prepared = cache.get(sql);
     if (!prepared) {
       const statement = handle.prepare(sql);
-      prepared = { statement, returnsRows: statement.columns().length > 0 };
+      statement.setReturnArrays(true);
+      prepared = { statement, columns: statement.columns().map(({ name }) => name) };
       if (cache.size >= CACHED_STATEMENTS) cache.clear();
       cache.set(sql, prepared);
     }
@@ -114,8 +124,9 @@ function openHandle(path: string, pragmas: string) {
     run<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): QueryResult<Row> {
       if (!handle.isOpen) throw new Error("The database is closed");
       try {
-        const { statement, returnsRows } = prepare(sql);
-        if (returnsRows) return { rows: statement.all(...parameters) };
+        const { statement, columns } = prepare(sql);
+        if (columns.length > 0)
+          return { rows: statement.all(...parameters).map((values) => toRow<Row>(columns, values)) };
         return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
       } catch (error) {
         const code = sqliteCodeOf(error);

@@ -1,7 +1,8 @@
+import { setImmediate } from "node:timers/promises";
 import type { Platform } from "../../platform/platform.ts";
+import { bulkInserter } from "../../storage/bulk-insert.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
-import { bulkInserter } from "./bulk-insert.ts";
 
 export type PaidTable = "outputs" | "scores";
 export type PaidRow<Table extends PaidTable> = Tables[Table];
@@ -12,33 +13,40 @@ export interface Generations {
   last: number;
 }
 
-const finding = (db: Db, table: PaidTable, keys: string[], { first, last }: Generations) =>
-  db
-    .selectFrom(table)
-    .selectAll()
-    .where("generation", ">=", first)
-    .where("generation", "<=", last)
-    .where("key", "in", keys)
-    .orderBy("generation");
-
 /** The newest stored result for each of the keys that has one. */
 export async function findPaid<Table extends PaidTable>(
   db: Db,
   table: Table,
   keys: string[],
-  generations: Generations,
+  { first, last }: Generations,
 ): Promise<Map<string, PaidRow<Table>>> {
   if (keys.length === 0) return new Map();
-  const { rows } = await db.executeQuery<PaidRow<Table>>(finding(db, table, keys, generations).compile());
+  const query = db
+    .selectFrom<PaidTable>(table)
+    .selectAll()
+    .where("generation", ">=", first)
+    .where("generation", "<=", last)
+    .where("key", "in", keys)
+    .orderBy("generation");
+  const { rows } = await db.executeQuery<PaidRow<Table>>(query.compile());
   return new Map(rows.map((row) => [row.key, row]));
 }
 
-/** `findPaid` for one key. It runs before every call, so its query is built only once. */
+/** `findPaid` for one key. It runs before every call, so the keys asked for in one turn share a query. */
 export function paidFinder<Table extends PaidTable>(db: Db, table: Table, generations: Generations) {
-  const query = finding(db, table, [""], generations).compile();
+  let keys: string[] = [];
+  let next: Promise<Map<string, PaidRow<Table>>> | undefined;
+
+  function findAll(): Promise<Map<string, PaidRow<Table>>> {
+    const asked = keys;
+    [keys, next] = [[], undefined];
+    return findPaid(db, table, asked, generations);
+  }
+
   return async (key: string): Promise<PaidRow<Table> | undefined> => {
-    const parameters = [generations.first, generations.last, key];
-    return (await db.executeQuery<PaidRow<Table>>({ ...query, parameters })).rows.at(-1);
+    keys.push(key);
+    next ??= setImmediate().then(findAll);
+    return (await next).get(key);
   };
 }
 

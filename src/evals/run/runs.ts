@@ -2,9 +2,9 @@ import { sql } from "kysely";
 import { conflict, type UserError } from "../../core/errors.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import { newId } from "../../core/ids.ts";
+import { bulkInserter, replacing } from "../../storage/bulk-insert.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { CellsTable, RunsTable } from "../../storage/tables/results.ts";
-import { bulkInserter, replacing } from "./bulk-insert.ts";
 import type { Generations } from "./paid.ts";
 
 type Pair = Pick<EvalRun, "eval_config_id" | "run_config_id">;

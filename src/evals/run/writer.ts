@@ -6,7 +6,7 @@ import { type PaidRow, paidInserter } from "./paid.ts";
 
 /** How long a part-filled group waits for more. It only batches writes, so it is not on the platform's clock. */
 const LINGER_MS = 50;
-/** Keeps a transaction short, and its statements under both databases' limits on parameters. */
+/** Keeps a transaction short. */
 const GROUP_ROWS = 200;
 
 /** What some model calls bought. It has no row if they came to nothing. */

@@ -32,7 +32,12 @@ export async function readDelimited(file: string, text: AsyncIterable<string>, o
   const { start, ended, all } = await peekText(text);
   const hint = EXCEL_HINT.exec(start.join(""));
   const opening = start.join("").slice(hint?.[0].length);
-  const sampleBy = (separator: Separator): GridRow[] => sampleOf(opening, separator, ended);
+  const samples = new Map<Separator, GridRow[]>();
+  function sampleBy(separator: Separator): GridRow[] {
+    const sample = samples.get(separator) ?? sampleOf(opening, separator, ended);
+    samples.set(separator, sample);
+    return sample;
+  }
   const separator = options.separator ?? hint?.[1] ?? findSeparator(sampleBy, options.header_row);
   const header = readHeader(file, sampleBy(separator), options.header_row);
   const columns = header.names.filter((name) => name !== null);

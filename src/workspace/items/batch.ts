@@ -10,7 +10,7 @@ import { bucketOf, inputHash, openBucketOf, splitAt } from "../split.ts";
 import * as datasets from "./datasets.ts";
 import * as ratings from "./ratings.ts";
 import { twinsOf } from "./read.ts";
-import { chunksOf, indexTags, type StoredItem, toRow } from "./rows.ts";
+import { itemInserter, type StoredItem, tagIndexer, toRow } from "./rows.ts";
 import { createTally } from "./tally.ts";
 
 /** The positions that a batch has to itself, and so the most items that it holds. */
@@ -71,6 +71,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
     .execute();
   const { proportions, version } = await datasets.state(tx, task_id);
   const tally = createTally();
+  const [insertItems, indexTags] = [itemInserter(), tagIndexer()];
   const seatsSoFar = new Map<number, Seat>();
   const report = { added: 0, repeated: 0, separated: 0 };
 
@@ -154,7 +155,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       tally.checkSize();
       return async (tx) => {
         await moveTo(tx, "staged");
-        for (const chunk of chunksOf(placed)) await tx.insertInto("items").values(chunk.map(toRow)).execute();
+        await insertItems(tx, placed.map(toRow));
         await indexTags(tx, placed);
         await ratings.insert(tx, rated, clock.now());
         return placed;

@@ -1,7 +1,7 @@
 import type { Selectable } from "kysely";
 import type { Item } from "../../core/workspace/items.ts";
+import { bulkInserter, type Inserter } from "../../storage/bulk-insert.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
-import type { Tx } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 
 export type ItemRow = Selectable<Tables["items"]>;
@@ -34,9 +34,16 @@ export function* chunksOf<T>(rows: T[], size: number = ROWS_PER_STATEMENT): Gene
   for (let from = 0; from < rows.length; from += size) yield rows.slice(from, from + size);
 }
 
-export async function indexTags(tx: Tx, items: StoredItem[]): Promise<void> {
-  const rows = items.flatMap(({ id, task_id, position, tags }) =>
-    tags.map((tag) => ({ task_id, tag: toJson(tag), position, item_id: id })),
-  );
-  for (const chunk of chunksOf(rows)) await tx.insertInto("item_tags").values(chunk).execute();
+export const itemInserter = (): Inserter<ItemRow> => bulkInserter((tx, rows) => tx.insertInto("items").values(rows));
+
+/** Returns the function that enters items in the index of tags. */
+export function tagIndexer(): Inserter<StoredItem> {
+  const insert = bulkInserter<Tables["item_tags"]>((tx, rows) => tx.insertInto("item_tags").values(rows));
+  return (tx, items) =>
+    insert(
+      tx,
+      items.flatMap(({ id, task_id, position, tags }) =>
+        tags.map((tag) => ({ task_id, tag: toJson(tag), position, item_id: id })),
+      ),
+    );
 }

@@ -12,7 +12,7 @@ import { inputHash } from "../split.ts";
 import { BATCH_POSITIONS, type NewItem, openBatch } from "./batch.ts";
 import * as datasets from "./datasets.ts";
 import { get, getMany, twinsOf } from "./read.ts";
-import { type ItemRow, indexTags, type StoredItem, toRow } from "./rows.ts";
+import { type ItemRow, type StoredItem, tagIndexer, toRow } from "./rows.ts";
 import { createTally } from "./tally.ts";
 
 export type ItemEdit = Partial<Pick<Item, "input" | "expected" | "output" | "checks" | "metadata" | "tags">>;
@@ -130,7 +130,7 @@ async function reindexTags(tx: Tx, items: StoredItem[]): Promise<void> {
       items.map(({ id }) => id),
     )
     .execute();
-  await indexTags(tx, items);
+  await tagIndexer()(tx, items);
 }
 
 /** A batch goes with its last item, so that its file can be imported again. */

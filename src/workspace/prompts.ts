@@ -58,8 +58,12 @@ export async function checkVariables(
   );
   if (unknown === undefined || columns.length === 0) return;
   const named = columns.slice(0, MOST_COLUMNS_NAMED).join(", ") + (columns.length > MOST_COLUMNS_NAMED ? ", …" : "");
+  const wayOut =
+    named === WHOLE_INPUT
+      ? `Each has one input, whatever its file called it: write {{${WHOLE_INPUT}}} instead.`
+      : `Their columns are: ${named}.`;
   throw invalid(
-    `The prompt uses {{${unknown}}}, but the items have no such column. Their columns are: ${named}. To send the braces as text, write \\{{${unknown}}}.`,
+    `The prompt uses {{${unknown}}}, but the items have no such column. ${wayOut} To send the braces as text, write \\{{${unknown}}}.`,
   );
 }
 

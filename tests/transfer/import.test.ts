@@ -60,6 +60,14 @@ test("a label that is spelled in two ways is kept as typed, with a warning", asy
 });
 
 describe("a mapping", () => {
+  test("of one column makes a text, and a prompt that names the column is told what to write", async () => {
+    const app = await startTransfer();
+    const { task_id } = await app.importFile("t.csv", "text,label\na,x\n");
+    await expect(app.call("create_prompt", { task_id, template: "{{text}}" })).rejects.toThrow(
+      "write {{input}} instead",
+    );
+  });
+
   test("has a question's choices in the input, and warns of a list of answers", async () => {
     const app = await startTransfer();
     const row = { question: "Which?", A: "1", B: "2", C: "3", why: "So", answer: ["A", "B"] };

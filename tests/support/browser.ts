@@ -58,7 +58,7 @@ function watchForProblems(context: BrowserContext, origin: string, expectedError
   return problems;
 }
 
-export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+export const button = (within: Page | Locator, name: string | RegExp) => within.getByRole("button", { name, exact: true });
 
 /** Opens a menu by its button's name, and chooses an item. */
 export async function chooseFromMenu(page: Page, menu: string | RegExp, item: string) {

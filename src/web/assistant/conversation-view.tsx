@@ -1,11 +1,12 @@
 import { CloudOff, MessageSquareOff } from "lucide-react";
 import { type ReactNode, use, useId, useRef } from "react";
+import { Link } from "wouter";
 import { isWorking, statusOf } from "../../core/conversation/control.ts";
 import type { Attachment } from "../../core/conversation/messages.ts";
 import type { ConversationState } from "../../core/conversation/state.ts";
 import { newId } from "../../core/ids.ts";
 import { isPractice } from "../../core/models/practice.ts";
-import { useApi } from "../api/queries.ts";
+import { paths } from "../frame/paths.ts";
 import { useScope } from "../frame/scope.tsx";
 import type { Viewing } from "../frame/viewing.ts";
 import { useConnection } from "../live/index.tsx";
@@ -22,6 +23,7 @@ import { ConsentRequest } from "./decisions/consent.tsx";
 import { Stop } from "./decisions/stop.tsx";
 import { type Family, UNSTARTED } from "./family.ts";
 import { Footer } from "./footer/footer.tsx";
+import { useModel } from "./model.ts";
 import { ConversationLink, OpenConversation } from "./navigation.tsx";
 import { TabStrip } from "./tab-strip.tsx";
 import { COLUMN, Transcript } from "./transcript/transcript.tsx";
@@ -35,14 +37,13 @@ interface ConversationViewProps {
 
 /** Tabs, transcript and composer: all that the page and the dock share. */
 export function ConversationView({ family, viewing }: ConversationViewProps): ReactNode {
-  const { id, transcript, summary, main, subagents } = family;
+  const { id, transcript, summary, main, subagents, ownSubagents } = family;
   const open = use(OpenConversation);
   const panelId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
   const { project } = useScope();
-  const model = useApi("get_assistant", {}).data?.model;
-  const noModel = model === null;
-  const firstRun = noModel || isPractice(model);
+  const { model } = useModel(summary);
+  const firstRun = model === null || isPractice(model);
   const { state, received } = typeof transcript === "object" ? transcript : UNSTARTED;
   const { arriving, ...waiting } = usePending(id, { state, received });
   if (transcript === "gone") return <Gone />;
@@ -56,7 +57,6 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
   }
 
   const draftId = id ?? NEW;
-  const ownSubagents = id === main?.id ? subagents : [];
   const consent = main?.transcript?.state.consents[0];
   const tabbed = id !== undefined && main !== undefined && subagents.length > 0;
   const panel = tabbed && { id: panelId, role: "tabpanel", "aria-label": summary?.parent_id ? summary.title : "Main" };
@@ -77,18 +77,18 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
         )}
         <div className={`${COLUMN} flex shrink-0 flex-col gap-2 pb-2`}>
           <Reconnecting />
-          {main && consent && <ConsentRequest key={consent.id} id={main.id} consent={consent} />}
+          {main && consent && <ConsentRequest key={consent.id} id={main.id} summary={main.summary} consent={consent} />}
           {id && state.approval && <ApprovalBox key={state.approval.batch_id} id={id} approval={state.approval} />}
           {id && <Queue key={id} id={id} state={state} {...waiting} />}
           {state.ended && state.lineage ? (
-            <Ended draftId={draftId} ending={state.ended} mainId={state.lineage.parent_id} />
+            <Ended draftId={draftId} ending={state.ended} mainId={state.lineage.root_id} />
           ) : (
             <Composer
               draftId={draftId}
               field={field}
               placeholder={placeholderOf(id, state)}
               lookingAt={viewing?.label}
-              obstacle={noModel && !id ? "Connect a model first. Your message will wait here." : undefined}
+              obstacle={model === null && (!id || summary) && <NoModel welcomed={!id} />}
               stop={id && <Stop key={id} id={id} state={state} subagents={ownSubagents} />}
               onSend={onSend}
             />
@@ -105,6 +105,23 @@ function placeholderOf(id: string | undefined, state: ConversationState): string
   if (!id) return "Ask a question, or drop a file";
   if (state.lineage) return `Steer ${state.lineage.name}`;
   return isWorking(statusOf(state)) ? "Add something while it works" : "Reply";
+}
+
+/** The welcome page has the form for connecting one in view. */
+function NoModel({ welcomed }: { welcomed: boolean }): ReactNode {
+  const advice = "Connect a model";
+  return (
+    <>
+      {welcomed ? (
+        advice
+      ) : (
+        <Link href={paths.settings()} className="underline underline-offset-2">
+          {advice}
+        </Link>
+      )}{" "}
+      first. Your message will wait here.
+    </>
+  );
 }
 
 function Reconnecting(): ReactNode {

@@ -1,6 +1,6 @@
 import { initialState } from "../../core/conversation/state.ts";
 import type { Conversation } from "../../core/conversation/summary.ts";
-import { useConversations, useSubagents } from "../live/conversations.ts";
+import { mainOf, subagentsOf, useConversations, useSubagents } from "../live/conversations.ts";
 import { outbox } from "../live/outbox.ts";
 import { type Transcript, useTranscripts } from "../live/transcripts.ts";
 import { useStore } from "../ui/store.ts";
@@ -10,7 +10,7 @@ const PRELOADED = 16;
 
 export const UNSTARTED: Transcript = { state: initialState(), received: new Set() };
 
-/** The open conversation, together with its parent or its sub-agents. */
+/** The open conversation, together with its parents and its sub-agents. */
 export interface Family {
   /** Undefined for a new conversation. */
   id: string | undefined;
@@ -19,7 +19,10 @@ export interface Family {
   summary: Conversation | undefined;
   /** The conversation of the Main tab, which may be the open one. */
   main: { id: string; summary: Conversation | undefined; transcript: Transcript | undefined } | undefined;
+  /** Main's sub-agents, and theirs. */
   subagents: Conversation[];
+  /** Those of them that are under the open conversation. */
+  ownSubagents: Conversation[];
 }
 
 export function useFamily(id: string | undefined): Family {
@@ -27,7 +30,7 @@ export function useFamily(id: string | undefined): Family {
   const unsent = useStore(outbox).filter(({ conversation_id }) => conversation_id === id);
   const onServer = unsent.some(({ create }) => create) ? undefined : id;
   const summary = conversations.get(id ?? "");
-  const mainId = summary && (summary.parent_id ?? summary.id);
+  const mainId = summary && mainOf(conversations, summary.id);
   const subagents = useSubagents(mainId);
   const wanted = [onServer, mainId, ...subagents.slice(-PRELOADED).map((child) => child.id)];
   const transcripts = useTranscripts([...new Set(wanted.filter((each) => each !== undefined))].sort());
@@ -38,5 +41,5 @@ export function useFamily(id: string | undefined): Family {
   const main = mainId
     ? { id: mainId, summary: conversations.get(mainId), transcript: ofMain === "gone" ? undefined : ofMain }
     : undefined;
-  return { id, transcript, summary, main, subagents };
+  return { id, transcript, summary, main, subagents, ownSubagents: subagentsOf(conversations, id) };
 }

@@ -33,7 +33,7 @@ export function noteConversation(summary: Conversation): void {
 
 export function forgetConversation(id: string): void {
   deleted.add(id);
-  for (const summary of known.values()) if (summary.id === id || summary.parent_id === id) known.delete(summary.id);
+  for (const gone of [{ id }, ...subagentsOf(known, id)]) known.delete(gone.id);
   publish();
 }
 
@@ -70,21 +70,33 @@ export async function loadOlder(cursor: string): Promise<void> {
   history.set({ status: "loaded", next_cursor });
 }
 
-/** A conversation's sub-agents, oldest first. Those that are known stay when a listing fails. */
+async function loadSubagents(parent: string, signal: AbortSignal): Promise<void> {
+  let cursor: string | undefined;
+  do {
+    const { items, next_cursor } = await readPage({ parent, cursor }, signal);
+    for (const { id, live_subagents, spent } of items) {
+      if (live_subagents > 0 || spent.subagents.tokens > 0) await loadSubagents(id, signal);
+    }
+    cursor = next_cursor ?? undefined;
+  } while (cursor);
+}
+
+/** As `subagentsOf`, kept current. Those that are known stay when a listing fails. */
 export function useSubagents(parent: string | undefined): Conversation[] {
-  const load = useCallback(
-    async (signal: AbortSignal) => {
-      if (!parent) return;
-      let cursor: string | undefined;
-      do cursor = (await readPage({ parent, cursor }, signal)).next_cursor ?? undefined;
-      while (cursor);
-    },
-    [parent],
-  );
-  useListing(load);
+  useListing(useCallback(async (signal) => (parent ? loadSubagents(parent, signal) : undefined), [parent]));
   const all = useConversations();
   return useMemo(() => subagentsOf(all, parent), [all, parent]);
 }
 
+/** A conversation's sub-agents, oldest first, each followed by its own. */
 export const subagentsOf = (all: Summaries, parent: string | undefined): Conversation[] =>
-  [...all.values()].filter(({ parent_id }) => parent_id === parent).sort((a, b) => a.created_at - b.created_at);
+  [...all.values()]
+    .filter(({ parent_id }) => parent_id === parent)
+    .sort((a, b) => a.created_at - b.created_at)
+    .flatMap((child) => [child, ...subagentsOf(all, child.id)]);
+
+/** The conversation at the top of a family, as far up as this tab has heard of. */
+export function mainOf(all: Summaries, id: string): string {
+  const parent = all.get(id)?.parent_id;
+  return parent ? mainOf(all, parent) : id;
+}

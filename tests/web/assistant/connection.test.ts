@@ -1,16 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { noBrowser, screenshot } from "../../support/browser.ts";
-import {
-  button,
-  calling,
-  holdRequests,
-  NETWORK_ERRORS,
-  occurrences,
-  spawning,
-  startWorkbench,
-  subagentOf,
-  textOf,
-} from "./support.ts";
+import { button, noBrowser, screenshot } from "../../support/browser.ts";
+import { calling, spawning, subagentOf } from "../../support/chat.ts";
+import { holdRequests, NETWORK_ERRORS, occurrences, startWorkbench, textOf } from "./support.ts";
 
 const STREAM = /\/api\/events/;
 const reconnecting = (page) => page.getByText("Reconnecting to the server");

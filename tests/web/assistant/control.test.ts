@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { noBrowser, review, screenshot } from "../../support/browser.ts";
+import { button, noBrowser, review, screenshot } from "../../support/browser.ts";
+import { calling } from "../../support/chat.ts";
 import { fakeClock } from "../../support/clock.ts";
 import { answerRightly, makeEval } from "../../support/evals.ts";
-import { button, calling, holdRequests, NETWORK_ERRORS, occurrences, startWorkbench, textOf } from "./support.ts";
+import { holdRequests, NETWORK_ERRORS, occurrences, startWorkbench, textOf } from "./support.ts";
 
 describe.skipIf(noBrowser)("steering the assistant", () => {
   test("messages sent mid-turn wait as queued, can each be edited or discarded, and appear once in every tab", async () => {
@@ -93,7 +94,7 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await page.keyboard.press("Escape");
     await button(page, /\$0\.50 of \$0\.50/).waitFor();
     await button(page, "Review").click();
-    await dialog.getByLabel("Budget in dollars").fill("2");
+    await dialog.getByLabel("Dollars to add").fill("2");
     await button(dialog, "Add and continue").click();
 
     const resumed = await model.nextRequest();

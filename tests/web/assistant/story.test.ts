@@ -1,15 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { startApp } from "../../support/app.ts";
-import { noBrowser, openPage, review, screenshot } from "../../support/browser.ts";
+import { button, noBrowser, openPage, review, screenshot } from "../../support/browser.ts";
+import { calling, lastResult, operation } from "../../support/chat.ts";
 import { answerRightly, indexOf, makeEval } from "../../support/evals.ts";
 import { startModel } from "../../support/model.ts";
-import { button, calling, chatIn, hasFocus, operation, startWorkbench, textOf } from "./support.ts";
+import { chatIn, hasFocus, startWorkbench, textOf } from "./support.ts";
 
 const TICKETS = Array.from({ length: 200 }, (_, n) =>
   n % 2 ? `I was charged twice for order ${n},billing` : `Parcel ${n} has not arrived,shipping`,
 );
-
-const lastResult = (request) => JSON.parse(request.toolResults.at(-1));
 
 async function dropFile(page, name: string, content: string) {
   const dataTransfer = await page.evaluateHandle(
@@ -72,7 +71,7 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     const task = await step(
       operation("create_task", { name: "Tickets", instruction: "Classify." }, { text: "I'll set up an eval first." }),
     );
-    const mapping = { input: ["text"], expected: "category" };
+    const mapping = { input: ["text"], input_as: "columns", expected: "category" };
     await step(operation("import_items", { task_id: task.id, upload_id: upload.id, mapping }));
     const template = "Is this about billing or shipping? {{text}}";
     const config = await step(

@@ -1,16 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { noBrowser, review, screenshot } from "../../support/browser.ts";
-import {
-  button,
-  hasFocus,
-  holdRequests,
-  NETWORK_ERRORS,
-  occurrences,
-  spawning,
-  startWorkbench,
-  subagentOf,
-  textOf,
-} from "./support.ts";
+import { button, noBrowser, review, screenshot } from "../../support/browser.ts";
+import { chatOf, spawning, subagentOf } from "../../support/chat.ts";
+import { hasFocus, holdRequests, NETWORK_ERRORS, occurrences, startWorkbench, textOf } from "./support.ts";
 
 const costing = (usd: number) => ({ prompt_tokens: 0, completion_tokens: usd * 1e6 });
 
@@ -30,12 +21,7 @@ async function startFamily(names: string[]) {
       await expect.poll(() => latest[name]?.lastText).toContain(holding);
       return latest[name];
     },
-    async consent(id: string) {
-      await expect
-        .poll(async () => (await workbench.app.call("get_conversation", { id })).state)
-        .toBe("awaiting_consent");
-      await workbench.app.call("answer_consent", { id, accept: true, budget: { usd: 5 } });
-    },
+    consent: (id: string) => chatOf(workbench.app, id).consent(true, { usd: 5 }),
   };
 }
 

@@ -1,29 +1,25 @@
 import { expect } from "vitest";
 import { startApp } from "../../support/app.ts";
 import { openPage } from "../../support/browser.ts";
+import { newChat, setPrices } from "../../support/chat.ts";
 import { startModel } from "../../support/model.ts";
 
 /** What Chromium logs by itself when a test breaks a request or stops the server. */
 export const NETWORK_ERRORS = /Failed to load resource|net::ERR_/;
 
-export const calling = (name: string, args = {}, reply = {}) => ({ ...reply, calls: [{ name, arguments: args }] });
-export const operation = (name: string, input = {}, reply = {}) => calling("call_operation", { name, input }, reply);
-
 /** A workbench whose assistant is a model server that the test answers for. Both models cost $1 a million tokens. */
 export async function startWorkbench(script?, { window = 200_000, ...options } = {}) {
   const model = await startModel(script, { window });
   const app = await startApp({ model, ...options });
-  for (const name of ["custom/assistant", "custom/task"]) {
-    await app.call("save_model_override", { model: name, price: { input: 1, output: 1 } });
-  }
+  await setPrices(app);
   return {
     app,
     model,
     /** Starts a conversation as another tab would, and returns its id. */
-    async converse(content: string) {
-      const { id } = await app.call("create_conversation");
-      await app.call("send_message", { id, content });
-      return id;
+    async converse(content: string, fields = {}) {
+      const chat = await newChat(app, fields);
+      await chat.send(content);
+      return chat.id;
     },
     open: async (path = "/", pageOptions = {}) => chatIn(await openPage(app, path, pageOptions)),
   };
@@ -57,8 +53,6 @@ export function chatIn(page) {
   };
 }
 
-export const button = (within, name: string | RegExp) => within.getByRole("button", { name, exact: true });
-
 /** Polls the text of a locator: `await textOf(chat.transcript).toContain("…")`. */
 export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join("\n"));
 
@@ -75,14 +69,3 @@ export async function holdRequests(page, url) {
   await page.route(url, (route) => released.then(() => route.fallback()).catch(() => {}));
   return release;
 }
-
-export const spawning = (names: string[], reply = {}) => ({
-  ...reply,
-  calls: names.map((name) => ({
-    name: "spawn_subagent",
-    arguments: { name, agent_type: "prompt_writer", prompt: `Rewrite the prompt. Your angle: ${name}.` },
-  })),
-});
-
-/** The name of the sub-agent that a request was made for; undefined for its parent's. */
-export const subagentOf = (request) => request.userTexts.join("\n").match(/Your angle: ([\w ]+)\./)?.[1];

@@ -1,22 +1,13 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { formatCount, formatDuration, humanize, plural } from "../../../core/format.ts";
-import { hasEnded, type Job, type JobStatus, jobTitle } from "../../../core/jobs/job.ts";
+import { hasEnded, type Job, jobTitle } from "../../../core/jobs/job.ts";
 import { formatSpend } from "../../../core/models/format-spend.ts";
 import { useApi } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
+import { JobStatusBadge } from "../../jobs/job-parts.tsx";
 import { useLiveJobs } from "../../live/index.tsx";
-import { Badge, type Tone } from "../../ui/badge.tsx";
 import { Placeholder } from "./placeholder.tsx";
-
-const TONES: Record<JobStatus, Tone> = {
-  pending: "neutral",
-  running: "accent",
-  paused: "warning",
-  succeeded: "success",
-  failed: "error",
-  cancelled: "neutral",
-};
 
 export function JobCards({ ids }: { ids: string[] }): ReactNode {
   return (
@@ -52,7 +43,7 @@ function JobCard({ job }: { job: Job }): ReactNode {
     <Link href={paths.job(job.id)} className="block px-3 py-2.5 -outline-offset-2 hover:bg-base-200">
       <span className="flex items-center justify-between gap-3">
         <span className="truncate font-medium">{properties.run_config?.name ?? humanize(jobTitle(job))}</span>
-        <Badge tone={TONES[status]}>{humanize(status)}</Badge>
+        <JobStatusBadge job={job} />
       </span>
       <span className="mt-0.5 flex justify-between gap-3 text-xs text-muted tabular-nums">
         <span className="truncate">{covers.filter(Boolean).join(" · ")}</span>

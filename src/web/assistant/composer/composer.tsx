@@ -13,7 +13,7 @@ interface ComposerProps {
   /** The page that the model will be told about. */
   lookingAt?: string;
   /** Why nothing can be sent yet. It is shown at an attempt, and the text stays. */
-  obstacle?: string;
+  obstacle?: ReactNode;
   /** Stop, while there is something to stop. */
   stop: ReactNode;
   onSend(content: string, attachments: Attachment[]): void;

@@ -1,15 +1,22 @@
 import { Check } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
+import type { Conversation } from "../../../core/conversation/summary.ts";
+import { formatCeiling, formatSpend } from "../../../core/models/format-spend.ts";
 import type { Budget } from "../../../core/schemas.ts";
-import { useApi, useWrite } from "../../api/queries.ts";
+import { useWrite } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog, type DialogProps } from "../../ui/dialog.tsx";
 import { TextField } from "../../ui/fields.tsx";
 import { ErrorNotice } from "../../ui/states.tsx";
+import { useModel } from "../model.ts";
 import { type BudgetFields, fieldsOf, readBudget } from "./budget-fields.ts";
 
 interface BudgetDialogProps extends Pick<DialogProps, "title" | "description" | "size" | "onClose" | "children"> {
+  /** The conversation that holds the budget; undefined for one that has yet to start. */
+  summary: Conversation | undefined;
   proposed: Budget;
+  /** The amounts go on top of the ceiling. Otherwise they are what may be spent from now on. */
+  adding?: boolean;
   acceptLabel: string;
   declineLabel: string;
   /** Null declines. The dialog stays until this has succeeded. */
@@ -18,7 +25,9 @@ interface BudgetDialogProps extends Pick<DialogProps, "title" | "description" | 
 
 /** Asks for autonomy, with the ceiling that goes with it. */
 export function BudgetDialog({
+  summary,
   proposed,
+  adding,
   acceptLabel,
   declineLabel,
   answer,
@@ -27,7 +36,9 @@ export function BudgetDialog({
   ...dialog
 }: BudgetDialogProps): ReactNode {
   const formId = useId();
-  const needsTokens = useApi("get_assistant", {}).data?.needs_token_ceiling ?? false;
+  const grant = summary?.budget;
+  const raised = adding ? grant : undefined;
+  const needsTokens = useModel(summary).needsTokens && !raised?.tokens;
   const [fields, setFields] = useState(fieldsOf(proposed));
   const [errors, setErrors] = useState<Partial<BudgetFields>>();
   const { mutate, isPending, variables, error } = useWrite(answer, { inlineError: true, onSuccess: dialog.onClose });
@@ -35,7 +46,7 @@ export function BudgetDialog({
   const field = (name: keyof BudgetFields) => ({
     value: fields[name],
     error: errors?.[name],
-    placeholder: "No limit",
+    placeholder: raised?.[name] ? "No more" : "No limit",
     onChange: (value: string) => setFields({ ...fields, [name]: value }),
   });
 
@@ -70,9 +81,14 @@ export function BudgetDialog({
       >
         {children}
         <div className="grid grid-cols-2 gap-x-3 gap-y-1.5">
-          <TextField label="Budget in dollars" inputMode="decimal" {...field("usd")} />
-          <TextField label="Budget in tokens" {...field("tokens")} />
+          <TextField label={adding ? "Dollars to add" : "Budget in dollars"} inputMode="decimal" {...field("usd")} />
+          <TextField label={adding ? "Tokens to add" : "Budget in tokens"} {...field("tokens")} />
           <p className="col-span-2 text-xs text-muted">
+            {raised && `So far ${formatSpend(raised.spent)} is used, of ${formatCeiling(raised)}. `}
+            {!raised &&
+              grant &&
+              grant.spent.tokens > 0 &&
+              `This counts from now, on top of the ${formatSpend(grant.spent)} used so far. `}
             At either limit, work pauses and asks you for more. Nothing is lost.
             {needsTokens && " This model's price is unknown, so only the limit in tokens can hold it."}
           </p>

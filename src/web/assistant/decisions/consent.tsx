@@ -1,6 +1,7 @@
 import { CircleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Consent } from "../../../core/conversation/events.ts";
+import type { Conversation } from "../../../core/conversation/summary.ts";
 import { humanize, plural } from "../../../core/format.ts";
 import type { Budget } from "../../../core/schemas.ts";
 import { api } from "../../api/client.ts";
@@ -32,14 +33,21 @@ function wordsOf(consent: Consent) {
       return {
         title: "Add to the budget?",
         description: consent.reason,
+        adding: true,
         acceptLabel: "Add and continue",
         declineLabel: "Stop here",
       };
   }
 }
 
+interface ConsentRequestProps {
+  id: string;
+  summary: Conversation | undefined;
+  consent: Consent;
+}
+
 /** The assistant's open request. Closing its dialog decides nothing, and leaves a line that opens it again. */
-export function ConsentRequest({ id, consent }: { id: string; consent: Consent }): ReactNode {
+export function ConsentRequest({ id, summary, consent }: ConsentRequestProps): ReactNode {
   const [open, setOpen] = useState(true);
   const words = wordsOf(consent);
   const answer = (budget: Budget | null) =>
@@ -51,7 +59,15 @@ export function ConsentRequest({ id, consent }: { id: string; consent: Consent }
       <Button variant="primary" onClick={() => setOpen(true)}>
         Review
       </Button>
-      {open && <BudgetDialog {...words} proposed={consent.budget} answer={answer} onClose={() => setOpen(false)} />}
+      {open && (
+        <BudgetDialog
+          {...words}
+          summary={summary}
+          proposed={consent.budget}
+          answer={answer}
+          onClose={() => setOpen(false)}
+        />
+      )}
     </div>
   );
 }

@@ -46,7 +46,7 @@ function StopDialog({ id, state, subagents, live, onClose }: StopProps & { live:
     <FormDialog
       size="small"
       danger
-      title="Stop the assistant?"
+      title={`Stop ${state.lineage?.name ?? "the assistant"}?`}
       submitLabel="Stop"
       status={stop}
       onSubmit={() => stop.mutate({ id, pause_jobs: pauseJobs })}

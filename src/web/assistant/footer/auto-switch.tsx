@@ -1,4 +1,5 @@
 import { type ReactNode, use, useState } from "react";
+import type { Conversation } from "../../../core/conversation/summary.ts";
 import { newId } from "../../../core/ids.ts";
 import type { Budget } from "../../../core/schemas.ts";
 import { api } from "../../api/client.ts";
@@ -9,8 +10,9 @@ import { moveDraft, NEW } from "../composer/drafts.ts";
 import { AutoModeTerms, BudgetDialog } from "../decisions/budget-dialog.tsx";
 import { OpenConversation } from "../navigation.tsx";
 
-/** Without an id, turning it on starts a conversation. */
-export function AutoSwitch({ id, on }: { id: string | undefined; on: boolean }): ReactNode {
+/** Without a conversation, turning it on starts one. */
+export function AutoSwitch({ summary, on }: { summary: Conversation | undefined; on: boolean }): ReactNode {
+  const id = summary?.id;
   const open = use(OpenConversation);
   const { project } = useScope();
   const proposed = useApi("get_assistant", {}).data?.default_budget;
@@ -44,6 +46,7 @@ export function AutoSwitch({ id, on }: { id: string | undefined; on: boolean }):
           title="Turn on auto mode?"
           acceptLabel="Turn on auto mode"
           declineLabel="Cancel"
+          summary={summary}
           proposed={proposed}
           answer={async (budget) => budget && turnOn(asking, budget)}
           onClose={() => setAsking(undefined)}

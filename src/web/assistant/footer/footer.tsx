@@ -7,6 +7,7 @@ import { useApi } from "../../api/queries.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { CopyButton } from "../../ui/copy-button.tsx";
 import { Tooltip } from "../../ui/tooltip.tsx";
+import { useModel } from "../model.ts";
 import { AutoSwitch } from "./auto-switch.tsx";
 import { Meter, READING } from "./meter.tsx";
 import { Spending } from "./spending.tsx";
@@ -19,21 +20,23 @@ interface FooterProps {
 
 export function Footer({ state, summary }: FooterProps): ReactNode {
   const assistant = useApi("get_assistant", {}).data;
-  const model = summary?.model ?? assistant?.model;
+  const { model: chosen } = useModel(summary);
+  // A setting can give sub-agents another model.
+  const model = state.lineage ? (state.context.model ?? summary?.model) : chosen;
   const underBudget = state.auto || state.may_spawn || state.consents.some(({ kind }) => kind === "budget");
   return (
     <div className="flex h-6 items-center gap-1 text-xs text-muted">
       {state.lineage ? (
         <span className="shrink-0 px-1">{humanize(state.lineage.agent_type)} sub-agent</span>
       ) : (
-        <AutoSwitch key={summary?.id} id={summary?.id} on={state.auto} />
+        <AutoSwitch key={summary?.id} summary={summary} on={state.auto} />
       )}
       {summary && <Spending spent={summary.spent} budget={underBudget ? summary.budget : null} />}
       <span className="flex-1" />
       {isPractice(model) ? (
         <Badge tone="warning">Simulation</Badge>
       ) : (
-        !state.lineage && <span className="truncate px-1 @max-2xl:hidden">{model}</span>
+        <span className="truncate px-1 @max-2xl:hidden">{model}</span>
       )}
       {summary && assistant?.debug_log && <CopyButton label="Copy the conversation's id" text={summary.id} />}
       {summary && <Gauge usage={summary.context_usage} />}

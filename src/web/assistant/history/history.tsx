@@ -2,7 +2,7 @@ import { type ReactNode, use } from "react";
 import { isWorking, needsUser } from "../../../core/conversation/control.ts";
 import type { Conversation } from "../../../core/conversation/summary.ts";
 import { useWrite } from "../../api/queries.ts";
-import { history, loadOlder, useConversations, useSubagents } from "../../live/conversations.ts";
+import { history, loadOlder, mainOf, useConversations, useSubagents } from "../../live/conversations.ts";
 import { Button } from "../../ui/button.tsx";
 import { type MenuItem, MoreMenu } from "../../ui/menu.tsx";
 import { useStore } from "../../ui/store.ts";
@@ -26,7 +26,7 @@ export function History({ selected }: { selected: string | undefined }): ReactNo
   const all = useConversations();
   const listing = useStore(history);
   const older = useWrite(loadOlder);
-  const openId = all.get(selected ?? "")?.parent_id ?? selected;
+  const openId = selected && mainOf(all, selected);
   const { itemsFor, dialog } = useActions((id) => id === openId && open());
   const roots = [...all.values()].filter(({ parent_id }) => parent_id === null);
   const cursor = listing.status === "loaded" && listing.next_cursor;
@@ -96,8 +96,8 @@ function Children({ parent, selected }: { parent: string; selected: string | und
   if (subagents.length === 0) return null;
   return (
     <ul className="my-0.5 ml-3.5 flex flex-col gap-px border-l border-line pl-1">
-      {subagents.map(({ id, title, state }) => (
-        <li key={id} className={ROW}>
+      {subagents.map(({ id, parent_id, title, state }) => (
+        <li key={id} className={`${ROW} ${parent_id === parent ? "" : "ml-3"}`}>
           <ConversationLink
             id={id}
             current={id === selected}

@@ -21,11 +21,25 @@ export const outputOf = ({ result }: Call): Record<string, unknown> =>
 /** The transcript as it is read: runs of tool calls are grouped, and what they started stands as a card. */
 export function rowsOf(entries: Entry[]): Row[] {
   const rows: Row[] = [];
+  /** The jobs that have a card, and were waited for. A notice of how one ended would say what the card says. */
+  const [carded, awaited] = [new Set<unknown>(), new Set<unknown>()];
   for (const entry of entries) {
-    if (entry.kind === "reply") for (const row of rowsOfReply(entry)) append(rows, row);
-    else if (entry.kind !== "reminder") rows.push(entry);
+    if (entry.kind === "reply") {
+      for (const row of rowsOfReply(entry)) {
+        if (row.kind === "jobs") for (const id of row.ids) carded.add(id);
+        append(rows, row);
+      }
+      for (const id of entry.calls.flatMap(endingsSeenBy)) if (carded.has(id)) awaited.add(id);
+    } else if (entry.kind === "message" && entry.message.kind === "job") {
+      if (!awaited.delete(entry.message.job.id)) rows.push(entry);
+    } else if (entry.kind !== "reminder") rows.push(entry);
   }
   return rows;
+}
+
+function endingsSeenBy(call: Call): unknown[] {
+  const jobs = call.name === "wait_for_jobs" ? [outputOf(call).jobs].flat().filter(isRecord) : [];
+  return jobs.filter(({ status }) => status === "succeeded").map(({ id }) => id);
 }
 
 function rowsOfReply({ key, text, reasoning, finish, calls }: Extract<Entry, { kind: "reply" }>): Row[] {

@@ -16,6 +16,7 @@ import { Composer } from "./composer/composer.tsx";
 import { attach, NEW } from "./composer/drafts.ts";
 import { DropZone } from "./composer/drop-zone.tsx";
 import { Ended } from "./composer/ended.tsx";
+import { useFocusFallback } from "./composer/focus.ts";
 import { usePending } from "./composer/pending.ts";
 import { Queue } from "./composer/queue.tsx";
 import { ApprovalBox } from "./decisions/approval.tsx";
@@ -26,6 +27,7 @@ import { Footer } from "./footer/footer.tsx";
 import { useModel } from "./model.ts";
 import { ConversationLink, OpenConversation } from "./navigation.tsx";
 import { TabStrip } from "./tab-strip.tsx";
+import { ParentName } from "./transcript/messages.tsx";
 import { COLUMN, Transcript } from "./transcript/transcript.tsx";
 import { FirstRun, Greeting, Starters } from "./welcome.tsx";
 
@@ -41,6 +43,7 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
   const open = use(OpenConversation);
   const panelId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
+  const keepsFocus = useFocusFallback(field);
   const { project } = useScope();
   const { model } = useModel(summary);
   const firstRun = model === null || isPractice(model);
@@ -69,11 +72,19 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
           panelId={panelId}
         />
       )}
-      <div className="flex min-h-0 flex-1 flex-col" {...panel}>
+      <div ref={keepsFocus} className="flex min-h-0 flex-1 flex-col" {...panel}>
         {!id && (firstRun ? <FirstRun /> : <Greeting />)}
         {id && !transcript && <Loading />}
         {id && transcript && (
-          <Transcript key={id} id={id} state={state} arriving={arriving} liveSubagents={summary?.live_subagents ?? 0} />
+          <ParentName value={subagents.find((child) => child.id === summary?.parent_id)?.title ?? "Main"}>
+            <Transcript
+              key={id}
+              id={id}
+              state={state}
+              arriving={arriving}
+              liveSubagents={summary?.live_subagents ?? 0}
+            />
+          </ParentName>
         )}
         <div className={`${COLUMN} flex shrink-0 flex-col gap-2 pb-2`}>
           <Reconnecting />

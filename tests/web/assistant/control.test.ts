@@ -94,6 +94,7 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await page.keyboard.press("Escape");
     await button(page, /\$0\.50 of \$0\.50/).waitFor();
     await button(page, "Review").click();
+    await textOf(dialog).toContain("So far $0.50 is used, of $0.50.");
     await dialog.getByLabel("Dollars to add").fill("2");
     await button(dialog, "Add and continue").click();
 
@@ -177,6 +178,10 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await other.approval.waitFor({ state: "detached" });
     await textOf(other.transcript).toContain("Was not allowed to run");
     expect((await app.call("list_jobs")).items.map((job) => job.properties.split)).toEqual(["val"]);
+    // Nothing waited for the job, so its ending is news.
+    model.script = (request) => (request.model === "task" ? answerRightly(request) : "Noted.");
+    (await model.nextRequest()).reply("It has started.");
+    await textOf(chat.transcript).toMatch(/The job .* has finished/);
   });
 
   test("a retry shows its count and doubles no text, and a final error shows the provider's words with Retry", async () => {
@@ -225,6 +230,7 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await chat.page.keyboard.press("Tab");
     const tip = chat.page.getByRole("tooltip").filter({ hasText: "≈" });
     await textOf(tip).toContain(`≈ ${context_tokens.toLocaleString("en-US")} of 100,000 tokens`);
+    await screenshot(chat.page, "assistant-gauge");
     const { x, width } = await tip.boundingBox();
     expect(x + width).toBeLessThanOrEqual(chat.page.viewportSize().width);
 
@@ -233,6 +239,7 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     const answer = await model.nextRequest();
     await textOf(chat.transcript).toContain("Earlier messages were summarised");
     await textOf(chat.activity).toBe("Summarising earlier messages…");
+    await screenshot(chat.page, "assistant-summarising");
     answer.stream("Now");
     await textOf(chat.activity).toBe("Writing…");
     await textOf(chat.transcript).toContain("End of 30000.");

@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { PRACTICE_ASSISTANT } from "../../../src/core/models/practice.ts";
+import { startOffline } from "../../practice/support.ts";
 import { startApp } from "../../support/app.ts";
 import { button, noBrowser, openPage, review, screenshot } from "../../support/browser.ts";
-import { calling, lastResult, operation } from "../../support/chat.ts";
+import { calling, lastResult, newChat, operation } from "../../support/chat.ts";
 import { answerRightly, indexOf, makeEval } from "../../support/evals.ts";
 import { startModel } from "../../support/model.ts";
 import { chatIn, hasFocus, startWorkbench, textOf } from "./support.ts";
@@ -94,8 +96,9 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     await button(chat.transcript, /5 steps/).click();
     expect(classified).toBe(0);
 
-    await button(chat.approval, "Approve").click();
+    await button(chat.approval, "Approve").press("Enter");
     request = await model.nextRequest();
+    await expect.poll(() => hasFocus(chat.composer)).toBe(true);
     const { job_id } = lastResult(request);
     request.reply(calling("wait_for_jobs", { ids: [job_id] }));
     const card = chat.transcript.getByRole("list", { name: "Jobs" }).getByRole("link");
@@ -113,6 +116,7 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     );
     await chat.transcript.getByRole("cell", { name: "Parcel 10 has not arrived" }).waitFor();
     await textOf(card).toContain("Succeeded");
+    expect(await chat.transcript.innerText()).not.toMatch(/Waited for|has finished/);
     await review(page, "assistant-answer");
 
     const before = await chat.transcript.innerText();
@@ -174,7 +178,7 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     await screenshot(chat.page, "assistant-dock-new");
     await chat.send("What is in here?");
     const request = await model.nextRequest();
-    expect(request.lastText).toContain(task.id);
+    expect(request.userTexts.join("\n")).toContain(task.id);
     request.reply("Twenty numbered questions.");
     await textOf(chat.transcript).toContain("Twenty numbered questions.");
     expect(await chat.transcript.innerText()).not.toContain(task.id);
@@ -207,6 +211,21 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     await textOf(transcript).toMatch(/<i>One<\/i>\ntwo[\s\S]*<b>bold<\/b>/);
     expect(await transcript.locator("img, b, i").count()).toBe(0);
     expect(await transcript.getByRole("link").allInnerTexts()).toEqual(["jobs"]);
+  });
+
+  test("a conversation that keeps to a model shows it, and takes messages while the settings name none", async () => {
+    const app = await startOffline();
+    const own = await newChat(app, { model: PRACTICE_ASSISTANT });
+    const chat = chatIn(await openPage(app, `/conversations/${own.id}`));
+    await chat.page.getByText("Simulation", { exact: true }).waitFor();
+    await chat.send("Hello");
+    await expect.poll(own.delivered).toHaveLength(1);
+
+    await chat.page.goto(`/conversations/${(await newChat(app)).id}`);
+    await chat.autoSwitch.waitFor();
+    await chat.send("Hello");
+    await chat.page.getByRole("alert").getByRole("link", { name: "Connect a model" }).waitFor();
+    expect(await chat.composer.inputValue()).toBe("Hello");
   });
 
   test("history keeps working conversations on top, and renames and deletes them", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { button, noBrowser, review, screenshot } from "../../support/browser.ts";
-import { chatOf, spawning, subagentOf } from "../../support/chat.ts";
+import { calling, chatOf, lastResult, newChat, spawning, subagentOf } from "../../support/chat.ts";
 import { hasFocus, holdRequests, NETWORK_ERRORS, occurrences, startWorkbench, textOf } from "./support.ts";
 
 const costing = (usd: number) => ({ prompt_tokens: 0, completion_tokens: usd * 1e6 });
@@ -64,7 +64,7 @@ describe.skipIf(noBrowser)("sub-agents in the browser", () => {
     await chat.composer.fill("Too late");
     await button(page, "Stop").click();
     await page.getByText("This sub-agent was stopped").waitFor();
-    await chat.tab("Working With examples").waitFor();
+    await chat.tab("With examples Working").waitFor();
     await button(page, "Continue in Main").click();
     await expect.poll(() => chat.composer.inputValue()).toBe("Too late\n\nA draft for Main");
     (await requestOf("With examples")).reply({ text: "Three examples help.", usage: costing(0.15) });
@@ -113,7 +113,30 @@ describe.skipIf(noBrowser)("sub-agents in the browser", () => {
     await button(page, "Stop").click();
     await textOf(chat.dialog).toContain("12 sub-agents will stop");
     await button(chat.dialog, "Stop").click();
-    await chat.tab("Stopped Candidate 1").waitFor();
+    await chat.tab("Candidate 1 Stopped").waitFor();
+  });
+
+  test("a sub-agent's own sub-agents get tabs too, also when one is opened by its address", async () => {
+    const general = (name: string) => calling("spawn_subagent", { name, prompt: `Your angle: ${name}.` });
+    const { app, model, open } = await startWorkbench((request) => {
+      const name = subagentOf(request);
+      if (name === "Inner") return undefined;
+      if (request.toolResults.length === 0) return general(name ? "Inner" : "Outer");
+      return name ? calling("wait_for_subagents", { subagent_ids: [lastResult(request).subagent_id] }) : "Delegated.";
+    });
+    await app.call("update_settings", { subagent_depth: 2 });
+    const main = await newChat(app);
+    await main.auto();
+    await main.send("Delegate");
+    const { conversationId } = await model.nextRequest();
+
+    const chat = await open(`/conversations/${conversationId}`);
+    await textOf(chat.transcript).toContain("Briefing from Outer");
+    await expect.poll(chat.tabNames).toEqual(["Main", "Outer", "Inner"]);
+    await chat.tab("Main").click();
+    await chat.page.reload();
+    await expect.poll(chat.tabNames).toEqual(["Main", "Outer", "Inner"]);
+    await textOf(chat.history).toMatch(/Delegate\s+Outer\s+Inner/);
   });
 
   test("a sub-agent that is spawned while the tab is connecting gets its tab", async () => {

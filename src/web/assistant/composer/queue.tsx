@@ -1,11 +1,11 @@
-import { CircleAlert, CloudOff, CornerDownRight, LoaderCircle, Pencil, X } from "lucide-react";
+import { CircleAlert, CloudOff, CornerDownRight, LoaderCircle } from "lucide-react";
 import { type ReactNode, use, useEffect, useState } from "react";
 import { needsUser, statusOf } from "../../../core/conversation/control.ts";
 import type { Attachment, UserMessage } from "../../../core/conversation/messages.ts";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { removeUnsent, type Unsent } from "../../live/outbox.ts";
-import { Button, IconButton } from "../../ui/button.tsx";
+import { Button } from "../../ui/button.tsx";
 import { toast } from "../../ui/toast.tsx";
 import { OpenConversation } from "../navigation.tsx";
 import { isSendKey } from "./composer.tsx";
@@ -90,8 +90,12 @@ function Row({ icon, message, note, actions }: RowProps): ReactNode {
       </div>
       {actions && (
         <div className="flex">
-          <IconButton small icon={Pencil} label="Edit" onClick={actions.edit} />
-          <IconButton small icon={X} label="Discard" onClick={actions.discard} />
+          <Button small variant="ghost" className="text-muted" onClick={actions.edit}>
+            Edit
+          </Button>
+          <Button small variant="ghost" className="text-muted" onClick={actions.discard}>
+            Discard
+          </Button>
         </div>
       )}
     </li>

@@ -56,7 +56,7 @@ function Gauge({ usage }: { usage: Conversation["context_usage"] }): ReactNode {
       <button type="button" className={READING}>
         <span className="sr-only">Context used: </span>
         <Meter share={context_percent / 100} />
-        {Math.ceil(context_percent)}%
+        {Math.max(1, Math.ceil(context_percent))}%
       </button>
     </Tooltip>
   );

@@ -30,7 +30,7 @@ export function Spending({ spent, budget }: Pick<Conversation, "spent" | "budget
         {used && <Meter share={used.share} />}
         <span className="truncate">
           {used?.words ?? formatSpend(spent)}
-          {unconfirmed && ` + up to ${unconfirmedOf(spent)} unconfirmed`}
+          {unconfirmed && ` · up to ${unconfirmedOf(spent)} unconfirmed`}
         </span>
       </button>
     </Tooltip>

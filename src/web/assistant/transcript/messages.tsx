@@ -1,7 +1,7 @@
 import { Activity } from "lucide-react";
-import type { ReactNode } from "react";
+import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
-import type { Attachment, InboxMessage } from "../../../core/conversation/messages.ts";
+import type { Attachment, InboxMessage, ParentMessage } from "../../../core/conversation/messages.ts";
 import type { JobStatus } from "../../../core/jobs/job.ts";
 import { paths } from "../../frame/paths.ts";
 import { ReportChip } from "../cards/report.tsx";
@@ -23,14 +23,7 @@ export function Message({ message }: { message: InboxMessage }): ReactNode {
       return <UserBubble message={message} />;
     case "briefing":
     case "steering":
-      return (
-        <div className="rounded-box border border-line bg-base-200 px-3.5 py-2.5">
-          <p className="mb-0.5 text-xs font-medium text-muted">
-            {message.kind === "briefing" ? "Briefing from Main" : "Message from Main"}
-          </p>
-          <Markdown text={message.content} />
-        </div>
-      );
+      return <FromParent message={message} />;
     case "report":
       return <ReportChip report={message} />;
     case "job":
@@ -47,6 +40,20 @@ export function Message({ message }: { message: InboxMessage }): ReactNode {
         </p>
       );
   }
+}
+
+/** The name of the conversation that a sub-agent answers to. */
+export const ParentName = createContext("Main");
+
+function FromParent({ message }: { message: ParentMessage }): ReactNode {
+  return (
+    <div className="rounded-box border border-line bg-base-200 px-3.5 py-2.5">
+      <p className="mb-0.5 text-xs font-medium text-muted">
+        {message.kind === "briefing" ? "Briefing" : "Message"} from {use(ParentName)}
+      </p>
+      <Markdown text={message.content} />
+    </div>
+  );
 }
 
 export function UserBubble({ message }: { message: { content: string; attachments: Attachment[] } }): ReactNode {

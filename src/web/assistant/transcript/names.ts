@@ -31,12 +31,14 @@ export function namesIn(entries: Entry[]): Names {
 const BOOKKEEPING = /^(next_cursor|cursor|author|started_by|version|sha256|seq|\w+_at)$/;
 const ID_FIELD = /(^|_)ids?$/;
 
+const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;
+
 /** A call's arguments or result for a person: ids become names or are left out, as is what is empty. */
 export function readable(value: unknown, names: Names): unknown {
   if (Array.isArray(value)) return value.map((inner) => readable(inner, names));
   if (!isRecord(value)) return value;
   const fields = Object.entries(value).flatMap(([field, inner]): Array<[string, unknown]> => {
-    if (BOOKKEEPING.test(field) || inner === null || (Array.isArray(inner) && inner.length === 0)) return [];
+    if (BOOKKEEPING.test(field) || isEmpty(inner)) return [];
     if (!ID_FIELD.test(field)) return [[field, readable(inner, names)]];
     const named = [inner].flat().flatMap((id) => names.get(id) ?? []);
     const label = field.replace(ID_FIELD, "") || "name";

@@ -14,42 +14,52 @@ export type Row = { key: string } & (
 );
 
 const STARTS_JOBS = new Set(["run_eval", "calibrate_judges", "resume_job", "retry_job_errors"]);
+const WAITS = new Set(["wait_for_jobs", "wait_for_subagents"]);
 
 export const outputOf = ({ result }: Call): Record<string, unknown> =>
   result?.status === "ok" && isRecord(result.output) ? result.output : {};
 
-/** The transcript as it is read: runs of tool calls are grouped, and what they started stands as a card. */
+/**
+ * The transcript as it is read: runs of tool calls are grouped, and what they started stands as a card,
+ * which also speaks for the wait for it.
+ */
 export function rowsOf(entries: Entry[]): Row[] {
   const rows: Row[] = [];
-  /** The jobs that have a card, and were waited for. A notice of how one ended would say what the card says. */
-  const [carded, awaited] = [new Set<unknown>(), new Set<unknown>()];
+  const carded = new Set<unknown>();
+  /** Jobs whose notice would only repeat their card, since a wait for them has just ended well. */
+  const awaited = new Set<unknown>();
   for (const entry of entries) {
     if (entry.kind === "reply") {
-      for (const row of rowsOfReply(entry)) {
-        if (row.kind === "jobs") for (const id of row.ids) carded.add(id);
+      for (const row of wordsOf(entry)) append(rows, row);
+      // The activity line speaks for a call that is still open, unless the user is to decide on it.
+      for (const call of entry.calls.filter(({ result, proposal }) => result || proposal)) {
+        const ended = waitedOut(call);
+        if (ended?.every((id) => carded.has(id))) {
+          for (const id of ended) awaited.add(id);
+          continue;
+        }
+        const row = rowOfCall(`${entry.key}.${call.id}`, call);
+        if ("ids" in row) for (const id of row.ids) carded.add(id);
         append(rows, row);
       }
-      for (const id of entry.calls.flatMap(endingsSeenBy)) if (carded.has(id)) awaited.add(id);
     } else if (entry.kind === "message" && entry.message.kind === "job") {
-      if (!awaited.delete(entry.message.job.id)) rows.push(entry);
+      const { id, status } = entry.message.job;
+      if (!(awaited.delete(id) && status === "succeeded")) rows.push(entry);
     } else if (entry.kind !== "reminder") rows.push(entry);
   }
   return rows;
 }
 
-function endingsSeenBy(call: Call): unknown[] {
-  const jobs = call.name === "wait_for_jobs" ? [outputOf(call).jobs].flat().filter(isRecord) : [];
-  return jobs.filter(({ status }) => status === "succeeded").map(({ id }) => id);
+/** The jobs or sub-agents of a wait that lasted until they were done. */
+function waitedOut(call: Call): unknown[] | undefined {
+  const { timed_out, interrupted } = outputOf(call);
+  if (!WAITS.has(call.name) || timed_out !== false || interrupted) return undefined;
+  return [call.input.ids ?? call.input.subagent_ids].flat();
 }
 
-function rowsOfReply({ key, text, reasoning, finish, calls }: Extract<Entry, { kind: "reply" }>): Row[] {
-  // The activity line speaks for a call that is still open, unless the user is to decide on it.
-  const shown = calls
-    .filter((call) => call.result || call.proposal)
-    .map((call) => rowOfCall(`${key}.${call.id}`, call));
-  if (text.trim()) return [{ key, kind: "answer", text, reasoning, finish }, ...shown];
-  if (!reasoning.trim()) return shown;
-  return [{ key, kind: "steps", steps: [{ key, kind: "reasoning", text: reasoning }] }, ...shown];
+function wordsOf({ key, text, reasoning, finish }: Extract<Entry, { kind: "reply" }>): Row[] {
+  if (text.trim()) return [{ key, kind: "answer", text, reasoning, finish }];
+  return reasoning.trim() ? [{ key, kind: "steps", steps: [{ key, kind: "reasoning", text: reasoning }] }] : [];
 }
 
 function rowOfCall(key: string, call: Call): Row {

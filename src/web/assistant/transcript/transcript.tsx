@@ -65,6 +65,7 @@ export function Transcript({ id, state, arriving, liveSubagents }: TranscriptPro
           </KnownNames>
         </div>
       </section>
+      <div className="pointer-events-none absolute right-3 bottom-0 left-0 h-3 bg-linear-to-t from-base-100" />
       {!following && (
         <Button
           small

@@ -6,6 +6,7 @@ import { createWarn } from "./warnings.ts";
 
 const HEARTBEAT_MS = 1000;
 const CHANNEL = "whetstone";
+const GOODBYE = "goodbye";
 const NAME = "whetstone session";
 const PEERS = "select pid from pg_stat_activity where datname = current_database() and application_name = $1";
 
@@ -18,7 +19,7 @@ export interface Session {
   onNotification(listener: (payload: string) => void): void;
   /** The connection was replaced: its locks are gone, and notifications were missed. */
   onReconnect(listener: () => void): void;
-  /** Another process has gone, perhaps between a commit and the notification of it. */
+  /** Another process has gone without closing, perhaps between a commit and the notification of it. */
   onPeerLost(listener: () => void): void;
   close(): Promise<void>;
 }
@@ -27,6 +28,7 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
   const events = new EventEmitter();
   const warn = createWarn(log);
   let line: Promise<unknown> = Promise.resolve();
+  const leaving = new Set<number>();
   let client = await connect();
   let peers: number[] = [];
   let closed = false;
@@ -40,7 +42,10 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
       query_timeout: FROZEN_AFTER_MS,
     });
     // The next heartbeat fails too, and reconnects.
-    next.on("error", () => {}).on("notification", ({ payload }) => events.emit("notification", payload));
+    next.on("error", () => {});
+    next.on("notification", ({ payload, processId }) =>
+      payload === GOODBYE ? leaving.add(processId) : events.emit("notification", payload),
+    );
     await next.connect();
     const setUp = `set application_name = '${NAME}'; set idle_session_timeout = ${FROZEN_AFTER_MS};
       set synchronous_commit = off; listen ${CHANNEL}`;
@@ -65,7 +70,9 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
   async function countPeers(): Promise<void> {
     const before = peers;
     peers = (await client.query<{ pid: number }>(PEERS, [NAME])).rows.map((row) => row.pid);
-    if (before.some((pid) => !peers.includes(pid))) events.emit("peer-lost");
+    const gone = before.filter((pid) => !peers.includes(pid));
+    if (gone.some((pid) => !leaving.has(pid))) events.emit("peer-lost");
+    for (const pid of leaving) if (!peers.includes(pid)) leaving.delete(pid);
   }
 
   async function beat(): Promise<void> {
@@ -74,18 +81,20 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
   }
 
   const query: Session["query"] = async (text, values) => (await inTurn(() => client.query(text, values))).rows;
+  const notify: Session["notify"] = async (payloads) =>
+    void (await query("select pg_notify($1, p) from unnest($2::text[]) p", [CHANNEL, payloads]));
 
   return {
     query,
-    notify: async (payloads) =>
-      void (await query("select pg_notify($1, p) from unnest($2::text[]) p", [CHANNEL, payloads])),
+    notify,
     onNotification: (listener) => void events.on("notification", listener),
     onReconnect: (listener) => void events.on("reconnect", listener),
     onPeerLost: (listener) => void events.on("peer-lost", listener),
-    close() {
+    async close() {
       closed = true;
       clearTimeout(heartbeat);
-      return inTurn(() => client.end());
+      await notify([GOODBYE]).catch(() => {});
+      await inTurn(() => client.end());
     },
   };
 }

@@ -4,7 +4,7 @@ import { sql } from "kysely";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openPlatform } from "../../src/platform/open.ts";
-import { defineTopic, messagesMissed } from "../../src/queue/bus.ts";
+import { defineTopic } from "../../src/queue/bus.ts";
 import { afterCommit } from "../../src/storage/store.ts";
 import { fakeClock } from "../support/clock.ts";
 import { databaseEnv, onPostgres } from "../support/database.ts";
@@ -126,14 +126,6 @@ describe.runIf(onPostgres)("two processes on one database", () => {
     const messages = ["same", "same", "\u0000é🙂".repeat(20_000), { last: true }];
     for (const message of messages) first.bus.publish(topic, message);
     await expect.poll(() => heard).toEqual({ first: messages, second: messages });
-  });
-
-  test("are told to look again when one goes, since it may not have said all that it did", async () => {
-    const [leaving, staying] = await openTwo();
-    let told = 0;
-    staying.bus.subscribe(messagesMissed, () => told++);
-    await leaving.close();
-    await expect.poll(() => told).toBe(1);
   });
 
   test("share slots", async () => {

@@ -7,7 +7,7 @@ import { startModel } from "../support/model.ts";
 import { createStory } from "./story.ts";
 
 /** `npm run test:crash` tries every commit. Otherwise a seeded sample is tried. */
-const WHOLE = import.meta.env.MODE === "sweep";
+const WHOLE = process.env.WHOLE_SWEEP === "1";
 const SAMPLE = onPostgres ? 1 : 4;
 const MOST_COMMITS = 300;
 

@@ -1,0 +1,86 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { expect, test } from "vitest";
+import { Status } from "../../src/core/conversation/summary.ts";
+import { DATABASE_FILE, openPlatform } from "../../src/platform/open.ts";
+import { copyDatabase } from "../../src/storage/copy.ts";
+import { CURRENT_FORMAT, contentsOf, FIXTURES, schemaOf } from "../formats/support.ts";
+import { startApp } from "../support/app.ts";
+import { chatOf, expectValidHistory } from "../support/chat.ts";
+import { databaseEnv, onPostgres } from "../support/database.ts";
+import { waitForJob } from "../support/evals.ts";
+import { tempDir } from "../support/files.ts";
+import { startModel } from "../support/model.ts";
+
+const formats = readdirSync(FIXTURES).flatMap((name) => (name.endsWith(".sql") ? basename(name, ".sql") : []));
+const read = (format: string, extension: string) => readFileSync(join(FIXTURES, format + extension), "utf8");
+const migrateFolder = async (dataDir: string) => (await openPlatform({ dataDir, env: {} })).close();
+
+/** A data folder with the fixture as its database. On Postgres, that is copied there. */
+async function thaw(format: string) {
+  const dataDir = tempDir();
+  const database = new DatabaseSync(join(dataDir, DATABASE_FILE));
+  database.exec(read(format, ".sql"));
+  database.close();
+  if (onPostgres) {
+    await migrateFolder(dataDir);
+    const { store, close } = await openPlatform({ dataDir, env: await databaseEnv(dataDir) });
+    await copyDatabase(join(dataDir, DATABASE_FILE), store).finally(close);
+  }
+  return dataDir;
+}
+
+test.skipIf(onPostgres)(
+  "a new database has the schema of the current fixture, so no released migration has changed",
+  async () => {
+    expect(formats, "A new format needs a fixture: npm run fixture").toContain(CURRENT_FORMAT);
+    const [fresh, frozen] = [tempDir(), await thaw(CURRENT_FORMAT)];
+    await migrateFolder(fresh);
+    expect(schemaOf(join(fresh, DATABASE_FILE))).toEqual(schemaOf(join(frozen, DATABASE_FILE)));
+  },
+);
+
+test.for(formats)(
+  "a workspace of format %s opens whole, and all that was under way in it carries on",
+  async (format) => {
+    const model = await startModel((request) => (request.model === "task" ? "billing" : "Done."));
+    let recover: () => Promise<void>;
+    const holdBack = ({ queue }) => {
+      recover = queue.recover;
+      queue.recover = async () => {};
+    };
+    const app = await startApp({ model, dataDir: await thaw(format), prepare: holdBack });
+    const frozen = JSON.parse(read(format, ".json"));
+    expect(await contentsOf(app)).toMatchObject(frozen);
+    const states = frozen.conversations.flatMap((it) => [it, ...it.children]).map(({ state }) => state);
+    if (format === CURRENT_FORMAT) expect(new Set(states)).toEqual(new Set(Status.options));
+
+    await recover();
+    const chat = (name: string) => chatOf(app, `conv_${name}`);
+    await chat("awaiting_approval").approve();
+    await chat("awaiting_consent").consent();
+    await chat("failed").retry();
+    for (const name of ["empty", "idle", "stopped"]) await chat(name).send("Go on.");
+    const pausedJob = frozen.jobs.find(({ status }) => status === "paused");
+    await app.call("resume_job", { id: pausedJob.id, budget: { usd: 1 } });
+
+    for (const { id } of (await app.call("list_jobs")).items) await waitForJob(app, id);
+    for (const { id } of frozen.conversations) {
+      await chatOf(app, id).becomes({ state: "idle", can_retry: false, queued_messages: 0, live_subagents: 0 });
+      expect((await chatOf(app, id).state()).entries.findLast(({ kind }) => kind === "reply").text).toBe("Done.");
+    }
+    for (const name of ["running", "stopped"]) expect((await chat(name).delivered())[1].content).toBe("And be brief.");
+    const reports = (await chat("parent").delivered("report")).map(({ subagent }) => subagent.status);
+    expect(reports.sort()).toEqual(["completed", "completed", "failed", "stopped", "timeout"]);
+    for (const request of model.requests) expectValidHistory(request);
+
+    // What was paid for is still found by its key.
+    const [{ evals, run_configs }] = frozen.tasks;
+    const { id: run_config_id } = run_configs.find((config) => config.model.startsWith("practice/"));
+    const again = await app.call("run_eval", { eval_id: evals[0].id, run_config_id });
+    expect(await waitForJob(app, again.job_id)).toMatchObject({ progress: { success: 6 }, spent: { tokens: 0 } });
+    for (const { id } of (await app.call("list_jobs")).items)
+      expect(await waitForJob(app, id)).toMatchObject({ status: "succeeded", cause: null });
+  },
+);

@@ -258,6 +258,7 @@ describe.skipIf(noBrowser)("the dataset", () => {
   test.skipIf(!kiln)("a Kiln project is imported from its folder, and its pages hold together", async () => {
     const page = await openPage(await startApp(), "/tasks");
     await button(page, "Import a Kiln project").click();
+    await review(page, "kiln-dialog");
     const folder = tempDir();
     execFileSync("tar", ["xzf", join(kiln, "project.tar.gz"), "-C", folder]);
     await field(page, "Folder").fill(join(folder, "end_to_end_project_demo"));

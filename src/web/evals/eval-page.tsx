@@ -4,6 +4,7 @@ import { Redirect } from "wouter";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import { describeItems } from "../../core/evals/figures.ts";
 import { isActive } from "../../core/jobs/job.ts";
+import { isPractice } from "../../core/models/practice.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
 import { skipToken, useApi, useApiList } from "../api/queries.ts";
@@ -135,9 +136,7 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
       layout="fill"
       title={evaluation.name}
       parent={{ label: "Evals", href: paths.evals(task.id) }}
-      note={
-        evaluation.filter.tags.length > 0 && <Badge className="max-w-56!">{evaluation.filter.tags.join(", ")}</Badge>
-      }
+      note={<Labels evaluation={evaluation} reading={reading} />}
       actions={actions}
     >
       <Tabs label="Views of the eval" className="px-6" tabs={tabs} />
@@ -158,6 +157,20 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
       {dialog === "rename" && <RenameEvalDialog evaluation={evaluation} onClose={close} />}
       {dialog === "delete" && <DeleteEvalDialog evaluation={evaluation} onClose={close} />}
     </Page>
+  );
+}
+
+/** The tags that narrow the eval, and a mark where any of these results came from the practice provider. */
+function Labels({ evaluation: { task_id, filter }, reading }: { evaluation: Eval; reading?: Reading }): ReactNode {
+  const configs = useApiList("list_run_configs", { task_id }).data ?? [];
+  const simulated = configs.some(
+    ({ id, model }) => isPractice(model) && reading?.runConfigs.some((shown) => shown.id === id),
+  );
+  return (
+    <>
+      {filter.tags.length > 0 && <Badge className="max-w-56!">{filter.tags.join(", ")}</Badge>}
+      {simulated && <Badge tone="warning">Simulation</Badge>}
+    </>
   );
 }
 

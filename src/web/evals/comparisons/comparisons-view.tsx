@@ -36,7 +36,7 @@ export function ComparisonsView({ reading }: { reading: Reading }): ReactNode {
     },
     {
       header: "Items",
-      className: "w-28 truncate text-muted @4xl:w-56",
+      className: "w-28 truncate text-muted @4xl:w-72",
       cell: (comparison) => describeItems(comparison) + (comparison.exploratory ? " · exploratory" : ""),
     },
     { header: "Best result", className: "w-44", cell: (comparison) => <Best comparison={comparison} /> },

@@ -35,7 +35,7 @@ export function Ledger({ taskId }: { taskId: string }): ReactNode {
   return (
     <Section
       title="Ledger of looks at test"
-      description="Each try by an agent raises the bar for the next, so trying again and again buys nothing. It covers all of the task's evals, and starts again when you replace over half of the test items."
+      description="Each try by an agent raises the bar for the next, in all of the task's evals. The count starts again when you replace over half of the test items."
     >
       <Loaded query={looks}>
         {(rows) =>

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { type App, type AppOptions, createApp } from "../app.ts";
 import { openPlatform } from "../platform/open.ts";
 import { createHttp } from "../server/http.ts";
-import { listen } from "../server/listen.ts";
+import { type Listener, listen } from "../server/listen.ts";
 import { announceServer, tokenFor } from "./data-folder.ts";
 
 /** Beside the built command. */
@@ -32,24 +32,24 @@ export async function startWorkbench(
   options: AppOptions & { host: string; port: number },
 ): Promise<Workbench> {
   const app = await openApp(dataDir, options);
+  let listener: Listener | undefined;
+  let withdraw: (() => void) | undefined;
+  async function close(): Promise<void> {
+    withdraw?.();
+    await listener?.close();
+    await app.platform.close();
+  }
+
   try {
     const token = tokenFor(dataDir);
     const allowed = process.env.WHETSTONE_ALLOWED_HOSTS?.split(",").map((host) => host.trim()) ?? [];
     const http = createHttp(app, { token, hosts: [options.host, ...allowed], webDir: WEB_DIR });
-    const listener = await listen(http, options.host, options.port);
-    const withdraw = announceServer(dataDir, { url: listener.url, token });
+    listener = await listen(http, options.host, options.port);
+    withdraw = announceServer(dataDir, { url: listener.url, token });
     await app.platform.queue.recover();
-    return {
-      url: listener.url,
-      token,
-      async close() {
-        withdraw();
-        await listener.close();
-        await app.platform.close();
-      },
-    };
+    return { url: listener.url, token, close };
   } catch (error) {
-    await app.platform.close();
+    await close();
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { version } from "../../package.json";
@@ -53,4 +53,11 @@ test("a second server on the folder, a port in use and other mistakes are refuse
     expect(stderr).not.toMatch(/^\s+at /m);
   }
   expect((await server.call("list_tasks")).items).toEqual([]);
+});
+
+test("a server that can't finish starting exits, and doesn't go on listening", async () => {
+  const dataDir = tempDir();
+  // As on a full disk, the file that announces the server can't be written.
+  mkdirSync(join(dataDir, "server.json.new"));
+  expect(await runCli(["serve", "--port", "0", "--data", dataDir])).toMatchObject({ code: 3, stdout: "" });
 });

@@ -39,7 +39,7 @@ interface ConversationViewProps {
 
 /** Tabs, transcript and composer: all that the page and the dock share. */
 export function ConversationView({ family, viewing }: ConversationViewProps): ReactNode {
-  const { id, transcript, summary, main, subagents, ownSubagents } = family;
+  const { id, transcript, summary, names, main, subagents, ownSubagents } = family;
   const open = use(OpenConversation);
   const panelId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
@@ -81,6 +81,7 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
               key={id}
               id={id}
               state={state}
+              names={names}
               arriving={arriving}
               liveSubagents={summary?.live_subagents ?? 0}
             />

@@ -1,9 +1,11 @@
+import { useMemo } from "react";
 import { initialState } from "../../core/conversation/state.ts";
 import type { Conversation } from "../../core/conversation/summary.ts";
 import { mainOf, subagentsOf, useConversations, useSubagents } from "../live/conversations.ts";
 import { outbox } from "../live/outbox.ts";
 import { type Transcript, useTranscripts } from "../live/transcripts.ts";
 import { useStore } from "../ui/store.ts";
+import { type Names, namesIn } from "./transcript/names.ts";
 
 /** How many of the latest sub-agents are loaded before their tab is picked, so that switching is instant. */
 const PRELOADED = 16;
@@ -17,6 +19,8 @@ export interface Family {
   /** Undefined while it loads. */
   transcript: Transcript | "gone" | undefined;
   summary: Conversation | undefined;
+  /** Of all that any of them has touched. */
+  names: Names;
   /** The conversation of the Main tab, which may be the open one. */
   main: { id: string; summary: Conversation | undefined; transcript: Transcript | undefined } | undefined;
   /** Main's sub-agents, and theirs. */
@@ -33,7 +37,14 @@ export function useFamily(id: string | undefined): Family {
   const mainId = summary && mainOf(conversations, summary.id);
   const subagents = useSubagents(mainId);
   const wanted = [onServer, mainId, ...subagents.slice(-PRELOADED).map((child) => child.id)];
-  const transcripts = useTranscripts([...new Set(wanted.filter((each) => each !== undefined))].sort());
+  const ids = [...new Set(wanted.filter((each) => each !== undefined))].sort();
+  const transcripts = useTranscripts(ids);
+  const states = ids.map((each) => transcripts.get(each)).flatMap((it) => (typeof it === "object" ? it.state : []));
+  // They change with events, and not with every token.
+  const names = useMemo(
+    () => namesIn(states.flatMap(({ entries }) => entries)),
+    [ids.join(), states.map(({ seq }) => seq).join()],
+  );
 
   // A first message shows at once, while its conversation is still being made.
   const transcript = id ? (transcripts.get(id) ?? (unsent.length > 0 ? UNSTARTED : undefined)) : UNSTARTED;
@@ -41,5 +52,5 @@ export function useFamily(id: string | undefined): Family {
   const main = mainId
     ? { id: mainId, summary: conversations.get(mainId), transcript: ofMain === "gone" ? undefined : ofMain }
     : undefined;
-  return { id, transcript, summary, main, subagents, ownSubagents: subagentsOf(conversations, id) };
+  return { id, transcript, summary, names, main, subagents, ownSubagents: subagentsOf(conversations, id) };
 }

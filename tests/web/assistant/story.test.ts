@@ -102,7 +102,7 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     const { job_id } = lastResult(request);
     request.reply(calling("wait_for_jobs", { ids: [job_id] }));
     const card = chat.transcript.getByRole("list", { name: "Jobs" }).getByRole("link");
-    await textOf(card).toMatch(/Baseline\s+Running[\s\S]*16 of \d+/);
+    await textOf(card).toMatch(/Baseline\s+Val split · Accuracy\s+Running · 16 of \d+/);
     await textOf(chat.activity).toBe("Waiting for 1 job…");
     expect(await page.title()).not.toContain("Needs you");
     await screenshot(page, "assistant-job");
@@ -155,7 +155,8 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     await textOf(cards.last()).toMatch(
       new RegExp(`Better\\s+With rules\\s+\\+${(stored.difference * 100).toFixed(1)} points`),
     );
-    await textOf(cards.last()).toContain(`prompt +${stored.prompt_token_growth} tokens · cost $`);
+    await textOf(cards.last()).toContain(`prompt +${stored.prompt_token_growth} tokens`);
+    await textOf(cards.last()).toMatch(/p [=<] .* wins .* cost \$/);
     expect(
       await cards
         .last()
@@ -165,6 +166,13 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     await button(cards.last(), "What changed").click();
     await textOf(cards.last().getByRole("insertion")).toBe("Answer with the number only.");
     await review(chat.page, "assistant-comparison");
+
+    // A lead on val is no reason to change the default.
+    await button(cards.first(), /With rules/).click();
+    await textOf(cards.first()).toContain("only test can confirm");
+    await button(chat.transcript, "Make default").click();
+    await textOf(cards.last()).toContain("The task's default");
+    expect((await app.call("get_task", { id: suite.task.id })).default_run_config_id).toBe(candidate.id);
     await cards.last().getByRole("link", { name: "Accuracy" }).click();
     expect(chat.page.url()).toContain(`/evals/${suite.evaluation.id}`);
   });

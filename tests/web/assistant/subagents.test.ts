@@ -37,6 +37,8 @@ describe.skipIf(noBrowser)("sub-agents in the browser", () => {
     await expect.poll(chat.tabNames).toEqual(["Main", "Shorter", "With examples", "Stricter"]);
     expect(await chat.autoSwitch.isChecked()).toBe(false);
     await textOf(chat.history.getByRole("region", { name: "Working" }).getByRole("list").nth(1)).toContain("Stricter");
+    (await requestOf("Stricter")).streamReasoning("Hm.");
+    await transcript.getByRole("link", { name: /Stricter.*Thinking/ }).waitFor();
     await chat.composer.fill("A draft for Main");
     await screenshot(page, "subagents-main");
 

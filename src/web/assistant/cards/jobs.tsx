@@ -1,17 +1,29 @@
+import { CirclePause } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { formatCount, formatDuration, humanize, plural } from "../../../core/format.ts";
-import { hasEnded, type Job, jobTitle } from "../../../core/jobs/job.ts";
+import { hasEnded, type Job, type JobStatus, jobTitle } from "../../../core/jobs/job.ts";
 import { formatSpend } from "../../../core/models/format-spend.ts";
 import { useApi } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
-import { JobStatusBadge } from "../../jobs/job-parts.tsx";
+import { itemsSummary } from "../../jobs/job-parts.tsx";
 import { useLiveJobs } from "../../live/index.tsx";
+import { StatusIcon } from "../status.tsx";
+import { LINE_LINK, LINES, Line } from "./line.tsx";
 import { Placeholder } from "./placeholder.tsx";
+
+const ICONS: Record<JobStatus, ReactNode> = {
+  pending: <StatusIcon status="waiting" />,
+  running: <StatusIcon status="running" />,
+  paused: <CirclePause className="size-3.5 text-warning" />,
+  succeeded: <StatusIcon status="completed" />,
+  failed: <StatusIcon status="failed" />,
+  cancelled: <StatusIcon status="stopped" />,
+};
 
 export function JobCards({ ids }: { ids: string[] }): ReactNode {
   return (
-    <ul aria-label="Jobs" className="panel divide-y divide-line overflow-hidden">
+    <ul aria-label="Jobs" className={LINES}>
       {ids.map((id) => (
         <li key={id}>
           <LiveJob id={id} />
@@ -26,38 +38,36 @@ function LiveJob({ id }: { id: string }): ReactNode {
   const { data: stored, error } = useApi("get_job", { id }, { staleTime: Infinity });
   const live = useLiveJobs().find((job) => job.id === id);
   const job = live && live.version >= (stored?.version ?? 0) ? live : stored;
-  return job ? <JobCard job={job} /> : <Placeholder thing="job" error={error} className="h-14.5" />;
+  return job ? <JobCard job={job} /> : <Placeholder thing="job" error={error} className="h-9" />;
 }
 
 function JobCard({ job }: { job: Job }): ReactNode {
   const { status, progress, properties, remaining_ms, spent, message } = job;
   const done = progress.success + progress.error;
   const facts = [
-    `${formatCount(done)} of ${formatCount(progress.total)}`,
+    humanize(status),
     progress.error > 0 && plural(progress.error, "error"),
+    status === "succeeded" ? plural(done, "result") : `${formatCount(done)} of ${formatCount(progress.total)}`,
     remaining_ms !== null && `${formatDuration(Math.max(remaining_ms, 1000))} left`,
     spent.tokens > 0 && formatSpend(spent),
   ];
-  const covers = [properties.eval?.name, properties.split && `${properties.split} split`, properties.run_config?.model];
   return (
-    <Link href={paths.job(job.id)} className="block px-3 py-2.5 -outline-offset-2 hover:bg-base-200">
-      <span className="flex items-center justify-between gap-3">
-        <span className="truncate font-medium">{properties.run_config?.name ?? humanize(jobTitle(job))}</span>
-        <JobStatusBadge job={job} />
-      </span>
-      <span className="mt-0.5 flex justify-between gap-3 text-xs text-muted tabular-nums">
-        <span className="truncate">{covers.filter(Boolean).join(" · ")}</span>
-        <span className="shrink-0">{facts.filter(Boolean).join(" · ")}</span>
-      </span>
+    <Link href={paths.job(job.id)} className={LINE_LINK}>
+      <Line
+        icon={ICONS[status]}
+        name={properties.run_config?.name ?? humanize(jobTitle(job))}
+        about={[itemsSummary(job), properties.eval?.name].filter(Boolean).join(" · ")}
+        facts={facts}
+      />
       {!hasEnded(status) && (
         <progress
           aria-label="Progress"
-          className={`progress mt-2 block h-1 ${status === "paused" ? "text-muted" : "text-primary"}`}
+          className={`progress mt-1.5 mb-0.5 block h-1 ${status === "paused" ? "text-muted" : "text-primary"}`}
           value={done}
           max={progress.total}
         />
       )}
-      {message && <span className="verbatim mt-1.5 block text-xs">{message}</span>}
+      {message && <span className="verbatim mt-1 block text-xs">{message}</span>}
     </Link>
   );
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import type { Report } from "../../../core/conversation/messages.ts";
 import { humanize } from "../../../core/format.ts";
 import { formatSpend } from "../../../core/models/format-spend.ts";
@@ -6,8 +6,20 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { ConversationLink } from "../navigation.tsx";
 import { STATUSES, StatusIcon } from "../status.tsx";
+import { KnownNames, withNames } from "../transcript/names.ts";
 
-export function ReportChip({ report: { content, subagent } }: { report: Report }): ReactNode {
+export function ReportChips({ reports }: { reports: Report[] }): ReactNode {
+  return (
+    <div className="flex flex-wrap gap-1.5">
+      {reports.map((report) => (
+        <ReportChip key={report.id} report={report} />
+      ))}
+    </div>
+  );
+}
+
+function ReportChip({ report: { content, subagent } }: { report: Report }): ReactNode {
+  const names = use(KnownNames);
   const [open, setOpen] = useState(false);
   const outcome = `${STATUSES[subagent.status].label} · ${formatSpend(subagent.spent)}`;
   return (
@@ -15,7 +27,7 @@ export function ReportChip({ report: { content, subagent } }: { report: Report }
       <button
         type="button"
         aria-haspopup="dialog"
-        className="flex h-7 max-w-full items-center gap-2 self-start rounded-full border border-line pr-3 pl-2 hover:bg-base-200"
+        className="flex h-7 max-w-full items-center gap-2 rounded-full border border-line pr-3 pl-2 hover:bg-base-200"
         onClick={() => setOpen(true)}
       >
         <span aria-hidden>
@@ -39,7 +51,7 @@ export function ReportChip({ report: { content, subagent } }: { report: Report }
           onClose={() => setOpen(false)}
         >
           <div className="text-base">
-            <Markdown text={content} />
+            <Markdown text={withNames(content, names)} />
           </div>
         </Dialog>
       )}

@@ -1,6 +1,6 @@
 import { Clock, LoaderCircle, Moon, RotateCw } from "lucide-react";
 import { type ReactNode, use, useEffect, useState } from "react";
-import { type Activity, activityOf } from "../../../core/conversation/activity.ts";
+import { activityOf } from "../../../core/conversation/activity.ts";
 import { invocationOf } from "../../../core/conversation/calls.ts";
 import { statusOf } from "../../../core/conversation/control.ts";
 import type { Retry } from "../../../core/conversation/events.ts";
@@ -33,35 +33,48 @@ export function ActivityLine(props: ActivityLineProps): ReactNode {
 
 function lineOf({ state, liveSubagents }: ActivityLineProps, names: Names): [icon?: ReactNode, words?: ReactNode] {
   const activity = activityOf(state);
-  if (activity) return workingLine(activity, state, names);
+  const words = activityInWords(state, names);
+  if (activity?.kind === "retrying") {
+    return [
+      <RotateCw key="icon" className="text-warning" />,
+      <Retrying key="words" retry={activity.retry}>
+        {words}
+      </Retrying>,
+    ];
+  }
+  if (activity) return [activity.kind === "out_of_budget" ? <Clock key="icon" /> : SPINNER, words];
   if (statusOf(state) !== "idle") return [];
   if (liveSubagents > 0)
     return [<Clock key="icon" />, `Idle until a report arrives · ${plural(liveSubagents, "sub-agent")} working`];
   return state.auto ? [<Moon key="icon" />, "Idle · auto mode stays on"] : [];
 }
 
-function workingLine(activity: Activity, state: ConversationState, names: Names): [ReactNode, ReactNode] {
-  switch (activity.kind) {
+/** Undefined for a conversation that rests or needs the user. */
+export function activityInWords(state: ConversationState, names: Names): string | undefined {
+  const activity = activityOf(state);
+  switch (activity?.kind) {
+    case undefined:
+      return undefined;
     case "thinking":
-      return [SPINNER, state.draft ? "Thinking…" : "Working…"];
+      return state.draft ? "Thinking…" : "Working…";
     case "answering":
-      return [SPINNER, "Writing…"];
+      return "Writing…";
     case "summarising":
-      return [SPINNER, "Summarising earlier messages…"];
+      return "Summarising earlier messages…";
     case "out_of_budget":
-      return [<Clock key="icon" />, "Paused until the budget is raised"];
+      return "Paused until the budget is raised";
     case "retrying":
-      return [<RotateCw key="icon" className="text-warning" />, <Retrying key="words" retry={activity.retry} />];
+      return `Retrying, try ${activity.retry.try} of ${activity.retry.of}`;
     case "waiting":
     case "running_tools": {
       const [open] = state.open_calls;
       const invocation = open && invocationOf(open);
-      return [SPINNER, invocation ? `${doingOf({ id: open.id, ...invocation }, names)}…` : "Working…"];
+      return invocation ? `${doingOf({ id: open.id, ...invocation }, names)}…` : "Working…";
     }
   }
 }
 
-function Retrying({ retry }: { retry: Retry }): ReactNode {
+function Retrying({ retry, children }: { retry: Retry; children: ReactNode }): ReactNode {
   const [, tick] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => tick((count) => count + 1), 1000);
@@ -71,7 +84,7 @@ function Retrying({ retry }: { retry: Retry }): ReactNode {
   return (
     <>
       <p className="text-base-content tabular-nums">
-        Retrying, try {retry.try} of {retry.of}
+        {children}
         {seconds > 0 && <span aria-hidden>, in {seconds} s</span>}
       </p>
       <p className="verbatim line-clamp-3 text-xs">{retry.error}</p>

@@ -1,12 +1,12 @@
 import { Activity } from "lucide-react";
 import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
-import type { Attachment, InboxMessage, ParentMessage } from "../../../core/conversation/messages.ts";
+import type { Attachment, InboxMessage, ParentMessage, Report } from "../../../core/conversation/messages.ts";
 import type { JobStatus } from "../../../core/jobs/job.ts";
 import { paths } from "../../frame/paths.ts";
-import { ReportChip } from "../cards/report.tsx";
 import { FileChip } from "../composer/file-chip.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
+import { KnownNames, withNames } from "./names.ts";
 
 const JOB_NEWS: Record<JobStatus, string> = {
   pending: "is waiting",
@@ -17,15 +17,13 @@ const JOB_NEWS: Record<JobStatus, string> = {
   cancelled: "was cancelled",
 };
 
-export function Message({ message }: { message: InboxMessage }): ReactNode {
+export function Message({ message }: { message: Exclude<InboxMessage, Report> }): ReactNode {
   switch (message.kind) {
     case "user":
       return <UserBubble message={message} />;
     case "briefing":
     case "steering":
       return <FromParent message={message} />;
-    case "report":
-      return <ReportChip report={message} />;
     case "job":
       return (
         <p className="flex gap-2 text-muted">
@@ -51,7 +49,7 @@ function FromParent({ message }: { message: ParentMessage }): ReactNode {
       <p className="mb-0.5 text-xs font-medium text-muted">
         {message.kind === "briefing" ? "Briefing" : "Message"} from {use(ParentName)}
       </p>
-      <Markdown text={message.content} />
+      <Markdown text={withNames(message.content, use(KnownNames))} />
     </div>
   );
 }

@@ -9,24 +9,35 @@ export type Names = ReadonlyMap<unknown, string>;
 export const KnownNames = createContext<Names>(new Map());
 
 const DEPTH = 3;
+const ID_IN_TEXT = /(`?)\b([a-z]+_[a-z\d]{12})\b\1/g;
+
+/** An entry that changes is replaced, so each is searched once. */
+const searched = new WeakMap<Entry, Array<[string, string]>>();
 
 /** A model knows an id only from an earlier message or result, and those give the name beside it. */
-export function namesIn(entries: Entry[]): Names {
-  const names = new Map<unknown, string>();
+export const namesIn = (entries: Entry[]): Names => new Map(entries.flatMap(namedBy));
+
+function namedBy(entry: Entry): Array<[string, string]> {
+  const known = searched.get(entry);
+  if (known) return known;
+  const named: Array<[string, string]> = [];
   function collect(value: unknown, depth: number): void {
     if (typeof value !== "object" || value === null || depth > DEPTH) return;
     if (isRecord(value) && typeof value.name === "string") {
       const id = value.id ?? value.subagent_id ?? value.upload_id;
-      if (typeof id === "string") names.set(id, value.name);
+      if (typeof id === "string") named.push([id, value.name]);
     }
     for (const inner of Object.values(value)) collect(inner, depth + 1);
   }
-  for (const entry of entries) {
-    if (entry.kind === "message") collect(entry.message, 0);
-    if (entry.kind === "reply") for (const call of entry.calls) collect(outputOf(call), 0);
-  }
-  return names;
+  if (entry.kind === "message") collect(entry.message, 0);
+  if (entry.kind === "reply") for (const call of entry.calls) collect(outputOf(call), 0);
+  searched.set(entry, named);
+  return named;
 }
+
+/** What one agent wrote to another, for a person who looks on. */
+export const withNames = (text: string, names: Names): string =>
+  text.replace(ID_IN_TEXT, (whole, _tick, id) => (names.has(id) ? `“${names.get(id)}”` : whole));
 
 const BOOKKEEPING = /^(next_cursor|cursor|author|started_by|version|sha256|seq|\w+_at)$/;
 const ID_FIELD = /(^|_)ids?$/;

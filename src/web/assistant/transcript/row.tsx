@@ -6,6 +6,7 @@ import { useApiMutation } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
 import { ComparisonCard } from "../cards/comparison.tsx";
 import { JobCards } from "../cards/jobs.tsx";
+import { ReportChips } from "../cards/report.tsx";
 import { SubagentLines } from "../cards/subagents.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { STATUSES } from "../status.tsx";
@@ -21,6 +22,8 @@ export function TranscriptRow({ row, retryIn }: { row: Row; retryIn: string | un
   switch (row.kind) {
     case "message":
       return <Message message={row.message} />;
+    case "reports":
+      return <ReportChips reports={row.reports} />;
     case "answer":
       return <Answer text={row.text} reasoning={row.reasoning} finish={row.finish} />;
     case "steps":

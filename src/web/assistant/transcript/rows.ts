@@ -1,16 +1,19 @@
 import { isRecord } from "../../../core/conversation/calls.ts";
+import type { InboxMessage, Report } from "../../../core/conversation/messages.ts";
 import type { Call, Entry, ReplyEntry } from "../../../core/conversation/state.ts";
 
 export type Step = { key: string } & ({ kind: "call"; call: Call } | { kind: "reasoning"; text: string });
 
-/** Neighbours of the first three kinds are drawn as one row. */
+/** Neighbours of the first four kinds are drawn as one row. */
 export type Row = { key: string } & (
   | { kind: "steps"; steps: Step[] }
   | { kind: "jobs"; ids: string[] }
   | { kind: "subagents"; ids: string[] }
+  | { kind: "reports"; reports: Report[] }
+  | { kind: "message"; message: Exclude<InboxMessage, Report> }
   | { kind: "comparison"; id: string }
   | { kind: "answer"; text: string; reasoning: string; finish: ReplyEntry["finish"] }
-  | Exclude<Entry, { kind: "reply" | "reminder" }>
+  | Exclude<Entry, { kind: "reply" | "reminder" | "message" }>
 );
 
 const STARTS_JOBS = new Set(["run_eval", "calibrate_judges", "resume_job", "retry_job_errors"]);
@@ -31,8 +34,7 @@ export function rowsOf(entries: Entry[]): Row[] {
   for (const entry of entries) {
     if (entry.kind === "reply") {
       for (const row of wordsOf(entry)) append(rows, row);
-      // The activity line speaks for a call that is still open, unless the user is to decide on it.
-      for (const call of entry.calls.filter(({ result, proposal }) => result || proposal)) {
+      for (const call of entry.calls.filter(isShown)) {
         const ended = waitedOut(call);
         if (ended?.every((id) => carded.has(id))) {
           for (const id of ended) awaited.add(id);
@@ -42,13 +44,21 @@ export function rowsOf(entries: Entry[]): Row[] {
         if ("ids" in row) for (const id of row.ids) carded.add(id);
         append(rows, row);
       }
-    } else if (entry.kind === "message" && entry.message.kind === "job") {
-      const { id, status } = entry.message.job;
-      if (!(awaited.delete(id) && status === "succeeded")) rows.push(entry);
+    } else if (entry.kind === "message") {
+      const { key, message } = entry;
+      if (message.kind === "job" && awaited.delete(message.job.id) && message.job.status === "succeeded") continue;
+      append(
+        rows,
+        message.kind === "report" ? { key, kind: "reports", reports: [message] } : { key, kind: "message", message },
+      );
     } else if (entry.kind !== "reminder") rows.push(entry);
   }
   return rows;
 }
+
+/** The activity line speaks for an open call, unless the user is to decide on it, and a divider for a change of mode. */
+const isShown = ({ name, result, proposal }: Call): boolean =>
+  result ? !(result.status === "ok" && name.endsWith("_auto_mode")) : proposal !== undefined;
 
 /** The jobs or sub-agents of a wait that lasted until they were done. */
 function waitedOut(call: Call): unknown[] | undefined {
@@ -76,6 +86,7 @@ function rowOfCall(key: string, call: Call): Row {
 function append(rows: Row[], row: Row): void {
   const last = rows.at(-1);
   if (last?.kind === "steps" && row.kind === "steps") last.steps.push(...row.steps);
+  else if (last?.kind === "reports" && row.kind === "reports") last.reports.push(...row.reports);
   else if (last?.kind === row.kind && "ids" in last && "ids" in row) last.ids = [...new Set([...last.ids, ...row.ids])];
   else rows.push(row);
 }

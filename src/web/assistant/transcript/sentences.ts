@@ -94,6 +94,11 @@ function regularPhrase(name: string, subject: string | undefined): Phrase {
   return [verb, ["the", ...words, subject ?? []].flat().join(" ")];
 }
 
+const READING: Verb[] = ["get", "list", "look", "check", "preview", "estimate", "wait"];
+
+/** Whether a call only looks at something. */
+export const isReading = (call: Call, names: Names): boolean => READING.includes(phraseOf(call, names)[0]);
+
 const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** "Created the task “Tickets”", or what became of the attempt. */

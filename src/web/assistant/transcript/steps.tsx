@@ -7,7 +7,7 @@ import { Markdown } from "../markdown/markdown.tsx";
 import { Disclosure } from "./disclosure.tsx";
 import { KnownNames, readable } from "./names.ts";
 import type { Step } from "./rows.ts";
-import { sentenceOf } from "./sentences.ts";
+import { isReading, sentenceOf } from "./sentences.ts";
 
 const NAMED_IN_SUMMARY = 3;
 
@@ -29,9 +29,11 @@ export function Steps({ steps }: { steps: Step[] }): ReactNode {
   if (calls.length <= 1) return <div>{lines}</div>;
 
   const failed = calls.filter(({ result }) => result?.status === "error").length;
-  const label = calls
+  // Where not all can be named, what was changed matters more than what was read.
+  const changes = calls.length > NAMED_IN_SUMMARY ? calls.filter((call) => !isReading(call, names)) : [];
+  const sentences = [...new Set((changes.length > 0 ? changes : calls).map((call) => sentenceOf(call, names)))];
+  const label = sentences
     .slice(0, NAMED_IN_SUMMARY)
-    .map((call) => sentenceOf(call, names))
     .map((sentence, index) => (index === 0 ? sentence : sentence.charAt(0).toLowerCase() + sentence.slice(1)))
     .join(", ");
   const note = (
@@ -41,7 +43,7 @@ export function Steps({ steps }: { steps: Step[] }): ReactNode {
     </span>
   );
   return (
-    <Disclosure icon={ListChecks} label={calls.length > NAMED_IN_SUMMARY ? `${label}…` : label} note={note}>
+    <Disclosure icon={ListChecks} label={sentences.length > NAMED_IN_SUMMARY ? `${label}…` : label} note={note}>
       {lines}
     </Disclosure>
   );

@@ -5,7 +5,7 @@ import { Button } from "../../ui/button.tsx";
 import type { Pending } from "../composer/pending.ts";
 import { ActivityLine } from "./activity-line.tsx";
 import { UserBubble } from "./messages.tsx";
-import { KnownNames, namesIn } from "./names.ts";
+import { KnownNames, type Names } from "./names.ts";
 import { DraftRow, TranscriptRow } from "./row.tsx";
 import { rowsOf } from "./rows.ts";
 import { useScrolling } from "./scrolling.ts";
@@ -18,14 +18,14 @@ const StillRow = memo(TranscriptRow);
 interface TranscriptProps {
   id: string;
   state: ConversationState;
+  names: Names;
   arriving: Pending["arriving"];
   liveSubagents: number;
 }
 
 /** One conversation, live or past, Main or a sub-agent. Give it the id as its key. */
-export function Transcript({ id, state, arriving, liveSubagents }: TranscriptProps): ReactNode {
+export function Transcript({ id, state, names, arriving, liveSubagents }: TranscriptProps): ReactNode {
   const rows = useMemo(() => rowsOf(state.entries), [state.entries]);
-  const names = useMemo(() => namesIn(state.entries), [state.entries]);
   const { viewport, content, first, following, onScroll, showEarlier, follow, hold } = useScrolling(id, rows.length);
   const failure = state.halted && state.halted !== "stopped" ? rows.findLast(({ kind }) => kind === "failure") : null;
 

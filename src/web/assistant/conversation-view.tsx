@@ -1,5 +1,5 @@
 import { CloudOff, MessageSquareOff } from "lucide-react";
-import { type ReactNode, use, useId, useRef } from "react";
+import { type ReactNode, use, useEffect, useId, useRef } from "react";
 import { Link } from "wouter";
 import { isWorking, statusOf } from "../../core/conversation/control.ts";
 import type { Attachment } from "../../core/conversation/messages.ts";
@@ -24,6 +24,7 @@ import { ConsentRequest } from "./decisions/consent.tsx";
 import { Stop } from "./decisions/stop.tsx";
 import { type Family, UNSTARTED } from "./family.ts";
 import { Footer } from "./footer/footer.tsx";
+import { loadMarkdown } from "./markdown/markdown.tsx";
 import { useModel } from "./model.ts";
 import { ConversationLink, OpenConversation } from "./navigation.tsx";
 import { TabStrip } from "./tab-strip.tsx";
@@ -49,6 +50,7 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
   const firstRun = model === null || isPractice(model);
   const { state, received } = typeof transcript === "object" ? transcript : UNSTARTED;
   const { arriving, ...waiting } = usePending(id, { state, received });
+  useEffect(loadMarkdown, []);
   if (transcript === "gone") return <Gone />;
 
   function onSend(content: string, attachments: Attachment[]): void {

@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import { initialState } from "../../core/conversation/state.ts";
 import type { Conversation } from "../../core/conversation/summary.ts";
+import { Id } from "../../core/ids.ts";
 import { mainOf, subagentsOf, useConversations, useSubagents } from "../live/conversations.ts";
 import { outbox } from "../live/outbox.ts";
 import { type Transcript, useTranscripts } from "../live/transcripts.ts";
@@ -32,7 +33,9 @@ export interface Family {
 export function useFamily(id: string | undefined): Family {
   const conversations = useConversations();
   const unsent = useStore(outbox).filter(({ conversation_id }) => conversation_id === id);
-  const onServer = unsent.some(({ create }) => create) ? undefined : id;
+  // A mistyped address would make the server refuse the tab's whole stream.
+  const impossible = id !== undefined && !Id.safeParse(id).success;
+  const onServer = impossible || unsent.some(({ create }) => create) ? undefined : id;
   const summary = conversations.get(id ?? "");
   const mainId = summary && mainOf(conversations, summary.id);
   const subagents = useSubagents(mainId);
@@ -47,7 +50,8 @@ export function useFamily(id: string | undefined): Family {
   );
 
   // A first message shows at once, while its conversation is still being made.
-  const transcript = id ? (transcripts.get(id) ?? (unsent.length > 0 ? UNSTARTED : undefined)) : UNSTARTED;
+  const loaded = impossible ? "gone" : transcripts.get(id ?? "");
+  const transcript = loaded ?? (!id || unsent.length > 0 ? UNSTARTED : undefined);
   const ofMain = transcripts.get(mainId ?? "");
   const main = mainId
     ? { id: mainId, summary: conversations.get(mainId), transcript: ofMain === "gone" ? undefined : ofMain }

@@ -1,16 +1,10 @@
 import { createContext, type ReactNode, use } from "react";
-import { z } from "zod";
+import { Id } from "../../core/ids.ts";
 import { paths } from "../frame/paths.ts";
 import { createPreference } from "../ui/store.ts";
 
 /** The conversation that was last open, which the dock carries to other pages; empty for a new one. */
-export const lastOpened = createPreference(
-  "conversation",
-  z
-    .string()
-    .regex(/^[\w-]{1,64}$/)
-    .catch(""),
-);
+export const lastOpened = createPreference("conversation", Id.catch(""));
 
 /** Shows a conversation, or with no id a new one. The page does that by its address, and the dock in place. */
 export const OpenConversation = createContext<(id?: string) => void>(() => {});

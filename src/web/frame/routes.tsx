@@ -3,6 +3,7 @@ import { type ComponentType, lazy, type ReactNode, Suspense, useEffect } from "r
 import { Link, Route, Switch, useRoute } from "wouter";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApi } from "../api/queries.ts";
+import { AssistantPage } from "../assistant/assistant-page.tsx";
 import { Page } from "../ui/page.tsx";
 import { EmptyState, Loaded, Loading } from "../ui/states.tsx";
 import { paths } from "./paths.ts";
@@ -18,7 +19,7 @@ function lazyPage<Props extends object>(load: () => Promise<ComponentType<Props>
   );
 }
 
-const AssistantPage = lazyPage(async () => (await import("../assistant/assistant-page.tsx")).AssistantPage);
+// The assistant's page is not among these: it is the first that most see, and React holds back a late page for 300 ms.
 const TasksPage = lazyPage(async () => (await import("../tasks/tasks-page.tsx")).TasksPage);
 const TaskPage = lazyPage(async () => (await import("../tasks/task-page.tsx")).TaskPage);
 const DatasetPage = lazyPage(async () => (await import("../dataset/dataset-page.tsx")).DatasetPage);

@@ -15,14 +15,14 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await textOf(chat.transcript).toContain("Let me look at");
     for (const text of ["Use the train split", "Never mind this", "And be brief"]) await chat.send(text);
     const other = await chat.anotherTab();
-    await textOf(other.queue).toMatch(/train split\s+Never mind this\s+And be brief/);
+    await expect.poll(other.queued).toEqual(["Use the train split", "Never mind this", "And be brief"]);
 
     const rows = chat.queue.getByRole("listitem");
     await button(rows.filter({ hasText: "Never mind" }), "Discard").click();
     await button(rows.first(), "Edit").click();
     await chat.queue.getByRole("textbox").fill("Use the val split");
     await chat.queue.getByRole("textbox").press("Enter");
-    await textOf(chat.queue).toMatch(/val split\s+And be brief/);
+    await expect.poll(chat.queued).toEqual(["Use the val split", "And be brief"]);
     await review(chat.page, "assistant-queue");
 
     await button(chat.queue, "Send now").click();
@@ -50,7 +50,8 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await chat.composer.fill("Three");
 
     await chat.page.reload();
-    await textOf(chat.queue).toMatch(/goes out with your next message[\s\S]*One\s+Two/);
+    await textOf(chat.queue).toContain("goes out with your next message");
+    expect(await chat.queued()).toEqual(["One", "Two"]);
     await chat.composer.press("Enter");
     expect((await model.nextRequest()).userTexts.join(" ").match(/One|Two|Three/g)).toEqual(["One", "Two", "Three"]);
     await chat.queue.waitFor({ state: "detached" });

@@ -201,21 +201,26 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     const answer = [
       '<img src="/x" onerror="alert(1)"> <b>bold</b>',
       "[script](javascript:alert(1)) [api](/api/health) [jobs](/jobs) ![chart](/chart.png)",
-      "```\nClassify {{text}}\n```",
+      "```\nClassify\n\n{{text}}\n```",
     ].join("\n\n");
-    const { open } = await startWorkbench(() => answer);
-    const { page, transcript, composer } = await open();
+    const { model, open } = await startWorkbench();
+    const { page, transcript, composer, activity } = await open();
     await expect.poll(() => hasFocus(composer)).toBe(true);
     await page.keyboard.type("<i>One</i>");
     await page.keyboard.press("Shift+Enter");
     await page.keyboard.type("two");
     await page.keyboard.press("Enter");
+    const request = await model.nextRequest();
+    request.stream(answer.slice(0, -4));
+    await textOf(transcript.locator("pre")).toMatch(/^Classify\n\n{{text}}\s*$/);
+    request.reply(answer.slice(-4));
+    await textOf(activity).toBe("");
 
     const copy = button(transcript, "Copy code");
     await copy.focus();
     expect(await copy.evaluate((element) => getComputedStyle(element).opacity)).toBe("1");
     await page.keyboard.press("Enter");
-    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe("Classify {{text}}");
+    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe("Classify\n\n{{text}}");
     await textOf(transcript).toMatch(/<i>One<\/i>\ntwo[\s\S]*<b>bold<\/b>/);
     expect(await transcript.locator("img, b, i").count()).toBe(0);
     expect(await transcript.getByRole("link").allInnerTexts()).toEqual(["jobs"]);
@@ -261,6 +266,8 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     await page.getByText("What would you like to find out?").waitFor();
     await other.page.getByText("This conversation is gone").waitFor();
     await textOf(history).not.toContain("Refund rules");
+    await other.page.goto("/conversations/mis.typed");
+    await other.page.getByText("This conversation is gone").waitFor();
     expect((await app.call("list_conversations")).items.map(({ title }) => title)).toEqual(["Slow question"]);
   });
 

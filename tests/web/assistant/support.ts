@@ -27,12 +27,14 @@ export async function startWorkbench(script?, { window = 200_000, ...options } =
 
 export function chatIn(page) {
   const composer = page.getByRole("textbox", { name: "Message", exact: true });
+  const queue = page.getByRole("region", { name: "Queued messages" });
   return {
     page,
     composer,
     transcript: page.getByRole("region", { name: "Transcript" }),
     activity: page.getByRole("status", { name: "Activity" }),
-    queue: page.getByRole("region", { name: "Queued messages" }),
+    queue,
+    queued: () => queue.getByRole("listitem").getByRole("paragraph").allInnerTexts(),
     approval: page.getByRole("region", { name: "Approval" }),
     history: page.getByRole("navigation", { name: "Conversations" }),
     dialog: page.getByRole("dialog"),

@@ -85,11 +85,7 @@ function Adopt({ taskId, runConfigId }: { taskId: string; runConfigId: string })
   if (!task) return null;
   if (task.default_run_config_id === runConfigId) return <Badge tone="accent">The task's default</Badge>;
   return (
-    <Button
-      icon={Star}
-      busy={adopt.isPending}
-      onClick={() => adopt.mutate({ id: taskId, run_config_id: runConfigId })}
-    >
+    <Button icon={Star} busy={adopt.isPending} onClick={() => adopt.mutate({ id: taskId, run_config_id: runConfigId })}>
       Make default
     </Button>
   );

@@ -1,4 +1,4 @@
-import type { ComponentProps } from "react";
+import { type ComponentProps, memo } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { Link } from "wouter";
@@ -44,10 +44,10 @@ const COMPONENTS: Components = {
 };
 
 /** HTML in the text stays text, since no plugin here parses it. */
-export default function Rendered({ text }: { text: string }) {
+export const Rendered = memo(function Rendered({ text }: { text: string }) {
   return (
     <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
       {text}
     </ReactMarkdown>
   );
-}
+});

@@ -58,24 +58,29 @@ const CUT_SHORT: Partial<Record<RowOf<"answer">["finish"], string>> = {
   length: "Cut off at the output limit",
 };
 
-function Answer({ text, reasoning, finish }: Omit<RowOf<"answer">, "key" | "kind">): ReactNode {
+/** Without a `finish`, it is still being written. */
+function Answer({
+  text,
+  reasoning,
+  finish,
+}: Pick<Draft, "text" | "reasoning"> & { finish?: RowOf<"answer">["finish"] }): ReactNode {
   return (
     <div className="flex flex-col gap-1.5">
       {reasoning.trim() && <Reasoning text={reasoning} />}
       <div className="@xl:text-base">
-        <Markdown text={text} />
+        <Markdown text={text} streaming={!finish} />
       </div>
-      {CUT_SHORT[finish] && <p className="text-xs text-muted">{CUT_SHORT[finish]}</p>}
+      {finish && CUT_SHORT[finish] && <p className="text-xs text-muted">{CUT_SHORT[finish]}</p>}
     </div>
   );
 }
 
 /** The reply in flight. Its reasoning shows its last lines until the answer starts. */
 export function DraftRow({ draft: { text, reasoning } }: { draft: Draft }): ReactNode {
-  if (text.trim()) return <Answer text={text} reasoning={reasoning} finish="stop" />;
+  if (text.trim()) return <Answer text={text} reasoning={reasoning} />;
   return (
     <div className="ml-[6.5px] flex max-h-30 flex-col justify-end overflow-hidden border-l border-line pl-3.5 text-muted">
-      <Markdown text={reasoning} />
+      <Markdown text={reasoning} streaming />
     </div>
   );
 }

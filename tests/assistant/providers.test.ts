@@ -1,5 +1,6 @@
 import { LLMock } from "@copilotkit/aimock";
 import { expect, onTestFinished, test } from "vitest";
+import { startWith } from "../models/support.ts";
 import { startApp } from "../support/app.ts";
 import { newChat } from "../support/chat.ts";
 
@@ -32,4 +33,56 @@ test.each([
   expect(spent.priced_usd + spent.unconfirmed_usd).toBeGreaterThan(0);
   const rounds = mock.getRequests().filter(({ method }) => method === "POST");
   expect(rounds.map(({ headers }) => headers["x-whetstone-conversation-id"])).toEqual([chat.id, chat.id]);
+});
+
+test("Anthropic is asked to cache, and each request extends the last, with its thinking replayed exactly", async () => {
+  const block = (index, content_block, ...deltas) => [
+    { type: "content_block_start", index, content_block },
+    ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+    { type: "content_block_stop", index },
+  ];
+  const { app, provider } = await startWith("anthropic", ({ body }) => {
+    if (!body) return { json: { data: [] } };
+    const round = body.messages.length;
+    const said =
+      round < 5
+        ? block(1, { type: "tool_use", id: `toolu_${round}`, name: "get_overview", input: {} })
+        : block(1, { type: "text", text: "" }, { type: "text_delta", text: "Done" });
+    const thought = [
+      { type: "thinking_delta", thinking: "Let me look" },
+      { type: "signature_delta", signature: `signed-${round}` },
+    ];
+    return {
+      events: [
+        { type: "message_start", message: { id: "m", model: body.model, usage: { input_tokens: 10 } } },
+        ...block(0, { type: "thinking", thinking: "" }, ...thought),
+        ...said,
+        {
+          type: "message_delta",
+          delta: { stop_reason: round < 5 ? "tool_use" : "end_turn" },
+          usage: { output_tokens: 5 },
+        },
+        { type: "message_stop" },
+      ],
+    };
+  });
+  const chat = await newChat(app, { model: "anthropic/claude-sonnet-4-5" });
+  await chat.send("Look twice");
+  await chat.becomes({ state: "idle", can_retry: false });
+  await chat.auto();
+  await chat.send("Thanks");
+  await chat.becomes({ state: "idle", can_retry: false });
+
+  const bodies = provider.requests.flatMap(({ body }) => body ?? []);
+  expect(bodies).toHaveLength(4);
+  for (const [index, { messages, ...rest }] of bodies.slice(1).entries()) {
+    const { messages: earlier, ...before } = bodies[index];
+    expect([rest, messages.slice(0, earlier.length)]).toEqual([before, earlier]);
+    expect(rest.cache_control).toEqual({ type: "ephemeral" });
+  }
+  expect(bodies[3].messages[1].content[0]).toEqual({
+    type: "thinking",
+    thinking: "Let me look",
+    signature: "signed-1",
+  });
 });

@@ -95,9 +95,7 @@ async function grant(services: Services, conversation: Locked, budget: Budget, h
   const family = [conversation];
   for (const child of await descendantsOf(tx, [id])) family.push(await log.lock(tx, child.id));
   for (const member of family.filter(({ control }) => !control.ended)) {
-    if (member === conversation || member.control.out_of_budget) {
-      await member.append({ type: "budget_granted", grant_id, budget });
-    }
+    await member.append({ type: "budget_granted", grant_id, budget });
     const outdated = member.control.inbox.filter((message) => message.kind === "job" && resumed.has(message.job.id));
     await member.append(...outdated.map(({ id }) => ({ type: "message_withdrawn" as const, message_id: id })));
   }

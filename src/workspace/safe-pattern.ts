@@ -1,5 +1,6 @@
 import type { RE2JS } from "re2js";
 import { invalid, messageOf } from "../core/errors.ts";
+import { inTurn } from "./in-turn.ts";
 
 const MAX_PATTERN_LENGTH = 2000;
 /** Matching takes time in proportion to the text's length times this. */
@@ -11,11 +12,11 @@ export interface PatternOptions {
   ignoreCase?: boolean;
 }
 
-/** Both methods throw a `UserError` for a text that would take too long. */
+/** Both methods reject with a `UserError` for a text that would take too long. */
 export interface SafePattern {
-  test(text: string): boolean;
+  test(text: string): Promise<boolean>;
   /** The first group of the last match, or all of that match where the pattern has no group. */
-  lastMatch(text: string): string | null;
+  lastMatch(text: string): Promise<string | null>;
 }
 
 /** A user's regular expression, for an engine that never backtracks. */
@@ -37,18 +38,20 @@ export async function compilePattern(source: string, options?: PatternOptions): 
     return all.find() && last.find(all.start(1)) ? (last.group(group) ?? "") : null;
   }
 
+  function lastMatch(text: string): string | null {
+    const matcher = pattern.matcher(text);
+    let last: string | null = null;
+    // Each search may read to the end of the text, as `a*b|a` does, so all of them together could be quadratic.
+    for (let left = searchesAllowed(text); left >= 1; left--) {
+      if (!matcher.find()) return last;
+      last = matcher.group(group) ?? "";
+    }
+    return lastInOnePass(text);
+  }
+
   return {
-    test: (text) => searchesAllowed(text) > 0 && pattern.test(text),
-    lastMatch(text) {
-      const matcher = pattern.matcher(text);
-      let last: string | null = null;
-      // Each search may read to the end of the text, as `a*b|a` does, so all of them together could be quadratic.
-      for (let left = searchesAllowed(text); left >= 1; left--) {
-        if (!matcher.find()) return last;
-        last = matcher.group(group) ?? "";
-      }
-      return lastInOnePass(text);
-    },
+    test: (text) => inTurn(() => searchesAllowed(text) > 0 && pattern.test(text)),
+    lastMatch: (text) => inTurn(() => lastMatch(text)),
   };
 }
 

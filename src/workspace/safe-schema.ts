@@ -2,6 +2,7 @@ import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import { invalid, messageOf } from "../core/errors.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
 import { canonicalJson, type JsonObject } from "../core/workspace/json.ts";
+import { inTurn } from "./in-turn.ts";
 import { loadPatternCompiler } from "./safe-pattern.ts";
 
 const MAX_SCHEMA_LENGTH = 50_000;
@@ -11,7 +12,7 @@ const CHARACTERS_PER_STEP = 16;
 const CACHED_VALIDATORS = 100;
 
 /** Returns what is wrong with a value, or null if it fits. */
-export type Validator = (value: unknown) => string | null;
+export type Validator = (value: unknown) => Promise<string | null>;
 type Spend = (steps: number) => void;
 
 const validators = new Map<string, Validator>();
@@ -52,7 +53,7 @@ async function compile({ $schema, $async: _, ...schema }: JsonObject): Promise<V
   await meterKeywords(ajv, spend);
   const validate: ValidateFunction = ajv.compile(schema);
 
-  return (value) => {
+  function problemWith(value: unknown): string | null {
     if (isTooDeep(value)) return `it is nested more than ${MAX_JSON_DEPTH} levels deep`;
     stepsLeft = MAX_STEPS;
     try {
@@ -62,7 +63,8 @@ async function compile({ $schema, $async: _, ...schema }: JsonObject): Promise<V
       if (error instanceof RangeError) return "checking it against the schema takes too many steps";
       throw error;
     }
-  };
+  }
+  return (value) => inTurn(() => problemWith(value));
 }
 
 /** Compiling a dialect's own schema is slow, so it is done once. */

@@ -12,10 +12,10 @@ test("a problem is named by its path, in either dialect", async () => {
   };
   for (const $schema of [undefined, "http://json-schema.org/draft-07/schema#"]) {
     const check = await compileSchema({ $schema, type: "object", properties, additionalProperties: false });
-    expect(check({ tags: ["a"], code: "12", id: "x" })).toBeNull();
-    expect(check({ tags: ["a", "c"] })).toBe('tags.1 must be equal to one of the allowed values: ["a","b"]');
-    expect(check({ id: "12" })).toBe('id must match pattern "^x"');
-    expect(check({ extra: 1 })).toContain('"extra"');
+    expect(await check({ tags: ["a"], code: "12", id: "x" })).toBeNull();
+    expect(await check({ tags: ["a", "c"] })).toBe('tags.1 must be equal to one of the allowed values: ["a","b"]');
+    expect(await check({ id: "12" })).toBe('id must match pattern "^x"');
+    expect(await check({ extra: 1 })).toContain('"extra"');
   }
 });
 
@@ -28,16 +28,16 @@ test("what is not a usable schema is refused with the cause", async () => {
 
 test("a pattern that would backtrack for ever gives its answer", async () => {
   const text = `${"a".repeat(5000)}!`;
-  expect((await compileSchema({ pattern: "^(a+)+$" }))(text)).toContain("must match");
-  expect((await compilePattern("^(A+)+!$", { ignoreCase: true })).test(text)).toBe(true);
+  expect(await (await compileSchema({ pattern: "^(a+)+$" }))(text)).toContain("must match");
+  expect(await (await compilePattern("^(A+)+!$", { ignoreCase: true })).test(text)).toBe(true);
   await expect(compilePattern("(.{1000})".repeat(10))).rejects.toThrow("too large");
 });
 
 test("references that double at each level, or never end, run out of steps", async () => {
   const level = (index) => ({ allOf: Array(2).fill({ $ref: `#/$defs/${index + 1}` }) });
   const $defs = { ...Array.from({ length: 60 }, (_, index) => level(index)), 60: { type: "string" } };
-  expect((await compileSchema({ $defs, $ref: "#/$defs/0" }))("x")).toBe(TOO_MANY_STEPS);
-  expect((await compileSchema({ $ref: "#" }))("x")).toBe(TOO_MANY_STEPS);
+  expect(await (await compileSchema({ $defs, $ref: "#/$defs/0" }))("x")).toBe(TOO_MANY_STEPS);
+  expect(await (await compileSchema({ $ref: "#" }))("x")).toBe(TOO_MANY_STEPS);
 });
 
 test("a recursive schema and a long list of unique objects are checked in full", async () => {
@@ -47,6 +47,15 @@ test("a recursive schema and a long list of unique objects are checked in full",
     items: { anyOf: [{ type: "object" }, { $ref: "#" }] },
   });
   const objects = Array.from({ length: 30_000 }, (_, a) => ({ a, b: 0 }));
-  expect(check([...objects, [[{}]]])).toBeNull();
-  expect(check([...objects, { b: 0, a: 5 }])).toBe("it must NOT have duplicate items");
+  expect(await check([...objects, [[{}]]])).toBeNull();
+  expect(await check([...objects, { b: 0, a: 5 }])).toBe("it must NOT have duplicate items");
+});
+
+test("other work gets a turn between slow matches, however many are waiting", async () => {
+  const pattern = await compilePattern("[ab]*a[ab]{1000}[ab]{1000}(c|d)");
+  const order = [];
+  setImmediate(() => order.push("other"));
+  const match = () => pattern.lastMatch(`${"ab".repeat(2500)}xc`).then(() => order.push("match"));
+  await Promise.all([match(), match(), match()]);
+  expect(order.slice(0, -1)).toContain("other");
 });

@@ -37,7 +37,7 @@ export async function answer(
     replies.push(reply);
     const cutOff = flawOfFinish(reply, request);
     if (cutOff || reply.toolCalls.length === 0) {
-      return summarise(replies, reply, trace, cutOff ?? flawOfText(reply.text, validator));
+      return summarise(replies, reply, trace, cutOff ?? (await flawOfText(reply.text, validator)));
     }
 
     const round: TraceRound = { text: reply.text, calls: [] };
@@ -74,7 +74,7 @@ function flawOfFinish({ finish }: Reply, { maxOutputTokens }: ModelRequest): Out
   return { kind: "truncated", message: `The answer was cut off. Its limit, max_tokens, is ${maxOutputTokens}.` };
 }
 
-export function flawOfText(text: string, validator: Validator | null): Output["flaw"] {
+export async function flawOfText(text: string, validator: Validator | null): Promise<Output["flaw"]> {
   if (!validator) return null;
   let value: unknown;
   try {
@@ -82,7 +82,7 @@ export function flawOfText(text: string, validator: Validator | null): Output["f
   } catch {
     return { kind: "invalid", message: "The answer is not JSON." };
   }
-  const problem = validator(value);
+  const problem = await validator(value);
   return problem ? { kind: "invalid", message: `The answer doesn't fit the output schema: ${problem}.` } : null;
 }
 

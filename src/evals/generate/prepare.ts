@@ -60,7 +60,7 @@ export function prepareLogged({ task, config, validator }: Basis): Prepared {
       async generate() {
         if (text === null) throw invalid("This item has no logged output.");
         return {
-          output: { ...plainOutput(text), flaw: flawOfText(text, validator) },
+          output: { ...plainOutput(text), flaw: await flawOfText(text, validator) },
           usage: null,
           costUsd: 0,
           latencyMs: 0,

@@ -24,7 +24,7 @@ export async function compileCheck(check: Check): Promise<CompiledCheck> {
   const extract = await compileExtract(check.extract);
   const test = await compileTest(check);
   return async (output, expected) => {
-    const text = extract(output.text);
+    const text = await extract(output.text);
     if (text === null) return failure(NOTHING_EXTRACTED);
     const { passed, reason } = await test(text, ("value" in check ? check.value : null) ?? expected ?? "", output);
     return { passed: passed !== Boolean(check.negate), reason };
@@ -33,8 +33,8 @@ export async function compileCheck(check: Check): Promise<CompiledCheck> {
 
 export const NOTHING_EXTRACTED = "The pattern that extracts the answer matches nothing in the output.";
 
-export const compileExtract = async (source: string | undefined): Promise<(text: string) => string | null> =>
-  source === undefined ? (text) => text : (await compilePattern(source)).lastMatch;
+export const compileExtract = async (source: string | undefined): Promise<SafePattern["lastMatch"]> =>
+  source === undefined ? async (text) => text : (await compilePattern(source)).lastMatch;
 
 async function compileTest(check: Check): Promise<Test> {
   const ignoreCase = "ignore_case" in check && check.ignore_case;
@@ -63,7 +63,7 @@ async function compileTest(check: Check): Promise<Test> {
       const fixed = check.pattern === undefined ? null : await compile(check.pattern);
       return async (text, expected) => {
         const source = quote(check.pattern ?? expected);
-        const matches = (fixed ?? (await compile(expected))).test(text);
+        const matches = await (fixed ?? (await compile(expected))).test(text);
         return finding(matches, `Matches ${source}.`, `Does not match ${source}.`);
       };
     }
@@ -75,9 +75,9 @@ async function compileTest(check: Check): Promise<Test> {
       return (text) => finding(embeddedJson(text).length > 0, "Contains JSON.", "Contains no JSON.");
     case "json_schema": {
       const validate = await compileSchema(check.schema);
-      return (text) => {
+      return async (text) => {
         const value = parseJson(text);
-        const problem = value === undefined ? "it is not valid JSON" : validate(value);
+        const problem = value === undefined ? "it is not valid JSON" : await validate(value);
         return finding(problem === null, "Fits the schema.", `Does not fit the schema: ${problem}`);
       };
     }

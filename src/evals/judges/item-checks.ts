@@ -32,7 +32,7 @@ export function itemChecker(asking: Omit<RubricOptions, "rubric" | "scores"> | n
 
   async function run(check: ItemCheck, { item, output }: Subject, call: Call): Promise<Finding> {
     if (check.type !== "llm_rubric") return (await compileCheck(check))(output, item.expected);
-    const text = (await compileExtract(check.extract))(output.text);
+    const text = await (await compileExtract(check.extract))(output.text);
     const verdict = text === null ? null : await judgeOf(check)?.score({ item, output: { ...output, text } }, call);
     if (!verdict) return { passed: false, reason: NOTHING_EXTRACTED };
     return { passed: (verdict.scores[VERDICT.key] === 1) !== Boolean(check.negate), reason: verdict.reason ?? "" };

@@ -51,7 +51,7 @@ export async function failureDigest(
       counts.failures++;
 
       const expected = asLabel(item.expected);
-      const answered = expected && asLabel(extract((await wholeText(db, worst, item)) ?? ""));
+      const answered = expected && asLabel(await extract((await wholeText(db, worst, item)) ?? ""));
       const labels = expected && answered !== null ? { expected, answered } : null;
       const kind = kinds.get(JSON.stringify(labels)) ?? { labels, count: 0, examples: [] };
       kinds.set(JSON.stringify(labels), kind);

@@ -82,7 +82,7 @@ export async function withPlan<T>(
     const isRespelled = createLabelWatch();
     const [skipped, warnings] = [createFindings(), createFindings()];
 
-    function plan(row: Row, inTest: boolean): Planned | [] {
+    async function plan(row: Row, inTest: boolean): Promise<Planned | []> {
       const converted = convert(row);
       if ("skipped" in converted) {
         skipped.add(converted.skipped, inTest ? undefined : row.line);
@@ -94,7 +94,7 @@ export async function withPlan<T>(
         return { row, item: { ...item, split: "test" }, split: "test", sealed: true };
       }
       // Sealed rows are past this: an agent can write the schema, and would learn of them by what it turns away.
-      const problem = schema?.problemWith(item.input);
+      const problem = schema && (await schema.problemWith(item.input));
       if (problem) {
         skipped.add(`The input doesn't fit the task's input schema: ${problem}.`, row.line);
         return [];
@@ -111,7 +111,9 @@ export async function withPlan<T>(
     async function* batches(): AsyncGenerator<Planned[]> {
       for await (const rows of table.batches) {
         const inTest = await seal?.(rows);
-        yield rows.flatMap((row) => plan(row, inTest?.has(row) ?? false));
+        const planned: Array<Planned | []> = [];
+        for (const row of rows) planned.push(await plan(row, inTest?.has(row) ?? false));
+        yield planned.flat();
       }
     }
 

@@ -10,7 +10,7 @@ import { isOwnExport } from "./mapping.ts";
 export interface InputSchema {
   /** Completes a choice with the columns that the schema names as the input, unless others are chosen. */
   map(choice: MappingChoice | undefined, complete: (choice: MappingChoice) => Mapping): Mapping;
-  problemWith(input: ItemInput): string | null;
+  problemWith(input: ItemInput): Promise<string | null>;
 }
 
 export async function inputSchemaFor(table: Table, schema: JsonObject): Promise<InputSchema> {
@@ -39,8 +39,8 @@ export async function inputSchemaFor(table: Table, schema: JsonObject): Promise<
       return isLoneProperty ? { ...mapping, input_as: "columns" } : mapping;
     },
 
-    problemWith(input) {
-      if (validate(input) === null) return null;
+    async problemWith(input) {
+      if ((await validate(input)) === null) return null;
       return validate(isJsonObject(input) ? Object.fromEntries(Object.entries(input).flatMap(asMeant)) : input);
     },
   };

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import type { Clock } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
 import { type Item, type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
@@ -21,10 +20,9 @@ export async function checkInputs(task: Task, inputs: ItemInput[]): Promise<void
   if (!task.input_schema) return;
   const problemWith = await compileSchema(task.input_schema);
   for (const [index, input] of inputs.entries()) {
-    const problem = problemWith(input);
+    const problem = await problemWith(input);
     const name = inputs.length > 1 ? `The input of item ${index + 1}` : "The input";
     if (problem) throw invalid(`${name} doesn't fit the task's input schema: ${problem}.`);
-    await setImmediate();
   }
 }
 

@@ -39,7 +39,7 @@ export function nextReply(messages: ChatMessage[], serial: number): object {
 
   const task_id = said.match(/^Look into (\w+)/)?.[1];
   if (task_id && results < LOOK_UPS_PER_TURN) {
-    const input = { task_id, search: `Ticket ${(serial % 50) + 1}`, limit: 2 };
+    const input = { task_id, tag: `region-${serial % 20}`, limit: 2 };
     return calling("call_operation", [{ name: "list_items", input }]);
   }
   if (said.startsWith(SPAWN) && results === 0) {

@@ -3,6 +3,7 @@ import { invalid } from "../core/errors.ts";
 import { type Page, toPage } from "../core/schemas.ts";
 
 const FIRST_PAGE_ROWS = 32;
+const GROWTH = 4;
 const MOST_PAGE_ROWS = 500;
 const PAGE_CHARACTERS = 1_000_000;
 
@@ -16,8 +17,10 @@ export async function* readPages<Row extends object>(
     if (rows.length > 0) yield rows;
     if (rows.length < limit) return;
     last = rows.at(-1);
-    limit = Math.min(MOST_PAGE_ROWS, Math.ceil((rows.length * PAGE_CHARACTERS) / charactersIn(rows)));
-    await setImmediate();
+    const share = charactersIn(rows) / PAGE_CHARACTERS;
+    limit = Math.min(MOST_PAGE_ROWS, GROWTH * rows.length, Math.ceil(rows.length / share));
+    // A listing tends to end in its second page, and a turn that it gives up makes it wait for all other work.
+    if (rows.length > FIRST_PAGE_ROWS || share > 0.1) await setImmediate();
   }
 }
 

@@ -96,6 +96,7 @@ async function* matchingRows(
   const pages = only ? passingItems(services, db, view, only, after) : itemPages(services, db, view, after);
   // Without a search every item makes a row, so no more cells are read than the page will hold.
   const step = Math.min(needle ? CELLS_PER_STEP : limit + 1, Math.ceil(CELLS_PER_STEP / view.columns.length));
+  let cellsThisTurn = 0;
   for await (const page of pages) {
     signal.throwIfAborted();
     const tagged = tag === undefined ? page : page.filter((item) => item.tags.includes(tag));
@@ -108,6 +109,9 @@ async function* matchingRows(
         const cells = stored.map((repeats) => gridCell(repeats, view.score));
         yield { row: { ...excerptOf(item), split: item.split, cells }, position: item.position };
       }
+      cellsThisTurn += items.length * view.columns.length;
+      if (cellsThisTurn < CELLS_PER_STEP / 4) continue;
+      cellsThisTurn = 0;
       await setImmediate();
     }
   }

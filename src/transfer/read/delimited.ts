@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { invalid } from "../../core/errors.ts";
@@ -134,7 +135,7 @@ async function* parseRows(
   for await (const piece of text) {
     parser.write(piece);
     collect();
-    yield rows.splice(0);
+    yield await setImmediate(rows.splice(0));
   }
   await new Promise((ended) => parser.end(ended));
   collect();

@@ -47,7 +47,7 @@ export async function peek<T>(
     else start.push(next.value);
   }
   async function* all(): AsyncGenerator<T> {
-    yield* start;
+    for (const piece of start) yield await setImmediate(piece);
     yield* { [Symbol.asyncIterator]: () => rest };
   }
   return { start, ended, all: all() };

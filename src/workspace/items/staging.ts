@@ -21,7 +21,9 @@ export async function stage({ store, clock }: Platform, sweeper: Sweeper, option
     async add(items) {
       const ids: string[] = [];
       for (const chunk of chunksOf(items)) {
-        const stored = await store.write(await batch.prepare(store.db, chunk));
+        const write = await batch.prepare(store.db, chunk);
+        await setImmediate();
+        const stored = await store.write(write);
         ids.push(...stored.map(({ id }) => id));
         await setImmediate();
       }

@@ -7,14 +7,15 @@ const COMMON = new Set(
   who why will with would yet you your`.split(/\s+/),
 );
 
-/** The words of a text that say what it is about, in lower case. `card_arrival` is two, and "doesn't" is none. */
-export const contentWords = (text: string): string[] =>
-  (
-    text
-      .toLowerCase()
-      .replace(/\p{L}+n['’]t|['’]\p{L}+/gu, "")
-      .match(/\p{L}[\p{L}\p{N}]+/gu) ?? []
-  ).filter((word) => !COMMON.has(word));
+/** In lower case. `card_arrival` is two words, and "doesn't" is none. */
+export const wordsOf = (text: string): string[] =>
+  text
+    .toLowerCase()
+    .replace(/\b\p{L}+n['’]t|['’]\p{L}+/gu, "")
+    .match(/\p{L}[\p{L}\p{N}]+/gu) ?? [];
+
+/** Whether a word says little of what a text is about. */
+export const isCommon = (word: string): boolean => COMMON.has(word);
 
 /** Crude, but it makes one word of "charge", "charges", "charged" and "charging". */
 export const stemOf = (word: string): string =>

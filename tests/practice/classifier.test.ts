@@ -51,6 +51,13 @@ test("it knows a word only once the prompt describes it or gives an example", as
   expect(await ask({ system: `${LIST}\n\n- power tool: apples` }, input)).toBe("power tool");
 });
 
+test("the system text may describe some of the labels that the message lists, and a list in the input is no prompt", async () => {
+  const ask = await startAsking();
+  const split = { system: "- fruit: apples\n- other: clouds", template: `${LIST}\n\n{{input}}` };
+  expect([await ask(split, "Two apples"), await ask(split, "A tool")]).toEqual(["fruit", "power tool"]);
+  expect(await ask({ system: LIST }, "My tools are red, green, blue or grey. Help")).toBe("power tool");
+});
+
 test("without labels it says that it is a simulation, and what it needs", async () => {
   const ask = await startAsking();
   expect(await ask({ system: "Write a poem." }, "Spring")).toMatch(/simulation.*lists none/);

@@ -72,7 +72,7 @@ function* chooseFinalist(subject: Subject, candidates: string[]): Script<{ pair:
   if (first && winners.length > 1) {
     const [prompt = "", ...rewrites] = yield* readPrompts(
       [baseline_id, ...winners.map(({ candidate_id }) => candidate_id)],
-      `They win ${inWords.format(winners.map(({ wins }) => String(wins)))} items, and each is aimed at other labels, so I'll merge them.`,
+      `They win ${inWords.format(winners.map(({ wins }) => String(wins)))} items, and each is aimed at different labels, so I'll merge them.`,
     );
     const merger = { id: first.candidate_id, name: "Merged rewrites", system: merged(prompt, rewrites) };
     const { id } = yield* call("derive_run_config", merger, Made);

@@ -1,4 +1,4 @@
-import { contentWords, stemOf } from "../words.ts";
+import { isCommon, stemOf, wordsOf } from "../words.ts";
 import type { Failure } from "./steps.ts";
 
 const HEADING = "Words that point to each answer:";
@@ -8,7 +8,11 @@ const MOST_WORDS = 60;
 export function tellingWords(failures: Failure[], labels: string[]): Map<string, string[]> {
   const read = failures.map(({ input, expected }) => ({
     expected,
-    words: new Map(contentWords(input).map((word) => [stemOf(word), word])),
+    words: new Map(
+      wordsOf(input)
+        .filter((word) => !isCommon(word))
+        .map((word) => [stemOf(word), word]),
+    ),
   }));
   const wordsFor = (label: string): string[] =>
     [...new Map(read.flatMap(({ expected, words }) => (expected === label ? [...words] : [])))]
@@ -27,8 +31,8 @@ export function tellingWords(failures: Failure[], labels: string[]): Map<string,
 }
 
 function withLines(prompt: string, added: string[]): string {
-  const lines = prompt.split("\n");
-  const heading = lines.includes(HEADING) ? [] : ["", HEADING];
+  const lines = prompt ? prompt.split("\n") : [];
+  const heading = lines.includes(HEADING) ? [] : [...(prompt ? [""] : []), HEADING];
   return [...lines, ...heading, ...new Set(added.filter((line) => line !== HEADING && !lines.includes(line)))].join(
     "\n",
   );

@@ -35,7 +35,7 @@ export function* findSubject(project_id: string | undefined, say: string): Scrip
     return { task_id, eval_id, run_config_id: baseline.id, name: baseline.name, winner_id };
   }
   throw new GiveUp(
-    `I'm a simulation, and can only work on a task that has an eval and runs on \`${PRACTICE_CLASSIFIER}\`. This project has none. Run the offline example from a new conversation, or connect a real model there.`,
+    `I'm a simulation, and can only work on a task that has an eval and runs on \`${PRACTICE_CLASSIFIER}\`. This project has none. Run the offline example from the welcome page, or connect a real model.`,
   );
 }
 

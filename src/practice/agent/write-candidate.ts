@@ -41,13 +41,13 @@ export function* writeCandidate({ name, labels, ...subject }: Assignment): Scrip
   const words = tellingWords(failures, labels);
   if (words.size === 0) return "I have no candidate: no word sets these failures apart from the others.";
 
-  const own = plural(failures.filter(({ expected }) => labels.includes(expected)).length, "failure");
+  const own = failures.filter(({ expected }) => labels.includes(expected)).length;
   const shown = [...words].slice(0, 3).map(([label, list]) => `“${list.slice(0, 2).join("” and “")}” for \`${label}\``);
   const { id } = yield* call(
     "derive_run_config",
     { id: baseline_id, name, system: withWords(prompt, words) },
     Made,
-    `Of the ${failures.length} that I read, I am to mend ${own}. I'll add the words that set them apart, such as ${shown.join("; ")}.`,
+    `I read ${plural(failures.length, "failure")}, and my labels have ${own} of them. I'll add the words that set them apart, such as ${shown.join("; ")}.`,
   );
 
   const sample = { eval_id, split: "train", sample: SCREENING_SAMPLE };

@@ -1,5 +1,5 @@
 import type { Message } from "../../core/models/messages.ts";
-import { contentWords, stemOf } from "../words.ts";
+import { isCommon, stemOf, wordsOf } from "../words.ts";
 import { type Guidance, guidanceIn, splitOffInput } from "./read-prompt.ts";
 
 const NO_LABELS =
@@ -10,15 +10,21 @@ const NAME_WEIGHT = 3;
 /** Runs of letters match "waterproofing" with "showerproof", and count for less than a word. */
 const RUN_LENGTH = 4;
 const RUN_WEIGHT = 0.15;
-const PROMPTS_KEPT = 16;
+const COMMON_WEIGHT = 0.3;
+const PROMPTS_KEPT = 64;
 
 type Vector = Map<string, number>;
-type Classifier = (input: string) => string | undefined;
+
+interface Classifier {
+  labels: string[];
+  answer(input: string): string | undefined;
+}
 
 function featuresOf(text: string): Vector {
   const features: Vector = new Map();
-  for (const word of contentWords(text)) {
-    features.set(stemOf(word), 1);
+  for (const word of wordsOf(text)) {
+    features.set(stemOf(word), isCommon(word) ? COMMON_WEIGHT : 1);
+    if (isCommon(word)) continue;
     for (let start = 0; start + RUN_LENGTH <= word.length; start++) {
       features.set(`~${word.slice(start, start + RUN_LENGTH)}`, RUN_WEIGHT);
     }
@@ -48,14 +54,15 @@ function train(guidance: Guidance): Classifier {
     return { label, weights, length: counts.size ** 0.2 };
   });
 
-  return (input) => {
+  function answer(input: string): string | undefined {
     const features = [...featuresOf(input)];
     const scored = profiles.map(({ label, weights, length }) => ({
       label,
       score: features.reduce((sum, [feature, value]) => sum + value * (weights.get(feature) ?? 0), 0) / (length || 1),
     }));
     return scored.sort((a, b) => b.score - a.score)[0]?.label;
-  };
+  }
+  return { labels: [...guidance.keys()], answer };
 }
 
 /** A job sends one prompt with every item. */
@@ -72,8 +79,9 @@ function classifierFor(prompt: string): Classifier {
 export function classify(messages: Message[]): string {
   const system = messages.flatMap((message) => (message.role === "system" ? message.text : [])).join("\n");
   const last = messages.flatMap((message) => (message.role === "user" ? message.text : [])).at(-1) ?? "";
-  const bySystem = classifierFor(system)(last);
-  if (bySystem !== undefined) return bySystem;
   const { prompt, input } = splitOffInput(last);
-  return classifierFor(`${system}\n${prompt}`)(input) ?? NO_LABELS;
+  const [bySystem, byMessage] = [classifierFor(system), classifierFor(prompt)];
+  // A list in the message is part of the input, unless it has every label that the system text has.
+  const hasPrompt = bySystem.labels.every((label) => byMessage.labels.includes(label));
+  return (hasPrompt ? classifierFor(`${prompt}\n${system}`).answer(input) : bySystem.answer(last)) ?? NO_LABELS;
 }

@@ -86,6 +86,20 @@ test("without auto mode it asks for each job, and stops at a refusal", async () 
   expect(await lastWords(chat)).toContain("I can't go on");
 });
 
+test("at a person's pace it can be stopped mid-sentence, and starts again when told to go on", async () => {
+  const app = await startOffline({ env: {} });
+  const { chat } = await startExample(app);
+  const left = new AbortController();
+  for await (const { data } of await app.events("watch_conversation", { id: chat.id }, { signal: left.signal })) {
+    if (JSON.stringify(data).includes("I'm ")) break;
+  }
+  left.abort();
+  await chat.stop();
+  expect(await lastWords(chat)).toMatch(/^I'm /);
+  await chat.send("Go on");
+  await chat.becomes("awaiting_consent");
+});
+
 test("it says what it can't do, at rest and while it works, and runs no real model", async () => {
   const model = await startModel();
   const app = await startOffline({ model });

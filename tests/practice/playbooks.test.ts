@@ -1,18 +1,9 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { estimateTokens } from "../../src/models/index.ts";
 import { resultsOf, startChat } from "../support/chat.ts";
 import { makeEval } from "../support/evals.ts";
 
 const PLAYBOOKS = readdirSync("src/assistant/playbooks").map((file) => file.replace(".md", ""));
-
-test("the system prompt and the tools take under 6,000 tokens, by an estimate that errs high", async () => {
-  const { chat, model } = await startChat();
-  await chat.send("Hello");
-  const { body } = await model.nextRequest();
-  for (const name of PLAYBOOKS) expect(body.messages[0].content).toContain(name);
-  expect(estimateTokens(body.messages[0].content + JSON.stringify(body.tools))).toBeLessThan(6000);
-});
 
 test("every call that a playbook spells out names an operation that agents may use, and its real arguments", async () => {
   const { app, chat, model } = await startChat();

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { formatPercent } from "../../src/core/format.ts";
 import { button, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
+import { startModel } from "../support/model.ts";
 import { chatIn } from "../web/assistant/support.ts";
 import { startOffline } from "./support.ts";
 
@@ -26,5 +27,12 @@ describe.skipIf(noBrowser)("the welcome page", () => {
     expect(await tabNames()).toHaveLength(4);
     await page.getByText("Simulation", { exact: true }).waitFor();
     await review(page, "example-verdict");
+
+    await app.call("save_provider", { name: "custom", base_url: (await startModel()).url });
+    await app.call("update_settings", { assistant_model: "custom/assistant" });
+    await page.goto("/");
+    await button(page, "Watch a simulation").waitFor();
+    expect(await page.getByText("Simulation", { exact: true }).count()).toBe(0);
+    await screenshot(page, "example-starter");
   });
 });

@@ -32,7 +32,7 @@ function* gatherCandidates({ eval_id, run_config_id }: Subject): Script<string[]
 
   const spawns = failing.slice(0, SUBAGENTS).map((weakest, turn) => {
     const labels = failing.filter((_, index) => index % SUBAGENTS === turn);
-    const name = `Mend ${weakest.slice(0, 40)}${labels.length > 1 ? ` +${labels.length - 1}` : ""}`;
+    const name = `Cues for ${weakest.slice(0, 40)}${labels.length > 1 ? " etc." : ""}`;
     return { name, agent_type: "prompt_writer", prompt: briefingFor({ eval_id, run_config_id, name, labels }) };
   });
   const finding =

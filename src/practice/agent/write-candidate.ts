@@ -12,15 +12,15 @@ export interface Assignment extends Subject {
 
 export const briefingFor = ({ eval_id, run_config_id, name, labels }: Assignment): string =>
   `Write a candidate named "${name}" from the run config ${run_config_id}, for the eval ${eval_id}. ` +
-  `Aim at the train failures whose right answer is one of: ${JSON.stringify(labels)}. ` +
+  `Aim at the train failures whose right answer is one of: “${labels.join("”, “")}”. ` +
   "Screen it on a sample of train, and report its id if it beats its parent there.";
 
-const BRIEFING = /candidate named "(.*)" from the run config (\S+), for the eval (\S+)\. .* one of: \[(".*")\]\. /;
+const BRIEFING = /candidate named "(.*)" from the run config (\S+), for the eval (\S+)\. .* one of: “(.*)”\. /;
 
 export function assignmentIn(text: string): Assignment | undefined {
   const [, name, run_config_id, eval_id, quoted] = BRIEFING.exec(text) ?? [];
   if (!name || !run_config_id || !eval_id || !quoted) return undefined;
-  return { name, run_config_id, eval_id, labels: quoted.slice(1, -1).split('","') };
+  return { name, run_config_id, eval_id, labels: quoted.split("”, “") };
 }
 
 /** The run configs that reports put forward. */

@@ -33,18 +33,21 @@ describe.runIf(initdb)("a server and two workers", () => {
     expectNoErrors(server.process(), ...workers);
   });
 
-  test("share a provider's limit, and a busy one leaves the other its turns", async () => {
-    const { model, server } = await start((request) => delay(100, answerWithUsage(request)));
-    await server.call("save_provider", { name: "custom", max_concurrency: 2 });
-    const long = await makeEval(server, { items: 300 });
-    const short = await makeEval(server, { items: 10, config: { model: "custom/judge" } });
-    await long.start({ concurrency: 8 });
-    await expect.poll(() => model.requests.length).toBeGreaterThan(2);
+  test("share a provider's limit", async () => {
+    const held = gate();
+    const { model, site, server } = await start((request) =>
+      held.opened.then(() => delay(50, answerWithUsage(request))),
+    );
+    await server.call("save_provider", { name: "custom", max_concurrency: 3 });
+    const suite = await makeEval(server, { items: 40 });
+    const id = await suite.start({ concurrency: 16 });
+    // Each worker is about to call.
+    await expect.poll(() => site.query("select id from reservations")).toHaveLength(2);
+    await expect.poll(() => model.requests.length).toBeGreaterThanOrEqual(3);
+    held.open();
 
-    expect((await short.run({ concurrency: 8 })).job.progress.success).toBe(10);
-    expect(model.mostInFlight).toBe(2);
-    const order = model.requests.map((request) => request.model);
-    expect(order.lastIndexOf("judge") - order.indexOf("judge")).toBeLessThan(40);
+    expect((await waitForJob(server, id)).progress.success).toBe(40);
+    expect(model.mostInFlight).toBe(3);
   });
 
   test("hand work back at SIGTERM, without waiting for the model or for a lock to run out", async () => {

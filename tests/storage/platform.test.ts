@@ -144,6 +144,21 @@ describe.runIf(onPostgres)("two processes on one database", () => {
     expect(most).toBe(3);
   });
 
+  test("take turns at a slot, even if one asks for it again at once", async () => {
+    const [busy, other] = await openTwo();
+    const turns = [];
+    async function use(platform, name: string) {
+      for (let count = 0; count < 8; count++) {
+        const release = await platform.slots.acquire("provider", 1);
+        turns.push(name);
+        await sql`select pg_sleep(0.06)`.execute(platform.store.db);
+        release();
+      }
+    }
+    await Promise.all([use(busy, "busy"), use(other, "other")]);
+    expect(turns.filter((name, index) => name !== turns[index - 1]).length).toBeGreaterThan(8);
+  });
+
   test("get back the slots and the work of one that shuts down", async () => {
     const [first, second] = await openTwo();
     const [before, after] = [heldRuns(first), heldRuns(second)];

@@ -24,7 +24,9 @@ That is all that I found.`;
 
 /** The assistant's next reply, as one delta. `serial` makes its calls differ from the last ones. */
 export function nextReply(messages: ChatMessage[], serial: number): object {
-  const sinceUser = messages.slice(messages.findLastIndex(({ role }) => role === "user"));
+  const isSaid = ({ role, content }: ChatMessage): boolean =>
+    role === "user" && !content?.startsWith("<system-reminder");
+  const sinceUser = messages.slice(messages.findLastIndex(isSaid));
   const said = sinceUser[0]?.content ?? "";
   const results = sinceUser.filter(({ role }) => role === "tool").length;
   const calling = (name: string, all: object[]): object => ({

@@ -83,7 +83,7 @@ function addSpent(total: Spent, cell: Spent): void {
 async function estimate(observations: Observation[], score: Score): Promise<Estimate> {
   const { estimateMean } = await import("../../core/statistics/intervals.ts");
   await setImmediate();
-  return estimateMean(observations, SCORE_RANGES[score.type]);
+  return setImmediate(estimateMean(observations, SCORE_RANGES[score.type]));
 }
 
 async function describe(items: ItemResult[], score: Score): Promise<Omit<Group, "name">> {

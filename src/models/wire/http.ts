@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { z } from "zod";
 import type { Platform } from "../../platform/platform.ts";
@@ -81,7 +82,10 @@ export function createHttp(platform: Platform): Http {
 }
 
 async function createAgent({ env, onClose }: Platform): Promise<Dispatcher> {
+  // In a turn of its own: together with the adapter's loading and the first requests it would stall the server.
+  await setImmediate();
   const { Agent, EnvHttpProxyAgent } = await import("undici");
+  await setImmediate();
   const options = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS, maxResponseSize: MOST_RESPONSE_BYTES };
   const httpsProxy = env.https_proxy ?? env.HTTPS_PROXY;
   const noProxy = `localhost,127.0.0.1,[::1],${env.no_proxy ?? env.NO_PROXY ?? ""}`;

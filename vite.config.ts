@@ -29,8 +29,6 @@ export default defineConfig(({ isSsrBuild }) =>
           outDir: "../../dist/web",
           emptyOutDir: true,
           assetsInlineLimit: 0,
-          // In kB before compression. The benchmark holds the first page to 300 after it.
-          chunkSizeWarningLimit: 800,
           // The first script holds the assistant's page. Its target is in gzipped bytes, and the benchmark checks it.
           chunkSizeWarningLimit: 750,
           license: { fileName: "licenses.md" },

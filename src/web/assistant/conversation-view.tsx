@@ -1,7 +1,7 @@
 import { CloudOff, MessageSquareOff } from "lucide-react";
 import { type ReactNode, use, useEffect, useId, useRef } from "react";
 import { Link } from "wouter";
-import { isWorking, statusOf } from "../../core/conversation/control.ts";
+import { isWorking, needsUser, statusOf } from "../../core/conversation/control.ts";
 import type { Attachment } from "../../core/conversation/messages.ts";
 import type { ConversationState } from "../../core/conversation/state.ts";
 import { newId } from "../../core/ids.ts";
@@ -118,6 +118,7 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
 function placeholderOf(id: string | undefined, state: ConversationState): string {
   if (!id) return "Ask a question, or drop a file";
   if (state.lineage) return `Steer ${state.lineage.name}`;
+  if (needsUser(statusOf(state))) return "Add a message to go with your decision";
   return isWorking(statusOf(state)) ? "Add something while it works" : "Reply";
 }
 

@@ -32,7 +32,7 @@ describe.skipIf(noBrowser)("a tab's connection", () => {
   test("when the stream drops it says so, auto mode and the tabs stay, and it catches up", async () => {
     const { app, open } = await startWorkbench((request) => {
       if (subagentOf(request)) return undefined;
-      if (request.lastText.includes("Delegate")) return spawning(["Helper"]);
+      if (request.toolResults.length === 0) return spawning(["Helper"]);
       return request.lastText.includes("Missed") ? "Here is what you missed." : "Delegated.";
     });
     const { id } = await app.call("create_conversation");

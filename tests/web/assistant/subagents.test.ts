@@ -119,11 +119,12 @@ describe.skipIf(noBrowser)("sub-agents in the browser", () => {
   });
 
   test("a sub-agent's own sub-agents get tabs too, also when one is opened by its address", async () => {
-    const general = (name: string) => calling("spawn_subagent", { name, prompt: `Your angle: ${name}.` });
+    const general = (name: string, parent: string) =>
+      calling("spawn_subagent", { name, prompt: `Your angle: ${name}. Answer to ${parent}.` });
     const { app, model, open } = await startWorkbench((request) => {
       const name = subagentOf(request);
       if (name === "Inner") return undefined;
-      if (request.toolResults.length === 0) return general(name ? "Inner" : "Outer");
+      if (request.toolResults.length === 0) return general(name ? "Inner" : "Outer", request.conversationId);
       return name ? calling("wait_for_subagents", { subagent_ids: [lastResult(request).subagent_id] }) : "Delegated.";
     });
     await app.call("update_settings", { subagent_depth: 2 });
@@ -133,7 +134,7 @@ describe.skipIf(noBrowser)("sub-agents in the browser", () => {
     const { conversationId } = await model.nextRequest();
 
     const chat = await open(`/conversations/${conversationId}`);
-    await textOf(chat.transcript).toContain("Briefing from Outer");
+    await textOf(chat.transcript).toMatch(/Briefing from Outer\s+Your angle: Inner\. Answer to “Outer”/);
     await expect.poll(chat.tabNames).toEqual(["Main", "Outer", "Inner"]);
     await chat.tab("Main").click();
     await chat.page.reload();

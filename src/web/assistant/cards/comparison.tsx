@@ -58,7 +58,9 @@ function Plot({ comparison }: { comparison: Comparison }): ReactNode {
         <div key={result.run_config_id} className="contents">
           <Link href={paths.runConfig(comparison.task_id, result.run_config_id)} className="truncate hover:underline">
             {result.run_config_name}
-            {index === 0 && <span className="text-xs text-muted"> baseline</span>}
+            {index === 0 && !/baseline/i.test(result.run_config_name) && (
+              <span className="ml-1 text-xs text-muted"> baseline</span>
+            )}
           </Link>
           {result.mean === null ? (
             <span className="text-xs text-muted">Not scored</span>

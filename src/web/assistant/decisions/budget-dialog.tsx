@@ -46,7 +46,7 @@ export function BudgetDialog({
   const field = (name: keyof BudgetFields) => ({
     value: fields[name],
     error: errors?.[name],
-    placeholder: raised?.[name] ? "No more" : "No limit",
+    placeholder: raised?.[name] ? "Add none" : "No limit",
     onChange: (value: string) => setFields({ ...fields, [name]: value }),
   });
 
@@ -84,7 +84,7 @@ export function BudgetDialog({
           <TextField label={adding ? "Dollars to add" : "Budget in dollars"} inputMode="decimal" {...field("usd")} />
           <TextField label={adding ? "Tokens to add" : "Budget in tokens"} {...field("tokens")} />
           <p className="col-span-2 text-xs text-muted">
-            {raised && `So far ${formatSpend(raised.spent)} is used, of ${formatCeiling(raised)}. `}
+            {raised && `This goes on top of the present ${formatCeiling(raised)}. `}
             {!raised &&
               grant &&
               grant.spent.tokens > 0 &&

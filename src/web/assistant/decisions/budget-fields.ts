@@ -4,7 +4,7 @@ import type { Budget } from "../../../core/schemas.ts";
 export type BudgetFields = Record<"usd" | "tokens", string>;
 
 export const fieldsOf = ({ usd, tokens }: Budget): BudgetFields => ({
-  usd: usd === undefined ? "" : String(usd),
+  usd: usd?.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 6 }) ?? "",
   tokens: tokens === undefined ? "" : formatCount(tokens),
 });
 

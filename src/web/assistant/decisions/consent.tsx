@@ -55,7 +55,9 @@ export function ConsentRequest({ id, summary, consent }: ConsentRequestProps): R
   return (
     <div className="panel flex items-center gap-2 border-warning/40 py-1.5 pr-1.5 pl-3">
       <CircleAlert className="text-warning" />
-      <p className="flex-1 font-medium">The assistant is waiting for your consent</p>
+      <p className="flex-1 font-medium">
+        {consent.kind === "budget" ? "Work has paused at the budget" : "The assistant is waiting for your consent"}
+      </p>
       <Button variant="primary" onClick={() => setOpen(true)}>
         Review
       </Button>

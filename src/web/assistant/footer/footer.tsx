@@ -47,7 +47,7 @@ export function Footer({ state, summary }: FooterProps): ReactNode {
 function Gauge({ usage }: { usage: Conversation["context_usage"] }): ReactNode {
   const { context_tokens, context_limit, context_percent, compacted } = usage;
   if (context_tokens === 0 || context_limit === null) return null;
-  const counts = `≈ ${formatCount(context_tokens)} of ${formatCount(context_limit)} tokens in the context window.`;
+  const counts = `≈ ${formatCount(context_tokens)} of ${formatCount(context_limit)} tokens in context.`;
   const summaries = compacted
     ? "Earlier messages have been summarised."
     : "Earlier messages are summarised before it fills.";

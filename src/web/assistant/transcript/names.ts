@@ -8,7 +8,8 @@ export type Names = ReadonlyMap<unknown, string>;
 
 export const KnownNames = createContext<Names>(new Map());
 
-const DEPTH = 3;
+/** As deep as the overview nests: projects, their tasks, their evals, their judges. */
+const DEPTH = 8;
 const ID_IN_TEXT = /(`?)\b([a-z]+_[a-z\d]{12})\b\1/g;
 
 /** An entry that changes is replaced, so each is searched once. */

@@ -1,8 +1,10 @@
 import { CircleAlert, CirclePause, FoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import type { Draft } from "../../../core/conversation/draft.ts";
 import { plural } from "../../../core/format.ts";
 import { useApiMutation } from "../../api/queries.ts";
+import { paths } from "../../frame/paths.ts";
 import { Button } from "../../ui/button.tsx";
 import { ComparisonCard } from "../cards/comparison.tsx";
 import { JobCards } from "../cards/jobs.tsx";
@@ -121,6 +123,11 @@ function Failure({ row, retryIn }: { row: RowOf<"failure">; retryIn: string | un
         <p className="font-medium">{title}</p>
         {message}
       </div>
+      {row.failure === "error" && (
+        <Link href={paths.settings()} className="btn btn-ghost self-center text-muted @max-xl:hidden">
+          Settings
+        </Link>
+      )}
       <Button className="self-center" busy={retry.isPending} onClick={() => retry.mutate({ id: retryIn })}>
         {action}
       </Button>

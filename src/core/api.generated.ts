@@ -4933,7 +4933,7 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
-                    /** @description By default the first project. */
+                    /** @description By default the conversation's project, or the first. */
                     project_id?: string;
                     /** @description The task's name. */
                     name: string;
@@ -7341,7 +7341,7 @@ export interface operations {
     get_overview: {
         parameters: {
             query?: {
-                /** @description By default the first project. */
+                /** @description By default the conversation's project, or the first. */
                 project_id?: string;
             };
             header?: never;
@@ -8943,7 +8943,7 @@ export interface operations {
                     new_task?: {
                         /** @description Its name. */
                         name: string;
-                        /** @description By default the first project. */
+                        /** @description By default the conversation's project, or the first. */
                         project_id?: string;
                     };
                     /** @description The uploaded file. */

@@ -5,6 +5,7 @@ import { Calibration, Disagreement } from "../core/evals/items.ts";
 import { Overview } from "../core/evals/overview.ts";
 import { Id } from "../core/ids.ts";
 import { Deleted, Name, pageOf, paging } from "../core/schemas.ts";
+import { projectOf } from "../operations/caller.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import { pageFrom } from "../workspace/paging.ts";
 import { calibration, disagreements } from "./calibration.ts";
@@ -29,9 +30,9 @@ export const evalOperations = ({ services }: Evals): Operations => ({
     summary: "A project at a glance: its tasks with their items, run configs, evals and judges, and its open jobs.",
     agent: "allow",
     effect: "read",
-    input: z.object({ project_id: Id.optional().describe("By default the first project.") }),
+    input: z.object({ project_id: Id.optional().describe("By default the conversation's project, or the first.") }),
     output: Overview,
-    run: ({ project_id }, context) => overview(services, project_id, context),
+    run: ({ project_id }, context) => overview(services, projectOf(context.caller, project_id), context),
   }),
 
   get_coverage: defineOperation({

@@ -55,7 +55,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
       new_task: z
         .strictObject({
           name: Name.describe("Its name."),
-          project_id: Id.optional().describe("By default the first project."),
+          project_id: Id.optional().describe("By default the conversation's project, or the first."),
         })
         .optional()
         .describe("In place of task_id: a task to make, if the import succeeds."),

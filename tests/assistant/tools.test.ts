@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { estimateTokens } from "../../src/models/index.ts";
-import { calling, lastResult, operation, resultsOf, startChat } from "../support/chat.ts";
+import { calling, lastResult, newChat, operation, resultsOf, startChat } from "../support/chat.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
-import { makeItems, makeTask } from "../support/workspace.ts";
+import { makeItems, makeProject, makeTask } from "../support/workspace.ts";
 
 /** The results that the model gets for one reply. */
 async function resultsFor({ model, chat }, reply) {
@@ -41,6 +41,17 @@ describe("tool calls", () => {
   test("calls that share an id each get their own result", async () => {
     const calls = ["A", "B"].map((name) => ({ ...operation("create_project", { name }).calls[0], id: "call_0" }));
     expect(await resultsFor(await startChat(), { calls })).toMatchObject([{ name: "A" }, { name: "B" }]);
+  });
+
+  test("a call that names no project means the one that the conversation was started in", async () => {
+    const { app, model } = await startChat();
+    const [, { id }] = [await makeProject(app), await makeProject(app, { name: "Second" })];
+    const chat = await newChat(app, { project_id: id });
+    const calls = [...operation("create_task", { name: "Triage" }).calls, { name: "get_overview" }];
+    expect(await resultsFor({ model, chat }, { calls })).toMatchObject([
+      { project_id: id },
+      { project: { id }, task_count: 1 },
+    ]);
   });
 
   test("every operation that the system prompt names can be described", async () => {

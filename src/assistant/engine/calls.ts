@@ -89,6 +89,7 @@ async function runOperation(
   const caller: AgentCaller = {
     kind: "agent",
     conversation_id: id,
+    project_id: control.project_id ?? undefined,
     grant_id: automatic ? control.grant_id : (call.approved?.grant_id ?? null),
     approved: automatic || call.approved !== undefined,
   };

@@ -3,6 +3,7 @@ import { newId } from "../../core/ids.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
 import { MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
 import type { Caller } from "../../operations/caller.ts";
+import { projectOf } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
@@ -44,7 +45,10 @@ export async function importItems(
       );
     }
     return await commit(async (tx) => {
-      if (target.new_task) await workspace.tasks.create(tx, { ...target.new_task, id: task_id }, caller);
+      if (target.new_task) {
+        const { name, project_id } = target.new_task;
+        await workspace.tasks.create(tx, { id: task_id, name, project_id: projectOf(caller, project_id) }, caller);
+      }
       const published = await batch.publish(tx);
       await remember(tx, task_id, plan, caller, published);
       const { added, counts, repeated, separated } = published;

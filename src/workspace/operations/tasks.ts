@@ -5,6 +5,7 @@ import { JsonObject } from "../../core/workspace/json.ts";
 import { PromptBody } from "../../core/workspace/prompts.ts";
 import { type Task, TaskDetail } from "../../core/workspace/tasks.ts";
 import type { Caller } from "../../operations/caller.ts";
+import { projectOf } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Workspace } from "../index.ts";
@@ -57,11 +58,16 @@ export function taskOperations({ tasks, datasets, runConfigs, sweep }: Workspace
       agent: "allow",
       effect: "staged",
       status: 201,
-      input: z.object({ project_id: Id.optional().describe("By default the first project."), name, ...fields }),
+      input: z.object({
+        project_id: Id.optional().describe("By default the conversation's project, or the first."),
+        name,
+        ...fields,
+      }),
       output: TaskDetail,
       async run(task, { commit, caller }) {
         await tasks.checkSchemas(task);
-        return commit(async (tx) => detail(tx, await tasks.create(tx, task, caller), caller));
+        const placed = { ...task, project_id: projectOf(caller, task.project_id) };
+        return commit(async (tx) => detail(tx, await tasks.create(tx, placed, caller), caller));
       },
     }),
 

@@ -11,6 +11,7 @@ import {
   noBrowser,
   openPage,
   review,
+  screenshot,
 } from "../support/browser.ts";
 import { tempDir } from "../support/files.ts";
 import { publicData } from "../support/requirements.ts";

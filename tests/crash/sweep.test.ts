@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { afterCommit } from "../../src/storage/store.ts";
+import { gate } from "../jobs/support.ts";
 import { startApp } from "../support/app.ts";
 import { onPostgres } from "../support/database.ts";
 import { startModel } from "../support/model.ts";
@@ -24,23 +25,24 @@ async function playThrough(crashAt = Number.POSITIVE_INFINITY, moment?: Moment) 
   function prepare({ store }) {
     const { write } = store;
     let dead = false;
-    const checkAlive = () => {
-      if (dead) throw new Error("The process has crashed");
-    };
+    const killed = gate();
+    // Other transactions fail only once the last commit is through, when nothing hears of their failure.
+    const die = () => killed.opened.then(() => Promise.reject(new Error("The process has crashed")));
     const crash = () => {
       restarted = app.killAndRestart();
+      killed.open();
     };
     store.write = async (work) => {
       const result = await write(async (tx) => {
         const result = await work(tx);
-        checkAlive();
+        if (dead) await die();
         if (++commits !== crashAt) return result;
         dead = true;
         if (moment === "before") crash();
         else afterCommit(tx, crash);
         return result;
       });
-      checkAlive();
+      if (dead) await die();
       return result;
     };
   }

@@ -11,7 +11,7 @@ import { limitYoungGeneration } from "./heap.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addServeCommands } from "./serve.ts";
 import { plain } from "./terminal.ts";
-import { addTransferCommands } from "./transfer.ts";
+import { addTransferCommands } from "./transfer/command.ts";
 
 export async function run(argv: string[]): Promise<void> {
   limitYoungGeneration();

@@ -1,9 +1,6 @@
 /** Text from a model or a file, without the control characters that would let it drive the terminal. */
 export const plain = (text: string): string => text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
-/** For text that must not be able to pass for lines of our own. */
-export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
-
 /** `JSON.stringify` leaves DEL and the C1 controls as they are, and some terminals obey those. */
 export const plainJson = (value: unknown): string =>
   JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);

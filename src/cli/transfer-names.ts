@@ -1,5 +1,6 @@
 import type { Client, OutputOf } from "../core/client.ts";
 import { invalid } from "../core/errors.ts";
+import { allOf } from "../core/paging.ts";
 
 interface Named {
   id: string;
@@ -24,19 +25,6 @@ export function getNamed<T extends Named>(thing: string, entries: T[], wanted: s
   const match = findNamed(thing, entries, wanted);
   if (!match) throw invalid(`There is no ${thing} "${wanted}". The ${thing}s are: ${listOf(entries)}.`);
   return match;
-}
-
-export async function allOf<T>(
-  list: (cursor?: string) => Promise<{ items: T[]; next_cursor: string | null }>,
-): Promise<T[]> {
-  const entries: T[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await list(cursor);
-    entries.push(...page.items);
-    cursor = page.next_cursor ?? undefined;
-  } while (cursor);
-  return entries;
 }
 
 export const allTasks = (client: Client): Promise<OutputOf<"list_tasks">["items"]> =>

@@ -5,6 +5,7 @@ const whole = new Intl.NumberFormat(LOCALE);
 const compact = new Intl.NumberFormat(LOCALE, { notation: "compact", maximumFractionDigits: 1 });
 const cents = new Intl.NumberFormat(LOCALE, { style: "currency", currency: "USD" });
 const underACent = new Intl.NumberFormat(LOCALE, { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
+const list = new Intl.ListFormat(LOCALE);
 const day = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium" });
 const moment = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
 
@@ -50,3 +51,12 @@ export function humanize(name: string): string {
   const words = name.replace(/[_-]+/g, " ").trim() || name;
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
+
+/** At most `length` characters, the last of them an ellipsis where some were left off. */
+export const clip = (text: string, length: number): string =>
+  text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+
+export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+/** "a, b, and c". */
+export const formatList = (words: string[]): string => list.format(words);

@@ -43,27 +43,3 @@ export const Proposal = z
 export type Proposal = z.infer<typeof Proposal>;
 
 export const Deleted = z.object({ id: Id.describe("The id of what was deleted.") }).meta({ id: "Deleted" });
-
-/** Spread into the input of a listing. */
-export const paging = {
-  cursor: Id.optional().describe("`next_cursor` of the previous page."),
-  limit: z.number().int().min(1).max(500).default(50).describe("Most entries to return."),
-};
-
-export const pageOf = <T extends z.ZodType>(item: T) =>
-  z.object({
-    items: z.array(item).describe("The entries of this page."),
-    next_cursor: z.string().nullable().describe("Pass as `cursor` for the next page; null on the last."),
-  });
-
-export interface Page<T> {
-  items: T[];
-  next_cursor: string | null;
-}
-
-/** Makes a page from a query that asked for `limit + 1` rows. */
-export function toPage<T>(rows: T[], limit: number, cursorOf: (row: T) => string): Page<T> {
-  const items = rows.slice(0, limit);
-  const last = items.at(-1);
-  return { items, next_cursor: rows.length > limit && last !== undefined ? cursorOf(last) : null };
-}

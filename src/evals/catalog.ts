@@ -10,7 +10,7 @@ import {
 } from "../core/evals/evals.ts";
 import { type Score, scoreKey } from "../core/evals/scores.ts";
 import { newId } from "../core/ids.ts";
-import { canonicalJson } from "../core/workspace/json.ts";
+import { canonicalJson } from "../core/json.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson, toJson } from "../storage/json.ts";

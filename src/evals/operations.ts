@@ -4,10 +4,10 @@ import { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts
 import { Calibration, Disagreement } from "../core/evals/items.ts";
 import { Overview } from "../core/evals/overview.ts";
 import { Id } from "../core/ids.ts";
-import { Deleted, Name, pageOf, paging } from "../core/schemas.ts";
+import { pageFrom, pageOf, paging } from "../core/paging.ts";
+import { Deleted, Name } from "../core/schemas.ts";
 import { projectOf } from "../operations/caller.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
-import { pageFrom } from "../workspace/paging.ts";
 import { calibration, disagreements } from "./calibration.ts";
 import { withAddress } from "./catalog.ts";
 import { listLooks } from "./honesty/looks.ts";

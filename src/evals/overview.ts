@@ -1,8 +1,8 @@
 import type { Overview } from "../core/evals/overview.ts";
+import { clip } from "../core/format.ts";
 import { looksIn } from "../core/statistics/looks.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import type { ReadContext } from "../operations/define.ts";
-import { clip } from "./clip.ts";
 import { readLedger } from "./honesty/ledger.ts";
 import { listComparisons } from "./results/comparisons.ts";
 import type { Services } from "./services.ts";

@@ -1,6 +1,7 @@
 import { conflict } from "../core/errors.ts";
 import { ACTIVE_STATUSES, isActive, type Job, type JobError, jobTitle } from "../core/jobs/job.ts";
-import type { Budget, Page, Proposal } from "../core/schemas.ts";
+import type { Page } from "../core/paging.ts";
+import type { Budget, Proposal } from "../core/schemas.ts";
 import type { Models } from "../models/index.ts";
 import { type Caller, PERSON } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Id } from "../core/ids.ts";
 import { Job, JobError, JobStatus } from "../core/jobs/job.ts";
-import { Budget, Deleted, pageOf, paging } from "../core/schemas.ts";
+import { pageOf, paging } from "../core/paging.ts";
+import { Budget, Deleted } from "../core/schemas.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import type { Jobs } from "./index.ts";
 

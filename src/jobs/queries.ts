@@ -2,7 +2,7 @@ import { type Expression, type SqlBool, sql } from "kysely";
 import { notFound } from "../core/errors.ts";
 import type { Job, JobError, JobStatus } from "../core/jobs/job.ts";
 import { NO_SPEND, type Spend } from "../core/models/spend.ts";
-import { type Page, toPage } from "../core/schemas.ts";
+import { type Page, placeIn, toPage } from "../core/paging.ts";
 import type { Models } from "../models/index.ts";
 import type { Caller } from "../operations/caller.ts";
 import { fromJson } from "../storage/json.ts";
@@ -43,16 +43,15 @@ export async function readJobs(db: Db, ids: string[]): Promise<JobRow[]> {
   });
 }
 
-/** Newest first. The cursor holds its own place, so deleting a job doesn't break it. */
+/** Newest first. */
 export async function pageJobs(db: Db, { status, type, project_id, cursor, limit }: JobFilter): Promise<Page<JobRow>> {
   let query = db.selectFrom("jobs").selectAll();
   if (status) query = query.where("status", "=", status);
   if (type) query = query.where("type", "=", type);
   if (project_id) query = query.where("project_id", "=", project_id);
   if (cursor) {
-    const [, number, id] = /^(\d{1,9})-(.+)$/.exec(cursor) ?? [];
-    if (!id) throw notFound("page of jobs", cursor);
-    query = query.where((eb) => eb(eb.refTuple("number", "id"), "<", eb.tuple(Number(number), id)));
+    const { key, id } = placeIn(cursor);
+    query = query.where((eb) => eb(eb.refTuple("number", "id"), "<", eb.tuple(key, id)));
   }
   const rows = await query
     .orderBy("number", "desc")

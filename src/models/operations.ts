@@ -2,7 +2,7 @@ import { z } from "zod";
 import { BaseUrl, ModelName } from "../core/models/model.ts";
 import { AvailableModel, ModelOverride, Provider, ProviderName } from "../core/models/providers.ts";
 import { MAX_CONCURRENCY, Settings } from "../core/models/settings.ts";
-import { pageOf } from "../core/schemas.ts";
+import { pageOf } from "../core/paging.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import type { Models } from "./index.ts";
 

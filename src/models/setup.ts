@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { conflict, invalid, messageOf } from "../core/errors.ts";
+import { plural } from "../core/format.ts";
 import { splitModelName } from "../core/models/model.ts";
 import type { AvailableModel, ModelOverride, Provider } from "../core/models/providers.ts";
 import type { Settings } from "../core/models/settings.ts";
@@ -137,7 +138,7 @@ export function createSetup(
     async testProvider(name: string): Promise<{ ok: boolean; message: string }> {
       const at = readyEndpoint(await configuration.current(), name);
       return modelsAt(at, true).then(
-        ({ length }) => ({ ok: true, message: `Connected. It lists ${length} ${length === 1 ? "model" : "models"}.` }),
+        ({ length }) => ({ ok: true, message: `Connected. It lists ${plural(length, "model")}.` }),
         (error: unknown) => ({ ok: false, message: messageOf(error) }),
       );
     },

@@ -1,14 +1,13 @@
 import type { z } from "zod";
 import { invalid } from "../core/errors.ts";
+import { isJsonObject } from "../core/json.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
 
 const MOST_ISSUES = 5;
 
 /** Checks a caller's arguments, with a message that lets a person or a model correct them. */
 export function parseInput<Input extends z.ZodObject>(schema: Input, input: unknown): z.output<Input> {
-  if (typeof input !== "object" || input === null || Array.isArray(input)) {
-    throw invalid("The arguments must be a JSON object.");
-  }
+  if (!isJsonObject(input)) throw invalid("The arguments must be a JSON object.");
   if (isTooDeep(input))
     throw invalid(`The arguments are nested more than ${MAX_JSON_DEPTH} levels deep. Flatten them.`);
   const unknown = Object.keys(input).find((field) => !Object.hasOwn(schema.shape, field));

@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import { invalid, messageOf, tooLarge } from "../core/errors.ts";
+import { isJsonObject } from "../core/json.ts";
 import { checkUploadSize, MAX_REQUEST_BYTES } from "../core/limits.ts";
 import { PERSON } from "../operations/caller.ts";
 import {
@@ -79,8 +80,7 @@ async function readJsonObject(request: Request): Promise<object> {
       `The request's body is not valid JSON in UTF-8${messageOf(error).match(/ at position \d+/)?.[0] ?? ""}.`,
     );
   }
-  if (typeof body !== "object" || body === null || Array.isArray(body))
-    throw invalid("The request's body must be a JSON object.");
+  if (!isJsonObject(body)) throw invalid("The request's body must be a JSON object.");
   return body;
 }
 

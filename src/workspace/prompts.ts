@@ -1,7 +1,7 @@
 import type { Clock } from "../core/clock.ts";
 import { invalid, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
-import { isJsonObject } from "../core/workspace/json.ts";
+import { isJsonObject } from "../core/json.ts";
 import type { Prompt, PromptText } from "../core/workspace/prompts.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../core/workspace/template.ts";

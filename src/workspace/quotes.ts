@@ -7,8 +7,8 @@ import * as datasets from "./items/datasets.ts";
 import { query } from "./items/read.ts";
 import type { ItemRow } from "./items/rows.ts";
 import { textsIn } from "./items/search.ts";
-import { readPages } from "./paging.ts";
 import { promptFingerprint } from "./prompts.ts";
+import { readPages } from "./read-pages.ts";
 import { getTask } from "./tasks.ts";
 
 /** Shorter cells, such as "thank you", turn up in prompts by chance. */

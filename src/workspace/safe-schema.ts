@@ -1,7 +1,7 @@
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import { invalid, messageOf } from "../core/errors.ts";
+import { canonicalJson, type JsonObject } from "../core/json.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
-import { canonicalJson, type JsonObject } from "../core/workspace/json.ts";
 import { inTurn } from "./in-turn.ts";
 import { loadPatternCompiler } from "./safe-pattern.ts";
 

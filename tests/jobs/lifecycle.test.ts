@@ -263,6 +263,6 @@ describe("waiting and listing", () => {
     expect(await listed({ cursor })).toEqual([ids[0]]);
     expect(await listed({ project_id: "project_b" })).toEqual([ids[1]]);
     expect([await listed({ status: "running" }), await listed({ type: "eval" })]).toEqual([[], []]);
-    expect(await app.refusal("list_jobs", { cursor: "nonsense" })).toMatchObject({ status: 404 });
+    expect(await app.refusal("list_jobs", { cursor: "nonsense" })).toMatchObject({ status: 400 });
   });
 });

@@ -94,7 +94,7 @@ test("any text is stored as it is; a listing clips long ones, and the item has t
   const { app, items, list } = await start([item]);
   expect(await app.call("get_item", { id: items[0].id })).toMatchObject(item);
   const [listed] = await list({ tag: item.tags[0] });
-  expect(listed).toMatchObject({ clipped: true, input: { "a b": item.input["a b"], long: `${"é".repeat(2000)}…` } });
+  expect(listed).toMatchObject({ clipped: true, input: { "a b": item.input["a b"], long: `${"é".repeat(1999)}…` } });
 });
 
 test("an item's revision rises with its content, and not with its tags", async () => {

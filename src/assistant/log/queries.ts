@@ -2,8 +2,8 @@ import type { Selectable } from "kysely";
 import type { Control } from "../../core/conversation/control.ts";
 import type { ConversationEvent } from "../../core/conversation/events.ts";
 import { textOf } from "../../core/conversation/state.ts";
-import { invalid, notFound } from "../../core/errors.ts";
-import { type Page, toPage } from "../../core/schemas.ts";
+import { notFound } from "../../core/errors.ts";
+import { type Page, placeIn, toPage } from "../../core/paging.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
@@ -61,22 +61,16 @@ interface Listing {
 /** Top-level conversations by their latest change, or one's children in the order in which they were started. */
 export async function pageRows(db: Db, { parent, cursor, limit }: Listing): Promise<Page<ConversationRow>> {
   let query = conversations(db).limit(limit + 1);
-  const after = cursor === undefined ? undefined : readCursor(cursor);
   if (parent !== undefined) {
     await readRow(db, parent);
     query = query.where("parent_id", "=", parent).orderBy("position");
-    if (after) query = query.where("position", ">", Math.min(after.key, 2 ** 31 - 1));
+    if (cursor) query = query.where("position", ">", placeIn(cursor).key);
     return toPage(await query.execute(), limit, (row) => `${row.position}-${row.id}`);
   }
   query = query.where("parent_id", "is", null).orderBy("updated_at", "desc").orderBy("id", "desc");
+  const after = cursor && placeIn(cursor, Number.MAX_SAFE_INTEGER);
   if (after) query = query.where((eb) => eb(eb.refTuple("updated_at", "id"), "<", eb.tuple(after.key, after.id)));
   return toPage(await query.execute(), limit, (row) => `${row.updated_at}-${row.id}`);
-}
-
-function readCursor(cursor: string): { key: number; id: string } {
-  const [, key, id] = /^(\d{1,15})-(.+)$/.exec(cursor) ?? [];
-  if (!key || !id) throw invalid("That is not a cursor of this listing. Pass the `next_cursor` of the page before.");
-  return { key: Number(key), id };
 }
 
 /** One page of the log. */

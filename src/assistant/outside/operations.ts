@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Id } from "../../core/ids.ts";
+import { JsonObject } from "../../core/json.ts";
 import { formatCeiling } from "../../core/models/format-spend.ts";
 import { Budget } from "../../core/schemas.ts";
-import { JsonObject } from "../../core/workspace/json.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import { listGuides, loadGuides, prompt } from "../context/prompts.ts";
 import type { Neighbours } from "../services.ts";

@@ -1,6 +1,6 @@
 import type { Client } from "../../core/client.ts";
 import type { Job, JobStatus } from "../../core/jobs/job.ts";
-import { allOf } from "../transfer-names.ts";
+import { allOf } from "../../core/paging.ts";
 
 /** The jobs in these statuses that a conversation or its sub-agents started. */
 export async function jobsOf(client: Client, id: string, statuses: readonly JobStatus[]): Promise<Job[]> {

@@ -1,10 +1,9 @@
 import type { Client } from "../../core/client.ts";
 import type { Control } from "../../core/conversation/control.ts";
 import type { Approval, Consent } from "../../core/conversation/events.ts";
-import { plural } from "../../core/format.ts";
+import { oneLine, plural } from "../../core/format.ts";
 import { formatCeiling, formatQuote } from "../../core/models/format-spend.ts";
 import type { Budget } from "../../core/schemas.ts";
-import { oneLine } from "../terminal.ts";
 
 export interface Question {
   /** The same for as long as it is the same question. */

@@ -1,9 +1,9 @@
 import type { Client } from "../../core/client.ts";
-import { isRecord } from "../../core/conversation/calls.ts";
 import type { Call, ConversationState, Entry, ReplyEntry } from "../../core/conversation/state.ts";
-import { humanize, plural } from "../../core/format.ts";
+import { humanize, oneLine, plural } from "../../core/format.ts";
+import { isJsonObject } from "../../core/json.ts";
 import { reportText } from "../eval/report.ts";
-import { oneLine, plain } from "../terminal.ts";
+import { plain } from "../terminal.ts";
 
 export type Transcript = ReturnType<typeof createTranscript>;
 
@@ -44,7 +44,7 @@ export function createTranscript(client: Client, state: ConversationState, seenU
   /** A verdict is read from the store, whatever the model makes of it. */
   async function printResult({ name, result }: Call): Promise<void> {
     if (result?.status === "error" || result?.status === "unknown") note(`  ${oneLine(result.message)}`);
-    if (name !== "compare_run_configs" || result?.status !== "ok" || !isRecord(result.output)) return;
+    if (name !== "compare_run_configs" || result?.status !== "ok" || !isJsonObject(result.output)) return;
     const comparison = await client.call("get_comparison", { id: String(result.output.id) });
     const caveat = comparison.exploratory ? "\nExploratory: only the test split can confirm a gain." : "";
     note(`\n${reportText(comparison)}${caveat}\n`);

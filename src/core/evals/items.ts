@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
-import { pageOf, Split } from "../schemas.ts";
+import { pageOf } from "../paging.ts";
+import { Split } from "../schemas.ts";
 import { ChatTurn, Item } from "../workspace/items.ts";
 import { Output } from "../workspace/outputs.ts";
 import { counts, subject } from "./results.ts";

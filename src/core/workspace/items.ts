@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ItemCheck } from "../evals/checks.ts";
 import { Id } from "../ids.ts";
+import { JsonObject } from "../json.ts";
 import { Name, Split, Timestamp } from "../schemas.ts";
-import { JsonObject } from "./json.ts";
 
 export const ChatTurn = z
   .strictObject({

@@ -1,5 +1,5 @@
+import { isJsonObject } from "../json.ts";
 import type { ItemInput } from "./items.ts";
-import { isJsonObject } from "./json.ts";
 
 /** Stands for the whole input, unless a column has that name. */
 export const WHOLE_INPUT = "input";

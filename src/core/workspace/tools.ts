@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { JsonObject } from "../json.ts";
 import { Timestamp } from "../schemas.ts";
-import { JsonObject } from "./json.ts";
 
 export const ToolDefinition = z
   .object({

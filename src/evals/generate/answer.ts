@@ -1,3 +1,4 @@
+import { parseJson } from "../../core/json.ts";
 import type { Message, ToolCallPart } from "../../core/models/messages.ts";
 import type { Usage } from "../../core/models/model.ts";
 import type { Output, ToolStep, TraceRound } from "../../core/workspace/outputs.ts";
@@ -76,12 +77,8 @@ function flawOfFinish({ finish }: Reply, { maxOutputTokens }: ModelRequest): Out
 
 export async function flawOfText(text: string, validator: Validator | null): Promise<Output["flaw"]> {
   if (!validator) return null;
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return { kind: "invalid", message: "The answer is not JSON." };
-  }
+  const value = parseJson(text);
+  if (value === undefined) return { kind: "invalid", message: "The answer is not JSON." };
   const problem = await validator(value);
   return problem ? { kind: "invalid", message: `The answer doesn't fit the output schema: ${problem}.` } : null;
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { Id } from "../../core/ids.ts";
+import { JsonObject } from "../../core/json.ts";
 import { Usage } from "../../core/models/model.ts";
 import type { Proposal } from "../../core/schemas.ts";
 import { ChatTurn, type Item, ItemInput } from "../../core/workspace/items.ts";
-import { JsonObject } from "../../core/workspace/json.ts";
 import { Output } from "../../core/workspace/outputs.ts";
 import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
 import { checkInputs } from "../../workspace/items/write.ts";

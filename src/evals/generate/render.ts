@@ -1,6 +1,6 @@
+import type { JsonObject } from "../../core/json.ts";
 import type { Message } from "../../core/models/messages.ts";
 import type { ChatTurn, ItemInput } from "../../core/workspace/items.ts";
-import type { JsonObject } from "../../core/workspace/json.ts";
 import type { PromptText } from "../../core/workspace/prompts.ts";
 import { fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
 import type { Skill } from "../../core/workspace/tools.ts";

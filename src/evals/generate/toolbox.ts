@@ -1,6 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
+import { type JsonObject, parseArguments } from "../../core/json.ts";
 import type { ToolCallPart } from "../../core/models/messages.ts";
-import { isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
 import type { Skill } from "../../core/workspace/tools.ts";
 import { ModelFailure, type Tool } from "../../models/index.ts";
 import type { StoredRunConfig } from "../../workspace/index.ts";
@@ -95,15 +95,6 @@ function freeName(name: string, taken: Map<string, Entry>): string {
   let free = base;
   for (let number = 2; taken.has(free); number++) free = `${base}_${number}`;
   return free;
-}
-
-function parseArguments(text: string): JsonObject | undefined {
-  try {
-    const input: unknown = JSON.parse(text.trim() || "{}");
-    return isJsonObject(input) ? input : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function clip({ text, failed }: ToolResult): ToolResult {

@@ -1,10 +1,10 @@
 import type { Check } from "../../core/evals/checks.ts";
-import { canonicalJson, isJsonObject } from "../../core/workspace/json.ts";
+import { clip } from "../../core/format.ts";
+import { canonicalJson, isJsonObject } from "../../core/json.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import { compilePattern, type SafePattern } from "../../workspace/safe-pattern.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
-import { clip } from "../clip.ts";
-import { embeddedJson, endsInCompound, fieldOf, lastNumber, numbersAgree, parseJson } from "./values.ts";
+import { embeddedJson, endsInCompound, fieldOf, lastNumber, numbersAgree, parseShallowJson } from "./values.ts";
 
 export interface Finding {
   passed: boolean;
@@ -70,19 +70,19 @@ async function compileTest(check: Check): Promise<Test> {
     case "numeric":
       return (text, expected) => sameNumber(lastNumber(text), lastNumber(expected) ?? "", check.tolerance ?? 0);
     case "valid_json":
-      return (text) => finding(parseJson(text) !== undefined, "Is valid JSON.", "Is not valid JSON.");
+      return (text) => finding(parseShallowJson(text) !== undefined, "Is valid JSON.", "Is not valid JSON.");
     case "contains_json":
       return (text) => finding(embeddedJson(text).length > 0, "Contains JSON.", "Contains no JSON.");
     case "json_schema": {
       const validate = await compileSchema(check.schema);
       return async (text) => {
-        const value = parseJson(text);
+        const value = parseShallowJson(text);
         const problem = value === undefined ? "it is not valid JSON" : await validate(value);
         return finding(problem === null, "Fits the schema.", `Does not fit the schema: ${problem}`);
       };
     }
     case "fields_equal":
-      return (text, expected) => sameFields(parseJson(text), parseJson(expected), check.fields);
+      return (text, expected) => sameFields(parseShallowJson(text), parseShallowJson(expected), check.fields);
     case "tool_called":
       return (_text, _expected, { trace }) => {
         const called = [...new Set(trace.flatMap((round) => round.calls.map((call) => call.name)))];
@@ -134,7 +134,7 @@ export function problemWithExpected(check: Check, itemExpected: string | null): 
     return `The numeric check would read only the last part of ${what}, ${quote(expected)}. Write it as a decimal number, or use the exact check.`;
   }
   if (check.type === "fields_equal") {
-    const wanted = parseJson(expected);
+    const wanted = parseShallowJson(expected);
     if (!isJsonObject(wanted))
       return `The fields_equal check needs a JSON object as ${what}, which is ${quote(expected)}.`;
     const known = (check.fields ?? Object.keys(wanted)).some((field) => fieldOf(wanted, field) !== undefined);

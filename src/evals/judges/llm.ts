@@ -1,10 +1,10 @@
 import type { Score } from "../../core/evals/scores.ts";
+import { clip } from "../../core/format.ts";
 import type { Message } from "../../core/models/messages.ts";
 import type { ModelRef } from "../../core/models/model.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
 import { cellText, fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
 import type { ModelRequest, Reply } from "../../models/index.ts";
-import { clip } from "../clip.ts";
 import { type Call, JudgeError, type Subject, type Verdict } from "./judge.ts";
 import judgePrompt from "./prompts/judge.md?raw";
 import retryPrompt from "./prompts/retry.md?raw";

@@ -1,5 +1,5 @@
+import { isJsonObject, parseJson } from "../../core/json.ts";
 import { isTooDeep } from "../../core/limits.ts";
-import { isJsonObject } from "../../core/workspace/json.ts";
 
 // A minus straight after a digit or a letter is a hyphen or a subtraction, as in "10-12".
 const NUMBER =
@@ -39,13 +39,9 @@ export function numbersAgree(a: string, b: string, tolerance: number): boolean {
 }
 
 /** Undefined where the text is not JSON, or is too deeply nested to be walked. */
-export function parseJson(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isTooDeep(value) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+export function parseShallowJson(text: string): unknown {
+  const value = parseJson(text);
+  return isTooDeep(value) ? undefined : value;
 }
 
 const MOST_OPENINGS = 50;
@@ -59,7 +55,7 @@ export function embeddedJson(text: string): Array<{ value: unknown; start: numbe
     const start = opening.exec(text)?.index;
     if (start === undefined) break;
     const end = closingOf(text, start);
-    const value = parseJson(text.slice(start, end));
+    const value = parseShallowJson(text.slice(start, end));
     if (value !== undefined) found.push({ value, start });
     opening.lastIndex = value === undefined ? start + 1 : end;
   }

@@ -1,5 +1,5 @@
 import type { Score, ScoreType } from "../../core/evals/scores.ts";
-import { canonicalJson, isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
+import { canonicalJson, isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { JsonSchema, TokenLogprobs } from "../../models/index.ts";
 import type { Verdict } from "./judge.ts";
 import { embeddedJson } from "./values.ts";

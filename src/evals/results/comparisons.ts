@@ -1,6 +1,6 @@
 import { forbidden, notFound } from "../../core/errors.ts";
 import type { Comparison } from "../../core/evals/comparisons.ts";
-import { type Page, toPage } from "../../core/schemas.ts";
+import { badCursor, type Page, toPage } from "../../core/paging.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
@@ -48,7 +48,7 @@ export async function listComparisons(
   if (caller.kind === "agent") query = query.where("sealed", "=", 0);
   if (cursor !== undefined) {
     const last = await db.selectFrom("comparisons").select("position").where("id", "=", cursor).executeTakeFirst();
-    if (!last) throw notFound("page", cursor);
+    if (!last) throw badCursor();
     query = query.where("position", "<", last.position);
   }
   const rows = await query

@@ -1,4 +1,5 @@
 import { invalid } from "../../core/errors.ts";
+import { formatList, plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Proposal } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -7,7 +8,6 @@ import { createCalibrationWorker, estimateCalibration } from "./calibration-work
 import { quoteOf } from "./estimate.ts";
 import type { CalibrationRequest } from "./requests.ts";
 import type { Services } from "./services.ts";
-import { counted } from "./words.ts";
 
 /** Checks, prices and starts calibration jobs, one for each judge. */
 export function createCalibrationStarter(services: Services) {
@@ -37,9 +37,9 @@ export function createCalibrationStarter(services: Services) {
   return {
     async propose(db: Db, request: CalibrationRequest): Promise<Proposal> {
       const { judges, total, params } = await check(db, request);
-      const names = new Intl.ListFormat("en").format(judges.map(({ name }) => `"${name}"`));
+      const names = formatList(judges.map(({ name }) => `"${name}"`));
       return {
-        summary: `Have ${names} score ${counted(total, "rated output")}, to measure agreement with the ratings.`,
+        summary: `Have ${names} score ${plural(total, "rated output")}, to measure agreement with the ratings.`,
         spend: quoteOf(await estimateCalibration(services, db, params), request.budget),
       };
     },

@@ -1,5 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import type { Eval } from "../../core/evals/evals.ts";
+import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Budget, Proposal } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -11,7 +12,6 @@ import type { ComparisonRequest, RunRequest, StartRequest } from "./requests.ts"
 import { currentGeneration, nextGeneration } from "./runs.ts";
 import type { Services } from "./services.ts";
 import { type PreparedRun, prepareRun, survey, type Unit } from "./survey.ts";
-import { counted } from "./words.ts";
 
 /** Stands for a fresh run's generation until its job is made. Nothing is stored under it. */
 const UNBORN_GENERATION = 2 ** 31 - 1;
@@ -152,7 +152,7 @@ function noItems({ name, filter }: Eval, split: string | null): string {
 function inWords({ evaluation, judgeConfig, producer, params }: PreparedRun, items: number): string {
   const { split, sample, repeats, fresh } = params;
   const { name, model } = producer.config;
-  const scope = `${sample === null ? "" : "a sample of "}${counted(items, split ? `${split} item` : "item")}`;
+  const scope = `${sample === null ? "" : "a sample of "}${plural(items, split ? `${split} item` : "item")}`;
   return [
     `Run the eval "${evaluation.name}" on ${scope}${repeats > 1 ? `, ${repeats} times each,` : ""}`,
     ` with "${name}"${model && !name.includes(model) ? ` (${model})` : ""}, judged by "${judgeConfig.name}".`,

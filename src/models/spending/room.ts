@@ -1,3 +1,4 @@
+import { formatCount } from "../../core/format.ts";
 import type { Tx } from "../../storage/store.ts";
 import { ModelFailure } from "../failure.ts";
 import { type Amount, fitsIn, least, minus, sum, times } from "./amount.ts";
@@ -33,7 +34,7 @@ export async function findRoom(tx: Tx, tree: GrantTree, need: Amount, now: numbe
 
 const reservedBy = (rows: Amount[]): Amount => sum(rows.map((row) => times(row, 1)));
 
-const tokens = (amount: Amount): string => amount.tokens.toLocaleString("en-US");
+const tokens = (amount: Amount): string => formatCount(amount.tokens);
 const dollars = ({ usd }: Amount): string => `$${usd > 0 && usd < 0.1 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
 
 function shortfall(grantId: string, ceiling: Amount, room: Amount, need: Amount): ModelFailure {

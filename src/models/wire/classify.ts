@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { codeOf, messageOf } from "../../core/errors.ts";
+import { parseJson } from "../../core/json.ts";
 import { type FailureKind, ModelFailure } from "../failure.ts";
 
 const LONGEST_MESSAGE = 2000;
@@ -19,14 +20,6 @@ const Complaint = z.looseObject({
   metadata: lenient(z.object({ raw: lenient(z.string()), reasons: z.unknown().optional() })),
 });
 type Complaint = z.infer<typeof Complaint>;
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Takes off the envelopes that providers and adapters put around an error. */
 function complaintIn(value: unknown): Complaint {

@@ -2,9 +2,10 @@ import { Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { z } from "zod";
+import { parseJson } from "../../core/json.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { ModelFailure } from "../failure.ts";
-import { failureFrom, parseJson, transportFailure } from "./classify.ts";
+import { failureFrom, transportFailure } from "./classify.ts";
 
 /** A reasoning model may think for many minutes before its first byte. */
 const SILENCE_MS = 15 * 60_000;

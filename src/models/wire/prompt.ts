@@ -1,7 +1,7 @@
 import type { LanguageModelV3CallOptions, LanguageModelV3Message, SharedV3ProviderOptions } from "@ai-sdk/provider";
+import { parseArguments } from "../../core/json.ts";
 import type { Message, Part } from "../../core/models/messages.ts";
 import type { ModelRequest } from "../request.ts";
-import { parseJson } from "./classify.ts";
 
 /** A request in the adapters' terms, before a provider's own touches. */
 export function callOptionsOf(request: ModelRequest, messages: Message[]): LanguageModelV3CallOptions {
@@ -46,12 +46,7 @@ function toPromptPart(part: Part) {
   // Metadata is only ever what an adapter produced, which is JSON.
   const providerOptions = part.metadata as SharedV3ProviderOptions | undefined;
   if (part.type !== "tool_call") return { type: part.type, text: part.text, providerOptions };
-  const input = objectIn(part.arguments);
+  // Providers reject a history that holds a model's own broken arguments. The call's result says what was wrong.
+  const input = parseArguments(part.arguments) ?? {};
   return { type: "tool-call", toolCallId: part.id, toolName: part.name, input, providerOptions } as const;
-}
-
-/** Providers reject a history that holds a model's own broken arguments. The call's result says what was wrong. */
-function objectIn(text: string): object {
-  const value = parseJson(text);
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};
 }

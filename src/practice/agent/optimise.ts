@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { formatCount, plural } from "../../core/format.ts";
+import { formatP, signed } from "../../core/evals/figures.ts";
+import { formatCount, formatList, plural } from "../../core/format.ts";
 import { merged } from "./rewrite.ts";
 import { attempt, call, callEach, GiveUp, type Script } from "./script.ts";
 import { Compared, Made, type Pair, readPrompts, runEvals, type Subject, scoreOf } from "./steps.ts";
@@ -7,7 +8,6 @@ import { findSubject } from "./subject.ts";
 import { briefingFor, candidatesIn } from "./write-candidate.ts";
 
 const SUBAGENTS = 3;
-const inWords = new Intl.ListFormat("en");
 
 const Digest = z.object({
   scored: z.number(),
@@ -72,7 +72,7 @@ function* chooseFinalist(subject: Subject, candidates: string[]): Script<{ pair:
   if (first && winners.length > 1) {
     const [prompt = "", ...rewrites] = yield* readPrompts(
       [baseline_id, ...winners.map(({ candidate_id }) => candidate_id)],
-      `They win ${inWords.format(winners.map(({ wins }) => String(wins)))} items, and each is aimed at different labels, so I'll merge them.`,
+      `They win ${formatList(winners.map(({ wins }) => String(wins)))} items, and each is aimed at different labels, so I'll merge them.`,
     );
     const merger = { id: first.candidate_id, name: "Merged rewrites", system: merged(prompt, rewrites) };
     const { id } = yield* call("derive_run_config", merger, Made);
@@ -84,7 +84,7 @@ function* chooseFinalist(subject: Subject, candidates: string[]): Script<{ pair:
 }
 
 const byGain = (a: Pair, b: Pair): number => (b.difference ?? 0) - (a.difference ?? 0);
-const points = (share: number): string => `${share > 0 ? "+" : ""}${(share * 100).toFixed(1)}`;
+const points = (share: number): string => signed(share * 100, 1);
 
 function verdictOn(onTest: Compared): string {
   const [pair] = onTest.comparisons;
@@ -92,10 +92,9 @@ function verdictOn(onTest: Compared): string {
   const { candidate_name, candidate_id, baseline_id, pairs, difference, ci95, p_value, prompt_token_growth } = pair;
   if (difference === null || p_value === null) return `**No gain is confirmed.** ${pair.note}`;
   const interval = ci95 ? `95% interval ${ci95.map(points).join(" to ")}, ` : "";
-  const p = p_value < 0.001 ? "p < 0.001" : `p = ${p_value.toFixed(3)}`;
   const figures =
     `On ${pairs} sealed test items, “${candidate_name}” scores ${scoreOf(onTest, candidate_id)} against ${scoreOf(onTest, baseline_id)}: ` +
-    `${points(difference)} points (${interval}${p}). Its prompt is about ${formatCount(prompt_token_growth ?? 0)} tokens longer, and these simulated models cost nothing.`;
+    `${points(difference)} points (${interval}${formatP(p_value)}). Its prompt is about ${formatCount(prompt_token_growth ?? 0)} tokens longer, and these simulated models cost nothing.`;
   return pair.gain_confirmed
     ? `**The gain is confirmed.** ${figures}\n\nSay “make it the default” if you want to keep it.`
     : `**No gain is confirmed**, whatever val showed, so I'd keep the prompt that you have. ${figures} ${pair.note}`;

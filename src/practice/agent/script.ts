@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { parseJson } from "../../core/json.ts";
 
 /**
  * The practice assistant keeps no state. Its work is a generator that yields tool calls, and for each request it is
@@ -27,14 +28,6 @@ export interface Round {
 /** Ends a script, with its last words. */
 export class GiveUp extends Error {}
 
-function outputIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Calls one tool with each input, in one turn. */
 export function* callEach<Output>(
   name: string,
@@ -44,7 +37,7 @@ export function* callEach<Output>(
 ): Script<Output[]> {
   const { results } = yield { say, calls: inputs.map((input) => ({ name, input })) };
   return results.map(({ text, failed }) => {
-    const parsed = output.safeParse(outputIn(text));
+    const parsed = output.safeParse(parseJson(text));
     if (parsed.success && !failed) return parsed.data;
     throw new GiveUp(`I can't go on without \`${name}\`, which answered: ${text.slice(0, 400)}`);
   });

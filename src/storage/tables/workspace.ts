@@ -1,7 +1,7 @@
 import type { ItemCheck } from "../../core/evals/checks.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Author, Split } from "../../core/schemas.ts";
 import type { ItemInput, RatingScores } from "../../core/workspace/items.ts";
-import type { JsonObject } from "../../core/workspace/json.ts";
 import type { RunConfig, RunParameters } from "../../core/workspace/run-configs.ts";
 import type { Proportions } from "../../core/workspace/tasks.ts";
 import type { Skill, ToolConnection, ToolDefinition, ToolSecrets } from "../../core/workspace/tools.ts";

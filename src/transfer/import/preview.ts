@@ -1,3 +1,4 @@
+import { clip } from "../../core/format.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { ImportPreview } from "../../core/transfer/imports.ts";
 import { inputHash } from "../../workspace/split.ts";
@@ -7,8 +8,6 @@ import { type Plan, SEPARATED } from "./plan.ts";
 import { shortHash } from "./split.ts";
 
 const CELL_CHARACTERS = 300;
-
-const clip = (text: string): string => (text.length > CELL_CHARACTERS ? `${text.slice(0, CELL_CHARACTERS)}…` : text);
 
 export async function preview(
   plan: Plan,
@@ -30,7 +29,11 @@ export async function preview(
       counts.total += 1;
       counts[split] += 1;
       if (sealed || rows.length >= wanted) continue;
-      rows.push({ line: row.line, split, cells: columns.map((column) => clip(textOf(row.cells.get(column)))) });
+      rows.push({
+        line: row.line,
+        split,
+        cells: columns.map((column) => clip(textOf(row.cells.get(column)), CELL_CHARACTERS)),
+      });
     }
     if (scan === "start") break;
   }

@@ -1,5 +1,5 @@
 import { ItemCheck } from "../../core/evals/checks.ts";
-import type { JsonObject } from "../../core/workspace/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { parseTemplate } from "../../core/workspace/template.ts";
 import { textOf } from "../read/cells.ts";
 import { findColumn } from "../read/names.ts";

@@ -1,6 +1,6 @@
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
-import { isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
 import { namesColumn } from "../../core/workspace/template.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
 import type { Table } from "../read/open.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ItemCheck } from "../../core/evals/checks.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { type ItemInput, MAX_TAGS_PER_ITEM, RatingScores, Tags } from "../../core/workspace/items.ts";
-import type { JsonObject } from "../../core/workspace/json.ts";
 import { type Cell, isBlank, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";

@@ -2,6 +2,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import type { z } from "zod";
 import { codeOf, invalid, tooLarge } from "../../core/errors.ts";
+import { parseJson } from "../../core/json.ts";
 import { inMib, MAX_KILN_BYTES } from "../../core/transfer/limits.ts";
 import * as records from "./records.ts";
 
@@ -26,10 +27,8 @@ export async function readKilnFolder(path: string, note: Note, signal: AbortSign
     if (bytesRead > MAX_KILN_BYTES)
       throw tooLarge(`${root} holds over ${inMib(MAX_KILN_BYTES)}, the limit for a Kiln project.`);
     const text = await readFile(file, "utf8").catch(orMissing);
-    let json: unknown;
-    try {
-      json = JSON.parse(text?.trim() ?? "");
-    } catch {
+    const json = parseJson(text?.trim() ?? "");
+    if (json === undefined) {
       throw invalid(`${relative(root, file)} is not valid JSON. Look for a merge conflict in it, or remove it.`);
     }
     const record = schema.safeParse(json);

@@ -1,7 +1,7 @@
 import { conflict, UserError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { KilnImport } from "../../core/transfer/kiln.ts";
-import { isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
 import { PERSON } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
 import type { Db, Tx } from "../../storage/store.ts";

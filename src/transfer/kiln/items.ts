@@ -1,6 +1,6 @@
+import { isJsonObject } from "../../core/json.ts";
 import type { Split } from "../../core/schemas.ts";
 import { type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
-import { isJsonObject } from "../../core/workspace/json.ts";
 import type { NewItem } from "../../workspace/index.ts";
 import { toValue, unwrapped } from "../read/cells.ts";
 import { mostSealed, type Selection } from "./filters.ts";

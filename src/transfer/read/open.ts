@@ -1,4 +1,5 @@
 import { invalid, tooLarge } from "../../core/errors.ts";
+import { formatCount } from "../../core/format.ts";
 import type { ReadOptions } from "../../core/transfer/imports.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../../core/transfer/limits.ts";
 import { JSON_CELLS } from "../safe-cells.ts";
@@ -118,7 +119,7 @@ async function* withinLimits(file: string, batches: AsyncIterable<Row[]>, signal
   for await (const rows of batches) {
     signal.throwIfAborted();
     count += rows.length;
-    if (count > MAX_ROWS) throw tooLarge(`${file} has over ${MAX_ROWS.toLocaleString("en")} rows. Import it in parts.`);
+    if (count > MAX_ROWS) throw tooLarge(`${file} has over ${formatCount(MAX_ROWS)} rows. Import it in parts.`);
     if (rows.length > 0) yield rows;
   }
 }

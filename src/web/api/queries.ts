@@ -11,7 +11,8 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import { ApiError, type InputOf, type OperationName, type OutputOf } from "../../core/client.ts";
-import type { Page } from "../../core/schemas.ts";
+import type { Page } from "../../core/paging.ts";
+import { allOf } from "../../core/paging.ts";
 import { toastError } from "../ui/toast.tsx";
 import { api } from "./client.ts";
 
@@ -113,16 +114,8 @@ export function useApiList<N extends ListingName>(
   name: N,
   input: InputOf<N> | SkipToken,
 ): UseQueryResult<EntryOf<N>[]> {
-  const readAll = async (first: InputOf<N>, signal: AbortSignal): Promise<EntryOf<N>[]> => {
-    const entries: EntryOf<N>[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await readPage(name, { ...first, cursor, limit: LARGEST_PAGE }, signal);
-      entries.push(...page.items);
-      cursor = page.next_cursor ?? undefined;
-    } while (cursor);
-    return entries;
-  };
+  const readAll = (first: InputOf<N>, signal: AbortSignal): Promise<EntryOf<N>[]> =>
+    allOf((cursor) => readPage(name, { ...first, cursor, limit: LARGEST_PAGE }, signal));
   return useQuery({
     queryKey: [name, input === skipToken ? null : input, "all"],
     queryFn: input === skipToken ? skipToken : ({ signal }) => readAll(input, signal),

@@ -1,6 +1,6 @@
 import { RE2JS } from "re2js";
 import { plural } from "../../core/format.ts";
-import { isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { cellText } from "../../core/workspace/template.ts";
 import type { GroupShape, ListShape, ScalarShape, Shape } from "./shape.ts";
 

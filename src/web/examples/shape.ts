@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
 
 interface Notes {
   title?: string;

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../../core/workspace/json.ts";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
 
 /** `custom` is a part of a schema that the editor has no controls for, and keeps as it is. */
 export type FieldType = "string" | "number" | "integer" | "boolean" | "enum" | "object" | "custom";

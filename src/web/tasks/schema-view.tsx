@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { JsonObject } from "../../core/workspace/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { cellText } from "../../core/workspace/template.ts";
 import { type Property, type Shape, shapeOf } from "../examples/shape.ts";
 import { Badge } from "../ui/badge.tsx";

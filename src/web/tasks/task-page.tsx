@@ -2,7 +2,7 @@ import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { formatCount, plural } from "../../core/format.ts";
-import type { JsonObject } from "../../core/workspace/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApiList, useApiMutation } from "../api/queries.ts";

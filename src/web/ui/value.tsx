@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { humanize } from "../../core/format.ts";
+import { isJsonObject } from "../../core/json.ts";
 import { isTooDeep } from "../../core/limits.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
-import { isJsonObject } from "../../core/workspace/json.ts";
 
 /** The object or list that a text spells in JSON. Undefined for other texts, and where parsing would change digits. */
 export function parseStructured(text: string): object | undefined {

@@ -1,5 +1,6 @@
 import type { Clock } from "../../core/clock.ts";
 import { conflict, notFound, tooLarge } from "../../core/errors.ts";
+import { formatCount } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { SplitCounts } from "../../core/workspace/tasks.ts";
@@ -140,9 +141,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
     /** Gives items their ids and splits, and returns the function that stores them, which may run twice. */
     async prepare(db: Db, items: NewItem[]): Promise<(tx: Tx) => Promise<StoredItem[]>> {
       if (report.added + items.length > BATCH_POSITIONS) {
-        throw tooLarge(
-          `One import holds at most ${BATCH_POSITIONS.toLocaleString("en")} items. Cut the file in parts.`,
-        );
+        throw tooLarge(`One import holds at most ${formatCount(BATCH_POSITIONS)} items. Cut the file in parts.`);
       }
       const hashed = items.map((item) => ({ item, hash: inputHash(item.input) }));
       const inTask = await seatsInTask(

@@ -8,7 +8,7 @@ import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 import { fingerprintOf } from "../hash.ts";
-import { readPages } from "../paging.ts";
+import { readPages } from "../read-pages.ts";
 import { getMany } from "./read.ts";
 import { chunksOf, type StoredItem } from "./rows.ts";
 

@@ -4,7 +4,7 @@ import { Split } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
-import { readPages } from "../paging.ts";
+import { readPages } from "../read-pages.ts";
 import { visibleSplits } from "../seal.ts";
 import { countItems } from "./datasets.ts";
 import { chunksOf, type ItemRow, type StoredItem, toItem } from "./rows.ts";

@@ -1,7 +1,7 @@
 import { tooLarge } from "../../core/errors.ts";
+import { isJsonObject } from "../../core/json.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Item } from "../../core/workspace/items.ts";
-import { isJsonObject } from "../../core/workspace/json.ts";
 import { WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Tx } from "../../storage/store.ts";

@@ -1,7 +1,7 @@
 import type { Clock } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
+import { canonicalJson } from "../../core/json.ts";
 import { type Item, type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
-import { canonicalJson } from "../../core/workspace/json.ts";
 import type { Task } from "../../core/workspace/tasks.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";

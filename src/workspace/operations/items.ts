@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { ItemCheck } from "../../core/evals/checks.ts";
+import { clip } from "../../core/format.ts";
 import { Id } from "../../core/ids.ts";
-import { pageOf, paging, Split, toPage } from "../../core/schemas.ts";
+import { JsonObject } from "../../core/json.ts";
+import { numberIn, pageFrom, pageOf, paging, toPage } from "../../core/paging.ts";
+import { Split } from "../../core/schemas.ts";
 import { Item, ItemInput, Rating, TagCount, Tags } from "../../core/workspace/items.ts";
-import { JsonObject } from "../../core/workspace/json.ts";
 import { inputText } from "../../core/workspace/template.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
@@ -13,7 +15,6 @@ import { previewOf } from "../items/preview.ts";
 import type { StoredItem } from "../items/rows.ts";
 import { needsScan } from "../items/search.ts";
 import { checkInputs, type ItemEdit } from "../items/write.ts";
-import { numberIn, pageFrom } from "../paging.ts";
 import { ItemConditions, searchFor } from "./item-filter.ts";
 
 const id = Id.describe("The item's id.");
@@ -149,4 +150,4 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
   };
 }
 
-const excerpt = (text: string): string => (text.length > 100 ? `${text.slice(0, 100)}…` : text);
+const excerpt = (text: string): string => clip(text, 100);

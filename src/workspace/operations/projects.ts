@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { Id } from "../../core/ids.ts";
-import { Deleted, Name, pageOf, paging } from "../../core/schemas.ts";
+import { pageFrom, pageOf, paging } from "../../core/paging.ts";
+import { Deleted, Name } from "../../core/schemas.ts";
 import { Project } from "../../core/workspace/tasks.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
-import { pageFrom } from "../paging.ts";
 
 const id = Id.describe("The project's id.");
 const name = Name.describe("The project's name.");

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { Id } from "../../core/ids.ts";
-import { Name, pageOf, paging } from "../../core/schemas.ts";
+import { pageFrom, pageOf, paging } from "../../core/paging.ts";
+import { Name } from "../../core/schemas.ts";
 import { NO_QUOTES, PromptBody, PromptDetail } from "../../core/workspace/prompts.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
-import { pageFrom } from "../paging.ts";
 import { resolveText } from "../prompts.ts";
 
 const task_id = Id.describe("The task's id.");

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { Id } from "../../core/ids.ts";
-import { Deleted, pageOf, paging } from "../../core/schemas.ts";
+import { numberIn, pageFrom, pageOf, paging } from "../../core/paging.ts";
+import { Deleted } from "../../core/schemas.ts";
 import { Rating, RatingScores } from "../../core/workspace/items.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
-import { numberIn, pageFrom } from "../paging.ts";
 import { visibleSplits } from "../seal.ts";
 
 export const ratingOperations = ({ tasks, items, ratings }: Workspace): Operations => ({

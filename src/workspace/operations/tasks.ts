@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { formatList } from "../../core/format.ts";
 import { Id } from "../../core/ids.ts";
-import { Deleted, Name, type Proposal, pageOf, paging } from "../../core/schemas.ts";
-import { JsonObject } from "../../core/workspace/json.ts";
+import { JsonObject } from "../../core/json.ts";
+import { pageFrom, pageOf, paging } from "../../core/paging.ts";
+import { Deleted, Name, type Proposal } from "../../core/schemas.ts";
 import { PromptBody } from "../../core/workspace/prompts.ts";
 import { type Task, TaskDetail } from "../../core/workspace/tasks.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -9,7 +11,6 @@ import { projectOf } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Workspace } from "../index.ts";
-import { pageFrom } from "../paging.ts";
 
 const id = Id.describe("The task's id.");
 const name = Name.describe("The task's name.");
@@ -19,7 +20,6 @@ const fields = {
   output_schema: JsonObject.nullish().describe("A JSON Schema for outputs. Leave it out for plain text."),
 };
 
-const inWords = new Intl.ListFormat("en");
 const propose = (summary: string): Proposal => ({ summary, spend: null });
 
 export function taskOperations({ tasks, datasets, runConfigs, sweep }: Workspace): Operations {
@@ -80,7 +80,7 @@ export function taskOperations({ tasks, datasets, runConfigs, sweep }: Workspace
       output: TaskDetail,
       async propose({ id, ...changes }, { db }) {
         await tasks.checkSchemas(changes);
-        const changed = inWords.format(Object.keys(changes).map((field) => field.replace("_", " ")));
+        const changed = formatList(Object.keys(changes).map((field) => field.replace("_", " ")));
         return propose(
           `Change ${changed ? `the ${changed}` : "nothing"} of the task "${(await tasks.get(db, id)).name}".`,
         );

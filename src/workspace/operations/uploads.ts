@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { Id } from "../../core/ids.ts";
-import { Deleted, pageOf, paging } from "../../core/schemas.ts";
+import { pageFrom, pageOf, paging } from "../../core/paging.ts";
+import { Deleted } from "../../core/schemas.ts";
 import { Upload } from "../../core/workspace/items.ts";
 import { defineOperation, defineStream, type Operations } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
-import { pageFrom } from "../paging.ts";
 
 const id = Id.describe("The upload's id.");
 

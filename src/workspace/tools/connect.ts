@@ -2,7 +2,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../../package.json";
 import { messageOf, UserError } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/workspace/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { ToolDefinition } from "../../core/workspace/tools.ts";
 import type { StoredToolServer } from "./servers.ts";
 

@@ -1,6 +1,6 @@
 import { createContext } from "react";
-import { isRecord } from "../../../core/conversation/calls.ts";
 import type { Entry } from "../../../core/conversation/state.ts";
+import { isJsonObject } from "../../../core/json.ts";
 import { outputOf } from "./rows.ts";
 
 /** Names by id, so that a step can say which thing it touched. */
@@ -24,7 +24,7 @@ function namedBy(entry: Entry): Array<[string, string]> {
   const named: Array<[string, string]> = [];
   function collect(value: unknown, depth: number): void {
     if (typeof value !== "object" || value === null || depth > DEPTH) return;
-    if (isRecord(value) && typeof value.name === "string") {
+    if (isJsonObject(value) && typeof value.name === "string") {
       const id = value.id ?? value.subagent_id ?? value.upload_id;
       if (typeof id === "string") named.push([id, value.name]);
     }
@@ -48,7 +48,7 @@ const isEmpty = (value: unknown): boolean => typeof value === "object" && Object
 /** A call's arguments or result for a person: ids become names or are left out, as is what is empty. */
 export function readable(value: unknown, names: Names): unknown {
   if (Array.isArray(value)) return value.map((inner) => readable(inner, names));
-  if (!isRecord(value)) return value;
+  if (!isJsonObject(value)) return value;
   const fields = Object.entries(value).flatMap(([field, inner]): Array<[string, unknown]> => {
     if (BOOKKEEPING.test(field) || isEmpty(inner)) return [];
     if (!ID_FIELD.test(field)) return [[field, readable(inner, names)]];

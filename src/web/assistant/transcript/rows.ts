@@ -1,6 +1,6 @@
-import { isRecord } from "../../../core/conversation/calls.ts";
 import type { InboxMessage, Report } from "../../../core/conversation/messages.ts";
 import type { Call, Entry, ReplyEntry } from "../../../core/conversation/state.ts";
+import { isJsonObject } from "../../../core/json.ts";
 
 export type Step = { key: string } & ({ kind: "call"; call: Call } | { kind: "reasoning"; text: string });
 
@@ -20,7 +20,7 @@ const STARTS_JOBS = new Set(["run_eval", "calibrate_judges", "resume_job", "retr
 const WAITS = new Set(["wait_for_jobs", "wait_for_subagents"]);
 
 export const outputOf = ({ result }: Call): Record<string, unknown> =>
-  result?.status === "ok" && isRecord(result.output) ? result.output : {};
+  result?.status === "ok" && isJsonObject(result.output) ? result.output : {};
 
 /**
  * The transcript as it is read: runs of tool calls are grouped, and what they started stands as a card,

@@ -1,8 +1,8 @@
 import { Ban, Check, CircleDashed, CircleHelp, Lightbulb, ListChecks, TriangleAlert } from "lucide-react";
 import { type ReactNode, use } from "react";
-import { isRecord } from "../../../core/conversation/calls.ts";
 import type { Call } from "../../../core/conversation/state.ts";
 import { formatCount, humanize, plural } from "../../../core/format.ts";
+import { isJsonObject } from "../../../core/json.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import { Disclosure } from "./disclosure.tsx";
 import { KnownNames, readable } from "./names.ts";
@@ -103,7 +103,7 @@ function wordsOf(value: unknown): string {
 /** Names beside values, as densely as a step's details call for. */
 function Fields({ value }: { value: unknown }): ReactNode {
   if (!isNested(value)) return <p className="verbatim">{[value].flat().map(wordsOf).join(", ")}</p>;
-  if (!isRecord(value)) {
+  if (!isJsonObject(value)) {
     return [value].flat().map((entry, index) => (
       <div key={index} className="border-line not-first:mt-1 not-first:border-t not-first:pt-1">
         <Fields value={entry} />

@@ -1,13 +1,13 @@
 import { basename, parse, resolve } from "node:path";
-import type { Client, Schemas } from "../core/client.ts";
-import { invalid } from "../core/errors.ts";
-import { plural } from "../core/format.ts";
-import type { Split } from "../core/schemas.ts";
-import { withClient } from "./connect.ts";
-import type { DataFlags } from "./flags.ts";
-import { plain, plainJson } from "./terminal.ts";
-import { allTasks, findNamed } from "./transfer-names.ts";
-import { checkFile, statReadable, uploadFile } from "./upload.ts";
+import type { Client, Schemas } from "../../core/client.ts";
+import { invalid } from "../../core/errors.ts";
+import { clip, oneLine, plural } from "../../core/format.ts";
+import type { Split } from "../../core/schemas.ts";
+import { withClient } from "../connect.ts";
+import type { DataFlags } from "../flags.ts";
+import { plain, plainJson } from "../terminal.ts";
+import { allTasks, findNamed } from "../transfer-names.ts";
+import { checkFile, statReadable, uploadFile } from "../upload.ts";
 
 export interface ImportFlags extends DataFlags {
   task?: string;
@@ -96,7 +96,7 @@ async function importUpload(
 
   if (flags.dryRun) {
     const json = await client.call("preview_import", request);
-    const rows = json.rows.map(({ line, split, cells }) => `  ${line} (${split}): ${cells.map(clipped).join(" | ")}`);
+    const rows = json.rows.map(({ line, split, cells }) => `  ${line} (${split}): ${cells.map(briefly).join(" | ")}`);
     const summary = json.counts ? [`${json.file} has ${itemsIn(json.counts)}. None was added.`] : [];
     return { json, lines: [...summary, `Columns: ${json.columns.join(" | ")}`, ...rows, ...detailsOf(json)] };
   }
@@ -110,7 +110,7 @@ async function importUpload(
   return { json, lines: [summary, ...present, ...detailsOf(json)] };
 }
 
-const clipped = (cell: string): string => (cell.length > 40 ? `${cell.slice(0, 39)}…` : cell).replace(/\s+/g, " ");
+const briefly = (cell: string): string => clip(oneLine(cell), 40);
 
 const itemsIn = ({ total, train, val, test }: Schemas["SplitCounts"]): string =>
   `${plural(total, "item")}${total > 0 ? ` (${train} train, ${val} val, ${test} test)` : ""}`;

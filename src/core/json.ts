@@ -7,6 +7,21 @@ export type JsonObject = z.infer<typeof JsonObject>;
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** Undefined where the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A tool call's arguments, or null where they are not an object. Some models write nothing at all for `{}`. */
+export function parseArguments(text: string): JsonObject | null {
+  const value = parseJson(text.trim() || "{}");
+  return isJsonObject(value) ? value : null;
+}
+
 /** JSON with every object's keys in order, so that equal values are equal texts. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;

@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { invalid } from "../core/errors.ts";
-import { dataDirOf } from "./data-folder.ts";
-import { type DataFlags, numberFlag, repeated, separatorFlag } from "./flags.ts";
-import type { ExportFlags } from "./transfer-export.ts";
-import type { ImportFlags } from "./transfer-import.ts";
+import { invalid } from "../../core/errors.ts";
+import { dataDirOf } from "../data-folder.ts";
+import { type DataFlags, numberFlag, repeated, separatorFlag } from "../flags.ts";
+import type { ExportFlags } from "./export.ts";
+import type { ImportFlags } from "./import.ts";
 
 const SPLITS = ["train", "val", "test"];
 
@@ -32,7 +32,7 @@ export function addTransferCommands(program: Command): void {
     )
     .option("--dry-run", "show what would be imported, and add no items")
     .option("--json", "print the outcome as JSON")
-    .action(async (path: string, flags: ImportFlags) => (await import("./transfer-import.ts")).runImport(path, flags));
+    .action(async (path: string, flags: ImportFlags) => (await import("./import.ts")).runImport(path, flags));
 
   program
     .command("export")
@@ -50,7 +50,7 @@ export function addTransferCommands(program: Command): void {
     )
     .addOption(new Option("--split <split>", "only this split").choices(SPLITS))
     .option("-o, --out <file>", "the file to write")
-    .action(async (flags: ExportFlags) => (await import("./transfer-export.ts")).runExport(flags));
+    .action(async (flags: ExportFlags) => (await import("./export.ts")).runExport(flags));
 
   program
     .command("backup")
@@ -66,8 +66,8 @@ async function runBackup(file: string, flags: DataFlags): Promise<void> {
     );
   }
   const [{ backUp }, { DATABASE_FILE }] = await Promise.all([
-    import("../transfer/backup.ts"),
-    import("../platform/open.ts"),
+    import("../../transfer/backup.ts"),
+    import("../../platform/open.ts"),
   ]);
   const size = backUp(join(dataDirOf(flags), DATABASE_FILE), resolve(file));
   console.log(`Wrote ${file} (${(size / 2 ** 20).toFixed(1)} MiB), without keys.`);

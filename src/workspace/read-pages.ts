@@ -1,6 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import { invalid } from "../core/errors.ts";
-import { type Page, toPage } from "../core/schemas.ts";
 
 const FIRST_PAGE_ROWS = 32;
 const GROWTH = 4;
@@ -29,16 +27,4 @@ function charactersIn(rows: object[]): number {
   for (const row of rows)
     for (const value of Object.values(row)) if (typeof value === "string") characters += value.length;
   return characters;
-}
-
-export function numberIn(cursor: string | undefined): number | undefined {
-  if (cursor === undefined) return undefined;
-  if (!/^\d{1,15}$/.test(cursor)) throw invalid("That cursor is not from this listing. Pass its last next_cursor.");
-  return Number(cursor);
-}
-
-/** A page of a listing that is short enough to read whole. */
-export function pageFrom<T>(all: T[], { cursor, limit }: { cursor?: string; limit: number }): Page<T> {
-  const from = numberIn(cursor) ?? 0;
-  return toPage(all.slice(from, from + limit + 1), limit, () => String(from + limit));
 }

@@ -2,13 +2,14 @@ import { createWriteStream } from "node:fs";
 import { rename, rm, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { Client } from "../core/client.ts";
-import { codeOf, invalid, messageOf } from "../core/errors.ts";
-import type { Split } from "../core/schemas.ts";
-import { withClient } from "./connect.ts";
-import type { DataFlags } from "./flags.ts";
-import { plain } from "./terminal.ts";
-import { allOf, allTasks, getNamed, listOf } from "./transfer-names.ts";
+import type { Client } from "../../core/client.ts";
+import { codeOf, invalid, messageOf } from "../../core/errors.ts";
+import { allOf } from "../../core/paging.ts";
+import type { Split } from "../../core/schemas.ts";
+import { withClient } from "../connect.ts";
+import type { DataFlags } from "../flags.ts";
+import { plain } from "../terminal.ts";
+import { allTasks, getNamed, listOf } from "../transfer-names.ts";
 
 type Format = "csv" | "jsonl" | "junit";
 

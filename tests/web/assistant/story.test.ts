@@ -262,10 +262,12 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     await button(history, "Actions for Refund rules").click();
     await page.getByRole("menuitem", { name: "Delete" }).click();
     await review(page, "assistant-delete");
+    await page.setViewportSize({ width: 768, height: 900 });
     await button(dialog, "Delete").click();
+    await button(page, "Show conversations").click();
     await page.getByText("What would you like to find out?").waitFor();
     await other.page.getByText("This conversation is gone").waitFor();
-    await textOf(history).not.toContain("Refund rules");
+    await expect.poll(() => history.getByRole("link").allInnerTexts()).toEqual(["Slow question"]);
     await other.page.goto("/conversations/mis.typed");
     await other.page.getByText("This conversation is gone").waitFor();
     expect((await app.call("list_conversations")).items.map(({ title }) => title)).toEqual(["Slow question"]);

@@ -59,7 +59,7 @@ function Plot({ comparison }: { comparison: Comparison }): ReactNode {
           <Link href={paths.runConfig(comparison.task_id, result.run_config_id)} className="truncate hover:underline">
             {result.run_config_name}
             {index === 0 && !/baseline/i.test(result.run_config_name) && (
-              <span className="ml-1 text-xs text-muted"> baseline</span>
+              <span className="ml-1 text-xs text-muted @max-xl:hidden"> baseline</span>
             )}
           </Link>
           {result.mean === null ? (

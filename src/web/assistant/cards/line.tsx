@@ -19,10 +19,14 @@ export function Line({ icon, name, about, facts }: LineProps): ReactNode {
       <span aria-hidden className="w-3.5 shrink-0">
         {icon}
       </span>
-      <span className="truncate font-medium">{name}</span>
-      <span className="flex-1 truncate text-muted">{about}</span>
-      <span className="max-w-1/2 shrink-0 truncate text-xs text-muted tabular-nums">
-        {facts.filter(Boolean).join(" · ")}
+      <span className="flex min-w-0 flex-1 gap-x-2 @max-xl:flex-col @xl:items-center">
+        <span className="flex min-w-0 flex-1 gap-2">
+          <span className="truncate font-medium">{name}</span>
+          <span className="flex-1 truncate text-muted">{about}</span>
+        </span>
+        <span className="truncate text-xs text-muted tabular-nums @xl:max-w-1/2">
+          {facts.filter(Boolean).join(" · ")}
+        </span>
       </span>
       <ChevronRight className="-mr-1 size-3.5 text-muted" />
     </span>

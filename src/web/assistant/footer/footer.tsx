@@ -55,7 +55,7 @@ function Gauge({ usage }: { usage: Conversation["context_usage"] }): ReactNode {
     <Tooltip text={`${counts}\n${summaries}`} placement="top-end">
       <button type="button" className={READING}>
         <span className="sr-only">Context used: </span>
-        <Meter share={context_percent / 100} />
+        <Meter share={context_percent / 100} className="@max-xl:w-5" />
         {Math.max(1, Math.ceil(context_percent))}%
       </button>
     </Tooltip>

@@ -27,7 +27,7 @@ export function Spending({ spent, budget }: Pick<Conversation, "spent" | "budget
     <Tooltip text={<Breakdown spent={spent} budget={budget} />}>
       <button type="button" className={`${READING} min-w-0`}>
         <span className="sr-only">Spent </span>
-        {used && <Meter share={used.share} />}
+        {used && <Meter share={used.share} className="@max-xl:hidden" />}
         <span className="truncate">
           {used?.words ?? formatSpend(spent)}
           {unconfirmed && ` · up to ${unconfirmedOf(spent)} unconfirmed`}

@@ -1,4 +1,5 @@
 import { type ReactNode, use } from "react";
+import { createPortal } from "react-dom";
 import { isWorking, needsUser } from "../../../core/conversation/control.ts";
 import type { Conversation } from "../../../core/conversation/summary.ts";
 import { useWrite } from "../../api/queries.ts";
@@ -60,7 +61,8 @@ export function History({ selected }: { selected: string | undefined }): ReactNo
           Show older
         </Button>
       )}
-      {dialog}
+      {/* A window that narrows hides this list, and would hide a dialog that still blocks the page. */}
+      {createPortal(dialog, document.body)}
     </nav>
   );
 }

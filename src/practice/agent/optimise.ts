@@ -101,9 +101,8 @@ function verdictOn(onTest: Compared): string {
 }
 
 /** The playbook `optimise-a-prompt`, as rules. */
-export function* optimise(projectId: string | undefined): Script {
+export function* optimise(): Script {
   const subject = yield* findSubject(
-    projectId,
     "I'm a simulation: I follow fixed rules, but the tools, jobs and scores are real. First I'll look at the project.",
   );
   const { eval_id, run_config_id, name } = subject;

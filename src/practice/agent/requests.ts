@@ -11,7 +11,6 @@ const STOP = /^\W*(please )?(stop|cancel|no|don['’]?t|do not)\b/i;
 /** What the engine adds to a conversation is in a frame, and what starts a turn is not. */
 const FRAMED = /<([\w-]+)[^>]*(\/>|>.*?<\/\1>)/gs;
 const ASIDE = /^<system-reminder>\n.* wrote this while you were working.*\n\n(.*)/;
-const PROJECT = /^<(?:system-reminder|recap)>.*\bproject:? (project_\w+)/is;
 
 /** A summary holds work that is under way after these words. */
 export const UNFINISHED = "I have yet to finish this, and will start it again: ";
@@ -31,14 +30,10 @@ export const asideIn = (message: Message): string => ASIDE.exec(textOf(message))
 export const isRecap = (message: Message): boolean => textOf(message).startsWith("<recap>");
 export const asksToStop = (text: string): boolean => STOP.test(text);
 
-/** The project that a reminder or a recap names. */
-export const projectIn = (messages: Message[]): string | undefined =>
-  messages.map((message) => PROJECT.exec(textOf(message))?.[1]).find(Boolean);
-
-export function scriptFor(request: string, projectId: string | undefined): Script | undefined {
+export function scriptFor(request: string): Script | undefined {
   const assignment = assignmentIn(request);
   if (assignment) return writeCandidate(assignment);
   if (asksToStop(request)) return undefined;
-  if (IMPROVE.test(request)) return optimise(projectId);
-  return ADOPT.test(request) ? adoptWinner(projectId) : undefined;
+  if (IMPROVE.test(request)) return optimise();
+  return ADOPT.test(request) ? adoptWinner() : undefined;
 }

@@ -1,7 +1,7 @@
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import type { Message, Part, ToolCallPart } from "../../core/models/messages.ts";
-import { asideIn, asksToStop, isRecap, projectIn, requestIn, scriptFor, UNFINISHED } from "./requests.ts";
+import { asideIn, asksToStop, isRecap, requestIn, scriptFor, UNFINISHED } from "./requests.ts";
 import { GiveUp, type Round, type Script, type Step } from "./script.ts";
 
 const CANNOT =
@@ -60,7 +60,7 @@ function nextStep(messages: Message[]): Step & { isFirst?: boolean } {
   const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const asides = unanswered.map(asideIn).filter(Boolean);
   if (!work || [work.request, ...asides].some(asksToStop)) return words(RESTING);
-  const script = scriptFor(work.request, projectIn(messages));
+  const script = scriptFor(work.request);
   if (!script) return words(CANNOT);
   const { say, calls } = replay(script, work.rounds);
   return { say: asides.length > 0 ? `${CANNOT_NOW}\n\n${say}`.trim() : say, calls, isFirst: work.rounds.length === 0 };

@@ -25,8 +25,8 @@ interface Found extends Subject {
 }
 
 /** The newest task that runs on the practice classifier, so that a simulation never calls a paid task model. */
-export function* findSubject(project_id: string | undefined, say: string): Script<Found> {
-  const { tasks } = yield* call("get_overview", { project_id }, Overview, say);
+export function* findSubject(say: string): Script<Found> {
+  const { tasks } = yield* call("get_overview", {}, Overview, say);
   for (const { id: task_id, default_run_config_id, run_configs, evals, last_comparison } of tasks.toReversed()) {
     const baseline = run_configs.find(({ id }) => id === default_run_config_id) ?? run_configs[0];
     const eval_id = evals[0]?.id;
@@ -39,8 +39,8 @@ export function* findSubject(project_id: string | undefined, say: string): Scrip
   );
 }
 
-export function* adoptWinner(projectId: string | undefined): Script {
-  const { task_id, winner_id } = yield* findSubject(projectId, "");
+export function* adoptWinner(): Script {
+  const { task_id, winner_id } = yield* findSubject("");
   if (!winner_id) return "The latest comparison confirms no gain on test, so I'll leave the default as it is.";
   yield* call("set_default_run_config", { id: task_id, run_config_id: winner_id }, Made);
   return "It is now the task's default. To try this on your own prompt and data, start a new conversation and connect a real model.";

@@ -26,7 +26,7 @@ const linesOf = (text: string): string[] => text.split("\n").map((line) => line.
 const bare = (label: string): string => label.replace(/^["'`*]+|["'`*]+$/g, "");
 
 /** The longest list in the prompt: a series with commas, or lines with bullets. */
-export function labelsIn(prompt: string): string[] {
+function labelsIn(prompt: string): string[] {
   const lines = linesOf(prompt);
   const bulleted = lines.flatMap((line) => {
     const { bullet, label } = ENTRY.exec(line)?.groups ?? {};

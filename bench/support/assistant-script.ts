@@ -5,7 +5,7 @@ export interface ChatMessage {
   content: string | null;
 }
 
-export const LOOK_UPS_PER_TURN = 9;
+const LOOK_UPS_PER_TURN = 9;
 export const SUBAGENTS = 8;
 export const SPAWN = "Send the sub-agents.";
 export const lookInto = (taskId: string): string => `Look into ${taskId}, and tell me what its tickets are about.`;

@@ -2,28 +2,24 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { invalid } from "../core/errors.ts";
+import { plural } from "../core/format.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
 import { dataDirOf } from "./data-folder.ts";
-import { type DataFlags, numberFlag } from "./flags.ts";
+import { type DataFlags, type ModelFlags, numberFlag, withModelFlags } from "./flags.ts";
 import { untilStopped } from "./signals.ts";
 
-interface WorkerFlags extends DataFlags {
+interface WorkerFlags extends DataFlags, ModelFlags {
   concurrency?: number;
-  model?: string;
-  baseUrl?: string;
 }
 
 export function addDeploymentCommands(program: Command): void {
-  program
-    .command("worker")
+  withModelFlags(program.command("worker"))
     .description("run conversations and jobs for a Postgres deployment")
     .option(
       "--concurrency <n>",
       "most model calls at once for jobs (default: 256)",
       numberFlag({ min: CALLS_PER_SLICE, whole: true }),
     )
-    .option("--model <provider/name>", "the assistant's model")
-    .option("--base-url <url>", "the address of the custom provider")
     .action(work);
 
   program
@@ -69,7 +65,7 @@ async function copyToPostgres(flags: DataFlags): Promise<void> {
   try {
     const to = await openPlatform({ dataDir, env: process.env });
     const rows = await copyDatabase(join(dataDir, DATABASE_FILE), to.store).finally(to.close);
-    console.log(`Copied ${rows.toLocaleString("en")} rows. The workspace in ${dataDir} is still there.`);
+    console.log(`Copied ${plural(rows, "row")}. The workspace in ${dataDir} is still there.`);
   } finally {
     await from.close();
   }

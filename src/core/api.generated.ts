@@ -87,23 +87,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/model": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** One model's price and context window. It may ask the provider for the window. */
-        get: operations["get_model"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/model_overrides": {
         parameters: {
             query?: never;
@@ -3598,8 +3581,11 @@ export interface components {
             open_jobs: {
                 /** @description The job's id. */
                 id: string;
-                /** @description pending, running or paused. */
-                status: string;
+                /**
+                 * @description pending, running or paused.
+                 * @enum {string}
+                 */
+                status: "pending" | "running" | "paused" | "succeeded" | "failed" | "cancelled";
                 /** @description Its units of work. */
                 total: number;
                 /** @description How many are done. */
@@ -3688,20 +3674,17 @@ export interface components {
             /** @description The start of the judge's reason. */
             reason: string | null;
         };
-        Proposal: {
-            /** @description What will happen, in a sentence that uses names and no ids. */
-            summary: string;
-            /** @description What it would spend; null where it calls no model. */
-            spend: {
-                /** @description How many items it covers. */
-                items: number;
-                /** @description The likely cost; null where a price is unknown. */
-                estimated_usd: number | null;
-                /** @description The likely number of tokens. */
-                estimated_tokens: number;
-                /** @description The ceiling that approving grants. */
-                budget: components["schemas"]["Budget"];
-            } | null;
+        Estimate: {
+            /** @description How many items, or rated outputs, it covers. */
+            items: number;
+            /** @description The model calls that are not cached, the judge's included and tool rounds not. */
+            calls: number;
+            /** @description Their likely cost; null where a price is unknown. */
+            usd: number | null;
+            /** @description Their likely tokens, input and output together. */
+            tokens: number;
+            /** @description A ceiling that it should end well within; null if it uses no model. */
+            budget: components["schemas"]["Budget"] | null;
         };
         Conversation: {
             /** @description The conversation's id. */
@@ -3779,6 +3762,21 @@ export interface components {
             tokens: number | null;
             /** @description What counts against it, from all that runs under it. */
             spent: components["schemas"]["Spend"];
+        };
+        Proposal: {
+            /** @description What will happen, in a sentence that uses names and no ids. */
+            summary: string;
+            /** @description What it would spend; null where it calls no model. */
+            spend: {
+                /** @description How many items it covers. */
+                items: number;
+                /** @description The likely cost; null where a price is unknown. */
+                estimated_usd: number | null;
+                /** @description The likely number of tokens. */
+                estimated_tokens: number;
+                /** @description The ceiling that approving grants. */
+                budget: components["schemas"]["Budget"];
+            } | null;
         };
         AgentSession: {
             /** @description The session's id. It is that of the grant which pays for it, and outlasts a restart. */
@@ -4206,7 +4204,9 @@ export interface operations {
                 provider?: string;
                 /** @description Only names that contain this. */
                 search?: string;
-                /** @description Most models to return. */
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
                 limit?: number;
             };
             header?: never;
@@ -4222,9 +4222,11 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        /** @description The first models that match. */
+                        /** @description The entries of this page. */
                         items: components["schemas"]["AvailableModel"][];
-                        /** @description How many match. Narrow with `search` or `provider` to see the rest. */
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                        /** @description How many match. */
                         total: number;
                         /** @description The providers that were looked at. */
                         providers: {
@@ -4236,38 +4238,6 @@ export interface operations {
                             error: string | null;
                         }[];
                     };
-                };
-            };
-            /** @description A failure. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    get_model: {
-        parameters: {
-            query: {
-                /** @description The model, as PROVIDER/NAME. */
-                model: string;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["AvailableModel"];
                 };
             };
             /** @description A failure. */
@@ -7667,7 +7637,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        /** @description How many items it covers. */
+                        /** @description How many items, or rated outputs, it covers. */
                         items: number;
                         /** @description The model calls that are not cached, the judge's included and tool rounds not. */
                         calls: number;
@@ -7803,7 +7773,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Proposal"];
+                    "application/json": components["schemas"]["Estimate"];
                 };
             };
             /** @description A failure. */
@@ -9064,7 +9034,6 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     delete_provider: ["DELETE","/api/providers/{name}","query"],
     test_provider: ["POST","/api/providers/{name}/test","body"],
     list_models: ["GET","/api/models","query"],
-    get_model: ["GET","/api/model","query"],
     list_model_overrides: ["GET","/api/model_overrides","query"],
     save_model_override: ["PUT","/api/model_overrides","body"],
     list_jobs: ["GET","/api/jobs","query"],

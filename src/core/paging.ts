@@ -2,12 +2,13 @@ import { z } from "zod";
 import { invalid, type UserError } from "./errors.ts";
 import { Id } from "./ids.ts";
 
+export const LARGEST_PAGE = 500;
 const MAX_INT32 = 2 ** 31 - 1;
 
 /** Spread into the input of a listing. */
 export const paging = {
   cursor: Id.optional().describe("`next_cursor` of the previous page."),
-  limit: z.number().int().min(1).max(500).default(50).describe("Most entries to return."),
+  limit: z.number().int().min(1).max(LARGEST_PAGE).default(50).describe("Most entries to return."),
 };
 
 export const pageOf = <T extends z.ZodType>(item: T) =>

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
+import type { Calibration, Disagreement } from "../core/evals/calibration.ts";
 import type { Eval } from "../core/evals/evals.ts";
-import type { Calibration, Disagreement } from "../core/evals/items.ts";
 import { SCORE_RANGES, type Score, scoreKey } from "../core/evals/scores.ts";
 import { clip } from "../core/format.ts";
 import type { Page } from "../core/paging.ts";

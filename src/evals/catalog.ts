@@ -10,6 +10,7 @@ import {
 } from "../core/evals/evals.ts";
 import { type Score, scoreKey } from "../core/evals/scores.ts";
 import { newId } from "../core/ids.ts";
+import { UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import { canonicalJson } from "../core/json.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -142,7 +143,7 @@ export function createCatalog({ clock }: Platform) {
     const unfinished = await tx
       .selectFrom("jobs")
       .select("params")
-      .where("status", "in", ["pending", "running", "paused"])
+      .where("status", "in", UNFINISHED_STATUSES)
       .execute();
     if (unfinished.some(({ params }) => Object(fromJson(params)).eval_id === id)) {
       throw conflict(`A job is still using the eval "${name}". Let it end, or cancel it.`);

@@ -12,7 +12,6 @@ import { summariseRun } from "./results/summaries.ts";
 import type { Address } from "./results/view.ts";
 import type { Services } from "./services.ts";
 
-export { type Call, type Judge, JudgeError, type Subject, type Verdict } from "./judges/judge.ts";
 export type { ResultRow } from "./results/rows.ts";
 
 export type Evals = ReturnType<typeof createEvals>;

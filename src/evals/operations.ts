@@ -1,25 +1,19 @@
 import { z } from "zod";
+import { Calibration, Disagreement } from "../core/evals/calibration.ts";
 import { Coverage, TestLook } from "../core/evals/coverage.ts";
-import { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
-import { Calibration, Disagreement } from "../core/evals/items.ts";
 import { Overview } from "../core/evals/overview.ts";
 import { Id } from "../core/ids.ts";
 import { pageFrom, pageOf, paging } from "../core/paging.ts";
-import { Deleted, Name } from "../core/schemas.ts";
 import { projectOf } from "../operations/caller.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import { calibration, disagreements } from "./calibration.ts";
-import { withAddress } from "./catalog.ts";
+import { catalogOperations, EvalId } from "./catalog-operations.ts";
 import { listLooks } from "./honesty/looks.ts";
 import type { Evals } from "./index.ts";
-import { prepareJudge } from "./judges/prepare.ts";
 import { overview } from "./overview.ts";
 import { coverage } from "./results/coverage.ts";
 import { resultOperations } from "./results/operations.ts";
 import { addressing } from "./results/view.ts";
-import type { Services } from "./services.ts";
-
-const EvalId = Id.describe("The eval's id.");
 
 export const evalOperations = ({ services }: Evals): Operations => ({
   ...catalogOperations(services),
@@ -73,110 +67,5 @@ export const evalOperations = ({ services }: Evals): Operations => ({
     input: z.object({ eval_id: EvalId, eval_config_id: addressing.eval_config_id, score: addressing.score, ...paging }),
     output: pageOf(Disagreement),
     run: (input, context) => disagreements(services, input, context),
-  }),
-});
-
-/** A new judge is first prepared, so that one that could never run is refused. */
-const catalogOperations = ({ catalog, models, workspace }: Services): Operations => ({
-  create_eval: defineOperation({
-    route: "POST /api/evals",
-    summary: "Create an eval, with its first judge if one is given. An identical one is returned and not repeated.",
-    agent: "allow",
-    effect: "staged",
-    status: 201,
-    input: NewEval,
-    output: Eval.extend({ eval_config_id: Id.nullable().describe("The id of the judge that was given.") }),
-    async run(input, { caller, commit }) {
-      if (input.judge) await prepareJudge(models, withAddress(input.judge, null, caller), []);
-      return commit((tx) => catalog.createEval(tx, caller, input));
-    },
-  }),
-
-  list_evals: defineOperation({
-    route: "GET /api/evals",
-    summary: "List a task's evals, the oldest first.",
-    agent: "allow",
-    effect: "read",
-    input: z.object({ task_id: Id.describe("The task."), ...paging }),
-    output: pageOf(Eval),
-    async run(input, { db }) {
-      const task = await workspace.tasks.get(db, input.task_id);
-      return pageFrom(await catalog.listEvals(db, task.id), input);
-    },
-  }),
-
-  get_eval: defineOperation({
-    route: "GET /api/evals/{id}",
-    summary: "Get an eval.",
-    agent: "allow",
-    effect: "read",
-    input: z.object({ id: EvalId }),
-    output: Eval,
-    run: ({ id }, { db }) => catalog.getEval(db, id),
-  }),
-
-  update_eval: defineOperation({
-    route: "PATCH /api/evals/{id}",
-    summary: "Rename an eval, or choose its default judge. Its items and scores never change.",
-    agent: "allow",
-    effect: "write",
-    input: z.object({
-      id: EvalId,
-      name: Name.optional().describe("Its new name."),
-      default_eval_config_id: Id.optional().describe("The judge to use where none is named."),
-    }),
-    output: Eval,
-    run: (input, { tx }) => catalog.updateEval(tx, input),
-  }),
-
-  delete_eval: defineOperation({
-    route: "DELETE /api/evals/{id}",
-    summary: "Delete an eval with its judges, results and comparisons.",
-    agent: "deny",
-    effect: "write",
-    input: z.object({ id: EvalId }),
-    output: Deleted,
-    async run({ id }, { tx }) {
-      await catalog.deleteEval(tx, id);
-      return { id };
-    },
-  }),
-
-  create_eval_config: defineOperation({
-    route: "POST /api/eval_configs",
-    summary: "Add a judge to an eval. Judges never change: to edit one, make another with it as the parent.",
-    agent: "allow",
-    effect: "staged",
-    status: 201,
-    input: NewEvalConfig,
-    output: EvalConfig,
-    async run(input, { db, caller, commit }) {
-      const parent = input.parent_id === undefined ? null : await catalog.getEvalConfig(db, input.parent_id);
-      await prepareJudge(models, withAddress(input.judge, parent, caller), []);
-      return commit((tx) => catalog.createEvalConfig(tx, caller, input));
-    },
-  }),
-
-  list_eval_configs: defineOperation({
-    route: "GET /api/eval_configs",
-    summary: "List an eval's judges, the oldest first.",
-    agent: "allow",
-    effect: "read",
-    input: z.object({ eval_id: EvalId, ...paging }),
-    output: pageOf(EvalConfig),
-    async run(input, { db }) {
-      const evaluation = await catalog.getEval(db, input.eval_id);
-      return pageFrom(await catalog.listEvalConfigs(db, evaluation.id), input);
-    },
-  }),
-
-  get_eval_config: defineOperation({
-    route: "GET /api/eval_configs/{id}",
-    summary: "Get a judge.",
-    agent: "allow",
-    effect: "read",
-    input: z.object({ id: Id.describe("The judge's id.") }),
-    output: EvalConfig,
-    run: ({ id }, { db }) => catalog.getEvalConfig(db, id),
   }),
 });

@@ -1,5 +1,6 @@
 import type { Overview } from "../core/evals/overview.ts";
 import { clip } from "../core/format.ts";
+import { UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import { looksIn } from "../core/statistics/looks.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import type { ReadContext } from "../operations/define.ts";
@@ -31,7 +32,7 @@ export async function overview(
       .selectFrom("jobs")
       .select(["id", "status", "total", "success"])
       .where("project_id", "=", project.id)
-      .where("status", "in", ["pending", "running", "paused"])
+      .where("status", "in", UNFINISHED_STATUSES)
       .orderBy("number", "desc")
       .limit(MOST)
       .execute(),

@@ -1,6 +1,6 @@
 import { conflict, forbidden } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
-import { hasEnded, isActive, JobProperties } from "../core/jobs/job.ts";
+import { hasEnded, isActive, JobProperties, UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import type { Budget } from "../core/schemas.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -157,7 +157,7 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
       const found = await tx
         .selectFrom("jobs")
         .select("id")
-        .where("status", "in", ["pending", "running", "paused"])
+        .where("status", "in", UNFINISHED_STATUSES)
         .where("fingerprint", "=", terms.fingerprint)
         .where("payer", "=", "person")
         .orderBy("number", "desc")

@@ -25,7 +25,7 @@ export interface Saved {
 }
 
 /** Settings, providers or prices were changed. */
-export const settingsChanged = defineTopic<null>("settings-changed");
+const settingsChanged = defineTopic<null>("settings-changed");
 
 const secretName = (provider: string, address: string): string => `provider ${provider} ${address}`;
 

@@ -13,13 +13,12 @@ import { createGrants, type Grants } from "./spending/grants.ts";
 import { type ConversationSpend, spendByConversation, spendByJob, takeOver } from "./spending/ledger.ts";
 
 export type { CallOptions } from "./call.ts";
-export { settingsChanged } from "./configuration.ts";
-export { type FailureKind, ModelFailure } from "./failure.ts";
+export { ModelFailure } from "./failure.ts";
 export type { Delta, JsonSchema, ModelRequest, Reply, TokenLogprobs, Tool } from "./request.ts";
 export { MAX_TRIES, retryWait } from "./retry.ts";
 export type { Account, AccountOptions } from "./spending/account.ts";
 export type { Charge } from "./spending/amount.ts";
-export { grantRaised, spendChanged } from "./spending/topics.ts";
+export { spendChanged } from "./spending/topics.ts";
 export { estimateInputTokens, estimateTokens } from "./tokens.ts";
 
 export interface ModelOptions {

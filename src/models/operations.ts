@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { BaseUrl, ModelName } from "../core/models/model.ts";
+import { BaseUrl } from "../core/models/model.ts";
 import { AvailableModel, ModelOverride, Provider, ProviderName } from "../core/models/providers.ts";
 import { MAX_CONCURRENCY, Settings } from "../core/models/settings.ts";
-import { pageOf } from "../core/paging.ts";
+import { pageOf, paging } from "../core/paging.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import type { Models } from "./index.ts";
 
@@ -15,9 +15,8 @@ const ApiKey = z
   .trim()
   .regex(/^[\x21-\x7e]{1,2000}$/, "Expected a key of plain characters, with no spaces");
 
-const ModelListing = z.object({
-  items: z.array(AvailableModel).describe("The first models that match."),
-  total: z.number().int().describe("How many match. Narrow with `search` or `provider` to see the rest."),
+const ModelListing = pageOf(AvailableModel).extend({
+  total: z.number().int().describe("How many match."),
   providers: z
     .array(
       z.object({
@@ -29,7 +28,7 @@ const ModelListing = z.object({
     .describe("The providers that were looked at."),
 });
 
-export function modelOperations({ setup, describe, window }: Models): Operations {
+export function modelOperations({ setup }: Models): Operations {
   const inUse = (settings: Settings) => ({ ...settings, assistant_model_pinned: setup.pinnedModel !== undefined });
 
   return {
@@ -118,20 +117,10 @@ export function modelOperations({ setup, describe, window }: Models): Operations
       input: z.object({
         provider: ProviderName.optional().describe("Only this provider's."),
         search: z.string().max(200).optional().describe("Only names that contain this."),
-        limit: z.number().int().min(1).max(1000).default(40).describe("Most models to return."),
+        ...paging,
       }),
       output: ModelListing,
       run: (query, { caller }) => setup.listModels(query, caller.kind === "person"),
-    }),
-
-    get_model: defineOperation({
-      route: "GET /api/model",
-      summary: "One model's price and context window. It may ask the provider for the window.",
-      agent: "deny",
-      effect: "read",
-      input: z.object({ model: ModelName.describe("The model, as PROVIDER/NAME.") }),
-      output: AvailableModel,
-      run: async (ref) => ({ ...(await describe(ref)), context_window: await window(ref) }),
     }),
 
     list_model_overrides: defineOperation({

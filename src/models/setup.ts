@@ -4,6 +4,7 @@ import { plural } from "../core/format.ts";
 import { splitModelName } from "../core/models/model.ts";
 import type { AvailableModel, ModelOverride, Provider } from "../core/models/providers.ts";
 import type { Settings } from "../core/models/settings.ts";
+import { pageFrom } from "../core/paging.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Tx } from "../storage/store.ts";
 import { type Configuration, readSaved, type Saved } from "./configuration.ts";
@@ -25,6 +26,7 @@ export interface ProviderChange {
 export interface ModelQuery {
   provider?: string;
   search?: string;
+  cursor?: string;
   limit: number;
 }
 
@@ -144,7 +146,7 @@ export function createSetup(
     },
 
     /** A provider is asked only once the user has picked it, or names it now. The catalogue stands in for the others. */
-    async listModels({ provider, search = "", limit }: ModelQuery, byPerson: boolean) {
+    async listModels({ provider, search = "", ...asked }: ModelQuery, byPerson: boolean) {
       const saved = await configuration.current();
       const endpoints = provider
         ? [readyEndpoint(saved, provider)]
@@ -162,8 +164,9 @@ export function createSetup(
       const matches = listings
         .flatMap(({ at, models }) => models.map((listed) => ({ at, listed, model: `${at.provider}/${listed.name}` })))
         .filter(({ model }) => model.toLowerCase().includes(search.toLowerCase()));
+      const page = pageFrom(matches, asked);
       const items: AvailableModel[] = [];
-      for (const { at, listed, model } of matches.slice(0, limit)) {
+      for (const { at, listed, model } of page.items) {
         // Hundreds of look-ups in the catalogue would stall the event loop.
         await setImmediate();
         const { tariff, window } = await registry.factsOf(saved, at, listed.name);
@@ -171,7 +174,7 @@ export function createSetup(
         items.push({ model, price: tariff?.base ?? null, context_window });
       }
       const providers = listings.map(({ at, models, error }) => ({ name: at.provider, models: models.length, error }));
-      return { items, total: matches.length, providers };
+      return { ...page, items, total: matches.length, providers };
     },
 
     async overrides(): Promise<ModelOverride[]> {

@@ -6,8 +6,9 @@ import { projectOperations } from "./operations/projects.ts";
 import { promptOperations } from "./operations/prompts.ts";
 import { ratingOperations } from "./operations/ratings.ts";
 import { runConfigOperations } from "./operations/run-configs.ts";
+import { skillOperations } from "./operations/skills.ts";
 import { taskOperations } from "./operations/tasks.ts";
-import { skillOperations, toolServerOperations } from "./operations/tools.ts";
+import { toolServerOperations } from "./operations/tool-servers.ts";
 import { uploadOperations } from "./operations/uploads.ts";
 
 export const workspaceOperations = (workspace: Workspace): Operations => ({

@@ -2,7 +2,7 @@ import { forbidden } from "../core/errors.ts";
 import { Split } from "../core/schemas.ts";
 import type { Caller } from "../operations/caller.ts";
 
-export const OPEN_SPLITS: Split[] = ["train", "val"];
+const OPEN_SPLITS: Split[] = ["train", "val"];
 
 /** The splits whose items a caller may see, narrowed to `split` if it names one. */
 export function visibleSplits(caller: Caller, split?: Split): Split[] {

@@ -53,7 +53,7 @@ export async function lockTask(tx: Tx, id: string): Promise<Task> {
 }
 
 /** Call it before the transaction that stores them, since the first use loads the validator. */
-export async function checkSchemas({ input_schema, output_schema }: TaskEdit): Promise<void> {
+async function checkSchemas({ input_schema, output_schema }: TaskEdit): Promise<void> {
   if (input_schema) await compileSchema(input_schema, "The input schema");
   if (output_schema) await compileSchema(output_schema, "The output schema");
 }

@@ -224,7 +224,9 @@ test("judges are ranked by their agreement with people, and their disagreements 
   for (const [index, { id }] of suite.items.entries()) {
     await app.call("rate_output", { item_id: id, scores: { overall: stars[index] }, note: `Note ${index}` });
   }
-  const { job_ids } = await app.call("calibrate_judges", { eval_id, eval_config_ids: [lenient, sharp.id] });
+  const both = { eval_id, eval_config_ids: [lenient, sharp.id] };
+  expect(await app.call("estimate_calibration", both)).toMatchObject({ items: 6, calls: 12 });
+  const { job_ids } = await app.call("calibrate_judges", both);
   await app.call("wait_for_jobs", { ids: job_ids });
   const unrun = await suite.addJudge({ type: "exact" });
 

@@ -4,7 +4,7 @@ import { answerRightly, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { numberedItems } from "../support/workspace.ts";
 
-export const USAGE = { prompt_tokens: 100, completion_tokens: 10 };
+const USAGE = { prompt_tokens: 100, completion_tokens: 10 };
 /** At these prices a call with `USAGE` costs `CALL_USD`. */
 export const PRICE = { input: 10, output: 100 };
 export const CALL_USD = 0.002;

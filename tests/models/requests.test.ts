@@ -270,11 +270,11 @@ test.each([
   ["vllm", { data: [{ id: "other" }, { id: "big", max_model_len: 123_000 }] }],
   ["llama", { data: [{ id: "any-name.gguf", meta: { n_ctx: 123_000 } }] }],
 ])("%s's window is read from its list of models, unless the user has set one", async (name, json) => {
-  const { app } = await startWith(name, () => ({ json }));
+  const { app, models } = await startWith(name, () => ({ json }));
   const model = `${name}/big`;
-  expect(await app.call("get_model", { model })).toEqual({ model, price: null, context_window: 123_000 });
+  expect(await models().window({ model })).toBe(123_000);
   await app.call("save_model_override", { model, context_window: 50_000 });
-  expect((await app.call("get_model", { model })).context_window).toBe(50_000);
+  expect(await models().window({ model })).toBe(50_000);
 });
 
 test("OpenAI's window comes from the catalogue", async () => {

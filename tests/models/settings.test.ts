@@ -165,6 +165,16 @@ test("a provider that fails doesn't hide the models of the others", async () => 
   expect(providers).toContainEqual({ name: "wrong", models: 0, error: expect.stringContaining("most end in /v1") });
 });
 
+test("models are listed a page at a time, like everything else", async () => {
+  const { app } = await startWith("lab", chatOrList);
+  const first = await app.call("list_models", { provider: "lab", limit: 1 });
+  expect(first).toMatchObject({ items: [{ model: "lab/large" }], total: 2 });
+  expect(await app.call("list_models", { provider: "lab", cursor: first.next_cursor })).toMatchObject({
+    items: [{ model: "lab/small" }],
+    next_cursor: null,
+  });
+});
+
 test("a price applies from the next call, and a removed provider fails calls with the way out", async () => {
   const { app, ask, failure } = await startWith("lab", chatOrList);
   expect((await ask("lab/small")).costUsd).toBeNull();

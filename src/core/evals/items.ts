@@ -7,7 +7,7 @@ import { Output } from "../workspace/outputs.ts";
 import { counts, subject } from "./results.ts";
 import { Scores } from "./scores.ts";
 
-const excerpt = {
+export const excerpt = {
   item_id: Id.describe("The item."),
   input: z.string().describe("The start of its input."),
   expected: z.string().nullable().describe("The start of its expected output."),
@@ -118,44 +118,3 @@ export const WinsAndLosses = z
   })
   .meta({ id: "WinsAndLosses" });
 export type WinsAndLosses = z.infer<typeof WinsAndLosses>;
-
-export const Calibration = z
-  .object({
-    score: subject.score,
-    rated: z.number().int().describe("Outputs that a person has rated on this score; for agents, outside test."),
-    judges: z
-      .array(
-        z.object({
-          eval_config_id: Id.describe("The judge."),
-          name: z.string().describe("Its name."),
-          rank: z.number().int().nullable().describe("1 for the best agreement; null where none can be measured."),
-          scored: z.number().int().describe("Rated outputs that it has scored."),
-          errors: z.number().int().describe("Rated outputs where it failed."),
-          disagreements: z
-            .number()
-            .int()
-            .describe("Outputs where it is half a pass, or a whole star, from the person."),
-          pearson: z.number().nullable().describe("Pearson's r; null where either side always says the same."),
-          spearman: z.number().nullable().describe("Spearman's rho."),
-          kendall: z.number().nullable().describe("Kendall's tau-b."),
-          mean_absolute_error: z.number().nullable().describe("On the score's own scale."),
-          kappa: z.number().nullable().describe("Cohen's kappa; null for five stars."),
-        }),
-      )
-      .describe("The eval's judges, the best first: by kappa for pass/fail, and otherwise by Kendall's tau-b."),
-  })
-  .meta({ id: "Calibration" });
-export type Calibration = z.infer<typeof Calibration>;
-
-export const Disagreement = z
-  .object({
-    ...excerpt,
-    rating_id: Id.describe("The person's rating."),
-    output: z.string().describe("The start of the rated output."),
-    human: z.number().describe("The person's score."),
-    judge: z.number().describe("The judge's score."),
-    note: z.string().describe("The start of the person's reason."),
-    reason: z.string().nullable().describe("The start of the judge's reason."),
-  })
-  .meta({ id: "Disagreement" });
-export type Disagreement = z.infer<typeof Disagreement>;

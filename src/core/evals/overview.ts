@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { JobStatus } from "../jobs/job.ts";
 import { Split } from "../schemas.ts";
 import { Dataset } from "../workspace/tasks.ts";
 import { PairedComparison } from "./comparisons.ts";
@@ -58,7 +59,7 @@ export const Overview = z
       .array(
         z.object({
           id: Id.describe("The job's id."),
-          status: z.string().describe("pending, running or paused."),
+          status: JobStatus.describe("pending, running or paused."),
           total: z.number().int().describe("Its units of work."),
           success: z.number().int().describe("How many are done."),
         }),

@@ -5,7 +5,7 @@ import { Score } from "./scores.ts";
 
 export const Interval = z.tuple([z.number(), z.number()]);
 
-export const estimate = {
+const estimate = {
   mean: z.number().nullable().describe("The mean over scored items; null where none is scored."),
   ci95: Interval.nullable().describe("Its 95% interval."),
 };

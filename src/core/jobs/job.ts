@@ -7,6 +7,7 @@ export const JobStatus = z.enum(["pending", "running", "paused", "succeeded", "f
 export type JobStatus = z.infer<typeof JobStatus>;
 
 export const ACTIVE_STATUSES: readonly JobStatus[] = ["pending", "running"];
+export const UNFINISHED_STATUSES: readonly JobStatus[] = [...ACTIVE_STATUSES, "paused"];
 export const isActive = (status: JobStatus): boolean => ACTIVE_STATUSES.includes(status);
 export const hasEnded = (status: JobStatus): boolean => !isActive(status) && status !== "paused";
 

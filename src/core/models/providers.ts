@@ -23,7 +23,7 @@ export const Provider = z
   .meta({ id: "Provider" });
 export type Provider = z.infer<typeof Provider>;
 
-export const ContextWindow = z.number().int().min(1).max(1e9);
+const ContextWindow = z.number().int().min(1).max(1e9);
 
 export const AvailableModel = z
   .object({

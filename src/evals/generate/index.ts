@@ -12,9 +12,7 @@ import { createRenderer, type Renderer } from "./render.ts";
 import { createToolbox } from "./toolbox.ts";
 import { createTrials } from "./trial.ts";
 
-export type { Generated } from "./answer.ts";
-export type { Cost } from "./estimate.ts";
-export type { Call, Plan, Prepared } from "./prepare.ts";
+export type { Plan } from "./prepare.ts";
 
 export type Generator = ReturnType<typeof createGenerator>;
 

@@ -19,6 +19,10 @@ export interface Placed {
 export type Cell = Selectable<CellsTable>;
 type Keys = "repeat" | "item_id" | "item_revision";
 
+/** The id of a run config's run under a judge, as a subquery. */
+export const runOf = (db: Db, judgeId: string, runConfigId: string) =>
+  db.selectFrom("runs").select("id").where("eval_config_id", "=", judgeId).where("run_config_id", "=", runConfigId);
+
 /** Some fields of each item's cells in one column: one for each repeat, in order. */
 export async function cellsOf<Field extends keyof Cell>(
   db: Db,
@@ -28,15 +32,10 @@ export async function cellsOf<Field extends keyof Cell>(
   fields: readonly Field[],
 ): Promise<Array<Array<Pick<Cell, Field | Keys>>>> {
   if (items.length === 0) return [];
-  const run = db
-    .selectFrom("runs")
-    .select("id")
-    .where("eval_config_id", "=", judge.id)
-    .where("run_config_id", "=", config.id);
   const query = db
     .selectFrom("cells")
     .select(["repeat", "item_id", "item_revision", ...fields])
-    .where("run_id", "=", run)
+    .where("run_id", "=", runOf(db, judge.id, config.id))
     .where(among(items))
     .orderBy("position")
     .orderBy("repeat")

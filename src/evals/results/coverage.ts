@@ -2,6 +2,7 @@ import type { Coverage } from "../../core/evals/coverage.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
+import { runOf } from "./cells.ts";
 import { type Address, viewOf } from "./view.ts";
 
 /** Where there are results to read. It stops at the first cell of each split, so a page can wait for it. */
@@ -9,17 +10,12 @@ export async function coverage(services: Services, db: Db, address: Address): Pr
   const { judge, columns } = await viewOf(services, db, address, []);
   const run_configs: Coverage["run_configs"] = [];
   for (const { config } of columns) {
-    const run = db
-      .selectFrom("runs")
-      .select("id")
-      .where("eval_config_id", "=", judge.id)
-      .where("run_config_id", "=", config.id);
     const splits: Split[] = [];
     for (const split of Split.options) {
       const cell = await db
         .selectFrom("cells")
         .select("cells.item_id")
-        .where("cells.run_id", "=", run)
+        .where("cells.run_id", "=", runOf(db, judge.id, config.id))
         .where((eb) =>
           eb(eb.selectFrom("items").select("split").whereRef("items.id", "=", "cells.item_id"), "=", split),
         )

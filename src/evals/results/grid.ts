@@ -1,6 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { invalid } from "../../core/errors.ts";
-import type { CellDetail, Grid, GridCell, GridRow } from "../../core/evals/items.ts";
+import type { Grid, GridCell, GridRow } from "../../core/evals/items.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { clip } from "../../core/format.ts";
 import { numberIn } from "../../core/paging.ts";
@@ -12,7 +11,7 @@ import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import { refuseSealed } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
-import { type Cell, cellsOf, isFailure, itemScore, outputOf, scoreIn, wholeText } from "./cells.ts";
+import { type Cell, cellsOf, isFailure, itemScore, scoreIn, wholeText } from "./cells.ts";
 import { barePages, itemPages } from "./scan.ts";
 import { type Address, type Column, MOST_COLUMNS, resolveView, type View } from "./view.ts";
 
@@ -23,7 +22,7 @@ const ITEMS_PER_READ = 50;
 /** Weighted scores never agree exactly, so "differs" asks for this share of the score's range. */
 const NOTABLE = 0.05;
 
-const SHOWN = ["scores", "preview", "reason", "error", "output_key", "output_generation"] as const;
+export const SHOWN = ["scores", "preview", "reason", "error", "output_key", "output_generation"] as const;
 export type ShownCell = Pick<Cell, (typeof SHOWN)[number] | "repeat">;
 
 type Only = "failures" | "errors" | "differs";
@@ -161,36 +160,4 @@ async function mentions(db: Db, item: StoredItem, cells: ShownCell[], needle: st
     if (has(await wholeText(db, cell, item))) return true;
   }
   return false;
-}
-
-export interface CellQuery extends Pick<Address, "eval_id" | "eval_config_id" | "job_ids"> {
-  item_id: string;
-  run_config_id: string;
-  repeat?: number;
-}
-
-const DETAILED = [...SHOWN, "cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
-
-export async function cellDetail(
-  services: Services,
-  { item_id, run_config_id, repeat, ...address }: CellQuery,
-  { db, caller }: ReadContext,
-): Promise<CellDetail> {
-  const item = await services.workspace.items.get(db, item_id, caller);
-  const view = await resolveView(services, db, caller, { ...address, run_config_ids: [run_config_id] });
-  const [column] = view.columns;
-  const [cells = []] = column ? await cellsOf(db, view, column, [item], DETAILED) : [];
-  const cell = repeat === undefined ? worstOf(cells, view.score) : cells.find((each) => each.repeat === repeat);
-  if (!column || !cell)
-    throw invalid("That item has no such result under this judge and run config. Run the eval on it first.");
-  return {
-    ...cell,
-    item,
-    turns: (await services.generator.renderer(db, column.config))(item.input),
-    repeats: cells.length,
-    output: await outputOf(db, cell, item),
-    scores: cell.scores && fromJson(cell.scores),
-    reason: cell.reason && fromJson(cell.reason),
-    error: cell.error && fromJson(cell.error),
-  };
 }

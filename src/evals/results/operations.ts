@@ -9,8 +9,9 @@ import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Services } from "../services.ts";
 import { compare, leaderboard } from "./compare.ts";
 import { getComparison, listComparisons } from "./comparisons.ts";
+import { cellDetail } from "./detail.ts";
 import { failureDigest, winsAndLosses } from "./digests.ts";
-import { cellDetail, grid } from "./grid.ts";
+import { grid } from "./grid.ts";
 import { getResults } from "./summaries.ts";
 import { addressing, byJobs, MOST_COLUMNS, sampling } from "./view.ts";
 

@@ -29,9 +29,9 @@ export interface Tally {
 }
 
 export async function tally(db: Db, view: View, column: Column, pages: ScannedItem[][]): Promise<Tally> {
-  const others = view.evaluation.scores
+  const others: Array<{ score: Score; observations: Observation[] }> = view.evaluation.scores
     .filter(({ key }) => key !== view.score.key)
-    .map((score) => ({ score, observations: [] as Observation[] }));
+    .map((score) => ({ score, observations: [] }));
   const items: ItemResult[] = [];
   const latencies: number[] = [];
   let cellCount = 0;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Estimate } from "../../core/evals/estimate.ts";
 import { judgeModel } from "../../core/evals/evals.ts";
 import { Id } from "../../core/ids.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
@@ -10,7 +11,7 @@ import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
 import type { RatedOutput } from "../../workspace/index.ts";
 import type { Judge, Subject, Verdict } from "../judges/judge.ts";
 import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
-import { createTally, type Estimate, judgeCalls, quoteOf } from "./estimate.ts";
+import { createTally, judgeCalls, quoteOf } from "./estimate.ts";
 import { findPaid, type PaidRow } from "./paid.ts";
 import { unitName } from "./runs.ts";
 import type { Services } from "./services.ts";

@@ -1,3 +1,4 @@
+import type { Estimate } from "../../core/evals/estimate.ts";
 import type { Budget, Proposal } from "../../core/schemas.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
 import { DEFAULT_MAX_TOKENS } from "../../core/workspace/run-configs.ts";
@@ -17,17 +18,6 @@ const CALLS_RESERVED = 8;
 const RESERVATIONS = 2;
 /** A reservation counts a token for each byte, and an estimate one for about three. */
 const RESERVED_PER_ESTIMATED_TOKEN = 3;
-
-export interface Estimate {
-  items: number;
-  /** The model calls that are not cached. */
-  calls: number;
-  /** Null where the price of a model that would be called is unknown. */
-  usd: number | null;
-  tokens: number;
-  /** A ceiling that the job should end well within. Null if it uses no model. */
-  budget: Budget | null;
-}
 
 interface PlannedCall {
   model: ModelInfo;

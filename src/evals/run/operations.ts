@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { Estimate } from "../../core/evals/estimate.ts";
 import { ResultSummary } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { Job, JobStatus } from "../../core/jobs/job.ts";
-import { Budget, Proposal } from "../../core/schemas.ts";
 import { ChatTurn } from "../../core/workspace/items.ts";
 import { defineOperation, defineStream, type Operations } from "../../operations/define.ts";
 import type { EvalRuns } from "./index.ts";
@@ -37,15 +37,7 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     agent: "allow",
     effect: "read",
     input: RunRequest,
-    output: z.object({
-      items: z.number().int().describe("How many items it covers."),
-      calls: z
-        .number()
-        .int()
-        .describe("The model calls that are not cached, the judge's included and tool rounds not."),
-      usd: z.number().nullable().describe("Their likely cost; null where a price is unknown."),
-      tokens: z.number().int().describe("Their likely tokens, input and output together."),
-      budget: Budget.nullable().describe("A ceiling that it should end well within; null if it uses no model."),
+    output: Estimate.extend({
       first_request: z
         .array(ChatTurn)
         .nullable()
@@ -91,8 +83,8 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     agent: "allow",
     effect: "read",
     input: CalibrationRequest,
-    output: Proposal,
-    run: (request, { db }) => runs.calibrationJobs.propose(db, request),
+    output: Estimate,
+    run: (request, { db }) => runs.calibrationJobs.estimate(db, request),
   }),
 
   run_comparison: defineStream({

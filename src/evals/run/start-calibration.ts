@@ -1,4 +1,5 @@
 import { invalid } from "../../core/errors.ts";
+import type { Estimate } from "../../core/evals/estimate.ts";
 import { formatList, plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Proposal } from "../../core/schemas.ts";
@@ -35,6 +36,9 @@ export function createCalibrationStarter(services: Services) {
   }
 
   return {
+    estimate: async (db: Db, request: CalibrationRequest): Promise<Estimate> =>
+      estimateCalibration(services, db, (await check(db, request)).params),
+
     async propose(db: Db, request: CalibrationRequest): Promise<Proposal> {
       const { judges, total, params } = await check(db, request);
       const names = formatList(judges.map(({ name }) => `"${name}"`));

@@ -8,7 +8,7 @@ import { afterCommit, type Db, type Tx } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 import type { Amount } from "./amount.ts";
 import { announceRoom, spendOf } from "./ledger.ts";
-import { grantRaised, roomWanted } from "./topics.ts";
+import { roomWanted } from "./topics.ts";
 
 type GrantRow = Selectable<Tables["grants"]>;
 
@@ -76,11 +76,8 @@ export function createGrants(bus: Bus) {
       .executeTakeFirst();
     if (!row) throw notFound("grant", id);
     announceRoom(tx, bus, row.root_id);
-    afterCommit(tx, () => {
-      // The new ceiling may be lower than what is reserved.
-      bus.publish(roomWanted, row.root_id);
-      bus.publish(grantRaised, { grant_id: id });
-    });
+    // The new ceiling may be lower than what is reserved.
+    afterCommit(tx, () => bus.publish(roomWanted, row.root_id));
   }
 
   return {

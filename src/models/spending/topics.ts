@@ -1,8 +1,5 @@
 import { defineTopic } from "../../queue/bus.ts";
 
-/** A grant's ceiling was changed, so work that paused at it may go on. */
-export const grantRaised = defineTopic<{ grant_id: string }>("grant-raised");
-
 /** Spend was recorded. `root_id` is the top of the tree of grants that it counts against. */
 export const spendChanged = defineTopic<{
   root_id: string | null;

@@ -13,7 +13,7 @@ export const api = createClient(async (path, init) => {
 });
 
 /** The address of a download, for a link. */
-export const urlOf = <N extends OperationName>(name: N, input: InputOf<N>): string => requestFor(name, input).path;
+const urlOf = <N extends OperationName>(name: N, input: InputOf<N>): string => requestFor(name, input).path;
 
 /** Lets the browser save a file as it streams in, for a menu's item or a button. */
 export function download<N extends OperationName>(name: N, input: InputOf<N>): void {

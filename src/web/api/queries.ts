@@ -12,7 +12,7 @@ import {
 } from "@tanstack/react-query";
 import { ApiError, type InputOf, type OperationName, type OutputOf } from "../../core/client.ts";
 import type { Page } from "../../core/paging.ts";
-import { allOf } from "../../core/paging.ts";
+import { allOf, LARGEST_PAGE } from "../../core/paging.ts";
 import { toastError } from "../ui/toast.tsx";
 import { api } from "./client.ts";
 
@@ -31,7 +31,6 @@ const SCANS: OperationName[] = [
   "estimate_eval",
 ];
 const REFRESH_GAP_MS = 750;
-const LARGEST_PAGE = 500;
 
 // The server is usually on this machine, so whether the browser is online says nothing about it.
 export const queryClient = new QueryClient({

@@ -47,7 +47,7 @@ function textOf({ kind }: ScalarShape, value: unknown): string {
   return kind === "text" || kind === "number" ? cellText(value) : JSON.stringify(value);
 }
 
-export function isBlank(draft: Draft): boolean {
+function isBlank(draft: Draft): boolean {
   if (draft.kind === "scalar") return draft.text === "";
   return draft.kind === "list" ? draft.entries.length === 0 : draft.fields.every((field) => isBlank(field.draft));
 }

@@ -17,14 +17,8 @@ export function CalibrateDialog({ evalId, judges, onClose }: CalibrateDialogProp
   const [chosen, setChosen] = useState(runnable.map(({ id }) => id));
   const [ceilings, setCeilings] = useState(NO_CEILINGS);
   const request = { eval_id: evalId, eval_config_ids: chosen };
-  const proposal = useApi("estimate_calibration", chosen.length > 0 ? request : skipToken);
+  const { data: estimate, error } = useApi("estimate_calibration", chosen.length > 0 ? request : skipToken);
   const start = useApiMutation("calibrate_judges", { inlineError: true, onSuccess: onClose });
-  const spend = proposal.data?.spend;
-  const estimate = proposal.data && {
-    usd: spend ? spend.estimated_usd : 0,
-    tokens: spend?.estimated_tokens ?? 0,
-    budget: spend?.budget ?? null,
-  };
   return (
     <FormDialog
       title="Calibrate judges"
@@ -36,9 +30,7 @@ export function CalibrateDialog({ evalId, judges, onClose }: CalibrateDialogProp
       onClose={onClose}
     >
       <Checklist label="Judges" entries={runnable} chosen={chosen} onChange={setChosen} />
-      {chosen.length > 0 && (
-        <SpendPanel estimate={estimate} error={proposal.error} ceilings={ceilings} onChange={setCeilings} />
-      )}
+      {chosen.length > 0 && <SpendPanel estimate={estimate} error={error} ceilings={ceilings} onChange={setCeilings} />}
     </FormDialog>
   );
 }

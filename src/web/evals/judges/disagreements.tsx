@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Disagreement } from "../../../core/evals/items.ts";
+import type { Disagreement } from "../../../core/evals/calibration.ts";
 import { plural } from "../../../core/format.ts";
 import { useApiPages } from "../../api/queries.ts";
 import { RatingBadge } from "../../examples/rating.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { Calibration } from "../../../core/evals/calibration.ts";
 import { type EvalConfig, type JudgeSpec, judgeModel } from "../../../core/evals/evals.ts";
-import type { Calibration } from "../../../core/evals/items.ts";
 import { formatCount, plural } from "../../../core/format.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";

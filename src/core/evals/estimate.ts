@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { Budget } from "../schemas.ts";
+
+/** What a job would still have to pay for. */
+export const Estimate = z
+  .object({
+    items: z.number().int().describe("How many items, or rated outputs, it covers."),
+    calls: z.number().int().describe("The model calls that are not cached, the judge's included and tool rounds not."),
+    usd: z.number().nullable().describe("Their likely cost; null where a price is unknown."),
+    tokens: z.number().int().describe("Their likely tokens, input and output together."),
+    budget: Budget.nullable().describe("A ceiling that it should end well within; null if it uses no model."),
+  })
+  .meta({ id: "Estimate" });
+export type Estimate = z.infer<typeof Estimate>;

@@ -2,7 +2,8 @@ import { LLMock } from "@copilotkit/aimock";
 import { expect, onTestFinished, test } from "vitest";
 import { startWith } from "../models/support.ts";
 import { startApp } from "../support/app.ts";
-import { newChat } from "../support/chat.ts";
+import { expectValidHistory, newChat } from "../support/chat.ts";
+import { startModel } from "../support/model.ts";
 
 test.each([
   ["openai", "gpt-5-mini", "/v1"],
@@ -85,4 +86,31 @@ test("Anthropic is asked to cache, and each request extends the last, with its t
     thinking: "Let me look",
     signature: "signed-1",
   });
+});
+
+test("Gemini is given no object without properties, which it refuses or leaves empty", async () => {
+  const { app, provider } = await startWith("google", () => ({ status: 400, json: {} }));
+  const chat = await newChat(app, { model: "google/gemini-2.5-flash" });
+  await chat.send("Hello");
+  await chat.becomes("idle");
+  const [{ functionDeclarations }] = provider.requests.find(({ body }) => body).body.tools;
+  const fields = functionDeclarations.flatMap(({ parameters }) => Object.values(parameters.properties));
+  expect(fields.filter((field) => field.type === "object" && !field.properties)).toEqual([]);
+});
+
+test("a made-up tool name, or the ids of another model's calls, never get later requests refused", async () => {
+  const call = { name: "functions.get overview", id: "functions.get:0" };
+  const model = await startModel(({ number }) => (number < 3 ? { calls: [call] } : "Done"));
+  const app = await startApp();
+  await app.call("save_provider", { name: "custom", base_url: model.url });
+  const chat = await newChat(app);
+  for (const assistant_model of ["custom/one", "custom/two"]) {
+    await app.call("update_settings", { assistant_model });
+    await chat.send("Hello");
+    await chat.becomes("idle");
+  }
+  const [own, other] = model.requests.slice(2).map(({ body }) => body.messages.flatMap((it) => it.tool_calls ?? []));
+  expect(own[0]).toMatchObject({ id: call.id, function: { name: "functions_get_overview" } });
+  expect(new Set(other.map(({ id }) => id).filter((id) => /^[a-z0-9]{9}$/.test(id))).size).toBe(2);
+  expectValidHistory(model.requests[3]);
 });

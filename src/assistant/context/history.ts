@@ -1,7 +1,7 @@
 import { type CallResult, isRecord } from "../../core/conversation/calls.ts";
 import type { InboxMessage, UserMessage } from "../../core/conversation/messages.ts";
 import type { Entry } from "../../core/conversation/state.ts";
-import { type Message, withoutReasoning } from "../../core/models/messages.ts";
+import { type Message, type Part, withoutReasoning } from "../../core/models/messages.ts";
 import type { ModelRequest } from "../../models/index.ts";
 import { defuse, defusedJson, frame } from "./frames.ts";
 import { prompt } from "./prompts.ts";
@@ -34,24 +34,31 @@ export function historyOf(
   return { messages, counted };
 }
 
-export function messagesOf(entry: Entry, withReasoning: boolean): Message[] {
+export function messagesOf(entry: Entry, intact: boolean): Message[] {
   switch (entry.kind) {
     case "message":
       return [{ role: "user", text: textOf(entry.message, entry.aside) }];
     case "reminder":
       return [{ role: "user", text: entry.text }];
     case "reply": {
-      const calls = entry.parts.filter((part) => part.type === "tool_call");
+      const parts = intact ? entry.parts : portable(entry.parts, entry.seq);
+      const calls = parts.filter((part) => part.type === "tool_call");
       const results = calls.flatMap(({ id, name }, index): Message[] => {
         const result = entry.calls[index]?.result;
         return result ? [{ role: "tool", call_id: id, name, ...resultText(result) }] : [];
       });
-      return [{ role: "assistant", parts: withReasoning ? entry.parts : withoutReasoning(entry.parts) }, ...results];
+      return [{ role: "assistant", parts }, ...results];
     }
     default:
       return [];
   }
 }
+
+/** For any model. Anthropic wants call ids that are plain and never repeat, and Mistral nine letters or digits. */
+const portable = (parts: Part[], seq: number): Part[] =>
+  withoutReasoning(parts).map((part, index) =>
+    part.type === "tool_call" ? { ...part, id: `${seq}x${index}`.padStart(9, "0") } : part,
+  );
 
 function resultText(result: CallResult): { text: string; is_error: boolean } {
   if (result.status !== "ok") return { text: defusedJson(result), is_error: true };

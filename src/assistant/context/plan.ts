@@ -4,6 +4,7 @@ import { formatCount } from "../../core/format.ts";
 import type { Settings } from "../../core/models/settings.ts";
 import type { ModelRequest } from "../../models/index.ts";
 import type { Services } from "../services.ts";
+import { toolsFor } from "../tools/catalog.ts";
 import { toolsetFor } from "../tools/toolset.ts";
 import { historyOf } from "./history.ts";
 
@@ -50,7 +51,7 @@ export async function planRequest(
     request: {
       messages: [{ role: "system", text: system }, ...messages],
       counted: counted && { ...counted, messages: counted.messages + 1 },
-      tools,
+      tools: toolsFor(model, tools),
       maxOutputTokens,
       cache: true,
     },
@@ -59,4 +60,4 @@ export async function planRequest(
 
 const tooSmall = (model: string, size: number): string =>
   `${model} has a context window of ${formatCount(size)} tokens, and the assistant needs ${formatCount(SMALLEST_WINDOW)}. ` +
-  "Raise it (OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama.cpp) or pick another model, then start a new conversation.";
+  "Raise it (OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama.cpp) or pick another model, then retry.";

@@ -32,6 +32,15 @@ export const CALL_OPERATION = {
   }),
 };
 
+/** Gemini refuses an object whose fields are not declared, or leaves it empty. So it writes the arguments as text. */
+export function toolsFor(model: string, tools: Tool[]): Tool[] {
+  if (!/gemini|^google\//i.test(model)) return tools;
+  const input = CALL_OPERATION.input.extend({
+    input: z.string().optional().describe("A JSON object of its arguments, as describe_operation shows them."),
+  });
+  return tools.map((tool) => (tool.name === "call_operation" ? toolOf(tool.name, tool.description, input) : tool));
+}
+
 /** The operations that an agent may call. */
 export const agentOperations = (operations: Operations): Array<[string, Operation]> =>
   Object.entries(operations).flatMap(([name, operation]) =>

@@ -36,7 +36,7 @@ function toPromptMessage(message: Message): LanguageModelV3Message {
       const output = { type: message.is_error ? "error-text" : "text", value: message.text } as const;
       return {
         role: "tool",
-        content: [{ type: "tool-result", toolCallId: message.call_id, toolName: message.name, output }],
+        content: [{ type: "tool-result", toolCallId: message.call_id, toolName: validName(message.name), output }],
       };
     }
   }
@@ -48,5 +48,8 @@ function toPromptPart(part: Part) {
   if (part.type !== "tool_call") return { type: part.type, text: part.text, providerOptions };
   // Providers reject a history that holds a model's own broken arguments. The call's result says what was wrong.
   const input = parseArguments(part.arguments) ?? {};
-  return { type: "tool-call", toolCallId: part.id, toolName: part.name, input, providerOptions } as const;
+  return { type: "tool-call", toolCallId: part.id, toolName: validName(part.name), input, providerOptions } as const;
 }
+
+/** A model can make up a name that its provider then refuses in every later request. */
+const validName = (name: string): string => name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";

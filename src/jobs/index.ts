@@ -26,6 +26,7 @@ import { waitForJobs } from "./wait.ts";
 import type { Worker } from "./worker.ts";
 
 export { jobNews } from "./news.ts";
+export type { Payer } from "./transitions.ts";
 export type { Pause, Recount, Report, Slice, Worker } from "./worker.ts";
 
 export type Jobs = ReturnType<typeof createJobs>;
@@ -46,6 +47,12 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
   }
 
   const paramsOf = (row: JobRow): unknown => workerOf(row.type).params.parse(fromJson(row.params));
+
+  const ofConversations = (db: Db, ids: string[]) =>
+    db
+      .selectFrom("jobs")
+      .where((eb) => eb.or([eb("conversation_id", "in", ids), eb("payer_conversation_id", "in", ids)]))
+      .orderBy("number");
 
   /** Locks each job in turn, and changes those that still qualify. */
   async function changeEach(tx: Tx, found: Array<{ id: string }>, change: (row: JobRow) => Promise<JobRow> | false) {
@@ -87,11 +94,10 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
       return { ...page, items: await views.many(db, page.items, reader) };
     },
 
-    /** The jobs that these conversations started, oldest first, as an agent sees them. */
+    /** The jobs that these conversations started or pay for, oldest first, as an agent sees them. */
     async ofConversations(db: Db, ids: string[]): Promise<Job[]> {
       if (ids.length === 0) return [];
-      const started = db.selectFrom("jobs").selectAll().where("conversation_id", "in", ids);
-      return views.many(db, await started.orderBy("number").execute(), AGENT);
+      return views.many(db, await ofConversations(db, ids).selectAll().execute(), AGENT);
     },
 
     async errors(db: Db, id: string, paging: Paging, reader: Reader): Promise<Page<JobError>> {
@@ -124,16 +130,20 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
       views.one(tx, await lifecycle.cancel(tx, id), caller),
     delete: lifecycle.delete,
 
-    /** Pauses, for the user, whichever of the jobs that these conversations started can be paused. */
+    /** Pauses, for the user, whichever of the jobs of these conversations can be paused. */
     async pauseOfConversations(tx: Tx, ids: string[]): Promise<Job[]> {
       if (ids.length === 0) return [];
-      const started = tx.selectFrom("jobs").select("id").where("conversation_id", "in", ids);
-      const active = await started.where("status", "in", ACTIVE_STATUSES).orderBy("number").execute();
+      const active = await ofConversations(tx, ids).select("id").where("status", "in", ACTIVE_STATUSES).execute();
       return changeEach(
         tx,
         active,
         (row) => isActive(row.status) && row.can_pause === 1 && lifecycle.pause(tx, row.id, PERSON),
       );
+    },
+
+    /** The jobs that paused at this grant's ceiling no longer go on when it is raised. */
+    async leavePaused(tx: Tx, grantId: string): Promise<void> {
+      await tx.updateTable("jobs").set({ short_grant_id: null }).where("short_grant_id", "=", grantId).execute();
     },
 
     /** Resumes the jobs that paused at this grant's ceiling. Call it once the grant has been raised. */

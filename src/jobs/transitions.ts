@@ -11,16 +11,15 @@ import { jobNews } from "./news.ts";
 import { AGENT, type JobRow, readJob, type Views } from "./queries.ts";
 import type { Worker } from "./worker.ts";
 
-/**
- * Called once each time a job ends or pauses, in the transaction that makes it so. The job is as an agent sees it.
- * `grant_id` is the grant of whoever started or last resumed it. `short_grant_id` is the one whose ceiling it has
- * paused at, which may instead be the narrower budget that it was given.
- */
-export type OnHalted = (
-  tx: Tx,
-  job: Job,
-  grants: { grant_id: string | null; short_grant_id: string | null },
-) => Promise<void>;
+export interface Payer {
+  /** The conversation that started or last resumed the job, if one did. */
+  conversation_id: string | null;
+  /** The grant whose ceiling it has paused at: the payer's own, or the narrower budget that the job was given. */
+  short_grant_id: string | null;
+}
+
+/** Called once each time a job ends or pauses, in the transaction that makes it so. The job is as an agent sees it. */
+export type OnHalted = (tx: Tx, job: Job, payer: Payer) => Promise<void>;
 
 export interface Halt {
   status: Exclude<JobStatus, "pending" | "running">;
@@ -100,7 +99,7 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
       });
       await announce(tx, row);
       await onHalted(tx, await views.one(tx, row, AGENT), {
-        grant_id: row.payer_grant_id,
+        conversation_id: row.payer_conversation_id,
         short_grant_id: row.short_grant_id,
       });
       return row;

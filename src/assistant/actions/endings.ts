@@ -32,10 +32,11 @@ async function cancelCalls(conversation: Locked, why: string): Promise<void> {
   );
 }
 
-/** Stop. Jobs go on, under the grants that they have. */
+/** Stop. Jobs go on, under the grants that they have. One that waits for more budget has now been refused it. */
 export async function stop(services: Services, conversation: Locked): Promise<void> {
   const { control } = conversation;
   if (control.lineage) return endSubagent(services, conversation, "stopped", "The user stopped it.");
+  if (control.grant_id !== null) await services.jobs.leavePaused(conversation.tx, control.grant_id);
   if (control.halted === "stopped" && !control.auto && control.consents.length === 0) return;
   await breakOff(services, conversation, "The user stopped the turn.");
   const subagent_ids = await stopChildren(services, conversation);

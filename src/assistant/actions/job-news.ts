@@ -1,23 +1,32 @@
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import { type Job, jobTitle } from "../../core/jobs/job.ts";
+import type { Payer } from "../../jobs/index.ts";
 import { fromJson } from "../../storage/json.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
 import { askForBudget } from "./autonomy.ts";
 
+const AT_CEILING =
+  "It paused at the budget's ceiling. It goes on by itself only if the user accepts the request for more.";
+const ON_PURPOSE = "It was stopped on purpose. Unless you did that, don't resume or repeat it until the user asks.";
+
+/** A job's own message says how to go on, which a model in auto mode would do at once, against the user's wish. */
+export const adviceOn = ({ status, pause_reason, message }: Job): string | null =>
+  status === "cancelled" || pause_reason === "user" ? ON_PURPOSE : message;
+
 /** Tells a job's conversation that it has ended or paused, in the transaction that makes it so. */
-export async function jobHalted(services: Services, tx: Tx, job: Job, shortGrantId: string | null): Promise<void> {
+export async function jobHalted(services: Services, tx: Tx, job: Job, payer: Payer): Promise<void> {
   wakeWaiters(services, tx, job.id);
-  const reader = await livingHeir(services, tx, job.started_by.conversation_id);
+  const reader = await livingHeir(services, tx, payer.conversation_id ?? job.started_by.conversation_id);
   if (!reader) return;
-  const atCeiling = shortGrantId !== null && shortGrantId === reader.control.grant_id;
+  const atCeiling = payer.short_grant_id !== null && payer.short_grant_id === reader.control.grant_id;
   const { id, status, progress, message, cause } = job;
   const title = jobTitle(job);
   const content = [
     `${progress.success} of ${progress.total} done, with ${plural(progress.error, "error")}.`,
-    atCeiling ? "It paused at the budget's ceiling, and goes on by itself if the user adds more." : message,
+    atCeiling ? AT_CEILING : adviceOn(job),
     cause,
   ];
   await reader.append({

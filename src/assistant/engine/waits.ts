@@ -3,6 +3,7 @@ import { type Control, hasEnded } from "../../core/conversation/control.ts";
 import { isSpoken } from "../../core/conversation/messages.ts";
 import { UserError } from "../../core/errors.ts";
 import { type Job, jobTitle, waitIsOver } from "../../core/jobs/job.ts";
+import { adviceOn } from "../actions/job-news.ts";
 import { findRows, readControl } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { clippedResult } from "../tools/clip.ts";
@@ -33,7 +34,8 @@ async function lookAtJobs({ jobs, platform: { store } }: Services, control: Cont
 }
 
 function inBrief(job: Job) {
-  const { id, status, progress, pause_reason, message, cause, spent } = job;
+  const { id, status, progress, pause_reason, cause, spent } = job;
+  const message = adviceOn(job);
   const trouble = message === null ? {} : { pause_reason, message, cause };
   return { id, title: jobTitle(job), status, progress, ...trouble, spent: { usd: spent.usd, tokens: spent.tokens } };
 }

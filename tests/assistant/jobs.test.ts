@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { calling, lastResult, newChat, operation, startChat } from "../support/chat.ts";
+import { makeEval } from "../support/evals.ts";
+
+/** A conversation in auto mode that has started a job and rests. The job's model answers as `task` says. */
+async function startJob({ task = () => new Promise(() => {}), budget = { usd: 1 } } = {}) {
+  const { app, model, chat } = await startChat((request) => (request.model === "task" ? task() : undefined));
+  const { ids } = await makeEval(app, { items: 200 });
+  await chat.auto(true, budget);
+  await chat.send("Run it");
+  (await model.nextRequest()).reply(calling("run_eval", { ...ids, concurrency: 1 }));
+  const started = await model.nextRequest();
+  started.reply("Started");
+  await chat.becomes("idle");
+  return { app, model, chat, id: lastResult(started).job_id };
+}
+
+test.each(["pause_job", "cancel_job"])("after the user's %s, the model is told to leave the job be", async (name) => {
+  const { app, model, id } = await startJob();
+  await app.call(name, { id });
+  const woken = await model.nextRequest();
+  woken.reply(calling("wait_for_jobs", { ids: [id] }));
+  for (const told of [woken.lastText, lastResult(await model.nextRequest()).jobs[0].message]) {
+    expect(told).toMatch(/until the user asks/);
+    expect(told).not.toMatch(/Resume it/);
+  }
+});
+
+test("a job answers to the conversation that resumed it: its Stop pauses it, and the first is not woken", async () => {
+  const { app, model, chat: first, id } = await startJob();
+  model.script = (request) => (request.model === "task" ? new Promise(() => {}) : "Noted");
+  await app.call("pause_job", { id });
+  const { seq } = await first.becomes("idle");
+
+  const second = await newChat(app);
+  model.script = (request) => {
+    if (request.model === "task") return new Promise(() => {});
+    return request.toolResults.length > 0 ? "Resumed" : operation("resume_job", { id });
+  };
+  await second.send("Go on with that job");
+  await second.approve();
+  await second.becomes("idle");
+  expect(await second.stop({ pause_jobs: true })).toMatchObject({ queued_messages: 1 });
+  expect(await app.call("get_job", { id })).toMatchObject({ status: "paused" });
+  expect((await first.summary()).seq).toBe(seq);
+});
+
+test("a job for which the user declined more budget stays paused when they grant one for other work", async () => {
+  let release: () => void;
+  const resting = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  const task = () => resting.then(() => ({ text: "A", usage: { prompt_tokens: 10, completion_tokens: 4000 } }));
+  const { app, chat, id } = await startJob({ task, budget: { usd: 0.08 } });
+  release();
+  await chat.consent(false);
+  await chat.auto(true, { usd: 1 });
+  expect(await app.call("get_job", { id })).toMatchObject({ status: "paused", pause_reason: "budget" });
+});

@@ -149,12 +149,55 @@ describe("the context window", () => {
     expect((await model.nextRequest()).userTexts).toHaveLength(9);
   });
 
-  test("a message that alone is larger than the window is refused, with no request", async () => {
-    const { model, chat } = await startChat(undefined, { window: 16_000 });
+  test("a message that alone is larger than the window is refused with no request, and the next goes on", async () => {
+    const { model, chat } = await startChat((request) => (isSummarising(request) ? "A summary" : "Hi"), {
+      window: 16_000,
+    });
+    await chat.send("Hello");
+    await chat.becomes("idle");
     await chat.send(padding(12_000));
     await chat.becomes({ state: "idle", can_retry: true });
     expect((await chat.state()).entries.at(-1).message).toMatch(/don't fit.*attach long text as a file/);
-    expect(model.requests).toEqual([]);
+    expect(model.requests).toHaveLength(1);
+
+    await chat.send("Never mind");
+    await chat.becomes({ state: "idle", can_retry: false });
+    expect(model.requests.at(-1).userTexts).toEqual([expect.stringMatching(/Hello.*No room for 1/s), "Never mind"]);
+  });
+
+  test("when one round overfills it, that round stays whole and all before it is summarised", async () => {
+    const { model, chat } = await startChat(undefined, { window: 20_000 });
+    await chat.send("Work");
+    for (const [name, words] of Object.entries({ First: 1500, Second: 1000, Third: 2400 })) {
+      (await model.nextRequest()).reply(
+        calling("get_overview", {}, { text: `${name} ${padding(words)}`, usage: null }),
+      );
+    }
+    const summarising = await model.nextRequest();
+    expect(JSON.stringify(summarising.body.messages)).toMatch(/First padding.*Second padding/);
+    summarising.reply("A summary");
+    expect((await model.nextRequest()).body.messages[2].content).toMatch(/^Third/);
+  });
+
+  test("a history several times the window, as after a change of model, takes one summary", async () => {
+    const { app, model, chat } = await startChat((request) => (isSummarising(request) ? "A summary" : padding(2500)));
+    for (let turns = 0; turns < 8; turns++) await chat.send("More").then(() => chat.becomes("idle"));
+    await app.call("save_model_override", { model: "custom/assistant", context_window: 20_000 });
+    await chat.send("More");
+    expect(await chat.becomes("idle")).toMatchObject({ can_retry: false });
+    expect(model.requests.filter(isSummarising)).toHaveLength(1);
+  });
+
+  test("a window that the provider said was too small is tried again once the user has raised it", async () => {
+    const { model, chat } = await startChat((request) =>
+      request.fail(400, { message: "Too long", type: "exceed_context_size_error", n_ctx: 4096 }),
+    );
+    await chat.send("Hello");
+    await chat.becomes({ state: "idle", can_retry: true });
+    expect((await chat.state()).entries.at(-1).message).toMatch(/window of 4,096 tokens/);
+    model.script = () => "Hi";
+    await chat.retry();
+    await chat.becomes({ state: "idle", can_retry: false });
   });
 
   test("reasoning is replayed to its own model, and to no other", async () => {

@@ -160,6 +160,15 @@ describe("guards", () => {
     expect((await chat.summary()).auto).toBe(true);
   });
 
+  test("a model that heeds that warning may make the call again later", async () => {
+    const { chat } = await startChat(({ number }) => {
+      if (number <= 5 || number === 16) return calling("describe_operation");
+      return number < 16 ? operation("create_project", { name: `P${number}` }) : "Done";
+    });
+    await chat.send("Start");
+    expect(await chat.becomes("idle")).toMatchObject({ can_retry: false });
+  });
+
   test("the round limit rests the run, and Retry gives it as many again", async () => {
     const { app, model, chat } = await startChat(({ number }) => operation("create_project", { name: `P${number}` }));
     await app.call("update_settings", { max_rounds: 3 });

@@ -336,6 +336,19 @@ describe("limits", () => {
     await child.becomes("completed");
   });
 
+  test("time for which Whetstone was shut down in the middle of a call doesn't count", async () => {
+    const clock = fakeClock();
+    const { app, chat, next } = await startFamily(["A"], { clock });
+    const { config, items } = await makeEval(app, { items: [{ input: { text: "Q" }, split: "train" }] });
+    (await next("A")).reply(operation("try_run_config", { id: config.id, item_id: items[0].id }));
+    await next("task");
+    await app.stop();
+    clock.advance(120 * MINUTE);
+    await app.start();
+    (await next("A")).reply("Done");
+    await (await chat.child("A")).becomes("completed");
+  });
+
   test("with a depth of two, a grandchild reports to its own parent, and Stop reaches it", async () => {
     const reply = calling("spawn_subagent", { name: "A", prompt: "Your angle: A." });
     const { app, chat, next } = await startFamily([], { reply, settings: { subagent_depth: 2 } });

@@ -13,6 +13,7 @@ import type { Step } from "./step.ts";
 const MOST_SUMMARY_TOKENS = 4000;
 /** Shares of the room that the system prompt and tools leave. */
 const KEPT_SHARE = 0.25;
+const MOST_KEPT_SHARE = 0.7;
 const INSTRUCTIONS_SHARE = 0.3;
 /** Each try after an overflow summarises half as much. */
 const MOST_TRIES = 3;
@@ -31,8 +32,12 @@ export async function compact(services: Services, step: Step): Promise<void> {
   const room = window.usable - fixed;
 
   const live = liveEntries(entries);
-  const cut = cutFor(live, step.control.context.compactions === 0 ? room * KEPT_SHARE : 0);
-  if (cut === 0) return step.begin((it) => giveUp(services, it, "error", tooLong(model)));
+  const past = live.slice(0, endOfPast(live));
+  if (past.length === 0 || totalOf(live.slice(past.length)) > room) {
+    return step.begin((it) => giveUp(services, it, "error", tooLong(model)));
+  }
+  const fits = (shown: Entry[]): boolean => estimateInputTokens(summaryRequest(plan, shown)) <= window.usable;
+  const cut = cutFor(past, step.control.context.compactions === 0 ? room : 0, fits);
   const [older, kept] = [live.slice(0, cut), live.slice(cut)];
   const kept_from = kept[0]?.seq ?? step.control.seq + 1;
   const restate = await recap(services, step.id, step.control, {
@@ -41,8 +46,8 @@ export async function compact(services: Services, step: Step): Promise<void> {
   });
   await step.begin((it) => it.append({ type: "compaction_started" }));
 
-  let shown = older;
-  while (shown.length > 0 && estimateInputTokens(summaryRequest(plan, shown)) > window.usable) shown = newerHalf(shown);
+  let shown = fits(older) ? older : older.filter((entry) => sizeOf(entry) <= room);
+  while (shown.length > 0 && !fits(shown)) shown = newerHalf(shown);
   for (let tries = 1; ; tries++) {
     const question = { model, request: summaryRequest(plan, shown), onDelta() {} };
     const again = await ask(services, step, question, async (conversation, outcome) => {
@@ -63,15 +68,27 @@ export async function compact(services: Services, step: Step): Promise<void> {
 }
 
 /**
- * The index of the first entry that stays whole. A reply holds its calls' results, so no cut parts them. Messages that
- * the model has yet to answer always stay, and so does at most half of the rest.
+ * Messages that the model has yet to answer are never summarised, unless a turn failed on them and another message has
+ * come since. Otherwise one that is too long would end the conversation for good.
  */
-function cutFor(live: Entry[], keptTokens: number): number {
-  const answered = live.slice(0, live.findLastIndex((entry) => entry.kind === "reply") + 1);
-  let cut = answered.length - newestWithin(answered, Math.min(keptTokens, totalOf(answered) / 2)).length;
+function endOfPast(live: Entry[]): number {
+  const latest = live.findLastIndex(({ kind }) => kind === "message");
+  return live.findLastIndex(({ kind }, index) => kind === "reply" || (kind === "failure" && index < latest)) + 1;
+}
+
+/**
+ * The index of the first entry that stays whole. A reply holds its calls' results, so no cut parts them. At most half
+ * stays, but a large last round stays too where that lets one request summarise all the rest.
+ */
+function cutFor(past: Entry[], room: number, fits: (older: Entry[]) => boolean): number {
   // Messages that were delivered together share a sequence number, which is all that marks a cut.
-  while (cut > 0 && cut < answered.length && live[cut]?.seq === live[cut - 1]?.seq) cut++;
-  return cut;
+  const cuts = past.flatMap(({ seq }, index) => (seq === past[index + 1]?.seq ? [] : index + 1));
+  const keeping = (tokens: number): number[] => {
+    const first = past.length - newestWithin(past, tokens).length;
+    return cuts.filter((cut) => cut >= first);
+  };
+  const [wanted = past.length] = keeping(Math.min(room * KEPT_SHARE, totalOf(past) / 2));
+  return keeping(room * MOST_KEPT_SHARE).findLast((cut) => cut <= wanted && fits(past.slice(0, cut))) ?? wanted;
 }
 
 function newestWithin(entries: Entry[], tokens: number): Entry[] {
@@ -83,7 +100,7 @@ function newestWithin(entries: Entry[], tokens: number): Entry[] {
   return entries.slice(tooOld + 1);
 }
 
-/** It begins as the requests before it did, so that a provider can read it from its cache. */
+/** It begins as the requests before it did, so that a provider that caches unasked can reuse them. */
 function summaryRequest({ model, request, entries }: Plan, shown: Entry[]): ModelRequest {
   const whole = shown[0] === liveEntries(entries)[0];
   // What a provider counted, and what a model thought, both depend on all that came before.
@@ -99,5 +116,5 @@ function summaryRequest({ model, request, entries }: Plan, shown: Entry[]): Mode
 }
 
 const tooLong = (model: string): string =>
-  `The latest messages don't fit the context window of ${model}, and there is nothing left to summarise. ` +
-  "Pick a model with a larger window, or start a new conversation and attach long text as a file.";
+  `The latest messages don't fit the context window of ${model}. ` +
+  "Retry with a model that has a larger one, or send a shorter message and attach long text as a file.";

@@ -83,4 +83,6 @@ export async function takeHold(services: Services, id: string): Promise<Hold | u
 }
 
 const wasCutOff = (lease: Locked["lease"], control: Control): boolean =>
-  control.attempt !== null || (lease === "held" && isWorking(statusOf(control)));
+  control.attempt !== null ||
+  (lease === "held" && isWorking(statusOf(control))) ||
+  (lease === "handed_back" && control.open_calls.length > 0);

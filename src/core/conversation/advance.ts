@@ -146,13 +146,14 @@ const freshTurn = (control: Control): Partial<Control> => ({
   repeats: noRepeats(),
 });
 
+/** The user may now raise the model's window, so the one that was learned is dropped. */
 const brokenOff = ({ context }: Control): Partial<Control> => ({
   reply_due: false,
   attempt: null,
   retry: null,
   approval: null,
   crashes: 0,
-  context: { ...context, full: false, compactions: 0, summarising: false },
+  context: { ...context, full: false, learned_limit: null, compactions: 0, summarising: false },
 });
 
 function replied(control: Control, { parts, context_tokens }: EventOf<"reply_received">): Partial<Control> {
@@ -176,10 +177,14 @@ const changeCall = (control: Control, id: string, change: Partial<OpenCall>): Pa
 
 function countRepeat({ repeats, reminders }: Control, fingerprint: string): Partial<Control> {
   const recent = [...repeats.recent, fingerprint].slice(-RECENT_CALLS);
-  if (repeats.warned === fingerprint)
+  if (repeats.warned === fingerprint) {
     return { repeats: { ...repeats, recent, ignored: !reminders.includes("repeating") } };
+  }
   const count = recent.filter((seen) => seen === fingerprint).length;
-  if (count < REPEATS_BEFORE_WARNING || reminders.includes("repeating")) return { repeats: { ...repeats, recent } };
+  if (count < REPEATS_BEFORE_WARNING || reminders.includes("repeating")) {
+    // A warning lapses once the model has moved on.
+    return { repeats: { ...repeats, recent, warned: recent.find((seen) => seen === repeats.warned) ?? null } };
+  }
   return { repeats: { ...repeats, recent, warned: fingerprint }, reminders: [...reminders, "repeating"] };
 }
 

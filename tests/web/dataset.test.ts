@@ -16,13 +16,12 @@ import {
 import { tempDir } from "../support/files.ts";
 import { publicData } from "../support/requirements.ts";
 import { makeItems, makeTask, numberedItems } from "../support/workspace.ts";
+import { closed, field } from "./locators.ts";
 
 const kiln = publicData("kiln-demo");
 const banking = publicData("banking77");
 
-const field = (within, label: string) => within.getByLabel(label, { exact: true });
 const rowsOf = (page) => page.getByRole("table", { name: "Items" }).locator("tbody tr");
-const closed = (page) => page.getByRole("dialog").waitFor({ state: "detached" });
 
 async function openDataset(items: object[], fields = {}, options = {}) {
   const app = await startApp();

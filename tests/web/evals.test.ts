@@ -4,13 +4,8 @@ import { startApp } from "../support/app.ts";
 import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
 import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
-import { makeTask, numberedItems } from "../support/workspace.ts";
-
-const field = (within, label: string) => within.getByLabel(label, { exact: true });
-const link = (within, name: string) => within.getByRole("link", { name, exact: true });
-const row = (page, name: string | RegExp) => page.getByRole("row").filter({ hasText: name });
-const closed = (page) => page.getByRole("dialog").waitFor({ state: "detached" });
-const addressOf = ({ task, evaluation }, view = "") => `/tasks/${task.id}/evals/${evaluation.id}${view}`;
+import { numberedItems } from "../support/workspace.ts";
+import { addressOf, closed, field, link, row } from "./locators.ts";
 
 /** Right on every item where the system text says "carefully", and otherwise on the even ones. */
 const rewardsCare = (request) =>
@@ -213,105 +208,5 @@ describe.skipIf(noBrowser)("evals", () => {
     await page.getByRole("heading", { name: "“Cheat” against “Careful”" }).waitFor();
     await page.getByText("It is not shown to be as good").waitFor();
     expect((await app.call("list_comparisons", { task_id: suite.task.id })).items[0].margin).toBe(0.02);
-  });
-});
-
-describe.skipIf(noBrowser)("judges", () => {
-  test("every kind of judge is made from its fields, and editing one keeps its options", async () => {
-    const app = await startApp({ model: await startModel() });
-    const output_schema = { type: "object", required: ["queue"], properties: { queue: { type: "string" } } };
-    const task = await makeTask(app, { output_schema });
-    const evaluation = await app.call("create_eval", { task_id: task.id, name: "Form" });
-    const page = await openPage(app, addressOf({ task, evaluation }, "/judges"));
-    const judges = async () => (await app.call("list_eval_configs", { eval_id: evaluation.id })).items;
-    const byModel = { "Judging model": "custom/judge", Rubric: "Be fair." };
-    const kinds = [
-      [
-        { type: "exact", value: "yes", extract: "is (\\w+)" },
-        { "Right answer": "yes", "Extract the answer": "is (\\w+)" },
-      ],
-      [{ type: "starts_with" }],
-      [{ type: "regex", pattern: "^a" }, { Pattern: "^a" }],
-      [{ type: "numeric", tolerance: 0.5 }, { Tolerance: "0.5" }],
-      [{ type: "valid_json" }],
-      [{ type: "contains_json" }],
-      [{ type: "json_schema", schema: output_schema }],
-      [{ type: "fields_equal", fields: ["queue", "a.b"] }, { Fields: "queue\n a.b \n" }],
-      [{ type: "tool_called", tool: "search" }, { Tool: "search" }],
-      [
-        { type: "llm", model: "custom/judge", rubric: "Be fair.", temperature: 0 },
-        { ...byModel, Temperature: "0" },
-      ],
-      [{ type: "g_eval", model: "custom/judge", rubric: "Be fair." }, byModel],
-      [{ type: "item_checks" }],
-      [{ type: "contains", values: ["a", "b"] }, { "Texts to find": "a\nb" }],
-    ];
-    for (const [spec, typed = {}] of kinds) {
-      await page.getByRole("button", { name: /^(Add a|New) judge$/ }).click();
-      await field(page, "Kind of judge").selectOption(spec.type);
-      for (const [label, text] of Object.entries(typed)) await field(page, label).fill(text);
-      if (spec.type === "json_schema") await review(page, "judge-dialog");
-      await button(page, "Create judge").click();
-      await closed(page);
-      await page.getByRole("table", { name: "Judges" }).waitFor();
-    }
-    expect((await judges()).map(({ judge }) => judge)).toEqual(kinds.map(([spec]) => spec));
-
-    await page.getByRole("heading", { name: "Contains", exact: true }).waitFor();
-    await button(page, "Edit").click();
-    await page.getByRole("checkbox", { name: "Pass when the check does not hold" }).check();
-    await button(page, "Save as a new judge").click();
-    await closed(page);
-    const [parent, edit] = (await judges()).slice(-2);
-    expect(edit).toMatchObject({ parent_id: parent.id, judge: { ...parent.judge, negate: true } });
-  });
-
-  test("an eval with an LLM judge is calibrated against ratings, renamed and deleted", async () => {
-    const verdict = (request) => {
-      const stars = indexOf(request) === 0 ? 5 : indexOf(request) + 1;
-      return JSON.stringify({ reasoning: "It reads well.", tone: stars, safe: "pass" });
-    };
-    const app = await startApp({ model: await startModel(verdict) });
-    const { task, items } = await makeEval(app, { items: 5 });
-    for (const [index, { id }] of items.entries()) {
-      await app.call("rate_output", { item_id: id, output: "Hello", scores: { tone: index + 1 } });
-    }
-    const page = await openPage(app, `/tasks/${task.id}/evals`);
-    await expectText(row(page, "Accuracy")).toContain("Exact matchNot run yet");
-    await review(page, "evals");
-
-    await button(page, "New eval").click();
-    await field(page, "Name").fill("Manners");
-    await field(page, "Kind of judge").selectOption("LLM judge");
-    await field(page, "Judging model").fill("custom/judge");
-    await field(page, "Main score").fill("Tone");
-    await field(page, "Scale").selectOption("1 to 5 stars");
-    await button(page, "Add a score").click();
-    await field(page, "Score").fill("Safe");
-    await field(page, "Scale").last().selectOption("Pass or fail");
-    await button(page, "Create eval").click();
-    await page.getByText("This is needed.").waitFor();
-    await page.keyboard.type("Judge the tone.");
-    await review(page, "eval-dialog");
-    await button(page, "Create eval").click();
-
-    await link(page, "Judges").click();
-    await button(page, "Calibrate").click();
-    await expectText(page.getByRole("dialog").getByRole("status")).toMatch(/About .* tokens/);
-    await review(page, "calibrate-dialog");
-    await button(page.getByRole("dialog"), "Calibrate").click();
-    await expectText(page.getByRole("table", { name: "Judges" })).toContain("1 of 5");
-    await expectText(page.getByRole("table", { name: "Disagreements" })).toContain("Question 0Hello15It reads well.");
-    await review(page, "judges");
-
-    await chooseFromMenu(page, "Eval actions", "Rename");
-    await field(page, "Name").fill("Courtesy");
-    await review(page, "eval-rename");
-    await page.keyboard.press("Enter");
-    await page.getByRole("heading", { name: "Courtesy" }).waitFor();
-    await chooseFromMenu(page, "Eval actions", "Delete eval");
-    await review(page, "eval-delete");
-    await button(page, "Delete eval").click();
-    await expectText(page.getByRole("table", { name: "Evals" }).getByRole("link")).toBe("AccuracyCorrect");
   });
 });

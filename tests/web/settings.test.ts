@@ -2,10 +2,9 @@ import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { KEY, startProvider } from "../models/support.ts";
 import { startApp } from "../support/app.ts";
-import { noBrowser, openPage, review } from "../support/browser.ts";
+import { button, noBrowser, openPage, review } from "../support/browser.ts";
+import { field } from "./locators.ts";
 
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const field = (page, label) => page.getByLabel(label, { exact: true });
 const goTo = (page, name) => page.getByRole("navigation", { name: "Settings" }).getByRole("link", { name }).click();
 const dialogClosed = (page) => page.getByRole("dialog").waitFor({ state: "detached" });
 

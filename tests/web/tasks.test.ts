@@ -4,8 +4,7 @@ import { startApp } from "../support/app.ts";
 import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
 import { startModel } from "../support/model.ts";
 import { makeItems, makeProject, makePrompt, makeTask, makeWorkspace } from "../support/workspace.ts";
-
-const field = (within, label: string) => within.getByLabel(label, { exact: true });
+import { field } from "./locators.ts";
 
 describe.skipIf(noBrowser)("the frame", () => {
   test("a browser without the token is told how to get in", async () => {

@@ -14,8 +14,8 @@ export function numberFlag({
   min: number;
   max?: number;
   whole?: boolean;
-}) {
-  return (text: string): number => {
+}): (text: string) => number {
+  return (text) => {
     const value = text.trim() === "" ? Number.NaN : Number(text);
     if (value >= min && value <= max && (!whole || Number.isInteger(value))) return value;
     const range = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;

@@ -59,7 +59,10 @@ export interface Client {
 }
 
 /** Where an operation's input goes: path fields by name, and the rest in the query or a JSON body. */
-export function requestFor<N extends OperationName>(name: N, input: InputOf<N>) {
+export function requestFor<N extends OperationName>(
+  name: N,
+  input: InputOf<N>,
+): { method: string; path: string; json: string | undefined } {
   const [method, template, fieldsIn] = routes[name];
   const fields = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
   const path = template.replace(/\{(\w+)\}/g, (_, field: string) => {

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { chunksOf } from "../core/chunks.ts";
 import type { Calibration, Disagreement } from "../core/evals/calibration.ts";
 import type { Eval } from "../core/evals/evals.ts";
 import { SCORE_RANGES, type Score, scoreKey } from "../core/evals/scores.ts";
@@ -17,7 +18,6 @@ import { scoreNamed } from "./results/view.ts";
 import type { Services } from "./services.ts";
 
 const EXCERPT = 300;
-const RATINGS_PER_READ = 500;
 const OVERALL_KEYS = ["overall", "overall_rating"];
 
 /** A person's score for one output, on the scale of the eval's score. */
@@ -125,8 +125,7 @@ function rescale(value: number, inStars: boolean, { type }: Score): number {
 async function judgedBy(db: Db, judgeId: string, opinions: Opinion[], score: Score) {
   const judged: Disagreement[] = [];
   let errors = 0;
-  for (let from = 0; from < opinions.length; from += RATINGS_PER_READ) {
-    const page = opinions.slice(from, from + RATINGS_PER_READ);
+  for (const page of chunksOf(opinions)) {
     const ids = page.map(({ rating_id }) => rating_id);
     const rows = await db
       .selectFrom("calibration_cells")

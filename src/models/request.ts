@@ -24,8 +24,6 @@ export interface ModelRequest {
   schema?: JsonSchema;
   temperature?: number;
   topP?: number;
-  seed?: number;
-  stop?: string[];
   /** Asks for this many alternatives to each token, up to 20. */
   topLogprobs?: number;
   /** Set where the next request will extend this one, so that a provider that caches only when asked does. */

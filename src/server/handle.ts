@@ -24,10 +24,10 @@ export function handlerFor(
   dispatcher: Dispatcher,
   name: string,
   operation: Operation | StreamOperation,
-) {
+): (c: Context) => Promise<Response> {
   const { fieldsIn } = routeOf(operation);
 
-  return async (c: Context): Promise<Response> => {
+  return async (c) => {
     const inPath = Object.entries<string>(c.req.param()).map(([field, value]) => [field, [value]]);
     const fields = {
       ...(fieldsIn === "body" ? await readJsonObject(c.req.raw) : {}),

@@ -1,4 +1,5 @@
 import { type Compilable, type CompiledQuery, type Expression, sql } from "kysely";
+import { chunksOf } from "../core/chunks.ts";
 import type { Tx } from "./store.ts";
 
 /** Bounds how many different statements are built and kept, and how large they are. */
@@ -13,8 +14,7 @@ export type Inserter<Row> = (tx: Tx, rows: Row[]) => Promise<void>;
 export function bulkInserter<Row extends object>(build: (tx: Tx, rows: Row[]) => Compilable): Inserter<Row> {
   const statements = new Map<number, { query: CompiledQuery; columns: Array<keyof Row> }>();
   return async (tx, all) => {
-    for (let from = 0; from < all.length; from += ROWS_PER_STATEMENT) {
-      const rows = all.slice(from, from + ROWS_PER_STATEMENT);
+    for (const rows of chunksOf(all, ROWS_PER_STATEMENT)) {
       let statement = statements.get(rows.length);
       if (!statement) {
         statement = { query: build(tx, rows).compile(), columns: Object.keys(rows[0] ?? {}) as Array<keyof Row> };

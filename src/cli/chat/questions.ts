@@ -20,7 +20,11 @@ export function readYesOrNo(text: string): boolean | undefined {
 }
 
 /** Returns a function that gives the conversation's open question. `budget` replaces the one that consent proposes. */
-export function questioner(client: Client, id: string, budget: Budget | undefined) {
+export function questioner(
+  client: Client,
+  id: string,
+  budget: Budget | undefined,
+): (control: Control) => Question | null {
   /** A batch is asked call by call, and decided as a whole. */
   let batch = { id: "", decisions: new Map<string, boolean>() };
 
@@ -52,8 +56,7 @@ export function questioner(client: Client, id: string, budget: Budget | undefine
     };
   }
 
-  return ({ consents: [consent], approval }: Control): Question | null =>
-    consent ? aboutConsent(consent) : approval && aboutApproval(approval);
+  return ({ consents: [consent], approval }) => (consent ? aboutConsent(consent) : approval && aboutApproval(approval));
 }
 
 function wordsOf(consent: Consent, ceiling: string): Pick<Question, "lines" | "prompt"> {

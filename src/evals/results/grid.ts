@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { chunksOf } from "../../core/chunks.ts";
 import type { Grid, GridCell, GridRow } from "../../core/evals/items.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { clip } from "../../core/format.ts";
@@ -39,7 +40,7 @@ export interface GridQuery extends Address {
 export const shownCells = (db: Db, view: View, column: Column, items: StoredItem[]): Promise<ShownCell[][]> =>
   cellsOf(db, view, column, items, SHOWN);
 
-export const excerptOf = ({ id, input, expected }: StoredItem) => ({
+export const excerptOf = ({ id, input, expected }: StoredItem): Pick<GridRow, "item_id" | "input" | "expected"> => ({
   item_id: id,
   input: clip(inputText(input), EXCERPT),
   expected: expected && clip(expected, EXCERPT),
@@ -99,8 +100,7 @@ async function* matchingRows(
   for await (const page of pages) {
     signal.throwIfAborted();
     const tagged = tag === undefined ? page : page.filter((item) => item.tags.includes(tag));
-    for (let from = 0; from < tagged.length; from += step) {
-      const items = tagged.slice(from, from + step);
+    for (const items of chunksOf(tagged, step)) {
       const columns = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
       for (const [index, item] of items.entries()) {
         const stored = columns.map((column) => column[index] ?? []);

@@ -94,7 +94,11 @@ async function describe(items: ItemResult[], score: Score): Promise<Omit<Group, 
 }
 
 /** The largest of the groups, whose members are given by position, with the weakest first. */
-export async function breakDown({ items }: Tally, score: Score, members: Map<string, number[]>) {
+export async function breakDown(
+  { items }: Tally,
+  score: Score,
+  members: Map<string, number[]>,
+): Promise<{ groups: Group[]; more_groups: number }> {
   const byPosition = new Map<number, ItemResult>();
   for (const result of items) byPosition.set(result.item.position, result);
   const groups: Group[] = [];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invalid, notFound } from "../../core/errors.ts";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
+import type { Results } from "../../core/evals/results.ts";
 import { EvalRun } from "../../core/evals/scope.ts";
 import { type Score, scoreKey } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
@@ -61,7 +62,7 @@ export interface View extends Pick<EvalRun, "split" | "sample" | "seed"> {
   columns: Column[];
 }
 
-export const subjectOf = ({ evaluation, judge, score, split, sample }: View) => ({
+export const subjectOf = ({ evaluation, judge, score, split, sample }: View): Omit<Results, "results"> => ({
   task_id: evaluation.task_id,
   eval_id: evaluation.id,
   eval_name: evaluation.name,

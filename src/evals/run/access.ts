@@ -17,7 +17,13 @@ export function isOutsideTest(itemId: Expression<string>): Expression<SqlBool> {
 }
 
 /** Refuses a job whose models are not set up, or could not be held to the caller's budget. */
-export async function checkSpending(models: Models, db: Db, refs: ModelRef[], caller: Caller, grantId: string | null) {
+export async function checkSpending(
+  models: Models,
+  db: Db,
+  refs: ModelRef[],
+  caller: Caller,
+  grantId: string | null,
+): Promise<void> {
   if (refs.length === 0) return;
   if (caller.kind === "agent" && grantId === null) {
     throw forbidden("This job calls a model, and you have no budget. Ask the user to grant one.");

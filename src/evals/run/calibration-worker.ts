@@ -166,7 +166,10 @@ async function calibrate(
   }
 }
 
-export const verdictColumns = ({ scores, reason }: Verdict) => ({
+export const verdictColumns = ({
+  scores,
+  reason,
+}: Verdict): Pick<CalibrationCellsTable, "scores" | "reason" | "error"> => ({
   scores: toJson(scores),
   reason: reason ? toJson(reason) : null,
   error: null,

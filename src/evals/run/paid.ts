@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Platform } from "../../platform/platform.ts";
-import { bulkInserter } from "../../storage/bulk-insert.ts";
+import { bulkInserter, type Inserter } from "../../storage/bulk-insert.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 
@@ -33,7 +33,11 @@ export async function findPaid<Table extends PaidTable>(
 }
 
 /** `findPaid` for one key. It runs before every call, so the keys asked for in one turn share a query. */
-export function paidFinder<Table extends PaidTable>(db: Db, table: Table, generations: Generations) {
+export function paidFinder<Table extends PaidTable>(
+  db: Db,
+  table: Table,
+  generations: Generations,
+): (key: string) => Promise<PaidRow<Table> | undefined> {
   let keys: string[] = [];
   let next: Promise<Map<string, PaidRow<Table>>> | undefined;
 
@@ -43,7 +47,7 @@ export function paidFinder<Table extends PaidTable>(db: Db, table: Table, genera
     return findPaid(db, table, asked, generations);
   }
 
-  return async (key: string): Promise<PaidRow<Table> | undefined> => {
+  return async (key) => {
     keys.push(key);
     next ??= setImmediate().then(findAll);
     return (await next).get(key);
@@ -51,7 +55,7 @@ export function paidFinder<Table extends PaidTable>(db: Db, table: Table, genera
 }
 
 /** A result never changes, so one that is there already stays. */
-export const paidInserter = (table: PaidTable) =>
+export const paidInserter = (table: PaidTable): Inserter<PaidRow<PaidTable>> =>
   bulkInserter<PaidRow<PaidTable>>((tx, rows) =>
     tx
       .insertInto(table)

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
+import { chunksOf } from "../../core/chunks.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import type { Db } from "../../storage/store.ts";
@@ -38,8 +39,7 @@ export function select(
   async function* sampled(size: number, part: Part = { index: 0, of: 1 }, after = 0): AsyncGenerator<StoredItem[]> {
     drawn ??= draw(matching(), size, seed);
     const positions = (await drawn).filter((position) => position > after);
-    for (let from = 0; from < positions.length; from += SAMPLED_PER_PAGE) {
-      const wanted = positions.slice(from, from + SAMPLED_PER_PAGE);
+    for (const wanted of chunksOf(positions, SAMPLED_PER_PAGE)) {
       const query = items.query(db, filter).selectAll().where("items.position", "in", wanted);
       const rows = (await query.orderBy("items.position").execute()).filter(
         (row) => row.bucket % part.of === part.index,

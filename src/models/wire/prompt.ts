@@ -11,8 +11,6 @@ export function callOptionsOf(request: ModelRequest, messages: Message[]): Langu
     maxOutputTokens: request.maxOutputTokens,
     temperature: request.temperature,
     topP: request.topP,
-    seed: request.seed,
-    stopSequences: request.stop,
     responseFormat: request.schema && { type: "json", schema: request.schema },
     tools: tools?.map(({ name, description, parameters }) => ({
       type: "function",

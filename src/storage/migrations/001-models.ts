@@ -1,5 +1,5 @@
 import type { SchemaModule } from "kysely";
-import type { Migration } from "../migration.ts";
+import type { Migration } from "./migration.ts";
 
 export const models: Migration = async (schema) => {
   for (const table of ["settings", "secrets"]) {

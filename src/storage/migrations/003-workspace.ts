@@ -1,5 +1,5 @@
 import type { ColumnBuilderCallback } from "kysely";
-import type { Migration } from "../migration.ts";
+import type { Migration } from "./migration.ts";
 
 const key: ColumnBuilderCallback = (column) => column.primaryKey().notNull();
 const required: ColumnBuilderCallback = (column) => column.notNull();

@@ -1,4 +1,3 @@
-import type { Migration } from "../migration.ts";
 import { models } from "./001-models.ts";
 import { jobs } from "./002-jobs.ts";
 import { workspace } from "./003-workspace.ts";
@@ -6,6 +5,7 @@ import { evals } from "./004-evals.ts";
 import { results } from "./005-results.ts";
 import { conversations } from "./006-conversations.ts";
 import { transfer } from "./007-transfer.ts";
+import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
 export const MIGRATIONS: Migration[] = [models, jobs, workspace, evals, results, conversations, transfer];

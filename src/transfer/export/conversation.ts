@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Assistant } from "../../assistant/index.ts";
+import { chunksOf } from "../../core/chunks.ts";
 import type { InboxMessage } from "../../core/conversation/messages.ts";
 import type { Call, ConversationState, Entry } from "../../core/conversation/state.ts";
 import type { Download } from "../../operations/define.ts";
@@ -22,8 +23,8 @@ export async function exportConversation(assistant: Assistant, db: Db, id: strin
 
 async function* transcriptOf(title: string, { entries, inbox }: ConversationState): AsyncGenerator<string> {
   yield paragraphs([`# ${inline(title)}`]);
-  for (let from = 0; from < entries.length; from += ENTRIES_PER_CHUNK) {
-    yield paragraphs(entries.slice(from, from + ENTRIES_PER_CHUNK).flatMap(blocksOf));
+  for (const chunk of chunksOf(entries, ENTRIES_PER_CHUNK)) {
+    yield paragraphs(chunk.flatMap(blocksOf));
     await setImmediate();
   }
   yield paragraphs(inbox.flatMap((message) => [`## ${senderOf(message)} (queued)`, fenced(message.content)]));

@@ -4,7 +4,7 @@ const MOST_LINES = 5;
 const MOST_FINDINGS = 30;
 
 /** Counts rows by what is to be said of them. */
-export function createFindings() {
+export function createFindings(): { add(message: string, line?: number): void; list(): Finding[] } {
   const found = new Map<string, Finding>();
   return {
     add(message: string, line?: number): void {

@@ -1,3 +1,4 @@
+import { chunksOf } from "../../core/chunks.ts";
 import type { Split } from "../../core/schemas.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
@@ -5,8 +6,6 @@ import { fingerprintOf } from "../../workspace/hash.ts";
 import type { NewItem } from "../../workspace/index.ts";
 import { inputHash } from "../../workspace/split.ts";
 import { shortHash } from "./split.ts";
-
-const HASHES_PER_QUERY = 500;
 
 const contentKey = (hash: string, { expected, output, checks, metadata }: Omit<NewItem, "input">): string =>
   fingerprintOf([hash, expected ?? null, output ?? null, checks ?? [], metadata ?? {}]);
@@ -20,11 +19,11 @@ export function createNewItemFilter(db: Db, taskId: string): (items: NewItem[]) 
 
   async function splitsOfStored(hashes: string[]): Promise<Map<string, Split[]>> {
     const stored = new Map<string, Split[]>();
-    for (let from = 0; from < hashes.length; from += HASHES_PER_QUERY) {
+    for (const chunk of chunksOf(hashes)) {
       const rows = await db
         .selectFrom("items")
         .select(["input_hash", "split", "expected", "output", "checks", "metadata"])
-        .where("input_hash", "in", hashes.slice(from, from + HASHES_PER_QUERY))
+        .where("input_hash", "in", chunk)
         .where(({ exists, selectFrom }) =>
           // Asked of the batch, because given the item's own task SQLite would walk all of that task.
           exists(

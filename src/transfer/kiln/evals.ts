@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { chunksOf } from "../../core/chunks.ts";
 import type { Eval, JudgeSpec } from "../../core/evals/evals.ts";
 import { type Scores, scoreKey } from "../../core/evals/scores.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
@@ -57,15 +58,8 @@ export async function storeEval(
     stored.note("A judge keeps its verdicts and its rubric, and needs a model before it runs again.");
     if (judge.id === source.current_config_id)
       await evals.updateEval(tx, { id: evaluation.id, default_eval_config_id: id });
-    for (let from = 0; from < judge.verdicts.length; from += VERDICTS_PER_WRITE) {
-      verdicts += await storeVerdicts(
-        transfer,
-        tx,
-        evaluation,
-        id,
-        judge.verdicts.slice(from, from + VERDICTS_PER_WRITE),
-        stored,
-      );
+    for (const chunk of chunksOf(judge.verdicts, VERDICTS_PER_WRITE)) {
+      verdicts += await storeVerdicts(transfer, tx, evaluation, id, chunk, stored);
       await setImmediate();
     }
   }

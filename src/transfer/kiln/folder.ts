@@ -1,6 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import type { z } from "zod";
+import { chunksOf } from "../../core/chunks.ts";
 import { codeOf, invalid, tooLarge } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
 import { inMib, MAX_KILN_BYTES } from "../../core/transfer/limits.ts";
@@ -48,8 +49,8 @@ export async function readKilnFolder(path: string, note: Note, signal: AbortSign
   ): Promise<Array<T & { folder: string }>> {
     const folders = (await foldersIn(join(parent, folder))).map((child) => join(parent, folder, child));
     const found: Array<T & { folder: string }> = [];
-    for (let from = 0; from < folders.length; from += FILES_AT_ONCE) {
-      const reads = folders.slice(from, from + FILES_AT_ONCE).map(async (folder) => {
+    for (const chunk of chunksOf(folders, FILES_AT_ONCE)) {
+      const reads = chunk.map(async (folder) => {
         const record = await read(join(folder, `${name}.kiln`), schema);
         return record ? [{ ...record, folder }] : [];
       });

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { chunksOf } from "../../core/chunks.ts";
 import { notFound } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Proportions } from "../../core/workspace/tasks.ts";
@@ -7,7 +8,7 @@ import type { Store } from "../../storage/store.ts";
 import { splitAt } from "../split.ts";
 import { setProportions } from "./datasets.ts";
 import { getMany, twinsOf } from "./read.ts";
-import { chunksOf, type StoredItem } from "./rows.ts";
+import type { StoredItem } from "./rows.ts";
 import { type ItemSearch, search } from "./search.ts";
 import { type Changes, type Rewrite, retag, rewrite } from "./write.ts";
 

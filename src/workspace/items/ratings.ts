@@ -1,4 +1,5 @@
 import { type Selectable, sql } from "kysely";
+import { chunksOf } from "../../core/chunks.ts";
 import { notFound } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { Split } from "../../core/schemas.ts";
@@ -10,7 +11,7 @@ import type { Tables } from "../../storage/tables/index.ts";
 import { fingerprintOf } from "../hash.ts";
 import { readPages } from "../read-pages.ts";
 import { getMany } from "./read.ts";
-import { chunksOf, type StoredItem } from "./rows.ts";
+import type { StoredItem } from "./rows.ts";
 
 type RatingRow = Selectable<Tables["ratings"]>;
 

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { chunksOf } from "../../core/chunks.ts";
 import { notFound } from "../../core/errors.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -7,7 +8,7 @@ import type { Db } from "../../storage/store.ts";
 import { readPages } from "../read-pages.ts";
 import { visibleSplits } from "../seal.ts";
 import { countItems } from "./datasets.ts";
-import { chunksOf, type ItemRow, type StoredItem, toItem } from "./rows.ts";
+import { type ItemRow, type StoredItem, toItem } from "./rows.ts";
 
 export interface ItemFilter {
   task_id: string;

@@ -27,13 +27,6 @@ export const toRow = (item: StoredItem): ItemRow => ({
   tags: toJson(item.tags),
 });
 
-/** Keeps a statement well under both databases' limits on parameters. */
-const ROWS_PER_STATEMENT = 500;
-
-export function* chunksOf<T>(rows: T[], size: number = ROWS_PER_STATEMENT): Generator<T[]> {
-  for (let from = 0; from < rows.length; from += size) yield rows.slice(from, from + size);
-}
-
 export const itemInserter = (): Inserter<ItemRow> => bulkInserter((tx, rows) => tx.insertInto("items").values(rows));
 
 /** Returns the function that enters items in the index of tags. */

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
+import { chunksOf } from "../../core/chunks.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Sweeper } from "../sweep.ts";
 import { type BatchOptions, type NewItem, openBatch, type Published } from "./batch.ts";
-import { chunksOf } from "./rows.ts";
 
 export interface StagedBatch {
   /** Stores items unseen, in short transactions of its own, and returns their ids. Await it before the next call. */

@@ -1,3 +1,4 @@
+import { chunksOf } from "../../core/chunks.ts";
 import { tooLarge } from "../../core/errors.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { Split } from "../../core/schemas.ts";
@@ -7,7 +8,6 @@ import { toJson } from "../../storage/json.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 import { fingerprintOf } from "../hash.ts";
-import { chunksOf } from "./rows.ts";
 
 type Kind = Tables["item_counts"]["kind"];
 type Counts = Record<Split, number>;

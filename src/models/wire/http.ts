@@ -5,6 +5,7 @@ import { z } from "zod";
 import { parseJson } from "../../core/json.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { ModelFailure } from "../failure.ts";
+import { joinTextEvents } from "./backlog.ts";
 import { failureFrom, transportFailure } from "./classify.ts";
 
 /** A reasoning model may think for many minutes before its first byte. */
@@ -114,7 +115,7 @@ function streamed(content: Readable, url: string): Response {
         .next()
         .catch((error: unknown) => Promise.reject(transportFailure(error, url)));
       if (done) controller.close();
-      else controller.enqueue(value);
+      else controller.enqueue(joinTextEvents(value));
     },
     cancel: () => void content.destroy(),
   });

@@ -16,7 +16,7 @@ const check = <Type extends string, Shape extends z.ZodRawShape>(type: Type, pas
   });
 
 export const CHECKS = [
-  check("exact", "the output equals the value after trimming", { value, ignore_case }),
+  check("exact", "the output equals the value after trimming, or as JSON", { value, ignore_case }),
   check("contains", "the output contains the values", {
     values: z.array(Text).min(1).max(100).optional().describe("Texts to find; by default the item's expected output."),
     match: z.enum(["all", "any"]).optional().describe("Whether all (the default) or any must be found."),

@@ -45,7 +45,7 @@ async function compileTest(check: Check): Promise<Test> {
     case "exact":
       return (text, expected) =>
         finding(
-          fold(text.trim()) === fold(expected.trim()),
+          fold(plainForm(text)) === fold(plainForm(expected)),
           `Equals ${quote(expected)}.`,
           `${quote(text.trim())} is not ${quote(expected)}.`,
         );
@@ -91,6 +91,16 @@ async function compileTest(check: Check): Promise<Test> {
       };
   }
 }
+
+/** Spacing and the order of keys are no part of a JSON object or array, and an import rewrites both. */
+function plainForm(text: string): string {
+  const trimmed = text.trim();
+  const value = /^[[{]/.test(trimmed) && !hasLongNumber(trimmed) ? parseShallowJson(trimmed) : undefined;
+  return value === undefined ? trimmed : canonicalJson(value);
+}
+
+/** Parsing would round it, and two that differ could then pass for equal. */
+const hasLongNumber = (json: string): boolean => /[:,[]\s*-?[\d.]{17}/.test(json);
 
 function containing(text: string, values: string[], match: "all" | "any", fold: (text: string) => string): Finding {
   const found = values.filter((value) => text.includes(fold(value)));

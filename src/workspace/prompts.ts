@@ -43,6 +43,9 @@ export async function getPrompt(db: Db, id: string, taskId?: string): Promise<Pr
   return toPrompt(row);
 }
 
+const namesInSingleBraces = (text: string): string[] =>
+  Array.from(text.matchAll(/(?<!\{)\{([^{}\n]{1,200})\}/g), ([, name = ""]) => name.trim());
+
 /** Refuses a `{{variable}}` that no item has. Until a task has items or an input schema, any may yet be right. */
 export async function checkVariables(
   db: Db,
@@ -53,9 +56,15 @@ export async function checkVariables(
   const properties = task.input_schema?.properties;
   const declared = isJsonObject(properties) ? Object.keys(properties) : [];
   const columns = [...new Set([...(await datasets.columns(db, task.id, visibleSplits(caller))), ...declared])];
-  const unknown = variablesIn(`${system ?? ""}\n${template ?? ""}`).find(
-    (variable) => ![WHOLE_INPUT, ...columns].some((column) => namesColumn(variable, column)),
-  );
+  const isKnown = (name: string): boolean => [WHOLE_INPUT, ...columns].some((column) => namesColumn(name, column));
+  const variables = variablesIn(`${system ?? ""}\n${template ?? ""}`);
+  const meant = variables.length === 0 ? namesInSingleBraces(template ?? "").find(isKnown) : undefined;
+  if (meant !== undefined) {
+    throw invalid(
+      `The template has {${meant}} in single braces, so no item would reach the model. Write {{${meant}}}.`,
+    );
+  }
+  const unknown = variables.find((variable) => !isKnown(variable));
   if (unknown === undefined || columns.length === 0) return;
   const named = columns.slice(0, MOST_COLUMNS_NAMED).join(", ") + (columns.length > MOST_COLUMNS_NAMED ? ", …" : "");
   const wayOut =

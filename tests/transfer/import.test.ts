@@ -59,13 +59,31 @@ test("a label that is spelled in two ways is kept as typed, with a warning", asy
   expect(warnings).toMatchObject([{ message: expect.stringContaining("another case"), lines: [4, 5] }]);
 });
 
+test("expected dates in several forms get a warning", async () => {
+  const app = await startTransfer();
+  const file = "text;answer\na;2024-03-01\nb;02.03.2024\nc;2024-03-03\nd;March 4, 2024\ne;none\n";
+  const { warnings } = await app.importFile("t.csv", file);
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("a date in another form"), lines: [3, 5] }]);
+});
+
 describe("a mapping", () => {
+  test("takes no verdict on an output for the right answer, and warns of an answer in the input", async () => {
+    const app = await startTransfer();
+    const file = "article,summary,verdict\nA,Short.,Pass\nB,Wrong.,fail\n";
+    expect((await app.preview("t.csv", file, { mapping: { output: "summary" } })).mapping.expected).toBe(null);
+    const leaking = await app.preview("t.csv", file, {
+      mapping: { input: ["article", "summary"], expected: "summary" },
+    });
+    expect(leaking.warnings).toMatchObject([{ message: expect.stringContaining("is shown the answer") }]);
+  });
+
   test("of one column makes a text, and a prompt that names the column is told what to write", async () => {
     const app = await startTransfer();
     const { task_id } = await app.importFile("t.csv", "text,label\na,x\n");
     await expect(app.call("create_prompt", { task_id, template: "{{text}}" })).rejects.toThrow(
       "write {{input}} instead",
     );
+    await expect(app.call("create_prompt", { task_id, template: "Say {input}" })).rejects.toThrow("Write {{input}}");
   });
 
   test("has a question's choices in the input, and warns of a list of answers", async () => {
@@ -153,6 +171,16 @@ describe("importing again", () => {
     expect(await again(`${file}ticket 0,c0\nnew,c1\n`)).toMatchObject({ added: 2, already_present: 12 });
     const copies = (await app.itemsOf(first.task_id)).filter(({ input }) => input === "ticket 0");
     expect(copies).toEqual(Array(4).fill(copies[0]));
+  });
+
+  test("says so where it doubles the rows, or leaves their ratings as they were", async () => {
+    const app = await startTransfer();
+    const file = "text,said,mark\na,x,pass\nb,y,fail\n";
+    const { task_id } = await app.importFile("t.csv", file, { mapping: { output: "said" } });
+    const again = (mapping) => app.importFile("t.csv", file, { task_id, mapping });
+    const warned = (added, words) => ({ added, warnings: [{ message: expect.stringContaining(words) }] });
+    expect(await again({ output: "said", rating: "mark" })).toMatchObject(warned(0, "keep the ratings"));
+    expect(await again({ expected: "said" })).toMatchObject(warned(2, "there twice"));
   });
 
   test("at the same moment adds the rows once", async () => {

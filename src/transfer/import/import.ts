@@ -8,10 +8,16 @@ import type { StagedContext } from "../../operations/define.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { NewItem, Published, Workspace } from "../../workspace/index.ts";
+import { aboutFile } from "./findings.ts";
 import { type Plan, SEPARATED } from "./plan.ts";
 import { createNewItemFilter } from "./present.ts";
 
 type Target = { task_id?: string; new_task?: { name: string; project_id?: string } };
+
+const REMAPPED =
+  "The task had this file under another mapping, so its rows are now there twice. To replace the first import, use a new task.";
+const RATINGS_KEPT =
+  "Rows that the task had already keep the ratings that they had. To bring in new or changed ratings for them, use a new task.";
 
 /** Stages the plan's items in batches, and publishes them in one short transaction. */
 export async function importItems(
@@ -23,7 +29,11 @@ export async function importItems(
   const { table, mapping, fingerprint } = plan;
   const task_id = target.task_id ?? newId("task");
   const isKnown = (await workspace.batches.find(db, task_id, fingerprint)) !== undefined;
-  if (caller.kind === "agent" && !isKnown) await refuseSecondMapping(workspace, db, task_id, plan);
+  const isRemapped = !isKnown && (await hasFile(workspace, db, task_id, plan));
+  // It would add test items whose expected outputs the agent chose.
+  if (isRemapped && caller.kind === "agent") {
+    throw conflict(`This task already has ${table.file}, under another mapping. Import it into a new task.`);
+  }
   const hasItems = (await workspace.items.count(db, { task_id })) > 0;
   const keepNew = hasItems ? createNewItemFilter(db, task_id) : async (items: NewItem[]) => items;
   const tagged = (item: NewItem): NewItem =>
@@ -53,6 +63,10 @@ export async function importItems(
       await remember(tx, task_id, plan, caller, published);
       const { added, counts, repeated, separated } = published;
       const apart = separated > 0 ? [{ message: SEPARATED, count: separated, lines: [] }] : [];
+      const again = [
+        ...(isRemapped && added > 0 ? [REMAPPED] : []),
+        ...(mapping.rating !== null && added < rows ? [RATINGS_KEPT] : []),
+      ];
       return {
         task_id,
         file: table.file,
@@ -62,7 +76,7 @@ export async function importItems(
         already_present: rows - added,
         repeated,
         skipped,
-        warnings: [...warnings, ...apart],
+        warnings: [...warnings, ...apart, ...again.map(aboutFile)],
       };
     });
   } finally {
@@ -70,18 +84,16 @@ export async function importItems(
   }
 }
 
-/** It would add test items whose expected outputs the agent chose. */
-async function refuseSecondMapping(workspace: Workspace, db: Db, taskId: string, plan: Plan): Promise<void> {
+/** Whether the task has items from this file. */
+async function hasFile(workspace: Workspace, db: Db, taskId: string, { source }: Plan): Promise<boolean> {
   const earlier = await db
     .selectFrom("imports")
     .select("fingerprint")
     .where("task_id", "=", taskId)
-    .where("source", "=", plan.source)
+    .where("source", "=", source)
     .execute();
-  for (const { fingerprint } of earlier) {
-    if (!(await workspace.batches.find(db, taskId, fingerprint))) continue;
-    throw conflict(`This task already has ${plan.table.file}, under another mapping. Import it into a new task.`);
-  }
+  for (const { fingerprint } of earlier) if (await workspace.batches.find(db, taskId, fingerprint)) return true;
+  return false;
 }
 
 async function remember(

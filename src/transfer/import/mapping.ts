@@ -6,6 +6,7 @@ import { type Cell, isBlank, textOf, unwrapped } from "../read/cells.ts";
 import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { messagesIn, roleOf } from "./chat.ts";
+import { ratingOf } from "./labels.ts";
 import { isPromptfooColumn } from "./promptfoo.ts";
 
 const ROLES = ["expected", "output", "tags", "split", "rating"] as const;
@@ -91,8 +92,14 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
   const others = free.filter((column) => ![output, tags, split].includes(column) && !isIdentifier(column));
   const [other, ...more] = others.filter((column) => !isInputName(column));
   const hasInput = input !== undefined || others.length > 1;
-  return other !== undefined && more.length === 0 && hasInput ? { ...roles, expected: other } : roles;
+  if (other === undefined || more.length > 0 || !hasInput) return roles;
+  // Pass and fail beside outputs that say something else are verdicts on them, and no right answers.
+  const isVerdict = output !== null && holdsRatings(table, other) && !holdsRatings(table, output);
+  return isVerdict ? roles : { ...roles, expected: other };
 }
+
+const holdsRatings = ({ head }: Table, column: string): boolean =>
+  head.filter((row) => ratingOf(textOf(row.cells.get(column)).trim()) !== undefined).length > head.length / 2;
 
 /** Whether the input is a column of chats that end in an assistant's turn. */
 function hasAnswers({ columns, head }: Table, input: string[] | undefined): boolean {

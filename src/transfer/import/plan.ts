@@ -11,7 +11,7 @@ import { isBlank } from "../read/cells.ts";
 import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { aboutFile, createFindings } from "./findings.ts";
-import { createLabelWatch, RESPELLED } from "./labels.ts";
+import { createLabelWatch } from "./labels.ts";
 import { completeMapping, splitNamed } from "./mapping.ts";
 import { inputSchemaFor } from "./schema.ts";
 import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
@@ -79,7 +79,7 @@ export async function withPlan<T>(
         : undefined;
 
     const convert = createConverter(table, mapping);
-    const isRespelled = createLabelWatch();
+    const watchLabel = createLabelWatch();
     const [skipped, warnings] = [createFindings(), createFindings()];
 
     async function plan(row: Row, inTest: boolean): Promise<Planned | []> {
@@ -100,7 +100,8 @@ export async function withPlan<T>(
         return [];
       }
       for (const warning of converted.warnings) warnings.add(warning, row.line);
-      if (isRespelled(item.expected)) warnings.add(RESPELLED, row.line);
+      const respelled = watchLabel(item.expected);
+      if (respelled) warnings.add(respelled, row.line);
       const cell = mapping.split === null ? null : row.cells.get(mapping.split);
       const given = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
       if (given) return { row, item: { ...item, split: given }, split: given, sealed: false };
@@ -120,6 +121,10 @@ export async function withPlan<T>(
     // The first row tells apart the arrays of a JSON file.
     const source = fingerprintOf([sha256, table.workbook?.sheet, table.head[0] && basis.keyOf(table.head[0])]);
     const { input, input_as, expected, output } = mapping;
+    const notes = [...table.notes];
+    if (expected !== null && input.includes(expected)) {
+      notes.push(`The column ${expected} is in the input and is the expected output, so a model is shown the answer.`);
+    }
     return use({
       table,
       mapping,
@@ -128,7 +133,7 @@ export async function withPlan<T>(
       source,
       fingerprint: fingerprintOf([source, input, input_as, expected, output, task?.input_schema ?? null]),
       batches: batches(),
-      findings: () => ({ skipped: skipped.list(), warnings: [...table.notes.map(aboutFile), ...warnings.list()] }),
+      findings: () => ({ skipped: skipped.list(), warnings: [...notes.map(aboutFile), ...warnings.list()] }),
     });
   });
 }

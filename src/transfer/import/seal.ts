@@ -64,7 +64,9 @@ export function mappingForAgent(table: Table, { proposed }: SplitBasis, choice: 
     name !== undefined && fold(name ?? "") !== fold(column ?? "");
   if (differs(choice.split, proposed.split)) throw onlyAPerson("choose the split column");
   if (choice.rating !== null && differs(choice.rating, proposed.rating)) {
-    throw forbidden("Only a person can say which column holds human ratings. Leave rating out.");
+    throw forbidden(
+      "Only a person can say which column holds human ratings. If the work needs them, import nothing: ask the user to import the file on the Dataset page or with `whetstone import --output COLUMN --rating-column COLUMN`. Otherwise leave rating out.",
+    );
   }
   const mapping = completeMapping(table, choice);
   const ratesSameOutput = mapping.rating === proposed.rating && mapping.output === proposed.output;

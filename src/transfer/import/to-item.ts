@@ -8,6 +8,7 @@ import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { badLine, type Row } from "../read/table.ts";
 import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
+import { ratingOf } from "./labels.ts";
 import { isOwnExport } from "./mapping.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
 
@@ -170,11 +171,4 @@ function ratingsIn(row: Row, column: string, { output, expected }: Draft, warn: 
   if (rated !== null && value !== undefined) return [{ output: rated, scores: { overall: value } }];
   warn(`The rating was left out: ${rated === null ? "the row has no output" : "it is not 1 to 5, pass or fail"}.`);
   return [];
-}
-
-function ratingOf(text: string): number | undefined {
-  if (/^(pass(ed)?|yes|true|good|correct|👍)$/iu.test(text)) return 1;
-  if (/^(fail(ed)?|no|false|bad|incorrect|👎)$/iu.test(text)) return 0;
-  const value = /^-?\d([.,]\d+)?$/.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
-  return value >= -1 && value <= 5 ? value : undefined;
 }

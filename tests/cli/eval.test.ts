@@ -47,6 +47,7 @@ test("two prompts are scored and compared, and --json prints only the agreed fie
   const again = await run("--prompt", "Double {{ Number }} carefully", "--min-score", "0.8");
   expect(again.stdout).toMatch(/1 +custom\/task, "Double {{number}}" +70\.0% +54\.6% to 81\.9% +40 of 40 +0 +Unknown/);
   expect(again.stdout).toMatch(/2 +better +\+30\.0 +\+15\.2 to \+44\.8 +12 +0 +0\.00049/);
+  expect(again.stdout).toMatch(/Some failures of 1:\n {2}"no idea" is not "0"\.\n.*"2"\.\n.*"4"\.\n$/);
   expect([again.code, again.stderr]).toEqual([1, 'custom/task, "Double {{number}}" scores under --min-score 0.8.\n']);
   expect(model.requests).toHaveLength(80);
 });
@@ -156,6 +157,27 @@ test("logged outputs are judged with no model, and by a rubric with one", async 
   expect(model.requests.map((request) => request.model)).toEqual(["judge", "judge"]);
 });
 
+test("chats bring their own answers, and system texts are compared like prompts", async () => {
+  const chat = (n) => ({
+    messages: [
+      { role: "user", content: `${n}` },
+      { role: "assistant", content: `${n * 2}` },
+    ],
+  });
+  const file = tempFile("chats.jsonl", [1, 2].map((n) => JSON.stringify(chat(n))).join("\n"));
+  const { base } = await setUp(({ system, lastText }) => (system === "Double it" ? `${lastText * 2}` : "4"), file);
+  const { stdout } = await runCli([...base, "--system", "Guess", "--system-file", tempFile("new.txt", "Double it")]);
+  expect(stdout).toMatch(/custom\/task, "Guess" +50\.0%.*\n2 +custom\/task, new\.txt +100\.0%/);
+});
+
+test("a schema goes to the model, and is the judge where there is no right answer", async () => {
+  const { model, base } = await setUp(({ lastText }) => (lastText === "0" ? '{"n": "0"}' : '{"n": 1}'), doubles(4));
+  const schema = { type: "object", properties: { n: { type: "number" } }, required: ["n"] };
+  const flags = ["--prompt", "{{number}}", "--schema", tempFile("schema.json", JSON.stringify(schema)), "--json"];
+  expect(JSON.parse((await runCli([...base, ...flags])).stdout).results).toMatchObject([{ scored: 4, mean: 0.75 }]);
+  expect(model.requests[0].body.response_format.json_schema.schema).toMatchObject(schema);
+});
+
 test("a dry run and every mistake call nothing and store nothing, and a mistake names its cause", async () => {
   const { model, dataDir, base, args, run } = await setUp();
   const dry = await run("--dry-run");
@@ -167,6 +189,7 @@ test("a dry run and every mistake call nothing and store nothing, and a mistake 
   const mistakes = [
     [args("--expected", "label"), 'doubles.csv has no column "label". Its columns are: number, answer.'],
     [args("--prompt", "{{nubmer}}"), "The prompt uses {{nubmer}}, but doubles.csv has no such column."],
+    [args("--prompt", "Double {number}"), 'The prompt "Double {number}" has no {{column}}'],
     [args("--model", "acme/big"), '"acme"'],
     [args("--model", "openai/gpt-5-mini"), "OPENAI_API_KEY"],
     [args("--extract", "(unclosed"), "(unclosed"],

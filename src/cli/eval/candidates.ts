@@ -1,8 +1,10 @@
-import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import type { InputOf } from "../../core/client.ts";
-import { invalid, messageOf } from "../../core/errors.ts";
-import type { EvalFlags, PromptFlag } from "./command.ts";
+import { invalid } from "../../core/errors.ts";
+import { clip, oneLine } from "../../core/format.ts";
+import { variablesIn } from "../../core/workspace/template.ts";
+import type { EvalFlags, PromptFlag, PromptFlags } from "./command.ts";
+import { readText } from "./text-file.ts";
 
 /** A run config that has no task yet. */
 export type Candidate = Omit<InputOf<"create_run_config">, "task_id">;
@@ -14,7 +16,7 @@ export const addressOf = (model: string, { baseUrl }: EvalFlags): string | undef
   model.startsWith("custom/") ? baseUrl : undefined;
 
 /** Every model with every prompt, the baseline first. */
-export async function candidatesOf(promptFlags: PromptFlag[], flags: EvalFlags): Promise<Candidate[]> {
+export async function candidatesOf(promptFlags: PromptFlags, flags: EvalFlags): Promise<Candidate[]> {
   const models = [...(flags.model ?? []), ...(flags.judgeModel ? [flags.judgeModel] : [])];
   if (flags.baseUrl && !models.some((model) => addressOf(model, flags))) {
     throw invalid("--base-url is the address of the custom provider. Name its model as custom/NAME.");
@@ -22,35 +24,37 @@ export async function candidatesOf(promptFlags: PromptFlag[], flags: EvalFlags):
   if (flags.output) return [{ kind: "logged" }];
   if (!flags.model)
     throw invalid("Name a model with --model PROVIDER/NAME, or a column of logged outputs with --output.");
-  const prompts = promptFlags.length > 0 ? await Promise.all(promptFlags.map(readPrompt)) : [undefined];
+  const [systems, prompts] = [await readAll("system", promptFlags), await readAll("prompt", promptFlags)];
+  const pairs = systems.flatMap((system) => prompts.map((prompt) => ({ system, prompt })));
+  for (const { system, prompt } of pairs) {
+    if (!prompt || variablesIn(`${system?.text ?? ""}\n${prompt.text}`).length > 0) continue;
+    throw invalid(
+      `The prompt ${prompt.label} has no {{column}}, so every row would get the same request. Put a column's name in double braces, or give the text with --system.`,
+    );
+  }
   return flags.model.flatMap((model) =>
-    prompts.map((prompt) => ({
-      name: (prompt ? `${model}, ${prompt.label}` : model).slice(0, 200),
+    pairs.map(({ system, prompt }) => ({
+      name: [model, systems.length > 1 && system?.label, prompt?.label].filter(Boolean).join(", ").slice(0, 200),
       model,
       base_url: addressOf(model, flags),
-      system: flags.system,
-      template: prompt?.template,
+      system: system?.text,
+      template: prompt?.text,
       parameters: { temperature: flags.temperature, max_tokens: flags.maxTokens },
     })),
   );
 }
 
-async function readPrompt(flag: PromptFlag): Promise<{ label: string; template: string }> {
-  if ("text" in flag) {
-    const line = flag.text.replace(/\s+/g, " ").trim();
-    if (line === "")
-      throw invalid("--prompt is empty. Give the user message, with {{column}} where a row's text goes.");
-    return {
-      label: `"${line.length > LABEL_LENGTH ? `${line.slice(0, LABEL_LENGTH - 1)}…` : line}"`,
-      template: flag.text,
-    };
-  }
-  try {
-    return {
-      label: basename(flag.path),
-      template: new TextDecoder("utf-8", { fatal: true }).decode(await readFile(flag.path)),
-    };
-  } catch (error) {
-    throw invalid(`The prompt file ${flag.path} can't be read as UTF-8 text: ${messageOf(error)}`);
-  }
+type Labelled = { label: string; text: string };
+
+/** Where the flag is not given, its one choice is to have no such text. */
+async function readAll(kind: keyof PromptFlags, flags: PromptFlags): Promise<Array<Labelled | undefined>> {
+  return flags[kind].length > 0 ? Promise.all(flags[kind].map((flag) => read(kind, flag))) : [undefined];
+}
+
+async function read(kind: keyof PromptFlags, flag: PromptFlag): Promise<Labelled> {
+  if ("path" in flag) return { label: basename(flag.path), text: await readText(kind, flag.path) };
+  const line = oneLine(flag.text);
+  if (line === "" && kind === "prompt")
+    throw invalid("--prompt is empty. Give the user message, with {{column}} where a row's text goes.");
+  return { label: `"${clip(line, LABEL_LENGTH)}"`, text: flag.text };
 }

@@ -15,10 +15,13 @@ const JUDGES = [
 
 export type PromptFlag = { text: string } | { path: string };
 
+/** Each list holds texts and files together, since their order decides the baseline. */
+export type PromptFlags = Record<"system" | "prompt", PromptFlag[]>;
+
 export interface EvalFlags extends DataFlags, BudgetFlags {
   model?: string[];
   baseUrl?: string;
-  system?: string;
+  schema?: string;
   temperature?: number;
   maxTokens?: number;
   expected?: string;
@@ -46,8 +49,7 @@ export interface EvalFlags extends DataFlags, BudgetFlags {
 const count = (max: number) => numberFlag({ min: 1, max, whole: true });
 
 export function addEvalCommand(program: Command): void {
-  // One list for both flags, since their order decides the baseline.
-  const prompts: PromptFlag[] = [];
+  const prompts: PromptFlags = { system: [], prompt: [] };
   const command = program
     .command("eval")
     .description("run an eval on every row of a file; the same command again resumes it")
@@ -56,10 +58,12 @@ export function addEvalCommand(program: Command): void {
     .option("--model <provider/name>", "a model; may repeat", repeated)
     .option("--base-url <url>", "the address of the custom provider")
     .option("--prompt <text>", "the user message, with each {{column}} filled in; may repeat", (text) =>
-      prompts.push({ text }),
+      prompts.prompt.push({ text }),
     )
-    .option("--prompt-file <path>", "a prompt from a file; may repeat", (path) => prompts.push({ path }))
-    .option("--system <text>", "the system text")
+    .option("--prompt-file <path>", "a prompt from a file; may repeat", (path) => prompts.prompt.push({ path }))
+    .option("--system <text>", "the system text; may repeat", (text) => prompts.system.push({ text }))
+    .option("--system-file <path>", "a system text from a file; may repeat", (path) => prompts.system.push({ path }))
+    .option("--schema <path>", "a JSON Schema that the model is given, and that an output must fit")
     .option("--temperature <x>", "by default the provider's", numberFlag({ min: 0, max: 2 }))
     .option("--max-tokens <n>", "the output limit (default: 4096)", count(1e6))
     .addOption(
@@ -67,13 +71,14 @@ export function addEvalCommand(program: Command): void {
         "prompt",
         "promptFile",
         "system",
+        "systemFile",
         "temperature",
         "maxTokens",
       ]),
     )
     .optionsGroup("How to judge:")
     .option("--expected <column>", "the column with the right answer")
-    .addOption(new Option("--judge <name>", "the check (default: exact)").choices(JUDGES))
+    .addOption(new Option("--judge <name>", "the check (default: exact, or the schema alone)").choices(JUDGES))
     .option("--extract <regex>", "judge the first group of the output's last match")
     .option("--ignore-case", "treat upper and lower case alike")
     .option("--tolerance <x>", "the largest difference that numeric passes", numberFlag({ min: 0 }))

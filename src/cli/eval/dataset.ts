@@ -2,11 +2,13 @@ import { createHash } from "node:crypto";
 import { parse } from "node:path";
 import type { Client, InputOf, Schemas } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { note } from "../terminal.ts";
 import { allTasks } from "../transfer-names.ts";
 import type { Candidate } from "./candidates.ts";
 import type { EvalFlags } from "./command.ts";
+import { readSchema } from "./text-file.ts";
 
 /** How an uploaded file's rows become items. */
 export interface Dataset {
@@ -15,6 +17,10 @@ export interface Dataset {
   mapping: Schemas["Mapping"];
   /** Whether it is a promptfoo test file, whose rows bring their own checks. */
   hasChecks: boolean;
+  /** Whether its rows are chats, which bring their own answers. */
+  hasChats: boolean;
+  /** What every output must fit. */
+  schema: JsonObject | undefined;
   /** Names the content and how it is read, so that the same command finds the same task. */
   taskName: string;
   reading: InputOf<"import_items">;
@@ -37,14 +43,22 @@ export async function readDataset(
   const input = inputFor(candidates, file, columns);
   const choice = { ...roles, ...input };
   const { mapping } = input ? await preview(choice) : proposed;
+  const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
+  const hasChecks = columns.some((column) => /^__expected\d*$/i.test(column));
+  const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column));
+  if (!input && !hasChecks && unused.length > 0) {
+    note(`The input is ${mapping.input.join(", ")}. No model sees ${unused.join(", ")}.`);
+  }
   const digest = createHash("sha256")
-    .update(JSON.stringify([upload.sha256, options, mapping]))
+    .update(JSON.stringify([upload.sha256, options, mapping, schema]))
     .digest("hex");
   return {
     file,
     columns,
     mapping,
-    hasChecks: columns.some((column) => /^__expected\d*$/i.test(column)),
+    hasChecks,
+    hasChats: mapping.input_as === "auto" && /^messages$/i.test(mapping.input.join()),
+    schema,
     taskName: `${parse(file).name.slice(0, 150)} (${digest.slice(0, 10)})`,
     reading: { upload_id: upload.id, ...options, mapping: choice },
   };

@@ -7,6 +7,11 @@ import type { Dataset } from "./dataset.ts";
 type Judge = Schemas["JudgeSpecInput"];
 
 export function judgeOf(flags: EvalFlags, dataset: Dataset): Judge {
+  const { schema, mapping } = dataset;
+  const isSchemaAlone = schema && !flags.judge && flags.rubric === undefined && mapping.expected === null;
+  if (schema && flags.output && !isSchemaAlone) {
+    throw invalid("With --output, --schema is the judge. Leave out --expected, --judge and --rubric, or --schema.");
+  }
   const model = flags.judgeModel ?? flags.model?.[0];
   const judging = model ? { model, base_url: addressOf(model, flags) } : undefined;
   if (flags.rubric !== undefined) {
@@ -19,7 +24,9 @@ export function judgeOf(flags: EvalFlags, dataset: Dataset): Judge {
   const refuse = (given: Record<string, unknown>): void => {
     const flag = Object.keys(given).find((name) => given[name] !== undefined);
     if (flag)
-      throw invalid(`${flag} does not apply to the ${type} judge. Leave it out, or choose another with --judge.`);
+      throw invalid(
+        `${flag} does not apply to the ${isSchemaAlone ? "schema" : type} judge. Leave it out, or choose another with --judge.`,
+      );
   };
   if (type !== "numeric") refuse({ "--tolerance": tolerance });
   if (type === "item_checks") {
@@ -27,7 +34,11 @@ export function judgeOf(flags: EvalFlags, dataset: Dataset): Judge {
     return { type, ...judging };
   }
   refuse({ "--judge-model": flags.judgeModel });
-  if (type !== "valid_json" && type !== "contains_json" && dataset.mapping.expected === null) {
+  if (isSchemaAlone) {
+    refuse({ "--ignore-case": ignore_case });
+    return { type: "json_schema", schema, extract };
+  }
+  if (type !== "valid_json" && type !== "contains_json" && mapping.expected === null && !dataset.hasChats) {
     throw invalid(
       `Name the column with the right answer with --expected. The columns of ${dataset.file} are: ${dataset.columns.join(", ")}.`,
     );

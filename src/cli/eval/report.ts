@@ -36,8 +36,9 @@ const range = (ends: number[] | null, format: (end: number) => string): string =
 
 export function reportText({ results, comparisons }: Report): string {
   const numberOf = (id: string): string => String(results.findIndex((result) => result.run_config_id === id) + 1);
+  const isJudgePaid = results.some((result) => result.judge_cost_usd !== 0);
   const scores = table(
-    ["#", "Run config", "Score", "95% interval", "Scored", "Errors", "Cost"],
+    ["#", "Run config", "Score", "95% interval", "Scored", "Errors", "Cost", ...(isJudgePaid ? ["Judge's cost"] : [])],
     results.map((result) => [
       numberOf(result.run_config_id),
       result.run_config_name,
@@ -46,6 +47,7 @@ export function reportText({ results, comparisons }: Report): string {
       `${formatCount(result.scored)} of ${formatCount(result.total)}`,
       formatCount(result.errors),
       formatCost(result.cost_usd),
+      ...(isJudgePaid ? [formatCost(result.judge_cost_usd)] : []),
     ]),
   );
   if (comparisons.length === 0) return scores;

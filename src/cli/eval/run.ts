@@ -8,9 +8,10 @@ import { budgetOf } from "../flags.ts";
 import { note, plain, plainJson } from "../terminal.ts";
 import { checkFile, uploadFile } from "../upload.ts";
 import { type Candidate, candidatesOf } from "./candidates.ts";
-import type { EvalFlags, PromptFlag } from "./command.ts";
+import type { EvalFlags, PromptFlags } from "./command.ts";
 import { readDataset, taskFor } from "./dataset.ts";
 import { estimate, estimatesText, type Planned } from "./dry-run.ts";
+import { failuresIn } from "./failures.ts";
 import { runJobs } from "./jobs.ts";
 import { judgeOf } from "./judge.ts";
 import { type Report, reportJson, reportText } from "./report.ts";
@@ -18,10 +19,10 @@ import { type Report, reportJson, reportText } from "./report.ts";
 const ERRORS_SHOWN = 3;
 
 /** Returns the exit code. */
-export async function runEval(path: string, prompts: PromptFlag[], flags: EvalFlags): Promise<number> {
+export async function runEval(path: string, prompts: PromptFlags, flags: EvalFlags): Promise<number> {
   const candidates = await candidatesOf(prompts, flags);
   if (flags.failOn && candidates.length < 2)
-    throw invalid("--fail-on compares with a baseline. Give a second --model or --prompt.");
+    throw invalid("--fail-on compares with a baseline. Give a second --model, --prompt or --system.");
   await checkFile(path);
   const print = (json: object, text: string): void => console.log(flags.json ? plainJson(json) : plain(text));
 
@@ -39,7 +40,8 @@ export async function runEval(path: string, prompts: PromptFlag[], flags: EvalFl
       const runs = planned.map(({ run }) => run);
       const jobs = await runJobs(client, runs, budgetOf(flags), () => undo.splice(0));
       const report = await reportOn(client, jobs);
-      print(reportJson(report), reportText(report));
+      const failures = flags.json ? [] : await failuresIn(client, jobs, report);
+      print(reportJson(report), [reportText(report), ...failures].join("\n\n"));
       const isComplete = await explainGaps(client, jobs, runs.length, flags);
       return isComplete ? applyGates(report, flags) : EXIT.incomplete;
     } finally {
@@ -63,6 +65,7 @@ async function setUp(
   const judge = judgeOf(flags, dataset);
   const task = await taskFor(client, dataset);
   if (task.isNew) undo.push(() => client.call("delete_task", { id: task.id }));
+  if (dataset.schema) await client.call("update_task", { id: task.id, output_schema: dataset.schema });
 
   const name = judge.type === "llm" ? "Rubric" : "Accuracy";
   const { id: eval_id, eval_config_id } = await client.call("create_eval", { task_id: task.id, name, judge });
@@ -106,7 +109,7 @@ async function explainGaps(client: Client, jobs: Job[], wanted: number, { fresh 
   const isComplete = unfinished.length === 0 && jobs.length === wanted;
   const wayOut = fresh
     ? "Run it again without --fresh to do only what is missing. With it, each job that has ended is paid for again."
-    : "Run the same command again to do only what is missing.";
+    : "Once the cause is gone, run the command again: it pays only for what is missing.";
   if (!isComplete) note(`The eval is incomplete. ${wayOut}`);
   return isComplete;
 }

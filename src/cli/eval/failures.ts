@@ -1,0 +1,26 @@
+import type { Client } from "../../core/client.ts";
+import { oneLine } from "../../core/format.ts";
+import type { Job } from "../../core/jobs/job.ts";
+import type { Report } from "./report.ts";
+
+const FAILURES_READ = 20;
+const REASONS_SHOWN = 3;
+
+/** A few of the judge's reasons for each run config, since a score alone hides a right answer in the wrong form. */
+export async function failuresIn(client: Client, jobs: Job[], { results }: Report): Promise<string[]> {
+  const job_ids = jobs.map(({ id }) => id);
+  const sections: string[] = [];
+  for (const [index, { run_config_id, mean }] of results.entries()) {
+    if (mean === null || mean === 1) continue;
+    const { items } = await client.call("list_item_results", {
+      job_ids,
+      run_config_ids: [run_config_id],
+      only: "failures",
+      limit: FAILURES_READ,
+    });
+    const reasons = new Set(items.flatMap(({ cells: [cell] }) => (cell?.reason ? oneLine(cell.reason) : [])));
+    const shown = [...reasons].slice(0, REASONS_SHOWN);
+    if (shown.length > 0) sections.push([`Some failures of ${index + 1}:`, ...shown].join("\n  "));
+  }
+  return sections;
+}

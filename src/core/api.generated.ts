@@ -1904,7 +1904,7 @@ export interface components {
         };
         ItemCheck: {
             /**
-             * @description Passes when the output equals the value after trimming.
+             * @description Passes when the output equals the value after trimming, or as JSON.
              * @constant
              */
             type: "exact";
@@ -2077,7 +2077,7 @@ export interface components {
         };
         ItemCheckInput: {
             /**
-             * @description Passes when the output equals the value after trimming.
+             * @description Passes when the output equals the value after trimming, or as JSON.
              * @constant
              */
             type: "exact";
@@ -2593,7 +2593,7 @@ export interface components {
         };
         JudgeSpecInput: {
             /**
-             * @description Passes when the output equals the value after trimming.
+             * @description Passes when the output equals the value after trimming, or as JSON.
              * @constant
              */
             type: "exact";
@@ -2842,7 +2842,7 @@ export interface components {
         };
         JudgeSpec: {
             /**
-             * @description Passes when the output equals the value after trimming.
+             * @description Passes when the output equals the value after trimming, or as JSON.
              * @constant
              */
             type: "exact";

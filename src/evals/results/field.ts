@@ -100,7 +100,7 @@ export function standings(
       candidate_id: config.id,
       candidate_name: config.name,
       gain_confirmed: outcome.verdict === "better" && split === "test" && !quotesHeldOut,
-      note: noteOn(outcome, { split, margin, quotesHeldOut, look: counted }),
+      note: noteOn(outcome, { scoreType: view.score.type, split, margin, quotesHeldOut, look: counted }),
       look: counted?.look ?? null,
       quotes_held_out: quotesHeldOut,
       prompt_token_growth:

@@ -100,7 +100,7 @@ function plainForm(text: string): string {
 }
 
 /** Parsing would round it, and two that differ could then pass for equal. */
-const hasLongNumber = (json: string): boolean => /[:,[]\s*-?[\d.]{17}/.test(json);
+const hasLongNumber = (json: string): boolean => /[:,[]\s*-?[\d.]{16}/.test(json);
 
 function containing(text: string, values: string[], match: "all" | "any", fold: (text: string) => string): Finding {
   const found = values.filter((value) => text.includes(fold(value)));

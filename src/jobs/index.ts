@@ -27,7 +27,7 @@ import type { Worker } from "./worker.ts";
 
 export { jobNews } from "./news.ts";
 export type { Payer } from "./transitions.ts";
-export type { Pause, Recount, Report, Slice, Worker } from "./worker.ts";
+export type { Pause, Slice, Worker } from "./worker.ts";
 
 export type Jobs = ReturnType<typeof createJobs>;
 

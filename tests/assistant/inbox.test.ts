@@ -168,7 +168,7 @@ describe("history", () => {
     const clock = { now: () => ++now, sleep: () => new Promise(() => {}) };
     const { app, model, chat } = await startChat(undefined, { clock });
     const [second, third] = [await newChat(app), await newChat(app)];
-    await app.call("rename_conversation", { id: chat.id, title: "Tickets" });
+    await app.call("update_conversation", { id: chat.id, title: "Tickets" });
     const page = await app.call("list_conversations", { limit: 2 });
     expect(page.items).toMatchObject([{ title: "Tickets" }, { id: third.id, title: "New conversation" }]);
     expect(await app.call("list_conversations", { cursor: page.next_cursor })).toMatchObject({

@@ -170,7 +170,7 @@ test("an agent that asks for a sample, a tag, a breakdown or a page of test is r
     () => app.asAgent("list_item_results", onTest),
     () => app.asAgent("get_leaderboard", onTest),
     () => app.asAgent("get_failure_digest", { ...onTest, run_config_id: baseline.id }),
-    () => app.asAgent("list_wins_and_losses", { ...onTest, baseline_id: baseline.id, candidate_id: candidate.id }),
+    () => app.asAgent("get_wins_and_losses", { ...onTest, baseline_id: baseline.id, candidate_id: candidate.id }),
   ];
   for (const attempt of attempts) await expect(attempt(), String(attempt)).rejects.toMatchObject({ code: "forbidden" });
 });

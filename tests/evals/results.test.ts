@@ -175,7 +175,7 @@ test("the grid pages, filters and searches, and the digests name failures, wins 
   expect(numbers(digest.examples)).toEqual([0, 3]);
 
   const pair = { eval_id, baseline_id: suite.config.id, candidate_id: candidate.id };
-  const { wins, losses } = await app.call("list_wins_and_losses", pair);
+  const { wins, losses } = await app.call("get_wins_and_losses", pair);
   expect([wins.count, numbers(wins.examples), numbers(losses.examples)]).toEqual([2, [0, 3], [4]]);
 });
 

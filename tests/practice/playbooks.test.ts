@@ -33,7 +33,7 @@ test("a run config's id is enough to read its prompt, and a split that has not b
   for (const { id } of [suite.config, other]) await suite.run({ run_config_id: id, split: "train" });
   expect(await app.asAgent("get_prompt", { id: other.id })).toMatchObject({ id: other.prompt_id, system: "Be brief." });
   const pair = { eval_id: suite.evaluation.id, baseline_id: suite.config.id, candidate_id: other.id };
-  expect(await app.asAgent("list_wins_and_losses", pair)).toMatchObject({ split: "val", pairs: 0 });
-  const { pairs } = await app.asAgent("list_wins_and_losses", { ...pair, split: "train" });
+  expect(await app.asAgent("get_wins_and_losses", pair)).toMatchObject({ split: "val", pairs: 0 });
+  const { pairs } = await app.asAgent("get_wins_and_losses", { ...pair, split: "train" });
   expect(pairs).toBe(suite.items.filter(({ split }) => split === "train").length);
 });

@@ -193,7 +193,7 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
     await expectText(page.getByRole("main")).toContain("#2 · You");
 
     const conversation = await app.call("create_conversation");
-    await app.call("rename_conversation", { id: conversation.id, title: "Tune the triage" });
+    await app.call("update_conversation", { id: conversation.id, title: "Tune the triage" });
     const edit = {
       task_id: task.id,
       parent_id: page.url().split("/").at(-1),

@@ -45,7 +45,12 @@ export async function stop(services: Services, conversation: Locked): Promise<vo
 }
 
 /** Gives up the turn. A sub-agent has no user to retry it, and ends. */
-export async function giveUp(services: Services, conversation: Locked, failure: Failure | "time_limit", why: string) {
+export async function giveUp(
+  services: Services,
+  conversation: Locked,
+  failure: Failure | "time_limit",
+  why: string,
+): Promise<void> {
   if (conversation.control.lineage || failure === "time_limit") {
     const status = failure === "time_limit" || failure === "round_limit" ? "timeout" : "failed";
     return endSubagent(services, conversation, status, why);
@@ -56,7 +61,12 @@ export async function giveUp(services: Services, conversation: Locked, failure: 
 }
 
 /** The ending and the report commit together, so there is exactly one of each. */
-export async function endSubagent(services: Services, child: Locked, status: Ending, reason: string | null) {
+export async function endSubagent(
+  services: Services,
+  child: Locked,
+  status: Ending,
+  reason: string | null,
+): Promise<void> {
   const { tx, id, control } = child;
   if (!control.lineage || control.ended) return;
   await close(services, child, status, reason);

@@ -1,6 +1,7 @@
-import { type CallResult, isRecord } from "../../core/conversation/calls.ts";
+import type { CallResult } from "../../core/conversation/calls.ts";
 import type { InboxMessage, UserMessage } from "../../core/conversation/messages.ts";
 import type { Entry } from "../../core/conversation/state.ts";
+import { isJsonObject } from "../../core/json.ts";
 import { type Message, type Part, withoutReasoning } from "../../core/models/messages.ts";
 import type { ModelRequest } from "../../models/index.ts";
 import { defuse, defusedJson, frame } from "./frames.ts";
@@ -63,7 +64,7 @@ const portable = (parts: Part[], seq: number): Part[] =>
 function resultText(result: CallResult): { text: string; is_error: boolean } {
   if (result.status !== "ok") return { text: defusedJson(result), is_error: true };
   const { output, note } = result;
-  return { text: defusedJson(note && isRecord(output) ? { ...output, clipped: note } : output), is_error: false };
+  return { text: defusedJson(note && isJsonObject(output) ? { ...output, clipped: note } : output), is_error: false };
 }
 
 function textOf(message: InboxMessage, aside: boolean): string {

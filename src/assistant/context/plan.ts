@@ -23,7 +23,7 @@ export interface Plan {
   entries: Entry[];
 }
 
-export const modelOf = ({ model, lineage }: Pick<Control, "model" | "lineage">, settings: Settings): string | null =>
+const modelOf = ({ model, lineage }: Pick<Control, "model" | "lineage">, settings: Settings): string | null =>
   model ?? (lineage && settings.subagent_model) ?? settings.assistant_model;
 
 /** The conversation's next request, or why there can be none. */

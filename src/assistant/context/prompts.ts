@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import { z } from "zod";
 import { fillTemplate, parseTemplate } from "../../core/workspace/template.ts";
+import { bodyOf, frontMatterOf } from "../../workspace/front-matter.ts";
 
 const files = import.meta.glob<string>("../{prompts,agents,playbooks}/*.md", {
   query: "?raw",
@@ -22,13 +24,12 @@ export interface Guide extends z.infer<typeof FrontMatter> {
 }
 
 async function readGuides(folder: string): Promise<Guide[]> {
-  const { parse } = await import("yaml");
-  return Object.entries(files).flatMap(([path, file]) => {
-    const [, inFolder, name = ""] = path.split("/");
-    if (inFolder !== folder) return [];
-    const [, frontMatter = "", text = ""] = /^---\r?\n(.*?)\n---(.*)$/s.exec(file) ?? [];
-    return { ...FrontMatter.parse(parse(frontMatter)), name: name.replace(/\.md$/, ""), text: text.trim() };
-  });
+  const read: Guide[] = [];
+  for (const [path, file] of Object.entries(files)) {
+    if (!path.startsWith(`../${folder}/`)) continue;
+    read.push({ ...FrontMatter.parse(await frontMatterOf(file)), name: basename(path, ".md"), text: bodyOf(file) });
+  }
+  return read;
 }
 
 let guides: Promise<[Guide[], Guide[]]> | undefined;

@@ -23,7 +23,12 @@ interface Past {
  * Returns the function that makes a summary into the message that replaces the history. Whatever the model can't do
  * without comes from stored state, so that a useless summary loses none of it.
  */
-export async function recap(services: Services, id: string, control: Control, past: Past) {
+export async function recap(
+  services: Services,
+  id: string,
+  control: Control,
+  past: Past,
+): Promise<(summary: string) => string> {
   const { jobs, models, platform } = services;
   const { db } = platform.store;
   const started = await jobs.ofConversations(db, await familyIds(db, id));

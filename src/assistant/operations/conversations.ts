@@ -82,7 +82,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
     run: ({ id }, { db }) => services.summaries.one(db, id),
   }),
 
-  rename_conversation: defineOperation({
+  update_conversation: defineOperation({
     route: "PATCH /api/conversations/{id}",
     summary: "Rename a conversation.",
     agent: "deny",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../../core/conversation/calls.ts";
+import { isJsonObject } from "../../core/json.ts";
 import type { JsonSchema, Tool } from "../../models/index.ts";
 import { isStream, type Operation, type Operations } from "../../operations/define.ts";
 
@@ -16,7 +16,7 @@ export const DIRECT_OPERATIONS: Record<string, string[]> = {
   get_results: ["eval_config_id", "score", "sample", "seed"],
   compare_run_configs: ["eval_config_id", "score", "sample", "seed"],
   get_failure_digest: ["eval_config_id", "score"],
-  list_wins_and_losses: ["eval_config_id", "score"],
+  get_wins_and_losses: ["eval_config_id", "score"],
 };
 
 export const DESCRIBE_OPERATION = {
@@ -66,7 +66,7 @@ function schemaOf(input: z.ZodObject): JsonSchema {
       if (typeof jsonSchema.maximum === "number" && jsonSchema.maximum >= 10_000) delete jsonSchema.maximum;
       if (jsonSchema.minimum === 0 || jsonSchema.minimum === 1) delete jsonSchema.minimum;
       const { additionalProperties: others } = jsonSchema;
-      if (isRecord(others) && Object.keys(others).length === 0) jsonSchema.additionalProperties = true;
+      if (isJsonObject(others) && Object.keys(others).length === 0) jsonSchema.additionalProperties = true;
     },
   });
   delete schema.$schema;

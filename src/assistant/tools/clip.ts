@@ -1,4 +1,5 @@
-import { type CallResult, isRecord } from "../../core/conversation/calls.ts";
+import type { CallResult } from "../../core/conversation/calls.ts";
+import { isJsonObject } from "../../core/json.ts";
 
 const MOST_CHARS = 40_000;
 const SHORTEST_TEXT = 100;
@@ -33,7 +34,7 @@ function shorten(value: unknown, most: { chars: number; entries: number }): unkn
     const kept = value.slice(0, most.entries).map((entry) => shorten(entry, most));
     return kept.length < value.length ? [...kept, `… (${value.length - kept.length} more)`] : kept;
   }
-  if (!isRecord(value)) return value;
+  if (!isJsonObject(value)) return value;
   const fields = Object.entries(value).slice(0, Math.max(most.entries, FEWEST_FIELDS));
   return Object.fromEntries(fields.map(([field, inner]) => [field, shorten(inner, most)]));
 }

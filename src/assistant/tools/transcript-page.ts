@@ -4,7 +4,11 @@ import { clipText } from "./clip.ts";
 const MOST_RESULT_CHARS = 1500;
 
 /** A stretch of a transcript as plain text. The cursor counts characters, so that no long message is out of reach. */
-export function pageOfTranscript(entries: Entry[], from: number, room: number) {
+export function pageOfTranscript(
+  entries: Entry[],
+  from: number,
+  room: number,
+): { text: string; next_cursor: string | null } {
   const whole = entries.flatMap(linesOf).join("\n\n");
   // Half of the room is left for the escapes of JSON.
   const end = from + Math.floor(room / 2);

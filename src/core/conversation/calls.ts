@@ -1,3 +1,4 @@
+import { isJsonObject, parseArguments } from "../json.ts";
 import type { ToolCallPart } from "../models/messages.ts";
 
 export type CallResult =
@@ -24,24 +25,12 @@ export interface Invocation {
   input: Record<string, unknown>;
 }
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** What a call asks for, seen through `call_operation`; null if its arguments are not a JSON object. */
 export function invocationOf({ name, arguments: text }: Pick<ToolCallPart, "name" | "arguments">): Invocation | null {
-  const input = readObject(text);
+  const input = parseArguments(text);
   if (!input) return null;
   if (name !== "call_operation" || typeof input.name !== "string") return { name, input };
   // Models often write a nested object as a string of JSON.
-  const inner = typeof input.input === "string" ? readObject(input.input) : (input.input ?? {});
-  return isRecord(inner) ? { name: input.name, input: inner } : null;
-}
-
-function readObject(text: string): Record<string, unknown> | null {
-  try {
-    const value: unknown = JSON.parse(text.trim() || "{}");
-    return isRecord(value) ? value : null;
-  } catch {
-    return null;
-  }
+  const inner = typeof input.input === "string" ? parseArguments(input.input) : (input.input ?? {});
+  return isJsonObject(inner) ? { name: input.name, input: inner } : null;
 }

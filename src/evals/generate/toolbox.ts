@@ -3,9 +3,9 @@ import { type JsonObject, parseArguments } from "../../core/json.ts";
 import type { ToolCallPart } from "../../core/models/messages.ts";
 import type { Skill } from "../../core/workspace/tools.ts";
 import { ModelFailure, type Tool } from "../../models/index.ts";
+import { bodyOf } from "../../workspace/front-matter.ts";
 import type { StoredRunConfig } from "../../workspace/index.ts";
 import type { ToolResult, ToolSession } from "../../workspace/tools/connect.ts";
-import { skillBody } from "../../workspace/tools/skills.ts";
 
 const LOAD_SKILL = "load_skill";
 export const MAX_RESULT_CHARACTERS = 30_000;
@@ -81,7 +81,7 @@ function skillLoader(skills: Skill[]): Entry {
     tool: { name: LOAD_SKILL, description: "Returns a skill's instructions.", parameters },
     async run(input) {
       const skill = skills.find(({ name }) => name === input.name);
-      return skill ? { text: skillBody(skill), failed: false } : failure(`The skills are: ${names.join(", ")}.`);
+      return skill ? { text: bodyOf(skill.document), failed: false } : failure(`The skills are: ${names.join(", ")}.`);
     },
   };
 }

@@ -159,7 +159,7 @@ export const resultOperations = (services: Services): Operations => ({
     run: (input, context) => failureDigest(services, input, context),
   }),
 
-  list_wins_and_losses: defineOperation({
+  get_wins_and_losses: defineOperation({
     route: "GET /api/evals/{eval_id}/wins_and_losses",
     summary: "The items on which a candidate beats the baseline, and those on which it loses, with both outputs.",
     agent: "allow",

@@ -26,7 +26,7 @@ const SCANS: OperationName[] = [
   "get_results",
   "list_item_results",
   "get_failure_digest",
-  "list_wins_and_losses",
+  "get_wins_and_losses",
   "get_job_result",
   "estimate_eval",
 ];

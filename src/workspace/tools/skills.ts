@@ -7,28 +7,21 @@ import type { Skill } from "../../core/workspace/tools.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
+import { frontMatterOf } from "../front-matter.ts";
 import { nextNumber } from "../sequence.ts";
 
 export type SkillContent = Pick<Skill, "name" | "description" | "document">;
 
-const FRONT_MATTER = /^\uFEFF?---[ \t]*\r?\n([\s\S]{0,10000}?)\r?\n---[ \t]*(?:\r?\n|$)/;
 const FrontMatter = z.object({ name: Name, description: z.string().trim().min(1) });
 
 export async function parseSkill(document: string): Promise<SkillContent> {
-  const { parse } = await import("yaml");
-  let fields: unknown;
-  try {
-    fields = parse(FRONT_MATTER.exec(document)?.[1] ?? "", { schema: "failsafe", logLevel: "error" });
-  } catch (error) {
+  const fields = await frontMatterOf(document).catch((error: unknown) => {
     throw invalid(`The skill's front matter is not valid YAML: ${messageOf(error).split("\n")[0]}`);
-  }
+  });
   const { data } = FrontMatter.safeParse(fields);
   if (!data) throw invalid("A SKILL.md starts with `name:` and `description:` between two lines of `---`. Add them.");
   return { ...data, document };
 }
-
-/** What the model is given when it loads the skill. */
-export const skillBody = ({ document }: Skill): string => document.replace(FRONT_MATTER, "").trim();
 
 const toSkill = ({ id, name, description, document, created_at }: Tables["skills"]): Skill => ({
   id,

@@ -36,7 +36,7 @@ export function useActions(onDelete: (id: string) => void): {
 
 function Rename({ conversation, onClose }: ActionProps): ReactNode {
   const [title, setTitle] = useState(conversation.title);
-  const rename = useApiMutation("rename_conversation", {
+  const rename = useApiMutation("update_conversation", {
     inlineError: true,
     onSuccess(renamed) {
       noteConversation(renamed);

@@ -35,12 +35,12 @@ export function Confusions({ request }: { request: InputOf<"get_failure_digest">
 }
 
 interface WinsAndLossesProps {
-  request: InputOf<"list_wins_and_losses">;
+  request: InputOf<"get_wins_and_losses">;
   hrefOf(itemId: string): string;
 }
 
 export function WinsAndLosses({ request, hrefOf }: WinsAndLossesProps): ReactNode {
-  const query = useApi("list_wins_and_losses", { ...request, limit: EXAMPLES });
+  const query = useApi("get_wins_and_losses", { ...request, limit: EXAMPLES });
   return (
     <Loaded query={query}>
       {({ wins, losses }) =>

@@ -935,7 +935,7 @@ export interface paths {
             cookie?: never;
         };
         /** The items on which a candidate beats the baseline, and those on which it loses, with both outputs. */
-        get: operations["list_wins_and_losses"];
+        get: operations["get_wins_and_losses"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1199,7 +1199,7 @@ export interface paths {
         options?: never;
         head?: never;
         /** Rename a conversation. */
-        patch: operations["rename_conversation"];
+        patch: operations["update_conversation"];
         trace?: never;
     };
     "/api/conversations/{id}/messages": {
@@ -7263,7 +7263,7 @@ export interface operations {
             };
         };
     };
-    list_wins_and_losses: {
+    get_wins_and_losses: {
         parameters: {
             query: {
                 /** @description The baseline run config. */
@@ -8080,7 +8080,7 @@ export interface operations {
             };
         };
     };
-    rename_conversation: {
+    update_conversation: {
         parameters: {
             query?: never;
             header?: never;
@@ -9106,7 +9106,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     list_item_results: ["GET","/api/results/items","query"],
     get_item_result: ["GET","/api/results/items/{item_id}","query"],
     get_failure_digest: ["GET","/api/evals/{eval_id}/failures","query"],
-    list_wins_and_losses: ["GET","/api/evals/{eval_id}/wins_and_losses","query"],
+    get_wins_and_losses: ["GET","/api/evals/{eval_id}/wins_and_losses","query"],
     get_overview: ["GET","/api/overview","query"],
     get_coverage: ["GET","/api/evals/{eval_id}/coverage","query"],
     list_test_looks: ["GET","/api/test_looks","query"],
@@ -9123,7 +9123,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     create_conversation: ["POST","/api/conversations","body"],
     list_conversations: ["GET","/api/conversations","query"],
     get_conversation: ["GET","/api/conversations/{id}","query"],
-    rename_conversation: ["PATCH","/api/conversations/{id}","body"],
+    update_conversation: ["PATCH","/api/conversations/{id}","body"],
     delete_conversation: ["DELETE","/api/conversations/{id}","query"],
     send_message: ["POST","/api/conversations/{id}/messages","body"],
     edit_message: ["PATCH","/api/conversations/{id}/messages/{message_id}","body"],

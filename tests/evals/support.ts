@@ -26,3 +26,22 @@ export async function runAsAgent(app, request) {
   await waitForJob(app, job_id);
   return job_id;
 }
+
+export const LOGGED = { kind: "logged", model: undefined };
+
+/** Judges logged outputs, and returns each item's cell. */
+export async function judgeLogged(app, judge, items, evaluation = {}) {
+  const numbered = items.map((item, index) => ({ input: `Question ${index}`, ...item }));
+  const suite = await makeEval(app, { judge, items: numbered, config: LOGGED, evaluation });
+  const { summary } = await suite.run();
+  const grid = await app.call("list_item_results", { eval_id: suite.evaluation.id });
+  const detail = (index: number) =>
+    app.call("get_item_result", {
+      eval_id: suite.evaluation.id,
+      run_config_id: suite.config.id,
+      item_id: suite.items[index].id,
+    });
+  return { summary, detail, cells: grid.items.map((row) => row.cells[0]) };
+}
+
+export const verdict = (scores, reasoning = "Because.") => JSON.stringify({ reasoning, ...scores });

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Budget } from "../core/schemas.ts";
+import type { ReadOptions } from "../core/transfer/imports.ts";
 
 export interface DataFlags {
   data?: string;
@@ -33,7 +34,34 @@ export function folderFlag(text: string): string {
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** A tab is hard to type in a shell. */
-export const separatorFlag = (text: string): string => (text === "tab" || text === "\\t" ? "\t" : text);
+const separatorFlag = (text: string): string => (text === "tab" || text === "\\t" ? "\t" : text);
+
+export interface ReadFlags {
+  encoding?: string;
+  separator?: string;
+  sheet?: string;
+  headerRow?: number;
+}
+
+export const withReadFlags = (command: Command): Command =>
+  command
+    .optionsGroup("How to read the file:")
+    .option("--encoding <name>", "for text that is not UTF-8, such as windows-1252")
+    .option("--separator <character>", 'the character between cells, or "tab"', separatorFlag)
+    .option("--sheet <name>", "the sheet of a workbook, or the key of a JSON file's array")
+    .option(
+      "--header-row <line>",
+      "the line of the column names; 0 for none",
+      numberFlag({ min: 0, max: 50, whole: true }),
+    )
+    .optionsGroup("Options:");
+
+export const readOptionsOf = ({ encoding, separator, sheet, headerRow }: ReadFlags): ReadOptions => ({
+  encoding,
+  separator,
+  sheet,
+  header_row: headerRow,
+});
 
 export interface ModelFlags {
   model?: string;

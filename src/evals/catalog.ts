@@ -12,6 +12,7 @@ import { type Score, scoreKey } from "../core/evals/scores.ts";
 import { newId } from "../core/ids.ts";
 import { UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import { canonicalJson } from "../core/json.ts";
+import { isCustom } from "../core/models/model.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson, toJson } from "../storage/json.ts";
@@ -192,7 +193,7 @@ export function withAddress(judge: JudgeSpec, parent: EvalConfig | null, caller:
   if (caller.kind === "agent" && judge.base_url !== undefined && judge.base_url !== inherited) {
     throw forbidden("Only a person can set base_url. Leave it out, or name a parent_id whose judge has it.");
   }
-  if (judge.model?.startsWith("custom/")) return { ...judge, base_url: judge.base_url ?? inherited };
+  if (judge.model && isCustom(judge.model)) return { ...judge, base_url: judge.base_url ?? inherited };
   if (judge.base_url !== undefined) throw invalid("base_url is only for a model named custom/NAME. Leave it out.");
   return judge;
 }

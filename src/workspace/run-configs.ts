@@ -1,7 +1,7 @@
 import type { Clock } from "../core/clock.ts";
 import { forbidden, invalid, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
-import { splitModelName } from "../core/models/model.ts";
+import { isCustom, splitModelName } from "../core/models/model.ts";
 import type { RunConfig, RunParameters, ToolRef } from "../core/workspace/run-configs.ts";
 import type { Skill, ToolDefinition } from "../core/workspace/tools.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
@@ -158,10 +158,10 @@ export function baseUrlOf(
   inherited: string | null,
   caller: Caller,
 ): string | null {
-  const isCustom = splitModelName(model).provider === "custom";
-  if (given === undefined) return isCustom ? inherited : null;
+  if (given === undefined) return isCustom(model) ? inherited : null;
   // Items, the test split among them, are sent to this address.
   if (caller.kind === "agent") throw forbidden("Only a person can set base_url. Leave it out.");
-  if (given !== null && !isCustom) throw invalid(`A base URL goes only with a model named custom/NAME, not ${model}.`);
+  if (given !== null && !isCustom(model))
+    throw invalid(`A base URL goes only with a model named custom/NAME, not ${model}.`);
   return given;
 }

@@ -21,3 +21,6 @@ export const splitOf = (hash: string, proportions: Proportions): Split => splitA
 /** For an input that an agent wrote, and so has seen. The first bucket is the last that a new split gives to test. */
 export const openBucketOf = (hash: string, proportions: Proportions): number =>
   splitOf(hash, proportions) === "test" ? 0 : bucketOf(hash);
+
+/** The first 52 bits of a hash. A million numbers take far less room than as many texts. */
+export const shortHash = (hash: string): number => Number.parseInt(hash.slice(0, 13), 16);

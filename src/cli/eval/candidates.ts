@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { InputOf } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { clip, oneLine } from "../../core/format.ts";
+import { isCustom } from "../../core/models/model.ts";
 import { variablesIn } from "../../core/workspace/template.ts";
 import type { EvalFlags, PromptFlag, PromptFlags } from "./command.ts";
 import { readText } from "./text-file.ts";
@@ -13,7 +14,7 @@ const LABEL_LENGTH = 40;
 
 /** `--base-url` is for the custom provider alone. */
 export const addressOf = (model: string, { baseUrl }: EvalFlags): string | undefined =>
-  model.startsWith("custom/") ? baseUrl : undefined;
+  isCustom(model) ? baseUrl : undefined;
 
 /** Every model with every prompt, the baseline first. */
 export async function candidatesOf(promptFlags: PromptFlags, flags: EvalFlags): Promise<Candidate[]> {

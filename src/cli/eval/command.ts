@@ -1,5 +1,13 @@
 import { type Command, Option } from "commander";
-import { type BudgetFlags, type DataFlags, numberFlag, repeated, separatorFlag, withBudgetFlags } from "../flags.ts";
+import {
+  type BudgetFlags,
+  type DataFlags,
+  numberFlag,
+  type ReadFlags,
+  repeated,
+  withBudgetFlags,
+  withReadFlags,
+} from "../flags.ts";
 
 const JUDGES = [
   "exact",
@@ -18,7 +26,7 @@ export type PromptFlag = { text: string } | { path: string };
 /** Each list holds texts and files together, since their order decides the baseline. */
 export type PromptFlags = Record<"system" | "prompt", PromptFlag[]>;
 
-export interface EvalFlags extends DataFlags, BudgetFlags {
+export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags {
   model?: string[];
   baseUrl?: string;
   schema?: string;
@@ -32,10 +40,6 @@ export interface EvalFlags extends DataFlags, BudgetFlags {
   tolerance?: number;
   rubric?: string;
   judgeModel?: string;
-  encoding?: string;
-  separator?: string;
-  sheet?: string;
-  headerRow?: number;
   concurrency?: number;
   repeats?: number;
   sample?: number;
@@ -90,17 +94,8 @@ export function addEvalCommand(program: Command): void {
         "tolerance",
       ]),
     )
-    .option("--judge-model <provider/name>", "the judging model (default: the first model)")
-    .optionsGroup("How to read the file:")
-    .option("--encoding <name>", "for text that is not UTF-8, such as windows-1252")
-    .option("--separator <character>", 'the character between cells, or "tab"', separatorFlag)
-    .option("--sheet <name>", "the sheet of a workbook")
-    .option(
-      "--header-row <n>",
-      "the line of the column names; 0 for none",
-      numberFlag({ min: 0, max: 50, whole: true }),
-    )
-    .optionsGroup("Options:")
+    .option("--judge-model <provider/name>", "the judging model (default: the first model)");
+  withReadFlags(command)
     .option("--concurrency <n>", "most model calls at once (default: as in Settings, at first 8)", count(256))
     .option("--repeats <n>", "outputs for each row", count(100))
     .option("--sample <n>", "run only this many rows, the same ones each time", count(100_000))

@@ -4,8 +4,9 @@ import type { Client, InputOf, Schemas } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
+import { readOptionsOf } from "../flags.ts";
+import { allTasks } from "../names.ts";
 import { note } from "../terminal.ts";
-import { allTasks } from "../transfer-names.ts";
 import type { Candidate } from "./candidates.ts";
 import type { EvalFlags } from "./command.ts";
 import { readSchema } from "./text-file.ts";
@@ -32,8 +33,8 @@ export async function readDataset(
   candidates: Candidate[],
   flags: EvalFlags,
 ): Promise<Dataset> {
-  const { encoding, separator, sheet, headerRow: header_row, expected, output = null } = flags;
-  const options = { encoding, separator, sheet, header_row };
+  const { expected, output = null } = flags;
+  const options = readOptionsOf(flags);
   const preview = (mapping: Schemas["MappingChoiceInput"]) =>
     client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start", rows: 0 });
 

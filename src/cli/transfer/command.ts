@@ -2,14 +2,14 @@ import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { invalid } from "../../core/errors.ts";
 import { dataDirOf } from "../data-folder.ts";
-import { type DataFlags, numberFlag, repeated, separatorFlag } from "../flags.ts";
+import { type DataFlags, repeated, withReadFlags } from "../flags.ts";
 import type { ExportFlags } from "./export.ts";
 import type { ImportFlags } from "./import.ts";
 
 const SPLITS = ["train", "val", "test"];
 
 export function addTransferCommands(program: Command): void {
-  program
+  const importing = program
     .command("import")
     .description("add a CSV, TSV, xlsx, JSON or JSON Lines file to a task, or import a Kiln project folder")
     .argument("<path>", "the file or folder")
@@ -22,17 +22,10 @@ export function addTransferCommands(program: Command): void {
     .option("--rating-column <column>", "the column with a person's rating of the output")
     .addOption(new Option("--split <split>", "put every row in this split").choices(SPLITS))
     .option("--tag <tag>", "a tag for every item; may repeat", repeated)
-    .option("--encoding <name>", "for text that is not UTF-8, such as windows-1252")
-    .option("--separator <character>", 'the character between cells, or "tab"', separatorFlag)
-    .option("--sheet <name>", "the sheet of a workbook, or the key of a JSON file's array")
-    .option(
-      "--header-row <line>",
-      "the line of the column names; 0 for none",
-      numberFlag({ min: 0, max: 50, whole: true }),
-    )
     .option("--dry-run", "show what would be imported, and add no items")
     .option("--json", "print the outcome as JSON")
     .action(async (path: string, flags: ImportFlags) => (await import("./import.ts")).runImport(path, flags));
+  withReadFlags(importing);
 
   program
     .command("export")

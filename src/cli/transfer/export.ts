@@ -8,8 +8,8 @@ import { allOf } from "../../core/paging.ts";
 import type { Split } from "../../core/schemas.ts";
 import { withClient } from "../connect.ts";
 import type { DataFlags } from "../flags.ts";
+import { allTasks, getNamed, listOf } from "../names.ts";
 import { plain } from "../terminal.ts";
-import { allTasks, getNamed, listOf } from "../transfer-names.ts";
 
 type Format = "csv" | "jsonl" | "junit";
 

@@ -5,11 +5,12 @@ import { clip, oneLine, plural } from "../../core/format.ts";
 import type { Split } from "../../core/schemas.ts";
 import { withClient } from "../connect.ts";
 import type { DataFlags } from "../flags.ts";
+import { type ReadFlags, readOptionsOf } from "../flags.ts";
+import { allTasks, findNamed } from "../names.ts";
 import { plain, plainJson } from "../terminal.ts";
-import { allTasks, findNamed } from "../transfer-names.ts";
 import { checkFile, statReadable, uploadFile } from "../upload.ts";
 
-export interface ImportFlags extends DataFlags {
+export interface ImportFlags extends DataFlags, ReadFlags {
   task?: string;
   input?: string[];
   expected?: string;
@@ -19,10 +20,6 @@ export interface ImportFlags extends DataFlags {
   ratingColumn?: string;
   split?: Split;
   tag?: string[];
-  encoding?: string;
-  separator?: string;
-  sheet?: string;
-  headerRow?: number;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -88,10 +85,7 @@ async function importUpload(
       rating: column(flags.ratingColumn),
     },
     split: flags.split,
-    encoding: flags.encoding,
-    separator: flags.separator,
-    sheet: flags.sheet,
-    header_row: flags.headerRow,
+    ...readOptionsOf(flags),
   };
 
   if (flags.dryRun) {

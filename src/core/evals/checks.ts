@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const Pattern = z.string().min(1).max(2000);
+const Pattern = z.string().min(1).max(2000);
 export const Rubric = z.string().trim().min(1).max(100_000);
 
 const Text = z.string().max(1_000_000);

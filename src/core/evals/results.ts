@@ -3,6 +3,9 @@ import { Id } from "../ids.ts";
 import { Split } from "../schemas.ts";
 import { Score } from "./scores.ts";
 
+/** The most run configs that are read, run or compared together. */
+export const MOST_COLUMNS = 50;
+
 export const Interval = z.tuple([z.number(), z.number()]);
 
 const estimate = {

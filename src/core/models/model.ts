@@ -34,6 +34,9 @@ export function splitModelName(model: string): { provider: string; name: string 
   return { provider, name: rest.join("/") };
 }
 
+/** Only such a model takes a `base_url`. */
+export const isCustom = (model: string): boolean => model.startsWith("custom/");
+
 const Rate = z.number().min(0).max(1e6);
 
 export const Price = z

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import type { Grid, GridCell, GridRow } from "../../core/evals/items.ts";
+import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { clip } from "../../core/format.ts";
 import { numberIn } from "../../core/paging.ts";
@@ -14,7 +15,7 @@ import { refuseSealed } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { type Cell, cellsOf, isFailure, itemScore, scoreIn, wholeText } from "./cells.ts";
 import { barePages, itemPages } from "./scan.ts";
-import { type Address, type Column, MOST_COLUMNS, resolveView, type View } from "./view.ts";
+import { type Address, type Column, resolveView, type View } from "./view.ts";
 
 const EXCERPT = 300;
 const PAGE_BYTES = 500_000;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Comparison, Leaderboard } from "../../core/evals/comparisons.ts";
 import { CellDetail, FailureDigest, Grid, WinsAndLosses } from "../../core/evals/items.ts";
-import { Results } from "../../core/evals/results.ts";
+import { MOST_COLUMNS, Results } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { pageOf, paging } from "../../core/paging.ts";
 import { Name, Split } from "../../core/schemas.ts";
@@ -13,7 +13,7 @@ import { cellDetail } from "./detail.ts";
 import { failureDigest, winsAndLosses } from "./digests.ts";
 import { grid } from "./grid.ts";
 import { getResults } from "./summaries.ts";
-import { addressing, byJobs, MOST_COLUMNS, sampling } from "./view.ts";
+import { addressing, byJobs, sampling } from "./view.ts";
 
 const eval_id = Id.describe("The eval.");
 const RunConfigIds = z.array(Id).min(1).max(MOST_COLUMNS).optional();

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { invalid, notFound } from "../../core/errors.ts";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import type { Results } from "../../core/evals/results.ts";
+import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { EvalRun } from "../../core/evals/scope.ts";
 import { type Score, scoreKey } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
@@ -10,8 +11,6 @@ import type { Caller } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
-
-export const MOST_COLUMNS = 50;
 
 /** Spread into the input of an operation that reads results. */
 export const addressing = {

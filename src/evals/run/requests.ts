@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { MAX_JOB_CONCURRENCY } from "../../core/models/settings.ts";
 import { Budget, Split } from "../../core/schemas.ts";
@@ -46,7 +47,11 @@ export type StartRequest = z.infer<typeof StartRequest>;
 
 export const ComparisonRequest = z.object({
   eval_id: Id.describe("The eval."),
-  run_config_ids: z.array(Id).min(1).max(50).describe("The run configs. Each gets a job, and they share `budget`."),
+  run_config_ids: z
+    .array(Id)
+    .min(1)
+    .max(MOST_COLUMNS)
+    .describe("The run configs. Each gets a job, and they share `budget`."),
   ...options,
 });
 export type ComparisonRequest = z.infer<typeof ComparisonRequest>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
-import { addressing, byJobs, MOST_COLUMNS, sampling } from "../../evals/results/view.ts";
+import { addressing, byJobs, sampling } from "../../evals/results/view.ts";
 import { defineStream, type Operations } from "../../operations/define.ts";
 import { ItemConditions } from "../../workspace/operations/item-filter.ts";
 import type { Transfer } from "../index.ts";

@@ -6,7 +6,7 @@ import type { ReadContext } from "../../operations/define.ts";
 import type { Store } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import type { NewItem, Workspace } from "../../workspace/index.ts";
-import { inputHash, splitOf } from "../../workspace/split.ts";
+import { inputHash, shortHash, splitOf } from "../../workspace/split.ts";
 import { isBlank } from "../read/cells.ts";
 import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
@@ -15,7 +15,7 @@ import { createLabelWatch } from "./labels.ts";
 import { completeMapping, splitNamed } from "./mapping.ts";
 import { inputSchemaFor } from "./schema.ts";
 import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
-import { type SplitBasis, shortHash, splitBasisOf } from "./split.ts";
+import { type SplitBasis, splitBasisOf } from "./split.ts";
 import { createConverter, inputOf } from "./to-item.ts";
 
 export interface ImportRequest extends ReadOptions {

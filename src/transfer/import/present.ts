@@ -4,8 +4,7 @@ import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import type { NewItem } from "../../workspace/index.ts";
-import { inputHash } from "../../workspace/split.ts";
-import { shortHash } from "./split.ts";
+import { inputHash, shortHash } from "../../workspace/split.ts";
 
 const contentKey = (hash: string, { expected, output, checks, metadata }: Omit<NewItem, "input">): string =>
   fingerprintOf([hash, expected ?? null, output ?? null, checks ?? [], metadata ?? {}]);

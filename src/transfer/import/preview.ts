@@ -1,11 +1,10 @@
 import { clip } from "../../core/format.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { ImportPreview } from "../../core/transfer/imports.ts";
-import { inputHash } from "../../workspace/split.ts";
+import { inputHash, shortHash } from "../../workspace/split.ts";
 import { textOf } from "../read/cells.ts";
 import { createFindings } from "./findings.ts";
 import { type Plan, SEPARATED } from "./plan.ts";
-import { shortHash } from "./split.ts";
 
 const CELL_CHARACTERS = 300;
 

@@ -1,8 +1,10 @@
+import { chunksOf } from "../../core/chunks.ts";
 import { forbidden, UserError } from "../../core/errors.ts";
 import type { Mapping, MappingChoice, ReadOptions } from "../../core/transfer/imports.ts";
 import { DEFAULT_PROPORTIONS, type Proportions } from "../../core/workspace/tasks.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Store } from "../../storage/store.ts";
+import { published } from "../../workspace/items/read.ts";
 import { inputHash, splitOf } from "../../workspace/split.ts";
 import { findColumn, fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
@@ -11,8 +13,6 @@ import { decode } from "../read/text.ts";
 import { completeMapping } from "./mapping.ts";
 import type { SplitBasis } from "./split.ts";
 import { type InputShape, inputOf } from "./to-item.ts";
-
-const HASHES_PER_QUERY = 500;
 
 const onlyAPerson = (what: string): UserError =>
   forbidden(
@@ -104,19 +104,11 @@ export async function createSeal(db: Db, table: Table, basis: SplitBasis, propor
 
   async function inTest(hashes: string[]): Promise<Set<string>> {
     const found = new Set<string>();
-    for (let from = 0; from < hashes.length; from += HASHES_PER_QUERY) {
-      const items = await db
-        .selectFrom("items")
+    for (const chunk of chunksOf(hashes)) {
+      const items = await published(db)
         .select(["input_hash", "split"])
         .distinct()
-        .where("input_hash", "in", hashes.slice(from, from + HASHES_PER_QUERY))
-        .where((eb) =>
-          eb(
-            eb.selectFrom("item_batches").select("state").whereRef("item_batches.id", "=", "items.batch_id"),
-            "=",
-            "published",
-          ),
-        )
+        .where("input_hash", "in", chunk)
         .execute();
       for (const { input_hash, split } of items) if (split === "test") found.add(input_hash);
     }

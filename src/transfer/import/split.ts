@@ -48,6 +48,3 @@ export function splitBasisOf(table: Table): SplitBasis {
 }
 
 const textsOf = (row: Row, columns: string[]): string[] => columns.map((column) => textOf(row.cells.get(column)));
-
-/** The first 52 bits of a hash. A million numbers take far less room than as many texts. */
-export const shortHash = (hash: string): number => Number.parseInt(hash.slice(0, 13), 16);

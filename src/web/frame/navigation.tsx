@@ -15,6 +15,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { isActive } from "../../core/jobs/job.ts";
 import { useLiveJobs } from "../live/index.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { useStore } from "../ui/store.ts";
@@ -39,7 +40,7 @@ interface NavigationProps {
 /** A sidebar, which a narrow window reduces to its icons. */
 export function Navigation({ dock }: NavigationProps): ReactNode {
   const { task } = useScope();
-  const activeJobs = useLiveJobs().filter(({ status }) => status === "pending" || status === "running").length;
+  const activeJobs = useLiveJobs().filter(({ status }) => isActive(status)).length;
   return (
     <nav
       aria-label="Main"

@@ -17,8 +17,7 @@ export { useLiveJobs } from "./jobs.ts";
 export const useConnection = (): Connection => useStore(connection);
 
 /** How many conversations wait for an approval or a consent. */
-export const useNeedsUser = (): number =>
-  [...useConversations().values()].filter(({ state }) => needsUser(state)).length;
+const useNeedsUser = (): number => [...useConversations().values()].filter(({ state }) => needsUser(state)).length;
 
 /** Holds the tab's one event stream, and keeps all that it feeds current. */
 export function LiveProvider({ children }: { children: ReactNode }): ReactNode {

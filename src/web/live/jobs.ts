@@ -1,10 +1,8 @@
 import { ApiError } from "../../core/client.ts";
-import { hasEnded, type Job } from "../../core/jobs/job.ts";
+import { hasEnded, type Job, UNFINISHED_STATUSES } from "../../core/jobs/job.ts";
 import { read, refreshQueries } from "../api/queries.ts";
 import { createStore, useStore } from "../ui/store.ts";
 import { batched } from "./batched.ts";
-
-const UNFINISHED = ["pending", "running", "paused"] as const;
 
 const known = new Map<string, Job>();
 const deleted = new Set<string>();
@@ -31,7 +29,9 @@ export function forgetJob(id: string): void {
 
 export async function loadJobs(signal: AbortSignal): Promise<void> {
   const unfinished = [...known.values()].filter((job) => !hasEnded(job.status));
-  const pages = await Promise.all(UNFINISHED.map((status) => read("list_jobs", { status, limit: 500 }, signal)));
+  const pages = await Promise.all(
+    UNFINISHED_STATUSES.map((status) => read("list_jobs", { status, limit: 500 }, signal)),
+  );
   const listed = pages.flatMap((page) => page.items);
   listed.forEach(noteJob);
   // These ended, or were deleted, while no stream was open.

@@ -7,7 +7,7 @@ import type { SplitCounts } from "../../core/workspace/tasks.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { nextNumber } from "../sequence.ts";
-import { bucketOf, inputHash, openBucketOf, splitAt } from "../split.ts";
+import { bucketOf, inputHash, openBucketOf, shortHash, splitAt } from "../split.ts";
 import * as datasets from "./datasets.ts";
 import * as ratings from "./ratings.ts";
 import { twinsOf } from "./read.ts";
@@ -59,9 +59,6 @@ export async function findBatch(db: Db, taskId: string, fingerprint: string): Pr
 /** Items with the same input share a bucket, so a new split keeps them together. */
 type Seat = Pick<StoredItem, "split" | "bucket">;
 
-/** The first 52 bits of an input's hash: a million numbers take far less room than as many texts. */
-const keyOf = (hash: string): number => Number.parseInt(hash.slice(0, 13), 16);
-
 /** Starts a batch of items, which nobody sees until it is published. */
 export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, caller, outsideTest }: BatchOptions) {
   const id = newId("batch");
@@ -83,7 +80,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
         : await twinsOf(
             db,
             task_id,
-            hashes.filter((hash) => !seatsSoFar.has(keyOf(hash))),
+            hashes.filter((hash) => !seatsSoFar.has(shortHash(hash))),
           );
     return new Map(
       twins.filter(({ split }) => !outsideTest || split !== "test").map((twin) => [twin.input_hash, twin]),
@@ -91,7 +88,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
   }
 
   function chooseSeat(item: NewItem, hash: string, inTask: Seat | undefined): Seat {
-    const key = keyOf(hash);
+    const key = shortHash(hash);
     const earlier = seatsSoFar.get(key);
     const twin = earlier ?? inTask;
     const bucket = twin?.bucket ?? (outsideTest ? openBucketOf(hash, proportions) : bucketOf(item.split_key ?? hash));

@@ -132,7 +132,8 @@ export async function twinsOf(db: Db, taskId: string, hashes: string[]): Promise
   return twins.flat();
 }
 
-const published = (db: Db) =>
+/** The published items of every task. */
+export const published = (db: Db) =>
   db
     .selectFrom("items")
     .where((eb) =>

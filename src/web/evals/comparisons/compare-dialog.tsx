@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { MOST_COLUMNS } from "../../../core/evals/results.ts";
 import { useApi, useApiMutation } from "../../api/queries.ts";
 import { Checklist } from "../../ui/checklist.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
@@ -72,7 +73,13 @@ export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(
             options={asOptions(runConfigs)}
             onChange={setBaselineId}
           />
-          <Checklist label="Candidates" entries={others} chosen={candidate_ids} most={50} onChange={setPicked} />
+          <Checklist
+            label="Candidates"
+            entries={others}
+            chosen={candidate_ids}
+            most={MOST_COLUMNS}
+            onChange={setPicked}
+          />
           <TextField
             label={inPercent ? "Margin, in percentage points" : "Margin, in points"}
             optional

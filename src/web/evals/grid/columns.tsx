@@ -1,12 +1,12 @@
 import { Columns3 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { MOST_COLUMNS } from "../../../core/evals/results.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checklist } from "../../ui/checklist.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { baselineOf, type Reading } from "../reading.ts";
 
-const MOST_COLUMNS = 50;
 const USUAL_COLUMNS = 8;
 
 /** The run configs to show side by side: the chosen ones, or else the baseline and the newest. The baseline is first. */

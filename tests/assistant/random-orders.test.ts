@@ -16,6 +16,7 @@ const MOVES = [
   "retry",
   "restart",
   "fail",
+  "refuse",
   "overflow",
 ];
 const ANSWERS = ["say", "read", "run", "spawn"];
@@ -27,7 +28,7 @@ const moves = fc.array(fc.oneof(fc.constantFrom(...MOVES), fc.constantFrom(...AN
 const RUNS = Number(process.env.WHETSTONE_TEST_RUNS ?? 8);
 
 test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [index, order]))(
-  "random order %i: every request is a valid history, no message is lost or doubled, and spend stays under the ceiling",
+  "random order %i: every request is a valid history, no message or report is lost or doubled, and spend stays under the ceiling",
   async (_, order) => {
     const clock = fakeClock();
     const open = [];
@@ -40,6 +41,7 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
     const { ids } = await makeEval(app);
     const sent = [];
     const send = async () => sent.push(await chat.send(`Message ${sent.length}`));
+    let granted = 0;
     const unlessConflict = (promise) => promise.catch((error) => expect(error.status).toBe(409));
 
     /** Lets the engine come to a request, a backoff or a rest, so that a move has something to act on. */
@@ -57,17 +59,22 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
       const request = open.shift();
       request?.reply({ ...reply, usage: { prompt_tokens: 4000, completion_tokens: request.body.max_tokens } });
     };
+    const grant = () => {
+      granted += BUDGET.usd;
+    };
     const play = {
       send,
       stop: () => chat.stop(),
       approve: () => decide(true),
       decline: () => decide(false),
-      consent: () => unlessConflict(app.call("answer_consent", { id: chat.id, accept: true, budget: BUDGET })),
-      auto: async () => chat.auto(!(await chat.summary()).auto, BUDGET),
-      interrupt: () => unlessConflict(chat.interrupt()),
+      consent: () =>
+        unlessConflict(app.call("answer_consent", { id: chat.id, accept: true, budget: BUDGET }).then(grant)),
+      auto: async () => ((await chat.summary()).auto ? chat.auto(false) : chat.auto(true, BUDGET).then(grant)),
+      interrupt: () => send().then(() => unlessConflict(chat.interrupt())),
       retry: () => unlessConflict(chat.retry()),
       restart: () => app.killAndRestart(),
       fail: () => open.shift()?.drop(),
+      refuse: () => open.shift()?.fail(400, "Refused"),
       overflow: () => open.shift()?.fail(400, { message: "Too long", code: "context_length_exceeded" }),
       say: () => answer({ text: "So far so good" }),
       read: () => answer({ calls: [{ name: "get_overview" }, ...operation("list_tasks").calls] }),
@@ -75,14 +82,23 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
       spawn: () => answer(spawning(["A", "B"])),
     };
 
+    /** An answer needs a request, so the user first does whatever brings one on. */
+    async function prompt() {
+      const { state, can_retry } = await chat.summary();
+      const way = { awaiting_approval: "approve", awaiting_consent: "consent", idle: can_retry ? "retry" : "send" }[
+        state
+      ];
+      if (way && open.length === 0) await play[way]().then(settled);
+    }
+
     await send();
     for (const move of order) {
       await settled();
-      if (ANSWERS.includes(move) && (await chat.summary()).state === "idle") await send().then(settled);
+      if (ANSWERS.includes(move)) await prompt();
       await play[move]();
       clock.advance(3000);
       const { budget } = await chat.summary();
-      if (budget) expect(usedOf(budget)).toBeLessThanOrEqual(budget.usd + 1e-9);
+      if (budget) expect(usedOf(budget)).toBeLessThanOrEqual(Math.min(budget.usd, granted) + 1e-9);
     }
 
     await chat.stop({ pause_jobs: true });
@@ -91,6 +107,9 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
     await send();
     await chat.becomes({ state: "idle", queued_messages: 0 });
     expect((await chat.delivered()).map(({ id }) => id)).toEqual(sent);
+    const stopped = (await chat.events()).flatMap((event) => event.subagent_ids ?? []);
+    const reported = (await chat.delivered("report")).map(({ subagent }) => subagent.id);
+    expect([...stopped, ...reported].sort()).toEqual((await chat.children()).map(({ id }) => id).sort());
     const requests = model.requests.filter((request) => request.model === "assistant");
     for (const request of requests) expectValidHistory(request);
     const last = JSON.stringify(requests.findLast((request) => !subagentOf(request)).body);

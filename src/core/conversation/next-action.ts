@@ -48,7 +48,7 @@ export function nextAction(control: Control, limits: Limits, now: number): Actio
   return giveUp(
     "error",
     "The conversation doesn't fit the model's context window, even after summarising it twice. " +
-      "Pick a model with a larger window, or start a new conversation.",
+      "Retry with a model that has a larger one, or send a shorter message.",
   );
 }
 

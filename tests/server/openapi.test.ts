@@ -36,7 +36,7 @@ test("deleting, conversations, settings, keys and tool servers are for people al
   const { operations } = await readSpec(await startApp());
   const forPeople = ({ method, path }) =>
     method === "DELETE" ||
-    /^\/api\/(conversations|events|settings|providers|prices)/.test(path) ||
+    /^\/api\/(conversations|events|settings|providers|model_overrides)/.test(path) ||
     (method !== "GET" && /^\/api\/(tool.servers|ratings|uploads$)/.test(path));
   const open = operations.filter((route) => forPeople(route) && route["x-agent-policy"] !== "deny");
   expect(open.map(({ operationId }) => operationId)).toEqual([]);

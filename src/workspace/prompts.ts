@@ -19,6 +19,8 @@ export type Prompts = ReturnType<typeof createPrompts>;
 
 /** A text that is left out is the parent's, and null removes it. */
 export interface NewPrompt extends Partial<PromptText> {
+  /** Names a text that is new to the task. Unlike `name`, it never makes a second prompt of a known one. */
+  nameIfNew?: string;
   task_id: string;
   name?: string;
   parent_id?: string | null;
@@ -104,7 +106,7 @@ export function createPrompts(clock: Clock) {
         id: newId("prompt"),
         task_id: task.id,
         number,
-        name: toJson(prompt.name ?? `Prompt ${number}`),
+        name: toJson(prompt.name ?? prompt.nameIfNew ?? `Prompt ${number}`),
         system: toJson(text.system),
         template: toJson(text.template),
         tokens: estimateTokens((text.system ?? "") + (text.template ?? "")),

@@ -37,7 +37,7 @@ test("deriving keeps what is left out, and records parents and authors", async (
   const system = "Be brief, and answer with one label.";
   const derived = await app.asAgent(
     "derive_run_config",
-    { id: config.id, system, parameters: { max_tokens: 9 } },
+    { id: config.id, name: "One label", system, parameters: { max_tokens: 9 } },
     { conversation_id: "chat_1" },
   );
   const author = { kind: "agent", conversation_id: "chat_1" };
@@ -49,6 +49,7 @@ test("deriving keeps what is left out, and records parents and authors", async (
   });
   expect(derived.prompt_tokens).toBeGreaterThan(config.prompt_tokens);
   expect(await app.call("get_prompt", { id: derived.prompt_id })).toMatchObject({
+    name: "One label",
     parent_id: config.prompt_id,
     author,
     system,

@@ -18,6 +18,13 @@ export function AssistantPage({ conversationId }: { conversationId?: string }): 
   useTitle(family.summary?.title ?? title);
   useEffect(() => lastOpened.set(conversationId ?? ""), [conversationId]);
 
+  useEffect(() => {
+    if (!historyOnTop) return;
+    const closeOnEscape = ({ key }: KeyboardEvent): void => setHistoryOnTop(key !== "Escape");
+    window.addEventListener("keydown", closeOnEscape);
+    return () => window.removeEventListener("keydown", closeOnEscape);
+  }, [historyOnTop]);
+
   function open(id?: string): void {
     setHistoryOnTop(false);
     if (id !== conversationId) navigate(id ? paths.conversation(id) : paths.assistant());

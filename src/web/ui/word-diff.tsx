@@ -9,9 +9,32 @@ const replaced = (before: string, after: string): Change[] => [
   { value: after, removed: false, added: true, count: 1 },
 ];
 
+/** A rewritten phrase shares only its spaces with the old one, and reads as a jumble unless it is one change. */
+function inPhrases(changes: Change[]): Change[] {
+  const phrases: Change[] = [];
+  let [before, after] = ["", ""];
+  function endPhrase(): void {
+    phrases.push(...replaced(before, after).filter(({ value }) => value !== ""));
+    [before, after] = ["", ""];
+  }
+  for (const [index, change] of changes.entries()) {
+    const { value, added, removed } = change;
+    const isInPhrase = before !== "" && after !== "" && /^ +$/.test(value) && index < changes.length - 1;
+    if (added || removed || isInPhrase) {
+      if (!added) before += value;
+      if (!removed) after += value;
+    } else {
+      endPhrase();
+      phrases.push(change);
+    }
+  }
+  endPhrase();
+  return phrases;
+}
+
 export function WordDiff({ before, after }: { before: string; after: string }): ReactNode {
   const changes = useMemo(
-    () => diffWordsWithSpace(before, after, { timeout: TIMEOUT_MS }) ?? replaced(before, after),
+    () => inPhrases(diffWordsWithSpace(before, after, { timeout: TIMEOUT_MS }) ?? replaced(before, after)),
     [before, after],
   );
   return (

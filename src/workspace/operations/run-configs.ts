@@ -44,7 +44,8 @@ export function runConfigOperations({ tasks, prompts, quotes, runConfigs }: Work
     const edit = { task_id: task.id, system, template, parent_id: config.prompt_id ?? parent?.prompt_id };
     const quoted = await quotes.ofOne(task.id, await resolveText(db, task, edit), caller);
     return commit(async (tx) => {
-      const prompt_id = hasText ? (await prompts.create(tx, edit, caller)).id : config.prompt_id;
+      const nameIfNew = parent ? config.name : undefined;
+      const prompt_id = hasText ? (await prompts.create(tx, { ...edit, nameIfNew }, caller)).id : config.prompt_id;
       return { ...(await runConfigs.create(tx, { ...config, prompt_id }, caller)), quotes: quoted };
     });
   }

@@ -38,8 +38,9 @@ export function Finding({ comparison, paired }: FindingProps): ReactNode {
               {ci95 && <span className="text-muted"> ({ci95.map(change).join(" to ")})</span>}
             </span>
           )}
+          {paired.as_good && paired.verdict === "inconclusive" && <Badge tone="accent">Within the margin</Badge>}
           {paired.quotes_held_out && <QuotesBadge />}
-          {paired.prompt_token_growth !== null && (
+          {paired.prompt_token_growth !== null && paired.prompt_token_growth !== 0 && (
             <span className="ml-auto text-xs text-muted tabular-nums">
               prompt {signed(paired.prompt_token_growth)} tokens
             </span>

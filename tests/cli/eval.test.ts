@@ -55,7 +55,8 @@ test("two prompts are scored and compared, and --json prints only the agreed fie
 test("--fail-on worse fails when a candidate is worse than the first prompt", async () => {
   const { base } = await setUp();
   const prompts = ["--prompt-file", tempFile("careful.txt", "{{number}} carefully"), "--prompt", "{{number}}"];
-  const { code, stderr } = await runCli([...base, "--expected", "answer", ...prompts, "--fail-on", "worse"]);
+  const { code, stdout, stderr } = await runCli([...base, "--expected", "answer", ...prompts, "--fail-on", "worse"]);
+  expect(stdout).toContain('Some failures of 2:\n  "no idea" is not "0".');
   expect([code, stderr]).toEqual([1, 'custom/task, "{{number}}" is worse than the baseline.\n']);
 });
 

@@ -8,13 +8,11 @@ const REASONS_SHOWN = 3;
 
 /** A few of the judge's reasons for each run config, since a score alone hides a right answer in the wrong form. */
 export async function failuresIn(client: Client, jobs: Job[], { results }: Report): Promise<string[]> {
-  const job_ids = jobs.map(({ id }) => id);
   const sections: string[] = [];
-  for (const [index, { run_config_id, mean }] of results.entries()) {
-    if (mean === null || mean === 1) continue;
+  for (const [index, job] of jobs.entries()) {
+    if ((results[index]?.mean ?? 1) === 1) continue;
     const { items } = await client.call("list_item_results", {
-      job_ids,
-      run_config_ids: [run_config_id],
+      job_ids: [job.id],
       only: "failures",
       limit: FAILURES_READ,
     });

@@ -12,7 +12,7 @@ import { Loaded } from "../ui/states.tsx";
 import { Exhibit, OutputValue, Value, valueLine } from "../ui/value.tsx";
 import { DeleteItemsDialog } from "./bulk-actions.tsx";
 import { ItemDialog } from "./item-dialog.tsx";
-import { useTaskScores } from "./task-scores.ts";
+import { useRatedScores } from "./task-scores.ts";
 
 interface ItemDrawerProps {
   task: TaskDetail;
@@ -88,7 +88,7 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
 }
 
 function RatingExhibit({ item, rating }: { item: Item; rating: Rating }): ReactNode {
-  const known = useTaskScores(item.task_id) ?? [];
+  const known = useRatedScores(item.task_id);
   const remove = useApiMutation("delete_rating");
   const ofLogged = rating.output === item.output;
   return (

@@ -6,7 +6,7 @@ import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { RatingBadge } from "../examples/rating.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { inputLine, outputLine } from "../ui/value.tsx";
-import { useTaskScores } from "./task-scores.ts";
+import { useRatedScores } from "./task-scores.ts";
 
 type ListedItem = Schemas["ListedItem"];
 
@@ -19,7 +19,7 @@ interface ItemTableProps {
 }
 
 export function ItemTable({ task, items, selected, onSelect, onOpen }: ItemTableProps): ReactNode {
-  const scores = useTaskScores(task.id) ?? [];
+  const scores = useRatedScores(task.id);
   const hasExpected = task.dataset.with_expected > 0;
   const hasOutput = task.dataset.with_output > 0;
   const hasTags = items.some(({ tags }) => tags.length > 0);

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { findPostgres } from "./tests/support/postgres.ts";
 
@@ -16,6 +17,11 @@ const postgres = {
 export default defineConfig({
   test: {
     exclude: ["tests/{live,install}/**"],
+    // Loading the source anew for each file would take longer than most files do. Every test has its own app.
+    isolate: false,
+    setupFiles: "tests/support/setup.ts",
+    // Tests spend much of their time waiting for other processes.
+    maxWorkers: availableParallelism() + 1,
     // These limits only catch hangs. No test asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { type Browser, type BrowserContext, chromium, type Locator, type Page } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { CHROMIUM_FLAGS, findChromium } from "./chromium.ts";
 
 const executablePath = findChromium();
@@ -10,9 +10,12 @@ const executablePath = findChromium();
 /** For `describe.skipIf(noBrowser)`. */
 export const noBrowser = executablePath === undefined;
 
-// Each test file loads this module anew, and so has a browser of its own.
 let browser: Promise<Browser> | undefined;
-afterAll(async () => (await browser)?.close());
+
+export async function closeBrowser() {
+  await (await browser)?.close();
+  browser = undefined;
+}
 
 interface OpenOptions {
   /** Console errors that the test provokes, such as `/status of 400/` for a request that must be refused. */
@@ -58,7 +61,8 @@ function watchForProblems(context: BrowserContext, origin: string, expectedError
   return problems;
 }
 
-export const button = (within: Page | Locator, name: string | RegExp) => within.getByRole("button", { name, exact: true });
+export const button = (within: Page | Locator, name: string | RegExp) =>
+  within.getByRole("button", { name, exact: true });
 
 /** Opens a menu by its button's name, and chooses an item. */
 export async function chooseFromMenu(page: Page, menu: string | RegExp, item: string) {

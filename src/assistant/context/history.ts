@@ -3,6 +3,7 @@ import type { InboxMessage, UserMessage } from "../../core/conversation/messages
 import type { Entry } from "../../core/conversation/state.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { type Message, type Part, withoutReasoning } from "../../core/models/messages.ts";
+import { perObject } from "../../core/per-object.ts";
 import type { ModelRequest } from "../../models/index.ts";
 import { defuse, defusedJson, frame } from "./frames.ts";
 import { prompt } from "./prompts.ts";
@@ -35,7 +36,14 @@ export function historyOf(
   return { messages, counted };
 }
 
-export function messagesOf(entry: Entry, intact: boolean): Message[] {
+// An entry that changes is replaced, so each is put into words once and not in every round.
+const intactMessages = perObject((entry: Entry) => intoMessages(entry, true));
+const portableMessages = perObject((entry: Entry) => intoMessages(entry, false));
+
+export const messagesOf = (entry: Entry, intact: boolean): Message[] =>
+  intact ? intactMessages(entry) : portableMessages(entry);
+
+function intoMessages(entry: Entry, intact: boolean): Message[] {
   switch (entry.kind) {
     case "message":
       return [{ role: "user", text: textOf(entry.message, entry.aside) }];

@@ -1,34 +1,43 @@
 import type { Message, Part, ToolCallPart } from "../../core/models/messages.ts";
+import { perObject } from "../../core/per-object.ts";
 
-const isBlank = (text: string): boolean => text.trim() === "";
+const isBlank = (text: string): boolean => !/\S/.test(text);
 
 /** An empty text may still carry a signature. */
 const says = (part: Part): boolean => part.type === "tool_call" || part.metadata !== undefined || !isBlank(part.text);
+
+/** A conversation sends the same replies again in every round. */
+const mendReply = perObject((message: Extract<Message, { role: "assistant" }>) => {
+  const parts = message.parts.filter(says);
+  const calls = parts.filter((part) => part.type === "tool_call");
+  const speaks = parts.some((part) => part.type === "text" && !isBlank(part.text));
+  return { reply: speaks || calls.length > 0 ? { ...message, parts } : null, calls };
+});
 
 /** A history that every provider accepts: nothing empty, and each call followed by exactly one result. */
 export function mendHistory(messages: Message[]): Message[] {
   const mended: Message[] = [];
   let open: ToolCallPart[] = [];
   function answerOpenCalls(): void {
-    for (const { id, name } of open.splice(0)) {
+    for (const { id, name } of open) {
       mended.push({ role: "tool", call_id: id, name, text: "This call has no result.", is_error: true });
     }
+    open = [];
   }
 
   for (const message of messages) {
     if (message.role === "tool") {
-      const call = open.findIndex(({ id }) => id === message.call_id);
-      if (call === -1) continue;
-      open.splice(call, 1);
+      const call = open.find(({ id }) => id === message.call_id);
+      if (!call) continue;
+      open = open.filter((other) => other !== call);
       mended.push(message);
       continue;
     }
     answerOpenCalls();
     if (message.role === "assistant") {
-      const parts = message.parts.filter(says);
-      open = parts.filter((part) => part.type === "tool_call");
-      const speaks = parts.some((part) => part.type === "text" && !isBlank(part.text));
-      if (speaks || open.length > 0) mended.push({ role: "assistant", parts });
+      const { reply, calls } = mendReply(message);
+      open = calls;
+      if (reply) mended.push(reply);
     } else if (!isBlank(message.text) || message === messages.at(-1)) {
       mended.push(message);
     }

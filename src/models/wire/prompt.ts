@@ -1,6 +1,7 @@
 import type { LanguageModelV3CallOptions, LanguageModelV3Message, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import { parseArguments } from "../../core/json.ts";
 import type { Message, Part } from "../../core/models/messages.ts";
+import { perObject } from "../../core/per-object.ts";
 import type { ModelRequest } from "../request.ts";
 
 /** A request in the adapters' terms, before a provider's own touches. */
@@ -29,7 +30,7 @@ function toPromptMessage(message: Message): LanguageModelV3Message {
     case "user":
       return { role: "user", content: [{ type: "text", text: message.text }] };
     case "assistant":
-      return { role: "assistant", content: message.parts.map(toPromptPart) };
+      return { role: "assistant", content: promptParts(message.parts) };
     case "tool": {
       const output = { type: message.is_error ? "error-text" : "text", value: message.text } as const;
       return {
@@ -39,6 +40,9 @@ function toPromptMessage(message: Message): LanguageModelV3Message {
     }
   }
 }
+
+/** A conversation sends the same replies again in every round. */
+const promptParts = perObject((parts: Part[]) => parts.map(toPromptPart));
 
 function toPromptPart(part: Part) {
   // Metadata is only ever what an adapter produced, which is JSON.

@@ -25,9 +25,10 @@ export default defineConfig({
     // These limits only catch hangs. No test asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000, interval: 20 } },
+    expect: { poll: { timeout: 30_000, interval: 40 } },
     projects: [
-      { extends: true, test: { name: "sqlite", include: ["tests/**/*.test.ts"] } },
+      { extends: true, test: { name: "sqlite", include: ["tests/**/*.test.ts"], exclude: ["tests/cluster/**"] } },
+      { extends: true, test: { name: "cluster", include: ["tests/cluster/*.test.ts"] } },
       ...(findPostgres() ? [{ extends: true as const, test: postgres }] : []),
     ],
   },

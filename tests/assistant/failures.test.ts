@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { backoffOf, calling, lastResult, newChat, operation, resultsOf, startChat } from "../support/chat.ts";
 import { fakeClock } from "../support/clock.ts";
+import { onPostgres } from "../support/database.ts";
 import { makeEval } from "../support/evals.ts";
 
 const repliesOf = async (chat) => (await chat.state()).entries.filter(({ kind }) => kind === "reply");
@@ -146,6 +147,21 @@ describe("Stop", () => {
     await chat.becomes({ state: "idle", queued_messages: 1 });
     expect((await app.call("list_jobs")).items).toMatchObject([{ status }]);
     expect(model.requests).toHaveLength(3);
+  });
+
+  test.runIf(onPostgres)("pauses a job that starts while it waits for its conversation", async () => {
+    const { app, chat } = await startChat();
+    const { ids } = await makeEval(app);
+    const { budget } = await chat.auto();
+    const { jobs } = app.wired();
+    const { pauseOfConversations } = jobs;
+    jobs.pauseOfConversations = async (...args) => {
+      jobs.pauseOfConversations = pauseOfConversations;
+      await pauseOfConversations(...args);
+      await app.asAgent("run_eval", ids, { conversation_id: chat.id, grant_id: budget.id });
+    };
+    await chat.stop({ pause_jobs: true });
+    expect((await app.call("list_jobs")).items).toMatchObject([{ status: "paused" }]);
   });
 });
 

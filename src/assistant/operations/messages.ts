@@ -87,9 +87,16 @@ export const messageOperations = (services: Services): Operations => ({
     }),
     output: Conversation,
     async run({ id, pause_jobs }, { tx }) {
+      async function pauseJobs(): Promise<void> {
+        if (pause_jobs) await services.jobs.pauseOfConversations(tx, await familyIds(tx, id));
+      }
       // Jobs are locked before conversations, here as when one ends.
-      if (pause_jobs) await services.jobs.pauseOfConversations(tx, await familyIds(tx, id));
-      return change(services, tx, id, (it) => stop(services, it));
+      await pauseJobs();
+      return change(services, tx, id, async (conversation) => {
+        await stop(services, conversation);
+        // On Postgres a call may have started another while Stop waited for its conversation.
+        await pauseJobs();
+      });
     },
   }),
 });

@@ -106,8 +106,8 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
     },
 
     async wait(ids: string[], timeoutMs: number, reader: Reader, signal: AbortSignal) {
-      const { rows, timedOut } = await waitForJobs(platform, ids, timeoutMs, signal);
-      return { jobs: await views.many(platform.store.db, rows, reader), timed_out: timedOut };
+      const { rows, timedOut, outOfRoom } = await waitForJobs(platform, ids, timeoutMs, signal);
+      return { jobs: await views.many(platform.store.db, rows, reader), timed_out: timedOut, outOfRoom };
     },
 
     /** What an action would do, for the person who approves it. Throws where the action would. */

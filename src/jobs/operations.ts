@@ -4,6 +4,7 @@ import { Job, JobError, JobStatus } from "../core/jobs/job.ts";
 import { pageOf, paging } from "../core/paging.ts";
 import { Budget, Deleted } from "../core/schemas.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
+import { storageFull } from "../storage/store.ts";
 import type { Jobs } from "./index.ts";
 
 const ById = z.object({ id: Id.describe("The job's id.") });
@@ -60,7 +61,11 @@ export const jobOperations = (jobs: Jobs): Operations => ({
       jobs: z.array(Job).describe("The jobs as they are now, in the order asked."),
       timed_out: z.boolean().describe("Whether the time ran out first. The jobs go on."),
     }),
-    run: ({ ids, timeout }, { caller, signal }) => jobs.wait(ids, timeout * 1000, caller, signal),
+    async run({ ids, timeout }, { caller, signal }) {
+      const { outOfRoom, ...answer } = await jobs.wait(ids, timeout * 1000, caller, signal);
+      if (outOfRoom) throw storageFull("A job can't be written");
+      return answer;
+    },
   }),
 
   pause_job: defineOperation({

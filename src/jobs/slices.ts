@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { StorageError, UserError } from "../core/errors.ts";
 import { ACTIVE_STATUSES, isActive } from "../core/jobs/job.ts";
 import type { Account } from "../models/index.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -8,6 +8,7 @@ import type { Tx } from "../storage/store.ts";
 import type { JobSlicesTable } from "../storage/tables/jobs.ts";
 import { conclude, couldNotGoOn } from "./conclusion.ts";
 import { type Control, watch } from "./control.ts";
+import { sliceOutOfRoom } from "./news.ts";
 import { createPace, logErrors } from "./progress.ts";
 import type { JobRow } from "./queries.ts";
 import { type Halt, type Parts, tryLockJob, updateJob } from "./transitions.ts";
@@ -30,7 +31,7 @@ class SliceLost extends Error {}
 /** Takes slices from the queue, runs their workers, and ends a job when its last slice is done. */
 export function createSliceConsumer(platform: Platform, parts: Parts): Consumer {
   const { models, transitions, workerOf } = parts;
-  const { clock, store } = platform;
+  const { bus, clock, store } = platform;
 
   async function take(tx: Tx, id: string): Promise<Hold | undefined> {
     const found = await tx.selectFrom("job_slices").select("job_id").where("id", "=", id).executeTakeFirst();
@@ -131,9 +132,22 @@ export function createSliceConsumer(platform: Platform, parts: Parts): Consumer 
     return !(await unfinished.where("finished_attempt", "<", job.attempt).limit(1).executeTakeFirst());
   }
 
+  /** A write of the slice's own state. Where even that finds no room, only the bus can tell those who wait. */
+  async function orReport<T>(slice_id: string, writing: Promise<T>): Promise<T> {
+    try {
+      return await writing;
+    } catch (error) {
+      if (error instanceof StorageError && error.code === "storage_full") bus.publish(sliceOutOfRoom, { slice_id });
+      throw error;
+    }
+  }
+
   return {
     async handle(id, shutdown) {
-      const hold = await store.write((tx) => take(tx, id));
+      const hold = await orReport(
+        id,
+        store.write((tx) => take(tx, id)),
+      );
       if (!hold) return;
       const account = models.spending.open({
         holderId: id,
@@ -144,7 +158,11 @@ export function createSliceConsumer(platform: Platform, parts: Parts): Consumer 
       });
       try {
         const outcome = await work(hold, account, shutdown);
-        if (await store.write((tx) => release(tx, hold, account, outcome))) await conclude(platform, parts, hold.job);
+        const wasLast = await orReport(
+          id,
+          store.write((tx) => release(tx, hold, account, outcome)),
+        );
+        if (wasLast) await orReport(id, conclude(platform, parts, hold.job));
         if (outcome.type === "faulted" && !isUsersToMend(outcome.error)) throw outcome.error;
       } catch (error) {
         if (!(error instanceof SliceLost)) throw error;

@@ -7626,6 +7626,8 @@ export interface operations {
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
                     budget?: components["schemas"]["BudgetInput"];
+                    /** @description Estimate even if a provider has no key, which run_eval would refuse. */
+                    keyless?: boolean;
                 };
             };
         };

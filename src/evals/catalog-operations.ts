@@ -21,7 +21,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     input: NewEval,
     output: Eval.extend({ eval_config_id: Id.nullable().describe("The id of the judge that was given.") }),
     async run(input, { caller, commit }) {
-      if (input.judge) await prepareJudge(models, withAddress(input.judge, null, caller), []);
+      if (input.judge) await prepareJudge(models, withAddress(input.judge, null, caller), [], { keyless: true });
       return commit((tx) => catalog.createEval(tx, caller, input));
     },
   }),
@@ -86,7 +86,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     output: EvalConfig,
     async run(input, { db, caller, commit }) {
       const parent = input.parent_id === undefined ? null : await catalog.getEvalConfig(db, input.parent_id);
-      await prepareJudge(models, withAddress(input.judge, parent, caller), []);
+      await prepareJudge(models, withAddress(input.judge, parent, caller), [], { keyless: true });
       return commit((tx) => catalog.createEvalConfig(tx, caller, input));
     },
   }),

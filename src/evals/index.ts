@@ -1,5 +1,6 @@
 import type { Eval, EvalConfig } from "../core/evals/evals.ts";
 import type { EvalRun } from "../core/evals/scope.ts";
+import type { DescribeOptions } from "../models/index.ts";
 import type { Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
@@ -38,7 +39,8 @@ export function createEvals(platform: Platform, others: Omit<Services, "platform
       await enterRun(services, tx, task_id, run);
     },
 
-    prepareJudge: ({ judge }: EvalConfig, { scores }: Eval) => prepareJudge(services.models, judge, scores),
+    prepareJudge: ({ judge }: EvalConfig, { scores }: Eval, options?: DescribeOptions) =>
+      prepareJudge(services.models, judge, scores, options),
     summariseRun: (db: Db, caller: Caller, run: EvalRun) => summariseRun(services, db, caller, run),
     resultRows: (db: Db, address: Address) => resultRows(services, db, address),
   };

@@ -40,10 +40,15 @@ export interface ModelInfo {
   estimateUsd(inputTokens: number, outputTokens: number): number | null;
 }
 
+export interface DescribeOptions {
+  /** Lets a missing key pass, for what stores or prices a model and doesn't call it. */
+  keyless?: boolean;
+}
+
 export interface Models {
   call: Call;
   /** Contacts nobody. Throws a `UserError` for an unknown provider, or a missing key or address. */
-  describe(ref: ModelRef): Promise<ModelInfo>;
+  describe(ref: ModelRef, options?: DescribeOptions): Promise<ModelInfo>;
   /** The context window in tokens, or null where it is unknown. It may ask the provider, and never throws. */
   window(ref: ModelRef): Promise<number | null>;
   /** With the command line's model in place of the stored one. */
@@ -68,8 +73,8 @@ export function createModels(platform: Platform, options: ModelOptions): Models 
   const registry = createRegistry(platform, configuration, options.baseUrl);
   const setup = createSetup(platform, configuration, registry, options.model);
 
-  async function describe(ref: ModelRef): Promise<ModelInfo> {
-    const { endpoint, tariff } = await registry.resolve(ref);
+  async function describe(ref: ModelRef, { keyless }: DescribeOptions = {}): Promise<ModelInfo> {
+    const { endpoint, tariff } = await (keyless ? registry.inspect(ref) : registry.resolve(ref));
     const price = tariff?.base ?? null;
     return {
       model: ref.model,

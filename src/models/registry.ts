@@ -92,7 +92,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     });
   }
 
-  async function build(saved: Saved, { model: id, base_url }: ModelRef): Promise<Model> {
+  async function build(saved: Saved, { model: id, base_url }: ModelRef, keyless = false): Promise<Model> {
     if (!ModelName.safeParse(id).success) {
       throw invalid(
         `${JSON.stringify(id)} is not a model's name. Write it as PROVIDER/NAME, such as openai/gpt-5-mini.`,
@@ -100,7 +100,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     }
     const { provider, name } = splitModelName(id);
     const at = endpoint(saved, provider, base_url);
-    const problem = problemOf(at);
+    const problem = problemOf(keyless ? { ...at, key: "" } : at);
     if (problem) throw invalid(problem);
     const { tariff, window } = await factsOf(saved, at, name);
     let adapter: Promise<Adapter> | undefined;
@@ -118,6 +118,10 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     endpoint,
     listModels,
     factsOf,
+
+    /** As `resolve`, for a model that will not be called, and so needs no key. */
+    inspect: async (ref: ModelRef): Promise<Pick<Model, "endpoint" | "tariff">> =>
+      build(await configuration.current(), ref, true),
 
     /** Throws a `UserError` for an unknown provider, or a missing key or address. */
     async resolve(ref: ModelRef): Promise<Model> {

@@ -1,6 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import type { PromptText } from "../../core/workspace/prompts.ts";
-import type { Models } from "../../models/index.ts";
+import type { DescribeOptions, Models } from "../../models/index.ts";
 import { type Caller, PERSON } from "../../operations/caller.ts";
 import type { Platform } from "../../platform/platform.ts";
 import type { Db } from "../../storage/store.ts";
@@ -28,7 +28,12 @@ export function createGenerator(platform: Platform, { models, workspace }: { mod
   }
 
   /** Throws a `UserError` if the run config can't run, in words that `caller` may read. It contacts nobody. */
-  async function prepare(db: Db, runConfigId: string, caller: Caller = PERSON): Promise<Prepared> {
+  async function prepare(
+    db: Db,
+    runConfigId: string,
+    caller: Caller = PERSON,
+    options?: DescribeOptions,
+  ): Promise<Prepared> {
     const config = await workspace.runConfigs.get(db, runConfigId);
     const task = await workspace.tasks.get(db, config.task_id);
     const basis = { task, config, validator: task.output_schema && (await compileSchema(task.output_schema)) };
@@ -39,7 +44,7 @@ export function createGenerator(platform: Platform, { models, workspace }: { mod
       );
     }
     await workspace.prompts.checkVariables(db, task, await promptOf(db, config), caller);
-    const model = await models.describe({ model: config.model, base_url: config.base_url });
+    const model = await models.describe({ model: config.model, base_url: config.base_url }, options);
     const toolbox = createToolbox(config, async (id) =>
       connect(await workspace.toolServers.get(platform.store.db, id)),
     );

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { invalid, UserError } from "../../core/errors.ts";
 import { type JudgeSpec, judgeModel } from "../../core/evals/evals.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
-import type { Models } from "../../models/index.ts";
+import type { DescribeOptions, Models } from "../../models/index.ts";
 import { compileCheck, type Finding, problemWithExpected } from "./checks.ts";
 import { itemChecker } from "./item-checks.ts";
 import { type Judge, JudgeError, type Subject, type Verdict } from "./judge.ts";
@@ -11,9 +11,14 @@ import { noLogprobs, rubricJudge } from "./llm.ts";
 type Method = Pick<Judge, "problemWith" | "requestsFor" | "score">;
 
 /** Throws a `UserError` where the judge can't run at all. */
-export async function prepareJudge(models: Models, spec: JudgeSpec, scores: Score[]): Promise<Judge> {
+export async function prepareJudge(
+  models: Models,
+  spec: JudgeSpec,
+  scores: Score[],
+  options?: DescribeOptions,
+): Promise<Judge> {
   const model = judgeModel(spec);
-  const info = model && (await models.describe(model));
+  const info = model && (await models.describe(model, options));
   if (spec.type === "g_eval" && !info?.logprobs) throw invalid(noLogprobs(spec.model));
   const method = await methodOf(spec, scores);
   const identity = JSON.stringify([spec, scores, info?.endpoint]);

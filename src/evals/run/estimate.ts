@@ -84,7 +84,7 @@ function roundUp(value: number, finest: number): number {
 export async function estimateRun({ models }: Services, db: Db, run: PreparedRun): Promise<Estimate> {
   const { judge, producer, params } = run;
   const tally = createTally();
-  const judging = judge.model && (await models.describe(judge.model));
+  const judging = judge.model && (await models.describe(judge.model, { keyless: true }));
   for (const model of [producer.model, judging]) if (model) tally.uses(model);
   const usualTokens = await usualOutputTokens(db, params.run_config_id);
   const maxOutputTokens = producer.config.parameters.max_tokens ?? DEFAULT_MAX_TOKENS;

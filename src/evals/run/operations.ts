@@ -36,14 +36,16 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     summary: "Estimate what run_eval would cost with these arguments, and show its first request. Calls no model.",
     agent: "allow",
     effect: "read",
-    input: RunRequest,
+    input: RunRequest.extend({
+      keyless: z.boolean().optional().describe("Estimate even if a provider has no key, which run_eval would refuse."),
+    }),
     output: Estimate.extend({
       first_request: z
         .array(ChatTurn)
         .nullable()
         .describe("The messages for the first item; null for logged outputs, and for an agent on test."),
     }),
-    run: (request, { db, caller }) => runs.evalJobs.estimate(db, request, caller),
+    run: ({ keyless, ...request }, { db, caller }) => runs.evalJobs.estimate(db, request, caller, { keyless }),
   }),
 
   get_job_result: defineOperation({

@@ -3,6 +3,7 @@ import type { Eval } from "../../core/evals/evals.ts";
 import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Budget, Proposal } from "../../core/schemas.ts";
+import type { DescribeOptions } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
@@ -56,7 +57,7 @@ export function createEvalStarter(services: Services) {
     return { project_id: project.id, eval_config_id: judge.id };
   }
 
-  async function check(db: Db, request: RunRequest, caller: Caller): Promise<Checked> {
+  async function check(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions): Promise<Checked> {
     const { eval_id, run_config_id, repeats, fresh, sample = null } = request;
     const { project_id, eval_config_id } = await resolveIds(db, request);
     const split = request.split ?? (caller.kind === "agent" ? "val" : null);
@@ -64,7 +65,7 @@ export function createEvalStarter(services: Services) {
     const seed = sample === null ? 0 : request.seed;
     const params = { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats, generation, fresh };
     await evals.checkRun(db, caller, params);
-    const run = await prepareRun(services, db, params, caller);
+    const run = await prepareRun(services, db, params, caller, options);
     const items = await run.selection.count();
     if (items * repeats > MOST_UNITS)
       throw invalid("That is over a billion outputs. Lower `repeats`, or take a sample.");
@@ -88,8 +89,8 @@ export function createEvalStarter(services: Services) {
   }
 
   return {
-    async estimate(db: Db, request: RunRequest, caller: Caller) {
-      const { run, first } = await check(db, request, caller);
+    async estimate(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions) {
+      const { run, first } = await check(db, request, caller, options);
       const shown = run.producer.config.kind === "model" && !isSealed(run, caller);
       const first_request = shown ? run.producer.plan(first.item).turns : null;
       return { ...(await estimateRun(services, db, run)), first_request };

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { EvalRun } from "../../core/evals/scope.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
+import type { DescribeOptions } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
@@ -31,6 +32,7 @@ export async function prepareRun(
   db: Db,
   params: EvalParams,
   caller?: Caller,
+  options?: DescribeOptions,
 ) {
   const evaluation = await evals.getEval(db, params.eval_id);
   const judgeConfig = await evals.getEvalConfig(db, params.eval_config_id);
@@ -38,8 +40,8 @@ export async function prepareRun(
     params,
     evaluation,
     judgeConfig,
-    judge: await evals.prepareJudge(judgeConfig, evaluation),
-    producer: await generator.prepare(db, params.run_config_id, caller),
+    judge: await evals.prepareJudge(judgeConfig, evaluation, options),
+    producer: await generator.prepare(db, params.run_config_id, caller, options),
     selection: select(db, workspace, evaluation, params),
     generations: generationsOf(params),
   };

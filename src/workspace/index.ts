@@ -66,7 +66,10 @@ export function createWorkspace(platform: Platform, { models }: { models: Models
     uploads: createUploads(platform, sweeper),
     prompts,
     quotes: createQuotes(store),
-    runConfigs: { ...createRunConfigs(clock, prompts), checkModel: (ref: ModelRef) => models.describe(ref) },
+    runConfigs: {
+      ...createRunConfigs(clock, prompts),
+      checkModel: (ref: ModelRef) => models.describe(ref, { keyless: true }),
+    },
     toolServers: createToolServers(clock),
     skills: createSkills(clock),
     sweep: sweeper.sweep,

@@ -1,8 +1,9 @@
-import { expect, test } from "vitest";
+import { spawn } from "node:child_process";
+import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { tempDir, tempFile } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
-import { runCli, spawnCli, startServer } from "../support/process.ts";
+import { COMMAND, runCli, spawnCli, startServer, watchProcess } from "../support/process.ts";
 
 const rows = (count: number) => Array.from({ length: count }, (_, n) => `${n},${n * 2}`);
 const doubles = (count = 40) => tempFile("doubles.csv", `number,answer\n${rows(count).join("\n")}\n`);
@@ -206,4 +207,26 @@ test("a dry run and every mistake call nothing and store nothing, and a mistake 
   expect(model.requests).toEqual([]);
   const app = await startApp({ dataDir });
   expect([(await app.call("list_tasks")).items, (await app.call("list_uploads")).items]).toEqual([[], []]);
+});
+
+test("a dry run needs no key for the model or the judge, and prices both", async () => {
+  const models = ["--model", "openai/gpt-5-mini", "--rubric", "Is it right?", "--judge-model", "openai/gpt-5"];
+  const command = ["eval", doubles(4), "--prompt", "Double {{number}}", ...models];
+  const { code, stdout, stderr } = await runCli([...command, "--dry-run", "--json"]);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  expect(JSON.parse(stdout).estimates).toMatchObject([{ items: 4, calls: 8, usd: expect.any(Number) }]);
+  expect(await runCli(command)).toMatchObject({ code: 2, stderr: expect.stringContaining("OPENAI_API_KEY") });
+});
+
+test("a disk that fills up ends it as incomplete, and with room the same command finishes", async () => {
+  const { model, args, run } = await setUp((request) => doubler(request).padEnd(20_000), doubles(200));
+  // Past this limit on a file's size, which is in blocks of 512 bytes, every write fails as on a full disk.
+  const limited = ["-c", 'ulimit -f 4000 && exec "$@"', "sh", process.execPath, COMMAND, ...args("--concurrency", "1")];
+  const child = spawn("/bin/sh", limited, { env: {} });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const { code, stderr } = await watchProcess(child).ended;
+  expect({ code, stderr }).toEqual({ code: 3, stderr: expect.stringContaining("disk is full") });
+  expect(stderr).not.toMatch(/^\s+at /m);
+  expect(model.requests.length).toBeGreaterThan(0);
+  expect(JSON.parse((await run("--json")).stdout).results).toMatchObject([{ scored: 200, errors: 0 }]);
 });

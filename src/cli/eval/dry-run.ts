@@ -10,9 +10,9 @@ export interface Planned {
 
 export type Estimate = Awaited<ReturnType<typeof estimate>>;
 
-export const estimate = async (client: Client, { name, run }: Planned) => ({
+export const estimate = async (client: Client, { name, run }: Planned, keyless = false) => ({
   name,
-  ...(await client.call("estimate_eval", run)),
+  ...(await client.call("estimate_eval", { ...run, keyless })),
 });
 
 export function estimatesText(estimates: Estimate[]): string {

@@ -32,7 +32,7 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
       const planned = await setUp(client, path, candidates, flags, undo);
       // Estimating also checks each run, so that a mistake in the last stops the command before the first has spent.
       const toCheck = flags.dryRun ? planned : planned.slice(1);
-      const estimates = await Promise.all(toCheck.map((one) => estimate(client, one)));
+      const estimates = await Promise.all(toCheck.map((one) => estimate(client, one, flags.dryRun)));
       if (flags.dryRun) {
         print({ estimates }, estimatesText(estimates));
         return EXIT.complete;
@@ -45,7 +45,7 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
       const isComplete = await explainGaps(client, jobs, runs.length, flags);
       return isComplete ? applyGates(report, flags) : EXIT.incomplete;
     } finally {
-      // A command that starts no job leaves nothing behind.
+      // A command that starts no job takes back the upload and the task that it made.
       for (const step of undo.reverse()) await step();
     }
   });

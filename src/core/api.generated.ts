@@ -1502,7 +1502,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Add an uploaded file's rows to a task as items, all or nothing. The same file again adds nothing. */
+        /** Add an uploaded file's rows to a task as items, all or nothing. Rows that it has are not added again. */
         post: operations["import_items"];
         delete?: never;
         options?: never;

@@ -46,7 +46,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
 
   import_items: defineOperation({
     route: "POST /api/imports",
-    summary: "Add an uploaded file's rows to a task as items, all or nothing. The same file again adds nothing.",
+    summary: "Add an uploaded file's rows to a task as items, all or nothing. Rows that it has are not added again.",
     agent: "allow",
     effect: "staged",
     status: 201,

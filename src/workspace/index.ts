@@ -23,7 +23,7 @@ import { createSkills } from "./tools/skills.ts";
 import { createUploads } from "./uploads.ts";
 
 export type { NewItem, Published } from "./items/batch.ts";
-export type { RatedOutput } from "./items/ratings.ts";
+export type { ItemPlace, NewRating, RatedOutput } from "./items/ratings.ts";
 export type { ItemFilter } from "./items/read.ts";
 export { type StoredItem, toItem } from "./items/rows.ts";
 export type { ItemSearch } from "./items/search.ts";
@@ -62,6 +62,7 @@ export function createWorkspace(platform: Platform, { models }: { models: Models
       ofItems: ratings.ofItems,
       remove: ratings.remove,
       put: (tx: Tx, item: StoredItem, rating: ratings.NewRating) => ratings.put(tx, item, rating, clock.now()),
+      putMany: (tx: Tx, rated: Parameters<typeof ratings.putMany>[1]) => ratings.putMany(tx, rated, clock.now()),
     },
     uploads: createUploads(platform, sweeper),
     prompts,

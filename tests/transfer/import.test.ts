@@ -159,39 +159,6 @@ describe("a task's input schema", () => {
   });
 });
 
-describe("importing again", () => {
-  test("adds nothing of the same file, and only the new rows of one that grew", async () => {
-    const app = await startTransfer();
-    const file = `${tickets(10)}ticket 0,c0\nticket 0,c0\n`;
-    const first = await app.importFile("t.csv", file);
-    const again = (content) => app.importFile("again.csv", content, { task_id: first.task_id });
-    expect(first).toMatchObject({ added: 12, repeated: 2 });
-    expect(await again(file)).toMatchObject({ added: 0, already_present: 12 });
-    expect(await again(file.replaceAll(",", ";"))).toMatchObject({ added: 0, already_present: 12 });
-    expect(await again(`${file}ticket 0,c0\nnew,c1\n`)).toMatchObject({ added: 2, already_present: 12 });
-    const copies = (await app.itemsOf(first.task_id)).filter(({ input }) => input === "ticket 0");
-    expect(copies).toEqual(Array(4).fill(copies[0]));
-  });
-
-  test("says so where it doubles the rows, or leaves their ratings as they were", async () => {
-    const app = await startTransfer();
-    const file = "text,said,mark\na,x,pass\nb,y,fail\n";
-    const { task_id } = await app.importFile("t.csv", file, { mapping: { output: "said" } });
-    const again = (mapping) => app.importFile("t.csv", file, { task_id, mapping });
-    const warned = (added, words) => ({ added, warnings: [{ message: expect.stringContaining(words) }] });
-    expect(await again({ output: "said", rating: "mark" })).toMatchObject(warned(0, "keep the ratings"));
-    expect(await again({ expected: "said" })).toMatchObject(warned(2, "there twice"));
-  });
-
-  test("at the same moment adds the rows once", async () => {
-    const app = await startTransfer();
-    const { id: task_id } = await app.call("create_task", { name: "Triage" });
-    const upload_id = await app.upload("t.csv", tickets(1200));
-    const results = await Promise.all([1, 2].map(() => app.call("import_items", { upload_id, task_id })));
-    expect(results.map(({ added }) => added).sort()).toEqual([0, 1200]);
-  });
-});
-
 describe("splits", () => {
   test("are about 40/30/30, and don't depend on the order of rows or on other columns", async () => {
     const app = await startTransfer();

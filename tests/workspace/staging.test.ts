@@ -35,7 +35,7 @@ test("staged items show nowhere until they are published, while other writes go 
   expect(await list({ tag: "new" })).toMatchObject({ total: 0, items: [] });
   expect((await app.call("list_ratings", { task_id: task.id })).items).toEqual([]);
 
-  expect(await batch.publish()).toMatchObject({ added: 700, duplicate: false });
+  expect(await batch.publish()).toMatchObject({ added: 700 });
   await batch.discard();
   expect((await list()).total).toBe(701);
   expect((await app.call("list_ratings", { task_id: task.id, cursor: "690" })).items).toHaveLength(10);

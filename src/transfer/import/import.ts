@@ -1,23 +1,16 @@
-import { conflict, invalid } from "../../core/errors.ts";
+import { invalid } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
 import { MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
-import type { Caller } from "../../operations/caller.ts";
-import { projectOf } from "../../operations/caller.ts";
+import { type Caller, projectOf } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
 import { toJson } from "../../storage/json.ts";
-import type { Db, Tx } from "../../storage/store.ts";
+import type { Tx } from "../../storage/store.ts";
 import type { NewItem, Published, Workspace } from "../../workspace/index.ts";
-import { aboutFile } from "./findings.ts";
+import { startReimport } from "./again.ts";
 import { type Plan, SEPARATED } from "./plan.ts";
-import { createNewItemFilter } from "./present.ts";
 
 type Target = { task_id?: string; new_task?: { name: string; project_id?: string } };
-
-const REMAPPED =
-  "The task had this file under another mapping, so its rows are now there twice. To replace the first import, use a new task.";
-const RATINGS_KEPT =
-  "Rows that the task had already keep the ratings that they had. To bring in new or changed ratings for them, use a new task.";
 
 /** Stages the plan's items in batches, and publishes them in one short transaction. */
 export async function importItems(
@@ -28,14 +21,8 @@ export async function importItems(
 ): Promise<ImportResult> {
   const { table, mapping, fingerprint } = plan;
   const task_id = target.task_id ?? newId("task");
-  const isKnown = (await workspace.batches.find(db, task_id, fingerprint)) !== undefined;
-  const isRemapped = !isKnown && (await hasFile(workspace, db, task_id, plan));
-  // It would add test items whose expected outputs the agent chose.
-  if (isRemapped && caller.kind === "agent") {
-    throw conflict(`This task already has ${table.file}, under another mapping. Import it into a new task.`);
-  }
   const hasItems = (await workspace.items.count(db, { task_id })) > 0;
-  const keepNew = hasItems ? createNewItemFilter(db, task_id) : async (items: NewItem[]) => items;
+  const again = hasItems ? await startReimport(workspace, task_id, plan, { db, caller }) : undefined;
   const tagged = (item: NewItem): NewItem =>
     tags.length === 0 ? item : { ...item, tags: [...tags, ...(item.tags ?? [])].slice(0, MAX_TAGS_PER_ITEM) };
 
@@ -45,7 +32,8 @@ export async function importItems(
     for await (const planned of plan.batches) {
       rows += planned.length;
       open += planned.filter(({ sealed }) => !sealed).length;
-      if (!isKnown) await batch.add(await keepNew(planned.map(({ item }) => tagged(item))));
+      const fresh = again ? await again.sift(planned) : planned;
+      await batch.add(fresh.map(({ item }) => tagged(item)));
     }
     const { skipped, warnings } = plan.findings();
     if (rows === 0 || (open === 0 && skipped.length > 0)) {
@@ -63,10 +51,7 @@ export async function importItems(
       await remember(tx, task_id, plan, caller, published);
       const { added, counts, repeated, separated } = published;
       const apart = separated > 0 ? [{ message: SEPARATED, count: separated, lines: [] }] : [];
-      const again = [
-        ...(isRemapped && added > 0 ? [REMAPPED] : []),
-        ...(mapping.rating !== null && added < rows ? [RATINGS_KEPT] : []),
-      ];
+      const changes = (await again?.finish(tx, added)) ?? [];
       return {
         task_id,
         file: table.file,
@@ -76,24 +61,12 @@ export async function importItems(
         already_present: rows - added,
         repeated,
         skipped,
-        warnings: [...warnings, ...apart, ...again.map(aboutFile)],
+        warnings: [...warnings, ...apart, ...changes],
       };
     });
   } finally {
     await batch.discard();
   }
-}
-
-/** Whether the task has items from this file. */
-async function hasFile(workspace: Workspace, db: Db, taskId: string, { source }: Plan): Promise<boolean> {
-  const earlier = await db
-    .selectFrom("imports")
-    .select("fingerprint")
-    .where("task_id", "=", taskId)
-    .where("source", "=", source)
-    .execute();
-  for (const { fingerprint } of earlier) if (await workspace.batches.find(db, taskId, fingerprint)) return true;
-  return false;
 }
 
 async function remember(

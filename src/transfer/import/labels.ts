@@ -32,11 +32,3 @@ export function createLabelWatch(): (expected: string | null) => string | undefi
     return (spellings.get(key) ?? label) === label ? undefined : RESPELLED;
   };
 }
-
-/** What a cell says as a rating: pass, fail, or a number of stars. */
-export function ratingOf(text: string): number | undefined {
-  if (/^(pass(ed)?|yes|true|good|correct|👍)$/iu.test(text)) return 1;
-  if (/^(fail(ed)?|no|false|bad|incorrect|👎)$/iu.test(text)) return 0;
-  const value = /^-?\d([.,]\d+)?$/.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
-  return value >= -1 && value <= 5 ? value : undefined;
-}

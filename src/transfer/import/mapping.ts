@@ -6,8 +6,8 @@ import { type Cell, isBlank, textOf, unwrapped } from "../read/cells.ts";
 import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { messagesIn, roleOf } from "./chat.ts";
-import { ratingOf } from "./labels.ts";
 import { isPromptfooColumn } from "./promptfoo.ts";
+import { ratingOf } from "./ratings.ts";
 
 const ROLES = ["expected", "output", "tags", "split", "rating"] as const;
 type Roles = Pick<Mapping, (typeof ROLES)[number]>;
@@ -99,7 +99,7 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
 }
 
 const holdsRatings = ({ head }: Table, column: string): boolean =>
-  head.filter((row) => ratingOf(textOf(row.cells.get(column)).trim()) !== undefined).length > head.length / 2;
+  head.filter((row) => ratingOf(textOf(row.cells.get(column))) !== undefined).length > head.length / 2;
 
 /** Whether the input is a column of chats that end in an assistant's turn. */
 function hasAnswers({ columns, head }: Table, input: string[] | undefined): boolean {

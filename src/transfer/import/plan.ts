@@ -40,6 +40,8 @@ export interface Plan {
   mapping: Mapping;
   reading: ReadOptions;
   sha256: string;
+  /** When the file was first uploaded, and so how old its ratings are at least. */
+  uploadedAt: number;
   /** Stands for the file's bytes and its sheet. */
   source: string;
   /** Stands for the source and what is made of it. */
@@ -58,7 +60,7 @@ export async function withPlan<T>(
   const { upload_id, task_id, mapping: choice, split, encoding, separator, sheet, header_row } = request;
   const byAgent = caller.kind === "agent";
   if (byAgent && split !== undefined) throw forbidden("Only a person can choose the split. Leave it out.");
-  const { name, size, sha256 } = await workspace.uploads.get(db, upload_id);
+  const { name, size, sha256, created_at: uploadedAt } = await workspace.uploads.get(db, upload_id);
   const task = task_id === undefined ? undefined : await workspace.tasks.get(db, task_id);
   const proportions = task ? (await workspace.datasets.state(db, task.id)).proportions : DEFAULT_PROPORTIONS;
   const file: Source = { name, size, read: () => workspace.uploads.read(upload_id) };
@@ -89,7 +91,8 @@ export async function withPlan<T>(
         return [];
       }
       const split_key = basis.keyOf(row);
-      const item = { ...converted.item, split_key };
+      const ratings = converted.item.ratings.map((rating) => ({ ...rating, updated_at: uploadedAt }));
+      const item = { ...converted.item, ratings, split_key };
       if (inTest || sealedInputs?.has(shortHash(inputHash(item.input)))) {
         return { row, item: { ...item, split: "test" }, split: "test", sealed: true };
       }
@@ -130,6 +133,7 @@ export async function withPlan<T>(
       mapping,
       reading,
       sha256,
+      uploadedAt,
       source,
       fingerprint: fingerprintOf([source, input, input_as, expected, output, task?.input_schema ?? null]),
       batches: batches(),

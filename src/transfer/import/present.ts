@@ -1,27 +1,47 @@
 import { chunksOf } from "../../core/chunks.ts";
-import type { Split } from "../../core/schemas.ts";
+import type { Mapping } from "../../core/transfer/imports.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
-import type { NewItem } from "../../workspace/index.ts";
+import type { ItemPlace, NewItem, StoredItem } from "../../workspace/index.ts";
 import { inputHash, shortHash } from "../../workspace/split.ts";
+import { fold } from "../read/names.ts";
 
-const contentKey = (hash: string, { expected, output, checks, metadata }: Omit<NewItem, "input">): string =>
-  fingerprintOf([hash, expected ?? null, output ?? null, checks ?? [], metadata ?? {}]);
+type Content = Pick<NewItem, "expected" | "output" | "checks" | "metadata">;
+type Stored = ItemPlace & Pick<StoredItem, "split">;
+
+/** What a task has of a row: the item itself, only others with the same input, or nothing. */
+export type Presence = { kind: "item"; item: ItemPlace } | { kind: "input" } | { kind: "none" };
 
 /**
- * Drops the items that a task has already, so that a file which has grown or was saved in another form adds only what
+ * Finds the items that a task has already, so that a file which has grown or was saved in another form adds only what
  * is new. Each stored item stands for one row: a row that the file has three times and the task twice is added once.
+ * Where the task has had this very file, a row is its item whatever its split and metadata have become.
  */
-export function createNewItemFilter(db: Db, taskId: string): (items: NewItem[]) => Promise<NewItem[]> {
+export function createMatcher(
+  db: Db,
+  taskId: string,
+  mapping: Mapping,
+  isKnown: boolean,
+): (items: NewItem[]) => Promise<Presence[]> {
   const matched = new Map<number, number>();
+  // An earlier import may have kept these as metadata.
+  const withRoles = [mapping.rating, mapping.tags, mapping.split].flatMap((column) => (column ? fold(column) : []));
+  // Until a file has ratings, its outputs are proposed as the expected ones.
+  const mayHaveBeenExpected = mapping.rating !== null && mapping.expected === null;
 
-  async function splitsOfStored(hashes: string[]): Promise<Map<string, Split[]>> {
-    const stored = new Map<string, Split[]>();
+  function keyOf(hash: string, { expected = null, output = null, checks = [], metadata = {} }: Content): string {
+    const answers = mayHaveBeenExpected && output === null ? [null, expected] : [expected, output];
+    const others = isKnown ? [] : Object.entries(metadata).filter(([column]) => !withRoles.includes(fold(column)));
+    return fingerprintOf([hash, answers, checks, Object.fromEntries(others)]);
+  }
+
+  async function storedWith(hashes: string[]): Promise<{ inputs: Set<string>; byKey: Map<string, Stored[]> }> {
+    const [inputs, byKey] = [new Set<string>(), new Map<string, Stored[]>()];
     for (const chunk of chunksOf(hashes)) {
       const rows = await db
         .selectFrom("items")
-        .select(["input_hash", "split", "expected", "output", "checks", "metadata"])
+        .select(["id", "task_id", "position", "input_hash", "split", "expected", "output", "checks", "metadata"])
         .where("input_hash", "in", chunk)
         .where(({ exists, selectFrom }) =>
           // Asked of the batch, because given the item's own task SQLite would walk all of that task.
@@ -34,32 +54,37 @@ export function createNewItemFilter(db: Db, taskId: string): (items: NewItem[]) 
           ),
         )
         .execute();
-      for (const { input_hash, split, expected, output, checks, metadata } of rows) {
-        const key = contentKey(input_hash, {
+      rows.sort((a, b) => a.position - b.position);
+      for (const { input_hash, expected, output, checks, metadata, ...item } of rows) {
+        const key = keyOf(input_hash, {
           expected: expected && fromJson(expected),
           output: output && fromJson(output),
           checks: fromJson(checks),
           metadata: fromJson(metadata),
         });
-        const splits = stored.get(key) ?? [];
-        stored.set(key, splits);
-        splits.push(split);
+        const equals = byKey.get(key) ?? [];
+        byKey.set(key, equals);
+        equals.push(item);
+        inputs.add(input_hash);
       }
     }
-    return stored;
+    return { inputs, byKey };
   }
 
   return async (items) => {
-    const hashes = items.map(({ input }) => inputHash(input));
-    const stored = await splitsOfStored([...new Set(hashes)]);
-    if (stored.size === 0) return items;
-    return items.filter((item, at) => {
-      const key = contentKey(hashes[at] ?? "", item);
-      const splits = stored.get(key) ?? [];
+    const hashed = items.map((item) => ({ item, hash: inputHash(item.input) }));
+    const { inputs, byKey } = await storedWith([...new Set(hashed.map(({ hash }) => hash))]);
+    return hashed.map(({ item, hash }): Presence => {
+      if (!inputs.has(hash)) return { kind: "none" };
+      const key = keyOf(hash, item);
+      const equals = byKey.get(key);
+      if (!equals) return { kind: "input" };
       const used = matched.get(shortHash(key)) ?? 0;
-      if (used >= splits.length || (item.split && !splits.includes(item.split))) return true;
+      const next = equals[used];
+      const fitsSplit = isKnown || !item.split || equals.some(({ split }) => split === item.split);
+      if (!next || !fitsSplit) return { kind: "none" };
       matched.set(shortHash(key), used + 1);
-      return false;
+      return { kind: "item", item: next };
     });
   };
 }

@@ -2,19 +2,20 @@ import { z } from "zod";
 import { ItemCheck } from "../../core/evals/checks.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
-import { type ItemInput, MAX_TAGS_PER_ITEM, RatingScores, Tags } from "../../core/workspace/items.ts";
+import { type ItemInput, MAX_TAGS_PER_ITEM, OVERALL_SCORE, RatingScores, Tags } from "../../core/workspace/items.ts";
 import { type Cell, isBlank, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { badLine, type Row } from "../read/table.ts";
 import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
-import { ratingOf } from "./labels.ts";
 import { isOwnExport } from "./mapping.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
+import { ratingOf } from "./ratings.ts";
 
 const Ratings = z.array(z.object({ output: z.string(), scores: RatingScores, note: z.string().optional() }));
+const Checks = z.array(ItemCheck);
 
-export interface Draft {
+interface Draft {
   input: ItemInput;
   expected: string | null;
   output: string | null;
@@ -140,7 +141,7 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
       checks: exported ? listIn(row, "checks", Checks) : (made.chat?.answer?.checks ?? []),
       metadata,
     };
-    if (mapping.rating !== null) item.ratings.push(...ratingsIn(row, mapping.rating, item, warn));
+    if (mapping.rating !== null) item.ratings = withRating(item, row.cells.get(mapping.rating), warn);
     if (promptfoo) {
       const extra = readPromptfoo(row, warn);
       item.checks.push(...extra.checks);
@@ -153,8 +154,6 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
   };
 }
 
-const Checks = z.array(ItemCheck);
-
 function tagsIn(cell: Cell | undefined, warn: Warn): string[] {
   const list = unwrapped(cell);
   const names = (Array.isArray(list) ? list.map(textOf) : textOf(cell).split(/[,;]/)).map((name) => name.trim());
@@ -164,11 +163,15 @@ function tagsIn(cell: Cell | undefined, warn: Warn): string[] {
   return tags.data ?? [];
 }
 
-function ratingsIn(row: Row, column: string, { output, expected }: Draft, warn: Warn): Draft["ratings"] {
-  const cell = row.cells.get(column);
-  if (isBlank(cell)) return [];
-  const [rated, value] = [output ?? expected, ratingOf(textOf(cell).trim())];
-  if (rated !== null && value !== undefined) return [{ output: rated, scores: { overall: value } }];
-  warn(`The rating was left out: ${rated === null ? "the row has no output" : "it is not 1 to 5, pass or fail"}.`);
-  return [];
+/** An exported row may have a rating of the same output already, and the column is the person's later word. */
+function withRating({ output, expected, ratings }: Draft, cell: Cell | undefined, warn: Warn): Draft["ratings"] {
+  if (isBlank(cell)) return ratings;
+  const [rated, value] = [output ?? expected, ratingOf(textOf(cell))];
+  if (rated === null || value === undefined) {
+    warn(`The rating was left out: ${rated === null ? "the row has no output" : "it is not 1 to 5, pass or fail"}.`);
+    return ratings;
+  }
+  const earlier = ratings.find((rating) => rating.output === rated);
+  const scores = { ...earlier?.scores, [OVERALL_SCORE]: value };
+  return [...ratings.filter((rating) => rating.output !== rated), { ...earlier, output: rated, scores }];
 }

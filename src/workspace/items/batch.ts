@@ -38,8 +38,6 @@ export interface BatchOptions {
 export interface Published {
   added: number;
   counts: SplitCounts;
-  /** Whether the task already had this source, so that nothing was added. */
-  duplicate: boolean;
   /** Items whose input came earlier in the batch. */
   repeated: number;
   /** Items whose given split is not that of an earlier item with the same input. */
@@ -167,20 +165,15 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
         .where("deleted", "=", 0)
         .executeTakeFirst();
       if (!task) throw notFound("task", task_id);
-      if (fingerprint !== undefined && (await findBatch(tx, task_id, fingerprint))) {
+      // A batch goes with its last item, so an empty one would stand for its source for ever.
+      if (report.added === 0 || (fingerprint !== undefined && (await findBatch(tx, task_id, fingerprint)))) {
         await moveTo(tx, "discarded");
-        return {
-          added: 0,
-          counts: { total: 0, train: 0, val: 0, test: 0 },
-          duplicate: true,
-          repeated: 0,
-          separated: 0,
-        };
+        return { added: 0, counts: { total: 0, train: 0, val: 0, test: 0 }, repeated: 0, separated: 0 };
       }
       await moveTo(tx, "published");
       const newTestItems = caller.kind === "person" ? tally.items.test : 0;
       await record({ tally, newTestItems, lastPosition: first_position + report.added });
-      return { ...report, counts: { total: report.added, ...tally.items }, duplicate: false };
+      return { ...report, counts: { total: report.added, ...tally.items } };
     },
   };
 }

@@ -10,7 +10,7 @@ import type { Db, Tx } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 import { fingerprintOf } from "../hash.ts";
 import { readPages } from "../read-pages.ts";
-import { getMany } from "./read.ts";
+import { getMany, published } from "./read.ts";
 import type { StoredItem } from "./rows.ts";
 
 type RatingRow = Selectable<Tables["ratings"]>;
@@ -19,7 +19,11 @@ export interface NewRating {
   output: string;
   scores: RatingScores;
   note?: string;
+  /** By default now. */
+  updated_at?: number;
 }
+
+export type ItemPlace = Pick<StoredItem, "id" | "task_id" | "position">;
 
 export interface RatedOutput {
   item: StoredItem;
@@ -35,7 +39,7 @@ const toRating = ({ id, item_id, output, scores, note, updated_at }: RatingRow):
   updated_at,
 });
 
-const toRow = (item: StoredItem, { output, scores, note = "" }: NewRating, now: number): RatingRow => ({
+const toRow = (item: ItemPlace, { output, scores, note = "", updated_at }: NewRating, now: number): RatingRow => ({
   id: newId("rating"),
   task_id: item.task_id,
   item_id: item.id,
@@ -44,21 +48,43 @@ const toRow = (item: StoredItem, { output, scores, note = "" }: NewRating, now: 
   output: toJson(output),
   scores: toJson(scores),
   note: toJson(note),
-  updated_at: now,
+  updated_at: updated_at ?? now,
 });
+
+const upsert = (tx: Tx, rows: RatingRow[]) =>
+  tx
+    .insertInto("ratings")
+    .values(rows)
+    .onConflict((on) =>
+      on.columns(["item_id", "output_hash"]).doUpdateSet(({ ref }) => ({
+        scores: ref("excluded.scores"),
+        note: ref("excluded.note"),
+        updated_at: ref("excluded.updated_at"),
+      })),
+    );
 
 /** Replaces the rating that the item and output had. */
 export async function put(tx: Tx, item: StoredItem, rating: NewRating, now: number): Promise<Rating> {
-  const row = toRow(item, rating, now);
-  const stored = await tx
-    .insertInto("ratings")
-    .values(row)
-    .onConflict((on) =>
-      on.columns(["item_id", "output_hash"]).doUpdateSet({ scores: row.scores, note: row.note, updated_at: now }),
-    )
-    .returningAll()
-    .executeTakeFirstOrThrow();
-  return toRating(stored);
+  return toRating(
+    await upsert(tx, [toRow(item, rating, now)])
+      .returningAll()
+      .executeTakeFirstOrThrow(),
+  );
+}
+
+/** As `put`, for a chunk of ratings. Items that are gone are passed over. */
+export async function putMany(
+  tx: Tx,
+  rated: Array<{ item: ItemPlace; rating: NewRating }>,
+  now: number,
+): Promise<void> {
+  if (rated.length === 0) return;
+  const ids = rated.map(({ item }) => item.id);
+  const living = new Set((await published(tx).select("id").where("id", "in", ids).execute()).map(({ id }) => id));
+  const rows = rated.flatMap(({ item, rating }) => (living.has(item.id) ? toRow(item, rating, now) : []));
+  // Postgres refuses to change one row twice in a statement.
+  const distinct = new Map(rows.map((row) => [row.item_id + row.output_hash, row]));
+  if (distinct.size > 0) await upsert(tx, [...distinct.values()]).execute();
 }
 
 /** For new items. Of two ratings of one output, the first is kept. */

@@ -32,7 +32,7 @@ export async function stage({ store, clock }: Platform, sweeper: Sweeper, option
 
     async publish(tx) {
       const published = await batch.publish(tx);
-      if (published.duplicate) afterCommit(tx, sweeper.hurry);
+      if (published.added === 0) afterCommit(tx, sweeper.hurry);
       return published;
     },
 

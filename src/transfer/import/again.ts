@@ -1,0 +1,85 @@
+import { conflict } from "../../core/errors.ts";
+import type { Finding } from "../../core/transfer/imports.ts";
+import type { ReadContext } from "../../operations/define.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import type { Workspace } from "../../workspace/index.ts";
+import { aboutFile, createFindings } from "./findings.ts";
+import type { Plan, Planned } from "./plan.ts";
+import { createMatcher } from "./present.ts";
+import { createRatingMerge, type FileRating } from "./ratings.ts";
+
+const REMAPPED =
+  "The task had this file under another mapping, so its rows are now there twice. To replace the first import, use a new task.";
+const SAME_INPUT =
+  "The task had an item with this input and other values. Both are there now: delete the old one if the row replaces it.";
+const GONE = "The row's item has been changed or deleted since this file was imported. The row was left out.";
+const PEOPLE_ONLY =
+  "Rows that the task had already keep their ratings. To bring in the file's, ask the user to import it.";
+
+/** An import into a task that has items. */
+export interface Reimport {
+  /** The rows that make new items. */
+  sift(rows: Planned[]): Promise<Planned[]>;
+  /** Stores what the other rows change, and says what that was. */
+  finish(tx: Tx, added: number): Promise<Finding[]>;
+}
+
+export async function startReimport(
+  workspace: Workspace,
+  taskId: string,
+  plan: Plan,
+  { db, caller }: Pick<ReadContext, "db" | "caller">,
+): Promise<Reimport> {
+  const byAgent = caller.kind === "agent";
+  const isKnown = (await workspace.batches.find(db, taskId, plan.fingerprint)) !== undefined;
+  const isRemapped = !isKnown && (await hasFile(workspace, db, taskId, plan));
+  // It would add test items whose expected outputs the agent chose.
+  if (isRemapped && byAgent) {
+    throw conflict(`This task already has ${plan.table.file}, under another mapping. Import it into a new task.`);
+  }
+  const match = createMatcher(db, taskId, plan.mapping, isKnown);
+  const ratings = createRatingMerge(workspace, plan.uploadedAt);
+  const findings = createFindings();
+  let hasOpenRating = false;
+
+  return {
+    async sift(rows) {
+      const found = await match(rows.map(({ item }) => item));
+      const fresh: Planned[] = [];
+      const rated: FileRating[] = [];
+      for (const [at, planned] of rows.entries()) {
+        const { row, item, sealed } = planned;
+        const presence = found[at];
+        if (presence?.kind === "item") {
+          for (const rating of item.ratings ?? []) rated.push({ line: row.line, item: presence.item, rating });
+          hasOpenRating ||= !sealed && Boolean(item.ratings?.length);
+        } else if (isKnown) findings.add(GONE, row.line);
+        else {
+          fresh.push(planned);
+          if (presence?.kind === "input" && !isRemapped) findings.add(SAME_INPUT, row.line);
+        }
+      }
+      if (!byAgent) await ratings.consider(db, rated);
+      return fresh;
+    },
+
+    async finish(tx, added) {
+      // The findings would tell an agent of test items.
+      if (byAgent) return hasOpenRating ? [aboutFile(PEOPLE_ONLY)] : [];
+      const remapped = isRemapped && added > 0 ? [aboutFile(REMAPPED)] : [];
+      return [...remapped, ...findings.list(), ...(await ratings.store(tx))];
+    },
+  };
+}
+
+/** Whether the task has items from this file. */
+async function hasFile(workspace: Workspace, db: Db, taskId: string, { source }: Plan): Promise<boolean> {
+  const earlier = await db
+    .selectFrom("imports")
+    .select("fingerprint")
+    .where("task_id", "=", taskId)
+    .where("source", "=", source)
+    .execute();
+  for (const { fingerprint } of earlier) if (await workspace.batches.find(db, taskId, fingerprint)) return true;
+  return false;
+}

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ApiError, type Client, createClient } from "../core/client.ts";
 import { conflict } from "../core/errors.ts";
-import { dataDirOf, findServer } from "./data-folder.ts";
+import { dataDirOf, existingDatabase, findServer } from "./data-folder.ts";
 import type { DataFlags, ModelFlags } from "./flags.ts";
 
 const withToken = (init: RequestInit, token: string): RequestInit => ({
@@ -24,6 +24,8 @@ export const clientOf = ({ url, token }: { url: string; token: string }): Client
 export interface ConnectOptions extends ModelFlags {
   /** Where this process opens the folder, also carry on the work that an earlier one left. */
   recover?: boolean;
+  /** For a command that only reads, to which a new workspace would be of no use. */
+  mustExist?: boolean;
 }
 
 /**
@@ -41,6 +43,7 @@ export async function withClient<T>(
     throw conflict("--base-url can't change the server that is running. Set the address in its Settings, or stop it.");
   }
   if (server) return command(clientOf(server));
+  if (options.mustExist && !process.env.WHETSTONE_DATABASE_URL) await existingDatabase(dataDir);
 
   const [{ openApp }, { createHttp }] = await Promise.all([import("./workbench.ts"), import("../server/http.ts")]);
   const app = await openApp(dataDir, options);

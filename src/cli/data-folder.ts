@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "nod
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
+import { invalid } from "../core/errors.ts";
 import type { DataFlags } from "./flags.ts";
 
 const RunningServer = z.object({ pid: z.number(), url: z.string(), token: z.string() });
@@ -10,6 +11,14 @@ export type RunningServer = z.infer<typeof RunningServer>;
 
 export const dataDirOf = ({ data }: DataFlags): string =>
   resolve(data ?? (process.env.WHETSTONE_DATA || envPaths("whetstone", { suffix: "" }).data));
+
+/** The database of a workspace that must be there already. Opening a mistyped folder would make an empty one. */
+export async function existingDatabase(dataDir: string): Promise<string> {
+  const { DATABASE_FILE } = await import("../platform/open.ts");
+  const path = join(dataDir, DATABASE_FILE);
+  if (!existsSync(path)) throw invalid(`${dataDir} holds no workspace. Name its folder with --data.`);
+  return path;
+}
 
 export const linkTo = ({ url, token }: Pick<RunningServer, "url" | "token">): string =>
   `${url}/?token=${encodeURIComponent(token)}`;

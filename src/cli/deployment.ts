@@ -1,10 +1,8 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
 import { invalid } from "../core/errors.ts";
 import { plural } from "../core/format.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
-import { dataDirOf } from "./data-folder.ts";
+import { dataDirOf, existingDatabase } from "./data-folder.ts";
 import { type DataFlags, type ModelFlags, numberFlag, withModelFlags } from "./flags.ts";
 import { untilStopped } from "./signals.ts";
 
@@ -53,18 +51,17 @@ async function work(flags: WorkerFlags): Promise<void> {
 
 async function copyToPostgres(flags: DataFlags): Promise<void> {
   requirePostgres();
-  const [{ DATABASE_FILE, openPlatform }, { copyDatabase }] = await Promise.all([
+  const [{ openPlatform }, { copyDatabase }] = await Promise.all([
     import("../platform/open.ts"),
     import("../storage/copy.ts"),
   ]);
   const dataDir = dataDirOf(flags);
-  if (!existsSync(join(dataDir, DATABASE_FILE)))
-    throw invalid(`${dataDir} holds no workspace. Pass its folder with --data.`);
+  const database = await existingDatabase(dataDir);
   // Opening it keeps servers out, and brings it to the current format.
   const from = await openPlatform({ dataDir, env: {} });
   try {
     const to = await openPlatform({ dataDir, env: process.env });
-    const rows = await copyDatabase(join(dataDir, DATABASE_FILE), to.store).finally(to.close);
+    const rows = await copyDatabase(database, to.store).finally(to.close);
     console.log(`Copied ${plural(rows, "row")}. The workspace in ${dataDir} is still there.`);
   } finally {
     await from.close();

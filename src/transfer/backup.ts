@@ -12,8 +12,6 @@ const NO_SECRETS = toJson<ToolSecrets>({});
  * a process of its own: it blocks that one, while a server on the same file goes on reading and writing.
  */
 export function backUp(database: string, target: string): number {
-  if (!existsSync(database))
-    throw invalid(`There is no workspace in ${dirname(database)}. Name its folder with --data.`);
   if (existsSync(target)) throw conflict(`${target} exists already. Remove it, or choose another name.`);
   if (!existsSync(dirname(target))) throw invalid(`There is no folder ${dirname(target)}. Make it first.`);
 

@@ -69,6 +69,17 @@ test("a backup made while a job runs has no secrets, and the job ends in its res
   expect(model.requests).toHaveLength(20);
 });
 
+test("export and backup say that a mistyped folder has no workspace, and make none", async () => {
+  const parent = tempDir();
+  for (const command of [["export"], ["backup", join(parent, "b.db")]]) {
+    expect(await runCli([...command, "--data", join(parent, "dtaa")])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`${join(parent, "dtaa")} holds no workspace.`),
+    });
+  }
+  expect(readdirSync(parent)).toEqual([]);
+});
+
 test("backing up a Postgres workspace says to use pg_dump", async () => {
   const { code, stderr } = await runCli(["backup", join(tempDir(), "b.db")], {
     WHETSTONE_DATABASE_URL: "postgres://127.0.0.1:1/none",

@@ -1,12 +1,11 @@
-import { join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { invalid } from "../../core/errors.ts";
-import { dataDirOf } from "../data-folder.ts";
+import { Split } from "../../core/schemas.ts";
+import { dataDirOf, existingDatabase } from "../data-folder.ts";
 import { type DataFlags, repeated, withReadFlags } from "../flags.ts";
 import type { ExportFlags } from "./export.ts";
 import type { ImportFlags } from "./import.ts";
-
-const SPLITS = ["train", "val", "test"];
 
 export function addTransferCommands(program: Command): void {
   const importing = program
@@ -20,7 +19,7 @@ export function addTransferCommands(program: Command): void {
     .option("--tags-column <column>", "the column with comma-separated tags")
     .option("--split-column <column>", "the column that says train, val or test")
     .option("--rating-column <column>", "the column with a person's rating of the output")
-    .addOption(new Option("--split <split>", "put every row in this split").choices(SPLITS))
+    .addOption(new Option("--split <split>", "put every row in this split").choices(Split.options))
     .option("--tag <tag>", "a tag for every item; may repeat", repeated)
     .option("--dry-run", "show what would be imported, and add no items")
     .option("--json", "print the outcome as JSON")
@@ -41,7 +40,7 @@ export function addTransferCommands(program: Command): void {
         "junit",
       ]),
     )
-    .addOption(new Option("--split <split>", "only this split").choices(SPLITS))
+    .addOption(new Option("--split <split>", "only this split").choices(Split.options))
     .option("-o, --out <file>", "the file to write")
     .action(async (flags: ExportFlags) => (await import("./export.ts")).runExport(flags));
 
@@ -58,11 +57,8 @@ async function runBackup(file: string, flags: DataFlags): Promise<void> {
       `This workspace is in Postgres. Back it up with: pg_dump --format=custom --exclude-table-data=secrets --file=FILE "$WHETSTONE_DATABASE_URL"`,
     );
   }
-  const [{ backUp }, { DATABASE_FILE }] = await Promise.all([
-    import("../../transfer/backup.ts"),
-    import("../../platform/open.ts"),
-  ]);
-  const size = backUp(join(dataDirOf(flags), DATABASE_FILE), resolve(file));
+  const database = await existingDatabase(dataDirOf(flags));
+  const size = (await import("../../transfer/backup.ts")).backUp(database, resolve(file));
   console.log(`Wrote ${file} (${(size / 2 ** 20).toFixed(1)} MiB), without keys.`);
-  console.log(`To restore, copy it into an empty folder as ${DATABASE_FILE}, and serve that folder with --data.`);
+  console.log(`To restore, copy it into an empty folder as ${basename(database)}, and serve that folder with --data.`);
 }

@@ -25,11 +25,16 @@ export interface ExportFlags extends DataFlags {
 
 const FORMATS: Record<string, Format> = { ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xml": "junit" };
 
-export const runExport = (flags: ExportFlags): Promise<void> =>
-  withClient(flags, async (client) => {
-    const body = (await open(client, flags)).body ?? new Blob().stream();
-    await (flags.out ? save(body, flags.out) : print(body));
-  });
+export async function runExport(flags: ExportFlags): Promise<void> {
+  await withClient(
+    flags,
+    async (client) => {
+      const body = (await open(client, flags)).body ?? new Blob().stream();
+      await (flags.out ? save(body, flags.out) : print(body));
+    },
+    { mustExist: true },
+  );
+}
 
 async function open(client: Client, flags: ExportFlags): Promise<Response> {
   if (flags.conversation) return client.open("export_conversation", { id: flags.conversation });

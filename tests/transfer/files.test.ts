@@ -134,6 +134,7 @@ describe("a file as people and spreadsheets save it", () => {
     await expect(app.read("g.csv", twoHeaders)).rejects.toThrow("gives column 2 no name");
     expect(await app.read("g.csv", twoHeaders, { header_row: 2 })).toHaveLength(1);
     expect(await app.read("bare.csv", "a,b\nc,d\n", { header_row: 0 })).toHaveLength(2);
+    expect(await app.read("hinted.csv", "sep=;\na;b\nc;d\n", { header_row: 0 })).toHaveLength(2);
     await expect(app.read("twice.csv", "text,text\na,b\n")).rejects.toThrow('two columns named "text"');
   });
 });

@@ -147,6 +147,14 @@ describe("a task's input schema", () => {
     expect(await app.importFile("a.csv", file, { task_id })).toMatchObject({ added: 1, already_present: 2 });
   });
 
+  test("counts every skipped row, however many reasons there are", async () => {
+    const app = await startTransfer();
+    const { id: task_id } = await app.call("create_task", { name: "Jokes", input_schema });
+    const rows = Array.from({ length: 40 }, (_, at) => ({ input: { topic: "cats", [`extra${at}`]: 1 } }));
+    const { skipped } = await app.preview("a.jsonl", jsonLines(rows), { task_id });
+    expect(skipped.reduce((sum, { count }) => sum + count, 0)).toBe(40);
+  });
+
   test("that no row fits refuses the file, and tells an agent nothing of the test rows", async () => {
     const app = await startTransfer();
     const upload_id = await app.upload("c.csv", "text,label,split\nopen,a,train\nsecret,b,test\n");

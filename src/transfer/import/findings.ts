@@ -2,14 +2,16 @@ import type { Finding } from "../../core/transfer/imports.ts";
 
 const MOST_LINES = 5;
 const MOST_FINDINGS = 30;
+const OTHERS = "There are more reasons than can be listed. Mend those above to see the rest.";
 
 /** Counts rows by what is to be said of them. */
 export function createFindings(): { add(message: string, line?: number): void; list(): Finding[] } {
   const found = new Map<string, Finding>();
   return {
-    add(message: string, line?: number): void {
+    add(reason: string, line?: number): void {
+      const message = found.has(reason) || found.size < MOST_FINDINGS ? reason : OTHERS;
       const finding = found.get(message) ?? { message, count: 0, lines: [] };
-      if (found.size < MOST_FINDINGS) found.set(message, finding);
+      found.set(message, finding);
       finding.count += 1;
       if (line !== undefined && finding.lines.length < MOST_LINES) finding.lines.push(line);
     },

@@ -46,7 +46,7 @@ export async function readDelimited(file: string, text: AsyncIterable<string>, o
 
   async function* batches(): AsyncGenerator<Row[]> {
     // The parser takes the first row's length for the norm, and builds an error for each row that differs.
-    const from = Math.max(header.line, 1);
+    const from = Math.max(header.line, hint ? 2 : 1);
     for await (const grid of parseRows(file, dropLines(all, from - 1), separator, from)) {
       const rows = nameCells(file, header, grid);
       yield exported ? rows.map((row) => restoreCells(file, row)) : rows;

@@ -112,6 +112,15 @@ test("the budget covers all of the command's run configs together", async () => 
   expect(model.requests.length * 20).toBeLessThanOrEqual(1200);
 });
 
+test("the same command again has its whole budget, whatever a resumed job had spent", async () => {
+  const usage = { prompt_tokens: 10, completion_tokens: 10 };
+  const { model, run } = await setUp((request) => ({ text: doubler(request), usage }));
+  const flags = ["--prompt", "{{number}} carefully", "--max-tokens", "10", "--concurrency", "1"];
+  expect((await run(...flags, "--budget-tokens", "700")).code).toBe(3);
+  const missing = 80 - model.requests.length;
+  expect((await run(...flags, "--budget-tokens", String(missing * 20 + 200))).code).toBe(0);
+});
+
 test("it uses a running server, with the sample, repeats and parameters given", async () => {
   const { model, dataDir, run } = await setUp();
   const server = await startServer({ dataDir });
@@ -229,4 +238,10 @@ test("a disk that fills up ends it as incomplete, and with room the same command
   expect(stderr).not.toMatch(/^\s+at /m);
   expect(model.requests.length).toBeGreaterThan(0);
   expect(JSON.parse((await run("--json")).stdout).results).toMatchObject([{ scored: 200, errors: 0 }]);
+});
+
+test("rows that are skipped are counted", async () => {
+  const file = tempFile("log.csv", `text,said,answer\na,1,1\n${",2,2\n".repeat(7)}`);
+  const { stderr } = await runCli(["eval", file, "--output", "said", "--expected", "answer"]);
+  expect(stderr).toBe("Skipped (7 rows, at line 3, 4, 5, 6, 7, …): The input is empty.\n");
 });

@@ -4,6 +4,7 @@ import type { Client, InputOf, Schemas } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
+import { findingsOf } from "../findings.ts";
 import { readOptionsOf } from "../flags.ts";
 import { allTasks } from "../names.ts";
 import { note } from "../terminal.ts";
@@ -95,12 +96,7 @@ function inputFor(candidates: Candidate[], file: string, columns: string[]): Sch
 export async function taskFor(client: Client, { taskName, reading }: Dataset): Promise<{ id: string; isNew: boolean }> {
   const earlier = (await allTasks(client)).find(({ name }) => name === taskName);
   if (earlier) return { id: earlier.id, isNew: false };
-  const { task_id, skipped, warnings } = await client.call("import_items", {
-    ...reading,
-    new_task: { name: taskName },
-  });
-  for (const { message, lines } of [...skipped, ...warnings]) {
-    note(lines.length > 0 ? `${message} (line ${lines.join(", ")})` : message);
-  }
-  return { id: task_id, isNew: true };
+  const imported = await client.call("import_items", { ...reading, new_task: { name: taskName } });
+  for (const line of findingsOf(imported)) note(line);
+  return { id: imported.task_id, isNew: true };
 }

@@ -1,7 +1,8 @@
 import { SingleBar } from "cli-progress";
 import { ApiError, type Client, type InputOf } from "../../core/client.ts";
 import { formatCost, formatCount, formatDuration, plural } from "../../core/format.ts";
-import { isActive, type Job } from "../../core/jobs/job.ts";
+import { isActive, type Job, UNFINISHED_STATUSES } from "../../core/jobs/job.ts";
+import { allOf } from "../../core/paging.ts";
 import type { Budget } from "../../core/schemas.ts";
 import { onStop } from "../signals.ts";
 
@@ -17,6 +18,7 @@ export async function runJobs(
   onStarted: () => void,
 ): Promise<Job[]> {
   const jobs: Job[] = [];
+  const earlier = budget && runs.length > 1 ? await unfinishedJobs(client) : [];
   const stopped = new AbortController();
   const forget = onStop(() => stopped.abort());
   try {
@@ -25,7 +27,7 @@ export async function runJobs(
       const { job_id } = await client.call("run_eval", {
         ...run,
         resume: true,
-        budget: budget && remainder(budget, jobs),
+        budget: budget && remainder(budget, jobs, earlier),
       });
       onStarted();
       jobs.push(await follow(client, job_id, runs.length > 1 ? `${index + 1}/${runs.length} ` : "", stopped.signal));
@@ -36,10 +38,21 @@ export async function runJobs(
   return jobs;
 }
 
-/** A ceiling has to be positive. Under the least one, a job takes what is stored and pauses at its first call. */
-function remainder({ usd, tokens }: Budget, jobs: Job[]): Budget {
+async function unfinishedJobs(client: Client): Promise<Job[]> {
+  const lists = UNFINISHED_STATUSES.map((status) => allOf((cursor) => client.call("list_jobs", { status, cursor })));
+  return (await Promise.all(lists)).flat();
+}
+
+/**
+ * What a resumed job had spent before this command doesn't count. A ceiling has to be positive: under the least one, a
+ * job takes what is stored and pauses at its first call.
+ */
+function remainder({ usd, tokens }: Budget, jobs: Job[], earlier: Job[]): Budget {
   const sum = (part: (spent: Job["spent"]) => number): number =>
-    jobs.reduce((total, job) => total + part(job.spent), 0);
+    jobs.reduce((total, job) => {
+      const before = earlier.find(({ id }) => id === job.id);
+      return total + part(job.spent) - (before ? part(before.spent) : 0);
+    }, 0);
   return {
     usd: usd && Math.max(usd - sum((spent) => spent.priced_usd + spent.unconfirmed_usd), 1e-9),
     tokens: tokens && Math.max(tokens - sum((spent) => spent.tokens + spent.unconfirmed_tokens), 1),

@@ -4,8 +4,8 @@ import { invalid } from "../../core/errors.ts";
 import { clip, oneLine, plural } from "../../core/format.ts";
 import type { Split } from "../../core/schemas.ts";
 import { withClient } from "../connect.ts";
-import type { DataFlags } from "../flags.ts";
-import { type ReadFlags, readOptionsOf } from "../flags.ts";
+import { findingsOf } from "../findings.ts";
+import { type DataFlags, type ReadFlags, readOptionsOf } from "../flags.ts";
 import { allTasks, findNamed } from "../names.ts";
 import { plain, plainJson } from "../terminal.ts";
 import { checkFile, statReadable, uploadFile } from "../upload.ts";
@@ -109,17 +109,13 @@ const briefly = (cell: string): string => clip(oneLine(cell), 40);
 const itemsIn = ({ total, train, val, test }: Schemas["SplitCounts"]): string =>
   `${plural(total, "item")}${total > 0 ? ` (${train} train, ${val} val, ${test} test)` : ""}`;
 
-function detailsOf({ mapping, repeated, skipped, warnings }: Schemas["ImportResult" | "ImportPreview"]): string[] {
+function detailsOf(outcome: Schemas["ImportResult" | "ImportPreview"]): string[] {
+  const { mapping, repeated } = outcome;
   const { input, input_as: _, ...roles } = mapping;
   const mapped = Object.entries({ input: input.join(", "), ...roles }).filter(([, column]) => column !== null);
-  const rowsOf = ({ count, lines }: Schemas["Finding"]): string => {
-    const where = `, at line ${lines.join(", ")}${count > lines.length ? ", …" : ""}`;
-    return count === 0 ? "" : ` (${plural(count, "row")}${lines.length > 0 ? where : ""})`;
-  };
   return [
     `Mapping: ${mapped.map(([role, column]) => `${role} = ${column}`).join("; ")}`,
     ...(repeated > 0 ? [`Kept ${plural(repeated, "row")} whose input is that of an earlier row.`] : []),
-    ...skipped.map((finding) => `Skipped${rowsOf(finding)}: ${finding.message}`),
-    ...warnings.map((finding) => `Warning${rowsOf(finding)}: ${finding.message}`),
+    ...findingsOf(outcome),
   ];
 }

@@ -3826,7 +3826,7 @@ export interface components {
             file: string;
             /** @description What each column becomes. The others are kept as metadata. */
             mapping: components["schemas"]["Mapping"];
-            /** @description Rows that repeat an earlier row. They are kept. */
+            /** @description Rows whose input is that of an earlier row. They are kept. */
             repeated: number;
             /** @description Rows that make no item, by reason. */
             skipped: components["schemas"]["Finding"][];
@@ -3890,7 +3890,7 @@ export interface components {
             file: string;
             /** @description What each column becomes. The others are kept as metadata. */
             mapping: components["schemas"]["Mapping"];
-            /** @description Rows that repeat an earlier row. They are kept. */
+            /** @description Rows whose input is that of an earlier row. They are kept. */
             repeated: number;
             /** @description Rows that make no item, by reason. */
             skipped: components["schemas"]["Finding"][];

@@ -38,7 +38,7 @@ const toPrompt = ({ fingerprint: _, ...row }: Tables["prompts"]): Prompt => ({
 
 export const promptFingerprint = ({ system, template }: PromptText): string => fingerprintOf([system, template]);
 
-export async function getPrompt(db: Db, id: string, taskId?: string): Promise<Prompt> {
+async function getPrompt(db: Db, id: string, taskId?: string): Promise<Prompt> {
   const row = await db.selectFrom("prompts").selectAll().where("id", "=", id).executeTakeFirst();
   if (!row) throw notFound("prompt", id);
   if (taskId !== undefined && row.task_id !== taskId) throw invalid(`The prompt ${id} belongs to another task.`);
@@ -49,12 +49,7 @@ const namesInSingleBraces = (text: string): string[] =>
   Array.from(text.matchAll(/(?<!\{)\{([^{}\n]{1,200})\}/g), ([, name = ""]) => name.trim());
 
 /** Refuses a `{{variable}}` that no item has. Until a task has items or an input schema, any may yet be right. */
-export async function checkVariables(
-  db: Db,
-  task: Task,
-  { system, template }: PromptText,
-  caller: Caller,
-): Promise<void> {
+async function checkVariables(db: Db, task: Task, { system, template }: PromptText, caller: Caller): Promise<void> {
   const properties = task.input_schema?.properties;
   const declared = isJsonObject(properties) ? Object.keys(properties) : [];
   const columns = [...new Set([...(await datasets.columns(db, task.id, visibleSplits(caller))), ...declared])];

@@ -53,7 +53,7 @@ export type Finding = z.infer<typeof Finding>;
 const outcome = {
   file: z.string().describe("The file's name."),
   mapping: Mapping.describe("What each column becomes. The others are kept as metadata."),
-  repeated: z.number().int().describe("Rows that repeat an earlier row. They are kept."),
+  repeated: z.number().int().describe("Rows whose input is that of an earlier row. They are kept."),
   skipped: z.array(Finding).describe("Rows that make no item, by reason."),
   warnings: z.array(Finding).describe("What the user should know."),
 };

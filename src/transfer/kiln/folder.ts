@@ -7,8 +7,7 @@ import { parseJson } from "../../core/json.ts";
 import { inMib, MAX_KILN_BYTES } from "../../core/transfer/limits.ts";
 import * as records from "./records.ts";
 
-export type KilnFolder = Awaited<ReturnType<typeof readKilnFolder>>;
-export type KilnTaskFolder = KilnFolder["tasks"][number];
+export type KilnTaskFolder = Awaited<ReturnType<typeof readKilnFolder>>["tasks"][number];
 export type Note = (message: string) => void;
 
 const FILES_AT_ONCE = 32;

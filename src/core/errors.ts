@@ -1,6 +1,7 @@
 const STATUS = {
   invalid_request: 400,
   unauthorized: 401,
+  over_budget: 402,
   forbidden: 403,
   approval_required: 403,
   not_found: 404,

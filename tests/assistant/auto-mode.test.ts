@@ -121,6 +121,37 @@ describe("the ceiling", () => {
     expect((await chat.summary()).budget.usd).toBeCloseTo(1.05);
   });
 
+  test.each(["the assistant", "a sub-agent"])(
+    "a trial by %s pauses at it, and runs once there is more",
+    async (who) => {
+      const { app, model, chat } = await startChat();
+      const { config } = await makeEval(app, { config: { parameters: { max_tokens: 100_000 } } });
+      model.script = (request) => {
+        if (request.model === "task") return "A costly answer";
+        const [result] = resultsOf(request);
+        if (who === "a sub-agent" && !subagentOf(request)) return result ? "Resting" : spawning(["A"]);
+        return result?.output?.text ?? operation("try_run_config", { id: config.id, input: { text: "Hi" } });
+      };
+      const trials = () => model.requests.filter((request) => request.model === "task");
+      await chat.auto(true, { usd: 0.09 });
+      await chat.send("Try it");
+      await chat.becomes("awaiting_consent");
+      await app.killAndRestart();
+      expect(trials()).toEqual([]);
+
+      expect(await chat.consent(true, { usd: 1 })).toMatchObject({
+        reason: expect.stringContaining("could cost $0.10"),
+      });
+      await chat.becomes({ state: "idle", live_subagents: 0 });
+      const { entries } = await (who === "a sub-agent" ? await chat.child("A") : chat).state();
+      expect(entries.filter(({ kind }) => kind === "reply")).toMatchObject([
+        { calls: [{ result: { status: "ok" } }] },
+        { text: "A costly answer" },
+      ]);
+      expect(trials()).toHaveLength(1);
+    },
+  );
+
   test("declining more is a Stop", async () => {
     const { model, chat } = await startChat();
     await chat.auto(true, { tokens: 100 });

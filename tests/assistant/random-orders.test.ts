@@ -19,7 +19,7 @@ const MOVES = [
   "refuse",
   "overflow",
 ];
-const ANSWERS = ["say", "read", "run", "spawn"];
+const ANSWERS = ["say", "read", "run", "try", "spawn"];
 
 const moves = fc.array(fc.oneof(fc.constantFrom(...MOVES), fc.constantFrom(...ANSWERS)), {
   minLength: 25,
@@ -38,7 +38,7 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
       request.abandoned.then(() => open.includes(request) && open.splice(open.indexOf(request), 1));
     };
     const { app, model, chat } = await startChat(script, { clock });
-    const { ids } = await makeEval(app);
+    const { ids, config } = await makeEval(app);
     const sent = [];
     const send = async () => sent.push(await chat.send(`Message ${sent.length}`));
     let granted = 0;
@@ -79,6 +79,7 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
       say: () => answer({ text: "So far so good" }),
       read: () => answer({ calls: [{ name: "get_overview" }, ...operation("list_tasks").calls] }),
       run: () => answer({ calls: [{ name: "get_overview" }, ...calling("run_eval", { ...ids, fresh: true }).calls] }),
+      try: () => answer(operation("try_run_config", { id: config.id, input: { text: "Question 0" } })),
       spawn: () => answer(spawning(["A", "B"])),
     };
 

@@ -101,6 +101,12 @@ async function grant(services: Services, conversation: Locked, budget: Budget, h
   }
 }
 
+/** The step that reached the ceiling stays due, and is taken again once the user has raised it. */
+export async function pauseAtCeiling(services: Services, conversation: Locked, reason: string): Promise<void> {
+  await conversation.append({ type: "budget_exhausted" });
+  await askForBudget(services, conversation, reason);
+}
+
 /** Asks the user at the top of the family for more budget, unless they have been asked already. */
 export async function askForBudget({ log }: Services, conversation: Locked, reason: string): Promise<void> {
   const { tx, id, control } = conversation;

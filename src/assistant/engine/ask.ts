@@ -1,7 +1,7 @@
 import { isAutonomous } from "../../core/conversation/control.ts";
 import type { CallOptions } from "../../models/call.ts";
 import { MAX_TRIES, ModelFailure, type ModelRequest, type Reply, retryWait } from "../../models/index.ts";
-import { askForBudget } from "../actions/autonomy.ts";
+import { pauseAtCeiling } from "../actions/autonomy.ts";
 import { giveUp } from "../actions/endings.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
@@ -43,10 +43,7 @@ export async function ask<T>(
 
 /** The one retry loop. A wait is an event and not a timer, so it outlasts a restart and Stop ends it. */
 async function failed(services: Services, conversation: Locked, failure: ModelFailure): Promise<void> {
-  if (failure.kind === "budget") {
-    await conversation.append({ type: "budget_exhausted" });
-    return askForBudget(services, conversation, failure.message);
-  }
+  if (failure.kind === "budget") return pauseAtCeiling(services, conversation, failure.message);
   const tries = conversation.control.retry?.try ?? 1;
   const wait = retryWait(failure, tries);
   if (wait === null) return giveUp(services, conversation, "error", failure.message);

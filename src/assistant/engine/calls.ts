@@ -4,12 +4,14 @@ import type { Approval, EventBody } from "../../core/conversation/events.ts";
 import { invalid, messageOf, StorageError, UserError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { AgentCaller } from "../../operations/caller.ts";
+import type { Operation } from "../../operations/define.ts";
 import { parseInput } from "../../operations/input.ts";
 import type { Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
+import { pauseAtCeiling } from "../actions/autonomy.ts";
 import type { Services } from "../services.ts";
 import { clippedResult, clipText } from "../tools/clip.ts";
-import type { BuiltIn, Outcome } from "../tools/define.ts";
+import { type BuiltIn, isOperation, type Outcome } from "../tools/define.ts";
 import { type Toolset, toolsetFor } from "../tools/toolset.ts";
 import { Superseded } from "./hold.ts";
 import type { Step } from "./step.ts";
@@ -28,12 +30,18 @@ export async function runCall(services: Services, step: Step, call: OpenCall): P
   try {
     const toolset = await toolsetFor(services, step.control, step.settings);
     const invocation = readInvocation(call);
-    const builtIn = toolset.find(invocation.name);
-    if (builtIn) await runBuiltIn(services, step, call, toolset, builtIn, invocation.input);
-    else await runOperation(services, step, call, toolset, invocation);
+    const tool = toolset.find(invocation.name);
+    if (!isOperation(tool)) await runBuiltIn(services, step, call, toolset, tool, invocation.input);
+    else if (tool.agent === "approval" && !call.approved && !isAutonomous(step.control))
+      await askForApproval(services, step, toolset);
+    else await runOperation(services, step, call, tool, invocation);
   } catch (error) {
     if (error instanceof Superseded || error instanceof StorageError || step.signal.aborted) throw error;
     const isRefusal = error instanceof UserError;
+    // An approved call has a grant of its own, which consent doesn't raise.
+    if (isRefusal && error.code === "over_budget" && !call.approved) {
+      return step.commit((it) => pauseAtCeiling(services, it, error.message));
+    }
     if (!isRefusal && step.control.crashes < TRIES_AFTER_A_FAULT) throw error;
     if (!isRefusal) services.platform.log.error({ err: error, tool: call.name }, "A tool call failed");
     await finishWith({ status: "error", message: clipText(messageOf(error), MOST_ERROR_CHARS) });
@@ -62,7 +70,7 @@ async function runBuiltIn(
   toolset: Toolset,
   tool: BuiltIn,
   raw: unknown,
-) {
+): Promise<void> {
   const { id, control, settings } = step;
   const input = parseInput(tool.input, raw);
   const eventOf = (outcome: Outcome): EventBody => {
@@ -76,44 +84,45 @@ async function runBuiltIn(
   });
 }
 
+/** A call runs under the grant of its approval, or else under the conversation's while that needs no approvals. */
+function callerOf({ id, control }: Step, { approved }: OpenCall): AgentCaller {
+  const automatic = !approved && isAutonomous(control);
+  return {
+    kind: "agent",
+    conversation_id: id,
+    project_id: control.project_id ?? undefined,
+    grant_id: automatic ? control.grant_id : (approved?.grant_id ?? null),
+    approved: automatic || approved !== undefined,
+  };
+}
+
 async function runOperation(
   services: Services,
   step: Step,
   call: OpenCall,
-  toolset: Toolset,
+  operation: Operation,
   { name, input }: Invocation,
-) {
-  const { id, control, signal } = step;
-  const operation = toolset.operation(name);
-  const automatic = !call.approved && isAutonomous(control);
-  const caller: AgentCaller = {
-    kind: "agent",
-    conversation_id: id,
-    project_id: control.project_id ?? undefined,
-    grant_id: automatic ? control.grant_id : (call.approved?.grant_id ?? null),
-    approved: automatic || call.approved !== undefined,
-  };
-  if (operation.agent === "approval" && !caller.approved) return askForApproval(services, step, toolset, caller);
-
+): Promise<void> {
   const external = operation.effect === "external";
   if (external) await step.begin((it) => it.append({ type: "external_call_started", call_id: call.id }));
   async function record(tx: Tx, output: unknown): Promise<void> {
     const conversation = await step.confirm(tx);
-    const needsConsent = automatic && operation.agent === "approval" && !external;
+    const needsConsent = !call.approved && operation.agent === "approval" && !external;
     if (needsConsent && !isAutonomous(conversation.control)) throw new Superseded();
-    await conversation.append(finished(call, clippedResult(output, control.context.limit)));
+    await conversation.append(finished(call, clippedResult(output, step.control.context.limit)));
   }
-  await services.dispatcher().call(name, input, { caller, signal, record });
+  await services.dispatcher().call(name, input, { caller: callerOf(step, call), signal: step.signal, record });
 }
 
 /** Asks at once about the first open call and about every later one that is sound, so that a batch is one question. */
-async function askForApproval(services: Services, step: Step, toolset: Toolset, caller: AgentCaller): Promise<void> {
+async function askForApproval(services: Services, step: Step, toolset: Toolset): Promise<void> {
   const calls: Approval["calls"] = [];
   for (const [index, call] of step.control.open_calls.entries()) {
     try {
       const { name, input } = readInvocation(call);
-      if (call.approved || toolset.find(name)) continue;
-      const proposal = await services.dispatcher().propose(name, input, { caller, signal: step.signal });
+      if (call.approved || !isOperation(toolset.find(name))) continue;
+      const options = { caller: callerOf(step, call), signal: step.signal };
+      const proposal = await services.dispatcher().propose(name, input, options);
       if (proposal) calls.push({ call_id: call.id, name, input, proposal });
     } catch (error) {
       // A later call meets its error again when its turn comes.

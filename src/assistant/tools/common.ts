@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Id } from "../../core/ids.ts";
-import { DESCRIBE_OPERATION, describeOperation, listOperations } from "./catalog.ts";
-import { deadline, defineTool } from "./define.ts";
+import { DESCRIBE_OPERATION, describeOperation, listOperations, toolOf } from "./catalog.ts";
+import { deadline, defineTool, isOperation } from "./define.ts";
 import { READ_PLAYBOOK, readPlaybook } from "./playbooks.ts";
 
 /** The built-in tools of every conversation. */
@@ -22,8 +22,8 @@ export const commonTools = {
     ...DESCRIBE_OPERATION,
     async run({ name }, { toolset }) {
       if (name === undefined) return { output: listOperations(toolset.operations) };
-      const tool = toolset.find(name) && toolset.tools.find((it) => it.name === name);
-      return { output: tool ?? describeOperation(name, toolset.operation(name)) };
+      const tool = toolset.find(name);
+      return { output: isOperation(tool) ? describeOperation(name, tool) : toolOf(name, tool.description, tool.input) };
     },
   }),
 };

@@ -3,6 +3,7 @@ import type { Wait } from "../../core/conversation/calls.ts";
 import type { Control, OpenCall } from "../../core/conversation/control.ts";
 import type { Consent } from "../../core/conversation/events.ts";
 import type { Settings } from "../../core/models/settings.ts";
+import type { Operation } from "../../operations/define.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
 import type { Toolset } from "./toolset.ts";
@@ -29,6 +30,8 @@ export interface BuiltIn<Input extends z.ZodObject = z.ZodObject> {
 }
 
 export const defineTool = <Input extends z.ZodObject>(tool: BuiltIn<Input>): BuiltIn<Input> => tool;
+
+export const isOperation = (tool: BuiltIn | Operation): tool is Operation => "route" in tool;
 
 export const deadline = ({ services }: ToolContext, seconds: number | undefined): number | null =>
   seconds === undefined ? null : services.platform.clock.now() + Math.round(seconds * 1000);

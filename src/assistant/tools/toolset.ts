@@ -1,6 +1,7 @@
 import type { Control } from "../../core/conversation/control.ts";
 import { forbidden, UserError } from "../../core/errors.ts";
 import type { Settings } from "../../core/models/settings.ts";
+import { perObject } from "../../core/per-object.ts";
 import type { Tool } from "../../models/index.ts";
 import type { Operation } from "../../operations/define.ts";
 import type { Dispatcher } from "../../operations/dispatcher.ts";
@@ -19,24 +20,22 @@ export interface Toolset {
   system: string;
   tools: Tool[];
   operations: Array<[string, Operation]>;
-  /** The built-in tool, or nothing if the name is an operation's. Throws if this conversation can call no such thing. */
-  find(name: string): BuiltIn | undefined;
-  /** Throws in the same way. */
-  operation(name: string): Operation;
+  /** Throws if this conversation can call no such thing. */
+  find(name: string): BuiltIn | Operation;
 }
 
-const made = new WeakMap<Dispatcher, Map<string, Toolset>>();
+const toolsetsOf = perObject((_: Dispatcher) => new Map<string, Toolset>());
 
 export async function toolsetFor(services: Services, { lineage }: Control, settings: Settings): Promise<Toolset> {
   const { agentTypes, playbooks } = await loadGuides();
   const dispatcher = services.dispatcher();
   const maySpawn = (lineage?.depth ?? 0) < settings.subagent_depth;
   const key = `${lineage?.agent_type ?? ""} ${maySpawn}`;
-  const known = made.get(dispatcher) ?? new Map<string, Toolset>();
+  const known = toolsetsOf(dispatcher);
   const type = lineage && agentTypes.find(({ name }) => name === lineage.agent_type);
   if (type === undefined) throw forbidden(`This version of Whetstone has no agent type "${lineage?.agent_type}".`);
   const toolset = known.get(key) ?? makeToolset(dispatcher, type, maySpawn, { agentTypes, playbooks });
-  made.set(dispatcher, known.set(key, toolset));
+  known.set(key, toolset);
   return toolset;
 }
 
@@ -91,7 +90,6 @@ function makeToolset(
     system: system.filter(Boolean).join("\n\n"),
     tools,
     operations,
-    operation,
-    find: (name) => builtIns.get(name) ?? void operation(name),
+    find: (name) => builtIns.get(name) ?? operation(name),
   };
 }

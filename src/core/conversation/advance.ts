@@ -98,7 +98,13 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
     case "budget_granted":
       return { grant_id: event.grant_id, last_budget: event.budget, out_of_budget: false };
     case "budget_exhausted":
-      return { attempt: null, retry: null, out_of_budget: control.lineage !== null };
+      return {
+        attempt: null,
+        retry: null,
+        // An external call that the ceiling refused was not cut off, so it may run again.
+        open_calls: control.open_calls.map(({ started: _, ...call }) => call),
+        out_of_budget: control.lineage !== null,
+      };
     case "auto_changed":
       return {
         auto: event.enabled,

@@ -39,7 +39,7 @@ export function createTrials({ store, clock }: Platform, models: Models) {
       return await plan.generate(call, signal);
     } catch (error) {
       if (!(error instanceof ModelFailure)) throw error;
-      throw new UserError(error.kind === "budget" ? "forbidden" : "provider_failed", error.message, { cause: error });
+      throw new UserError(error.kind === "budget" ? "over_budget" : "provider_failed", error.message, { cause: error });
     } finally {
       await Promise.all([account.close(), prepared.close()]);
     }

@@ -1,6 +1,5 @@
 import type { Conversation } from "../core/conversation/summary.ts";
 import type { Job } from "../core/jobs/job.ts";
-import type { Payer } from "../jobs/index.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import { jobHalted } from "./actions/job-news.ts";
@@ -33,6 +32,7 @@ export function createAssistant(platform: Platform, neighbours: Neighbours) {
     transcript: services.transcripts,
     children: async (db: Db, id: string): Promise<Conversation[]> =>
       services.summaries.many(db, await childRows(db, id)),
-    jobHalted: (tx: Tx, job: Job, payer: Payer): Promise<void> => jobHalted(services, tx, job, payer),
+    jobHalted: (tx: Tx, job: Job, shortGrantId: string | null): Promise<void> =>
+      jobHalted(services, tx, job, shortGrantId),
   };
 }

@@ -1686,6 +1686,8 @@ export interface components {
             can_pause: boolean;
             /** @description Who started it. */
             started_by: components["schemas"]["Author"];
+            /** @description Who started or last resumed it, and so pays for it. */
+            charged_to: components["schemas"]["Author"];
             /** @description Milliseconds since 1970, UTC. */
             created_at: number;
             /** @description When it ended; null until then. */
@@ -8325,7 +8327,7 @@ export interface operations {
             content: {
                 "application/json": {
                     /**
-                     * @description Also pause the jobs that it and its sub-agents started.
+                     * @description Also pause the jobs that it and its sub-agents started or resumed.
                      * @default false
                      */
                     pause_jobs?: boolean;

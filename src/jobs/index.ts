@@ -26,7 +26,6 @@ import { waitForJobs } from "./wait.ts";
 import type { Worker } from "./worker.ts";
 
 export { jobNews } from "./news.ts";
-export type { Payer } from "./transitions.ts";
 export type { Pause, Slice, Worker } from "./worker.ts";
 
 export type Jobs = ReturnType<typeof createJobs>;

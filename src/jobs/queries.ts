@@ -112,6 +112,7 @@ function toJob(row: JobRow, spend: Map<string, Spend>, reader: Reader): Job {
     concurrency: row.concurrency,
     can_pause: row.can_pause === 1,
     started_by: { kind: row.started_by, conversation_id: row.conversation_id },
+    charged_to: { kind: row.payer, conversation_id: row.payer_conversation_id },
     created_at: row.created_at,
     ended_at: row.ended_at,
     version: row.version,

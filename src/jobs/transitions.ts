@@ -11,15 +11,11 @@ import { jobNews } from "./news.ts";
 import { AGENT, type JobRow, readJob, type Views } from "./queries.ts";
 import type { Worker } from "./worker.ts";
 
-export interface Payer {
-  /** The conversation that started or last resumed the job, if one did. */
-  conversation_id: string | null;
-  /** The grant whose ceiling it has paused at: the payer's own, or the narrower budget that the job was given. */
-  short_grant_id: string | null;
-}
-
-/** Called once each time a job ends or pauses, in the transaction that makes it so. The job is as an agent sees it. */
-export type OnHalted = (tx: Tx, job: Job, payer: Payer) => Promise<void>;
+/**
+ * Called once each time a job ends or pauses, in the transaction that makes it so. The job is as an agent sees it.
+ * `shortGrantId` is the grant whose ceiling it has paused at: the payer's own, or the narrower one that it was given.
+ */
+export type OnHalted = (tx: Tx, job: Job, shortGrantId: string | null) => Promise<void>;
 
 export interface Halt {
   status: Exclude<JobStatus, "pending" | "running">;
@@ -98,10 +94,7 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
         ended_at: hasEnded(status) ? clock.now() : null,
       });
       await announce(tx, row);
-      await onHalted(tx, await views.one(tx, row, AGENT), {
-        conversation_id: row.payer_conversation_id,
-        short_grant_id: row.short_grant_id,
-      });
+      await onHalted(tx, await views.one(tx, row, AGENT), row.short_grant_id);
       return row;
     },
 

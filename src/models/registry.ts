@@ -1,5 +1,6 @@
 import { invalid } from "../core/errors.ts";
 import { ModelName, type ModelRef, splitModelName } from "../core/models/model.ts";
+import { perObject } from "../core/per-object.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Configuration, Saved } from "./configuration.ts";
 import { type Endpoint, endpointOf, problemOf } from "./endpoints.ts";
@@ -34,7 +35,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
   const { env, clock } = platform;
   const http = createHttp(platform);
   const catalogue = new Map<string, CatalogueEntry>();
-  const modelsOf = new WeakMap<Saved, Map<string, Model>>();
+  const modelsOf = perObject((_: Saved) => new Map<string, Model>());
 
   const endpoint = (saved: Saved, provider: string, address?: string | null): Endpoint =>
     endpointOf(saved, env, provider, address ?? customAddress);
@@ -126,8 +127,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     /** Throws a `UserError` for an unknown provider, or a missing key or address. */
     async resolve(ref: ModelRef): Promise<Model> {
       const saved = await configuration.current();
-      const models = modelsOf.get(saved) ?? new Map<string, Model>();
-      modelsOf.set(saved, models);
+      const models = modelsOf(saved);
       const key = `${ref.model} ${ref.base_url ?? ""}`;
       const model = models.get(key) ?? (await build(saved, ref));
       // Calls that start together each build one, and must share the first.

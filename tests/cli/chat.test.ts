@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
+import { calling, operation } from "../support/chat.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
 import { tempDir, tempFile } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
 import { runCli, spawnCli, startServer } from "../support/process.ts";
 import { numberedItems } from "../support/workspace.ts";
 
-const calling = (name: string, input = {}) => ({ calls: [{ name, arguments: input }] });
 const idIn = (stderr: string) => stderr.match(/--conversation (\S+)/)[1];
 
 /** A server with an eval of five val items. The test plays the assistant, and `task` answers the items. */
@@ -103,6 +103,23 @@ test("--auto exits only when a sub-agent and the job that outlives it have ended
   expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringMatching(/All done\.\n$/) });
   expect(stderr).toMatch(/Sub-agent "Runner": completed[\s\S]*Job "Accuracy" .* succeeded/);
   expect(await jobs()).toMatchObject([{ status: "succeeded" }]);
+});
+
+test("--auto also waits for a job that the conversation only resumed", async () => {
+  const { model, suite, chat, reply } = await setUp((request) => request.fail(400));
+  const { id } = (await suite.run({ split: "val", sample: 1 })).job;
+  const held = [];
+  model.script = (request) => {
+    if (request.model === "task") return new Promise((answer) => held.push(() => answer(answerRightly(request))));
+    return request.lastText.includes("<job_notice") ? "All done." : undefined;
+  };
+  const { ended, printed } = chat("--auto", "Go on with that job");
+  await reply(operation("resume_job", { id }));
+  await reply("Resumed.");
+  await printed(/Resumed/);
+  await expect.poll(() => held).not.toEqual([]);
+  for (const answer of held) answer();
+  expect(await ended).toMatchObject({ code: 0, stdout: "Resumed.\nAll done.\n" });
 });
 
 test("--auto is incomplete at the end of its budget and after a failed turn", async () => {

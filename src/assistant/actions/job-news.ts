@@ -1,7 +1,7 @@
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import { type Job, jobTitle } from "../../core/jobs/job.ts";
-import type { Payer } from "../../jobs/index.ts";
+
 import { fromJson } from "../../storage/json.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
@@ -17,11 +17,11 @@ export const adviceOn = ({ status, pause_reason, message }: Job): string | null 
   status === "cancelled" || pause_reason === "user" ? ON_PURPOSE : message;
 
 /** Tells a job's conversation that it has ended or paused, in the transaction that makes it so. */
-export async function jobHalted(services: Services, tx: Tx, job: Job, payer: Payer): Promise<void> {
+export async function jobHalted(services: Services, tx: Tx, job: Job, shortGrantId: string | null): Promise<void> {
   wakeWaiters(services, tx, job.id);
-  const reader = await livingHeir(services, tx, payer.conversation_id ?? job.started_by.conversation_id);
+  const reader = await livingHeir(services, tx, job.charged_to.conversation_id ?? job.started_by.conversation_id);
   if (!reader) return;
-  const atCeiling = payer.short_grant_id !== null && payer.short_grant_id === reader.control.grant_id;
+  const atCeiling = shortGrantId !== null && shortGrantId === reader.control.grant_id;
   const { id, status, progress, message, cause } = job;
   const title = jobTitle(job);
   const content = [

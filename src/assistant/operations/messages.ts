@@ -83,7 +83,10 @@ export const messageOperations = (services: Services): Operations => ({
     effect: "write",
     status: 202,
     input: ById.extend({
-      pause_jobs: z.boolean().default(false).describe("Also pause the jobs that it and its sub-agents started."),
+      pause_jobs: z
+        .boolean()
+        .default(false)
+        .describe("Also pause the jobs that it and its sub-agents started or resumed."),
     }),
     output: Conversation,
     async run({ id, pause_jobs }, { tx }) {

@@ -1,8 +1,8 @@
 import type { Client } from "../../core/client.ts";
-import type { Job, JobStatus } from "../../core/jobs/job.ts";
+import { isJobOf, type Job, type JobStatus } from "../../core/jobs/job.ts";
 import { allOf } from "../../core/paging.ts";
 
-/** The jobs in these statuses that a conversation or its sub-agents started. */
+/** The jobs in these statuses that a conversation or its sub-agents started or resumed. */
 export async function jobsOf(client: Client, id: string, statuses: readonly JobStatus[]): Promise<Job[]> {
   const jobs: Job[] = [];
   for (const status of statuses) jobs.push(...(await allOf((cursor) => client.call("list_jobs", { status, cursor }))));
@@ -12,7 +12,7 @@ export async function jobsOf(client: Client, id: string, statuses: readonly JobS
     for (const child of await allOf((cursor) => client.call("list_conversations", { parent, cursor })))
       family.add(child.id);
   }
-  return jobs.filter(({ started_by }) => family.has(started_by.conversation_id ?? ""));
+  return jobs.filter((job) => isJobOf(family, job));
 }
 
 /**

@@ -77,12 +77,17 @@ export const Job = z
     concurrency: z.number().int().describe("Most model calls at once."),
     can_pause: z.boolean().describe("Whether this type of job can be paused."),
     started_by: Author.describe("Who started it."),
+    charged_to: Author.describe("Who started or last resumed it, and so pays for it."),
     created_at: Timestamp,
     ended_at: Timestamp.nullable().describe("When it ended; null until then."),
     version: z.number().int().describe("Rises with every change, so that the newer of two copies can be told."),
   })
   .meta({ id: "Job" });
 export type Job = z.infer<typeof Job>;
+
+/** Whether one of these conversations started the job or pays for it, so that their Stop can pause it. */
+export const isJobOf = (conversationIds: ReadonlySet<string>, { started_by, charged_to }: Job): boolean =>
+  [started_by, charged_to].some(({ conversation_id: id }) => id !== null && conversationIds.has(id));
 
 /** A wait for several jobs is over once all have ended, or one has paused and needs someone to act. */
 export const waitIsOver = (jobs: Array<Pick<Job, "status">>): boolean =>

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { button, noBrowser, review, screenshot } from "../../support/browser.ts";
-import { calling } from "../../support/chat.ts";
+import { calling, operation } from "../../support/chat.ts";
 import { fakeClock } from "../../support/clock.ts";
 import { answerRightly, makeEval } from "../../support/evals.ts";
 import { holdRequests, NETWORK_ERRORS, occurrences, startWorkbench, textOf } from "./support.ts";
@@ -116,22 +116,28 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await button(page, /unconfirmed/).waitFor();
   });
 
-  test("Stop offers to pause the jobs that were started", async () => {
+  test("Stop stays while a job would wake auto mode, and offers to pause the jobs started or resumed", async () => {
     const { app, model, open } = await startWorkbench((request) =>
       request.model === "task" ? new Promise(() => {}) : undefined,
     );
     const suite = await makeEval(app, { items: 50 });
+    const paused = await app.call("pause_job", { id: await suite.start({ split: "train" }) });
     const chat = await open();
     await chat.send("Run it by yourself");
     (await model.nextRequest()).reply(calling("enable_auto_mode", { reason: "This takes many steps." }));
     await textOf(chat.dialog).toContain("This takes many steps.");
     await button(chat.dialog, "Turn on auto mode").click();
     (await model.nextRequest()).reply(calling("run_eval", suite.ids));
-    await textOf(chat.transcript).toContain("Running");
+    (await model.nextRequest()).reply(operation("resume_job", { id: paused.id }));
+    (await model.nextRequest()).reply("Both are running.");
+    await textOf(chat.activity).toContain("Idle");
     await button(chat.page, "Stop").click();
+    await textOf(chat.dialog).toContain("2 are running");
     await chat.dialog.getByLabel("Pause those jobs too").check();
+    await screenshot(chat.page, "assistant-stop-jobs");
     await button(chat.dialog, "Stop").click();
-    await textOf(chat.transcript.getByRole("list", { name: "Jobs" })).toContain("Paused");
+    await textOf(chat.transcript.getByRole("list", { name: "Jobs" })).toMatch(/Paused[\s\S]*Paused/);
+    await button(chat.page, "Stop").waitFor({ state: "detached" });
   });
 
   test("while accepting consent is slow or fails, the dialog stays and no turn starts", async () => {

@@ -4,7 +4,7 @@ import { isWorking, needsUser, statusOf } from "../../../core/conversation/contr
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import type { Conversation } from "../../../core/conversation/summary.ts";
 import { plural } from "../../../core/format.ts";
-import { isActive } from "../../../core/jobs/job.ts";
+import { isActive, isJobOf } from "../../../core/jobs/job.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { useLiveJobs } from "../../live/index.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -23,25 +23,34 @@ export function Stop({ id, state, subagents }: StopProps): ReactNode {
   const stop = useApiMutation("stop_conversation");
   const status = statusOf(state);
   const live = subagents.filter((child) => isWorking(child.state)).length;
-  const asksFirst = (state.auto && !state.lineage) || live > 0;
+  const family = new Set([id, ...subagents.map((child) => child.id)]);
+  const jobs = useLiveJobs().filter((job) => isActive(job.status) && isJobOf(family, job)).length;
+  const asksFirst = state.auto || live > 0;
+  // In auto mode a conversation that rests goes on by itself when its job ends.
+  const busy = isWorking(status) || needsUser(status) || live > 0 || (state.auto && jobs > 0);
   return (
     <>
-      {(isWorking(status) || needsUser(status) || live > 0) && (
+      {busy && (
         <Button busy={stop.isPending} onClick={() => (asksFirst ? setConfirming(true) : stop.mutate({ id }))}>
           {!stop.isPending && <Square className="size-2.5 fill-current" />}
           Stop
         </Button>
       )}
-      {confirming && <StopDialog {...{ id, state, subagents, live }} onClose={() => setConfirming(false)} />}
+      {confirming && <StopDialog {...{ id, state, live, jobs }} onClose={() => setConfirming(false)} />}
     </>
   );
 }
 
-function StopDialog({ id, state, subagents, live, onClose }: StopProps & { live: number; onClose(): void }): ReactNode {
+interface StopDialogProps extends Omit<StopProps, "subagents"> {
+  /** How many sub-agents and jobs are at work. */
+  live: number;
+  jobs: number;
+  onClose(): void;
+}
+
+function StopDialog({ id, state, live, jobs, onClose }: StopDialogProps): ReactNode {
   const [pauseJobs, setPauseJobs] = useState(false);
   const stop = useApiMutation("stop_conversation", { inlineError: true, onSuccess: onClose });
-  const family = new Set<string | null>([id, ...subagents.map((child) => child.id)]);
-  const jobs = useLiveJobs().filter((job) => isActive(job.status) && family.has(job.started_by.conversation_id));
   return (
     <FormDialog
       size="small"
@@ -59,11 +68,7 @@ function StopDialog({ id, state, subagents, live, onClose }: StopProps & { live:
       </p>
       <Checkbox
         label="Pause those jobs too"
-        hint={
-          jobs.length > 0
-            ? `${plural(jobs.length, "is", "are")} running. Results so far are kept.`
-            : "None is running now."
-        }
+        hint={jobs > 0 ? `${plural(jobs, "is", "are")} running. Results so far are kept.` : "None is running now."}
         checked={pauseJobs}
         onChange={setPauseJobs}
       />

@@ -1,6 +1,7 @@
 import { createContext } from "react";
 import type { Entry } from "../../../core/conversation/state.ts";
 import { isJsonObject } from "../../../core/json.ts";
+import { perObject } from "../../../core/per-object.ts";
 import { outputOf } from "./rows.ts";
 
 /** Names by id, so that a step can say which thing it touched. */
@@ -12,15 +13,11 @@ export const KnownNames = createContext<Names>(new Map());
 const DEPTH = 8;
 const ID_IN_TEXT = /(`?)\b([a-z]+_[a-z\d]{12})\b\1/g;
 
-/** An entry that changes is replaced, so each is searched once. */
-const searched = new WeakMap<Entry, Array<[string, string]>>();
-
 /** A model knows an id only from an earlier message or result, and those give the name beside it. */
 export const namesIn = (entries: Entry[]): Names => new Map(entries.flatMap(namedBy));
 
-function namedBy(entry: Entry): Array<[string, string]> {
-  const known = searched.get(entry);
-  if (known) return known;
+/** An entry that changes is replaced, so each is searched once. */
+const namedBy = perObject((entry: Entry): Array<[string, string]> => {
   const named: Array<[string, string]> = [];
   function collect(value: unknown, depth: number): void {
     if (typeof value !== "object" || value === null || depth > DEPTH) return;
@@ -32,15 +29,14 @@ function namedBy(entry: Entry): Array<[string, string]> {
   }
   if (entry.kind === "message") collect(entry.message, 0);
   if (entry.kind === "reply") for (const call of entry.calls) collect(outputOf(call), 0);
-  searched.set(entry, named);
   return named;
-}
+});
 
 /** What one agent wrote to another, for a person who looks on. */
 export const withNames = (text: string, names: Names): string =>
   text.replace(ID_IN_TEXT, (whole, _tick, id) => (names.has(id) ? `“${names.get(id)}”` : whole));
 
-const BOOKKEEPING = /^(next_cursor|cursor|author|started_by|version|sha256|seq|\w+_at)$/;
+const BOOKKEEPING = /^(next_cursor|cursor|author|started_by|charged_to|version|sha256|seq|\w+_at)$/;
 const ID_FIELD = /(^|_)ids?$/;
 
 const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;

@@ -77,15 +77,26 @@ describe("reports", () => {
     );
   });
 
-  test("a child whose stream fails for good reports the cause", async () => {
+  test("a child whose stream fails for good reports the cause, and the steering that it never read", async () => {
     const clock = fakeClock();
     const { chat, next, parent } = await startFamily(["A"], { clock });
     parent.reply("I'll rest");
     (await next("A")).drop();
     await backoffOf(await chat.child("A"), clock);
     clock.advance(2000);
-    (await next("A")).fail(400, "The prompt was flagged");
-    expect((await next()).lastText).toMatch(/status="failed">\s.*The prompt was flagged/);
+    const last = await next("A");
+    await (await chat.child("A")).send("Keep the labels");
+    last.fail(400, "The prompt was flagged");
+    expect((await next()).lastText).toMatch(/status="failed">\s.*was flagged\s+It never read.*\s+Keep the labels/);
+  });
+
+  test("eight long reports that come together are clipped to fit the smallest window", async () => {
+    const names = [..."ABCDEFGH"];
+    const { chat, next, parent, ids } = await startFamily(names, { window: 16_000 });
+    parent.reply(calling("wait_for_subagents", { subagent_ids: ids }));
+    for (const name of names) (await next(name)).reply("A long analysis. ".repeat(470));
+    expect(reportsIn(await next())).toEqual(Array(8).fill(expect.stringContaining("read_subagent_transcript has all")));
+    expect((await chat.delivered("report")).map(({ content }) => content.length)).toEqual(Array(8).fill(7990));
   });
 
   test("where a child's last words are “see above”, the parent can page through its transcript", async () => {

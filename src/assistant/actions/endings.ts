@@ -1,7 +1,7 @@
 import type { CallResult } from "../../core/conversation/calls.ts";
 import { hasEnded, type OpenCall } from "../../core/conversation/control.ts";
 import type { Failure } from "../../core/conversation/events.ts";
-import type { Ending } from "../../core/conversation/messages.ts";
+import { type Ending, isSpoken } from "../../core/conversation/messages.ts";
 import { conflict } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import { afterCommit } from "../../storage/store.ts";
@@ -73,7 +73,9 @@ export async function endSubagent(
   const { parent_id, name, agent_type } = control.lineage;
   const words = await lastWords(tx, id);
   const { own: _own, subagents: _subagents, jobs: _jobs, ...spent } = (await services.summaries.one(tx, id)).spent;
-  const content = reason === null ? words : [reason, words && `Its last words:\n\n${words}`].join("\n\n").trim();
+  const unread = control.inbox.filter(isSpoken).map((message) => `It never read this message:\n\n${message.content}`);
+  const account = [reason, ...unread, words && `Its last words:\n\n${words}`];
+  const content = reason === null ? words : account.join("\n\n").trim();
   const parent = await services.log.lock(tx, parent_id);
   await parent.append({
     type: "message_queued",

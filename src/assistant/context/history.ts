@@ -1,5 +1,5 @@
 import type { CallResult } from "../../core/conversation/calls.ts";
-import type { InboxMessage, UserMessage } from "../../core/conversation/messages.ts";
+import type { UserMessage } from "../../core/conversation/messages.ts";
 import type { Entry } from "../../core/conversation/state.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { type Message, type Part, withoutReasoning } from "../../core/models/messages.ts";
@@ -9,6 +9,8 @@ import { defuse, defusedJson, frame } from "./frames.ts";
 import { prompt } from "./prompts.ts";
 
 const MOST_REPORT_CHARS = 8000;
+/** Reports come together, and can't be summarised before they are read. Eight fill about a quarter of a small window. */
+const REPORT_CHARS_PER_TOKEN_OF_WINDOW = 0.1;
 
 const lastCompaction = (entries: Entry[]) => entries.findLast((entry) => entry.kind === "compaction");
 
@@ -46,7 +48,7 @@ export const messagesOf = (entry: Entry, intact: boolean): Message[] =>
 function intoMessages(entry: Entry, intact: boolean): Message[] {
   switch (entry.kind) {
     case "message":
-      return [{ role: "user", text: textOf(entry.message, entry.aside) }];
+      return [{ role: "user", text: textOf(entry) }];
     case "reminder":
       return [{ role: "user", text: entry.text }];
     case "reply": {
@@ -75,7 +77,7 @@ function resultText(result: CallResult): { text: string; is_error: boolean } {
   return { text: defusedJson(note && isJsonObject(output) ? { ...output, clipped: note } : output), is_error: false };
 }
 
-function textOf(message: InboxMessage, aside: boolean): string {
+function textOf({ message, aside, window }: Extract<Entry, { kind: "message" }>): string {
   switch (message.kind) {
     case "user": {
       const { looking_at } = message;
@@ -90,8 +92,9 @@ function textOf(message: InboxMessage, aside: boolean): string {
       return frame("system-reminder", {}, prompt("steering", { message: defuse(message.content) }));
     case "report": {
       const { id, name, agent_type, status } = message.subagent;
-      const rest = message.content.length > MOST_REPORT_CHARS ? `\n\n${prompt("report-clipped")}` : "";
-      const body = defuse(message.content.slice(0, MOST_REPORT_CHARS).toWellFormed()) + rest;
+      const room = Math.min(MOST_REPORT_CHARS, (window ?? Number.POSITIVE_INFINITY) * REPORT_CHARS_PER_TOKEN_OF_WINDOW);
+      const rest = message.content.length > room ? `\n\n${prompt("report-clipped")}` : "";
+      const body = defuse(message.content.slice(0, room).toWellFormed()) + rest;
       return frame("subagent_report", { id, name, agent_type, status }, body);
     }
     case "job":

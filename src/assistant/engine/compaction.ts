@@ -100,7 +100,10 @@ function newestWithin(entries: Entry[], tokens: number): Entry[] {
   return entries.slice(tooOld + 1);
 }
 
-/** It begins as the requests before it did, so that a provider that caches unasked can reuse them. */
+/**
+ * It begins as the requests before it did, so that a provider that caches unasked can reuse them. It doesn't ask for
+ * caching, which costs extra: no later request extends it.
+ */
 function summaryRequest({ model, request, entries }: Plan, shown: Entry[]): ModelRequest {
   const whole = shown[0] === liveEntries(entries)[0];
   // What a provider counted, and what a model thought, both depend on all that came before.

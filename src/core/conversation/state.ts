@@ -30,7 +30,8 @@ export interface ReplyEntry {
 }
 
 type EntryBody =
-  | { kind: "message"; message: InboxMessage; aside: boolean }
+  /** `window` is the model's at the time, if known. It bounds how much of a report the model is shown. */
+  | { kind: "message"; message: InboxMessage; aside: boolean; window: number | null }
   | ReplyEntry
   /** For the model only. */
   | { kind: "reminder"; text: string }
@@ -77,7 +78,12 @@ function entriesOf(state: ConversationState, event: ConversationEvent): EntryBod
     case "messages_delivered":
       return state.inbox
         .filter(({ id }) => event.message_ids.includes(id))
-        .map((message) => ({ kind: "message", message, aside: message.kind === "user" && isMidTask(state) }));
+        .map((message) => ({
+          kind: "message",
+          message,
+          aside: message.kind === "user" && isMidTask(state),
+          window: state.context.limit,
+        }));
     case "model_reminded":
       return [{ kind: "reminder", text: event.text }];
     case "reply_received":

@@ -40,7 +40,7 @@ interface ConversationViewProps {
 
 /** Tabs, transcript and composer: all that the page and the dock share. */
 export function ConversationView({ family, viewing }: ConversationViewProps): ReactNode {
-  const { id, transcript, summary, names, main, subagents, ownSubagents } = family;
+  const { id, transcript, summary, names, main, subagents, atWork } = family;
   const open = use(OpenConversation);
   const panelId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
@@ -79,14 +79,7 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
         {id && !transcript && <Loading />}
         {id && transcript && (
           <ParentName value={subagents.find((child) => child.id === summary?.parent_id)?.title ?? "Main"}>
-            <Transcript
-              key={id}
-              id={id}
-              state={state}
-              names={names}
-              arriving={arriving}
-              liveSubagents={summary?.live_subagents ?? 0}
-            />
+            <Transcript key={id} id={id} state={state} names={names} arriving={arriving} atWork={atWork} />
           </ParentName>
         )}
         <div className={`${COLUMN} flex shrink-0 flex-col gap-2 pb-2`}>
@@ -103,7 +96,7 @@ export function ConversationView({ family, viewing }: ConversationViewProps): Re
               placeholder={placeholderOf(id, state)}
               lookingAt={viewing?.label}
               obstacle={model === null && (!id || summary) && <NoModel welcomed={!id} />}
-              stop={id && <Stop key={id} id={id} state={state} subagents={ownSubagents} />}
+              stop={id && <Stop key={id} id={id} state={state} atWork={atWork} />}
               onSend={onSend}
             />
           )}

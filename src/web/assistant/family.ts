@@ -1,8 +1,11 @@
 import { useMemo } from "react";
+import { isWorking } from "../../core/conversation/control.ts";
 import { initialState } from "../../core/conversation/state.ts";
 import type { Conversation } from "../../core/conversation/summary.ts";
 import { Id } from "../../core/ids.ts";
+import { isActive, isJobOf } from "../../core/jobs/job.ts";
 import { mainOf, subagentsOf, useConversations, useSubagents } from "../live/conversations.ts";
+import { useLiveJobs } from "../live/index.tsx";
 import { outbox } from "../live/outbox.ts";
 import { type Transcript, useTranscripts } from "../live/transcripts.ts";
 import { useStore } from "../ui/store.ts";
@@ -26,8 +29,13 @@ export interface Family {
   main: { id: string; summary: Conversation | undefined; transcript: Transcript | undefined } | undefined;
   /** Main's sub-agents, and theirs. */
   subagents: Conversation[];
-  /** Those of them that are under the open conversation. */
-  ownSubagents: Conversation[];
+  atWork: AtWork;
+}
+
+/** How many sub-agents and jobs work for the open conversation. */
+export interface AtWork {
+  subagents: number;
+  jobs: number;
 }
 
 export function useFamily(id: string | undefined): Family {
@@ -56,5 +64,11 @@ export function useFamily(id: string | undefined): Family {
   const main = mainId
     ? { id: mainId, summary: conversations.get(mainId), transcript: ofMain === "gone" ? undefined : ofMain }
     : undefined;
-  return { id, transcript, summary, names, main, subagents, ownSubagents: subagentsOf(conversations, id) };
+  const below = subagentsOf(conversations, id);
+  const own = new Set([id ?? "", ...below.map((child) => child.id)]);
+  const atWork = {
+    subagents: below.filter((child) => isWorking(child.state)).length,
+    jobs: useLiveJobs().filter((job) => isActive(job.status) && isJobOf(own, job)).length,
+  };
+  return { id, transcript, summary, names, main, subagents, atWork };
 }

@@ -130,7 +130,8 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     (await model.nextRequest()).reply(calling("run_eval", suite.ids));
     (await model.nextRequest()).reply(operation("resume_job", { id: paused.id }));
     (await model.nextRequest()).reply("Both are running.");
-    await textOf(chat.activity).toContain("Idle");
+    await textOf(chat.activity).toBe("Idle until a job ends · 2 jobs running");
+    await textOf(chat.history.getByRole("region", { name: "Working" })).toContain("Run it by yourself");
     await button(chat.page, "Stop").click();
     await textOf(chat.dialog).toContain("2 are running");
     await chat.dialog.getByLabel("Pause those jobs too").check();

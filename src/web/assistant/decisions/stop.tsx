@@ -2,32 +2,27 @@ import { Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isWorking, needsUser, statusOf } from "../../../core/conversation/control.ts";
 import type { ConversationState } from "../../../core/conversation/state.ts";
-import type { Conversation } from "../../../core/conversation/summary.ts";
 import { plural } from "../../../core/format.ts";
-import { isActive, isJobOf } from "../../../core/jobs/job.ts";
 import { useApiMutation } from "../../api/queries.ts";
-import { useLiveJobs } from "../../live/index.tsx";
 import { Button } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { Checkbox } from "../../ui/fields.tsx";
+import type { AtWork } from "../family.ts";
 
 interface StopProps {
   id: string;
   state: ConversationState;
-  subagents: Conversation[];
+  atWork: AtWork;
 }
 
 /** Shown while there is something to stop. It asks first where more than the turn in flight would end. */
-export function Stop({ id, state, subagents }: StopProps): ReactNode {
+export function Stop({ id, state, atWork }: StopProps): ReactNode {
   const [confirming, setConfirming] = useState(false);
   const stop = useApiMutation("stop_conversation");
   const status = statusOf(state);
-  const live = subagents.filter((child) => isWorking(child.state)).length;
-  const family = new Set([id, ...subagents.map((child) => child.id)]);
-  const jobs = useLiveJobs().filter((job) => isActive(job.status) && isJobOf(family, job)).length;
-  const asksFirst = state.auto || live > 0;
+  const asksFirst = state.auto || atWork.subagents > 0;
   // In auto mode a conversation that rests goes on by itself when its job ends.
-  const busy = isWorking(status) || needsUser(status) || live > 0 || (state.auto && jobs > 0);
+  const busy = isWorking(status) || needsUser(status) || atWork.subagents > 0 || (state.auto && atWork.jobs > 0);
   return (
     <>
       {busy && (
@@ -36,19 +31,13 @@ export function Stop({ id, state, subagents }: StopProps): ReactNode {
           Stop
         </Button>
       )}
-      {confirming && <StopDialog {...{ id, state, live, jobs }} onClose={() => setConfirming(false)} />}
+      {confirming && <StopDialog {...{ id, state, atWork }} onClose={() => setConfirming(false)} />}
     </>
   );
 }
 
-interface StopDialogProps extends Omit<StopProps, "subagents"> {
-  /** How many sub-agents and jobs are at work. */
-  live: number;
-  jobs: number;
-  onClose(): void;
-}
-
-function StopDialog({ id, state, live, jobs, onClose }: StopDialogProps): ReactNode {
+function StopDialog({ id, state, atWork, onClose }: StopProps & { onClose(): void }): ReactNode {
+  const { subagents, jobs } = atWork;
   const [pauseJobs, setPauseJobs] = useState(false);
   const stop = useApiMutation("stop_conversation", { inlineError: true, onSuccess: onClose });
   return (
@@ -63,7 +52,7 @@ function StopDialog({ id, state, live, jobs, onClose }: StopDialogProps): ReactN
     >
       <p>
         {state.auto && "Auto mode will be turned off. "}
-        {live > 0 ? `${plural(live, "sub-agent")} will stop. ` : "Any sub-agents will stop. "}
+        {subagents > 0 ? `${plural(subagents, "sub-agent")} will stop. ` : "Any sub-agents will stop. "}
         Jobs that have already started keep running.
       </p>
       <Checkbox

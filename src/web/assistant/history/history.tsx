@@ -1,9 +1,11 @@
 import { type ReactNode, use } from "react";
 import { createPortal } from "react-dom";
-import { isWorking, needsUser } from "../../../core/conversation/control.ts";
+import { type ConversationStatus, isWorking, needsUser } from "../../../core/conversation/control.ts";
 import type { Conversation } from "../../../core/conversation/summary.ts";
+import { isActive } from "../../../core/jobs/job.ts";
 import { useWrite } from "../../api/queries.ts";
 import { history, loadOlder, mainOf, useConversations, useSubagents } from "../../live/conversations.ts";
+import { useLiveJobs } from "../../live/index.tsx";
 import { Button } from "../../ui/button.tsx";
 import { type MenuItem, MoreMenu } from "../../ui/menu.tsx";
 import { useStore } from "../../ui/store.ts";
@@ -15,9 +17,17 @@ const GROUPS = ["Needs you", "Working", "Today", "Earlier"] as const;
 const LINK = "flex h-8 min-w-0 flex-1 items-center gap-2 rounded-field px-2 -outline-offset-2";
 const ROW = "group flex items-center rounded-field hover:bg-base-200 has-[[aria-current]]:bg-base-300";
 
-function groupOf({ state, live_subagents, updated_at }: Conversation): (typeof GROUPS)[number] {
-  if (needsUser(state)) return "Needs you";
-  if (isWorking(state) || live_subagents > 0) return "Working";
+/** One that rests is waiting if a sub-agent's report, or in auto mode a job's ending, will make it go on by itself. */
+function useStatus(all: ReadonlyMap<string, Conversation>): (root: Conversation) => ConversationStatus {
+  const active = useLiveJobs().filter((job) => isActive(job.status));
+  const withJobs = new Set(active.map(({ charged_to }) => mainOf(all, charged_to.conversation_id ?? "")));
+  return ({ id, state, auto, live_subagents }) =>
+    state === "idle" && (live_subagents > 0 || (auto && withJobs.has(id))) ? "waiting" : state;
+}
+
+function groupOf(status: ConversationStatus, { updated_at }: Conversation): (typeof GROUPS)[number] {
+  if (needsUser(status)) return "Needs you";
+  if (isWorking(status)) return "Working";
   return updated_at >= new Date().setHours(0, 0, 0, 0) ? "Today" : "Earlier";
 }
 
@@ -25,6 +35,7 @@ function groupOf({ state, live_subagents, updated_at }: Conversation): (typeof G
 export function History({ selected }: { selected: string | undefined }): ReactNode {
   const open = use(OpenConversation);
   const all = useConversations();
+  const statusOf = useStatus(all);
   const listing = useStore(history);
   const older = useWrite(loadOlder);
   const openId = selected && mainOf(all, selected);
@@ -37,14 +48,22 @@ export function History({ selected }: { selected: string | undefined }): ReactNo
       {GROUPS.map((group) => {
         // Working ones change all the time, and would keep trading places.
         const order = group === "Working" ? "created_at" : "updated_at";
-        const members = roots.filter((root) => groupOf(root) === group).sort((a, b) => b[order] - a[order]);
+        const members = roots
+          .filter((root) => groupOf(statusOf(root), root) === group)
+          .sort((a, b) => b[order] - a[order]);
         if (members.length === 0) return null;
         return (
           <section key={group} aria-label={group}>
             <h2 className="px-2 py-1 text-xs font-medium text-muted">{group}</h2>
             <ul className="flex flex-col gap-px">
               {members.map((root) => (
-                <Entry key={root.id} conversation={root} actions={itemsFor(root)} selected={selected}>
+                <Entry
+                  key={root.id}
+                  conversation={root}
+                  status={statusOf(root)}
+                  actions={itemsFor(root)}
+                  selected={selected}
+                >
                   {(root.id === openId || root.live_subagents > 0) && <Children parent={root.id} selected={selected} />}
                 </Entry>
               ))}
@@ -69,14 +88,13 @@ export function History({ selected }: { selected: string | undefined }): ReactNo
 
 interface EntryProps {
   conversation: Conversation;
+  status: ConversationStatus;
   selected: string | undefined;
   actions: MenuItem[];
   children: ReactNode;
 }
 
-function Entry({ conversation, selected, actions, children }: EntryProps): ReactNode {
-  const { id, title, state, live_subagents } = conversation;
-  const status = state === "idle" && live_subagents > 0 ? "waiting" : state;
+function Entry({ conversation: { id, title }, status, selected, actions, children }: EntryProps): ReactNode {
   return (
     <li>
       <div className={ROW}>

@@ -6,6 +6,7 @@ import { statusOf } from "../../../core/conversation/control.ts";
 import type { Retry } from "../../../core/conversation/events.ts";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import { plural } from "../../../core/format.ts";
+import type { AtWork } from "../family.ts";
 import { KnownNames, type Names } from "./names.ts";
 import { doingOf } from "./sentences.ts";
 
@@ -13,7 +14,7 @@ const SPINNER = <LoaderCircle className="text-primary motion-safe:animate-spin" 
 
 interface ActivityLineProps {
   state: ConversationState;
-  liveSubagents: number;
+  atWork: AtWork;
 }
 
 /** What the conversation is doing now. It keeps its height while empty, so that the text above doesn't jump. */
@@ -31,7 +32,7 @@ export function ActivityLine(props: ActivityLineProps): ReactNode {
   );
 }
 
-function lineOf({ state, liveSubagents }: ActivityLineProps, names: Names): [icon?: ReactNode, words?: ReactNode] {
+function lineOf({ state, atWork }: ActivityLineProps, names: Names): [icon?: ReactNode, words?: ReactNode] {
   const activity = activityOf(state);
   const words = activityInWords(state, names);
   if (activity?.kind === "retrying") {
@@ -44,8 +45,10 @@ function lineOf({ state, liveSubagents }: ActivityLineProps, names: Names): [ico
   }
   if (activity) return [activity.kind === "out_of_budget" ? <Clock key="icon" /> : SPINNER, words];
   if (statusOf(state) !== "idle") return [];
-  if (liveSubagents > 0)
-    return [<Clock key="icon" />, `Idle until a report arrives · ${plural(liveSubagents, "sub-agent")} working`];
+  if (atWork.subagents > 0)
+    return [<Clock key="icon" />, `Idle until a report arrives · ${plural(atWork.subagents, "sub-agent")} working`];
+  if (atWork.jobs > 0 && state.halted === null)
+    return [<Clock key="icon" />, `Idle until a job ends · ${plural(atWork.jobs, "job")} running`];
   return state.auto ? [<Moon key="icon" />, "Idle · auto mode stays on"] : [];
 }
 

@@ -3,6 +3,7 @@ import { memo, type ReactNode, useEffect, useEffectEvent, useMemo } from "react"
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import { Button } from "../../ui/button.tsx";
 import type { Pending } from "../composer/pending.ts";
+import type { AtWork } from "../family.ts";
 import { ActivityLine } from "./activity-line.tsx";
 import { UserBubble } from "./messages.tsx";
 import { KnownNames, type Names } from "./names.ts";
@@ -20,11 +21,11 @@ interface TranscriptProps {
   state: ConversationState;
   names: Names;
   arriving: Pending["arriving"];
-  liveSubagents: number;
+  atWork: AtWork;
 }
 
 /** One conversation, live or past, Main or a sub-agent. Give it the id as its key. */
-export function Transcript({ id, state, names, arriving, liveSubagents }: TranscriptProps): ReactNode {
+export function Transcript({ id, state, names, arriving, atWork }: TranscriptProps): ReactNode {
   const rows = useMemo(() => rowsOf(state.entries), [state.entries]);
   const { viewport, content, first, following, onScroll, showEarlier, follow, hold } = useScrolling(id, rows.length);
   const failure = state.halted && state.halted !== "stopped" ? rows.findLast(({ kind }) => kind === "failure") : null;
@@ -61,7 +62,7 @@ export function Transcript({ id, state, names, arriving, liveSubagents }: Transc
               <UserBubble key={"id" in message ? message.id : message.client_id} message={message} />
             ))}
             {state.draft && <DraftRow draft={state.draft} />}
-            <ActivityLine state={state} liveSubagents={liveSubagents} />
+            <ActivityLine state={state} atWork={atWork} />
           </KnownNames>
         </div>
       </section>

@@ -29,7 +29,7 @@ export interface Terms {
   budget?: Budget;
 }
 
-type Payment = Pick<JobRow, "payer" | "payer_conversation_id" | "payer_grant_id" | "grant_id">;
+type Payment = Pick<JobRow, "payer" | "payer_conversation_id" | "grant_id">;
 
 export type Action = "pause" | "resume" | "retry" | "cancel" | "delete";
 
@@ -75,7 +75,6 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
     return {
       payer: caller.kind,
       payer_conversation_id: authorOf(caller).conversation_id,
-      payer_grant_id: held,
       grant_id: budget && (caller.kind === "person" || held) ? await models.grants.create(tx, budget, held) : held,
     };
   }

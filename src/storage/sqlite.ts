@@ -10,6 +10,7 @@ import {
   SqliteIntrospector,
   SqliteQueryCompiler,
 } from "kysely";
+import { LRUCache } from "lru-cache";
 import { createStore, type Store, storageFull } from "./store.ts";
 import type { Tables } from "./tables/index.ts";
 
@@ -106,7 +107,9 @@ function toRow<Row>(columns: string[], values: unknown[]): Row {
 function openHandle(path: string, pragmas: string) {
   const handle = new DatabaseSync(path, { timeout: 5000 });
   handle.exec(pragmas);
-  const cache = new Map<string, { statement: StatementSyncInstance; columns: string[] }>();
+  const cache = new LRUCache<string, { statement: StatementSyncInstance; columns: string[] }>({
+    max: CACHED_STATEMENTS,
+  });
 
   function prepare(sql: string) {
     let prepared = cache.get(sql);
@@ -114,7 +117,6 @@ function openHandle(path: string, pragmas: string) {
       const statement = handle.prepare(sql);
       statement.setReturnArrays(true);
       prepared = { statement, columns: statement.columns().map(({ name }) => name) };
-      if (cache.size >= CACHED_STATEMENTS) cache.clear();
       cache.set(sql, prepared);
     }
     return prepared;

@@ -53,7 +53,11 @@ export async function contentsOf(app) {
       .map((line) => JSON.parse(line)),
     run_configs: (await list("list_run_configs", { task_id })).map(({ id, model }) => ({ id, model })),
     evals: (await list("list_evals", { task_id })).map(({ id, name }) => ({ id, name })),
-    comparisons: (await list("list_comparisons", { task_id })).map(({ verdict, p_value }) => ({ verdict, p_value })),
+    comparisons: (await list("list_comparisons", { task_id })).map(({ id, comparisons: [{ verdict, p_value }] }) => ({
+      id,
+      verdict,
+      p_value,
+    })),
   });
 
   const job = async ({ id, status, progress, spent }) => ({

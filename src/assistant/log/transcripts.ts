@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { applyEvent, type ConversationState, initialState } from "../../core/conversation/state.ts";
 import { notFound } from "../../core/errors.ts";
 import type { Platform } from "../../platform/platform.ts";
@@ -12,16 +13,12 @@ export type Transcripts = (id: string) => Promise<ConversationState>;
 
 /** Keeps recently used logs folded, so that a round reads only the events that are new. */
 export function createTranscripts({ bus, store }: Platform): Transcripts {
-  const folded = new Map<string, ConversationState>();
+  const folded = new LRUCache<string, ConversationState>({ max: MOST_KEPT });
   bus.subscribe(conversationDeleted, ({ id }) => folded.delete(id));
 
   return async (id) => {
     const state = folded.get(id) ?? initialState();
-    folded.delete(id);
     folded.set(id, state);
-    const [oldest] = folded.keys();
-    if (oldest !== undefined && folded.size > MOST_KEPT) folded.delete(oldest);
-
     while (true) {
       const events = await eventsAfter(store.db, id, state.seq);
       for (const event of events) applyEvent(state, event);

@@ -1,20 +1,17 @@
 import { hash } from "node:crypto";
 import { invalid } from "../../core/errors.ts";
-import type { ModelRef } from "../../core/models/model.ts";
 import type { ChatTurn, Item } from "../../core/workspace/items.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
 import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS } from "../../core/workspace/run-configs.ts";
 import type { Task } from "../../core/workspace/tasks.ts";
-import type { ModelInfo, ModelRequest, Reply } from "../../models/index.ts";
+import type { ModelInfo, ModelRequest } from "../../models/index.ts";
 import type { StoredRunConfig } from "../../workspace/index.ts";
 import type { Validator } from "../../workspace/safe-schema.ts";
+import type { Call } from "../call.ts";
 import { answer, flawOfText, type Generated } from "./answer.ts";
 import { type Cost, FREE, likelyCost, worstCost } from "./estimate.ts";
 import { isResponseFormat, type Renderer, toMessage } from "./render.ts";
 import type { Toolbox } from "./toolbox.ts";
-
-/** Makes one call of a model. Whoever passes it binds the account, retries, and keeps each reply's charge. */
-export type Call = (ref: ModelRef, request: ModelRequest) => Promise<Reply>;
 
 /** How one item gets its output. */
 export interface Plan {

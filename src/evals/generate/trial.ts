@@ -3,8 +3,9 @@ import { newId } from "../../core/ids.ts";
 import { ModelFailure, type Models, retryWait } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Platform } from "../../platform/platform.ts";
+import type { Call } from "../call.ts";
 import type { Generated } from "./answer.ts";
-import type { Call, Plan, Prepared } from "./prepare.ts";
+import type { Plan, Prepared } from "./prepare.ts";
 
 /** Somebody is waiting for the answer, so it gives up far sooner than a job. */
 const MOST_TRIES = 2;

@@ -1,8 +1,9 @@
 import { ItemCheck } from "../../core/evals/checks.ts";
 import type { Score } from "../../core/evals/scores.ts";
 import type { ModelRequest } from "../../models/index.ts";
+import type { Call } from "../call.ts";
 import { compileCheck, compileExtract, type Finding, NOTHING_EXTRACTED, problemWithExpected } from "./checks.ts";
-import type { Call, JudgedItem, Subject } from "./judge.ts";
+import type { JudgedItem, Subject } from "./judge.ts";
 import { type RubricJudge, type RubricOptions, rubricJudge } from "./llm.ts";
 
 const VERDICT: Score = { key: "verdict", name: "Meets the rubric", type: "pass_fail" };

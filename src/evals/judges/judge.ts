@@ -2,7 +2,8 @@ import type { Verdict } from "../../core/evals/scores.ts";
 import type { ModelRef } from "../../core/models/model.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
-import type { ModelRequest, Reply } from "../../models/index.ts";
+import type { ModelRequest } from "../../models/index.ts";
+import type { Call } from "../call.ts";
 
 export type JudgedItem = Pick<Item, "input" | "expected" | "checks">;
 
@@ -12,9 +13,6 @@ export interface Subject {
 }
 
 export type { Verdict };
-
-/** Calls a model at the caller's expense, with the caller's retries. */
-export type Call = (model: ModelRef, request: ModelRequest) => Promise<Reply>;
 
 /** A judge made ready for many items. */
 export interface Judge {

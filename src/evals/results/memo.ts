@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
 import { subjectOf, type View } from "./view.ts";
@@ -11,7 +12,7 @@ export type Memo<T> = (services: Services, db: Db, view: View, more: unknown, co
  * change by any process makes a new key, and nothing has to be invalidated. `more` is what else the answer depends on.
  */
 export function createMemo<T>(): Memo<T> {
-  const answers = new Map<string, Promise<T>>();
+  const answers = new LRUCache<string, Promise<T>>({ max: KEPT });
   return async ({ workspace }, db, view, more, compute) => {
     const columns = view.columns.map(({ config, pin }) => [config.id, config.name, pin]);
     const { version } = await workspace.datasets.state(db, view.evaluation.task_id);
@@ -24,10 +25,7 @@ export function createMemo<T>(): Memo<T> {
     const shown = runs.filter((run) => view.columns.some(({ config }) => config.id === run.run_config_id));
     const key = JSON.stringify([subjectOf(view), view.seed, columns, version, shown, more]);
     const answer = answers.get(key) ?? compute();
-    // A map keeps the order of insertion, so the first key is the one used longest ago.
-    answers.delete(key);
     answers.set(key, answer);
-    if (answers.size > KEPT) answers.delete(answers.keys().next().value ?? "");
     answer.catch(() => answers.delete(key));
     return answer;
   };

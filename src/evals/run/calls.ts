@@ -2,7 +2,7 @@ import type { Clock } from "../../core/clock.ts";
 import type { ModelRef } from "../../core/models/model.ts";
 import type { Pause, Slice } from "../../jobs/index.ts";
 import { MAX_TRIES, ModelFailure, type ModelRequest, type Models, type Reply, retryWait } from "../../models/index.ts";
-import type { Call } from "../judges/judge.ts";
+import type { Call } from "../call.ts";
 
 /** These tries span eight seconds, so a dead provider is known well within half a minute. */
 const TRIES = 4;

@@ -1,4 +1,3 @@
-import type { Eval } from "../../core/evals/evals.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import { toJson } from "../../storage/json.ts";
 import type { CellError } from "../../storage/tables/results.ts";
@@ -17,10 +16,7 @@ export interface CellParts {
   error?: CellError;
 }
 
-export function toCell(
-  { scores: [main] }: Eval,
-  { item, repeat, generation, answer, judged, error }: CellParts,
-): NewCell {
+export function toCell({ item, repeat, generation, answer, judged, error }: CellParts): NewCell {
   const output = answer?.paid;
   const score = judged?.paid;
   const verdict = judged?.verdict;
@@ -36,7 +32,6 @@ export function toCell(
     score_generation: score?.generation ?? null,
     preview: answer ? toJson(answer.output.text.slice(0, PREVIEW_LENGTH)) : null,
     scores: verdict ? toJson(verdict.scores) : null,
-    score: (main && verdict?.scores[main.key]) ?? null,
     reason: verdict?.reason ? toJson(verdict.reason) : null,
     error: error ? toJson(error) : null,
     cost_usd: output ? output.cost_usd : 0,
@@ -44,6 +39,5 @@ export function toCell(
     output_tokens: output?.output_tokens ?? 0,
     latency_ms: output?.latency_ms ?? null,
     judge_cost_usd: score ? score.cost_usd : 0,
-    judge_tokens: score ? score.input_tokens + score.output_tokens : 0,
   };
 }

@@ -147,10 +147,10 @@ async function evaluate(run: PreparedRun, unit: Work, obtain: Obtain): Promise<E
   } catch (error) {
     if (!(error instanceof UnitError)) throw error;
     const entry = { item_id: item.id, repeat, run_config_id: run.params.run_config_id, ...error.fault };
-    const cell = toCell(run.evaluation, { ...parts, error: error.fault });
+    const cell = toCell({ ...parts, error: error.fault });
     return { unit: name, cell, error: entry, gain: counted ? -1 : 0 };
   }
-  const cell = toCell(run.evaluation, parts);
+  const cell = toCell(parts);
   const unchanged = isDone(previous, item) && SUBSTANCE.every((column) => previous[column] === cell[column]);
   return { unit: name, cell: unchanged ? undefined : cell, gain: counted ? 0 : 1 };
 }

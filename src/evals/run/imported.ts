@@ -8,7 +8,6 @@ import { storeCalibrationCells, verdictColumns } from "./calibration-worker.ts";
 import { type CellParts, toCell } from "./cells.ts";
 import { type PaidRow, paidInserter } from "./paid.ts";
 import { cellStorer, openRun } from "./runs.ts";
-import type { Services } from "./services.ts";
 
 export interface ImportedResult extends Verdict {
   item: CellParts["item"];
@@ -27,12 +26,10 @@ export interface ImportedVerdict extends Verdict {
  * them are unknown, so no job takes them for cached. Of several results for one item the last is kept.
  */
 export async function storeImported(
-  { evals }: Services,
   tx: Tx,
   { results, ...pair }: Pick<EvalRun, "eval_config_id" | "run_config_id"> & { results: ImportedResult[] },
 ): Promise<void> {
   if (results.length === 0) return;
-  const evaluation = await evals.getEval(tx, (await evals.getEvalConfig(tx, pair.eval_config_id)).eval_id);
   const byItem = new Map(results.map((result) => [result.item.id, result]));
   const parts = [...byItem.values()].map(({ item, output, usage, scores, reason }) => {
     const paid = {
@@ -50,7 +47,7 @@ export async function storeImported(
     tx,
     parts.map(({ answer }) => answer.paid),
   );
-  const cells = parts.map((part) => ({ ...toCell(evaluation, part), judge_cost_usd: null }));
+  const cells = parts.map((part) => ({ ...toCell(part), judge_cost_usd: null }));
   await cellStorer(await openRun(tx, pair, 0))(tx, cells);
 }
 

@@ -2,7 +2,7 @@ import type { Job } from "../../core/jobs/job.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { StreamContext } from "../../operations/define.ts";
 import type { Platform } from "../../platform/platform.ts";
-import type { Db, Tx } from "../../storage/store.ts";
+import type { Db } from "../../storage/store.ts";
 import { storeImported, storeImportedCalibration } from "./imported.ts";
 import { createClaims } from "./paid.ts";
 import { streamProgress } from "./progress-stream.ts";
@@ -40,7 +40,7 @@ export function createEvalRuns(platform: Platform, features: Omit<Services, "pla
       return streamProgress(jobs, await platform.store.write(start), context);
     },
 
-    storeImported: (tx: Tx, batch: Parameters<typeof storeImported>[2]) => storeImported(services, tx, batch),
+    storeImported,
     storeImportedCalibration,
   };
 }

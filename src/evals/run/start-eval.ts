@@ -7,6 +7,7 @@ import type { DescribeOptions } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
+import { isSealed } from "../honesty/seal.ts";
 import { estimateRun, quoteOf } from "./estimate.ts";
 import { createEvalWorker } from "./eval-worker.ts";
 import type { ComparisonRequest, RunRequest, StartRequest } from "./requests.ts";
@@ -91,7 +92,7 @@ export function createEvalStarter(services: Services) {
   return {
     async estimate(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions) {
       const { run, first } = await check(db, request, caller, options);
-      const shown = run.producer.config.kind === "model" && !isSealed(run, caller);
+      const shown = run.producer.config.kind === "model" && !isSealed(caller, run.params);
       const first_request = shown ? run.producer.plan(first.item).turns : null;
       return { ...(await estimateRun(services, db, run)), first_request };
     },
@@ -128,9 +129,6 @@ export function createEvalStarter(services: Services) {
   };
 }
 
-const isSealed = ({ params }: PreparedRun, caller: Caller): boolean =>
-  caller.kind === "agent" && params.split === "test";
-
 /** Refuses a run in which no item can be run, such as one whose judge needs expected outputs that the task lacks. */
 async function firstRunnable(db: Db, run: PreparedRun, caller: Caller): Promise<Unit> {
   let problem: string | undefined;
@@ -141,7 +139,7 @@ async function firstRunnable(db: Db, run: PreparedRun, caller: Caller): Promise<
     }
   }
   if (problem === undefined) throw invalid(noItems(run.evaluation, run.params.split));
-  const cause = isSealed(run, caller) ? "Try it on val to see why." : `The first one's problem: ${problem}`;
+  const cause = isSealed(caller, run.params) ? "Try it on val to see why." : `The first one's problem: ${problem}`;
   throw invalid(`None of these items can be evaluated. ${cause}`);
 }
 

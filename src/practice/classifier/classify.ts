@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Message } from "../../core/models/messages.ts";
 import { isCommon, stemOf, wordsOf } from "../words.ts";
 import { type Guidance, guidanceIn, splitOffInput } from "./read-prompt.ts";
@@ -66,22 +67,18 @@ function train(guidance: Guidance): Classifier {
 }
 
 /** A job sends one prompt with every item. */
-const trained = new Map<string, Classifier>();
-
-function classifierFor(prompt: string): Classifier {
-  const classifier = trained.get(prompt) ?? train(guidanceIn(prompt));
-  if (trained.size >= PROMPTS_KEPT && !trained.has(prompt)) trained.clear();
-  trained.set(prompt, classifier);
-  return classifier;
-}
+const trained = new LRUCache<string, Classifier>({
+  max: PROMPTS_KEPT,
+  memoMethod: (prompt) => train(guidanceIn(prompt)),
+});
 
 /** The label that the prompt's own words make likeliest for the last message. */
 export function classify(messages: Message[]): string {
   const system = messages.flatMap((message) => (message.role === "system" ? message.text : [])).join("\n");
   const last = messages.flatMap((message) => (message.role === "user" ? message.text : [])).at(-1) ?? "";
   const { prompt, input } = splitOffInput(last);
-  const [bySystem, byMessage] = [classifierFor(system), classifierFor(prompt)];
+  const [bySystem, byMessage] = [trained.memo(system), trained.memo(prompt)];
   // A list in the message is part of the input, unless it has every label that the system text has.
   const hasPrompt = bySystem.labels.every((label) => byMessage.labels.includes(label));
-  return (hasPrompt ? classifierFor(`${prompt}\n${system}`).answer(input) : bySystem.answer(last)) ?? NO_LABELS;
+  return (hasPrompt ? trained.memo(`${prompt}\n${system}`).answer(input) : bySystem.answer(last)) ?? NO_LABELS;
 }

@@ -1,14 +1,9 @@
-import type { ColumnDefinitionBuilder } from "kysely";
-import type { Migration } from "./migration.ts";
-
-const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
-const ofJob = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder =>
-  column.notNull().references("jobs.id").onDelete("cascade");
+import { key, type Migration, ownedBy, required } from "./migration.ts";
 
 export const jobs: Migration = async (schema) => {
   await schema
     .createTable("jobs")
-    .addColumn("id", "text", (column) => column.primaryKey())
+    .addColumn("id", "text", key)
     .addColumn("number", "integer", required)
     .addColumn("type", "text", required)
     .addColumn("project_id", "text", required)
@@ -34,7 +29,6 @@ export const jobs: Migration = async (schema) => {
     .addColumn("conversation_id", "text")
     .addColumn("payer", "text", required)
     .addColumn("payer_conversation_id", "text")
-    .addColumn("payer_grant_id", "text")
     .addColumn("grant_id", "text")
     .addColumn("created_at", "bigint", required)
     .addColumn("ended_at", "bigint")
@@ -46,8 +40,8 @@ export const jobs: Migration = async (schema) => {
 
   await schema
     .createTable("job_slices")
-    .addColumn("id", "text", (column) => column.primaryKey())
-    .addColumn("job_id", "text", ofJob)
+    .addColumn("id", "text", key)
+    .addColumn("job_id", "text", ownedBy("jobs"))
     .addColumn("number", "integer", required)
     .addColumn("epoch", "integer", required)
     .addColumn("held", "integer", required)
@@ -59,7 +53,7 @@ export const jobs: Migration = async (schema) => {
 
   await schema
     .createTable("job_errors")
-    .addColumn("job_id", "text", ofJob)
+    .addColumn("job_id", "text", ownedBy("jobs"))
     .addColumn("unit", "text", required)
     .addColumn("item_id", "text", required)
     .addColumn("entry", "text", required)

@@ -1,12 +1,4 @@
-import type { ColumnBuilderCallback } from "kysely";
-import type { Migration } from "./migration.ts";
-
-const key: ColumnBuilderCallback = (column) => column.primaryKey().notNull();
-const required: ColumnBuilderCallback = (column) => column.notNull();
-const ownedBy =
-  (table: string): ColumnBuilderCallback =>
-  (column) =>
-    column.notNull().references(`${table}.id`).onDelete("cascade");
+import { key, type Migration, ownedBy, required } from "./migration.ts";
 
 export const workspace: Migration = async (schema, types) => {
   await schema

@@ -1,13 +1,13 @@
-import type { Migration } from "./migration.ts";
+import { key, type Migration, ownedBy, required } from "./migration.ts";
 
 export const results: Migration = async (schema) => {
   await schema
     .createTable("runs")
-    .addColumn("id", "text", (column) => column.primaryKey())
-    .addColumn("eval_config_id", "text", (column) => column.notNull().references("eval_configs.id").onDelete("cascade"))
-    .addColumn("run_config_id", "text", (column) => column.notNull().references("run_configs.id").onDelete("cascade"))
-    .addColumn("version", "integer", (column) => column.notNull())
-    .addColumn("generation", "integer", (column) => column.notNull())
+    .addColumn("id", "text", key)
+    .addColumn("eval_config_id", "text", ownedBy("eval_configs"))
+    .addColumn("run_config_id", "text", ownedBy("run_configs"))
+    .addColumn("version", "integer", required)
+    .addColumn("generation", "integer", required)
     .addUniqueConstraint("runs_pair", ["eval_config_id", "run_config_id"])
     .execute();
   await schema.createIndex("runs_by_run_config").on("runs").column("run_config_id").execute();
@@ -15,39 +15,32 @@ export const results: Migration = async (schema) => {
   const paidResults = (table: string) =>
     schema
       .createTable(table)
-      .addColumn("key", "text", (column) => column.notNull())
-      .addColumn("generation", "integer", (column) => column.notNull())
+      .addColumn("key", "text", required)
+      .addColumn("generation", "integer", required)
       .addColumn("cost_usd", "double precision")
-      .addColumn("input_tokens", "bigint", (column) => column.notNull())
-      .addColumn("output_tokens", "bigint", (column) => column.notNull())
+      .addColumn("input_tokens", "bigint", required)
+      .addColumn("output_tokens", "bigint", required)
       .addPrimaryKeyConstraint(`${table}_key`, ["key", "generation"]);
-  await paidResults("outputs")
-    .addColumn("latency_ms", "integer")
-    .addColumn("output", "text", (column) => column.notNull())
-    .execute();
-  await paidResults("scores")
-    .addColumn("verdict", "text", (column) => column.notNull())
-    .execute();
+  await paidResults("outputs").addColumn("latency_ms", "integer").addColumn("output", "text", required).execute();
+  await paidResults("scores").addColumn("verdict", "text", required).execute();
 
   // No foreign key to items: its index would be written at random for every cell, and readers join the item anyway.
   await schema
     .createTable("cells")
-    .addColumn("run_id", "text", (column) => column.notNull().references("runs.id").onDelete("cascade"))
-    .addColumn("position", "bigint", (column) => column.notNull())
-    .addColumn("repeat", "integer", (column) => column.notNull())
-    .addColumn("generation", "integer", (column) => column.notNull())
-    .addColumn("latest", "integer", (column) => column.notNull())
-    .addColumn("version", "integer", (column) => column.notNull())
-    .addColumn("item_id", "text", (column) => column.notNull())
-    .addColumn("item_revision", "integer", (column) => column.notNull())
-    .addColumn("score", "double precision")
+    .addColumn("run_id", "text", ownedBy("runs"))
+    .addColumn("position", "bigint", required)
+    .addColumn("repeat", "integer", required)
+    .addColumn("generation", "integer", required)
+    .addColumn("latest", "integer", required)
+    .addColumn("version", "integer", required)
+    .addColumn("item_id", "text", required)
+    .addColumn("item_revision", "integer", required)
     .addColumn("scores", "text")
     .addColumn("cost_usd", "double precision")
-    .addColumn("input_tokens", "bigint", (column) => column.notNull())
-    .addColumn("output_tokens", "bigint", (column) => column.notNull())
+    .addColumn("input_tokens", "bigint", required)
+    .addColumn("output_tokens", "bigint", required)
     .addColumn("latency_ms", "integer")
     .addColumn("judge_cost_usd", "double precision")
-    .addColumn("judge_tokens", "bigint", (column) => column.notNull())
     .addColumn("output_key", "text")
     .addColumn("output_generation", "integer")
     .addColumn("score_key", "text")
@@ -60,9 +53,9 @@ export const results: Migration = async (schema) => {
 
   await schema
     .createTable("calibration_cells")
-    .addColumn("eval_config_id", "text", (column) => column.notNull().references("eval_configs.id").onDelete("cascade"))
-    .addColumn("rating_id", "text", (column) => column.notNull().references("ratings.id").onDelete("cascade"))
-    .addColumn("item_revision", "integer", (column) => column.notNull())
+    .addColumn("eval_config_id", "text", ownedBy("eval_configs"))
+    .addColumn("rating_id", "text", ownedBy("ratings"))
+    .addColumn("item_revision", "integer", required)
     .addColumn("scores", "text")
     .addColumn("reason", "text")
     .addColumn("error", "text")
@@ -72,7 +65,7 @@ export const results: Migration = async (schema) => {
 
   await schema
     .createTable("generations")
-    .addColumn("id", "integer", (column) => column.primaryKey())
-    .addColumn("last", "integer", (column) => column.notNull())
+    .addColumn("id", "integer", key)
+    .addColumn("last", "integer", required)
     .execute();
 };

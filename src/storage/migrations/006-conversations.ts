@@ -1,15 +1,10 @@
-import type { ColumnDefinitionBuilder } from "kysely";
-import type { Migration } from "./migration.ts";
-
-const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
-const ofConversation = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder =>
-  column.references("conversations.id").onDelete("cascade");
+import { key, type Migration, ownedBy, required } from "./migration.ts";
 
 export const conversations: Migration = async (schema) => {
   await schema
     .createTable("conversations")
-    .addColumn("id", "text", (column) => column.primaryKey())
-    .addColumn("parent_id", "text", ofConversation)
+    .addColumn("id", "text", key)
+    .addColumn("parent_id", "text", (column) => column.references("conversations.id").onDelete("cascade"))
     .addColumn("position", "integer", required)
     .addColumn("state", "text", required)
     .addColumn("control", "text", required)
@@ -28,7 +23,7 @@ export const conversations: Migration = async (schema) => {
 
   await schema
     .createTable("conversation_events")
-    .addColumn("conversation_id", "text", ofConversation)
+    .addColumn("conversation_id", "text", ownedBy("conversations"))
     .addColumn("seq", "integer")
     .addColumn("type", "text", required)
     .addColumn("event", "text", required)
@@ -37,7 +32,7 @@ export const conversations: Migration = async (schema) => {
 
   await schema
     .createTable("conversation_messages")
-    .addColumn("conversation_id", "text", ofConversation)
+    .addColumn("conversation_id", "text", ownedBy("conversations"))
     .addColumn("id", "text")
     .addColumn("client_id", "text")
     .addPrimaryKeyConstraint("conversation_messages_key", ["conversation_id", "id"])

@@ -33,12 +33,11 @@ export interface JobsTable {
   message: Json<string> | null;
   cause: Json<string> | null;
   started_by: Author["kind"];
-  /** The conversation that started it, and is told when it halts. */
+  /** The conversation that started it. It is told when the job halts, unless another pays. */
   conversation_id: string | null;
-  /** Whoever started it or last resumed it: their conversation, and the grant that they held. */
+  /** Whoever started it or last resumed it. Their conversation is told when it halts. */
   payer: Author["kind"];
   payer_conversation_id: string | null;
-  payer_grant_id: string | null;
   /** What it spends under: the payer's grant, or a narrower one made for it. */
   grant_id: string | null;
   created_at: number;

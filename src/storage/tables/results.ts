@@ -63,8 +63,6 @@ export interface CellsTable {
   preview: Json<string> | null;
   /** Each score by its key, in its own range. */
   scores: Json<Record<string, number>> | null;
-  /** The first of `scores`. */
-  score: number | null;
   reason: Json<string> | null;
   error: Json<CellError> | null;
   /** Of the output. These four are copied here so that a summary reads one table. */
@@ -74,7 +72,6 @@ export interface CellsTable {
   latency_ms: number | null;
   /** Of the verdict: 0 for a check, null where the price is unknown. */
   judge_cost_usd: number | null;
-  judge_tokens: number;
 }
 
 export interface CellError {

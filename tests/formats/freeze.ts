@@ -1,5 +1,5 @@
 // `npm run fixture` runs this. It makes a workspace through the API, kills it in mid-work, and stores it as the fixture
-// of the current format. It runs under Vitest for the sake of the test support.
+// of the current format. It also lists the routes and flags. It runs under Vitest for the sake of the test support.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -12,6 +12,7 @@ import { fakeClock } from "../support/clock.ts";
 import { waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { makeRunConfig, makeTask } from "../support/workspace.ts";
+import { interfaceOf, RELEASED_INTERFACE } from "./interface.ts";
 import { CURRENT_FORMAT, contentsOf, dump, FIXTURES } from "./support.ts";
 
 const TICKETS = `text,queue,split
@@ -39,6 +40,13 @@ test(`freeze format ${CURRENT_FORMAT}`, async () => {
   mkdirSync(FIXTURES, { recursive: true });
   writeFileSync(join(FIXTURES, `${CURRENT_FORMAT}.sql`), dump(join(app.dataDir, DATABASE_FILE)));
   writeFileSync(join(FIXTURES, `${CURRENT_FORMAT}.json`), `${JSON.stringify(contents, null, 2)}\n`);
+});
+
+test("freeze the interface", async () => {
+  const lines = [...(await interfaceOf(await startApp()))].map(([subject, words]) =>
+    [`${subject}:`, ...words].join(" "),
+  );
+  writeFileSync(RELEASED_INTERFACE, `${lines.join("\n")}\n`);
 });
 
 /** An imported dataset, a rating, two finished runs and their comparison, and a paused one. */

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import type { Finding } from "../../core/transfer/imports.ts";
 import type { Rating } from "../../core/workspace/items.ts";
@@ -83,6 +84,7 @@ export function createRatingMerge({ ratings }: Workspace, uploadedAt: number) {
         );
         await ratings.putMany(tx, rated);
         for (const { line, change } of changes) findings.add(OUTCOMES[change.outcome], line);
+        await setImmediate();
       }
       return findings.list();
     },

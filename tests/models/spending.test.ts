@@ -63,7 +63,7 @@ test("at the ceiling nothing is sent, and a raised grant goes on", async () => {
   expect(await failure(TASK, LARGE, { grantId })).toMatchObject({
     kind: "budget",
     details: { grantId },
-    message: "The budget of $2.50 has $0.50 left, and the next call could cost $1.00. Raise the budget to go on.",
+    message: "The budget of $2.50 has $0.50 left, and the next call could cost $1.00.",
   });
   expect(model.requests).toHaveLength(2);
 
@@ -96,6 +96,26 @@ test("a call waits for another's open reservation instead of failing", async () 
   held.reply(used(10, 5));
   (await model.nextRequest()).reply(used(10, 5));
   await Promise.all([first, second]);
+});
+
+test("a job starts no call while a conversation waits for the room that it holds", async () => {
+  const clock = fakeClock();
+  const { open, callOn, grant, model } = await start(undefined, { clock });
+  const grantId = await grant({ tokens: 3500 });
+  const [job, chat] = [open({ grantId, jobId: "job", block: 4 }), open({ grantId, holderId: "chat" })];
+  const lane = () => callOn(job, TASK, LARGE).then(() => callOn(job, TASK, LARGE));
+  const lanes = [lane(), lane(), lane()];
+  const held = await Promise.all(lanes.map(model.nextRequest));
+  const answered = callOn(chat, "custom/assistant", { maxOutputTokens: 3000 }).then(() => chat.close());
+  await expect.poll(clock.waits).toHaveLength(1);
+
+  for (const request of held) request.reply(used(10, 5));
+  const next = await model.nextRequest();
+  expect(next.model).toBe("assistant");
+  model.script = () => used(10, 5);
+  next.reply(used(10, 5));
+  await Promise.all([answered, ...lanes]);
+  await job.close();
 });
 
 test("a wait for room ends at once when it is aborted", async () => {

@@ -2,11 +2,9 @@ import type { Platform } from "../../platform/platform.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import { amountOf, type Charge, fitsIn, minus, NOTHING, plus } from "./amount.ts";
 import { loadTree } from "./grants.ts";
-import { createReservation, type Spare } from "./reservation.ts";
+import { createReservation, type Spare, type Wanted } from "./reservation.ts";
+import { conversationWaits, LOOK_AGAIN_MS, type RightOfWay, watchRightOfWay } from "./right-of-way.ts";
 import { roomChanged, roomWanted } from "./topics.ts";
-
-/** The bus can miss a message, so whoever waits for room also looks again this often. */
-const LOOK_AGAIN_MS = 5000;
 
 export interface AccountOptions {
   /** A conversation's or a job slice's id: what `takeOver` is called with. */
@@ -38,12 +36,12 @@ export interface Account {
 /** The stored reservation always equals `free`, plus the worst cases in flight, plus the unsettled charges. */
 export function openAccount(platform: Platform, options: AccountOptions): Account {
   const { store, bus, clock, log } = platform;
-  const { grantId, block = 1 } = options;
+  const { holderId, grantId, jobId = null, block = 1 } = options;
   const reservation = createReservation(platform, {
-    holder_id: options.holderId,
+    holder_id: holderId,
     grant_id: grantId,
     conversation_id: options.conversationId ?? null,
-    job_id: options.jobId ?? null,
+    job_id: jobId,
   });
   let free = NOTHING;
   const inFlight = new Set<Charge>();
@@ -51,6 +49,7 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
 
   let rootId: string | null = null;
   let subscriptions: Array<() => void> = [];
+  let rightOfWay: RightOfWay | undefined;
   let othersAreShort = false;
   let wake: (() => void) | undefined;
   let waiting = 0;
@@ -93,29 +92,47 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
         shareSpare();
       }),
     ];
+    if (jobId === null) return;
+    rightOfWay = watchRightOfWay(platform, rootId, () => wake?.());
+    subscriptions.push(rightOfWay.close);
   }
 
-  const canStart = (worstCase: Charge): boolean => fitsIn(amountOf(worstCase), free) && reservation.covers(worstCase);
+  const canStart = (worstCase: Charge): boolean =>
+    fitsIn(amountOf(worstCase), free) && reservation.covers(worstCase) && !rightOfWay?.isTaken();
 
-  async function makeRoom(model: string, worstCase: Charge, signal: AbortSignal): Promise<void> {
+  /** Returns whether the reservation grew. A job that has to give way only hands back what it can. */
+  async function extend(wanted: Wanted): Promise<boolean> {
+    if (rightOfWay?.isTaken()) return writeWithSpare(reservation.handBack).then(() => false);
+    const extension = await writeWithSpare((tx, spare) => reservation.extend(tx, rootId, spare, wanted));
+    if (extension.type === "short") throw extension.failure;
+    if (extension.type === "reserved") return false;
+    free = plus(free, extension.amount);
+    othersAreShort = false;
+    return true;
+  }
+
+  async function makeRoom(wanted: Wanted, signal: AbortSignal): Promise<void> {
     await joinTree();
-    while (!canStart(worstCase)) {
-      signal.throwIfAborted();
-      const news = new AbortController();
-      const woken = () => news.abort();
-      wake = woken;
-      const wanted = { model, worstCase, calls: block };
-      const extension = await writeWithSpare((tx, spare) => reservation.extend(tx, rootId, spare, wanted));
-      if (extension.type === "short") throw extension.failure;
-      if (extension.type === "granted") {
-        free = plus(free, extension.amount);
-        othersAreShort = false;
-      } else if (rootId !== null) {
+    let claimedIn: string | undefined;
+    try {
+      while (!canStart(wanted.worstCase)) {
+        signal.throwIfAborted();
+        const news = new AbortController();
+        const woken = (): void => news.abort();
+        wake = woken;
+        if ((await extend(wanted)) || rootId === null) continue;
+        if (jobId === null) {
+          claimedIn = rootId;
+          bus.publish(conversationWaits, { root_id: rootId, holder_id: holderId, waits: true });
+        }
         bus.publish(roomWanted, rootId);
         signal.addEventListener("abort", woken);
         if (!signal.aborted) await clock.sleep(LOOK_AGAIN_MS, news.signal).catch(() => {});
         signal.removeEventListener("abort", woken);
       }
+    } finally {
+      wake = undefined;
+      if (claimedIn) bus.publish(conversationWaits, { root_id: claimedIn, holder_id: holderId, waits: false });
     }
   }
 
@@ -154,6 +171,7 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
   function reset(): void {
     free = NOTHING;
     inFlight.clear();
+    rightOfWay = undefined;
     for (const unsubscribe of subscriptions.splice(0)) unsubscribe();
   }
 
@@ -161,9 +179,7 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
     async reserve(model, worstCase, signal) {
       if (waiting === 0 && canStart(worstCase)) return start(worstCase);
       return inTurn(async () => {
-        await makeRoom(model, worstCase, signal).finally(() => {
-          wake = undefined;
-        });
+        await makeRoom({ model, worstCase, calls: block }, signal);
         return start(worstCase);
       });
     },

@@ -3,10 +3,9 @@ import { describe, expect, test } from "vitest";
 import { KEY, startProvider } from "../models/support.ts";
 import { startApp } from "../support/app.ts";
 import { button, noBrowser, openPage, review } from "../support/browser.ts";
-import { field } from "./locators.ts";
+import { closed, field } from "./locators.ts";
 
 const goTo = (page, name) => page.getByRole("navigation", { name: "Settings" }).getByRole("link", { name }).click();
-const dialogClosed = (page) => page.getByRole("dialog").waitFor({ state: "detached" });
 
 describe.skipIf(noBrowser)("Settings", () => {
   test("a person connects a provider, corrects its key, picks the assistant's model and sets a price", async () => {
@@ -100,7 +99,7 @@ describe.skipIf(noBrowser)("Settings", () => {
     await field(page, "Program").fill(process.execPath);
     await field(page, "Arguments").fill(`${resolve("tests/generate/tool-server.js")}\n--stdio`);
     await button(page, "Save and test").click();
-    await dialogClosed(page);
+    await closed(page);
     await page
       .getByRole("listitem")
       .getByText(/^\d+ tools?$/)
@@ -115,7 +114,7 @@ describe.skipIf(noBrowser)("Settings", () => {
     );
     await review(page, "settings-skill-dialog");
     await button(page, "Save").click();
-    await dialogClosed(page);
+    await closed(page);
     await page.getByText("Use for refund requests.").waitFor();
     await review(page, "settings-skills");
     await button(page, "Delete refunds").click();

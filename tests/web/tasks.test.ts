@@ -4,7 +4,7 @@ import { startApp } from "../support/app.ts";
 import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
 import { startModel } from "../support/model.ts";
 import { makeItems, makeProject, makePrompt, makeTask, makeWorkspace } from "../support/workspace.ts";
-import { field } from "./locators.ts";
+import { closed, field } from "./locators.ts";
 
 describe.skipIf(noBrowser)("the frame", () => {
   test("a browser without the token is told how to get in", async () => {
@@ -131,7 +131,7 @@ describe.skipIf(noBrowser)("tasks", () => {
     await button(page, "Edit").click();
     await field(output, "Required").first().check();
     await button(page, "Save").click();
-    await page.getByRole("dialog").waitFor({ state: "detached" });
+    await closed(page);
     expect((await app.call("get_task", { id })).output_schema).toEqual({
       type: "object",
       title: "Verdict",

@@ -11,8 +11,7 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import { ApiError, type InputOf, type OperationName, type OutputOf } from "../../core/client.ts";
-import type { Page } from "../../core/paging.ts";
-import { allOf, LARGEST_PAGE } from "../../core/paging.ts";
+import { allOf, LARGEST_PAGE, type Page } from "../../core/paging.ts";
 import { toastError } from "../ui/toast.tsx";
 import { api } from "./client.ts";
 

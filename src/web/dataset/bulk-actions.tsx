@@ -1,11 +1,11 @@
 import { ArrowRightLeft, Tag, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { humanize, plural } from "../../core/format.ts";
+import { plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
-import { Segmented } from "../ui/fields.tsx";
+import { Segmented, wordOptions } from "../ui/fields.tsx";
 import { Notice } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import type { ItemFilter } from "./filter.ts";
@@ -70,7 +70,7 @@ function TagDialog({ selection, count, onDone, onClose }: BulkDialogProps): Reac
   );
 }
 
-const SPLITS = Split.options.map((value) => ({ value, label: humanize(value) }));
+const SPLITS = wordOptions(Split.options);
 
 function MoveDialog({ selection, count, onDone, onClose }: BulkDialogProps): ReactNode {
   const [to, setTo] = useState<Split>("train");

@@ -1,18 +1,14 @@
 import { type ReactNode, useState } from "react";
-import { humanize } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { type Example, ExampleDialog } from "../examples/example-dialog.tsx";
-import { SelectField } from "../ui/fields.tsx";
+import { SelectField, wordOptions } from "../ui/fields.tsx";
 import { toast } from "../ui/toast.tsx";
 import { TagsField } from "./tags-field.tsx";
 
-const SPLITS = [
-  { value: "", label: "By the task's proportions" },
-  ...Split.options.map((value) => ({ value, label: humanize(value) })),
-];
+const SPLITS = [{ value: "", label: "By the task's proportions" }, ...wordOptions(Split.options)];
 
 interface ItemDialogProps {
   task: TaskDetail;

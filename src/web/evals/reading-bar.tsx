@@ -1,20 +1,17 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EvalConfig } from "../../core/evals/evals.ts";
-import { formatCount, humanize } from "../../core/format.ts";
+import { formatCount } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import { Button } from "../ui/button.tsx";
-import { type Option, Segmented, Select } from "../ui/fields.tsx";
+import { asOptions, type Option, Segmented, Select, wordOptions } from "../ui/fields.tsx";
 import { useQueryParams } from "../ui/query-params.ts";
 import { ALL_ITEMS, baselineOf, type Reading } from "./reading.ts";
 
 export const SPLITS: Array<Option<Split | typeof ALL_ITEMS>> = [
   { value: ALL_ITEMS, label: "All" },
-  ...Split.options.map((value) => ({ value, label: humanize(value) })),
+  ...wordOptions(Split.options),
 ];
-
-export const asOptions = (things: Array<{ id: string; name: string }>): Option[] =>
-  things.map(({ id, name }) => ({ value: id, label: name }));
 
 /** Chooses the split, judge, score and baseline. A choice among one is left out. */
 export function ReadingBar({ reading, judges }: { reading: Reading; judges: EvalConfig[] }): ReactNode {

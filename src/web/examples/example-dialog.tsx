@@ -17,9 +17,8 @@ export interface Example {
 
 interface ExampleDialogProps extends Omit<FormDialogProps, "onSubmit"> {
   task: TaskDetail;
-  ask: "input" | "output" | "both";
+  ask: "input" | "both";
   initial?: Example;
-  outputLabel?: string;
   onSubmit(example: Example): void;
 }
 
@@ -33,14 +32,13 @@ export function ExampleDialog({
   task,
   ask,
   initial = {},
-  outputLabel = "Expected output",
   onSubmit,
   children,
   ...dialog
 }: ExampleDialogProps): ReactNode {
   const [start] = useState(() => ({
     input: inputDraft(task, initial.input),
-    output: outputDraft(task, initial.output ?? undefined, ask === "output"),
+    output: outputDraft(task, initial.output ?? undefined),
   }));
   const [input, setInput] = useState(start.input);
   const [chat, setChat] = useState<Draft>(() => draftOf(CHAT, [{ role: "user" }]));
@@ -48,11 +46,11 @@ export function ExampleDialog({
   const [output, setOutput] = useState(start.output);
   const [submitted, setSubmitted] = useState(false);
 
-  const canChat = ask !== "output" && initial.input === undefined && input.shape === TEXT;
+  const canChat = initial.input === undefined && input.shape === TEXT;
   const shownInput = form === "chat" ? chat : input;
   // What is stored already, and hasn't been touched, is neither judged nor sent again.
-  const takesInput = ask !== "output" && (initial.input === undefined || shownInput !== start.input);
-  const takesOutput = ask !== "input" && (initial.output === undefined || output !== start.output);
+  const takesInput = initial.input === undefined || shownInput !== start.input;
+  const takesOutput = ask === "both" && (initial.output === undefined || output !== start.output);
 
   function submit(): void {
     setSubmitted(true);
@@ -66,18 +64,16 @@ export function ExampleDialog({
   return (
     <FormDialog {...dialog} onSubmit={submit}>
       {canChat && <Segmented label="Form of the input" value={form} options={INPUT_FORMS} onChange={setForm} />}
-      {ask !== "output" && (
+      <DraftField
+        label="Input"
+        rows={4}
+        draft={shownInput}
+        submitted={submitted && takesInput}
+        onChange={form === "chat" ? setChat : setInput}
+      />
+      {ask === "both" && (
         <DraftField
-          label="Input"
-          rows={4}
-          draft={shownInput}
-          submitted={submitted && takesInput}
-          onChange={form === "chat" ? setChat : setInput}
-        />
-      )}
-      {ask !== "input" && (
-        <DraftField
-          label={outputLabel}
+          label="Expected output"
           rows={3}
           draft={output}
           submitted={submitted && takesOutput}
@@ -98,10 +94,10 @@ function inputDraft({ input_schema, dataset }: TaskDetail, input: ItemInput | un
   return draftOf(columns.length > 0 ? columnsShape(dataset.columns) : TEXT, undefined);
 }
 
-function outputDraft({ output_schema }: TaskDetail, text: string | undefined, required: boolean): Draft {
+function outputDraft({ output_schema }: TaskDetail, text: string | undefined): Draft {
   const value = text === undefined ? undefined : parseStructured(text);
   const structured = output_schema && (text === undefined || value !== undefined);
-  return structured ? draftOf(shapeOf(output_schema), value, required) : draftOf(TEXT, text, required);
+  return structured ? draftOf(shapeOf(output_schema), value, false) : draftOf(TEXT, text, false);
 }
 
 const asInput = (value: unknown): ItemInput => ItemInput.safeParse(value).data ?? JSON.stringify(value);

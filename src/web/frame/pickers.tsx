@@ -6,7 +6,7 @@ import { KilnDialog } from "../projects/kiln-dialog.tsx";
 import { ProjectDialog } from "../projects/project-dialogs.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { paths } from "./paths.ts";
-import { selectTask, useScope } from "./scope.tsx";
+import { selectProject, selectTask, useScope } from "./scope.tsx";
 
 const TASK_PAGE = /^\/tasks\/[^/]+(\/[^/]+)?/;
 
@@ -14,7 +14,7 @@ const PICKER =
   "flex w-full items-center gap-2 rounded-field text-left font-semibold hover:bg-base-300 aria-expanded:bg-base-300 max-lg:justify-center";
 
 export function ProjectPicker(): ReactNode {
-  const { projects, project, selectProject } = useScope();
+  const { projects, project } = useScope();
   const [location, navigate] = useLocation();
   const [dialog, setDialog] = useState<"new" | "kiln" | null>(null);
   const close = () => setDialog(null);

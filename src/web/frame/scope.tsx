@@ -16,14 +16,11 @@ export function selectTask({ id, project_id }: Task): void {
 
 /** The project and task that the navigation points at: the last ones visited, or else the first. */
 export interface Scope {
-  /** False until the listings have arrived. */
-  ready: boolean;
   projects: Project[];
   project: Project | undefined;
   /** The project's tasks. */
   tasks: TaskDetail[];
   task: TaskDetail | undefined;
-  selectProject(id: string): void;
 }
 
 export function useScope(): Scope {
@@ -35,6 +32,6 @@ export function useScope(): Scope {
     const project = projects?.find(({ id }) => id === projectId) ?? projects?.[0];
     const tasks = allTasks?.filter((task) => task.project_id === project?.id) ?? [];
     const task = tasks.find(({ id }) => id === taskId) ?? tasks[0];
-    return { ready: Boolean(projects && allTasks), projects: projects ?? [], project, tasks, task, selectProject };
+    return { projects: projects ?? [], project, tasks, task };
   }, [projects, allTasks, projectId, taskId]);
 }

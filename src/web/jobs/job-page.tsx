@@ -3,7 +3,7 @@ import { Link, useLocation } from "wouter";
 import { formatCost, formatCount, formatDuration, formatMoment, plural } from "../../core/format.ts";
 import { isActive, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { useApi } from "../api/queries.ts";
-import { kindName } from "../evals/judges/kinds.tsx";
+import { kindName } from "../evals/judges/kinds.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { MadeBy } from "../ui/made-by.tsx";

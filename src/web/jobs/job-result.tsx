@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { formatInterval, formatMean } from "../../core/evals/figures.ts";
 import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
-import { skipToken, useApi } from "../api/queries.ts";
+import { skipToken, useApi, useApiList } from "../api/queries.ts";
 import { type EvalView, type Params, paths } from "../frame/paths.ts";
 
 /** The eval's page, set to the judge and the items that the job ran. */
@@ -17,7 +17,7 @@ export function resultsOf(job: Job, view: EvalView = job.type === "eval" ? "" : 
 /** The main score of what the job has stored. It shows nothing once the eval has been deleted. */
 export function JobResult({ job }: { job: Job }): ReactNode {
   const { task_id, eval: evaluation, run_config } = job.properties;
-  const evals = useApi("list_evals", task_id ? { task_id, limit: 500 } : skipToken).data?.items;
+  const evals = useApiList("list_evals", task_id ? { task_id } : skipToken).data;
   const score = evals?.find(({ id }) => id === evaluation?.id)?.scores[0];
   const summary = useApi("get_job_result", score ? { id: job.id } : skipToken).data?.summary;
   if (!score || !summary || summary.mean === null) return null;

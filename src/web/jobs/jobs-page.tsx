@@ -1,13 +1,12 @@
 import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { humanize } from "../../core/format.ts";
 import { type Job, JobStatus } from "../../core/jobs/job.ts";
 import { useApiPages } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useScope } from "../frame/scope.tsx";
 import { useDescribePage } from "../frame/viewing.ts";
-import { Select } from "../ui/fields.tsx";
+import { asOptions, Select, wordOptions } from "../ui/fields.tsx";
 import { Page } from "../ui/page.tsx";
 import { useQueryParams } from "../ui/query-params.ts";
 import { ShowMore } from "../ui/show-more.tsx";
@@ -18,10 +17,7 @@ import { JobControls } from "./job-controls.tsx";
 import { itemsSummary, JobProgress, JobStatusBadge, jobCost, jobName, runConfigSummary } from "./job-parts.tsx";
 import { useLiveCopy } from "./live-copy.ts";
 
-const STATUSES = [
-  { value: "", label: "Any status" },
-  ...JobStatus.options.map((value) => ({ value, label: humanize(value) })),
-];
+const STATUSES = [{ value: "", label: "Any status" }, ...wordOptions(JobStatus.options)];
 
 const COLUMNS: Array<Column<Job>> = [
   { header: "Details", cell: (job) => <Details job={job} /> },
@@ -48,10 +44,7 @@ export function JobsPage(): ReactNode {
           aria-label="Project"
           className="w-44"
           value={project_id ?? ""}
-          options={[
-            { value: "", label: "All projects" },
-            ...projects.map(({ id, name }) => ({ value: id, label: name })),
-          ]}
+          options={[{ value: "", label: "All projects" }, ...asOptions(projects)]}
           onChange={(project) => setParams({ project })}
         />
       )}

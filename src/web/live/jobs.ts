@@ -1,5 +1,6 @@
 import { ApiError } from "../../core/client.ts";
 import { hasEnded, type Job, UNFINISHED_STATUSES } from "../../core/jobs/job.ts";
+import { LARGEST_PAGE } from "../../core/paging.ts";
 import { read, refreshQueries } from "../api/queries.ts";
 import { createStore, useStore } from "../ui/store.ts";
 import { batched } from "./batched.ts";
@@ -30,7 +31,7 @@ export function forgetJob(id: string): void {
 export async function loadJobs(signal: AbortSignal): Promise<void> {
   const unfinished = [...known.values()].filter((job) => !hasEnded(job.status));
   const pages = await Promise.all(
-    UNFINISHED_STATUSES.map((status) => read("list_jobs", { status, limit: 500 }, signal)),
+    UNFINISHED_STATUSES.map((status) => read("list_jobs", { status, limit: LARGEST_PAGE }, signal)),
   );
   const listed = pages.flatMap((page) => page.items);
   listed.forEach(noteJob);

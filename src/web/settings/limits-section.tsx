@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from "react";
 import { Settings } from "../../core/models/settings.ts";
 import { useApi } from "../api/queries.ts";
+import { numberOrUnset } from "../ui/fields.tsx";
 import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { NumberField, numberIn, typed } from "./number-field.tsx";
+import { NumberField, typed } from "./number-field.tsx";
 import { SettingsForm } from "./settings-form.tsx";
 
 type Limit = { [Name in keyof Settings]: Settings[Name] extends number ? Name : never }[keyof Settings];
@@ -19,7 +20,7 @@ function LimitsForm({ settings }: { settings: Settings }): ReactNode {
   const [tokens, setTokens] = useState(typed(settings.default_budget.tokens));
   const [edited, setEdited] = useState<Partial<Record<Limit, string>>>({});
   const change = {
-    default_budget: { usd: numberIn(usd), tokens: numberIn(tokens) },
+    default_budget: { usd: numberOrUnset(usd), tokens: numberOrUnset(tokens) },
     ...Object.fromEntries(Object.entries(edited).map(([name, text]) => [name, Number(text)])),
   };
   const limit = (name: Limit, label: string, hint: string) => (

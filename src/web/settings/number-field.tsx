@@ -17,4 +17,3 @@ export function NumberField({ whole, ...field }: NumberFieldProps): ReactNode {
 }
 
 export const typed = (value: number | null | undefined): string => String(value ?? "");
-export const numberIn = (text: string): number | undefined => (text === "" ? undefined : Number(text));

@@ -4,8 +4,9 @@ import type { AvailableModel, ModelOverride } from "../../core/models/providers.
 import { useApiMutation } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
+import { numberOrUnset } from "../ui/fields.tsx";
 import { ModelField } from "./model-field.tsx";
-import { NumberField, numberIn, typed } from "./number-field.tsx";
+import { NumberField, typed } from "./number-field.tsx";
 
 interface PriceDialogProps {
   /** Without it, the dialog asks which model. */
@@ -26,8 +27,8 @@ export function PriceDialog({ known, overrides, onClose }: PriceDialogProps): Re
   const price = {
     input: Number(textOf("input")),
     output: Number(textOf("output")),
-    cache_read: numberIn(textOf("cache_read")),
-    cache_write: numberIn(textOf("cache_write")),
+    cache_read: numberOrUnset(textOf("cache_read")),
+    cache_write: numberOrUnset(textOf("cache_write")),
   };
   const field = (unit: keyof Price, label: string, optional = false) => (
     <NumberField
@@ -48,7 +49,9 @@ export function PriceDialog({ known, overrides, onClose }: PriceDialogProps): Re
       status={save}
       footer={own && <Button onClick={() => save.mutate({ model })}>Reset</Button>}
       onClose={onClose}
-      onSubmit={() => save.mutate({ model, price: hasPrice ? price : null, context_window: numberIn(window) ?? null })}
+      onSubmit={() =>
+        save.mutate({ model, price: hasPrice ? price : null, context_window: numberOrUnset(window) ?? null })
+      }
     >
       {!known && <ModelField label="Model" value={model} onChange={setModel} />}
       <div className="grid grid-cols-2 gap-4">

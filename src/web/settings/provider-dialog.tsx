@@ -3,11 +3,11 @@ import type { Provider } from "../../core/models/providers.ts";
 import { MAX_CONCURRENCY } from "../../core/models/settings.ts";
 import { useWrite } from "../api/queries.ts";
 import { FormDialog } from "../ui/dialog.tsx";
-import { TextField } from "../ui/fields.tsx";
+import { numberOrUnset, TextField } from "../ui/fields.tsx";
 import { Notice } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { AddressField, KeyField, ownAddress, saveAndTest } from "./connection.tsx";
-import { NumberField, numberIn, typed } from "./number-field.tsx";
+import { NumberField, typed } from "./number-field.tsx";
 
 interface ProviderDialogProps {
   /** Without it, the dialog adds a server. */
@@ -50,7 +50,7 @@ export function ProviderDialog({ provider, taken, onClose }: ProviderDialogProps
           name,
           base_url: address.trim() || null,
           api_key: key.trim() || undefined,
-          max_concurrency: numberIn(limit) ?? null,
+          max_concurrency: numberOrUnset(limit) ?? null,
         })
       }
     >

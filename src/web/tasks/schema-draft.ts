@@ -1,3 +1,4 @@
+import { messageOf } from "../../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 
 /** `custom` is a part of a schema that the editor has no controls for, and keeps as it is. */
@@ -82,6 +83,15 @@ export function schemaOf(draft: SchemaDraft): JsonObject | null {
   const schema: unknown = JSON.parse(draft.text);
   if (!isJsonObject(schema)) throw new Error('A schema is an object, such as {"type": "object"}.');
   return schema;
+}
+
+export function schemaProblem(draft: SchemaDraft): string | undefined {
+  try {
+    schemaOf(draft);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 function objectSchema(fields: FieldDraft[]): JsonObject {

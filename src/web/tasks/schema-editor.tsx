@@ -1,6 +1,5 @@
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { messageOf } from "../../core/errors.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Checkbox, type Option, Segmented, Select, TextArea } from "../ui/fields.tsx";
 import {
@@ -11,6 +10,7 @@ import {
   type SchemaDraft,
   schemaDraftOf,
   schemaOf,
+  schemaProblem,
 } from "./schema-draft.ts";
 
 const MODES = [
@@ -28,15 +28,6 @@ const FIELD_TYPES: Array<Option<FieldType>> = [
   { value: "object", label: "Group" },
   { value: "custom", label: "Set in JSON" },
 ];
-
-export function schemaProblem(draft: SchemaDraft): string | undefined {
-  try {
-    schemaOf(draft);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
-}
 
 interface SchemaEditorProps {
   label: string;

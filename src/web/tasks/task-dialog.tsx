@@ -6,8 +6,8 @@ import { paths } from "../frame/paths.ts";
 import { useScope } from "../frame/scope.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { TextArea, TextField } from "../ui/fields.tsx";
-import { schemaDraftOf, schemaOf } from "./schema-draft.ts";
-import { SchemaEditor, schemaProblem } from "./schema-editor.tsx";
+import { schemaDraftOf, schemaOf, schemaProblem } from "./schema-draft.ts";
+import { SchemaEditor } from "./schema-editor.tsx";
 
 export function TaskDialog({ task, onClose }: { task?: Task; onClose(): void }): ReactNode {
   const [, navigate] = useLocation();

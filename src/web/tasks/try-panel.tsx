@@ -12,7 +12,7 @@ import { ExampleDialog } from "../examples/example-dialog.tsx";
 import { OutputView } from "../examples/output-view.tsx";
 import { RunConfigDialog } from "../prompts/run-config-dialog.tsx";
 import { Button } from "../ui/button.tsx";
-import { Select } from "../ui/fields.tsx";
+import { asOptions, Select } from "../ui/fields.tsx";
 import { Section } from "../ui/page.tsx";
 import { ErrorNotice, Loading } from "../ui/states.tsx";
 import { Exhibit, Value } from "../ui/value.tsx";
@@ -36,7 +36,7 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
           aria-label="Run config to try"
           className="w-52"
           value={config.id}
-          options={runnable.map(({ id, name }) => ({ value: id, label: name }))}
+          options={asOptions(runnable)}
           onChange={setChosenId}
         />
       )}

@@ -1,5 +1,6 @@
 import { Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useState } from "react";
+import { humanize } from "../../core/format.ts";
 
 export interface Labelled {
   label: string;
@@ -110,6 +111,12 @@ export interface Option<Value extends string = string> {
   value: Value;
   label: string;
 }
+
+export const asOptions = (things: Array<{ id: string; name: string }>): Option[] =>
+  things.map(({ id, name }) => ({ value: id, label: name }));
+
+export const wordOptions = <Value extends string>(words: readonly Value[]): Array<Option<Value>> =>
+  words.map((value) => ({ value, label: humanize(value) }));
 
 interface Choice<Value extends string> {
   value: Value;

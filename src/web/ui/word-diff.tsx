@@ -40,16 +40,15 @@ export function WordDiff({ before, after }: { before: string; after: string }): 
   return (
     <div className="verbatim">
       {changes.map(({ value, added, removed }, index) => {
-        const key = `${index}`;
         if (added) {
           return (
-            <ins key={key} className="rounded-xs bg-success/15 no-underline">
+            <ins key={index} className="rounded-xs bg-success/15 no-underline">
               {value}
             </ins>
           );
         }
         return removed ? (
-          <del key={key} className="rounded-xs bg-error/10 text-error">
+          <del key={index} className="rounded-xs bg-error/10 text-error">
             {value}
           </del>
         ) : (

@@ -3,11 +3,11 @@ import { MOST_COLUMNS } from "../../../core/evals/results.ts";
 import { useApi, useApiMutation } from "../../api/queries.ts";
 import { Checklist } from "../../ui/checklist.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
-import { numberOrUnset, SelectField, TextField } from "../../ui/fields.tsx";
+import { asOptions, numberOrUnset, SelectField, TextField } from "../../ui/fields.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { Notice } from "../../ui/states.tsx";
 import { ALL_ITEMS, baselineOf, type Reading } from "../reading.ts";
-import { asOptions, SPLITS } from "../reading-bar.tsx";
+import { SPLITS } from "../reading-bar.tsx";
 
 export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(): void }): ReactNode {
   const { address, judge, score } = reading;

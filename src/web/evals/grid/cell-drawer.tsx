@@ -9,11 +9,10 @@ import { RatingScores } from "../../examples/rating.tsx";
 import { paths } from "../../frame/paths.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { Select } from "../../ui/fields.tsx";
+import { asOptions, Select } from "../../ui/fields.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { Exhibit, OutputValue, Value } from "../../ui/value.tsx";
 import type { Reading } from "../reading.ts";
-import { asOptions } from "../reading-bar.tsx";
 import { RatingForm } from "./rating-form.tsx";
 
 interface CellDrawerProps {

@@ -4,7 +4,7 @@ import { skipToken, useApi, useApiMutation } from "../../api/queries.ts";
 import { Checklist } from "../../ui/checklist.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { budgetOf, NO_CEILINGS, SpendPanel } from "../run/spend-panel.tsx";
-import { canRun } from "./kinds.tsx";
+import { canRun } from "./kinds.ts";
 
 interface CalibrateDialogProps {
   evalId: string;

@@ -1,9 +1,8 @@
 import { JudgeSpec } from "../../../core/evals/evals.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
-import { type SchemaDraft, schemaDraftOf, schemaOf } from "../../tasks/schema-draft.ts";
-import { schemaProblem } from "../../tasks/schema-editor.tsx";
+import { type SchemaDraft, schemaDraftOf, schemaOf, schemaProblem } from "../../tasks/schema-draft.ts";
 import { numberOrUnset } from "../../ui/fields.tsx";
-import { type JudgeOption, type JudgeType, KINDS } from "./kinds.tsx";
+import { type JudgeOption, type JudgeType, KINDS } from "./kinds.ts";
 
 export type FlagOption = "ignore_case" | "negate" | "reference";
 export type TextOption = Exclude<JudgeOption, FlagOption | "schema">;

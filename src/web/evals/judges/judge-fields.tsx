@@ -2,11 +2,12 @@ import { Fragment, type ReactNode } from "react";
 import { JudgeSpec } from "../../../core/evals/evals.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
 import { ModelField } from "../../settings/model-field.tsx";
-import { SchemaEditor, schemaProblem } from "../../tasks/schema-editor.tsx";
+import { schemaProblem } from "../../tasks/schema-draft.ts";
+import { SchemaEditor } from "../../tasks/schema-editor.tsx";
 import { Checkbox, SelectField, TextArea, TextField } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { type FlagOption, type JudgeDraft, problemsOf, type TextOption } from "./draft.ts";
-import { type JudgeOption, KINDS } from "./kinds.tsx";
+import { type JudgeOption, KINDS } from "./kinds.ts";
 
 const TYPES = JudgeSpec.options
   .map(({ shape }) => shape.type.value)

@@ -21,7 +21,7 @@ import { Disagreements } from "./disagreements.tsx";
 import { draftOf } from "./draft.ts";
 import { JudgeDialog } from "./judge-dialog.tsx";
 import { OPTION_LABELS } from "./judge-fields.tsx";
-import { canRun, KINDS } from "./kinds.tsx";
+import { canRun, KINDS } from "./kinds.ts";
 import { Ranking } from "./ranking.tsx";
 
 const FEW_RATINGS = 30;

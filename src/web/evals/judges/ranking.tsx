@@ -6,7 +6,7 @@ import { Badge } from "../../ui/badge.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { type Column, RowButton, Table } from "../../ui/table.tsx";
 import type { Reading } from "../reading.ts";
-import { KINDS } from "./kinds.tsx";
+import { KINDS } from "./kinds.ts";
 
 type Standing = Calibration["judges"][number];
 

@@ -11,13 +11,13 @@ import { newestFirst } from "../../prompts/versions.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Checklist } from "../../ui/checklist.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
-import { Checkbox, numberOrUnset, SelectField, TextField } from "../../ui/fields.tsx";
+import { asOptions, Checkbox, numberOrUnset, SelectField, TextField } from "../../ui/fields.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { ErrorNotice, Notice } from "../../ui/states.tsx";
 import { Exhibit, Value } from "../../ui/value.tsx";
-import { canRun } from "../judges/kinds.tsx";
+import { canRun } from "../judges/kinds.ts";
 import { ALL_ITEMS, type Reading } from "../reading.ts";
-import { asOptions, SPLITS } from "../reading-bar.tsx";
+import { SPLITS } from "../reading-bar.tsx";
 import { budgetOf, NO_CEILINGS, SpendPanel } from "./spend-panel.tsx";
 import { useEstimate } from "./use-estimate.ts";
 

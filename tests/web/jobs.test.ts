@@ -3,6 +3,7 @@ import { startApp } from "../support/app.ts";
 import { button, expectText, noBrowser, openPage, review } from "../support/browser.ts";
 import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
+import { holdNext } from "./locators.ts";
 
 describe.skipIf(noBrowser)("the jobs page", () => {
   test("a job appears, advances, pauses, resumes and ends without a reload", async () => {
@@ -38,7 +39,7 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     await page.getByText("No job matches").waitFor();
   });
 
-  test("the error log gives each item and the provider's words, and retrying clears it", async () => {
+  test("the error log gives the provider's words, retrying clears it, and a slow list misses no change", async () => {
     const model = await startModel((request) =>
       indexOf(request) === 2 ? request.fail(400, "This prompt <b>offends</b> the filter") : answerRightly(request),
     );
@@ -54,6 +55,16 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     await button(page, "Retry errors").click();
     await page.getByText("Error log").waitFor({ state: "detached" });
     await expectText(page.getByRole("main")).toMatch(/Succeeded.*5 of 5/);
+
+    const listing = await holdNext(page, "**/api/jobs?status=succeeded");
+    await page.goto("/jobs");
+    await page.getByRole("table").waitFor();
+    await page.getByLabel("Status").selectOption("Succeeded");
+    const route = await listing.held;
+    const response = await route.fetch();
+    await Promise.all([page.waitForRequest("**/api/tasks?*"), app.call("delete_job", { id: job.id })]);
+    await route.fulfill({ response });
+    await page.getByText("No job matches").waitFor();
   });
 
   test("a job that reached its budget resumes only with a new one", async () => {

@@ -160,7 +160,12 @@ export async function refreshQueries(): Promise<void> {
   refreshing = true;
   while (refreshWanted) {
     refreshWanted = false;
+    // Invalidating restarts a read only if it has had an answer before. A first one may be bringing the old state.
+    const firstReads = queryClient
+      .getQueryCache()
+      .findAll({ fetchStatus: "fetching", predicate: ({ state }) => state.data === undefined });
     await queryClient.invalidateQueries();
+    await queryClient.invalidateQueries({ predicate: (query) => firstReads.includes(query) });
     await delay(REFRESH_GAP_MS);
   }
   refreshing = false;

@@ -5,7 +5,7 @@ import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from 
 import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { numberedItems } from "../support/workspace.ts";
-import { addressOf, closed, field, link, row } from "./locators.ts";
+import { addressOf, closed, field, holdNext, link, row } from "./locators.ts";
 
 /** Right on every item where the system text says "carefully", and otherwise on the even ones. */
 const rewardsCare = (request) =>
@@ -120,7 +120,7 @@ describe.skipIf(noBrowser)("evals", () => {
     const suite = await makeEval(app, { items, config: { name: "Plain", system: null } });
     await suite.run();
     await suite.run({ run_config_id: (await suite.addRunConfig({ name: "Careful", system: "Think carefully." })).id });
-    const page = await openPage(app, addressOf(suite, "/items"));
+    const page = await openPage(app, addressOf(suite, "/items"), { expectedErrors: /ERR_FAILED/ });
     const grid = page.getByRole("grid");
     const drawer = page.getByRole("dialog");
 
@@ -136,8 +136,14 @@ describe.skipIf(noBrowser)("evals", () => {
       .poll(async () => (await app.call("get_item", { id: suite.items[1].id })).ratings)
       .toMatchObject([{ output: "No idea", scores: { correct: 0 }, note: "It gave up" }]);
     await review(page, "cell");
+
+    const saving = await holdNext(page, "**/api/ratings");
+    await field(drawer, "Reason").fill("It gave up at once");
     await page.keyboard.press("Escape");
     await expectText(page.locator(":focus")).toContain("No idea");
+    await (await saving.held).abort();
+    await page.getByText("server can't be reached").waitFor();
+    await button(page, "Dismiss").click();
 
     await expect
       .poll(async () => {

@@ -10,6 +10,7 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
 import { ApiError, type InputOf, type OperationName, type OutputOf } from "../../core/client.ts";
 import { allOf, LARGEST_PAGE, type Page } from "../../core/paging.ts";
 import { toastError } from "../ui/toast.tsx";
@@ -122,7 +123,7 @@ export function useApiList<N extends ListingName>(
 
 export interface WriteOptions<Input, Output> {
   onSuccess?(output: Output, input: Input): void;
-  /** The caller shows `error` itself, as a form does. Otherwise a failure is a toast. */
+  /** The caller shows `error` itself, as a form does. Otherwise, or once the caller is gone, a failure is a toast. */
   inlineError?: boolean;
 }
 
@@ -131,6 +132,13 @@ export function useWrite<Input, Output>(
   work: (input: Input) => Promise<Output>,
   { onSuccess, inlineError }: WriteOptions<Input, Output> = {},
 ): UseMutationResult<Output, Error, Input> {
+  const onScreen = useRef(false);
+  useEffect(() => {
+    onScreen.current = true;
+    return () => {
+      onScreen.current = false;
+    };
+  }, []);
   return useMutation({
     mutationFn: work,
     async onSuccess(output, input) {
@@ -139,7 +147,9 @@ export function useWrite<Input, Output>(
       await delay(0);
       await queryClient.invalidateQueries();
     },
-    onError: inlineError ? undefined : (error) => toastError(error),
+    onError(error) {
+      if (!inlineError || !onScreen.current) toastError(error);
+    },
   });
 }
 

@@ -137,6 +137,20 @@ describe.skipIf(noBrowser)("evals", () => {
       .toMatchObject([{ output: "No idea", scores: { correct: 0 }, note: "It gave up" }]);
     await review(page, "cell");
 
+    await button(drawer, "Next item").click();
+    await drawer.getByRole("button", { name: "Fail", pressed: false }).waitFor();
+    await app.call("rate_output", {
+      item_id: suite.items[1].id,
+      output: "No idea",
+      scores: { correct: 1 },
+      note: "Fair",
+    });
+    await button(drawer, "Pass").click();
+    await drawer.getByText("Saved", { exact: true }).waitFor();
+    await button(drawer, "Previous item").click();
+    await expect.poll(() => field(drawer, "Reason").inputValue()).toBe("Fair");
+    await drawer.getByRole("button", { name: "Pass", pressed: true }).waitFor();
+
     const saving = await holdNext(page, "**/api/ratings");
     await field(drawer, "Reason").fill("It gave up at once");
     await page.keyboard.press("Escape");

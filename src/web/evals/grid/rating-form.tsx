@@ -21,14 +21,17 @@ export function RatingForm(props: RatingFormProps): ReactNode {
 }
 
 function Form({ itemId, output, scores, stored }: RatingFormProps & { stored: Rating | undefined }): ReactNode {
-  const [given, setGiven] = useState(stored?.scores ?? {});
-  const [note, setNote] = useState(stored?.note ?? "");
+  // What is stored may first be an old copy from the cache, so the form follows it until it is touched.
+  const [pressed, setPressed] = useState<Rating["scores"]>();
+  const [typed, setTyped] = useState<string>();
+  const given = pressed ?? stored?.scores ?? {};
+  const note = typed ?? stored?.note ?? "";
   const rate = useApiMutation("rate_output", { inlineError: true });
   const rated = Object.keys(given).length > 0;
   const unsavedNote = note !== (rate.variables?.note ?? stored?.note ?? "");
 
   function save(values: Rating["scores"]): void {
-    setGiven(values);
+    setPressed(values);
     rate.mutate({ item_id: itemId, output, scores: values, note });
   }
 
@@ -68,7 +71,7 @@ function Form({ itemId, output, scores, stored }: RatingFormProps & { stored: Ra
           className="flex-1"
           maxLength={10_000}
           value={note}
-          onChange={setNote}
+          onChange={setTyped}
           hint={unsavedNote && !rated ? "It is saved once you give a score." : undefined}
           onBlur={saveNote}
           onKeyDown={({ key }) => key === "Escape" && saveNote()}

@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
 import { startModel } from "../support/model.ts";
-import { makeItems, makeProject, makePrompt, makeTask, makeWorkspace } from "../support/workspace.ts";
-import { closed, field } from "./locators.ts";
+import { makeItems, makeProject, makePrompt, makeRunConfig, makeTask, makeWorkspace } from "../support/workspace.ts";
+import { closed, field, link } from "./locators.ts";
 
 describe.skipIf(noBrowser)("the frame", () => {
   test("a browser without the token is told how to get in", async () => {
@@ -167,6 +167,15 @@ describe.skipIf(noBrowser)("tasks", () => {
   });
 });
 
+/** Coming back to the tab reads the page again, which then lists this version. */
+const expectAfterRefocus = (page, name: string) =>
+  expect
+    .poll(async () => {
+      await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+      return page.locator("[aria-label=Versions]").textContent();
+    })
+    .toContain(name);
+
 describe.skipIf(noBrowser)("prompts and run configs", () => {
   test("an edit is a new version, shown with its lineage, its changed words and its maker", async () => {
     const app = await startApp();
@@ -178,6 +187,8 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
 
     await button(page, "Edit").click();
     await field(page, "System").fill("Name the queue of the ticket.");
+    await makePrompt(app, task, { name: "Made meanwhile", system: "Sort it." });
+    await expectAfterRefocus(page, "Made meanwhile");
     await field(page, "User message").fill("{{body}}");
     await field(page, "Name").fill("Queues");
     await button(page, "Save as a new version").click();
@@ -189,8 +200,8 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
 
     await expectText(page.locator("del")).toBe("category");
     await expectText(page.locator("ins")).toBe("queue\nTicket: {{text}}");
-    await expectText(page.getByRole("navigation", { name: "Lineage" })).toMatch(/#1 Baseline.*#2 Queues/);
-    await expectText(page.getByRole("main")).toContain("#2 · You");
+    await expectText(page.getByRole("navigation", { name: "Lineage" })).toMatch(/#1 Baseline.*#3 Queues/);
+    await expectText(page.getByRole("main")).toContain("#3 · You");
 
     const conversation = await app.call("create_conversation");
     await app.call("update_conversation", { id: conversation.id, title: "Tune the triage" });
@@ -200,8 +211,8 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
       name: "With an example",
       system: `Name the queue. "${quoted}" is billing.`,
     };
-    const third = await app.asAgent("create_prompt", edit, { conversation_id: conversation.id });
-    await page.goto(`/tasks/${task.id}/prompts/${third.id}`);
+    const tuned = await app.asAgent("create_prompt", edit, { conversation_id: conversation.id });
+    await page.goto(`/tasks/${task.id}/prompts/${tuned.id}`);
     await page.getByRole("link", { name: "Tune the triage" }).waitFor();
     await page.getByRole("link", { name: "Test item 1" }).waitFor();
     await review(page, "prompts");
@@ -221,8 +232,12 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
     await review(page, "run-config-dialog");
     await button(page, "Create run config").click();
 
+    await button(page, "Edit").waitFor();
+    await link(page, "Run configs").click();
     await button(page, "Edit").click();
     await field(page, "Temperature").fill("0");
+    await makeRunConfig(app, task, { name: "Made meanwhile" });
+    await expectAfterRefocus(page, "Made meanwhile");
     await field(page, "Name").fill("Cold");
     await button(page, "Save as a new version").click();
     await page.getByText("was: 0.7").waitFor();

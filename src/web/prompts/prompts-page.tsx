@@ -1,6 +1,6 @@
 import { FileText, Pencil, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link } from "wouter";
+import { Link, Redirect } from "wouter";
 import { plural } from "../../core/format.ts";
 import type { Prompt, PromptDetail } from "../../core/workspace/prompts.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
@@ -59,6 +59,8 @@ export function PromptsPage({ task, promptId }: { task: TaskDetail; promptId?: s
           </VersionBrowser>
         )}
       </Loaded>
+      {/* Unless the address names it, a newer version would take its place, and an open edit would be lost. */}
+      {!promptId && currentId && !prompts.isFetching && <Redirect to={family.hrefOf(currentId)} replace />}
       {creating && (
         <PromptDialog task={task} seed={currentId ? undefined : task.instruction} onClose={() => setCreating(false)} />
       )}

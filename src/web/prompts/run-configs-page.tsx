@@ -1,6 +1,6 @@
 import { Download, Pencil, Plus, SlidersHorizontal, Star } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link } from "wouter";
+import { Link, Redirect } from "wouter";
 import { formatCount } from "../../core/format.ts";
 import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
@@ -56,6 +56,8 @@ export function RunConfigsPage({ task, runConfigId }: { task: TaskDetail; runCon
           </VersionBrowser>
         )}
       </Loaded>
+      {/* Unless the address names it, a newer version would take its place, and an open edit would be lost. */}
+      {!runConfigId && currentId && !runConfigs.isFetching && <Redirect to={family.hrefOf(currentId)} replace />}
       {creating && <RunConfigDialog task={task} onClose={() => setCreating(false)} />}
     </Page>
   );

@@ -178,15 +178,15 @@ describe.skipIf(noBrowser)("the dataset", () => {
     await button(page, "Select all 11").click();
     await review(page, "dataset-selected");
     await button(page, "Tag").click();
-    await page.keyboard.type("eleven");
+    await page.keyboard.type("11%cash");
     await review(page, "bulk-tag");
     await page.keyboard.press("Enter");
     await closed(page);
-    expect(await stored({ tag: "eleven" })).toHaveLength(11);
+    expect(await stored({ tag: "11%cash" })).toHaveLength(11);
 
     await field(page, "Search items").fill("");
     await page.getByText("1–50 of 120").waitFor();
-    await field(page, "Tag").selectOption("eleven (11)");
+    await field(page, "Tag").selectOption("11%cash (11)");
     await page.getByText("1–11 of 11").waitFor();
     await field(page, "Select row 1").check();
     await field(page, "Select row 3").check();

@@ -206,7 +206,12 @@ describe.skipIf(noBrowser)("the dataset", () => {
     ]);
 
     await field(page, "Select this page").check();
+    await button(page, "Question 11").click();
+    await button(page.getByRole("dialog"), "Delete").click();
+    await button(page.getByRole("dialog", { name: "Delete 1 item?" }), "Delete").click();
+    await page.getByText("1 selected").waitFor();
     await button(page, "Delete").click();
+    await review(page, "items-delete");
     await button(page.getByRole("dialog"), "Delete").click();
     await page.getByText("No item matches").waitFor();
 

@@ -24,8 +24,10 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
   const [params, setParams] = useQueryParams();
   const [dialog, setDialog] = useState<"add" | "import" | "rate" | "resplit" | null>(null);
   const close = () => setDialog(null);
+  const [deletedId, setDeletedId] = useState("");
   const filter = filterOf(params);
   const openItemId = params.get("item");
+  const closeItem = () => setParams({ item: "" });
   const { total } = task.dataset.counts;
   useDescribePage({
     label: `Dataset of ${task.name}`,
@@ -73,10 +75,20 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
       ) : (
         <>
           <Filters task={task} filter={filter} />
-          <ItemList task={task} filter={filter} onOpen={(item) => setParams({ item })} />
+          <ItemList task={task} filter={filter} deletedId={deletedId} onOpen={(item) => setParams({ item })} />
         </>
       )}
-      {openItemId && <ItemDrawer task={task} itemId={openItemId} onClose={() => setParams({ item: "" })} />}
+      {openItemId && (
+        <ItemDrawer
+          task={task}
+          itemId={openItemId}
+          onDeleted={() => {
+            setDeletedId(openItemId);
+            closeItem();
+          }}
+          onClose={closeItem}
+        />
+      )}
       {dialog === "add" && <ItemDialog task={task} onClose={close} />}
       {dialog === "import" && <ImportDialog task={task} onClose={close} />}
       {dialog === "rate" && <RateDialog task={task} filter={filter} onClose={close} />}

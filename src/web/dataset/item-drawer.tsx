@@ -17,10 +17,11 @@ import { useRatedScores } from "./task-scores.ts";
 interface ItemDrawerProps {
   task: TaskDetail;
   itemId: string;
+  onDeleted(): void;
   onClose(): void;
 }
 
-export function ItemDrawer({ task, itemId, onClose }: ItemDrawerProps): ReactNode {
+export function ItemDrawer({ task, itemId, onDeleted, onClose }: ItemDrawerProps): ReactNode {
   const query = useApi("get_item", { id: itemId });
   const [dialog, setDialog] = useState<"edit" | "delete" | null>(null);
   const close = () => setDialog(null);
@@ -41,7 +42,12 @@ export function ItemDrawer({ task, itemId, onClose }: ItemDrawerProps): ReactNod
       </Dialog>
       {dialog === "edit" && <ItemDialog task={task} item={query.data} onClose={close} />}
       {dialog === "delete" && (
-        <DeleteItemsDialog selection={{ task_id: task.id, ids: [itemId] }} count={1} onDone={onClose} onClose={close} />
+        <DeleteItemsDialog
+          selection={{ task_id: task.id, ids: [itemId] }}
+          count={1}
+          onDone={onDeleted}
+          onClose={close}
+        />
       )}
     </>
   );

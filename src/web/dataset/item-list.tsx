@@ -25,17 +25,20 @@ const startOf = (filterKey: string): Place => ({ filterKey, cursors: [], selecte
 interface ItemListProps {
   task: TaskDetail;
   filter: ItemFilter;
+  /** The item that was last deleted from its drawer, which leaves the selection. */
+  deletedId: string;
   onOpen(itemId: string): void;
 }
 
 /** A page of the items that match the filter, with the pager and the actions on a selection. */
-export function ItemList({ task, filter, onOpen }: ItemListProps): ReactNode {
+export function ItemList({ task, filter, deletedId, onOpen }: ItemListProps): ReactNode {
   const filterKey = JSON.stringify(filter);
   const [place, setPlace] = useState(startOf(filterKey));
   if (place.filterKey !== filterKey) setPlace(startOf(filterKey));
   const { cursors, selected } = place;
   const select = (next: Place["selected"]) => setPlace({ ...place, selected: next });
   const turnTo = (next: string[]) => setPlace({ ...place, cursors: next });
+  if (selected !== "all" && selected.has(deletedId)) select(new Set([...selected].filter((id) => id !== deletedId)));
 
   const query = useApi(
     "list_items",

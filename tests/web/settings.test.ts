@@ -53,6 +53,11 @@ describe.skipIf(noBrowser)("Settings", () => {
     await button(page, "Save").click();
     await expect.poll(() => tuned.textContent()).toContain("Set by you$0.30$0.30$1.20");
     await review(page, "settings-prices");
+    await button(page, "Set a price").click();
+    await field(page, "Model").fill("openai/ft:support-bot");
+    await field(page, "Context window").fill("32000");
+    await button(page, "Save").click();
+    await expect.poll(() => tuned.textContent()).toContain("$0.30$0.30$1.2032K");
     await tuned.getByRole("button").click();
     await button(page, "Reset").click();
     await expect.poll(() => tuned.textContent()).not.toContain("$");

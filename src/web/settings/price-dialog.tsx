@@ -16,9 +16,10 @@ interface PriceDialogProps {
 }
 
 export function PriceDialog({ known, overrides, onClose }: PriceDialogProps): ReactNode {
-  const own = overrides.find(({ model }) => model === known?.model);
   const [model, setModel] = useState(known?.model ?? "");
-  const [window, setWindow] = useState(typed(own?.context_window));
+  const own = overrides.find((override) => override.model === model);
+  const [editedWindow, setEditedWindow] = useState<string>();
+  const window = editedWindow ?? typed(own?.context_window);
   const [edited, setEdited] = useState<Partial<Record<keyof Price, string>>>({});
   const save = useApiMutation("save_model_override", { inlineError: true, onSuccess: onClose });
 
@@ -67,7 +68,7 @@ export function PriceDialog({ known, overrides, onClose }: PriceDialogProps): Re
         hint="In tokens, where the provider gives none or a wrong one."
         placeholder={typed(known?.context_window)}
         value={window}
-        onChange={setWindow}
+        onChange={setEditedWindow}
       />
     </FormDialog>
   );

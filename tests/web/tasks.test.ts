@@ -71,6 +71,16 @@ describe.skipIf(noBrowser)("the frame", () => {
     await page.unrouteAll();
     await button(page, "Try again").click();
     await page.getByText("No jobs yet").waitFor();
+
+    for (const listing of ["projects", "tasks"]) {
+      await page.route(`**/api/${listing}?*`, (route) => route.abort());
+      await page.goto("/tasks");
+      await expectText(page.getByRole("alert")).toContain("can't be reached");
+      if (listing === "tasks") await button(page, "Project: Search").waitFor();
+      // Its dialog would say that there are no tasks to lose.
+      expect(await button(page, "Project actions").count()).toBe(0);
+      await page.unrouteAll();
+    }
   });
 
   test("a read gives up after ten seconds", async () => {

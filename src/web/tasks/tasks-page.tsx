@@ -42,7 +42,10 @@ const COLUMNS: Array<Column<TaskDetail>> = [
 
 export function TasksPage(): ReactNode {
   const { project, tasks } = useScope();
-  const listing = useApiList("list_tasks", {});
+  const projects = useApiList("list_projects", {});
+  const allTasks = useApiList("list_tasks", {});
+  // Until both are read, an empty `tasks` doesn't mean that the project has none.
+  const listing = projects.data ? allTasks : { ...projects, data: undefined };
   const [dialog, setDialog] = useState<"task" | "kiln" | "edit-project" | "delete-project" | null>(null);
   const close = () => setDialog(null);
   useDescribePage({
@@ -54,7 +57,7 @@ export function TasksPage(): ReactNode {
 
   const actions = (
     <>
-      {project && (
+      {project && listing.data && (
         <MoreMenu
           label="Project actions"
           items={[

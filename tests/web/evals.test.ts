@@ -99,6 +99,8 @@ describe.skipIf(noBrowser)("evals", () => {
     const page = await openPage(app, addressOf(suite));
     await button(page, "Run").click();
     await page.getByText(/^About \$0\.\d+$/).waitFor();
+    await field(page, "Sample").fill("020");
+    await page.getByText("20 items · 20 model calls").waitFor();
     await field(page, "Pause at, in dollars").fill("0.001");
     await button(page, "Start job").click();
     await expectText(page.getByRole("list", { name: "Open jobs" })).toContain("Paused");

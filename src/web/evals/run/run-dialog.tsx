@@ -29,8 +29,10 @@ async function startJobs(request: InputOf<"run_comparison">): Promise<void> {
 }
 
 /** A whole number from 1 up. What is still being typed counts as nothing, and the form refuses it. */
-const countIn = (typed: string, most: number): number | undefined =>
-  /^[1-9]\d*$/.test(typed) && Number(typed) <= most ? Number(typed) : undefined;
+function countIn(typed: string, most: number): number | undefined {
+  const count = Number(typed);
+  return Number.isInteger(count) && count >= 1 && count <= most ? count : undefined;
+}
 
 interface RunDialogProps {
   reading: Reading;

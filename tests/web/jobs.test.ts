@@ -41,20 +41,25 @@ describe.skipIf(noBrowser)("the jobs page", () => {
 
   test("the error log gives the provider's words, retrying clears it, and a slow list misses no change", async () => {
     const model = await startModel((request) =>
-      indexOf(request) === 2 ? request.fail(400, "This prompt <b>offends</b> the filter") : answerRightly(request),
+      indexOf(request) % 2 === 0 ? request.fail(400, "This prompt <b>offends</b> the filter") : answerRightly(request),
     );
     const app = await startApp({ model });
-    const { job } = await (await makeEval(app, { items: 5 })).run();
-    const page = await openPage(app, `/jobs/${job.id}`);
-    await expectText(page.getByRole("main").getByRole("listitem")).toMatch(
-      /Question 2.*This prompt <b>offends<\/b> the filter/,
-    );
+    const { job } = await (await makeEval(app, { items: 42 })).run();
+    const page = await openPage(app, `/jobs/${job.id}`, { expectedErrors: /ERR_FAILED/ });
+    const errors = page.getByRole("main").getByRole("listitem");
+    const more = await holdNext(page, "**/errors?*cursor=*");
+    await button(page, "Show more").click();
+    await (await more.held).abort();
+    await expectText(page.getByRole("alert")).toContain("can't be reached");
+    await button(page, "Show more").click();
+    await expect.poll(() => errors.count()).toBe(21);
+    await expectText(errors).toMatch(/Question 2Generating.*This prompt <b>offends<\/b> the filter/);
     await review(page, "job");
 
     model.script = answerRightly;
     await button(page, "Retry errors").click();
     await page.getByText("Error log").waitFor({ state: "detached" });
-    await expectText(page.getByRole("main")).toMatch(/Succeeded.*5 of 5/);
+    await expectText(page.getByRole("main")).toMatch(/Succeeded.*42 of 42/);
 
     const listing = await holdNext(page, "**/api/jobs?status=succeeded");
     await page.goto("/jobs");

@@ -35,6 +35,7 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     await page.getByLabel("Status").selectOption("Cancelled");
     await expect.poll(() => row.count()).toBe(1);
     await button(row, "Delete job").click();
+    await review(page, "job-delete");
     await button(page, "Delete").click();
     await page.getByText("No job matches").waitFor();
   });

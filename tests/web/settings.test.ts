@@ -76,6 +76,7 @@ describe.skipIf(noBrowser)("Settings", () => {
     await button(page, "Save and test").click();
     await page.getByText(`${server.url}/v1`, { exact: true }).waitFor();
     await button(page, "Remove my-lab").click();
+    await review(page, "settings-provider-remove");
     await button(page, "Remove").click();
     await page.getByRole("heading", { name: "my-lab", exact: true }).waitFor({ state: "detached" });
 
@@ -111,6 +112,10 @@ describe.skipIf(noBrowser)("Settings", () => {
       .click();
     await review(page, "settings-tool-servers");
     expect((await app.call("list_tool_servers")).items).toMatchObject([{ name: "Shop", secret_names: ["SHOP_KEY"] }]);
+    await button(page, "Delete Shop").click();
+    await review(page, "settings-tool-server-delete");
+    await button(page, "Delete").click();
+    await page.getByText("No tool servers yet").waitFor();
 
     await goTo(page, "Skills");
     await button(page, "Add a skill").click();
@@ -123,6 +128,7 @@ describe.skipIf(noBrowser)("Settings", () => {
     await page.getByText("Use for refund requests.").waitFor();
     await review(page, "settings-skills");
     await button(page, "Delete refunds").click();
+    await review(page, "settings-skill-delete");
     await button(page, "Delete").click();
     await page.getByText("No skills yet").waitFor();
   });

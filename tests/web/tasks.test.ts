@@ -150,6 +150,7 @@ describe.skipIf(noBrowser)("tasks", () => {
     });
 
     await chooseFromMenu(page, "Task actions", "Delete task");
+    await review(page, "task-delete");
     await button(page, "Delete task").click();
     await page.getByText("No tasks yet").waitFor();
   });

@@ -178,12 +178,12 @@ describe.skipIf(noBrowser)("tasks", () => {
   });
 });
 
-/** Coming back to the tab reads the page again, which then lists this version. */
+/** Coming back to the tab reads the page again, which then lists what was made elsewhere. */
 const expectAfterRefocus = (page, name: string) =>
   expect
     .poll(async () => {
       await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
-      return page.locator("[aria-label=Versions]").textContent();
+      return page.locator("main").textContent();
     })
     .toContain(name);
 
@@ -241,6 +241,8 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
     await field(page, "Temperature").fill("0.7");
     await page.getByRole("checkbox", { name: "refunds" }).check();
     await review(page, "run-config-dialog");
+    await makePrompt(app, task, { name: "Another prompt", system: "Sort it." });
+    await expectAfterRefocus(page, "Another prompt");
     await button(page, "Create run config").click();
 
     await button(page, "Edit").waitFor();

@@ -31,7 +31,8 @@ interface RunConfigDialogProps {
 
 export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: RunConfigDialogProps): ReactNode {
   const [, navigate] = useLocation();
-  const prompts = newestFirst(useApiList("list_prompts", { task_id: task.id }).data ?? []);
+  const listing = useApiList("list_prompts", { task_id: task.id });
+  const prompts = newestFirst(listing.data ?? []);
   const [kind, setKind] = useState<"model" | "logged">("model");
   const [name, setName] = useState("");
   const [model, setModel] = useState(parent?.kind === "model" ? (parent.model ?? "") : "");
@@ -41,6 +42,8 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
   const [equipment, setEquipment] = useState<Equipment>({});
 
   const prompt_id = chosenPrompt ?? prompts[0]?.id ?? NEW_PROMPT;
+  // A prompt that is made while the dialog is open must not take this one's place.
+  if (chosenPrompt !== prompt_id && listing.data && !listing.isFetching) setChosenPrompt(prompt_id);
   const text = written ??
     prompts.find(({ id }) => id === parent?.prompt_id) ?? { system: task.instruction, template: null };
   const outcome = {

@@ -92,8 +92,9 @@ describe.skipIf(noBrowser)("evals", () => {
     ).toHaveLength(80);
   });
 
-  test("a run keeps to the ceiling that was typed, and a job's page leads to its own items", async () => {
-    const app = await startApp({ model: await startModel(answerRightly) });
+  test("a run keeps to the ceiling that was typed, and a job's page leads to its own items, repeats and tool calls", async () => {
+    const model = await startModel(answerRightly);
+    const app = await startApp({ model });
     await app.call("save_model_override", { model: "custom/task", price: { input: 10, output: 10 } });
     const suite = await makeEval(app, { items: 30 });
     const page = await openPage(app, addressOf(suite));
@@ -111,6 +112,31 @@ describe.skipIf(noBrowser)("evals", () => {
     await expectText(page.getByRole("region", { name: "Result" })).toMatch(/100\.0%Correct.*over 4 items/);
     await link(page, "See the items").click();
     await expect.poll(() => page.getByRole("gridcell", { name: /^Pass/ }).count()).toBe(4);
+
+    const skill = await app.call("create_skill", {
+      document: "---\nname: facts\ndescription: Facts\n---\nLook it up.",
+    });
+    const { id: run_config_id } = await suite.addRunConfig({ skill_ids: [skill.id] });
+    const load = (name: string) => ({ name: "load_skill", arguments: { name } });
+    const tries = [{ calls: [load("facts")] }, { text: "Let me see.", calls: [load("fables")] }];
+    model.script = ({ toolResults: [result], userTexts: [lastText] }) => {
+      if (result === undefined) return tries.shift();
+      return result.includes("Look it up.") ? answerRightly({ lastText }) : "No idea";
+    };
+    const repeated = await suite.run({ run_config_id, sample: 1, repeats: 2, concurrency: 1 });
+    await page.goto(`/jobs/${repeated.job.id}`);
+    await link(page, "See the items").click();
+    await page.getByRole("grid").getByRole("button", { name: /^50%/ }).click();
+
+    // The worst repeat opens first.
+    const drawer = page.getByRole("dialog");
+    await expectText(drawer).toMatch(/Tool callsLet me see\.Called load_skill Failed.*OutputNo idea.*CorrectFail/s);
+    expect(await field(drawer, "Repeat").locator(":checked").textContent()).toBe("Repeat 2 of 2");
+    await field(drawer, "Repeat").selectOption("Repeat 1 of 2");
+    await expectText(drawer).toMatch(/Tool callsCalled load_skill Name.*OutputAnswer \d+.*CorrectPass/s);
+    await drawer.getByText("Called load_skill").click();
+    await drawer.getByText("Look it up.").waitFor();
+    await review(page, "cell-trace");
   });
 
   test("the grid scrolls through every item, filters, and takes a rating from the keyboard", async () => {

@@ -63,8 +63,9 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     await expectText(page.getByRole("main")).toMatch(/Succeeded.*42 of 42/);
 
     const listing = await holdNext(page, "**/api/jobs?status=succeeded");
-    await page.goto("/jobs");
-    await page.getByRole("table").waitFor();
+    const isStream = (response) => response.headers()["content-type"]?.startsWith("text/event-stream");
+    await Promise.all([page.waitForResponse(isStream), page.goto("/jobs")]);
+    await button(page, /^Task:/).waitFor();
     await page.getByLabel("Status").selectOption("Succeeded");
     const route = await listing.held;
     const response = await route.fetch();

@@ -77,7 +77,9 @@ describe.skipIf(noBrowser)("evals", () => {
     await dialog.getByText("3 of 20 wins").waitFor();
     await review(page, "candidate");
     await button(dialog, "Make default").click();
-    await expect.poll(async () => (await app.call("list_tasks")).items[0].default_run_config_id).not.toBeNull();
+    await page.getByText("“Careful” is now the task's default.").waitFor();
+    const [{ default_run_config_id: id }] = (await app.call("list_tasks")).items;
+    expect((await app.call("get_run_config", { id })).name).toBe("Careful");
 
     await link(dialog, "See where they differ").click();
     await expect.poll(() => page.getByRole("grid").getAttribute("aria-rowcount")).toBe("21");

@@ -16,7 +16,7 @@ import {
 import { tempDir } from "../support/files.ts";
 import { publicData } from "../support/requirements.ts";
 import { makeItems, makeTask, numberedItems } from "../support/workspace.ts";
-import { closed, field } from "./locators.ts";
+import { closed, field, holdNext } from "./locators.ts";
 
 const kiln = publicData("kiln-demo");
 const banking = publicData("banking77");
@@ -167,7 +167,17 @@ describe.skipIf(noBrowser)("the dataset", () => {
   });
 
   test("items are paged, filtered, tagged, moved, exported, split again and deleted", async () => {
-    const { page, stored } = await openDataset(numberedItems(120, () => ({ split: "train" })));
+    const items = numberedItems(120, () => ({ split: "train", output: "Reply" }));
+    const { page, stored } = await openDataset(items, {}, { expectedErrors: /ERR_FAILED/ });
+    await button(page, "Rate outputs").click();
+    await page.getByText("1 of 50+").waitFor();
+    const more = await holdNext(page, "**/api/items?*cursor=*");
+    for (let skipped = 0; skipped < 50; skipped++) await page.keyboard.press("ArrowRight");
+    await (await more.held).abort();
+    await button(page, "Try again").click();
+    await page.getByText("51 of 100+").waitFor();
+    await button(page, "Close").click();
+
     await button(page, "Next page").click();
     await expectText(rowsOf(page).first()).toContain("Question 50");
     await page.getByText("51–100 of 120").waitFor();

@@ -38,7 +38,9 @@ function useQueue(task_id: string, filter: ItemFilter, index: number) {
     if (runningOut) fetchNextPage();
   }, [runningOut, fetchNextPage]);
   const finished = pages.isSuccess && !hasNextPage && index >= ids.length;
-  return { pages, ids, finished, more: hasNextPage };
+  // With `refetch` a second try would read only the pages that are there already.
+  const awaited = { data: undefined, error: pages.error, refetch: fetchNextPage };
+  return { awaited, ids, finished, more: hasNextPage };
 }
 
 interface RateDialogProps {
@@ -50,7 +52,7 @@ interface RateDialogProps {
 /** One output at a time. A key rates it and moves on, and the arrow keys go back and forth. */
 export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNode {
   const [index, setIndex] = useState(0);
-  const { pages, ids, finished, more } = useQueue(task.id, filter, index);
+  const { awaited, ids, finished, more } = useQueue(task.id, filter, index);
   const [id, nextId] = [ids[index], ids[index + 1]];
   const current = useApi("get_item", id ? { id } : skipToken);
   useApi("get_item", nextId ? { id: nextId } : skipToken);
@@ -128,9 +130,7 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
             An eval's calibration view uses ratings to show which judge agrees with you.
           </EmptyState>
         ) : (
-          <Loaded query={id ? current : { ...pages, data: undefined }}>
-            {(shown) => <RatedPair key={shown.id} item={shown} />}
-          </Loaded>
+          <Loaded query={id ? current : awaited}>{(shown) => <RatedPair key={shown.id} item={shown} />}</Loaded>
         )}
       </div>
     </Dialog>

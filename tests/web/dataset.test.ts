@@ -232,7 +232,19 @@ describe.skipIf(noBrowser)("the dataset", () => {
     await field(page, "Val %").fill("100");
     await field(page, "Test %").fill("0");
     await button(page, "Split again").click();
-    await page.getByRole("radio", { name: "Val 118" }).waitFor();
+    await page.getByRole("radio", { name: "Val 118" }).check();
+
+    await field(page, "Tag").selectOption("Any tag");
+    for (const shown of ["1–50 of 118", "51–100 of 118"]) {
+      await page.getByText(shown).waitFor();
+      await page.locator("[inert]").waitFor({ state: "detached" });
+      await button(page, "Next page").click();
+    }
+    await page.getByText("Question 119").waitFor();
+    await field(page, "Select this page").check();
+    await button(page, "Delete").click();
+    await button(page.getByRole("dialog"), "Delete").click();
+    await page.getByText("51–100 of 100").waitFor();
   });
 
   test("outputs are rated from the keyboard, and going back changes a rating", async () => {

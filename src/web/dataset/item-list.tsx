@@ -47,7 +47,12 @@ export function ItemList({ task, filter, deletedId, onOpen }: ItemListProps): Re
   );
   if (!query.data) return query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <Loading />;
   const { items, total, next_cursor } = query.data;
-  if (items.length === 0 && cursors.length === 0) {
+  if (items.length === 0 && cursors.length > 0) {
+    // Its items were deleted, or no longer match.
+    if (!query.isFetching) turnTo(cursors.slice(0, -1));
+    return <Loading />;
+  }
+  if (items.length === 0) {
     return (
       <EmptyState icon={SearchX} title="No item matches">
         Try other words, or fewer filters.
@@ -94,7 +99,7 @@ export function ItemList({ task, filter, deletedId, onOpen }: ItemListProps): Re
         )}
         <div className="ml-auto flex items-center gap-1">
           <span className="mr-1 text-muted tabular-nums">
-            {formatCount(first + Math.min(1, items.length))}–{formatCount(first + items.length)}
+            {formatCount(first + 1)}–{formatCount(first + items.length)}
             {total !== null && ` of ${formatCount(total)}`}
           </span>
           <IconButton

@@ -240,6 +240,7 @@ test("accounts that race for one grant never pass it, never hang, and stop only 
     block: fc.integer({ min: 1, max: 12 }),
     lanes: fc.integer({ min: 1, max: 4 }),
     settles: fc.boolean(),
+    jobId: fc.constantFrom("job", null),
   });
   const property = fc.asyncProperty(
     fc.integer({ min: 500, max: 12_000 }),
@@ -252,7 +253,7 @@ test("accounts that race for one grant never pass it, never hang, and stop only 
         return used(20, outputs[number % outputs.length]);
       };
       const grantId = await grant({ tokens });
-      const accounts = spenders.map(({ block }, index) => open({ grantId, block, holderId: `holder-${index}` }));
+      const accounts = spenders.map(({ block, jobId }, index) => open({ grantId, block, jobId, holderId: `holder-${index}` }));
       async function spend(account, settles) {
         for (;;) {
           const reply = await callOn(account, TASK, LARGE);

@@ -2736,7 +2736,7 @@ export interface components {
             type: "llm";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description How to judge an output. */
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. */
             rubric: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;
@@ -2754,7 +2754,7 @@ export interface components {
             type: "g_eval";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description How to judge an output. */
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. */
             rubric: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;
@@ -2985,7 +2985,7 @@ export interface components {
             type: "llm";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description How to judge an output. */
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. */
             rubric: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;
@@ -3003,7 +3003,7 @@ export interface components {
             type: "g_eval";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description How to judge an output. */
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. */
             rubric: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;

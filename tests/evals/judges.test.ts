@@ -33,6 +33,28 @@ describe("an LLM judge", () => {
     expect(Object.keys(body.response_format.json_schema.schema.properties)[0]).toBe("reasoning");
   });
 
+  test("has its rubric filled from each item, once and literally, and pays for no item that lacks a value", async () => {
+    const model = await startModel(() => verdict({ correct: "pass" }));
+    const app = await startApp({ model });
+    const rubric = "Says {{expected}} or {{also right}} in {{language}}, and not \\{{this}}.";
+    const items = [{ "Also Right": "$& {{language}}" }, { "Also Right": "Lutèce" }, {}].map((metadata) => ({
+      input: { language: "French" },
+      output: "Paris",
+      expected: "Paris",
+      metadata,
+    }));
+    const { summary, detail } = await judgeLogged(app, { ...LLM, rubric }, items);
+    expect(summary).toMatchObject({ scored: 2, errors: 1 });
+    expect(model.requests.map(({ system }) => system.match(/^Says.*/m)[0]).sort()).toEqual([
+      "Says Paris or $& {{language}} in French, and not {{this}}.",
+      "Says Paris or Lutèce in French, and not {{this}}.",
+    ]);
+    expect((await detail(2)).error.message).toMatch(/uses {{also right}}.* It has: input, expected, language\./);
+
+    const refused = judgeLogged(app, { ...LLM, rubric: "Is {{output}} polite?" }, items);
+    await expect(refused).rejects.toThrow(/None of these items.*the judge is shown the output/);
+  });
+
   test("eight passes and two unreadable verdicts are 100% of eight and two errors, with the raw replies kept", async () => {
     const model = await startModel(({ userTexts }) =>
       /Question [89]/.test(userTexts[0]) ? `Hmm ${userTexts.length}` : verdict({ correct: "pass" }),
@@ -73,7 +95,7 @@ describe("an LLM judge", () => {
   test("gets placeholders, replacement patterns and NUL unchanged", async () => {
     const odd = "{{shape}} {# $& \0 <b>";
     const model = await startModel(() => verdict({ correct: "pass" }));
-    await judgeLogged(await startApp({ model }), { ...LLM, rubric: `Rubric ${odd}` }, [
+    await judgeLogged(await startApp({ model }), { ...LLM, rubric: `Rubric \\${odd}` }, [
       { input: { a: odd, b: '"B"' }, output: `Out ${odd}` },
     ]);
     expect(model.requests[0].system).toContain(`Rubric ${odd}`);

@@ -253,7 +253,9 @@ test("accounts that race for one grant never pass it, never hang, and stop only 
         return used(20, outputs[number % outputs.length]);
       };
       const grantId = await grant({ tokens });
-      const accounts = spenders.map(({ block, jobId }, index) => open({ grantId, block, jobId, holderId: `holder-${index}` }));
+      const accounts = spenders.map(({ block, jobId }, index) =>
+        open({ grantId, block, jobId, holderId: `holder-${index}` }),
+      );
       async function spend(account, settles) {
         for (;;) {
           const reply = await callOn(account, TASK, LARGE);

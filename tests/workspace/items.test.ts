@@ -102,6 +102,8 @@ test("an item's revision rises with its content, and not with its tags", async (
   const update = (changes) => app.call("update_item", { id: items[0].id, ...changes });
   expect(await update({ tags: ["a"], expected: "Answer 0" })).toMatchObject({ revision: 1, tags: ["a"] });
   expect(await update({ expected: null })).toMatchObject({ revision: 2, expected: null, input: items[0].input });
+  // A rubric may read it.
+  expect(await update({ metadata: { language: "French" } })).toMatchObject({ revision: 3 });
 });
 
 test("the kept counts equal a recount after any series of changes", async () => {

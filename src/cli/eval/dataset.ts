@@ -47,7 +47,8 @@ export async function readDataset(
   const { mapping } = input ? await preview(choice) : proposed;
   const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
   const hasChecks = columns.some((column) => /^__expected\d*$/i.test(column));
-  const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column));
+  const inRubric = (column: string): boolean => variablesIn(flags.rubric ?? "").some((it) => namesColumn(it, column));
+  const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column) && !inRubric(column));
   if (!input && !hasChecks && unused.length > 0) {
     note(`The input is ${mapping.input.join(", ")}. No model sees ${unused.join(", ")}.`);
   }

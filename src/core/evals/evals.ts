@@ -13,7 +13,7 @@ const calling = {
 };
 const rubric = {
   model,
-  rubric: Rubric.describe("How to judge an output."),
+  rubric: Rubric.describe("How to judge an output. Each {{column}} is filled from the item's input or metadata."),
   reference: z.boolean().optional().describe("Show the judge the item's expected output as a reference answer."),
   ...calling,
 };

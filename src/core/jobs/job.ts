@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { formatCount } from "../format.ts";
 import { Id } from "../ids.ts";
 import { Spend } from "../models/spend.ts";
 import { Author, Split, Timestamp } from "../schemas.ts";
@@ -110,7 +111,8 @@ export type JobError = z.infer<typeof JobError>;
 
 /** A job in a few words, from its properties. */
 export function jobTitle({ type, properties }: Pick<Job, "type" | "properties">): string {
-  const { eval: evaluation, run_config, judge, split } = properties;
-  if (evaluation && run_config) return `"${evaluation.name}" on "${run_config.name}"${split ? ` (${split})` : ""}`;
+  const { eval: evaluation, run_config, judge, split, sample } = properties;
+  const items = [split, sample && `a sample of ${formatCount(sample)}`].filter(Boolean).join(", ");
+  if (evaluation && run_config) return `"${evaluation.name}" on "${run_config.name}"${items && ` (${items})`}`;
   return judge ? `${type} of the judge "${judge.name}"` : `${type} job`;
 }

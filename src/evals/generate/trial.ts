@@ -40,7 +40,8 @@ export function createTrials({ store, clock }: Platform, models: Models) {
       return await plan.generate(call, signal);
     } catch (error) {
       if (!(error instanceof ModelFailure)) throw error;
-      throw new UserError(error.kind === "budget" ? "over_budget" : "provider_failed", error.message, { cause: error });
+      if (error.kind !== "budget") throw new UserError("provider_failed", error.message, { cause: error });
+      throw new UserError("over_budget", `${error.message} It needs a higher budget.`, { cause: error });
     } finally {
       await Promise.all([account.close(), prepared.close()]);
     }

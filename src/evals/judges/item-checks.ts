@@ -16,9 +16,11 @@ export interface ItemChecker {
 }
 
 /** Runs each item's own checks. Without `asking` it can run none that needs a model. */
-export function itemChecker(asking: Omit<RubricOptions, "rubric" | "scores"> | null): ItemChecker {
+export function itemChecker(asking: Omit<RubricOptions, "rubricFor" | "scores"> | null): ItemChecker {
   const judgeOf = (check: ItemCheck): RubricJudge | null =>
-    asking && check.type === "llm_rubric" ? rubricJudge({ ...asking, rubric: check.rubric, scores: [VERDICT] }) : null;
+    asking && check.type === "llm_rubric"
+      ? rubricJudge({ ...asking, rubricFor: () => check.rubric, scores: [VERDICT] })
+      : null;
 
   function problemWith(item: JudgedItem): string | null {
     const { data: checks, error } = ItemChecks.safeParse(item.checks);

@@ -5,7 +5,7 @@ import type { Output } from "../../core/workspace/outputs.ts";
 import type { ModelRequest } from "../../models/index.ts";
 import type { Call } from "../call.ts";
 
-export type JudgedItem = Pick<Item, "input" | "expected" | "checks">;
+export type JudgedItem = Pick<Item, "input" | "expected" | "checks" | "metadata">;
 
 export interface Subject {
   item: JudgedItem;

@@ -6,7 +6,7 @@ import type { ItemInput } from "../../core/workspace/items.ts";
 import { cellText, fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
 import type { ModelRequest, Reply } from "../../models/index.ts";
 import type { Call } from "../call.ts";
-import { JudgeError, type Subject, type Verdict } from "./judge.ts";
+import { type JudgedItem, JudgeError, type Subject, type Verdict } from "./judge.ts";
 import judgePrompt from "./prompts/judge.md?raw";
 import retryPrompt from "./prompts/retry.md?raw";
 import { describeScores, describeShape, type Reading, readVerdict, verdictSchema, weighVerdict } from "./verdict.ts";
@@ -18,7 +18,7 @@ const ALTERNATIVES = 10;
 
 export interface RubricOptions {
   model: ModelRef;
-  rubric: string;
+  rubricFor(item: JudgedItem): string;
   scores: Score[];
   reference?: boolean;
   /** G-Eval: weigh each rating by its log-probabilities. */
@@ -36,14 +36,14 @@ export const noLogprobs = (model: string): string =>
   `G-Eval needs log-probabilities, and ${model} gives none. Choose a model that does, or an "llm" judge.`;
 
 export function rubricJudge(options: RubricOptions): RubricJudge {
-  const { model, rubric, scores, reference = false, weighted, temperature = 0, max_tokens } = options;
+  const { model, rubricFor, scores, reference = false, weighted, temperature = 0, max_tokens } = options;
   const shape = describeShape(scores);
-  const system = fillTemplate(JUDGE_PROMPT, { rubric, scores: describeScores(scores), shape });
+  const wanted = { scores: describeScores(scores), shape };
   const schema = verdictSchema(scores);
 
   const request = (subject: Subject): ModelRequest => ({
     messages: [
-      { role: "system", text: system },
+      { role: "system", text: fillTemplate(JUDGE_PROMPT, { ...wanted, rubric: rubricFor(subject.item) }) },
       { role: "user", text: frame(subject, reference) },
     ],
     maxOutputTokens: max_tokens ?? DEFAULT_MAX_TOKENS,

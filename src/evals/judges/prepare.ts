@@ -7,6 +7,7 @@ import { compileCheck, type Finding, problemWithExpected } from "./checks.ts";
 import { itemChecker } from "./item-checks.ts";
 import { type Judge, JudgeError, type Subject, type Verdict } from "./judge.ts";
 import { noLogprobs, rubricJudge } from "./llm.ts";
+import { compileRubric } from "./rubric.ts";
 
 type Method = Pick<Judge, "problemWith" | "requestsFor" | "score">;
 
@@ -62,12 +63,19 @@ async function methodOf(spec: JudgeSpec, scores: Score[]): Promise<Method> {
     case "llm":
     case "g_eval": {
       const model = { model: spec.model, base_url: spec.base_url };
-      const judge = rubricJudge({ ...spec, model, scores, weighted: spec.type === "g_eval" });
+      const rubric = compileRubric(spec.rubric);
+      const judge = rubricJudge({
+        ...spec,
+        model,
+        scores,
+        rubricFor: rubric.textFor,
+        weighted: spec.type === "g_eval",
+      });
       return {
         problemWith: (item) =>
           spec.reference && item.expected === null
             ? "The judge needs a reference answer, and the item has no expected output. Give it one, or use a judge that needs none."
-            : null,
+            : rubric.problemWith(item),
         requestsFor: (subject) => [judge.request(subject)],
         score: judge.score,
       };

@@ -57,8 +57,8 @@ export async function edit(tx: Tx, { id, task_id }: Item, changes: ItemEdit, cal
 }
 
 // The order of columns counts, because an input with no template is sent as its JSON.
-const contentOf = ({ input, expected, output, checks }: Item): string =>
-  JSON.stringify([input, expected, output]) + canonicalJson(checks);
+const contentOf = ({ input, expected, output, checks, metadata }: Item): string =>
+  JSON.stringify([input, expected, output]) + canonicalJson([checks, metadata]);
 
 export function retag(item: StoredItem, add: string[], remove: string[]): StoredItem {
   const tags = [...new Set([...item.tags.filter((tag) => !remove.includes(tag)), ...add])];

@@ -3814,7 +3814,7 @@ export interface components {
             input_as?: "auto" | "columns";
             /** @description The column with the right answer. */
             expected?: string | null;
-            /** @description The column with what the user's application answered. */
+            /** @description The column with what the user's application answered. In a column of chats, that is each one's last turn. */
             output?: string | null;
             /** @description The column with comma-separated tags. */
             tags?: string | null;
@@ -3870,7 +3870,7 @@ export interface components {
             input_as: "auto" | "columns";
             /** @description The column with the right answer. */
             expected: string | null;
-            /** @description The column with what the user's application answered. */
+            /** @description The column with what the user's application answered. In a column of chats, that is each one's last turn. */
             output: string | null;
             /** @description The column with comma-separated tags. */
             tags: string | null;

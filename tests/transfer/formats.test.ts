@@ -23,6 +23,20 @@ describe("OpenAI files", () => {
     { role: "user", content: "Land" },
   ];
 
+  test("have the last assistant turn as a logged output where it is rated, or named as the output", async () => {
+    const app = await startTransfer();
+    const messages = [user, { role: "assistant", content: "No" }];
+    const logged = { input: [user], output: "No", expected: null };
+    const rated = await app.importFile("rated.jsonl", jsonLines([{ id: "a", messages, rating: 2 }]));
+    expect(await app.itemsOf(rated.task_id)).toMatchObject([{ ...logged, ratings: [{ output: "No" }] }]);
+
+    const mapping = { output: "messages" };
+    expect(await app.read("log.jsonl", jsonLines([{ messages, seconds: 3 }]), { mapping })).toMatchObject([logged]);
+    expect(await app.read("ideal.jsonl", jsonLines([{ messages, ideal: "Done" }]), { mapping })).toMatchObject([
+      { ...logged, expected: "Done" },
+    ]);
+  });
+
   test("have the last assistant turn, or the ideal answer, as the expected output", async () => {
     const app = await startTransfer();
     const call = { id: "1", type: "function", function: { name: "land", arguments: '{"at": 1.50}' } };

@@ -60,7 +60,7 @@ export async function readDataset(
     columns,
     mapping,
     hasChecks,
-    hasChats: mapping.input_as === "auto" && /^messages$/i.test(mapping.input.join()),
+    hasChats: mapping.input_as === "auto" && mapping.output === null && /^messages$/i.test(mapping.input.join()),
     schema,
     taskName: `${parse(file).name.slice(0, 150)} (${digest.slice(0, 10)})`,
     reading: { upload_id: upload.id, ...options, mapping: choice },

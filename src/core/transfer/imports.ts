@@ -27,7 +27,9 @@ export const Mapping = z
       .enum(["auto", "columns"])
       .describe("auto: one column is a text or chat, several an object. columns: always an object."),
     expected: Column.nullable().describe("The column with the right answer."),
-    output: Column.nullable().describe("The column with what the user's application answered."),
+    output: Column.nullable().describe(
+      "The column with what the user's application answered. In a column of chats, that is each one's last turn.",
+    ),
     tags: Column.nullable().describe("The column with comma-separated tags."),
     split: Column.nullable().describe("The column that says train, val or test. People only."),
     rating: Column.nullable().describe("The column with a person's rating of the output. People only."),

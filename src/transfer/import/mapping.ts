@@ -46,7 +46,9 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
   const proposed = asVariables ? NO_ROLES : proposeRoles(table, free, chosen, chosenInput);
   const roles = { ...proposed, split: proposeSplit(table), ...chosen };
   const left = free.filter((column) => asVariables || !Object.values(roles).includes(column));
-  const input = chosenInput ?? (asVariables ? left : proposeInput(table, left));
+  // Chats whose last turns are the output are the input too.
+  const chats = roles.output === null ? null : answeredChats(table, [roles.output]);
+  const input = chosenInput ?? (chats ? [chats] : asVariables ? left : proposeInput(table, left));
   if (input.length === 0) {
     throw invalid(`${table.file} has no column left for the input. Its columns are: ${table.columns.join(", ")}.`);
   }
@@ -78,10 +80,13 @@ function proposeSplit({ columns, head }: Table): string | null {
 function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, input: string[] | undefined): Roles {
   const find = (role: keyof Roles): string | null =>
     chosen[role] === undefined ? firstNamed(free, USUAL_NAMES[role]) : chosen[role];
-  const [expected, output, tags, rating] = [find("expected"), find("output"), find("tags"), find("rating")];
+  const [expected, tags, rating] = [find("expected"), find("tags"), find("rating")];
+  // A chat's answer that someone has rated is a logged one, and may be wrong.
+  const ratedChats = rating !== null && chosen.output === undefined ? answeredChats(table, input) : null;
+  const output = find("output") ?? ratedChats;
   const roles = { expected, output, tags, split: null, rating: output === null ? null : rating };
   // A chat brings its own answer. With a label in that one's place, the answer would stay in the input.
-  if (chosen.expected === undefined && !/^(expected|ideal)/.test(fold(expected ?? "")) && hasAnswers(table, input)) {
+  if (chosen.expected === undefined && !/^(expected|ideal)/.test(fold(expected ?? "")) && answeredChats(table, input)) {
     return { ...roles, expected: null };
   }
   if (expected !== null || chosen.expected === null || roles.rating !== null) return roles;
@@ -101,13 +106,19 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
 const holdsRatings = ({ head }: Table, column: string): boolean =>
   head.filter((row) => ratingOf(textOf(row.cells.get(column))) !== undefined).length > head.length / 2;
 
-/** Whether the input is a column of chats that end in an assistant's turn. */
-function hasAnswers({ columns, head }: Table, input: string[] | undefined): boolean {
+/** The column of chats that end in an assistant's turn, if the input is one. */
+function answeredChats({ columns, head }: Table, input: string[] | undefined): string | null {
   const column = firstNamed(input?.length === 1 ? input : input ? [] : columns, ["messages"]);
-  if (column === null) return false;
+  if (column === null) return null;
   const lastTurns = head.map((row) => messagesIn(unwrapped(row.cells.get(column)))?.at(-1));
-  return lastTurns.filter((turn) => turn && roleOf(turn) === "assistant").length > head.length / 2;
+  return lastTurns.filter((turn) => turn && roleOf(turn) === "assistant").length > head.length / 2 ? column : null;
 }
+
+/** Whether a chat's last turn is its logged output. */
+export const logsChats = ({ input, output }: Mapping): boolean => input.length === 1 && input[0] === output;
+
+/** Whether a chat's last turn is taken out of the input, as the logged or the expected output. */
+export const endsInAnswer = (mapping: Mapping): boolean => mapping.expected === null || logsChats(mapping);
 
 const isChoice = (column: string): boolean => /^[a-j]$|^(option|choice)_?[a-j\d]$/.test(fold(column));
 

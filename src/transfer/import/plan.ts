@@ -12,7 +12,7 @@ import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import { createLabelWatch } from "./labels.ts";
-import { completeMapping, splitNamed } from "./mapping.ts";
+import { completeMapping, endsInAnswer, splitNamed } from "./mapping.ts";
 import { inputSchemaFor } from "./schema.ts";
 import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
 import { type SplitBasis, splitBasisOf } from "./split.ts";
@@ -150,7 +150,7 @@ async function inputsOfSealed(table: Table, mapping: Mapping, seal: Seal): Promi
   const inputs = new Set<number>();
   for await (const rows of table.batches) {
     for (const row of await seal(rows)) {
-      const made = inputOf(row, mapping, mapping.expected === null);
+      const made = inputOf(row, mapping, endsInAnswer(mapping));
       if (typeof made !== "string") inputs.add(shortHash(inputHash(made.input)));
     }
   }

@@ -5,7 +5,7 @@ import { textOf } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import type { Row } from "../read/table.ts";
-import { completeMapping, splitNamed } from "./mapping.ts";
+import { completeMapping, endsInAnswer, splitNamed } from "./mapping.ts";
 import { inputOf } from "./to-item.ts";
 
 const FEW_VALUES = 10;
@@ -40,7 +40,7 @@ export function splitBasisOf(table: Table): SplitBasis {
     columns,
     keyOf(row) {
       if (columns.length > 1) return inputHash(JSON.stringify(textsOf(row, columns)));
-      const made = inputOf(row, lone, expected === null);
+      const made = inputOf(row, lone, endsInAnswer(proposed));
       return inputHash(typeof made === "string" ? JSON.stringify(textsOf(row, table.columns)) : made.input);
     },
     givenBy: (row) => (split === null ? undefined : splitNamed(row.cells.get(split))),

@@ -8,7 +8,7 @@ import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { badLine, type Row } from "../read/table.ts";
 import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
-import { isOwnExport } from "./mapping.ts";
+import { endsInAnswer, isOwnExport, logsChats } from "./mapping.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
 import { ratingOf } from "./ratings.ts";
 
@@ -33,11 +33,7 @@ type Warn = (message: string) => void;
 export type InputShape = Pick<Mapping, "input" | "input_as">;
 
 /** A row's input, or why it has none. */
-export function inputOf(
-  row: Row,
-  shape: InputShape,
-  endsInAnswer: boolean,
-): { input: ItemInput; chat?: Chat } | string {
+export function inputOf(row: Row, shape: InputShape, takesAnswer: boolean): { input: ItemInput; chat?: Chat } | string {
   const [only = "", ...more] = shape.input;
   if (shape.input_as === "columns" || more.length > 0) {
     const empty = shape.input_as === "auto" && shape.input.every((column) => isBlank(row.cells.get(column)));
@@ -49,7 +45,7 @@ export function inputOf(
   if (messages) {
     if (!messages.every(roleOf)) return "The chat has a role other than system, user, assistant and tool.";
     if (!messages.every(hasOnlyText)) return "The chat has an image, a sound or a file in it.";
-    const chat = toChat(messages, endsInAnswer);
+    const chat = toChat(messages, takesAnswer);
     return chat.turns.length > 0 ? { input: chat.turns, chat } : "The chat has nothing before its answer.";
   }
   if (isObject(cell)) return { input: valuesOf(Object.entries(cell)) };
@@ -126,19 +122,21 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
     // Joining files leaves the first behind, and a Markdown table the second.
     if (everyCell(row, (text, column) => text === column)) return { skipped: "The row repeats the header." };
     if (everyCell(row, (text) => /^:?-{3,}:?$/.test(text))) return { skipped: "The row is only a rule." };
-    const made = blankInputOf(row) ?? inputOf(row, mapping, mapping.expected === null);
+    const made = blankInputOf(row) ?? inputOf(row, mapping, endsInAnswer(mapping));
     if (typeof made === "string") return { skipped: made };
     const warnings = [...(made.chat?.warnings ?? [])];
     const warn: Warn = (message) => void warnings.push(message);
 
     const metadata = metadataOf(row, warn);
+    const isLog = made.chat !== undefined && logsChats(mapping);
+    const answer = isLog ? undefined : made.chat?.answer;
     const item: Draft = {
       input: made.input,
-      expected: made.chat?.answer?.text ?? expectedOf(row, metadata, warn),
-      output: textIn(row, mapping.output),
+      expected: answer?.text ?? expectedOf(row, metadata, warn),
+      output: isLog ? (made.chat?.answer?.text ?? null) : textIn(row, mapping.output),
       tags: mapping.tags === null ? [] : tagsIn(row.cells.get(mapping.tags), warn),
       ratings: exported ? listIn(row, "ratings", Ratings) : [],
-      checks: exported ? listIn(row, "checks", Checks) : (made.chat?.answer?.checks ?? []),
+      checks: exported ? listIn(row, "checks", Checks) : (answer?.checks ?? []),
       metadata,
     };
     if (mapping.rating !== null) item.ratings = withRating(item, row.cells.get(mapping.rating), warn);

@@ -4,6 +4,16 @@ import { describe, expect, test } from "vitest";
 import { publicData } from "../support/requirements.ts";
 import { csvOf, jsonLines, startTransfer } from "./support.ts";
 
+test("a sheet whose columns have no usual names leaves its row numbers out, and warns that the answer may be shown", async () => {
+  const app = await startTransfer();
+  const sheet = "Nr;Sprache;Kommentar;Stimmung\n1;de;Nie wieder;negativ\n2;fr;Parfait;positiv\n";
+  expect(await app.importFile("feedback.csv", sheet)).toMatchObject({
+    mapping: { input: ["Sprache", "Kommentar", "Stimmung"], expected: null },
+    warnings: [{ message: expect.stringContaining("No column was taken as the expected output") }],
+  });
+  expect((await app.importFile("feedback.csv", sheet, { mapping: { expected: "Stimmung" } })).warnings).toEqual([]);
+});
+
 describe("OpenAI files", () => {
   test("keep their answer out of the input beside other columns, and as a lone JSON object", async () => {
     const app = await startTransfer();

@@ -122,6 +122,10 @@ export const endsInAnswer = (mapping: Mapping): boolean => mapping.expected === 
 
 const isChoice = (column: string): boolean => /^[a-j]$|^(option|choice)_?[a-j\d]$/.test(fold(column));
 
+/** Whether the right answer may be among the input's columns, under a name that is not a usual one. */
+export const mayHoldAnswer = ({ input, input_as, expected, output }: Mapping): boolean =>
+  expected === null && output === null && input_as === "auto" && input.length > 1 && !input.some(isInputName);
+
 /** Columns with unfamiliar names stay out where there are familiar ones: they often give the answer away. */
 function proposeInput(table: Table, left: string[]): string[] {
   const messages = firstNamed(left, ["messages"]);

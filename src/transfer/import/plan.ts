@@ -12,7 +12,7 @@ import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import { createLabelWatch } from "./labels.ts";
-import { completeMapping, endsInAnswer, splitNamed } from "./mapping.ts";
+import { completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
 import { inputSchemaFor } from "./schema.ts";
 import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
 import { type SplitBasis, splitBasisOf } from "./split.ts";
@@ -127,6 +127,11 @@ export async function withPlan<T>(
     const notes = [...table.notes];
     if (expected !== null && input.includes(expected)) {
       notes.push(`The column ${expected} is in the input and is the expected output, so a model is shown the answer.`);
+    }
+    if (mayHoldAnswer(mapping)) {
+      notes.push(
+        "No column was taken as the expected output. If one of the input's holds the right answer, name it as that, or a model is shown it.",
+      );
     }
     return use({
       table,

@@ -22,7 +22,7 @@ export const USUAL_NAMES = {
   tags: names("tags tag"),
   split: names("split partition set"),
   rating: names("rating human_rating my_rating user_rating human_score human_verdict my_verdict stars thumbs"),
-  identifier: names("id uuid index idx row row_id unnamed:_0 created_at timestamp"),
+  identifier: names("id uuid index idx nr nr. no. # row row_id unnamed:_0 created_at timestamp"),
 };
 
 const ALL = new Set(Object.values(USUAL_NAMES).flat());

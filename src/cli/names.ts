@@ -5,10 +5,12 @@ import { allOf } from "../core/paging.ts";
 interface Named {
   id: string;
   name: string;
+  /** Its task, since names repeat from one to the next. */
+  within?: string;
 }
 
 export const listOf = (entries: Named[]): string =>
-  entries.map(({ id, name }) => `${name} (${id})`).join(", ") || "none";
+  entries.map(({ id, name, within }) => `${name}${within ? ` in "${within}"` : ""} (${id})`).join(", ") || "none";
 
 /** The entry with this id or name. A name that several have is refused. */
 export function findNamed<T extends Named>(thing: string, entries: T[], wanted: string): T | undefined {

@@ -59,7 +59,7 @@ export function problemOf({ provider, type, address, key, isUsualAddress }: Endp
   }
   if (type.needs === "key" && key === null) {
     return isUsualAddress
-      ? `${type.title} has no API key. Set ${type.keyVariables?.[0]}, or add a key in Settings.`
+      ? `${type.title} has no API key. Set ${type.keyVariables?.[0]} and restart the server if one is running, or add a key in Settings.`
       : `${type.title} has no API key for ${address}. Add a key for it in Settings.`;
   }
   return null;

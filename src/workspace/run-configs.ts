@@ -76,6 +76,9 @@ async function get(db: Db, id: string, taskId?: string): Promise<StoredRunConfig
   return toRunConfig(row);
 }
 
+/** For a name that is taken, as when a prompt's file has been edited. */
+const numbered = (name: string, number: number): string => `${name} (${number})`;
+
 export function createRunConfigs(clock: Clock, prompts: Prompts) {
   async function recipeOf(tx: Tx, config: NewRunConfig, caller: Caller): Promise<{ recipe: Recipe; name: string }> {
     const { task_id, parent_id, kind = "model" } = config;
@@ -106,18 +109,18 @@ export function createRunConfigs(clock: Clock, prompts: Prompts) {
     /** The same settings give the run config that the task already has, unless they are given another name. */
     async create(tx: Tx, config: NewRunConfig, caller: Caller): Promise<StoredRunConfig> {
       const { id: task_id } = await lockTask(tx, config.task_id);
-      const { recipe, name } = await recipeOf(tx, config, caller);
+      const { recipe, name: usualName } = await recipeOf(tx, config, caller);
+      const name = config.name ?? usualName;
       const fingerprint = fingerprintOf(recipe);
       const siblings = await tx
         .selectFrom("run_configs")
-        .select(["id", "name", "fingerprint"])
+        .select(["id", "number", "name", "fingerprint"])
         .where("task_id", "=", task_id)
         .orderBy("number")
         .execute();
-      const same = siblings.find(
-        (other) =>
-          other.fingerprint === fingerprint && (config.name === undefined || config.name === fromJson(other.name)),
-      );
+      const isNamedSo = (other: (typeof siblings)[number]): boolean =>
+        config.name === undefined || [name, numbered(name, other.number)].includes(fromJson(other.name));
+      const same = siblings.find((other) => other.fingerprint === fingerprint && isNamedSo(other));
       if (same) return get(tx, same.id);
 
       const number = siblings.length + 1;
@@ -126,7 +129,7 @@ export function createRunConfigs(clock: Clock, prompts: Prompts) {
         id: newId("config"),
         task_id,
         number,
-        name: toJson(config.name ?? (isTaken ? `${name} (${number})` : name)),
+        name: toJson(isTaken ? numbered(name, number) : name),
         kind: recipe.kind,
         model: toJson(recipe.model),
         base_url: toJson(recipe.base_url),

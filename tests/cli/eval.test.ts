@@ -48,7 +48,7 @@ test("two prompts are scored and compared, and --json prints only the agreed fie
   const again = await run("--prompt", "Double {{ Number }} carefully", "--min-score", "0.8");
   expect(again.stdout).toMatch(/1 +custom\/task, "Double {{number}}" +70\.0% +54\.6% to 81\.9% +40 of 40 +0 +Unknown/);
   expect(again.stdout).toMatch(/2 +better +\+30\.0 +\+15\.2 to \+44\.8 +12 +0 +0\.00049/);
-  expect(again.stdout).toMatch(/Some failures of 1:\n {2}"no idea" is not "0"\.\n.*"2"\.\n.*"4"\.\n$/);
+  expect(again.stdout).toMatch(/Some failures of 1:\n {2}0 → "no idea" is not "0"\.\n.*"2"\.\n.*"4"\.\n$/);
   expect([again.code, again.stderr]).toEqual([1, 'custom/task, "Double {{number}}" scores under --min-score 0.8.\n']);
   expect(model.requests).toHaveLength(80);
 });
@@ -57,7 +57,7 @@ test("--fail-on worse fails when a candidate is worse than the first prompt", as
   const { base } = await setUp();
   const prompts = ["--prompt-file", tempFile("careful.txt", "{{number}} carefully"), "--prompt", "{{number}}"];
   const { code, stdout, stderr } = await runCli([...base, "--expected", "answer", ...prompts, "--fail-on", "worse"]);
-  expect(stdout).toContain('Some failures of 2:\n  "no idea" is not "0".');
+  expect(stdout).toContain('Some failures of 2:\n  0 → "no idea" is not "0".');
   expect([code, stderr]).toEqual([1, 'custom/task, "{{number}}" is worse than the baseline.\n']);
 });
 
@@ -179,6 +179,9 @@ test("chats bring their own answers, and system texts are compared like prompts"
   const { base } = await setUp(({ system, lastText }) => (system === "Double it" ? `${lastText * 2}` : "4"), file);
   const { stdout } = await runCli([...base, "--system", "Guess", "--system-file", tempFile("new.txt", "Double it")]);
   expect(stdout).toMatch(/custom\/task, "Guess" +50\.0%.*\n2 +custom\/task, new\.txt +100\.0%/);
+
+  const edited = [...base, "--system", "Guess", "--system-file", tempFile("new.txt", "Double it well")];
+  for (const _ of ["made", "found"]) expect((await runCli(edited)).stdout).toMatch(/2 +custom\/task, new\.txt \(3\) /);
 });
 
 test("a schema goes to the model, and is the judge where there is no right answer", async () => {

@@ -2,7 +2,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { answerWithUsage, CALL_USD, gate, getJob, PRICE } from "../jobs/support.ts";
 import { makeEval, waitForJob } from "../support/evals.ts";
+import { tempFile } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
+import { spawnCli } from "../support/process.ts";
 import { deploy, expectNoErrors, initdb, ownPostgres } from "./support.ts";
 
 describe.runIf(initdb)("a server and two workers", () => {
@@ -31,6 +33,15 @@ describe.runIf(initdb)("a server and two workers", () => {
     expect(model.requests.length * CALL_USD).toBeLessThanOrEqual(0.3 + 1e-9);
     expect(model.requests.length * CALL_USD).toBeGreaterThan(0.27);
     expectNoErrors(server.process(), ...workers);
+  });
+
+  test("are asked for by an eval that none has taken", async () => {
+    const site = await deploy(postgres);
+    const args = ["eval", tempFile("log.csv", "text,said,label\nHi,a,a\n"), "--output", "said", "--expected", "label"];
+    const { output, ended } = spawnCli(args, { ...site.env, WHETSTONE_WORKER_CONCURRENCY: "0" });
+    await expect.poll(() => output.stderr).toContain("check that a worker is running");
+    await site.worker();
+    expect(await ended).toMatchObject({ code: 0, stdout: expect.stringContaining("100.0%") });
   });
 
   test("share a provider's limit", async () => {

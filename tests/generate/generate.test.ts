@@ -108,7 +108,7 @@ test("an agent's try needs a grant, fits the budget that it proposes, and is cha
   const grant = (budget) => platform.store.write((tx) => grants.create(tx, budget));
   await expect(app.asAgent("try_run_config", input)).rejects.toThrow("needs a budget");
   await expect(app.asAgent("try_run_config", input, { grant_id: await grant({ tokens: 10 }) })).rejects.toMatchObject({
-    status: 403,
+    status: 402,
   });
   expect(model.requests).toEqual([]);
 

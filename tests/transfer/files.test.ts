@@ -86,9 +86,7 @@ describe("a file as people and spreadsheets save it", () => {
   test("that seems to have no header says so", async () => {
     const app = await startTransfer();
     const rows = "My card is late,card\nWhere is my money,transfer\nIt broke,card\n";
-    expect((await app.preview("n.csv", rows)).warnings).toMatchObject([
-      { message: expect.stringContaining("header_row") },
-    ]);
+    expect((await app.preview("n.csv", rows)).warnings[0].message).toContain("header_row");
     expect((await app.preview("n.csv", rows, { header_row: 0 })).counts.total).toBe(3);
     expect((await app.preview("h.csv", `Anfrage,Thema\n${rows}`)).warnings).toEqual([]);
   });

@@ -1,10 +1,11 @@
 import type { Client } from "../../core/client.ts";
-import { oneLine } from "../../core/format.ts";
+import { clip, oneLine } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Report } from "./report.ts";
 
 const FAILURES_READ = 20;
 const REASONS_SHOWN = 3;
+const INPUT_SHOWN = 50;
 
 /** A few of the judge's reasons for each run config, since a score alone hides a right answer in the wrong form. */
 export async function failuresIn(client: Client, jobs: Job[], { results }: Report): Promise<string[]> {
@@ -16,8 +17,12 @@ export async function failuresIn(client: Client, jobs: Job[], { results }: Repor
       only: "failures",
       limit: FAILURES_READ,
     });
-    const reasons = new Set(items.flatMap(({ cells: [cell] }) => (cell?.reason ? oneLine(cell.reason) : [])));
-    const shown = [...reasons].slice(0, REASONS_SHOWN);
+    const shown = items
+      .filter((row, at) => items.findIndex(({ cells }) => cells[0]?.reason === row.cells[0]?.reason) === at)
+      .flatMap(({ input, cells: [cell] }) =>
+        cell?.reason ? `${clip(oneLine(input), INPUT_SHOWN)} → ${oneLine(cell.reason)}` : [],
+      )
+      .slice(0, REASONS_SHOWN);
     if (shown.length > 0) sections.push([`Some failures of ${index + 1}:`, ...shown].join("\n  "));
   }
   return sections;

@@ -5,8 +5,10 @@ import { isActive, type Job, UNFINISHED_STATUSES } from "../../core/jobs/job.ts"
 import { allOf } from "../../core/paging.ts";
 import type { Budget } from "../../core/schemas.ts";
 import { onStop } from "../signals.ts";
+import { note } from "../terminal.ts";
 
 const REFRESH_SECONDS = 0.25;
+const PENDING_HINT_SECONDS = 5;
 
 export type Run = InputOf<"run_eval">;
 
@@ -71,12 +73,15 @@ async function follow(client: Client, id: string, prefix: string, stopped: Abort
   });
   bar.start(1, 0, { status: "starting" });
   try {
-    for (;;) {
+    for (let looks = 1; ; looks++) {
       // Paused, or else a server would go on spending after the user has left.
       if (stopped.aborted) await client.call("pause_job", { id }).catch(unlessEnded);
       const [job] = (await client.call("wait_for_jobs", { ids: [id], timeout: REFRESH_SECONDS })).jobs;
       if (!job) continue;
       if (!isActive(job.status)) return job;
+      if (job.status === "pending" && looks === PENDING_HINT_SECONDS / REFRESH_SECONDS) {
+        note("No process has taken the job yet. On Postgres, check that a worker is running.");
+      }
       bar.setTotal(job.progress.total);
       bar.update(job.progress.success + job.progress.error, { status: statusOf(job) });
     }

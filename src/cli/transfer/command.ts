@@ -32,7 +32,15 @@ export function addTransferCommands(program: Command): void {
     .option("--task <name>", "a task's items, by name or id (default: the only task); narrows --eval and --run-config")
     .option("--eval <name>", "an eval's results, by name or id")
     .option("--run-config <name>", "a run config as JSON, by name or id; with --eval, only its results")
-    .option("--conversation <id>", "a conversation as Markdown")
+    .addOption(
+      new Option("--conversation <id>", "a conversation as Markdown").conflicts([
+        "task",
+        "eval",
+        "runConfig",
+        "format",
+        "split",
+      ]),
+    )
     .addOption(
       new Option("--format <format>", "of items or results (default: by the file's name, or csv)").choices([
         "csv",

@@ -40,8 +40,10 @@ async function open(client: Client, flags: ExportFlags): Promise<Response> {
   if (flags.conversation) return client.open("export_conversation", { id: flags.conversation });
   const everyTask = await allTasks(client);
   const tasks = flags.task ? [getNamed("task", everyTask, flags.task)] : everyTask;
-  const ofTasks = async <T>(list: (task_id: string) => Promise<T[]>): Promise<T[]> =>
-    (await Promise.all(tasks.map(({ id }) => list(id)))).flat();
+  const ofTasks = async <T>(list: (task_id: string) => Promise<T[]>): Promise<Array<T & { within: string }>> =>
+    (
+      await Promise.all(tasks.map(async ({ id, name }) => (await list(id)).map((it) => ({ ...it, within: name }))))
+    ).flat();
   const runConfigs = (task_id: string) => allOf((cursor) => client.call("list_run_configs", { task_id, cursor }));
 
   if (flags.eval) {

@@ -78,7 +78,10 @@ function flawOfFinish({ finish }: Reply, { maxOutputTokens }: ModelRequest): Out
 export async function flawOfText(text: string, validator: Validator | null): Promise<Output["flaw"]> {
   if (!validator) return null;
   const value = parseJson(text);
-  if (value === undefined) return { kind: "invalid", message: "The answer is not JSON." };
+  if (value === undefined) {
+    const hint = text.trimStart().startsWith("```") ? " It is in a code fence, which the prompt should forbid." : "";
+    return { kind: "invalid", message: `The answer is not JSON.${hint}` };
+  }
   const problem = await validator(value);
   return problem ? { kind: "invalid", message: `The answer doesn't fit the output schema: ${problem}.` } : null;
 }

@@ -3057,6 +3057,8 @@ export interface components {
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
             sample: number | null;
+            /** @description The seed that drew the sample, if there is one. */
+            seed: number;
             /** @description One for each run config. */
             results: {
                 /** @description The run config. */
@@ -3088,6 +3090,8 @@ export interface components {
                         number
                     ] | null;
                 }[];
+                /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
+                outputs: number;
                 /** @description What these outputs cost to make; null where a price is unknown. */
                 cost_usd: number | null;
                 /** @description What judging them cost; null where a price is unknown. */
@@ -3140,6 +3144,8 @@ export interface components {
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
             sample: number | null;
+            /** @description The seed that drew the sample, if there is one. */
+            seed: number;
             /** @description True on train and val, where candidates are picked: it confirms no gain. */
             exploratory: boolean;
             /** @description The loss that would still count as being as good. */
@@ -3230,6 +3236,8 @@ export interface components {
                     number
                 ] | null;
             }[];
+            /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
+            outputs: number;
             /** @description What these outputs cost to make; null where a price is unknown. */
             cost_usd: number | null;
             /** @description What judging them cost; null where a price is unknown. */
@@ -3258,6 +3266,8 @@ export interface components {
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
             sample: number | null;
+            /** @description The seed that drew the sample, if there is one. */
+            seed: number;
             /** @description True on train and val, where candidates are picked: it confirms no gain. */
             exploratory: boolean;
             /** @description The loss that would still count as being as good. */
@@ -3297,6 +3307,8 @@ export interface components {
                         number
                     ] | null;
                 }[];
+                /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
+                outputs: number;
                 /** @description What these outputs cost to make; null where a price is unknown. */
                 cost_usd: number | null;
                 /** @description What judging them cost; null where a price is unknown. */
@@ -3416,6 +3428,8 @@ export interface components {
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
             sample: number | null;
+            /** @description The seed that drew the sample, if there is one. */
+            seed: number;
             /** @description Items covered. */
             total: number;
             /** @description Items that have a score. */
@@ -3464,6 +3478,8 @@ export interface components {
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
             sample: number | null;
+            /** @description The seed that drew the sample, if there is one. */
+            seed: number;
             /** @description Items that both have scored; 0 where one has not run on this split. */
             pairs: number;
             /** @description Items where the candidate scores higher. */

@@ -10,7 +10,7 @@ test("five repeats are five calls and five outputs, and one item in the interval
   const once = await suite.run();
   const { summary } = await suite.run({ repeats: 5 });
   expect(model.requests).toHaveLength(50);
-  expect(summary).toMatchObject({ total: 10, scored: 10, mean: 0.7, ci95: once.summary.ci95 });
+  expect(summary).toMatchObject({ total: 10, scored: 10, outputs: 50, mean: 0.7, ci95: once.summary.ci95 });
   expect((await app.call("list_item_results", { eval_id })).items[0].cells[0].repeats).toBe(5);
 });
 
@@ -95,6 +95,14 @@ test("a candidate screened on a sample gets no verdict on the whole, and one on 
     pairs: 12,
     missing: 0,
   });
+
+  const drawn = { eval_id, sample: 12, seed: 7 };
+  const { id } = await app.call("compare_run_configs", {
+    ...drawn,
+    baseline_id: suite.config.id,
+    candidate_ids: [candidate.id],
+  });
+  expect(await app.call("get_comparison", { id })).toMatchObject(drawn);
 });
 
 test("results that can't be addressed are refused with the cause", async () => {

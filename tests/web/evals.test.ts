@@ -139,6 +139,15 @@ describe.skipIf(noBrowser)("evals", () => {
     await drawer.getByText("Called load_skill").click();
     await drawer.getByText("Look it up.").waitFor();
     await review(page, "cell-trace");
+
+    // Each output costs $10 for a million of its 100 tokens, however often it is repeated.
+    model.script = (request) => ({ text: answerRightly(request), usage: { prompt_tokens: 90, completion_tokens: 10 } });
+    const thrice = await suite.addRunConfig({ name: "Thrice", system: "Again" });
+    await suite.run({ run_config_id: thrice.id, repeats: 3 });
+    await page.goto(`${addressOf(suite)}?split=all`);
+    await expectText(page.getByRole("row", { name: /Thrice/ })).toContain("$1.00");
+    await link(page, "Breakdown").click();
+    await page.getByText("No labels to group by").waitFor();
   });
 
   test("the grid scrolls through every item, filters, and takes a rating from the keyboard", async () => {

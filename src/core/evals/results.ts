@@ -28,6 +28,7 @@ export const ResultSummary = z
     other_scores: z
       .array(z.object({ key: z.string().describe("The score's key."), ...estimate }))
       .describe("The eval's other scores."),
+    outputs: z.number().int().describe("Outputs of these items, each repeat counted. Cost and tokens are of them all."),
     cost_usd: z.number().nullable().describe("What these outputs cost to make; null where a price is unknown."),
     judge_cost_usd: z.number().nullable().describe("What judging them cost; null where a price is unknown."),
     input_tokens: z.number().int().describe("Tokens sent for these outputs."),
@@ -47,6 +48,7 @@ export const subject = {
   score: Score.describe("The score that the figures are of."),
   split: Split.nullable().describe("The split; null for all items."),
   sample: z.number().int().nullable().describe("The size of the sample; null for the whole split."),
+  seed: z.number().int().describe("The seed that drew the sample, if there is one."),
 };
 
 export const Group = z

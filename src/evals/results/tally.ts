@@ -4,11 +4,19 @@ import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { median, type Observation } from "../../core/statistics/evidence.ts";
 import type { Estimate } from "../../core/statistics/intervals.ts";
 import type { Db } from "../../storage/store.ts";
-import { cellsOf, itemScore } from "./cells.ts";
+import { type Cell, cellsOf, itemScore } from "./cells.ts";
 import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
 
-const FIELDS = ["scores", "cost_usd", "judge_cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
+const FIELDS = [
+  "scores",
+  "output_generation",
+  "cost_usd",
+  "judge_cost_usd",
+  "input_tokens",
+  "output_tokens",
+  "latency_ms",
+] as const;
 const MOST_GROUPS = 100;
 
 export interface ItemResult {
@@ -35,7 +43,7 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
   const items: ItemResult[] = [];
   const latencies: number[] = [];
   let cellCount = 0;
-  const spent: Spent = { cost_usd: 0, judge_cost_usd: 0, input_tokens: 0, output_tokens: 0 };
+  const spent: Spent = { outputs: 0, cost_usd: 0, judge_cost_usd: 0, input_tokens: 0, output_tokens: 0 };
 
   for (const page of pages) {
     const found = await cellsOf(db, view, column, page, FIELDS);
@@ -69,11 +77,13 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
   };
 }
 
-type Spent = Pick<ResultSummary, "cost_usd" | "judge_cost_usd" | "input_tokens" | "output_tokens">;
+type Spent = Pick<ResultSummary, "outputs" | "cost_usd" | "judge_cost_usd" | "input_tokens" | "output_tokens">;
 
 /** One unknown price makes the total unknown. */
-function addSpent(total: Spent, cell: Spent): void {
+function addSpent(total: Spent, cell: Pick<Cell, (typeof FIELDS)[number]>): void {
   const add = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
+  // A logged output is not stored, and one that could not be generated has no score.
+  total.outputs += Number(cell.output_generation !== null || cell.scores !== null);
   total.cost_usd = add(total.cost_usd, cell.cost_usd);
   total.judge_cost_usd = add(total.judge_cost_usd, cell.judge_cost_usd);
   total.input_tokens += cell.input_tokens;

@@ -61,7 +61,7 @@ export interface View extends Pick<EvalRun, "split" | "sample" | "seed"> {
   columns: Column[];
 }
 
-export const subjectOf = ({ evaluation, judge, score, split, sample }: View): Omit<Results, "results"> => ({
+export const subjectOf = ({ evaluation, judge, score, split, sample, seed }: View): Omit<Results, "results"> => ({
   task_id: evaluation.task_id,
   eval_id: evaluation.id,
   eval_name: evaluation.name,
@@ -70,6 +70,7 @@ export const subjectOf = ({ evaluation, judge, score, split, sample }: View): Om
   score: { key: score.key, name: score.name, type: score.type },
   split,
   sample,
+  seed,
 });
 
 /** An agent's view is always of one split. Whether that split may be test is for the caller to settle. */

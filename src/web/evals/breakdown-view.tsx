@@ -23,7 +23,7 @@ const WAYS = [
 ] as const;
 
 const NOTHING: Record<By, string> = {
-  label: "A label is a short expected output, such as a category. These items have none.",
+  label: "A label is a short expected output, such as a category, that several items share. These have none.",
   tag: "Tag items in the dataset to see how each kind of item fares.",
 };
 
@@ -50,7 +50,7 @@ export function BreakdownView({ reading }: { reading: Reading }): ReactNode {
 function Breakdown({ results: { task_id, eval_id, score, results }, by }: { results: Results; by: By }): ReactNode {
   const [params] = useQueryParams();
   const { groups = [], more_groups = 0 } = results[0] ?? {};
-  if (groups.length === 0) {
+  if (groups.every(({ total }) => by === "label" && total === 1)) {
     return (
       <EmptyState icon={Tags} title={`No ${by}s to group by`}>
         {NOTHING[by]}

@@ -36,9 +36,9 @@ interface EntrantDrawerProps {
 }
 
 export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): ReactNode {
-  const { task_id, eval_id, eval_config_id, split, sample, score } = board;
+  const { task_id, eval_id, eval_config_id, split, sample, seed, score } = board;
   const { run_config_id: id, paired } = entrant;
-  const [params, setParams] = useQueryParams();
+  const [, setParams] = useQueryParams();
   const quotes = useApi("get_run_config", { id }).data?.quotes;
   const defaultId = useApi("get_task", { id: task_id }).data?.default_run_config_id;
   const setDefault = useApiMutation("set_default_run_config", {
@@ -54,7 +54,7 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
     score: score.key,
     split: split ?? ALL_ITEMS,
     sample,
-    seed: params.get("seed"),
+    seed: sample && seed,
     baseline: paired?.baseline_id,
     columns: paired ? `${paired.baseline_id},${id}` : id,
   };

@@ -17,11 +17,11 @@ export const entrantsOf = <Result extends ResultSummary>({ results, comparisons 
     paired: comparisons.find(({ candidate_id }) => candidate_id === result.run_config_id),
   }));
 
-/** Run configs may have covered different numbers of items, so costs are compared for this many. */
+/** Run configs may have covered different numbers of items and repeats, so costs are compared for this many. */
 export const PER_ITEMS = 1000;
 
-export const costRate = ({ cost_usd, scored }: ResultSummary): number | null =>
-  cost_usd === null || scored === 0 ? null : (PER_ITEMS * cost_usd) / scored;
+export const costRate = ({ cost_usd, outputs }: ResultSummary): number | null =>
+  cost_usd === null || outputs === 0 ? null : (PER_ITEMS * cost_usd) / outputs;
 
-export const tokenRate = ({ input_tokens, output_tokens, scored }: ResultSummary): number | null =>
-  scored === 0 ? null : (input_tokens + output_tokens) / scored;
+export const tokenRate = ({ input_tokens, output_tokens, outputs }: ResultSummary): number | null =>
+  outputs === 0 ? null : (input_tokens + output_tokens) / outputs;

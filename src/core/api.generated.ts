@@ -2441,15 +2441,15 @@ export interface components {
             /** @description The held-out items that its prompt quotes. */
             quotes: components["schemas"]["Quotes"];
         };
-        RunParametersInput: {
+        ParameterChangesInput: {
             /** @description By default the provider's. */
-            temperature?: number;
+            temperature?: number | null;
             /** @description By default the provider's. */
-            top_p?: number;
+            top_p?: number | null;
             /** @description Output limit of a call; 4096 by default. */
-            max_tokens?: number;
+            max_tokens?: number | null;
             /** @description Most calls in the tool loop; 8 by default. */
-            max_rounds?: number;
+            max_rounds?: number | null;
         };
         ToolRefInput: {
             /** @description The tool server. */
@@ -6009,8 +6009,8 @@ export interface operations {
                     template?: string | null;
                     /** @description An existing prompt, instead of system and template. */
                     prompt_id?: string;
-                    /** @description How the model is called. */
-                    parameters?: components["schemas"]["RunParametersInput"];
+                    /** @description How the model is called. Null takes a parameter back to its default. */
+                    parameters?: components["schemas"]["ParameterChangesInput"];
                     /** @description Tools that the model may call. */
                     tools?: components["schemas"]["ToolRefInput"][];
                     /** @description Skills that the model may load. */
@@ -6096,8 +6096,8 @@ export interface operations {
                     template?: string | null;
                     /** @description An existing prompt, instead of system and template. */
                     prompt_id?: string;
-                    /** @description How the model is called. */
-                    parameters?: components["schemas"]["RunParametersInput"];
+                    /** @description How the model is called. Null takes a parameter back to its default. */
+                    parameters?: components["schemas"]["ParameterChangesInput"];
                     /** @description Tools that the model may call. */
                     tools?: components["schemas"]["ToolRefInput"][];
                     /** @description Skills that the model may load. */

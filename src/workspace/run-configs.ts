@@ -2,7 +2,7 @@ import type { Clock } from "../core/clock.ts";
 import { forbidden, invalid, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { isCustom, splitModelName } from "../core/models/model.ts";
-import type { RunConfig, RunParameters, ToolRef } from "../core/workspace/run-configs.ts";
+import type { ParameterChanges, RunConfig, ToolRef } from "../core/workspace/run-configs.ts";
 import type { Skill, ToolDefinition } from "../core/workspace/tools.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
@@ -29,7 +29,7 @@ export interface NewRunConfig {
   model?: string | null;
   base_url?: string | null;
   prompt_id?: string | null;
-  parameters?: RunParameters;
+  parameters?: ParameterChanges;
   tools?: ToolRef[];
   skill_ids?: string[];
 }
@@ -92,7 +92,9 @@ export function createRunConfigs(clock: Clock, prompts: Prompts) {
       model,
       base_url: baseUrlOf(model, config.base_url, parent.base_url, caller),
       prompt_id: prompt.id,
-      parameters: { ...parent.parameters, ...config.parameters },
+      parameters: Object.fromEntries(
+        Object.entries({ ...parent.parameters, ...config.parameters }).filter(([, value]) => value !== null),
+      ),
       tools: config.tools ? await definitionsOf(tx, config.tools) : parent.tools,
       skills: config.skill_ids ? await skillsFor(tx, config.skill_ids) : parent.skills,
     };

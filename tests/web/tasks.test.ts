@@ -239,6 +239,7 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
     await button(page, "New run config").click();
     await field(page, "Model").fill("custom/task");
     await field(page, "Temperature").fill("0.7");
+    await field(page, "Top p").fill("0.9");
     await page.getByRole("checkbox", { name: "refunds" }).check();
     await review(page, "run-config-dialog");
     await makePrompt(app, task, { name: "Another prompt", system: "Sort it." });
@@ -249,6 +250,7 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
     await link(page, "Run configs").click();
     await button(page, "Edit").click();
     await field(page, "Temperature").fill("0");
+    await field(page, "Top p").clear();
     await makeRunConfig(app, task, { name: "Made meanwhile" });
     await expectAfterRefocus(page, "Made meanwhile");
     await field(page, "Name").fill("Cold");
@@ -259,11 +261,9 @@ describe.skipIf(noBrowser)("prompts and run configs", () => {
     await review(page, "run-configs");
 
     const { default_run_config_id: id } = await app.call("get_task", { id: task.id });
-    expect(await app.call("get_run_config", { id })).toMatchObject({
-      name: "Cold",
-      parameters: { temperature: 0 },
-      skills: [{ name: "refunds" }],
-    });
+    const edited = await app.call("get_run_config", { id });
+    expect(edited).toMatchObject({ name: "Cold", skills: [{ name: "refunds" }] });
+    expect(edited.parameters).toEqual({ temperature: 0 });
     const [file] = await Promise.all([page.waitForEvent("download"), button(page, "Export as JSON").click()]);
     expect(readFileSync(await file.path(), "utf8")).toContain(task.instruction);
   });

@@ -16,6 +16,19 @@ export const RunParameters = z
   .meta({ id: "RunParameters" });
 export type RunParameters = z.infer<typeof RunParameters>;
 
+const { temperature, top_p, max_tokens, max_rounds } = RunParameters.shape;
+const resettable = (field: z.ZodOptional<z.ZodNumber>) => field.nullable().describe(field.description ?? "");
+
+export const ParameterChanges = z
+  .strictObject({
+    temperature: resettable(temperature),
+    top_p: resettable(top_p),
+    max_tokens: resettable(max_tokens),
+    max_rounds: resettable(max_rounds),
+  })
+  .meta({ id: "ParameterChanges" });
+export type ParameterChanges = z.infer<typeof ParameterChanges>;
+
 export const ToolRef = z
   .strictObject({
     server_id: Id.describe("The tool server."),

@@ -65,7 +65,7 @@ function Imported({ result, onClose }: { result: ImportResult; onClose(): void }
   return (
     <Dialog
       size="small"
-      title={added > 0 ? `Added ${plural(added, "item")}` : "Nothing new to add"}
+      title={added > 0 ? `Added ${plural(added, "item")}` : "No new items"}
       onClose={onClose}
       footer={
         <Button data-autofocus variant="primary" onClick={onClose}>

@@ -64,7 +64,9 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
       ...equipment,
       ...(prompt_id === NEW_PROMPT ? { system: text.system, template: text.template } : { prompt_id }),
       model: model.trim(),
-      parameters: Object.fromEntries(Object.entries(numbers).map(([key, typed]) => [key, numberOrUnset(typed)])),
+      parameters: Object.fromEntries(
+        Object.entries(numbers).map(([key, typed]) => [key, numberOrUnset(typed) ?? null]),
+      ),
     };
     if (kind === "logged") create.mutate({ task_id: task.id, kind, ...named });
     else if (parent) derive.mutate({ id: parent.id, ...settings });
@@ -73,7 +75,7 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
 
   const number = (key: keyof typeof numbers, fallback: string | number) => ({
     type: "number",
-    placeholder: String(parent?.parameters[key] ?? fallback),
+    placeholder: String(fallback),
     value: numbers[key],
     onChange: (typed: string) => setNumbers({ ...numbers, [key]: typed }),
   });

@@ -5,7 +5,7 @@ import { BaseUrl, ModelName } from "../../core/models/model.ts";
 import { pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Name } from "../../core/schemas.ts";
 import { NO_QUOTES } from "../../core/workspace/prompts.ts";
-import { RunConfig, RunConfigDetail, RunParameters, ToolRef } from "../../core/workspace/run-configs.ts";
+import { ParameterChanges, RunConfig, RunConfigDetail, ToolRef } from "../../core/workspace/run-configs.ts";
 import { defineOperation, type Operations, type StagedContext } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
 import { resolveText } from "../prompts.ts";
@@ -21,7 +21,9 @@ const Settings = z.object({
   base_url: BaseUrl.optional().describe("For a person only: the server of a `custom` model."),
   ...promptFields,
   prompt_id: Id.optional().describe("An existing prompt, instead of system and template."),
-  parameters: RunParameters.optional().describe("How the model is called."),
+  parameters: ParameterChanges.optional().describe(
+    "How the model is called. Null takes a parameter back to its default.",
+  ),
   tools: z.array(ToolRef).max(100).optional().describe("Tools that the model may call."),
   skill_ids: z.array(Id).max(50).optional().describe("Skills that the model may load."),
 });

@@ -1,7 +1,7 @@
 import { parse } from "csv-parse/sync";
 import { z } from "zod";
 import { NewEval } from "../core/evals/evals.ts";
-import { PRACTICE_CLASSIFIER } from "../core/models/practice.ts";
+import { EXAMPLE_PROJECT, PRACTICE_CLASSIFIER } from "../core/models/practice.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import type { WriteContext } from "../operations/define.ts";
 import startingPrompt from "../practice/starting-prompt.md?raw";
@@ -9,7 +9,7 @@ import tickets from "../practice/tickets.csv?raw";
 import type { Transfer } from "./index.ts";
 
 const PROJECT = {
-  name: "Offline example",
+  name: EXAMPLE_PROJECT,
   description: "Model-written, model-labelled support tickets, sorted by a simulated model.",
 };
 const TASK = {

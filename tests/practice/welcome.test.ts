@@ -1,14 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { formatPercent } from "../../src/core/format.ts";
 import { button, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
+import { lastResult, operation } from "../support/chat.ts";
 import { startModel } from "../support/model.ts";
 import { chatIn } from "../web/assistant/support.ts";
 import { startOffline } from "./support.ts";
 
 describe.skipIf(noBrowser)("the welcome page", () => {
-  test("with no key, one press and one consent end in a verdict", async () => {
+  test("with no key, one press and one consent end in a verdict, and the user's own work then has its place", async () => {
     const app = await startOffline();
-    const { page, dialog, transcript, tabNames } = chatIn(await openPage(app));
+    const { page, dialog, transcript, tabNames, send } = chatIn(await openPage(app));
     await page.getByLabel("Provider").waitFor();
     await expectText(page.getByRole("region", { name: "Offline example" })).toContain("Simulation");
     await review(page, "example-welcome");
@@ -28,11 +29,22 @@ describe.skipIf(noBrowser)("the welcome page", () => {
     await page.getByText("Simulation", { exact: true }).waitFor();
     await review(page, "example-verdict");
 
-    await app.call("save_provider", { name: "custom", base_url: (await startModel()).url });
+    const model = await startModel();
+    await app.call("save_provider", { name: "custom", base_url: model.url });
     await app.call("update_settings", { assistant_model: "custom/assistant" });
     await page.goto("/");
     await button(page, "Watch a simulation").waitFor();
     expect(await page.getByText("Simulation", { exact: true }).count()).toBe(0);
     await screenshot(page, "example-starter");
+
+    // The user's own work stays out of the example's project, and the sidebar follows it.
+    await app.call("create_task", { name: "An earlier task" });
+    await send("Set up my feedback");
+    (await model.nextRequest()).reply(operation("create_task", { name: "Feedback" }));
+    const request = await model.nextRequest();
+    const own = lastResult(request);
+    expect(own.project_id).not.toBe(task.project_id);
+    request.reply(operation("create_eval", { task_id: own.id, name: "Tone" }));
+    await expect.poll(() => page.getByRole("link", { name: "Evals" }).getAttribute("href")).toContain(own.id);
   });
 });

@@ -88,7 +88,9 @@ describe("a file as people and spreadsheets save it", () => {
     const rows = "My card is late,card\nWhere is my money,transfer\nIt broke,card\n";
     expect((await app.preview("n.csv", rows)).warnings[0].message).toContain("header_row");
     expect((await app.preview("n.csv", rows, { header_row: 0 })).counts.total).toBe(3);
-    expect((await app.preview("h.csv", `Anfrage,Thema\n${rows}`)).warnings).toEqual([]);
+    expect((await app.preview("h.csv", `Anfrage,Thema\n${rows}`, { mapping: { expected: "Thema" } })).warnings).toEqual(
+      [],
+    );
   });
 
   test("with a row of totals keeps it, and says so", async () => {

@@ -6,12 +6,14 @@ import { useTitle } from "../frame/title.ts";
 import { IconButton } from "../ui/button.tsx";
 import { ConversationView } from "./conversation-view.tsx";
 import { useFamily } from "./family.ts";
+import { useFollowScope } from "./follow-scope.ts";
 import { History } from "./history/history.tsx";
 import { ConversationLink, lastOpened, OpenConversation } from "./navigation.tsx";
 
 export function AssistantPage({ conversationId }: { conversationId?: string }): ReactNode {
   const [, navigate] = useLocation();
   const family = useFamily(conversationId);
+  useFollowScope(family);
   /** A narrow window has room for the history only on top of the conversation. */
   const [historyOnTop, setHistoryOnTop] = useState(false);
   const title = family.main?.summary?.title ?? "Assistant";

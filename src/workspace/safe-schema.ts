@@ -1,4 +1,5 @@
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
+import { LRUCache } from "lru-cache";
 import { invalid, messageOf } from "../core/errors.ts";
 import { canonicalJson, type JsonObject } from "../core/json.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
@@ -11,15 +12,15 @@ const MAX_STEPS = 2_000_000;
 const CHARACTERS_PER_STEP = 16;
 const CACHED_VALIDATORS = 100;
 
-/** Returns what is wrong with a value, or null if it fits. */
+/** Returns what is wrong with a value, or null if it fits. Throws a `UserError` where it runs out of steps. */
 export type Validator = (value: unknown) => Promise<string | null>;
 type Spend = (steps: number) => void;
 
-const validators = new Map<string, Validator>();
+const validators = new LRUCache<string, Validator>({ max: CACHED_VALIDATORS });
 
 /**
  * Compiles a user's or an agent's JSON Schema. A few lines of `$ref` can take exponential time, so every keyword
- * draws on an allowance of steps, and a value that uses it up doesn't fit.
+ * draws on an allowance of steps.
  */
 export async function compileSchema(schema: JsonObject, name = "The schema"): Promise<Validator> {
   const text = JSON.stringify(schema);
@@ -29,7 +30,6 @@ export async function compileSchema(schema: JsonObject, name = "The schema"): Pr
     validator = await compile(schema).catch((error: unknown) => {
       throw invalid(`${name} is not a usable JSON Schema: ${messageOf(error).slice(0, 500)}`);
     });
-    if (validators.size >= CACHED_VALIDATORS) validators.clear();
     validators.set(text, validator);
   }
   return validator;
@@ -60,8 +60,8 @@ async function compile({ $schema, $async: _, ...schema }: JsonObject): Promise<V
       return validate(value) ? null : describeError(validate.errors?.at(-1));
     } catch (error) {
       // A schema that refers only to itself overflows the stack, which is a RangeError too.
-      if (error instanceof RangeError) return "checking it against the schema takes too many steps";
-      throw error;
+      if (!(error instanceof RangeError)) throw error;
+      throw invalid("Checking a value against the schema takes too many steps. Simplify the schema's references.");
     }
   }
   return (value) => inTurn(() => problemWith(value));

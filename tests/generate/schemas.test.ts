@@ -2,8 +2,6 @@ import { expect, test } from "vitest";
 import { compilePattern } from "../../src/workspace/safe-pattern.ts";
 import { compileSchema } from "../../src/workspace/safe-schema.ts";
 
-const TOO_MANY_STEPS = "checking it against the schema takes too many steps";
-
 test("a problem is named by its path, in either dialect", async () => {
   const properties = {
     tags: { type: "array", items: { enum: ["a", "b"] } },
@@ -36,8 +34,9 @@ test("a pattern that would backtrack for ever gives its answer", async () => {
 test("references that double at each level, or never end, run out of steps", async () => {
   const level = (index) => ({ allOf: Array(2).fill({ $ref: `#/$defs/${index + 1}` }) });
   const $defs = { ...Array.from({ length: 60 }, (_, index) => level(index)), 60: { type: "string" } };
-  expect(await (await compileSchema({ $defs, $ref: "#/$defs/0" }))("x")).toBe(TOO_MANY_STEPS);
-  expect(await (await compileSchema({ $ref: "#" }))("x")).toBe(TOO_MANY_STEPS);
+  for (const schema of [{ $defs, $ref: "#/$defs/0" }, { $ref: "#" }]) {
+    await expect((await compileSchema(schema))("x")).rejects.toThrow("takes too many steps");
+  }
 });
 
 test("a recursive schema and a long list of unique objects are checked in full", async () => {

@@ -30,9 +30,9 @@ test("a large pattern on a long text is an error of that item, and not a score",
   });
 });
 
-test("a schema whose references double at each level runs out of steps", async () => {
+test("a schema whose references double at each level runs out of steps, which is an error and not a score", async () => {
   const twice = (level) => ({ allOf: [1, 2].map(() => ({ $ref: `#/$defs/${level + 1}` })) });
   const $defs = { ...Array.from({ length: 60 }, (_, level) => twice(level)), 60: { type: "object" } };
   const spec = { type: "json_schema", schema: { $defs, $ref: "#/$defs/0" } };
-  expect(await judge(spec, "{}")).toEqual({ mean: 0, errors: [] });
+  expect(await judge(spec, "{}")).toEqual({ mean: null, errors: [expect.stringContaining("takes too many steps")] });
 });

@@ -87,4 +87,20 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     await resume.click();
     await expectText(page.getByRole("table")).toContain("Succeeded5 of 5");
   });
+
+  test("a job's age keeps up on an open page, and a result that can't be read says so", async () => {
+    const app = await startApp({ model: await startModel(answerRightly) });
+    const { job } = await (await makeEval(app, { items: 2 })).run();
+    const page = await openPage(app, `/jobs/${job.id}`, { expectedErrors: /ERR_FAILED/ });
+    await page.route("**/result*", (route) => route.abort());
+    await page.clock.install();
+    await page.reload();
+    await expectText(page.getByRole("alert")).toContain("can't be reached");
+    await review(page, "job-result-unread");
+
+    await page.getByRole("link", { name: "Jobs", exact: true }).first().click();
+    await page.getByRole("cell", { name: "just now" }).waitFor();
+    await page.clock.fastForward("05:00");
+    await page.getByRole("cell", { name: "5 min ago" }).waitFor();
+  });
 });

@@ -56,6 +56,19 @@ describe.skipIf(noBrowser)("judges", () => {
     expect(edit).toMatchObject({ parent_id: parent.id, judge: { ...parent.judge, negate: true } });
   });
 
+  test("a text to find that spans lines stays one text when its judge is edited", async () => {
+    const app = await startApp({ model: await startModel() });
+    const judge = { type: "contains", values: ["Regards,\nSupport", "Sorry"], match: "any" };
+    const suite = await makeEval(app, { judge });
+    const page = await openPage(app, addressOf(suite, "/judges"));
+    await button(page, "Edit").click();
+    await page.getByRole("checkbox", { name: "Pass when the check does not hold" }).check();
+    await button(page, "Save as a new judge").click();
+    await closed(page);
+    const { items } = await app.call("list_eval_configs", { eval_id: suite.evaluation.id });
+    expect(items.at(-1).judge).toEqual({ ...judge, negate: true });
+  });
+
   test("an eval with an LLM judge is calibrated against ratings, renamed and deleted", async () => {
     const verdict = (request) => {
       const stars = indexOf(request) === 0 ? 5 : indexOf(request) + 1;

@@ -5,6 +5,7 @@ import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import { skipToken, useApi, useApiList } from "../api/queries.ts";
 import { type EvalView, type Params, paths } from "../frame/paths.ts";
+import { ErrorNotice } from "../ui/states.tsx";
 
 /** The eval's page, set to the judge and the items that the job ran. */
 export function resultsOf(job: Job, view: EvalView = job.type === "eval" ? "" : "judges", more?: Params): string {
@@ -17,10 +18,12 @@ export function resultsOf(job: Job, view: EvalView = job.type === "eval" ? "" : 
 /** The main score of what the job has stored. It shows nothing once the eval has been deleted. */
 export function JobResult({ job }: { job: Job }): ReactNode {
   const { task_id, eval: evaluation, run_config } = job.properties;
-  const evals = useApiList("list_evals", task_id ? { task_id } : skipToken).data;
-  const score = evals?.find(({ id }) => id === evaluation?.id)?.scores[0];
-  const summary = useApi("get_job_result", score ? { id: job.id } : skipToken).data?.summary;
-  if (!score || !summary || summary.mean === null) return null;
+  const evals = useApiList("list_evals", task_id ? { task_id } : skipToken);
+  const score = evals.data?.find(({ id }) => id === evaluation?.id)?.scores[0];
+  const result = useApi("get_job_result", score ? { id: job.id } : skipToken);
+  const summary = result.data?.summary;
+  if (!score || !summary) return <ErrorNotice error={evals.error ?? result.error} />;
+  if (summary.mean === null) return null;
   return (
     <section aria-label="Result" className="panel flex flex-wrap items-center gap-2 p-4">
       <div className="min-w-48 flex-1 tabular-nums">

@@ -4,6 +4,7 @@ import type { RunConfig, ToolRef } from "../../core/workspace/run-configs.ts";
 import { useApiList } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { Checkbox } from "../ui/fields.tsx";
+import { ErrorNotice } from "../ui/states.tsx";
 
 /** A list that is left out is the parent's, with the copies of tools or skills that it was made with. */
 export interface Equipment {
@@ -21,9 +22,9 @@ const sameTool = (a: ToolRef, b: ToolRef): boolean => a.server_id === b.server_i
 
 /** The tools and skills that a run config may use. */
 export function EquipmentFields({ parent, value, onChange }: EquipmentFieldsProps): ReactNode {
-  const servers = useApiList("list_tool_servers", {}).data;
-  const skills = useApiList("list_skills", {}).data;
-  if (!servers || !skills) return null;
+  const { data: servers, error: serversError } = useApiList("list_tool_servers", {});
+  const { data: skills, error: skillsError } = useApiList("list_skills", {});
+  if (!servers || !skills) return <ErrorNotice error={serversError ?? skillsError} />;
 
   const tools = servers.flatMap((server) =>
     server.tools.map(({ name }) => ({ ref: { server_id: server.id, name }, server })),

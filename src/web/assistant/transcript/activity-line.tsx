@@ -1,11 +1,12 @@
 import { Clock, LoaderCircle, Moon, RotateCw } from "lucide-react";
-import { type ReactNode, use, useEffect, useState } from "react";
+import { type ReactNode, use } from "react";
 import { activityOf } from "../../../core/conversation/activity.ts";
 import { invocationOf } from "../../../core/conversation/calls.ts";
 import { statusOf } from "../../../core/conversation/control.ts";
 import type { Retry } from "../../../core/conversation/events.ts";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import { plural } from "../../../core/format.ts";
+import { useNow } from "../../ui/time.tsx";
 import type { AtWork } from "../family.ts";
 import { KnownNames, type Names } from "./names.ts";
 import { doingOf } from "./sentences.ts";
@@ -78,12 +79,7 @@ export function activityInWords(state: ConversationState, names: Names): string 
 }
 
 function Retrying({ retry, children }: { retry: Retry; children: ReactNode }): ReactNode {
-  const [, tick] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => tick((count) => count + 1), 1000);
-    return () => clearInterval(timer);
-  }, []);
-  const seconds = Math.ceil((retry.at - Date.now()) / 1000);
+  const seconds = Math.ceil((retry.at - useNow(1000)) / 1000);
   return (
     <>
       <p className="text-base-content tabular-nums">

@@ -11,6 +11,8 @@ export type TextOption = Exclude<JudgeOption, FlagOption | "schema">;
 export interface JudgeDraft extends Partial<Record<TextOption, string>>, Partial<Record<FlagOption, boolean>> {
   type: JudgeType;
   schema: SchemaDraft;
+  /** The texts of the judge that this one starts from. One may span lines, which the field can't tell from two. */
+  givenValues?: string[];
 }
 
 export function firstDraft({ dataset, output_schema }: TaskDetail): JudgeDraft {
@@ -29,7 +31,8 @@ export function draftOf(task: TaskDetail, spec: JudgeSpec): JudgeDraft {
     typeof value === "boolean" ? value : [value].flat().join("\n"),
   ]);
   const schema = spec.type === "json_schema" ? schemaDraftOf(spec.schema) : blank.schema;
-  return { ...Object.fromEntries(typed), type: spec.type, schema };
+  const givenValues = spec.type === "contains" ? spec.values : undefined;
+  return { ...Object.fromEntries(typed), type: spec.type, schema, givenValues };
 }
 
 function optionIn(draft: JudgeDraft, option: JudgeOption): unknown {
@@ -38,6 +41,7 @@ function optionIn(draft: JudgeDraft, option: JudgeOption): unknown {
       return schemaProblem(draft.schema) ? undefined : (schemaOf(draft.schema) ?? undefined);
     case "values":
     case "fields": {
+      if (option === "values" && draft.values === draft.givenValues?.join("\n")) return draft.givenValues;
       const lines = draft[option]?.split("\n").filter((line) => line.trim() !== "") ?? [];
       return lines.length > 0 ? lines.map((line) => (option === "fields" ? line.trim() : line)) : undefined;
     }

@@ -3347,7 +3347,7 @@ export interface components {
         GridRow: {
             /** @description The item. */
             item_id: string;
-            /** @description The start of its input. */
+            /** @description The start of its input, or of a chat's last user turn. */
             input: string;
             /** @description The start of its expected output. */
             expected: string | null;
@@ -3451,7 +3451,7 @@ export interface components {
             examples: {
                 /** @description The item. */
                 item_id: string;
-                /** @description The start of its input. */
+                /** @description The start of its input, or of a chat's last user turn. */
                 input: string;
                 /** @description The start of its expected output. */
                 expected: string | null;
@@ -3490,7 +3490,7 @@ export interface components {
                 examples: {
                     /** @description The item. */
                     item_id: string;
-                    /** @description The start of its input. */
+                    /** @description The start of its input, or of a chat's last user turn. */
                     input: string;
                     /** @description The start of its expected output. */
                     expected: string | null;
@@ -3508,7 +3508,7 @@ export interface components {
                 examples: {
                     /** @description The item. */
                     item_id: string;
-                    /** @description The start of its input. */
+                    /** @description The start of its input, or of a chat's last user turn. */
                     input: string;
                     /** @description The start of its expected output. */
                     expected: string | null;
@@ -3675,7 +3675,7 @@ export interface components {
         Disagreement: {
             /** @description The item. */
             item_id: string;
-            /** @description The start of its input. */
+            /** @description The start of its input, or of a chat's last user turn. */
             input: string;
             /** @description The start of its expected output. */
             expected: string | null;

@@ -3,7 +3,7 @@ import { startApp } from "../support/app.ts";
 import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { numberedItems } from "../support/workspace.ts";
-import { answering, startEval } from "./support.ts";
+import { answering, LOGGED, startEval } from "./support.ts";
 
 test("five repeats are five calls and five outputs, and one item in the interval", async () => {
   const { app, model, suite, eval_id } = await startEval(answering((_, index) => index < 7));
@@ -266,4 +266,18 @@ test("the overview gives a project in one call, and a deleted eval leaves it", a
   ]);
   await app.call("delete_eval", { id: suite.evaluation.id });
   expect((await app.asAgent("get_overview")).tasks[0].evals).toEqual([]);
+});
+
+test("a chat is listed by its last user turn, and found by any of its turns", async () => {
+  const input = [
+    { role: "system", content: "You are ShopBot. ".repeat(30) },
+    { role: "user", content: "Hi" },
+    { role: "assistant", content: "Hello!" },
+    { role: "user", content: "Where is my refund?" },
+  ];
+  const items = [{ input, output: "No idea", expected: "On its way" }];
+  const { app, suite, eval_id } = await startEval(undefined, { items, config: LOGGED });
+  await suite.run();
+  const grid = await app.call("list_item_results", { eval_id, search: "ShopBot" });
+  expect(grid.items).toMatchObject([{ input: "Where is my refund?" }]);
 });

@@ -9,7 +9,7 @@ import { Scores } from "./scores.ts";
 
 export const excerpt = {
   item_id: Id.describe("The item."),
-  input: z.string().describe("The start of its input."),
+  input: z.string().describe("The start of its input, or of a chat's last user turn."),
   expected: z.string().nullable().describe("The start of its expected output."),
 };
 

@@ -55,3 +55,9 @@ export function inputText(input: ItemInput): string {
   const values = Object.values(input);
   return values.length === 1 ? cellText(values[0]) : JSON.stringify(input);
 }
+
+/** An input for a view with room for a line. Chats often start alike, so a chat is its last user turn. */
+export function inputGist(input: ItemInput): string {
+  const asked = Array.isArray(input) && input.findLast(({ role, content }) => role === "user" && content.trim() !== "");
+  return asked ? asked.content : inputText(input);
+}

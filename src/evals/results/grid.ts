@@ -5,7 +5,7 @@ import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { clip } from "../../core/format.ts";
 import { numberIn } from "../../core/paging.ts";
-import { inputText } from "../../core/workspace/template.ts";
+import { inputGist, inputText } from "../../core/workspace/template.ts";
 import { PERSON } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
@@ -43,7 +43,7 @@ export const shownCells = (db: Db, view: View, column: Column, items: StoredItem
 
 export const excerptOf = ({ id, input, expected }: StoredItem): Pick<GridRow, "item_id" | "input" | "expected"> => ({
   item_id: id,
-  input: clip(inputText(input), EXCERPT),
+  input: clip(inputGist(input), EXCERPT),
   expected: expected && clip(expected, EXCERPT),
 });
 

@@ -3,6 +3,7 @@ import { humanize } from "../../core/format.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { isTooDeep } from "../../core/limits.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
+import { inputGist } from "../../core/workspace/template.ts";
 
 /** The object or list that a text spells in JSON. Undefined for other texts, and where parsing would change digits. */
 export function parseStructured(text: string): object | undefined {
@@ -75,7 +76,7 @@ const LINE_LENGTH = 300;
 
 /** An input's values on one line. Its columns' names are the same in every row, and would only crowd them out. */
 export function inputLine(input: ItemInput): string {
-  const line = isJsonObject(input) ? Object.values(input).map(valueLine).join(" · ") : valueLine(input);
+  const line = isJsonObject(input) ? Object.values(input).map(valueLine).join(" · ") : inputGist(input);
   return line.trim().slice(0, LINE_LENGTH) || "An empty input";
 }
 

@@ -29,7 +29,13 @@ export interface App {
 /** Wires the features together. Work that an earlier process left goes on only after `platform.queue.recover()`. */
 export function createApp(platform: Platform, options: AppOptions = {}): App {
   const models = createModels(platform, options);
-  const jobs = createJobs(platform, { models, onHalted: (...news) => assistant.jobHalted(...news) });
+  const jobs = createJobs(platform, {
+    models,
+    listener: {
+      halted: (...news) => assistant.jobHalted(...news),
+      leftCeiling: (...news) => assistant.jobLeftCeiling(...news),
+    },
+  });
   const workspace = createWorkspace(platform, { models });
   const generator = createGenerator(platform, { models, workspace });
   const evals = createEvals(platform, { models, jobs, workspace, generator });

@@ -1755,9 +1755,9 @@ export interface components {
             priced_usd: number;
             /** @description Settled tokens, input and output together. */
             tokens: number;
-            /** @description The most that cut-off calls with a known price may have cost besides. */
+            /** @description The most that calls with no reported usage may have cost besides, where their price is known. */
             unconfirmed_usd: number;
-            /** @description The most tokens that cut-off calls may have used besides. */
+            /** @description The most tokens that calls with no reported usage, such as cut-off ones, may have used besides. */
             unconfirmed_tokens: number;
         };
         Author: {
@@ -3749,9 +3749,9 @@ export interface components {
                 priced_usd: number;
                 /** @description Settled tokens, input and output together. */
                 tokens: number;
-                /** @description The most that cut-off calls with a known price may have cost besides. */
+                /** @description The most that calls with no reported usage may have cost besides, where their price is known. */
                 unconfirmed_usd: number;
-                /** @description The most tokens that cut-off calls may have used besides. */
+                /** @description The most tokens that calls with no reported usage, such as cut-off ones, may have used besides. */
                 unconfirmed_tokens: number;
                 /** @description By its own model calls. */
                 own: components["schemas"]["Spend"];

@@ -21,7 +21,7 @@ import {
   readJobs,
 } from "./queries.ts";
 import { createSliceConsumer } from "./slices.ts";
-import { createTransitions, lockJob, type OnHalted } from "./transitions.ts";
+import { createTransitions, type Listener, lockJob } from "./transitions.ts";
 import { waitForJobs } from "./wait.ts";
 import type { Worker } from "./worker.ts";
 
@@ -32,10 +32,10 @@ export type Jobs = ReturnType<typeof createJobs>;
 
 const VERBS = { pause: "Pause", resume: "Resume", retry: "Retry the errors of", cancel: "Cancel", delete: "Delete" };
 
-export function createJobs(platform: Platform, { models, onHalted }: { models: Models; onHalted: OnHalted }) {
+export function createJobs(platform: Platform, { models, listener }: { models: Models; listener: Listener }) {
   const workers = new Map<string, Worker>();
   const views = createViews(models);
-  const transitions = createTransitions(platform, views, onHalted);
+  const transitions = createTransitions(platform, views, listener);
   const lifecycle = createLifecycle(platform, { models, transitions, workerOf });
   platform.queue.consume("job-slice", createSliceConsumer(platform, { models, transitions, workerOf }));
 
@@ -52,6 +52,11 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
       .selectFrom("jobs")
       .where((eb) => eb.or([eb("conversation_id", "in", ids), eb("payer_conversation_id", "in", ids)]))
       .orderBy("number");
+
+  function waitingFor(db: Db, grantId: string): Promise<Array<{ id: string }>> {
+    const paused = db.selectFrom("jobs").select("id").where("status", "=", "paused");
+    return paused.where("short_grant_id", "=", grantId).orderBy("number").execute();
+  }
 
   /** Locks each job in turn, and changes those that still qualify. */
   async function changeEach(tx: Tx, found: Array<{ id: string }>, change: (row: JobRow) => Promise<JobRow> | false) {
@@ -140,6 +145,9 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
       );
     },
 
+    /** The jobs that go on when this grant's ceiling is raised. */
+    waitingFor,
+
     /** The jobs that paused at this grant's ceiling no longer go on when it is raised. */
     async leavePaused(tx: Tx, grantId: string): Promise<void> {
       await tx.updateTable("jobs").set({ short_grant_id: null }).where("short_grant_id", "=", grantId).execute();
@@ -147,8 +155,7 @@ export function createJobs(platform: Platform, { models, onHalted }: { models: M
 
     /** Resumes the jobs that paused at this grant's ceiling. Call it once the grant has been raised. */
     async resumeUnderGrant(tx: Tx, grantId: string): Promise<Job[]> {
-      const paused = tx.selectFrom("jobs").select("id").where("status", "=", "paused");
-      const starved = await paused.where("short_grant_id", "=", grantId).orderBy("number").execute();
+      const starved = await waitingFor(tx, grantId);
       return changeEach(tx, starved, (row) => row.short_grant_id === grantId && transitions.reopen(tx, row));
     },
   };

@@ -11,11 +11,16 @@ import { jobNews } from "./news.ts";
 import { AGENT, type JobRow, readJob, type Views } from "./queries.ts";
 import type { Worker } from "./worker.ts";
 
-/**
- * Called once each time a job ends or pauses, in the transaction that makes it so. The job is as an agent sees it.
- * `shortGrantId` is the grant whose ceiling it has paused at: the payer's own, or the narrower one that it was given.
- */
-export type OnHalted = (tx: Tx, job: Job, shortGrantId: string | null) => Promise<void>;
+/** Each is called in the transaction that makes it so. */
+export interface Listener {
+  /**
+   * A job has ended or paused. It is as an agent sees it. `shortGrantId` is the grant whose ceiling it has paused at: the
+   * payer's own, or the narrower one that it was given.
+   */
+  halted(tx: Tx, job: Job, shortGrantId: string | null): Promise<void>;
+  /** A job that had paused at a conversation's ceiling has been resumed or cancelled. */
+  leftCeiling?(tx: Tx, conversationId: string): Promise<void>;
+}
 
 export interface Halt {
   status: Exclude<JobStatus, "pending" | "running">;
@@ -51,7 +56,7 @@ export const updateJob = (tx: Tx, id: string, changes: UpdateObject<Tables, "job
   tx.updateTable("jobs").set(changes).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
 
 /** The changes of status. Each takes a row that the transaction has locked. */
-export function createTransitions({ bus, clock, log, queue, store }: Platform, views: Views, onHalted: OnHalted) {
+export function createTransitions({ bus, clock, log, queue, store }: Platform, views: Views, listener: Listener) {
   async function announce(tx: Tx, row: JobRow): Promise<void> {
     const job = await views.one(tx, row, PERSON);
     afterCommit(tx, () => bus.publish(jobNews, { type: "changed", job }));
@@ -62,6 +67,10 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
     afterCommit(tx, () => {
       for (const id of sliceIds(row)) queue.enqueue("job-slice", id);
     });
+  }
+
+  async function leave(tx: Tx, { short_grant_id, payer_conversation_id }: JobRow): Promise<void> {
+    if (short_grant_id && payer_conversation_id) await listener.leftCeiling?.(tx, payer_conversation_id);
   }
 
   return {
@@ -83,8 +92,8 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
       };
     },
 
-    async halt(tx: Tx, { id }: JobRow, { status, reason, message, cause, shortGrantId }: Halt): Promise<JobRow> {
-      const row = await updateJob(tx, id, {
+    async halt(tx: Tx, job: JobRow, { status, reason, message, cause, shortGrantId }: Halt): Promise<JobRow> {
+      const row = await updateJob(tx, job.id, {
         status,
         pause_reason: reason ?? null,
         short_grant_id: shortGrantId ?? null,
@@ -94,15 +103,18 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
         ended_at: hasEnded(status) ? clock.now() : null,
       });
       await announce(tx, row);
-      await onHalted(tx, await views.one(tx, row, AGENT), row.short_grant_id);
+      await listener.halted(tx, await views.one(tx, row, AGENT), row.short_grant_id);
+      await leave(tx, job);
       return row;
     },
 
-    async reopen(tx: Tx, { id, attempt }: JobRow, changes: Partial<JobRow> = {}): Promise<JobRow> {
+    async reopen(tx: Tx, job: JobRow, changes: Partial<JobRow> = {}): Promise<JobRow> {
+      const { id, attempt } = job;
       const cleared = { pause_reason: null, short_grant_id: null, message: null, cause: null, ended_at: null };
       const row = await updateJob(tx, id, { ...changes, ...cleared, status: "pending", attempt: attempt + 1 });
       await tx.updateTable("job_slices").set({ faults: 0 }).where("job_id", "=", id).execute();
       await dispatch(tx, row);
+      await leave(tx, job);
       return row;
     },
   };

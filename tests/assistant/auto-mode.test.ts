@@ -121,6 +121,24 @@ describe("the ceiling", () => {
     expect((await chat.summary()).budget.usd).toBeCloseTo(1.05);
   });
 
+  test.each(["the model", "the user"])("it holds after %s ends auto mode, until the user speaks", async (who) => {
+    const { model, chat } = await startChat();
+    await chat.auto(true, { usd: 0.05 });
+    await chat.send("Work");
+    const first = await model.nextRequest();
+    model.script = ({ number }) => operation("create_project", { name: `P${number}` }, costly);
+    if (who === "the user") await chat.auto(false);
+    first.reply(calling(who === "the model" ? "disable_auto_mode" : "get_overview"));
+    const { auto, spent, budget } = await chat.becomes("awaiting_consent");
+    expect(auto).toBe(false);
+    expect(spent.usd).toBeLessThanOrEqual(0.05);
+
+    model.script = () => "Hi";
+    await chat.send("Just say hi");
+    await chat.consent(true, { usd: 0.0001 });
+    expect((await chat.becomes("idle")).budget.spent).toEqual(budget.spent);
+  });
+
   test.each(["the assistant", "a sub-agent"])(
     "a trial by %s pauses at it, and runs once there is more",
     async (who) => {
@@ -159,6 +177,16 @@ describe("the ceiling", () => {
     await chat.consent(false);
     expect(await chat.summary()).toMatchObject({ state: "idle", auto: false });
     expect(model.requests).toEqual([]);
+  });
+
+  test("the request for more closes when the sub-agent that was short is stopped", async () => {
+    const { chat } = await startChat((request) => (resultsOf(request).length > 0 ? "Resting" : spawning(["A"])));
+    await chat.send("Work");
+    await chat.consent(true, { tokens: 100 });
+    await expect.poll(async () => (await chat.state()).consents).toMatchObject([{ kind: "budget" }]);
+    await (await chat.child("A")).stop();
+    await chat.becomes("idle");
+    expect(await chat.delivered("report")).toHaveLength(1);
   });
 
   test("a sub-agent and its job pause under it, the user is asked once, and both go on", async () => {

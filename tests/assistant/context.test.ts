@@ -1,9 +1,19 @@
 import { describe, expect, test } from "vitest";
 import { activityOf } from "../../src/core/conversation/activity.ts";
 import { startApp } from "../support/app.ts";
-import { calling, expectValidHistory, newChat, resultsOf, spawning, startChat, subagentOf } from "../support/chat.ts";
+import {
+  calling,
+  expectValidHistory,
+  newChat,
+  operation,
+  resultsOf,
+  spawning,
+  startChat,
+  subagentOf,
+} from "../support/chat.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
+import { makeItems, makeTask } from "../support/workspace.ts";
 
 const isSummarising = (request) => request.body.tool_choice === "none";
 const overflow = (request) => void request.fail(400, { message: "Too long", code: "context_length_exceeded" });
@@ -155,14 +165,34 @@ describe("the context window", () => {
     });
     await chat.send("Hello");
     await chat.becomes("idle");
-    await chat.send(padding(12_000));
+    await chat.send(`A short note. ${padding(12_000)}`);
     await chat.becomes({ state: "idle", can_retry: true });
     expect((await chat.state()).entries.at(-1).message).toMatch(/don't fit.*attach long text as a file/);
     expect(model.requests).toHaveLength(1);
 
     await chat.send("Never mind");
     await chat.becomes({ state: "idle", can_retry: false });
-    expect(model.requests.at(-1).userTexts).toEqual([expect.stringMatching(/Hello.*No room for 1/s), "Never mind"]);
+    const recap = /<user_message>\sHello.*<user_message answered="no">\sA short note.*… \(\d+ more characters\)/s;
+    expect(model.requests.at(-1).userTexts).toEqual([expect.stringMatching(recap), "Never mind"]);
+  });
+
+  test("the results of one reply share their room, so the model reads the first whole and hears of all", async () => {
+    const { app, model, chat } = await startChat(undefined, { window: 32_000 });
+    const [item] = await makeItems(app, await makeTask(app), [{ input: padding(1300), split: "train" }]);
+    await chat.send("Read");
+    (await model.nextRequest()).reply({ calls: Array(10).fill(operation("get_item", { id: item.id }).calls[0]) });
+    const results = resultsOf(await model.nextRequest());
+    expect(results.map(({ clipped }) => clipped !== undefined)).toEqual([false, ...Array(9).fill(true)]);
+    expect(results.at(-1).clipped).toContain("fewer calls in one reply");
+  });
+
+  test("a round that is too large to summarise whole is abridged for the summary, and not left out", async () => {
+    const { model, chat } = await startChat(undefined, { window: 16_000 });
+    await chat.send("Work");
+    (await model.nextRequest()).reply(operation("create_project", { name: "Made once" }, { text: padding(8000) }));
+    const summarising = await model.nextRequest();
+    expect(isSummarising(summarising)).toBe(true);
+    expect(summarising.userTexts.join()).toMatch(/too large to show whole.*create_project.*Made once.*project_/s);
   });
 
   test("when one round overfills it, that round stays whole and all before it is summarised", async () => {

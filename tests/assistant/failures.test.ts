@@ -166,8 +166,9 @@ describe("Stop", () => {
 });
 
 describe("guards", () => {
-  test("a model that repeats a call five times is told once, and then the run rests", async () => {
-    const { model, chat } = await startChat(() => calling("get_overview"));
+  test.each([1, 4])("a model that repeats %i calls five times is told once, and then the run rests", async (count) => {
+    const calls = ["list_tasks", "list_jobs", "list_projects", "list_uploads"].flatMap((name) => operation(name).calls);
+    const { model, chat } = await startChat(() => ({ calls: calls.slice(0, count) }));
     await chat.auto();
     await chat.send("Start");
     expect(await failureOf(chat)).toMatchObject({ failure: "loop" });

@@ -125,11 +125,12 @@ describe("messages mid-turn", () => {
     expect((await chat.delivered()).map(({ content }) => content)).toEqual(["Work", "Which split is this?"]);
   });
 
-  test("an empty reply straight after an aside is not left in the history", async () => {
+  test.each(["was on", "comes on"])("an empty reply after an aside is dropped, when auto mode %s", async (when) => {
     const { model, chat } = await startChat();
-    await chat.auto();
+    await chat.auto(when === "was on");
     await chat.send("Work");
     const request = await model.nextRequest();
+    await chat.auto();
     await chat.send("An aside");
     request.reply(calling("get_overview"));
     (await model.nextRequest()).reply("");

@@ -45,13 +45,42 @@ test("a job answers to the conversation that resumed it: its Stop pauses it, and
   expect((await first.summary()).seq).toBe(seq);
 });
 
-test("a job for which the user declined more budget stays paused when they grant one for other work", async () => {
+/** The same, with a job that goes on to the ceiling at `release()`. */
+async function startCostlyJob() {
   let release: () => void;
   const resting = new Promise<void>((resolve) => {
     release = resolve;
   });
   const task = () => resting.then(() => ({ text: "A", usage: { prompt_tokens: 10, completion_tokens: 4000 } }));
-  const { app, chat, id } = await startJob({ task, budget: { usd: 0.08 } });
+  return { ...(await startJob({ task, budget: { usd: 0.08 } })), release };
+}
+
+test.each(["cancel_job", "resume_job", "delete_job"])("the request for more budget closes at %s", async (name) => {
+  const { app, model, chat, id, release } = await startCostlyJob();
+  release();
+  await chat.becomes("awaiting_consent");
+  model.script = (request) => (request.model === "task" ? new Promise(() => {}) : "Noted");
+  await chat.auto(false);
+  await chat.send("I'll see to it");
+  await app.call(name, { id });
+  await chat.becomes({ state: "idle", queued_messages: 0 });
+});
+
+test("the request for more budget closes when another consent gives the job room", async () => {
+  const { app, model, chat, id, release } = await startCostlyJob();
+  await chat.auto(false);
+  await chat.send("Keep going");
+  (await model.nextRequest()).reply(calling("enable_auto_mode"));
+  await chat.becomes("awaiting_consent");
+  release();
+  await expect.poll(async () => (await chat.state()).consents).toMatchObject([{ kind: "auto" }, { kind: "budget" }]);
+  await chat.consent(true, { usd: 5 });
+  expect((await chat.state()).consents).toEqual([]);
+  expect((await app.call("get_job", { id })).status).not.toBe("paused");
+});
+
+test("a job for which the user declined more budget stays paused when they grant one for other work", async () => {
+  const { app, chat, id, release } = await startCostlyJob();
   release();
   await chat.consent(false);
   await chat.auto(true, { usd: 1 });

@@ -26,7 +26,8 @@ async function withWorker(overrides = {}, appOptions = {}) {
   const app = await startApp({
     ...appOptions,
     extend({ platform, models, jobs: ofTheApp }) {
-      jobs = createJobs(platform, { models, onHalted: async (_tx, job) => void halts.push([job.id, job.status]) });
+      const listener = { halted: async (_tx, job) => void halts.push([job.id, job.status]) };
+      jobs = createJobs(platform, { models, listener });
       for (const service of [jobs, ofTheApp]) service.register(worker);
     },
   });

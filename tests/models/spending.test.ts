@@ -223,6 +223,21 @@ test("a refused call costs nothing; an interrupted one, or one with no usage, is
   expect(await spent()).toMatchObject({ tokens: 0, unconfirmed_tokens: 2 * worstCase });
 });
 
+test("half a count of usage is unconfirmed, and reasoning that only the total counts is charged", async () => {
+  const { ask, model, spent } = await start();
+  for (const usage of [{ prompt_tokens: 10 }, { completion_tokens: 5 }]) {
+    model.script = () => ({ text: "Hi", usage });
+    expect(await ask(TASK, LARGE, STREAMED)).toMatchObject({ usage: null });
+  }
+  model.script = () => ({ text: "Hi", usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 315 } });
+  for (const options of [STREAMED, {}]) {
+    expect(await ask(TASK, LARGE, options)).toMatchObject({ usage: { input_tokens: 10, output_tokens: 305 } });
+  }
+  const { tokens, unconfirmed_tokens } = await spent();
+  expect(tokens).toBe(630);
+  expect(unconfirmed_tokens).toBeGreaterThan(2000);
+});
+
 test("a conversation's own spend is kept apart from its jobs'", async () => {
   const { open, callOn, models, store } = await start(() => used(10, 5));
   for (const account of [{ holderId: "chat" }, { holderId: "one", jobId: "job" }, { holderId: "two", jobId: "job" }]) {

@@ -1,7 +1,6 @@
 import type { Control } from "../../core/conversation/control.ts";
 import type { Consent } from "../../core/conversation/events.ts";
 import { conflict, UserError } from "../../core/errors.ts";
-import { newId } from "../../core/ids.ts";
 import type { Settings } from "../../core/models/settings.ts";
 import type { Budget } from "../../core/schemas.ts";
 import type { ModelInfo, Models } from "../../models/index.ts";
@@ -9,6 +8,7 @@ import type { Locked } from "../log/log.ts";
 import { descendantsOf } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { declined } from "./approvals.ts";
+import { dropNeedlessRequest } from "./ceiling.ts";
 import { stop } from "./endings.ts";
 
 const FALLBACK_TOKENS = 5_000_000;
@@ -99,19 +99,5 @@ async function grant(services: Services, conversation: Locked, budget: Budget, h
     const outdated = member.control.inbox.filter((message) => message.kind === "job" && resumed.has(message.job.id));
     await member.append(...outdated.map(({ id }) => ({ type: "message_withdrawn" as const, message_id: id })));
   }
-}
-
-/** The step that reached the ceiling stays due, and is taken again once the user has raised it. */
-export async function pauseAtCeiling(services: Services, conversation: Locked, reason: string): Promise<void> {
-  await conversation.append({ type: "budget_exhausted" });
-  await askForBudget(services, conversation, reason);
-}
-
-/** Asks the user at the top of the family for more budget, unless they have been asked already. */
-export async function askForBudget({ log }: Services, conversation: Locked, reason: string): Promise<void> {
-  const { tx, id, control } = conversation;
-  const root = await log.lock(tx, control.lineage?.root_id ?? id);
-  const { last_budget: budget, consents } = root.control;
-  if (budget === null || consents.some(({ kind }) => kind === "budget")) return;
-  await root.append({ type: "consent_requested", consent: { kind: "budget", id: newId("consent"), budget, reason } });
+  await dropNeedlessRequest(services, tx, id);
 }

@@ -9,6 +9,7 @@ import type { Locked } from "../log/log.ts";
 import { conversationDeleted } from "../log/news.ts";
 import { childRows, familyIds, lastWords } from "../log/queries.ts";
 import type { Services } from "../services.ts";
+import { dropNeedlessRequest } from "./ceiling.ts";
 
 /** Ends whatever is in flight, in any process: a draft is kept as far as it came, and every open call gets its result. */
 export async function breakOff({ drafts }: Services, conversation: Locked, why: string): Promise<void> {
@@ -81,6 +82,7 @@ export async function endSubagent(
     type: "message_queued",
     message: { kind: "report", id: newId("msg"), content, subagent: { id, name, agent_type, status, spent } },
   });
+  await dropNeedlessRequest(services, tx, parent_id);
 }
 
 async function close(services: Services, child: Locked, status: Ending, reason: string | null): Promise<void> {

@@ -1,12 +1,11 @@
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import { type Job, jobTitle } from "../../core/jobs/job.ts";
-
 import { fromJson } from "../../storage/json.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
-import { askForBudget } from "./autonomy.ts";
+import { askForBudget } from "./ceiling.ts";
 
 const AT_CEILING =
   "It paused at the budget's ceiling. It goes on by itself only if the user accepts the request for more.";

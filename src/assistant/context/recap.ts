@@ -7,15 +7,20 @@ import { estimateTokens } from "../../models/index.ts";
 import { fromJson } from "../../storage/json.ts";
 import { childRows, familyIds } from "../log/queries.ts";
 import type { Services } from "../services.ts";
+import { clipText } from "../tools/clip.ts";
 import { defuse, frame } from "./frames.ts";
 import { wordsOf } from "./history.ts";
 import { prompt } from "./prompts.ts";
 
 const MOST_ENDED_JOBS = 50;
+/** A shorter start of a message says too little. */
+const FEWEST_TOKENS = 100;
 
 interface Past {
   /** All that the summary is to stand in for. */
   entries: Entry[];
+  /** The sequence number of the model's latest reply. */
+  answeredUpTo: number;
   instructionTokens: number;
 }
 
@@ -54,22 +59,28 @@ export async function recap(
   return (summary: string): string => frame("recap", {}, prompt("recap", { ...values, summary: defuse(summary) }));
 }
 
-/** Word for word. Where they can't all fit, the first and the newest are kept. */
-function instructionsIn({ entries, instructionTokens }: Past): string {
+/** Word for word. Where they can't all fit, the first and the newest are kept, and the start of one more. */
+function instructionsIn({ entries, answeredUpTo, instructionTokens }: Past): string {
   const all = entries.flatMap((entry) => {
     if (entry.kind !== "message" || entry.message.kind === "report" || entry.message.kind === "job") return [];
-    const { message } = entry;
-    return frame("user_message", {}, message.kind === "user" ? wordsOf(message) : defuse(message.content));
+    const { message, seq } = entry;
+    const marks: Record<string, string> = seq > answeredUpTo ? { answered: "no" } : {};
+    return { marks, words: message.kind === "user" ? wordsOf(message) : defuse(message.content), shown: "" };
   });
+  const byClaim = [...all.slice(0, 1), ...all.slice(1).reverse()];
   let left = instructionTokens;
-  const kept = new Set<number>();
-  for (const index of new Set([0, ...[...all.keys()].reverse()])) {
-    const size = estimateTokens(all[index] ?? "");
-    if (size > left) continue;
-    left -= size;
-    kept.add(index);
+  for (const message of byClaim) {
+    const whole = frame("user_message", message.marks, message.words);
+    if (estimateTokens(whole) > left) continue;
+    message.shown = whole;
+    left -= estimateTokens(whole);
   }
-  const shown = all.filter((_, index) => kept.has(index));
+  const next = byClaim.find(({ shown }) => shown === "");
+  if (next && left >= FEWEST_TOKENS) {
+    const chars = Math.floor((next.words.length * left) / estimateTokens(next.words));
+    next.shown = frame("user_message", next.marks, clipText(next.words, chars));
+  }
+  const shown = all.flatMap(({ shown }) => shown || []);
   const missing = all.length - shown.length;
   return [...shown, ...(missing > 0 ? [`(No room for ${plural(missing, "more message")}.)`] : [])].join("\n");
 }

@@ -1,7 +1,6 @@
-import { isAutonomous } from "../../core/conversation/control.ts";
 import type { CallOptions } from "../../models/call.ts";
 import { MAX_TRIES, ModelFailure, type ModelRequest, type Reply, retryWait } from "../../models/index.ts";
-import { pauseAtCeiling } from "../actions/autonomy.ts";
+import { pauseAtCeiling } from "../actions/ceiling.ts";
 import { giveUp } from "../actions/endings.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
@@ -24,7 +23,7 @@ export async function ask<T>(
   conclude: (conversation: Locked, outcome: Reply | ModelFailure) => Promise<T>,
 ): Promise<T | undefined> {
   const { models } = services;
-  const grantId = isAutonomous(control) ? control.grant_id : null;
+  const grantId = control.on_budget ? control.grant_id : null;
   const account = models.spending.open({ holderId: id, conversationId: id, grantId });
   try {
     const outcome = await models

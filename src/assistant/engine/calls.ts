@@ -8,7 +8,7 @@ import type { Operation } from "../../operations/define.ts";
 import { parseInput } from "../../operations/input.ts";
 import type { Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
-import { pauseAtCeiling } from "../actions/autonomy.ts";
+import { pauseAtCeiling } from "../actions/ceiling.ts";
 import type { Services } from "../services.ts";
 import { clippedResult, clipText } from "../tools/clip.ts";
 import { type BuiltIn, isOperation, type Outcome } from "../tools/define.ts";
@@ -76,7 +76,7 @@ async function runBuiltIn(
   const eventOf = (outcome: Outcome): EventBody => {
     if ("wait" in outcome) return { type: "call_parked", call_id: call.id, wait: outcome.wait };
     if ("consent" in outcome) return { type: "consent_requested", consent: outcome.consent };
-    return finished(call, clippedResult(outcome.output, control.context.limit));
+    return finished(call, clippedResult(outcome.output, control));
   };
   const prepared = await tool.run(input, { services, id, call, control, settings, toolset });
   await step.begin(async (conversation) => {
@@ -109,7 +109,7 @@ async function runOperation(
     const conversation = await step.confirm(tx);
     const needsConsent = !call.approved && operation.agent === "approval" && !external;
     if (needsConsent && !isAutonomous(conversation.control)) throw new Superseded();
-    await conversation.append(finished(call, clippedResult(output, step.control.context.limit)));
+    await conversation.append(finished(call, clippedResult(output, step.control)));
   }
   await services.dispatcher().call(name, input, { caller: callerOf(step, call), signal: step.signal, record });
 }

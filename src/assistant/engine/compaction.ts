@@ -2,11 +2,13 @@ import type { Entry } from "../../core/conversation/state.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { estimateInputTokens, ModelFailure, type ModelRequest } from "../../models/index.ts";
 import { giveUp } from "../actions/endings.ts";
+import { defusedJson, frame } from "../context/frames.ts";
 import { historyOf, liveEntries, messagesOf } from "../context/history.ts";
 import { type Plan, planRequest } from "../context/plan.ts";
 import { prompt } from "../context/prompts.ts";
 import { recap } from "../context/recap.ts";
 import type { Services } from "../services.ts";
+import { clip } from "../tools/clip.ts";
 import { ask } from "./ask.ts";
 import type { Step } from "./step.ts";
 
@@ -42,11 +44,14 @@ export async function compact(services: Services, step: Step): Promise<void> {
   const kept_from = kept[0]?.seq ?? step.control.seq + 1;
   const restate = await recap(services, step.id, step.control, {
     entries: entries.filter(({ seq }) => seq < kept_from),
+    answeredUpTo: entries.findLast(({ kind }) => kind === "reply")?.seq ?? 0,
     instructionTokens: room * INSTRUCTIONS_SHARE,
   });
   await step.begin((it) => it.append({ type: "compaction_started" }));
 
-  let shown = fits(older) ? older : older.filter((entry) => sizeOf(entry) <= room);
+  let shown = fits(older)
+    ? older
+    : older.map((entry) => (sizeOf(entry) <= room * MOST_KEPT_SHARE ? entry : abridged(entry, room)));
   while (shown.length > 0 && !fits(shown)) shown = newerHalf(shown);
   for (let tries = 1; ; tries++) {
     const question = { model, request: summaryRequest(plan, shown), onDelta() {} };
@@ -89,6 +94,13 @@ function cutFor(past: Entry[], room: number, fits: (older: Entry[]) => boolean):
   };
   const [wanted = past.length] = keeping(Math.min(room * KEPT_SHARE, totalOf(past) / 2));
   return keeping(room * MOST_KEPT_SHARE).findLast((cut) => cut <= wanted && fits(past.slice(0, cut))) ?? wanted;
+}
+
+/** Stands in for an entry that is too large to summarise whole. It has at most as many characters as there is `room`. */
+function abridged(entry: Entry, room: number): Entry {
+  const messages = defusedJson(clip(messagesOf(entry, false), room).output);
+  const { key, seq, at } = entry;
+  return { kind: "reminder", text: frame("system-reminder", {}, prompt("abridged", { messages })), key, seq, at };
 }
 
 function newestWithin(entries: Entry[], tokens: number): Entry[] {

@@ -28,7 +28,8 @@ export async function callModel(services: Services, step: Step): Promise<void> {
     }
     const { finish, rawFinish, usage, text, toolCalls } = outcome;
     if (text.trim() === "" && toolCalls.length === 0) {
-      if (finish === "stop" && followsToolResults(entries)) return conversation.append({ type: "reply_discarded" });
+      const mayNudge = finish === "stop" && !step.control.nudged && followsToolResults(entries);
+      if (mayNudge) return conversation.append({ type: "reply_discarded" });
       return giveUp(
         services,
         conversation,
@@ -49,7 +50,7 @@ export async function callModel(services: Services, step: Step): Promise<void> {
 function followsToolResults(entries: Entry[]): boolean {
   const reply = entries.findLast((entry) => entry.kind === "reply");
   const last = entries.findLast((entry) => entry.kind === "message" || entry.kind === "reminder");
-  return reply !== undefined && reply.calls.length > 0 && last?.kind === "message" && last.seq > reply.seq;
+  return reply !== undefined && reply.calls.length > 0 && last !== undefined && last.seq > reply.seq;
 }
 
 /** Some servers give several calls one id, or none, and a result must name exactly one call. */

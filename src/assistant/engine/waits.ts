@@ -17,7 +17,7 @@ export async function checkWait(services: Services, control: Control, wait: Wait
     const interrupted = !over && control.inbox.some(isSpoken);
     if (!over && !timed_out && !interrupted) return undefined;
     const note = interrupted ? { interrupted: "A message has arrived. The work goes on, and you can wait again." } : {};
-    return clippedResult({ ...output, timed_out, ...note }, control.context.limit);
+    return clippedResult({ ...output, timed_out, ...note }, control);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { status: "error", message: error.message };

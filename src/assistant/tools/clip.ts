@@ -1,15 +1,19 @@
 import type { CallResult } from "../../core/conversation/calls.ts";
+import type { Control } from "../../core/conversation/control.ts";
 import { isJsonObject } from "../../core/json.ts";
 
 const MOST_CHARS = 40_000;
 const SHORTEST_TEXT = 100;
 /** A result may fill about an eighth of the window. */
 const CHARS_PER_TOKEN_OF_WINDOW = 3 / 8;
+/** The results of one reply reach the model together, so they share the room of this many. */
+const FULL_RESULTS_PER_REPLY = 2;
+const FEWEST_CHARS = 500;
 const FEWEST_FIELDS = 30;
 
 const NOTE =
-  "This result was too large, so long texts and lists end in …. Ask for less at a time (a smaller `limit`, then `cursor`; " +
-  "a filter; or one thing by its id). A `next_cursor` here skips what was cut.";
+  "This result was too large, so long texts and lists end in …. Ask for less at a time (fewer calls in one reply; " +
+  "a smaller `limit`, then `cursor`; a filter; or one thing by its id). A `next_cursor` here skips what was cut.";
 
 export const clipText = (text: string, most: number): string =>
   text.length <= most ? text : `${text.slice(0, most).toWellFormed()}… (${text.length - most} more characters)`;
@@ -39,10 +43,15 @@ function shorten(value: unknown, most: { chars: number; entries: number }): unkn
   return Object.fromEntries(fields.map(([field, inner]) => [field, shorten(inner, most)]));
 }
 
-export const roomForResult = (window: number | null): number =>
-  Math.min(MOST_CHARS, Math.floor((window ?? MOST_CHARS) * CHARS_PER_TOKEN_OF_WINDOW));
+/** For the result of the first open call. Earlier results come whole, so a model that asks again for the rest gets on. */
+export function roomForResult({ context, open_calls, results_chars }: Control): number {
+  if (context.limit === null) return MOST_CHARS;
+  const forOne = context.limit * CHARS_PER_TOKEN_OF_WINDOW;
+  const left = forOne * FULL_RESULTS_PER_REPLY - results_chars - (open_calls.length - 1) * FEWEST_CHARS;
+  return Math.floor(Math.max(FEWEST_CHARS, Math.min(MOST_CHARS, forOne, left)));
+}
 
-export const clippedResult = (output: unknown, window: number | null): CallResult => ({
+export const clippedResult = (output: unknown, control: Control): CallResult => ({
   status: "ok",
-  ...clip(output, roomForResult(window)),
+  ...clip(output, roomForResult(control)),
 });

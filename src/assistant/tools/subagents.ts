@@ -123,7 +123,7 @@ export const subagentTools = {
     async run({ subagent_id, cursor }, context) {
       await ownChildren(context, [subagent_id]);
       const { entries } = await context.services.transcripts(subagent_id);
-      return { output: pageOfTranscript(entries, Number(cursor ?? 0), roomForResult(context.control.context.limit)) };
+      return { output: pageOfTranscript(entries, Number(cursor ?? 0), roomForResult(context.control)) };
     },
   }),
 };

@@ -1,11 +1,12 @@
-import { activeMs, type Control, noRepeats, type OpenCall } from "./control.ts";
+import { activeMs, type Control, isAutonomous, noRepeats, type OpenCall } from "./control.ts";
 import type { ConversationEvent, EventOf, Reminder } from "./events.ts";
 import type { InboxMessage } from "./messages.ts";
 
 const TITLE_CHARS = 60;
 const REPEATS_BEFORE_WARNING = 5;
-/** Wide enough to catch two calls that alternate. */
-const RECENT_CALLS = 10;
+/** Wide enough to catch two replies that alternate. */
+const RECENT_ROUNDS = 10;
+const CALLS_NOTED_PER_ROUND = 20;
 
 /** The half of the reducer that keeps the control. It changes `control` in place. */
 export function advance(control: Control, event: ConversationEvent): void {
@@ -22,7 +23,15 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
     case "conversation_started": {
       const { project_id, model, lineage, grant_id } = event;
       const reminders: Reminder[] = project_id ? ["project"] : [];
-      return { project_id, model, lineage, grant_id, title: lineage?.name ?? null, reminders };
+      return {
+        project_id,
+        model,
+        lineage,
+        grant_id,
+        on_budget: lineage !== null,
+        title: lineage?.name ?? null,
+        reminders,
+      };
     }
     case "conversation_renamed":
       return { title: event.title };
@@ -50,7 +59,7 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
     case "reply_cut":
       return { attempt: null };
     case "reply_discarded":
-      return { attempt: null, retry: null, reminders: [...control.reminders, "carry_on"] };
+      return { attempt: null, retry: null, nudged: true, reminders: [...control.reminders, "carry_on"] };
     case "retry_scheduled":
       return { attempt: null, retry: event.retry, crashes: 0, context: { ...context, summarising: false } };
 
@@ -74,6 +83,7 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
     case "call_finished":
       return {
         open_calls: control.open_calls.filter(({ id }) => id !== event.call_id),
+        results_chars: control.results_chars + JSON.stringify(event.result).length,
         crashes: 0,
         ...(event.fingerprint === undefined ? {} : countRepeat(control, event.fingerprint)),
       };
@@ -95,6 +105,8 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
         consents: control.consents.filter(({ id }) => id !== event.consent_id),
         may_spawn: control.may_spawn || (event.kind === "subagents" && event.accepted),
       };
+    case "consent_withdrawn":
+      return { consents: control.consents.filter(({ id }) => id !== event.consent_id) };
     case "budget_granted":
       return { grant_id: event.grant_id, last_budget: event.budget, out_of_budget: false };
     case "budget_exhausted":
@@ -108,6 +120,7 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
     case "auto_changed":
       return {
         auto: event.enabled,
+        on_budget: control.on_budget || event.enabled,
         may_spawn: control.may_spawn && event.enabled,
         reminders: remindOfMode(control.reminders, event),
       };
@@ -118,6 +131,7 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
       return {
         ...brokenOff(control),
         halted: "stopped",
+        on_budget: false,
         may_spawn: false,
         consents: [],
         reminders: event.subagent_ids.length > 0 ? [...control.reminders, "subagents_stopped"] : control.reminders,
@@ -133,7 +147,8 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
 
 function wokenBy(control: Control, message: InboxMessage): Partial<Control> {
   if (message.kind === "user") {
-    return { ...freshTurn(control), title: control.title ?? titleFrom(message.content, message.attachments[0]?.name) };
+    const title = control.title ?? titleFrom(message.content, message.attachments[0]?.name);
+    return { ...freshTurn(control), title, on_budget: isAutonomous(control) };
   }
   // News may restart a turn that an error ended, but not one that the user or a guard ended.
   return control.halted === "error" ? { halted: null } : {};
@@ -148,6 +163,7 @@ function titleFrom(content: string, filename = ""): string {
 /** The user has spoken, so the guards start again. */
 const freshTurn = (control: Control): Partial<Control> => ({
   halted: null,
+  nudged: false,
   rounds: control.lineage ? control.rounds : 0,
   repeats: noRepeats(),
 });
@@ -173,6 +189,9 @@ function replied(control: Control, { parts, context_tokens }: EventOf<"reply_rec
     retry: null,
     crashes: 0,
     rounds: control.rounds + 1,
+    results_chars: 0,
+    nudged: false,
+    repeats: { ...control.repeats, recent: [[], ...control.repeats.recent].slice(0, RECENT_ROUNDS) },
     context: { ...control.context, tokens: context_tokens, compactions: 0, summarising: false },
   };
 }
@@ -182,14 +201,16 @@ const changeCall = (control: Control, id: string, change: Partial<OpenCall>): Pa
 });
 
 function countRepeat({ repeats, reminders }: Control, fingerprint: string): Partial<Control> {
-  const recent = [...repeats.recent, fingerprint].slice(-RECENT_CALLS);
+  const [round = [], ...earlier] = repeats.recent;
+  const recent = [[...round, fingerprint].slice(-CALLS_NOTED_PER_ROUND), ...earlier];
+  const calls = recent.flat();
   if (repeats.warned === fingerprint) {
     return { repeats: { ...repeats, recent, ignored: !reminders.includes("repeating") } };
   }
-  const count = recent.filter((seen) => seen === fingerprint).length;
+  const count = calls.filter((seen) => seen === fingerprint).length;
   if (count < REPEATS_BEFORE_WARNING || reminders.includes("repeating")) {
     // A warning lapses once the model has moved on.
-    return { repeats: { ...repeats, recent, warned: recent.find((seen) => seen === repeats.warned) ?? null } };
+    return { repeats: { ...repeats, recent, warned: calls.find((seen) => seen === repeats.warned) ?? null } };
   }
   return { repeats: { ...repeats, recent, warned: fingerprint }, reminders: [...reminders, "repeating"] };
 }

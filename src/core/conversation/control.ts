@@ -41,8 +41,14 @@ export interface Control {
   attempt: number | null;
   retry: Retry | null;
   open_calls: OpenCall[];
+  /** The size of the results that the latest reply has had so far. */
+  results_chars: number;
+  /** An empty reply has been dropped, and the model told to carry on. */
+  nudged: boolean;
 
   auto: boolean;
+  /** Its own replies are charged to its grant. That outlasts auto mode until the user speaks, or the model could end it. */
+  on_budget: boolean;
   /** The user has consented to sub-agents, with auto mode off. */
   may_spawn: boolean;
   /** One grant serves a conversation and its children for life; each consent moves its ceiling. */
@@ -74,7 +80,8 @@ export interface Control {
   active_ms: number;
   /** Crashes since the last step that was completed. */
   crashes: number;
-  repeats: { recent: string[]; warned: string | null; ignored: boolean };
+  /** `recent` has the fingerprints of the latest rounds' calls, newest round first. */
+  repeats: { recent: string[][]; warned: string | null; ignored: boolean };
 }
 
 export const noRepeats = (): Control["repeats"] => ({ recent: [], warned: null, ignored: false });
@@ -94,7 +101,10 @@ export const initialControl = (): Control => ({
   attempt: null,
   retry: null,
   open_calls: [],
+  results_chars: 0,
+  nudged: false,
   auto: false,
+  on_budget: false,
   may_spawn: false,
   grant_id: null,
   last_budget: null,
@@ -133,12 +143,15 @@ export function statusOf(control: Control): ConversationStatus {
 export const needsUser = (status: ConversationStatus): boolean =>
   status === "awaiting_approval" || status === "awaiting_consent";
 
+/** Auto mode has come to an error or a guard, which a user who is away would not otherwise learn. */
+export const hasStalled = ({ auto, can_retry }: { auto: boolean; can_retry: boolean }): boolean => auto && can_retry;
+
 export const isWorking = (status: ConversationStatus): boolean => status === "running" || status === "waiting";
 
 export const hasEnded = (status: ConversationStatus): status is Ending =>
   status !== "idle" && !isWorking(status) && !needsUser(status);
 
-/** Whether its steps need no approval. They are then charged to its grant. */
+/** Whether its steps need no approval. */
 export const isAutonomous = (control: Control): boolean => control.auto || control.lineage !== null;
 
 /** Whether a message delivered now would be an aside: one to answer while carrying on. */

@@ -85,6 +85,7 @@ export type EventBody =
   | { type: "approval_decided"; approved: Array<{ call_id: string; grant_id: string | null }> }
   | { type: "consent_requested"; consent: Consent }
   | { type: "consent_answered"; consent_id: string; kind: Consent["kind"]; accepted: boolean }
+  | { type: "consent_withdrawn"; consent_id: string }
   | { type: "budget_granted"; grant_id: string; budget: Budget }
   | { type: "budget_exhausted" }
   | { type: "auto_changed"; enabled: boolean; by: "user" | "model" }

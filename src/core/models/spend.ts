@@ -6,8 +6,13 @@ export const Spend = z
     usd: z.number().nullable().describe("Settled cost in US dollars; null if a model with no known price was used."),
     priced_usd: z.number().describe("Settled cost of the calls whose price is known."),
     tokens: z.number().int().describe("Settled tokens, input and output together."),
-    unconfirmed_usd: z.number().describe("The most that cut-off calls with a known price may have cost besides."),
-    unconfirmed_tokens: z.number().int().describe("The most tokens that cut-off calls may have used besides."),
+    unconfirmed_usd: z
+      .number()
+      .describe("The most that calls with no reported usage may have cost besides, where their price is known."),
+    unconfirmed_tokens: z
+      .number()
+      .int()
+      .describe("The most tokens that calls with no reported usage, such as cut-off ones, may have used besides."),
   })
   .meta({ id: "Spend" });
 export type Spend = z.infer<typeof Spend>;

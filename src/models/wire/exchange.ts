@@ -124,16 +124,21 @@ function finishOf({ unified, raw }: LanguageModelV3FinishReason, parts: Part[]):
 
 const count = (tokens: number | undefined): number => Math.max(0, Math.round(tokens ?? 0));
 
-/** Adapters fill a missing count with zero, and no request has no input. */
-const usageOf = ({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage | null =>
-  inputTokens.total || outputTokens.total
-    ? {
-        input_tokens: count(inputTokens.total),
-        output_tokens: count(outputTokens.total),
-        cache_read_tokens: count(inputTokens.cacheRead),
-        cache_write_tokens: count(inputTokens.cacheWrite),
-      }
-    : null;
+/** Adapters fill a missing count with zero. Half a count would pass for the whole bill, so it is taken as none. */
+function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Usage | null {
+  const input_tokens = count(inputTokens.total);
+  // Some servers count reasoning only in the total.
+  const rest = typeof raw?.total_tokens === "number" ? raw.total_tokens - input_tokens : 0;
+  const output_tokens = count(Math.max(outputTokens.total ?? 0, rest));
+  const lacksOutput = output_tokens === 0 && raw?.prompt_tokens !== undefined && raw.completion_tokens !== 0;
+  if (input_tokens === 0 || lacksOutput) return null;
+  return {
+    input_tokens,
+    output_tokens,
+    cache_read_tokens: count(inputTokens.cacheRead),
+    cache_write_tokens: count(inputTokens.cacheWrite),
+  };
+}
 
 const wordsOf = (warning: SharedV3Warning): string =>
   warning.type === "other" ? warning.message : (warning.details ?? `This model does not support ${warning.feature}.`);

@@ -70,7 +70,7 @@ function factsOf(job: Job): Record<string, ReactNode> {
       unconfirmed_tokens > 0 ? (
         <Named
           name={`Up to ${unconfirmed_usd > 0 ? formatCost(unconfirmed_usd) : plural(unconfirmed_tokens, "token")}`}
-          note="for calls that were cut off, and may have been billed"
+          note="for calls that were cut off, or that reported no usage"
         />
       ) : null,
     "Started by": <MadeBy author={job.started_by} />,

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect } from "react";
-import { needsUser } from "../../core/conversation/control.ts";
+import { hasStalled, needsUser } from "../../core/conversation/control.ts";
 import type { TabMessage } from "../../core/conversation/stream.ts";
 import { refreshQueries } from "../api/queries.ts";
 import { titlePrefix } from "../frame/title.ts";
@@ -16,8 +16,8 @@ export { useLiveJobs } from "./jobs.ts";
 
 export const useConnection = (): Connection => useStore(connection);
 
-/** How many conversations wait for an approval or a consent. */
-const useNeedsUser = (): number => [...useConversations().values()].filter(({ state }) => needsUser(state)).length;
+const useNeedsUser = (): number =>
+  [...useConversations().values()].filter((it) => needsUser(it.state) || hasStalled(it)).length;
 
 /** Holds the tab's one event stream, and keeps all that it feeds current. */
 export function LiveProvider({ children }: { children: ReactNode }): ReactNode {

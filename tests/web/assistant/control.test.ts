@@ -218,6 +218,20 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     expect(await failure.count()).toBe(0);
   });
 
+  test("an auto run that failed while the user was away needs them, until they turn auto mode off", async () => {
+    const { app, converse, open } = await startWorkbench((request) => void request.fail(401, "Incorrect API key"));
+    await converse("By hand");
+    const id = await converse("Overnight");
+    await app.call("set_auto_mode", { id, enabled: true });
+    const { page, history, autoSwitch } = await open(`/conversations/${id}`);
+    await textOf(history.getByRole("region", { name: "Needs you" })).toMatch(/^Needs you\s+Overnight$/);
+    await history.getByRole("region", { name: "Today" }).getByRole("img", { name: "Failed" }).waitFor();
+    await expect.poll(() => page.title()).toMatch(/^\(1\) Needs you/);
+    await screenshot(page, "assistant-stalled");
+    await autoSwitch.click();
+    await expect.poll(() => page.title()).not.toContain("Needs you");
+  });
+
   test("the gauge gives its counts on focus, and summarising shows until the answer starts", async () => {
     const env = { WHETSTONE_CHAT_DEBUG_LOG: "1" };
     const { app, model, open } = await startWorkbench(undefined, { window: 100_000, env });

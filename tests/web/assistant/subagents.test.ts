@@ -3,7 +3,7 @@ import { button, noBrowser, review, screenshot } from "../../support/browser.ts"
 import { calling, chatOf, lastResult, newChat, spawning, subagentOf } from "../../support/chat.ts";
 import { hasFocus, holdRequests, NETWORK_ERRORS, occurrences, startWorkbench, textOf } from "./support.ts";
 
-const costing = (usd: number) => ({ prompt_tokens: 0, completion_tokens: usd * 1e6 });
+const costing = (usd: number) => ({ prompt_tokens: 1, completion_tokens: usd * 1e6 });
 
 /** A parent that spawns these sub-agents and then only acknowledges. Their requests are left to the test. */
 async function startFamily(names: string[]) {

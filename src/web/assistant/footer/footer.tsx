@@ -20,10 +20,11 @@ interface FooterProps {
 
 export function Footer({ state, summary }: FooterProps): ReactNode {
   const assistant = useApi("get_assistant", {}).data;
-  const { model: chosen } = useModel(summary);
+  const { model: chosen, needsTokens } = useModel(summary);
   // A setting can give sub-agents another model.
   const model = state.lineage ? (state.context.model ?? summary?.model) : chosen;
-  const underBudget = state.auto || state.may_spawn || state.consents.some(({ kind }) => kind === "budget");
+  const asksForMore = state.consents.some(({ kind }) => kind === "budget");
+  const underBudget = state.on_budget || state.may_spawn || asksForMore || Boolean(summary?.live_subagents);
   return (
     <div className="flex h-6 items-center gap-1 text-xs text-muted">
       {state.lineage ? (
@@ -31,7 +32,13 @@ export function Footer({ state, summary }: FooterProps): ReactNode {
       ) : (
         <AutoSwitch key={summary?.id} summary={summary} on={state.auto} />
       )}
-      {summary && <Spending spent={summary.spent} budget={underBudget ? summary.budget : null} />}
+      {summary && (
+        <Spending
+          spent={summary.spent}
+          budget={underBudget && !state.lineage ? summary.budget : null}
+          unpriced={needsTokens}
+        />
+      )}
       <span className="flex-1" />
       {isPractice(model) ? (
         <Badge tone="warning">Simulation</Badge>

@@ -7,10 +7,10 @@ import { Tooltip } from "../../ui/tooltip.tsx";
 import { Meter, READING } from "./meter.tsx";
 
 /** The use of whichever ceiling is nearer. The ceiling covers unconfirmed spend too. */
-function shareOf({ usd, tokens, spent }: Grant): { share: number; words: string } {
+function shareOf({ usd, tokens, spent }: Grant, unpriced: boolean): { share: number; words: string } {
   const ofDollars = usd ? (spent.priced_usd + spent.unconfirmed_usd) / usd : -1;
   const ofTokens = tokens ? (spent.tokens + spent.unconfirmed_tokens) / tokens : -1;
-  return tokens && (ofTokens > ofDollars || spent.usd === null)
+  return tokens && (ofTokens > ofDollars || unpriced || spent.usd === null)
     ? { share: ofTokens, words: `${formatCompact(spent.tokens)} of ${formatTokens(tokens)}` }
     : { share: ofDollars, words: `${formatCost(spent.priced_usd)} of ${formatCost(usd)}` };
 }
@@ -18,11 +18,16 @@ function shareOf({ usd, tokens, spent }: Grant): { share: number; words: string 
 const unconfirmedOf = ({ unconfirmed_usd, unconfirmed_tokens }: Spend): string =>
   unconfirmed_usd > 0 ? formatCost(unconfirmed_usd) : formatTokens(unconfirmed_tokens);
 
+interface SpendingProps extends Pick<Conversation, "spent" | "budget"> {
+  /** Whether the model's price is unknown. */
+  unpriced: boolean;
+}
+
 /** What a conversation has spent, against its budget while one is in force. */
-export function Spending({ spent, budget }: Pick<Conversation, "spent" | "budget">): ReactNode {
+export function Spending({ spent, budget, unpriced }: SpendingProps): ReactNode {
   const unconfirmed = spent.unconfirmed_tokens > 0;
   if (!budget && spent.tokens === 0 && !unconfirmed) return null;
-  const used = budget && shareOf(budget);
+  const used = budget && shareOf(budget, unpriced);
   return (
     <Tooltip text={<Breakdown spent={spent} budget={budget} />}>
       <button type="button" className={`${READING} min-w-0`}>
@@ -57,7 +62,9 @@ function Breakdown({ spent, budget }: Pick<Conversation, "spent" | "budget">): R
       )}
       {spent.usd === null && <span>A model's price is unknown. You can set it in Settings.</span>}
       {spent.unconfirmed_tokens > 0 && (
-        <span>Calls that were cut off may have been billed, for up to {unconfirmedOf(spent)} more.</span>
+        <span>
+          Calls that were cut off, or that reported no usage, may have cost up to {unconfirmedOf(spent)} more.
+        </span>
       )}
     </span>
   );

@@ -1,6 +1,6 @@
 import { type ReactNode, use } from "react";
 import { createPortal } from "react-dom";
-import { type ConversationStatus, isWorking, needsUser } from "../../../core/conversation/control.ts";
+import { type ConversationStatus, hasStalled, isWorking, needsUser } from "../../../core/conversation/control.ts";
 import type { Conversation } from "../../../core/conversation/summary.ts";
 import { isActive } from "../../../core/jobs/job.ts";
 import { useWrite } from "../../api/queries.ts";
@@ -21,14 +21,17 @@ const ROW = "group flex items-center rounded-field hover:bg-base-200 has-[[aria-
 function useStatus(all: ReadonlyMap<string, Conversation>): (root: Conversation) => ConversationStatus {
   const active = useLiveJobs().filter((job) => isActive(job.status));
   const withJobs = new Set(active.map(({ charged_to }) => mainOf(all, charged_to.conversation_id ?? "")));
-  return ({ id, state, auto, live_subagents }) =>
-    state === "idle" && (live_subagents > 0 || (auto && withJobs.has(id))) ? "waiting" : state;
+  return ({ id, state, auto, can_retry, live_subagents }) => {
+    if (state !== "idle") return state;
+    if (live_subagents > 0 || (auto && withJobs.has(id))) return "waiting";
+    return can_retry ? "failed" : "idle";
+  };
 }
 
-function groupOf(status: ConversationStatus, { updated_at }: Conversation): (typeof GROUPS)[number] {
-  if (needsUser(status)) return "Needs you";
+function groupOf(status: ConversationStatus, root: Conversation): (typeof GROUPS)[number] {
+  if (needsUser(status) || hasStalled(root)) return "Needs you";
   if (isWorking(status)) return "Working";
-  return updated_at >= new Date().setHours(0, 0, 0, 0) ? "Today" : "Earlier";
+  return root.updated_at >= new Date().setHours(0, 0, 0, 0) ? "Today" : "Earlier";
 }
 
 /** Every conversation, with those that need the user or are working above the rest. */

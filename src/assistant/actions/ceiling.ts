@@ -1,0 +1,37 @@
+import { newId } from "../../core/ids.ts";
+import { fromJson } from "../../storage/json.ts";
+import type { Tx } from "../../storage/store.ts";
+import type { Locked } from "../log/log.ts";
+import { familyIds, findRows } from "../log/queries.ts";
+import type { Services } from "../services.ts";
+
+/** The step that reached the ceiling stays due, and is taken again once the user has raised it. */
+export async function pauseAtCeiling(services: Services, conversation: Locked, reason: string): Promise<void> {
+  await conversation.append({ type: "budget_exhausted" });
+  await askForBudget(services, conversation, reason);
+}
+
+/** Asks the user at the top of the family for more budget, unless they have been asked already. */
+export async function askForBudget({ log }: Services, conversation: Locked, reason: string): Promise<void> {
+  const { tx, id, control } = conversation;
+  const root = await log.lock(tx, control.lineage?.root_id ?? id);
+  const { last_budget: budget, consents } = root.control;
+  if (budget === null || consents.some(({ kind }) => kind === "budget")) return;
+  await root.append({ type: "consent_requested", consent: { kind: "budget", id: newId("consent"), budget, reason } });
+}
+
+/**
+ * Closes the request for more budget in this conversation's family, once no job or sub-agent waits for it. If the
+ * assistant's own step is short too, that step asks again.
+ */
+export async function dropNeedlessRequest({ jobs, log }: Services, tx: Tx, id: string): Promise<void> {
+  const member = await log.tryLock(tx, id);
+  if (!member) return;
+  const root = await log.lock(tx, member.control.lineage?.root_id ?? id);
+  const { consents, grant_id } = root.control;
+  const request = consents.find(({ kind }) => kind === "budget");
+  if (!request || grant_id === null || (await jobs.waitingFor(tx, grant_id)).length > 0) return;
+  const family = await findRows(tx, await familyIds(tx, root.id));
+  if (family.some((row) => fromJson(row.control).out_of_budget)) return;
+  await root.append({ type: "consent_withdrawn", consent_id: request.id });
+}

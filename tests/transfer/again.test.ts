@@ -40,6 +40,37 @@ describe("importing again", () => {
     expect(await copy()).toMatchObject({ added: 3 });
   });
 
+  test("a file that grew leaves out the rows whose items were deleted, edited or moved, and says so", async () => {
+    const app = await startTransfer();
+    const log = (count) => csvOf("text,category,split", count, (at) => `ticket ${Math.max(at, 1)},c,val`);
+    const { task_id } = await app.importFile("t.csv", log(6));
+    const items = async () => (await app.call("list_items", { task_id })).items;
+    const grow = (count) => app.importFile(`day ${count}.csv`, log(count), { task_id });
+    const [copy, , reworded, relabelled, moved] = await items();
+    await app.call("delete_items", { task_id, ids: [copy.id] });
+    await app.call("update_item", { id: reworded.id, input: "reworded" });
+    await app.call("update_item", { id: relabelled.id, expected: "d" });
+    await app.call("move_items", { task_id, ids: [moved.id], to: "test" });
+    const curated = await items();
+    expect(await grow(7)).toMatchObject({ added: 1, warnings: [finding("changed or deleted", [3, 4, 5, 6])] });
+
+    await app.call("delete_items", { task_id, ids: [(await items()).at(-1).id] });
+    const upload_id = await app.upload("t.csv", log(8));
+    await app.asAgent("import_items", { upload_id, task_id });
+    expect(await items()).toMatchObject([...curated, { input: "ticket 7" }]);
+  });
+
+  test("a file whose items were all deleted is added anew, and is then remembered again", async () => {
+    const app = await startTransfer();
+    const { task_id } = await app.importFile("other.csv", "text,category\nother,c\n");
+    const again = (count) => app.importFile("t.csv", tickets(count), { task_id, tags: ["new"] });
+    await again(3);
+    await app.call("delete_items", { task_id, filter: { tag: "new" } });
+    expect(await again(3)).toMatchObject({ added: 3 });
+    await app.call("delete_items", { task_id, filter: { search: "ticket 0" } });
+    expect(await again(4)).toMatchObject({ added: 1 });
+  });
+
   test("at the same moment adds the rows once", async () => {
     const app = await startTransfer();
     const { id: task_id } = await app.call("create_task", { name: "Triage" });
@@ -82,18 +113,24 @@ describe("ratings in a file that is imported again", () => {
     ]);
   });
 
-  test("don't undo what a person has rated since the file was uploaded", async () => {
+  test("don't undo what a person has rated or unrated since, until the row itself changes", async () => {
     const { app, task_id, items, again, overall } = await start(rated(2, 3));
     await app.call("rate_output", { item_id: items[0].id, scores: { overall: 4 } });
-    expect((await again(rated(2, 3))).warnings).toMatchObject([finding("was kept", [2])]);
-    expect(await overall()).toEqual([4, 3]);
-    await app.importFile("renamed.csv", rated(2, 3), { task_id });
-    expect(await overall()).toEqual([2, 3]);
+    await app.call("delete_rating", { id: (await app.call("list_ratings", { task_id })).items[1].id });
+    for (const file of [rated(2, 3), rated(2, 3, 5)]) {
+      expect((await again(file)).warnings).toMatchObject([finding("was kept", [2, 3])]);
+    }
+    expect(await overall()).toEqual([4, undefined, 5]);
+    await again(rated(1, 3, 5));
+    expect(await overall()).toEqual([1, undefined, 5]);
+    await again(rated(2, 3));
+    expect(await overall()).toEqual([1, undefined, 5]);
   });
 
   test("come from a column that is new, or that was metadata, and equal rows each keep their own", async () => {
-    const unrated = await start("text,response,split\nq0,r0,val\nq1,r1,val\n");
-    expect(await unrated.again(rated(1, 5))).toMatchObject({ added: 0 });
+    const unrated = await start("text,response,split\nq0,r0,val\nq1,r1,val\nq2,r2,val\n");
+    await unrated.app.call("delete_items", { task_id: unrated.task_id, ids: [unrated.items[2].id] });
+    expect(await unrated.again(rated(1, 5, 3))).toMatchObject({ added: 0 });
     expect(await unrated.overall()).toEqual([1, 5]);
 
     const file = "text,said,mark\na,x,pass\na,x,fail\n";
@@ -122,5 +159,7 @@ describe("ratings in a file that is imported again", () => {
       warnings: [finding("ask the user", [])],
     });
     expect(await overall()).toEqual([2, undefined]);
+    await app.call("import_items", { upload_id, task_id });
+    expect(await overall()).toEqual([5, 5]);
   });
 });

@@ -4,7 +4,8 @@ import type { ReadContext } from "../../operations/define.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Workspace } from "../../workspace/index.ts";
 import { aboutFile, createFindings } from "./findings.ts";
-import type { Plan, Planned } from "./plan.ts";
+import type { History, Recalled } from "./history.ts";
+import type { Plan } from "./plan.ts";
 import { createMatcher } from "./present.ts";
 import { createRatingMerge, type FileRating } from "./ratings.ts";
 
@@ -12,14 +13,14 @@ const REMAPPED =
   "The task had this file under another mapping, so its rows are now there twice. To replace the first import, use a new task.";
 const SAME_INPUT =
   "The task had an item with this input and other values. Both are there now: delete the old one if the row replaces it.";
-const GONE = "The row's item has been changed or deleted since this file was imported. The row was left out.";
+const GONE = "The row's item has been changed or deleted since the row was imported. The row was left out.";
 const PEOPLE_ONLY =
   "Rows that the task had already keep their ratings. To bring in the file's, ask the user to import it.";
 
 /** An import into a task that has items. */
 export interface Reimport {
   /** The rows that make new items. */
-  sift(rows: Planned[]): Promise<Planned[]>;
+  sift(rows: Recalled[]): Promise<Recalled[]>;
   /** Stores what the other rows change, and says what that was. */
   finish(tx: Tx, added: number): Promise<Finding[]>;
 }
@@ -28,6 +29,7 @@ export async function startReimport(
   workspace: Workspace,
   taskId: string,
   plan: Plan,
+  history: History,
   { db, caller }: Pick<ReadContext, "db" | "caller">,
 ): Promise<Reimport> {
   const byAgent = caller.kind === "agent";
@@ -41,25 +43,36 @@ export async function startReimport(
   const ratings = createRatingMerge(workspace, plan.uploadedAt);
   const findings = createFindings();
   let hasOpenRating = false;
+  let continuesTask = false;
 
   return {
     async sift(rows) {
       const found = await match(rows.map(({ item }) => item));
-      const fresh: Planned[] = [];
+      // Someone who deleted all that a file brought wants it anew. A log whose latest rows were deleted is not that.
+      continuesTask ||= found.some(({ kind }) => kind === "item");
+      const fresh: Recalled[] = [];
+      const changed: Recalled[] = [];
       const rated: FileRating[] = [];
       for (const [at, planned] of rows.entries()) {
-        const { row, item, sealed } = planned;
+        const { row, item, sealed, earlier, sameRatings } = planned;
         const presence = found[at];
         if (presence?.kind === "item") {
-          for (const rating of item.ratings ?? []) rated.push({ line: row.line, item: presence.item, rating });
+          for (const rating of item.ratings ?? []) {
+            rated.push({ line: row.line, item: presence.item, rating, isRepeat: sameRatings });
+          }
+          if (!sameRatings) changed.push(planned);
           hasOpenRating ||= !sealed && Boolean(item.ratings?.length);
-        } else if (isKnown) findings.add(GONE, row.line);
-        else {
+        } else if (isKnown || earlier === "imported" || (earlier === "cleared" && continuesTask)) {
+          findings.add(GONE, row.line);
+        } else {
           fresh.push(planned);
           if (presence?.kind === "input" && !isRemapped) findings.add(SAME_INPUT, row.line);
         }
       }
-      if (!byAgent) await ratings.consider(db, rated);
+      if (!byAgent) {
+        await ratings.consider(db, rated);
+        history.note(changed);
+      }
       return fresh;
     },
 

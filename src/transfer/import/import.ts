@@ -8,6 +8,7 @@ import { toJson } from "../../storage/json.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { NewItem, Published, Workspace } from "../../workspace/index.ts";
 import { startReimport } from "./again.ts";
+import { openHistory } from "./history.ts";
 import { type Plan, SEPARATED } from "./plan.ts";
 
 type Target = { task_id?: string; new_task?: { name: string; project_id?: string } };
@@ -22,7 +23,8 @@ export async function importItems(
   const { table, mapping, fingerprint } = plan;
   const task_id = target.task_id ?? newId("task");
   const hasItems = (await workspace.items.count(db, { task_id })) > 0;
-  const again = hasItems ? await startReimport(workspace, task_id, plan, { db, caller }) : undefined;
+  const history = await openHistory(db, task_id, plan, hasItems);
+  const again = hasItems ? await startReimport(workspace, task_id, plan, history, { db, caller }) : undefined;
   const tagged = (item: NewItem): NewItem =>
     tags.length === 0 ? item : { ...item, tags: [...tags, ...(item.tags ?? [])].slice(0, MAX_TAGS_PER_ITEM) };
 
@@ -32,7 +34,9 @@ export async function importItems(
     for await (const planned of plan.batches) {
       rows += planned.length;
       open += planned.filter(({ sealed }) => !sealed).length;
-      const fresh = again ? await again.sift(planned) : planned;
+      const recalled = history.recall(planned);
+      const fresh = again ? await again.sift(recalled) : recalled;
+      history.note(fresh);
       await batch.add(fresh.map(({ item }) => tagged(item)));
     }
     const { skipped, warnings } = plan.findings();
@@ -49,6 +53,7 @@ export async function importItems(
       }
       const published = await batch.publish(tx);
       await remember(tx, task_id, plan, caller, published);
+      await history.store(tx);
       const { added, counts, repeated, separated } = published;
       const apart = separated > 0 ? [{ message: SEPARATED, count: separated, lines: [] }] : [];
       const changes = (await again?.finish(tx, added)) ?? [];

@@ -120,6 +120,9 @@ export const logsChats = ({ input, output }: Mapping): boolean => input.length =
 /** Whether a chat's last turn is taken out of the input, as the logged or the expected output. */
 export const endsInAnswer = (mapping: Mapping): boolean => mapping.expected === null || logsChats(mapping);
 
+/** Until a file has ratings, its outputs are proposed as the expected ones. */
+export const mayHaveBeenExpected = ({ rating, expected }: Mapping): boolean => rating !== null && expected === null;
+
 const isChoice = (column: string): boolean => /^[a-j]$|^(option|choice)_?[a-j\d]$/.test(fold(column));
 
 /** Whether the right answer may be among the input's columns, under a name that is not a usual one. */

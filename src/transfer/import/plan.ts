@@ -30,6 +30,8 @@ export interface Planned {
   item: NewItem;
   /** Where it goes, unless an item with the same input is elsewhere already. */
   split: Split;
+  /** The split that the file or the request names. */
+  givenSplit: Split | undefined;
   /** Whether the caller must learn nothing of it. */
   sealed: boolean;
 }
@@ -93,8 +95,10 @@ export async function withPlan<T>(
       const split_key = basis.keyOf(row);
       const ratings = converted.item.ratings.map((rating) => ({ ...rating, updated_at: uploadedAt }));
       const item = { ...converted.item, ratings, split_key };
+      const cell = mapping.split === null ? null : row.cells.get(mapping.split);
+      const givenSplit = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
       if (inTest || sealedInputs?.has(shortHash(inputHash(item.input)))) {
-        return { row, item: { ...item, split: "test" }, split: "test", sealed: true };
+        return { row, item: { ...item, split: "test" }, split: "test", givenSplit, sealed: true };
       }
       // Sealed rows are past this: an agent can write the schema, and would learn of them by what it turns away.
       const problem = schema && (await schema.problemWith(item.input));
@@ -105,11 +109,10 @@ export async function withPlan<T>(
       for (const warning of converted.warnings) warnings.add(warning, row.line);
       const respelled = watchLabel(item.expected);
       if (respelled) warnings.add(respelled, row.line);
-      const cell = mapping.split === null ? null : row.cells.get(mapping.split);
-      const given = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
-      if (given) return { row, item: { ...item, split: given }, split: given, sealed: false };
+      if (givenSplit)
+        return { row, item: { ...item, split: givenSplit }, split: givenSplit, givenSplit, sealed: false };
       if (!isBlank(cell)) warnings.add("The split is not train, val or test, so the row was given one.", row.line);
-      return { row, item, split: splitOf(split_key, proportions), sealed: false };
+      return { row, item, split: splitOf(split_key, proportions), givenSplit, sealed: false };
     }
 
     async function* batches(): AsyncGenerator<Planned[]> {

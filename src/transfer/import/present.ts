@@ -6,6 +6,7 @@ import { fingerprintOf } from "../../workspace/hash.ts";
 import type { ItemPlace, NewItem, StoredItem } from "../../workspace/index.ts";
 import { inputHash, shortHash } from "../../workspace/split.ts";
 import { fold } from "../read/names.ts";
+import { mayHaveBeenExpected } from "./mapping.ts";
 
 type Content = Pick<NewItem, "expected" | "output" | "checks" | "metadata">;
 type Stored = ItemPlace & Pick<StoredItem, "split">;
@@ -27,11 +28,9 @@ export function createMatcher(
   const matched = new Map<number, number>();
   // An earlier import may have kept these as metadata.
   const withRoles = [mapping.rating, mapping.tags, mapping.split].flatMap((column) => (column ? fold(column) : []));
-  // Until a file has ratings, its outputs are proposed as the expected ones.
-  const mayHaveBeenExpected = mapping.rating !== null && mapping.expected === null;
 
   function keyOf(hash: string, { expected = null, output = null, checks = [], metadata = {} }: Content): string {
-    const answers = mayHaveBeenExpected && output === null ? [null, expected] : [expected, output];
+    const answers = mayHaveBeenExpected(mapping) && output === null ? [null, expected] : [expected, output];
     const others = isKnown ? [] : Object.entries(metadata).filter(([column]) => !withRoles.includes(fold(column)));
     return fingerprintOf([hash, answers, checks, Object.fromEntries(others)]);
   }

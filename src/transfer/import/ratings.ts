@@ -20,27 +20,32 @@ export interface FileRating {
   line: number;
   item: ItemPlace;
   rating: NewRating;
+  /** Whether the row said the same when it was last imported. */
+  isRepeat: boolean;
 }
 
 const OUTCOMES = {
   added: "The task had the row already, and its rating was added.",
   replaced: "The task had the row with another rating. It now has the file's, and its note says what it was before.",
-  outdated:
-    "The row's rating was changed after this file was first uploaded, and was kept. To use the file's instead, rename the file and import it again.",
+  outdated: "The item's rating was changed after the row's, and was kept.",
 };
 
 type Change = { outcome: "added" | "replaced"; rating: NewRating } | { outcome: "outdated" };
 
 /** The newer of two ratings wins. Scores that the file doesn't name stay, and those that it replaces go in the note. */
-function changeFor(stored: Rating | undefined, given: NewRating, uploadedAt: number): Change | undefined {
-  if (!stored) return { outcome: "added", rating: given };
+function changeFor(
+  stored: Rating | undefined,
+  { rating: given, isRepeat }: FileRating,
+  uploadedAt: number,
+): Change | undefined {
+  if (!stored) return isRepeat ? { outcome: "outdated" } : { outcome: "added", rating: given };
   const before = new Map(Object.entries(stored.scores));
   const differing = Object.keys(given.scores).filter((name) => before.get(name) !== given.scores[name]);
   const newNote = given.note && !stored.note.includes(given.note) ? given.note : "";
   if (differing.length === 0 && !newNote) return undefined;
 
   const replaced = differing.flatMap((name) => (before.has(name) ? `${name} ${before.get(name)}` : []));
-  if (replaced.length > 0 && stored.updated_at > uploadedAt) return { outcome: "outdated" };
+  if (isRepeat || (replaced.length > 0 && stored.updated_at > uploadedAt)) return { outcome: "outdated" };
   const notes = newNote.includes(stored.note) ? [newNote] : [stored.note, newNote];
   const history = replaced.length > 0 ? `Before an import: ${replaced.join(", ")}.` : "";
   return {
@@ -63,7 +68,7 @@ export function createRatingMerge({ ratings }: Workspace, uploadedAt: number) {
     const items = given.map(({ item }) => item);
     const stored = new Map((await ratings.ofItems(db, items)).map((one) => [`${one.item_id} ${one.output}`, one]));
     return given.flatMap((one) => {
-      const change = changeFor(stored.get(`${one.item.id} ${one.rating.output}`), one.rating, uploadedAt);
+      const change = changeFor(stored.get(`${one.item.id} ${one.rating.output}`), one, uploadedAt);
       return change ? { ...one, change } : [];
     });
   }

@@ -52,6 +52,22 @@ test("without a template the input is the message, and a chat is sent as its tur
   expect(messages).toEqual([...chat.slice(0, 3), { role: "user", content: "<q>Refund?</q>" }]);
 });
 
+test("a system text replaces a chat's leading system turn, which skills and a schema only add to", async () => {
+  const { app, config } = await start({ task: { output_schema: { type: "array" } }, config: { system: null } });
+  const skill = await app.call("create_skill", { document: "---\nname: refunds\ndescription: Money back.\n---\nPay." });
+  const rest = [
+    { role: "system", content: "The customer is in Lisbon." },
+    { role: "user", content: "Refund?" },
+  ];
+  const input = [{ role: "system", content: "Old." }, ...rest];
+  for (const system of [null, "New."]) {
+    const { id } = await app.call("derive_run_config", { id: config.id, system, skill_ids: [skill.id] });
+    const [first, ...others] = (await app.call("render_request", { id, input })).messages;
+    expect(first.content).toMatch(new RegExp(`^${system ?? "Old."}\n\nYou have skills.*refunds.*"array"}$`, "s"));
+    expect(others).toEqual(rest);
+  }
+});
+
 test("a refusal, a cut-off answer and a broken schema are answers, and are not retried", async () => {
   const replies = {
     good: '{"label":"yes"}',

@@ -35,8 +35,12 @@ export function createRenderer(prompt: PromptText, skills: Skill[], schema: Json
   }
 
   return (input) => {
-    const content = [fillTemplate(system, input), ...notes].filter(Boolean).join("\n\n");
-    return content === "" ? turnsOf(input) : [{ role: "system", content }, ...turnsOf(input)];
+    const turns = turnsOf(input);
+    const logged = turns[0]?.role === "system" ? turns.shift() : undefined;
+    // Sent beside a chat's own system turn, a prompt would be judged together with the one that it is to replace.
+    const text = prompt.system ? fillTemplate(system, input) : logged?.content;
+    const content = [text, ...notes].filter(Boolean).join("\n\n");
+    return content === "" ? turns : [{ role: "system", content }, ...turns];
   };
 }
 

@@ -95,6 +95,24 @@ test("after kill -9 or Ctrl-C the same command finishes the one job", async () =
   expect((await app.call("list_jobs")).items).toMatchObject([{ status: "succeeded" }]);
 });
 
+test("a fresh run that pauses is finished by following its advice", async () => {
+  const { model, dataDir, run } = await setUp(doubler, doubles(4));
+  await run();
+  model.script = (request) => (request.lastText === "Double 2" ? request.fail(401, "Bad key") : "0");
+  const paused = await run("--fresh", "--concurrency", "1");
+  expect(paused).toMatchObject({ code: 3, stderr: expect.stringContaining("same command again, with --fresh") });
+
+  model.script = ({ lastText }) => `${lastText.at(-1) * 2}`;
+  const before = model.requests.length;
+  expect(JSON.parse((await run("--fresh", "--json")).stdout).results).toMatchObject([{ scored: 4, mean: 0.75 }]);
+  expect(model.requests).toHaveLength(before + 2);
+
+  model.script = (request) => (request.lastText === "Double 2" ? request.fail(400, "No") : "0");
+  expect((await run("--fresh")).stderr).toContain("would pay again for the 1 job that ended");
+  const app = await startApp({ dataDir });
+  expect((await app.call("list_jobs")).items).toMatchObject(Array(3).fill({ status: "succeeded" }));
+});
+
 test("the budget covers all of the command's run configs together", async () => {
   const usage = { prompt_tokens: 10, completion_tokens: 10 };
   const { model, run } = await setUp((request) => ({ text: doubler(request), usage }));
@@ -184,10 +202,49 @@ test("chats bring their own answers, and system texts are compared like prompts"
   for (const _ of ["made", "found"]) expect((await runCli(edited)).stdout).toMatch(/2 +custom\/task, new\.txt \(3\) /);
 });
 
+test("rated answers are not taken for right ones, and no model sees them or their ratings", async () => {
+  const messages = [
+    { role: "system", content: "Old" },
+    { role: "user", content: "Refund?" },
+    { role: "assistant", content: "Go away" },
+  ];
+  const files = [
+    [tempFile("log.jsonl", JSON.stringify({ messages, rating: "fail" })), "last turns are logged outputs"],
+    [tempFile("log.csv", "q,response,rating\nRefund?,Go away,fail\n"), "Name the column with the right answer"],
+  ];
+  for (const [file, message] of files) {
+    const { model, base } = await setUp(() => '{"reasoning": "Fine.", "correct": "pass"}', file);
+    expect(await runCli(base)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+    expect((await runCli([...base, "--system", "New", "--rubric", "Is it kind?"])).code).toBe(0);
+    expect(model.requests[0].body.messages).toEqual([{ role: "system", content: "New" }, messages[1]]);
+    expect(JSON.stringify(model.requests[1].body)).not.toContain("Go away");
+  }
+});
+
+test("the answer's column is found with a prompt as without, and a rubric can name any column", async () => {
+  const { model, base } = await setUp(() => "8", tempFile("sum.csv", "q,Answer,tags\n1+7,8,easy\n"));
+  for (const prompt of [[], ["--prompt", "Add {{q}}"]]) {
+    const { stdout, stderr } = await runCli([...base, ...prompt, "--json"]);
+    expect(JSON.parse(stdout).results).toMatchObject([{ mean: 1 }]);
+    expect(stderr).toContain("from the column Answer");
+    await runCli([...base, ...prompt, "--rubric", "Is {{answer}} for {{q}} {{tags}}? \\{{q}}"]);
+    expect(JSON.stringify(model.requests.at(-1).body)).toContain("Is 8 for 1+7 easy? {{q}}");
+  }
+  expect((await runCli([...base, "--prompt", "{{q}} {{answer}}"])).stderr).toContain("Name the column");
+});
+
 test("a schema goes to the model, and is the judge where there is no right answer", async () => {
   const { model, base } = await setUp(({ lastText }) => (lastText === "0" ? '{"n": "0"}' : '{"n": 1}'), doubles(4));
   const schema = { type: "object", properties: { n: { type: "number" } }, required: ["n"] };
-  const flags = ["--prompt", "{{number}}", "--schema", tempFile("schema.json", JSON.stringify(schema)), "--json"];
+  const flags = [
+    "--prompt",
+    "{{number}}",
+    "--expected",
+    "",
+    "--schema",
+    tempFile("schema.json", JSON.stringify(schema)),
+    "--json",
+  ];
   expect(JSON.parse((await runCli([...base, ...flags])).stdout).results).toMatchObject([{ scored: 4, mean: 0.75 }]);
   expect(model.requests[0].body.response_format.json_schema.schema).toMatchObject(schema);
 });

@@ -34,20 +34,18 @@ export async function readDataset(
   candidates: Candidate[],
   flags: EvalFlags,
 ): Promise<Dataset> {
-  const { expected, output = null } = flags;
   const options = readOptionsOf(flags);
   const preview = (mapping: Schemas["MappingChoiceInput"]) =>
     client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start", rows: 0 });
 
-  const roles = { expected, output, rating: null };
-  const proposed = await preview(roles);
+  const proposed = await preview({ expected: flags.expected === "" ? null : flags.expected, output: flags.output });
   const { file, columns } = proposed;
   const input = inputFor(candidates, file, columns);
-  const choice = { ...roles, ...input };
-  const { mapping } = input ? await preview(choice) : proposed;
+  const inRubric = (column: string): boolean => variablesIn(flags.rubric ?? "").some((it) => namesColumn(it, column));
+  const choice = choiceFor(proposed.mapping, input, inRubric, flags);
+  const { mapping } = await preview(choice);
   const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
   const hasChecks = columns.some((column) => /^__expected\d*$/i.test(column));
-  const inRubric = (column: string): boolean => variablesIn(flags.rubric ?? "").some((it) => namesColumn(it, column));
   const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column) && !inRubric(column));
   if (!input && !hasChecks && unused.length > 0) {
     note(`The input is ${mapping.input.join(", ")}. No model sees ${unused.join(", ")}.`);
@@ -64,6 +62,26 @@ export async function readDataset(
     schema,
     taskName: `${parse(file).name.slice(0, 150)} (${digest.slice(0, 10)})`,
     reading: { upload_id: upload.id, ...options, mapping: choice },
+  };
+}
+
+/** The roles that an import would give, but for columns that a prompt or the rubric needs as they are. */
+function choiceFor(
+  proposed: Schemas["Mapping"],
+  input: Schemas["MappingChoiceInput"] | undefined,
+  inRubric: (column: string) => boolean,
+  flags: EvalFlags,
+): Schemas["MappingChoiceInput"] {
+  const { expected, output, tags, split } = proposed;
+  const isPrompted = !flags.expected && expected !== null && input?.input?.includes(expected);
+  const logsChats = !input && output !== null && proposed.input.includes(output);
+  return {
+    ...(input ?? { input: proposed.input, input_as: proposed.input_as }),
+    expected: isPrompted ? null : expected,
+    output: flags.output || logsChats ? output : null,
+    rating: null,
+    tags: tags !== null && inRubric(tags) ? null : undefined,
+    split: split !== null && inRubric(split) ? null : undefined,
   };
 }
 

@@ -1,8 +1,10 @@
 import type { Schemas } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
+import { note } from "../terminal.ts";
 import { addressOf } from "./candidates.ts";
 import type { EvalFlags } from "./command.ts";
 import type { Dataset } from "./dataset.ts";
+import { rubricFor } from "./rubric.ts";
 
 type Judge = Schemas["JudgeSpecInput"];
 
@@ -16,7 +18,7 @@ export function judgeOf(flags: EvalFlags, dataset: Dataset): Judge {
   const judging = model ? { model, base_url: addressOf(model, flags) } : undefined;
   if (flags.rubric !== undefined) {
     if (!judging) throw invalid("--rubric needs a model to judge with. Name one with --judge-model.");
-    return { type: "llm", rubric: flags.rubric, reference: flags.expected !== undefined, ...judging };
+    return { type: "llm", rubric: rubricFor(flags.rubric, dataset), reference: Boolean(flags.expected), ...judging };
   }
 
   const type = flags.judge ?? (dataset.hasChecks && !flags.expected ? "item_checks" : "exact");
@@ -38,10 +40,19 @@ export function judgeOf(flags: EvalFlags, dataset: Dataset): Judge {
     refuse({ "--ignore-case": ignore_case });
     return { type: "json_schema", schema, extract };
   }
-  if (type !== "valid_json" && type !== "contains_json" && mapping.expected === null && !dataset.hasChats) {
+  const compares = type !== "valid_json" && type !== "contains_json";
+  if (compares && mapping.expected === null && !dataset.hasChats) {
+    if (mapping.output !== null && !flags.output) {
+      throw invalid(
+        `The chats of ${dataset.file} are rated, so their last turns are logged outputs, and may be wrong. Judge with --rubric, or name a column of right answers with --expected.`,
+      );
+    }
     throw invalid(
       `Name the column with the right answer with --expected. The columns of ${dataset.file} are: ${dataset.columns.join(", ")}.`,
     );
+  }
+  if (compares && mapping.expected !== null && !flags.expected) {
+    note(`The right answer is taken from the column ${mapping.expected}. To choose another, use --expected.`);
   }
   if (type === "exact" || type === "contains" || type === "starts_with" || type === "regex")
     return { type, extract, ignore_case };

@@ -1,7 +1,7 @@
 import type { Client } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { plural } from "../../core/format.ts";
-import { type Job, jobTitle } from "../../core/jobs/job.ts";
+import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { withClient } from "../connect.ts";
 import { EXIT } from "../exit.ts";
 import { budgetOf } from "../flags.ts";
@@ -107,11 +107,20 @@ async function explainGaps(client: Client, jobs: Job[], wanted: number, { fresh 
       note(`  ${message}`);
   }
   const isComplete = unfinished.length === 0 && jobs.length === wanted;
-  const wayOut = fresh
-    ? "Run it again without --fresh to do only what is missing. With it, each job that has ended is paid for again."
-    : "Once the cause is gone, run the command again: it pays only for what is missing.";
-  if (!isComplete) note(`The eval is incomplete. ${wayOut}`);
+  if (!isComplete) note(`The eval is incomplete. ${wayOut(jobs, fresh)}`);
   return isComplete;
+}
+
+/** A fresh job is carried on only until it ends, and a run that isn't fresh fills its gaps with older outputs. */
+function wayOut(jobs: Job[], fresh = false): string {
+  const again = "Once the cause is gone, run the same command again";
+  if (!fresh) return `${again}: it pays only for what is missing.`;
+  const ended = jobs.filter(({ status }) => hasEnded(status)).length;
+  const advice =
+    ended === 0
+      ? `${again}, with --fresh: it pays only for what is missing.`
+      : `The same command would pay again for the ${plural(ended, "job")} that ended. To pay only for what is missing, resume or retry on the web app's Jobs page.`;
+  return `${advice} Without --fresh, outputs of earlier runs fill the gaps.`;
 }
 
 function applyGates({ results, comparisons }: Report, { minScore, failOn }: EvalFlags): number {

@@ -3874,6 +3874,13 @@ export interface components {
                 split: "train" | "val" | "test";
                 /** @description Its cells, clipped, in the order of `columns`. */
                 cells: string[];
+                /** @description How the input ends, where it is a chat. */
+                chat?: {
+                    /** @description The last user turn, clipped. */
+                    user: string;
+                    /** @description The assistant's turn that ends it, clipped; null if none does. */
+                    answer: string | null;
+                };
             }[];
         };
         Mapping: {

@@ -166,6 +166,26 @@ describe.skipIf(noBrowser)("the dataset", () => {
     ]);
   });
 
+  test("a preview of chats shows how each ends, and what its last turn becomes", async () => {
+    const { page, stored } = await openDataset([]);
+    const messages = [
+      { role: "system", content: "You are ShopBot." },
+      { role: "user", content: "Where is my refund?" },
+      { role: "assistant", content: "I do not know." },
+    ];
+    const buffer = Buffer.from(JSON.stringify({ messages, rating: "fail", topic: "refund" }));
+    await button(page, "Import").click();
+    await field(page, "File to import").setInputFiles({ name: "log.jsonl", mimeType: "text/plain", buffer });
+    await expectText(page.getByRole("dialog")).toMatch(/Where is my refund\?\s*I do not know\./);
+    const use = field(page, "Use of each chat's last turn");
+    await expectText(use.locator("option:checked")).toBe("Logged output");
+    await review(page, "import-chats");
+    await use.selectOption("Expected output");
+    await button(page, "Import 1 item").click();
+    await page.getByText("Added 1 item").waitFor();
+    expect(await stored()).toMatchObject([{ input: messages.slice(0, 2), expected: "I do not know.", output: null }]);
+  });
+
   test("items are paged, filtered, tagged, moved, exported, split again and deleted", async () => {
     const items = numberedItems(120, () => ({ split: "train", output: "Reply" }));
     const { page, stored } = await openDataset(items, {}, { expectedErrors: /ERR_FAILED/ });

@@ -74,6 +74,13 @@ export const ImportPreview = z
           line: z.number().int().describe("Where the row starts."),
           split: Split.describe("The split that it gets."),
           cells: z.array(z.string()).describe("Its cells, clipped, in the order of `columns`."),
+          chat: z
+            .object({
+              user: z.string().describe("The last user turn, clipped."),
+              answer: z.string().nullable().describe("The assistant's turn that ends it, clipped; null if none does."),
+            })
+            .optional()
+            .describe("How the input ends, where it is a chat."),
         }),
       )
       .describe("The first rows; for agents, the first outside test."),

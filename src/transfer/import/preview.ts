@@ -1,12 +1,24 @@
 import { clip } from "../../core/format.ts";
 import type { Split } from "../../core/schemas.ts";
-import type { ImportPreview } from "../../core/transfer/imports.ts";
+import type { ImportPreview, Mapping } from "../../core/transfer/imports.ts";
 import { inputHash, shortHash } from "../../workspace/split.ts";
 import { textOf } from "../read/cells.ts";
+import type { Row } from "../read/table.ts";
 import { createFindings } from "./findings.ts";
 import { type Plan, SEPARATED } from "./plan.ts";
+import { inputOf } from "./to-item.ts";
 
 const CELL_CHARACTERS = 300;
+
+function chatIn(row: Row, mapping: Mapping): ImportPreview["rows"][number]["chat"] {
+  const made = inputOf(row, mapping, true);
+  if (typeof made === "string" || !made.chat) return undefined;
+  const { turns, answer } = made.chat;
+  return {
+    user: clip(turns.findLast(({ role }) => role === "user")?.content ?? "", CELL_CHARACTERS),
+    answer: answer ? clip(answer.text, CELL_CHARACTERS) : null,
+  };
+}
 
 export async function preview(
   plan: Plan,
@@ -32,6 +44,7 @@ export async function preview(
         line: row.line,
         split,
         cells: columns.map((column) => clip(textOf(row.cells.get(column)), CELL_CHARACTERS)),
+        chat: chatIn(row, plan.mapping),
       });
     }
     if (scan === "start") break;

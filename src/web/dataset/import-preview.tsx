@@ -7,41 +7,12 @@ import type { Upload } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { api } from "../api/client.ts";
 import { useApiMutation } from "../api/queries.ts";
-import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { numberOrUnset, Select, SelectField, TextField } from "../ui/fields.tsx";
+import { numberOrUnset, SelectField, TextField } from "../ui/fields.tsx";
 import { ErrorNotice, Loading } from "../ui/states.tsx";
 import { Findings, splitSummary } from "./import-findings.tsx";
-
-const ROLES = [
-  { value: "input", label: "Input" },
-  { value: "expected", label: "Expected output" },
-  { value: "output", label: "Logged output" },
-  { value: "tags", label: "Tags" },
-  { value: "split", label: "Split" },
-  { value: "rating", label: "Rating" },
-  { value: "metadata", label: "Keep as metadata" },
-] as const;
-type Role = (typeof ROLES)[number]["value"];
-
-const SINGLE_ROLES = ["expected", "output", "tags", "split", "rating"] as const;
-
-const roleOf = (mapping: Mapping, column: string): Role =>
-  mapping.input.includes(column) ? "input" : (SINGLE_ROLES.find((role) => mapping[role] === column) ?? "metadata");
-
-/** A column has one role, and only the input has several columns. */
-function withRole(mapping: Mapping, columns: string[], column: string, role: Role): Mapping {
-  const changed = {
-    ...mapping,
-    input: columns.filter((name) => (name === column ? role === "input" : mapping.input.includes(name))),
-  };
-  for (const single of SINGLE_ROLES) {
-    if (single === role) changed[single] = column;
-    else if (changed[single] === column) changed[single] = null;
-  }
-  return changed;
-}
+import { PreviewTable } from "./import-table.tsx";
 
 interface ImportPreviewDialogProps {
   task: TaskDetail;
@@ -94,11 +65,7 @@ export function ImportPreviewDialog({
       <ErrorNotice error={problem} />
       {checked && <Findings {...checked} />}
       {table && mapping ? (
-        <PreviewTable
-          preview={table}
-          mapping={mapping}
-          onChange={(column, role) => setChosen(withRole(mapping, table.columns, column, role))}
-        />
+        <PreviewTable preview={table} mapping={mapping} onChange={setChosen} />
       ) : (
         !problem && <Loading label="Reading" />
       )}
@@ -123,58 +90,6 @@ const usePreview = (input: InputOf<"preview_import">, enabled: boolean) =>
     staleTime: "static",
     enabled,
   });
-
-interface PreviewTableProps {
-  preview: ImportPreview;
-  mapping: Mapping;
-  onChange(column: string, role: Role): void;
-}
-
-function PreviewTable({ preview: { columns, rows }, mapping, onChange }: PreviewTableProps): ReactNode {
-  return (
-    <div data-scrolls-sideways className="panel overflow-x-auto">
-      <table aria-label="First rows" className="table">
-        <thead className="bg-base-200">
-          <tr>
-            <th scope="col" className="w-0 align-top">
-              Line
-            </th>
-            {columns.map((column) => (
-              <th key={column} scope="col" className="min-w-44">
-                <div className="mb-1.5 max-w-56 truncate text-base-content">{column}</div>
-                <Select
-                  aria-label={`Use of the column ${column}`}
-                  className={`w-40 font-normal ${roleOf(mapping, column) === "metadata" ? "" : "text-base-content"}`}
-                  value={roleOf(mapping, column)}
-                  options={ROLES}
-                  onChange={(role) => onChange(column, role)}
-                />
-              </th>
-            ))}
-            <th scope="col" className="w-0 align-top">
-              Split
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map(({ line, split, cells }, row) => (
-            <tr key={row}>
-              <td className="text-muted tabular-nums">{line}</td>
-              {columns.map((column, index) => (
-                <td key={column} className={roleOf(mapping, column) === "metadata" ? "text-muted" : ""}>
-                  <div className="line-clamp-1 max-w-lg break-all">{cells[index]}</div>
-                </td>
-              ))}
-              <td>
-                <Badge>{split}</Badge>
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
 
 const SEPARATORS = [
   { value: "", label: "Find it" },

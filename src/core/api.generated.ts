@@ -3876,6 +3876,8 @@ export interface components {
                 cells: string[];
                 /** @description How the input ends, where it is a chat. */
                 chat?: {
+                    /** @description How many turns come before the answer. */
+                    turns: number;
                     /** @description The last user turn, clipped. */
                     user: string;
                     /** @description The assistant's turn that ends it, clipped; null if none does. */

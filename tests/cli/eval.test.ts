@@ -189,6 +189,7 @@ test("logged outputs are judged with no model, and by a rubric with one", async 
 test("chats bring their own answers, and system texts are compared like prompts", async () => {
   const chat = (n) => ({
     messages: [
+      { role: "system", content: "The same in every row" },
       { role: "user", content: `${n}` },
       { role: "assistant", content: `${n * 2}` },
     ],
@@ -197,6 +198,8 @@ test("chats bring their own answers, and system texts are compared like prompts"
   const { base } = await setUp(({ system, lastText }) => (system === "Double it" ? `${lastText * 2}` : "4"), file);
   const { stdout } = await runCli([...base, "--system", "Guess", "--system-file", tempFile("new.txt", "Double it")]);
   expect(stdout).toMatch(/custom\/task, "Guess" +50\.0%.*\n2 +custom\/task, new\.txt +100\.0%/);
+  expect(stdout).toContain('Some failures of 1:\n  1 → "4" is not "2".');
+  expect((await runCli(["import", file, "--dry-run"])).stdout).toMatch(/2 \(\w+\): 2 → 4\n/);
 
   const edited = [...base, "--system", "Guess", "--system-file", tempFile("new.txt", "Double it well")];
   for (const _ of ["made", "found"]) expect((await runCli(edited)).stdout).toMatch(/2 +custom\/task, new\.txt \(3\) /);

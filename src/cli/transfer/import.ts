@@ -90,7 +90,14 @@ async function importUpload(
 
   if (flags.dryRun) {
     const json = await client.call("preview_import", request);
-    const rows = json.rows.map(({ line, split, cells }) => `  ${line} (${split}): ${cells.map(briefly).join(" | ")}`);
+    const rows = json.rows.map(({ line, split, cells, chat }) => {
+      const shown = cells.map((cell, at) =>
+        chat && json.columns[at] === json.mapping.input[0]
+          ? [chat.user, chat.answer ?? []].flat().map(briefly).join(" → ")
+          : briefly(cell),
+      );
+      return `  ${line} (${split}): ${shown.join(" | ")}`;
+    });
     const summary = json.counts ? [`${json.file} has ${itemsIn(json.counts)}. None was added.`] : [];
     return { json, lines: [...summary, `Columns: ${json.columns.join(" | ")}`, ...rows, ...detailsOf(json)] };
   }

@@ -76,6 +76,7 @@ export const ImportPreview = z
           cells: z.array(z.string()).describe("Its cells, clipped, in the order of `columns`."),
           chat: z
             .object({
+              turns: z.number().int().describe("How many turns come before the answer."),
               user: z.string().describe("The last user turn, clipped."),
               answer: z.string().nullable().describe("The assistant's turn that ends it, clipped; null if none does."),
             })

@@ -1,4 +1,4 @@
-import { inputText } from "../../core/workspace/template.ts";
+import { inputGist, inputText } from "../../core/workspace/template.ts";
 import type { ResultRow } from "../../evals/index.ts";
 import type { View } from "../../evals/results/view.ts";
 
@@ -47,7 +47,7 @@ export async function* junit(
 
 function testCase({ evaluation, score }: View, row: ResultRow): string {
   const input = inputText(row.item.input);
-  const label = input.slice(0, NAME_CHARACTERS).replace(/\s+/g, " ");
+  const label = inputGist(row.item.input).slice(0, NAME_CHARACTERS).replace(/\s+/g, " ");
   const name = `${label} [${row.item.id}${row.repeat > 0 ? `, repeat ${row.repeat + 1}` : ""}]`;
   const classname = `${evaluation.name}.${row.run_config.name}`;
   const start = `    <testcase${attributes({ name, classname, time: (row.latency_ms ?? 0) / 1000 })}`;

@@ -1,6 +1,7 @@
 import { clip } from "../../core/format.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { ImportPreview, Mapping } from "../../core/transfer/imports.ts";
+import { inputGist } from "../../core/workspace/template.ts";
 import { inputHash, shortHash } from "../../workspace/split.ts";
 import { textOf } from "../read/cells.ts";
 import type { Row } from "../read/table.ts";
@@ -15,7 +16,8 @@ function chatIn(row: Row, mapping: Mapping): ImportPreview["rows"][number]["chat
   if (typeof made === "string" || !made.chat) return undefined;
   const { turns, answer } = made.chat;
   return {
-    user: clip(turns.findLast(({ role }) => role === "user")?.content ?? "", CELL_CHARACTERS),
+    turns: turns.length,
+    user: clip(inputGist(turns), CELL_CHARACTERS),
     answer: answer ? clip(answer.text, CELL_CHARACTERS) : null,
   };
 }

@@ -1,4 +1,5 @@
 import { Fragment, type ReactNode } from "react";
+import { plural } from "../../core/format.ts";
 import type { ImportPreview, Mapping } from "../../core/transfer/imports.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Select } from "../ui/fields.tsx";
@@ -55,7 +56,7 @@ export function PreviewTable({ preview, mapping, onChange }: PreviewTableProps):
             {columns.map((column) => (
               <Fragment key={column}>
                 <th scope="col" className="min-w-44">
-                  <Title>{column === chats && rows[0]?.chat ? `${column}: last user turn` : column}</Title>
+                  <Title>{column}</Title>
                   <Select
                     aria-label={`Use of the column ${column}`}
                     className={`w-40 font-normal ${roleOf(mapping, column) === "metadata" ? "" : "text-base-content"}`}
@@ -79,7 +80,9 @@ export function PreviewTable({ preview, mapping, onChange }: PreviewTableProps):
               {columns.map((column, index) => (
                 <Fragment key={column}>
                   <td className={roleOf(mapping, column) === "metadata" ? "text-muted" : ""}>
-                    <Value>{column === chats && chat ? chat.user : cells[index]}</Value>
+                    <Value>
+                      {column === chats && chat ? `${plural(chat.turns, "turn")}: … ${chat.user}` : cells[index]}
+                    </Value>
                   </td>
                   {hasAnswers(column) && (
                     <td>

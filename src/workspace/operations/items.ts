@@ -6,7 +6,7 @@ import { JsonObject } from "../../core/json.ts";
 import { numberIn, pageFrom, pageOf, paging, toPage } from "../../core/paging.ts";
 import { Split } from "../../core/schemas.ts";
 import { Item, ItemInput, Rating, TagCount, Tags } from "../../core/workspace/items.ts";
-import { inputText } from "../../core/workspace/template.ts";
+import { inputGist } from "../../core/workspace/template.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
@@ -125,7 +125,7 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
         const item = await editable(db, id, changes, caller);
         const edits = Object.entries(changes).map(([field, value]) => `${field} to ${excerpt(JSON.stringify(value))}`);
         return {
-          summary: `In the ${item.split} item "${excerpt(inputText(item.input))}", set ${edits.join("; ") || "nothing"}.`,
+          summary: `In the ${item.split} item "${excerpt(inputGist(item.input))}", set ${edits.join("; ") || "nothing"}.`,
           spend: null,
         };
       },

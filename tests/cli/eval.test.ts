@@ -199,6 +199,7 @@ test("chats bring their own answers, and system texts are compared like prompts"
   const { stdout } = await runCli([...base, "--system", "Guess", "--system-file", tempFile("new.txt", "Double it")]);
   expect(stdout).toMatch(/custom\/task, "Guess" +50\.0%.*\n2 +custom\/task, new\.txt +100\.0%/);
   expect(stdout).toContain('Some failures of 1:\n  1 → "4" is not "2".');
+  expect((await runCli([...base, "--prompt", "{{messages}}"])).stderr).toContain("sent as JSON, with its answer");
   expect((await runCli(["import", file, "--dry-run"])).stdout).toMatch(/2 \(\w+\): 2 → 4\n/);
 
   const edited = [...base, "--system", "Guess", "--system-file", tempFile("new.txt", "Double it well")];

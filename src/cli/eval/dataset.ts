@@ -36,7 +36,7 @@ export async function readDataset(
 ): Promise<Dataset> {
   const options = readOptionsOf(flags);
   const preview = (mapping: Schemas["MappingChoiceInput"]) =>
-    client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start", rows: 0 });
+    client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start", rows: 1 });
 
   const proposed = await preview({ expected: flags.expected === "" ? null : flags.expected, output: flags.output });
   const { file, columns } = proposed;
@@ -49,6 +49,9 @@ export async function readDataset(
   const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column) && !inRubric(column));
   if (!input && !hasChecks && unused.length > 0) {
     note(`The input is ${mapping.input.join(", ")}. No model sees ${unused.join(", ")}.`);
+  }
+  if (input && proposed.rows[0]?.chat?.answer && mapping.input.includes(proposed.mapping.input.join())) {
+    note("A prompt names a column, so each chat is sent as JSON, with its answer. To send turns, use only {{input}}.");
   }
   const digest = createHash("sha256")
     .update(JSON.stringify([upload.sha256, options, mapping, schema]))

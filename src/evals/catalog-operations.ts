@@ -1,16 +1,29 @@
 import { z } from "zod";
-import { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
+import { Eval, EvalConfig, type JudgeSpec, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
 import { Id } from "../core/ids.ts";
 import { pageFrom, pageOf, paging } from "../core/paging.ts";
 import { Deleted, Name } from "../core/schemas.ts";
-import { defineOperation, type Operations } from "../operations/define.ts";
+import { defineOperation, type Operations, type ReadContext } from "../operations/define.ts";
+import { visibleSplits } from "../workspace/index.ts";
 import { withAddress } from "./catalog.ts";
 import { prepareJudge } from "./judges/prepare.ts";
+import { checkRubric } from "./judges/rubric.ts";
 import type { Services } from "./services.ts";
 
 export const EvalId = Id.describe("The eval's id.");
 
-/** A new judge is first prepared, so that one that could never run is refused. */
+/** Refuses a judge that could never run. An agent's rubric is held only against the items that it may read. */
+async function checkJudge(
+  { models, workspace }: Pick<Services, "models" | "workspace">,
+  { db, caller }: Pick<ReadContext, "db" | "caller">,
+  task_id: string,
+  judge: JudgeSpec,
+): Promise<void> {
+  await prepareJudge(models, judge, [], { keyless: true });
+  if (judge.type !== "llm" && judge.type !== "g_eval") return;
+  await checkRubric(judge.rubric, workspace.items.pages(db, { task_id, splits: visibleSplits(caller) }));
+}
+
 export const catalogOperations = ({ catalog, models, workspace }: Services): Operations => ({
   create_eval: defineOperation({
     route: "POST /api/evals",
@@ -20,8 +33,9 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     status: 201,
     input: NewEval,
     output: Eval.extend({ eval_config_id: Id.nullable().describe("The id of the judge that was given.") }),
-    async run(input, { caller, commit }) {
-      if (input.judge) await prepareJudge(models, withAddress(input.judge, null, caller), [], { keyless: true });
+    async run(input, { db, caller, commit }) {
+      const judge = input.judge && withAddress(input.judge, null, caller);
+      if (judge) await checkJudge({ models, workspace }, { db, caller }, input.task_id, judge);
       return commit((tx) => catalog.createEval(tx, caller, input));
     },
   }),
@@ -86,7 +100,8 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     output: EvalConfig,
     async run(input, { db, caller, commit }) {
       const parent = input.parent_id === undefined ? null : await catalog.getEvalConfig(db, input.parent_id);
-      await prepareJudge(models, withAddress(input.judge, parent, caller), [], { keyless: true });
+      const { task_id } = await catalog.getEval(db, input.eval_id);
+      await checkJudge({ models, workspace }, { db, caller }, task_id, withAddress(input.judge, parent, caller));
       return commit((tx) => catalog.createEvalConfig(tx, caller, input));
     },
   }),

@@ -52,7 +52,39 @@ describe("an LLM judge", () => {
     expect((await detail(2)).error.message).toMatch(/uses {{also right}}.* It has: input, expected, language\./);
 
     const refused = judgeLogged(app, { ...LLM, rubric: "Is {{output}} polite?" }, items);
-    await expect(refused).rejects.toThrow(/None of these items.*the judge is shown the output/);
+    await expect(refused).rejects.toThrow(/the judge is shown the output/);
+  });
+
+  test("is refused for a column that no item has, and an agent is told of none that only test has", async () => {
+    const items = [
+      { input: "Question 0", split: "val", output: "Yes" },
+      { input: "Question 1", split: "train", metadata: { policy: "Be kind" } },
+      { input: "Question 2", split: "test", output: "No", metadata: { secret: "Hush" } },
+    ];
+    const { app, suite, eval_id } = await startEval(() => verdict({ correct: "pass" }), {
+      items,
+      judge: LLM,
+      config: { template: null },
+    });
+    const using = (name) => ({ eval_id, judge: { ...LLM, rubric: `Follows {{${name}}}` } });
+    const typo = { task_id: suite.task.id, name: "Typo", judge: using("polcy").judge };
+    await expect(app.call("create_eval", typo)).rejects.toThrow(/{{polcy}}.*They have: input, policy, secret\./);
+    for (const name of ["polcy", "secret"]) {
+      await expect(app.asAgent("create_eval_config", using(name))).rejects.toThrow("They have: input, policy.");
+    }
+
+    // Of the rated outputs, only the one in test has this column.
+    for (const index of [0, 2])
+      await app.call("rate_output", { item_id: suite.items[index].id, scores: { correct: 1 } });
+    const secret = { eval_id, eval_config_ids: [(await app.call("create_eval_config", using("secret"))).id] };
+    expect(await app.call("estimate_calibration", secret)).toMatchObject({ calls: 1 });
+    await expect(app.asAgent("estimate_calibration", secret)).rejects.toThrow("It has: input.");
+
+    const policy = { eval_id, eval_config_ids: [(await app.call("create_eval_config", using("policy"))).id] };
+    for (const operation of ["estimate_calibration", "calibrate_judges"]) {
+      await expect(app.call(operation, policy)).rejects.toThrow(/none of the rated outputs.*{{policy}}/);
+    }
+    expect((await app.call("calibrate_judges", { eval_id })).job_ids).toHaveLength(2);
   });
 
   test("eight passes and two unreadable verdicts are 100% of eight and two errors, with the raw replies kept", async () => {

@@ -3,7 +3,7 @@ import { startApp } from "../support/app.ts";
 import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
 import { indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
-import { makeTask } from "../support/workspace.ts";
+import { makeTask, numberedItems } from "../support/workspace.ts";
 import { addressOf, closed, field, link, row } from "./locators.ts";
 
 describe.skipIf(noBrowser)("judges", () => {
@@ -67,6 +67,7 @@ describe.skipIf(noBrowser)("judges", () => {
     await closed(page);
     const { items } = await app.call("list_eval_configs", { eval_id: suite.evaluation.id });
     expect(items.at(-1).judge).toEqual({ ...judge, negate: true });
+    expect((await app.call("get_eval", { id: suite.evaluation.id })).default_eval_config_id).toBe(items.at(-1).id);
   });
 
   test("an eval with an LLM judge is calibrated against ratings, renamed and deleted", async () => {
@@ -75,11 +76,13 @@ describe.skipIf(noBrowser)("judges", () => {
       return JSON.stringify({ reasoning: "It reads well.", tone: stars, safe: "pass" });
     };
     const app = await startApp({ model: await startModel(verdict) });
-    const { task, items } = await makeEval(app, { items: 5 });
+    const { task, items } = await makeEval(app, {
+      items: numberedItems(5, () => ({ metadata: { policy: "Be kind" } })),
+    });
     for (const [index, { id }] of items.entries()) {
       await app.call("rate_output", { item_id: id, output: "Hello", scores: { tone: index + 1 } });
     }
-    const page = await openPage(app, `/tasks/${task.id}/evals`);
+    const page = await openPage(app, `/tasks/${task.id}/evals`, { expectedErrors: /status of 400/ });
     await expectText(row(page, "Accuracy")).toContain("Exact matchNot run yet");
     await review(page, "evals");
 
@@ -94,12 +97,22 @@ describe.skipIf(noBrowser)("judges", () => {
     await field(page, "Scale").last().selectOption("Pass or fail");
     await button(page, "Create eval").click();
     await page.getByText("This is needed.").waitFor();
-    await page.keyboard.type("Judge the tone.");
+    await page.keyboard.type("Follows {{polcy}}");
+    await button(page, "Create eval").click();
+    await page.getByText("They have: input, expected, policy, text.").waitFor();
     await review(page, "eval-dialog");
+    await field(page, "Rubric").fill("Judge the tone.");
     await button(page, "Create eval").click();
 
     await link(page, "Judges").click();
+    await button(page, "Edit").click();
+    await field(page, "Rubric").fill("Follows ");
+    await button(page, "{{policy}}").click();
+    expect(await field(page, "Rubric").inputValue()).toBe("Follows {{policy}}");
+    await button(page, "Save as a new judge").click();
+    await page.getByText("Edit of").waitFor();
     await button(page, "Calibrate").click();
+    await expect.poll(() => page.getByRole("checkbox", { checked: true }).count()).toBe(1);
     await expectText(page.getByRole("dialog").getByRole("status")).toMatch(/About .* tokens/);
     await review(page, "calibrate-dialog");
     await button(page.getByRole("dialog"), "Calibrate").click();

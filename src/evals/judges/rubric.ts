@@ -1,3 +1,4 @@
+import { invalid } from "../../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import {
   fillTemplate,
@@ -31,12 +32,34 @@ export function compileRubric(template: string): Rubric {
     textFor: (item) => fillTemplate(parts, variables.length > 0 ? valuesOf(item) : {}),
     problemWith(item) {
       const columns = variables.length > 0 ? Object.keys(valuesOf(item)) : [];
-      const unknown = variables.find((variable) => !columns.some((column) => namesColumn(variable, column)));
-      if (unknown === undefined) return null;
-      if (namesColumn(unknown, "output"))
-        return "The rubric uses {{output}}. Take it out: the judge is shown the output.";
-      const named = columns.slice(0, MOST_COLUMNS_NAMED).join(", ");
-      return `The rubric uses {{${unknown}}}, and the item has no such value. It has: ${named}. To send the braces as text, write \\{{${unknown}}}.`;
+      const [unknown] = notAmong(columns, variables);
+      return unknown === undefined ? null : complaint(unknown, "the item has no such value. It has", columns);
     },
   };
+}
+
+/** Refuses a `{{variable}}` that none of the items has. Until there are items, any may yet be right. */
+export async function checkRubric(template: string, pages: AsyncIterable<JudgedItem[]>): Promise<void> {
+  // Expected outputs are often filled in later, and a run is refused until then.
+  let unknown = notAmong(["expected"], variablesIn(template));
+  if (unknown.length === 0) return;
+  const columns = new Set<string>();
+  for await (const items of pages) {
+    const ofPage = [...new Set(items.flatMap((item) => Object.keys(valuesOf(item))))];
+    unknown = notAmong(ofPage, unknown);
+    if (unknown.length === 0) return;
+    for (const column of ofPage.slice(0, MOST_COLUMNS_NAMED)) columns.add(column);
+  }
+  if (unknown[0] !== undefined && columns.size > 0) {
+    throw invalid(complaint(unknown[0], "the items have no such column. They have", [...columns]));
+  }
+}
+
+const notAmong = (columns: string[], variables: string[]): string[] =>
+  variables.filter((variable) => !columns.some((column) => namesColumn(variable, column)));
+
+function complaint(variable: string, lack: string, columns: string[]): string {
+  if (namesColumn(variable, "output")) return "The rubric uses {{output}}. Take it out: the judge is shown the output.";
+  const named = columns.slice(0, MOST_COLUMNS_NAMED).join(", ");
+  return `The rubric uses {{${variable}}}, and ${lack}: ${named}. To send the braces as text, write \\{{${variable}}}.`;
 }

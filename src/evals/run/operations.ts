@@ -72,7 +72,7 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     status: 201,
     input: CalibrationRequest,
     output: z.object({ job_ids: z.array(Id).describe("A job for each judge, in order.") }),
-    propose: (request, { db }) => runs.calibrationJobs.propose(db, request),
+    propose: (request, { db, caller }) => runs.calibrationJobs.propose(db, request, caller),
     async run(request, { db, caller, commit }) {
       const start = await runs.calibrationJobs.prepareStart(db, request, caller);
       return commit(async (tx) => ({ job_ids: (await start(tx)).map((job) => job.id) }));
@@ -86,7 +86,7 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     effect: "read",
     input: CalibrationRequest,
     output: Estimate,
-    run: (request, { db }) => runs.calibrationJobs.estimate(db, request),
+    run: (request, { db, caller }) => runs.calibrationJobs.estimate(db, request, caller),
   }),
 
   run_comparison: defineStream({

@@ -1,10 +1,13 @@
 import { invalid } from "../../core/errors.ts";
 import type { Estimate } from "../../core/evals/estimate.ts";
+import type { EvalConfig } from "../../core/evals/evals.ts";
 import { formatList, plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Proposal } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
+import { visibleSplits } from "../../workspace/index.ts";
+import type { Judge } from "../judges/judge.ts";
 import { createCalibrationWorker, estimateCalibration } from "./calibration-worker.ts";
 import { quoteOf } from "./estimate.ts";
 import type { CalibrationRequest } from "./requests.ts";
@@ -16,31 +19,50 @@ export function createCalibrationStarter(services: Services) {
   const worker = createCalibrationWorker(services);
   jobs.register(worker);
 
-  async function check(db: Db, { eval_id, eval_config_ids }: CalibrationRequest) {
+  /** Why the judge can score none of the rated outputs that the caller may read; null if it can score one. */
+  async function problemOf(db: Db, judge: Judge, taskId: string, caller: Caller): Promise<string | null> {
+    let first: string | null = null;
+    for await (const page of workspace.ratings.pages(db, taskId, visibleSplits(caller))) {
+      for (const { item } of page) {
+        const problem = judge.problemWith(item);
+        if (problem === null) return null;
+        first ??= problem;
+      }
+    }
+    return first;
+  }
+
+  async function check(db: Db, { eval_id, eval_config_ids }: CalibrationRequest, caller: Caller) {
     const evaluation = await evals.getEval(db, eval_id);
     const task = await workspace.tasks.get(db, evaluation.task_id);
-    const judges = eval_config_ids
+    const wanted = eval_config_ids
       ? await Promise.all([...new Set(eval_config_ids)].map((id) => evals.getEvalConfig(db, id)))
       : (await evals.listEvalConfigs(db, eval_id)).filter(({ judge }) => judge.type !== "imported");
-    if (judges.length === 0)
+    if (wanted.length === 0)
       throw invalid(`The eval "${evaluation.name}" has no judge that can run. Create one first.`);
-    for (const judge of judges) {
+    const judges: EvalConfig[] = [];
+    let refusal: string | undefined;
+    for (const judge of wanted) {
       if (judge.eval_id !== eval_id) {
         throw invalid(`The judge "${judge.name}" is not part of the eval "${evaluation.name}". Check the ids.`);
       }
-      await evals.prepareJudge(judge, evaluation);
+      const problem = await problemOf(db, await evals.prepareJudge(judge, evaluation), task.id, caller);
+      if (problem === null) judges.push(judge);
+      else
+        refusal ??= `The judge "${judge.name}" can score none of the rated outputs. The first one's problem: ${problem}`;
     }
+    if (refusal && (eval_config_ids || judges.length === 0)) throw invalid(refusal);
     const total = await workspace.ratings.count(db, task.id);
     if (total === 0) throw invalid(`No output of "${task.name}" has a human rating. A person has to rate some first.`);
     return { task, judges, total, params: judges.map(({ id }) => ({ eval_id, eval_config_id: id })) };
   }
 
   return {
-    estimate: async (db: Db, request: CalibrationRequest): Promise<Estimate> =>
-      estimateCalibration(services, db, (await check(db, request)).params),
+    estimate: async (db: Db, request: CalibrationRequest, caller: Caller): Promise<Estimate> =>
+      estimateCalibration(services, db, (await check(db, request, caller)).params),
 
-    async propose(db: Db, request: CalibrationRequest): Promise<Proposal> {
-      const { judges, total, params } = await check(db, request);
+    async propose(db: Db, request: CalibrationRequest, caller: Caller): Promise<Proposal> {
+      const { judges, total, params } = await check(db, request, caller);
       const names = formatList(judges.map(({ name }) => `"${name}"`));
       return {
         summary: `Have ${names} score ${plural(total, "rated output")}, to measure agreement with the ratings.`,
@@ -50,7 +72,7 @@ export function createCalibrationStarter(services: Services) {
 
     /** Checks a request, and returns the write that starts its jobs. */
     async prepareStart(db: Db, request: CalibrationRequest, caller: Caller): Promise<(tx: Tx) => Promise<Job[]>> {
-      const { task, total, params } = await check(db, request);
+      const { task, total, params } = await check(db, request, caller);
       const concurrency = request.concurrency ?? (await models.settings()).job_concurrency;
       const shared = { project_id: task.project_id, total, concurrency, sealed: true };
       const newJobs = params.map((ofJudge) => ({ ...shared, params: ofJudge }));

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { EvalConfig } from "../../../core/evals/evals.ts";
+import type { Eval, EvalConfig } from "../../../core/evals/evals.ts";
 import { skipToken, useApi, useApiMutation } from "../../api/queries.ts";
 import { Checklist } from "../../ui/checklist.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
@@ -7,16 +7,18 @@ import { budgetOf, NO_CEILINGS, SpendPanel } from "../run/spend-panel.tsx";
 import { canRun } from "./kinds.ts";
 
 interface CalibrateDialogProps {
-  evalId: string;
+  evaluation: Eval;
   judges: EvalConfig[];
   onClose(): void;
 }
 
-export function CalibrateDialog({ evalId, judges, onClose }: CalibrateDialogProps): ReactNode {
+export function CalibrateDialog({ evaluation, judges, onClose }: CalibrateDialogProps): ReactNode {
   const runnable = judges.filter(canRun);
-  const [chosen, setChosen] = useState(runnable.map(({ id }) => id));
+  const isCurrent = (id: string): boolean =>
+    id === evaluation.default_eval_config_id || !runnable.some(({ parent_id }) => parent_id === id);
+  const [chosen, setChosen] = useState(runnable.map(({ id }) => id).filter(isCurrent));
   const [ceilings, setCeilings] = useState(NO_CEILINGS);
-  const request = { eval_id: evalId, eval_config_ids: chosen };
+  const request = { eval_id: evaluation.id, eval_config_ids: chosen };
   const { data: estimate, error } = useApi("estimate_calibration", chosen.length > 0 ? request : skipToken);
   const start = useApiMutation("calibrate_judges", { inlineError: true, onSuccess: onClose });
   return (

@@ -1,9 +1,11 @@
 import { type ReactNode, useState } from "react";
+import type { InputOf } from "../../../core/client.ts";
 import type { Eval, EvalConfig } from "../../../core/evals/evals.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
-import { useApiMutation } from "../../api/queries.ts";
+import { api } from "../../api/client.ts";
+import { useWrite } from "../../api/queries.ts";
 import { FormDialog } from "../../ui/dialog.tsx";
-import { TextField } from "../../ui/fields.tsx";
+import { Checkbox, TextField } from "../../ui/fields.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { draftOf, firstDraft, specOf } from "./draft.ts";
 import { JudgeFields } from "./judge-fields.tsx";
@@ -21,7 +23,15 @@ export function JudgeDialog({ task, evaluation, parent, onClose }: JudgeDialogPr
   const [draft, setDraft] = useState(() => (parent ? draftOf(task, parent.judge) : firstDraft(task)));
   const [name, setName] = useState("");
   const [submitted, setSubmitted] = useState(false);
-  const create = useApiMutation("create_eval_config", {
+  const ofDefault = parent?.id === evaluation.default_eval_config_id;
+  const [makeDefault, setMakeDefault] = useState(ofDefault);
+
+  async function save(input: InputOf<"create_eval_config">): Promise<{ id: string }> {
+    const { id } = await api.call("create_eval_config", input);
+    if (makeDefault) await api.call("update_eval", { id: evaluation.id, default_eval_config_id: id });
+    return { id };
+  }
+  const create = useWrite(save, {
     inlineError: true,
     onSuccess({ id }) {
       onClose();
@@ -50,6 +60,7 @@ export function JudgeDialog({ task, evaluation, parent, onClose }: JudgeDialogPr
     >
       <JudgeFields task={task} draft={draft} submitted={submitted} onChange={setDraft} />
       <TextField label="Name" optional maxLength={200} value={name} onChange={setName} />
+      {ofDefault && <Checkbox label="Make it the default judge" checked={makeDefault} onChange={setMakeDefault} />}
     </FormDialog>
   );
 }

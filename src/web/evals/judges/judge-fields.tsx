@@ -1,6 +1,9 @@
 import { Fragment, type ReactNode } from "react";
 import { JudgeSpec } from "../../../core/evals/evals.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
+import { WHOLE_INPUT } from "../../../core/workspace/template.ts";
+import { skipToken, useApi } from "../../api/queries.ts";
+import { TemplateField } from "../../prompts/template-field.tsx";
 import { ModelField } from "../../settings/model-field.tsx";
 import { schemaProblem } from "../../tasks/schema-draft.ts";
 import { SchemaEditor } from "../../tasks/schema-editor.tsx";
@@ -20,6 +23,15 @@ const MATCHES = [
 ];
 
 const EXPECTED = "Each item's expected output";
+const ITEMS_READ = 50;
+const MOST_METADATA_OFFERED = 12;
+
+/** What a rubric can name. No list of a task's metadata is kept, so its first items stand for the rest. */
+function useRubricVariables({ id, dataset }: TaskDetail, wanted: boolean): string[] {
+  const items = useApi("list_items", wanted ? { task_id: id, limit: ITEMS_READ } : skipToken).data?.items ?? [];
+  const metadata = [...new Set(items.flatMap((item) => Object.keys(item.metadata)))].slice(0, MOST_METADATA_OFFERED);
+  return [...dataset.columns, WHOLE_INPUT, ...(dataset.with_expected > 0 ? ["expected"] : []), ...metadata];
+}
 
 export const OPTION_LABELS: Record<JudgeOption, string> = {
   value: "Right answer",
@@ -50,6 +62,7 @@ interface JudgeFieldsProps {
 
 export function JudgeFields({ task, draft, submitted, onChange }: JudgeFieldsProps): ReactNode {
   const { description, options } = KINDS[draft.type];
+  const variables = useRubricVariables(task, options.includes("rubric"));
   const problems = submitted ? problemsOf(draft) : {};
   const text = (option: TextOption) => ({
     label: OPTION_LABELS[option],
@@ -101,7 +114,15 @@ export function JudgeFields({ task, draft, submitted, onChange }: JudgeFieldsPro
       />
     ),
     model: <ModelField {...text("model")} optional={draft.type === "item_checks"} />,
-    rubric: <TextArea {...text("rubric")} optional={false} rows={4} placeholder="What makes an output good or bad" />,
+    rubric: (
+      <TemplateField
+        {...text("rubric")}
+        variables={variables}
+        optional={false}
+        rows={4}
+        placeholder="What makes an output good or bad"
+      />
+    ),
     temperature: <TextField {...number("temperature")} placeholder="0" />,
     max_tokens: <TextField {...number("max_tokens")} placeholder="2048" />,
     ignore_case: flag("ignore_case"),

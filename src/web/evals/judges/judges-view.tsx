@@ -115,7 +115,7 @@ export function JudgesView({ reading, judges }: { reading: Reading; judges: Eval
           onClose={close}
         />
       )}
-      {dialog === "calibrate" && <CalibrateDialog evalId={evaluation.id} judges={judges} onClose={close} />}
+      {dialog === "calibrate" && <CalibrateDialog evaluation={evaluation} judges={judges} onClose={close} />}
     </Scroller>
   );
 }

@@ -34,6 +34,9 @@ export const Score = z
   .meta({ id: "Score" });
 export type Score = z.infer<typeof Score>;
 
+export const isFailure = (value: number | null, { type }: Pick<Score, "type">): boolean =>
+  value !== null && (type === "five_star" ? value < 3.5 : value <= 0.5);
+
 /** Values by score key. */
 export const Scores = z.record(z.string(), z.number());
 export type Scores = z.infer<typeof Scores>;

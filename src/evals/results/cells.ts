@@ -71,9 +71,6 @@ export function itemScore(cells: ReadonlyArray<Pick<Cell, "scores">>, score: Sco
   return values.length > 0 ? average(values) : null;
 }
 
-export const isFailure = (value: number | null, { type }: Score): boolean =>
-  value !== null && (type === "five_star" ? value < 3.5 : value <= 0.5);
-
 /** How much of an output its cell holds. */
 export const PREVIEW_LENGTH = 300;
 

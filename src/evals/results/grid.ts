@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import type { Grid, GridCell, GridRow } from "../../core/evals/items.ts";
 import { MOST_COLUMNS } from "../../core/evals/results.ts";
-import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
+import { isFailure, SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { clip } from "../../core/format.ts";
 import { numberIn } from "../../core/paging.ts";
 import { inputGist, inputText } from "../../core/workspace/template.ts";
@@ -13,7 +13,7 @@ import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import { refuseSealed } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
-import { type Cell, cellsOf, isFailure, itemScore, scoreIn, wholeText } from "./cells.ts";
+import { type Cell, cellsOf, itemScore, scoreIn, wholeText } from "./cells.ts";
 import { barePages, itemPages } from "./scan.ts";
 import { type Address, type Column, resolveView, type View } from "./view.ts";
 

@@ -1,10 +1,10 @@
-import type { Scores } from "../../core/evals/scores.ts";
+import { isFailure, type Scores } from "../../core/evals/scores.ts";
 import { PERSON } from "../../operations/caller.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
-import { cellsOf, isFailure, scoreIn, wholeText } from "./cells.ts";
+import { cellsOf, scoreIn, wholeText } from "./cells.ts";
 import { itemPages } from "./scan.ts";
 import { type Address, resolveView, type View } from "./view.ts";
 

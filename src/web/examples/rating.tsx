@@ -1,7 +1,7 @@
 import { Star } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Score, ScoreType } from "../../core/evals/scores.ts";
-import { humanize } from "../../core/format.ts";
+import { isFailure, type Score, type ScoreType } from "../../core/evals/scores.ts";
+import { formatPercent, humanize } from "../../core/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 
@@ -66,10 +66,20 @@ export function RatingButtons({ score, value, onRate, showKeys }: RatingButtonsP
   );
 }
 
-/** A stored score. Without an eval to name its type, a value above 1 is stars. */
-export function RatingBadge({ value, type }: { value: number; type?: ScoreType }): ReactNode {
-  const word = RATING_CHOICES.pass_fail_critical.find((choice) => choice.value === value)?.label;
-  if (word && type !== "five_star") return <Badge tone={value === 1 ? "success" : "error"}>{word}</Badge>;
+/** The scale of a stored score that no eval names. */
+export const likelyType = (value: number): ScoreType =>
+  value > 1 ? "five_star" : value < 0 ? "pass_fail_critical" : "pass_fail";
+
+/** A stored score. It lies between a pass and a fail where repeats disagree, or the judge weights its rating. */
+export function RatingBadge({ value, type = likelyType(value) }: { value: number; type?: ScoreType }): ReactNode {
+  if (type !== "five_star" && value <= 1) {
+    const word = RATING_CHOICES.pass_fail_critical.find((choice) => choice.value === value)?.label;
+    return (
+      <Badge tone={isFailure(value, { type }) ? "error" : "success"} className="tabular-nums">
+        {word ?? (type === "pass_fail" ? formatPercent(value, 0) : Number(value.toFixed(2)))}
+      </Badge>
+    );
+  }
   return (
     <Badge>
       {Number(value.toFixed(2))}

@@ -3621,6 +3621,15 @@ export interface components {
                 name: string;
                 /** @description The splits in which it has at least one result. */
                 splits: ("train" | "val" | "test")[];
+                /** @description The samples that its jobs ran, of items that no job has run whole. */
+                samples: {
+                    /** @description The split that it was drawn from; null for all items. */
+                    split: ("train" | "val" | "test") | null;
+                    /** @description Its size. */
+                    sample: number;
+                    /** @description Its seed. */
+                    seed: number;
+                }[];
             }[];
         };
         TestLook: {

@@ -2,6 +2,13 @@ import { z } from "zod";
 import { Id } from "../ids.ts";
 import { Split, Timestamp } from "../schemas.ts";
 
+export const Sample = z.object({
+  split: Split.nullable().describe("The split that it was drawn from; null for all items."),
+  sample: z.number().int().describe("Its size."),
+  seed: z.number().int().describe("Its seed."),
+});
+export type Sample = z.infer<typeof Sample>;
+
 export const Coverage = z
   .object({
     eval_config_id: Id.describe("The judge."),
@@ -11,6 +18,7 @@ export const Coverage = z
           id: Id.describe("The run config."),
           name: z.string().describe("Its name."),
           splits: z.array(Split).describe("The splits in which it has at least one result."),
+          samples: z.array(Sample).describe("The samples that its jobs ran, of items that no job has run whole."),
         }),
       )
       .describe("The run configs that the judge has scored, the oldest first."),

@@ -1,24 +1,27 @@
-import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EvalConfig } from "../../core/evals/evals.ts";
-import { formatCount } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
-import { Button } from "../ui/button.tsx";
 import { asOptions, type Option, Segmented, Select, wordOptions } from "../ui/fields.tsx";
 import { useQueryParams } from "../ui/query-params.ts";
 import { ALL_ITEMS, baselineOf, type Reading } from "./reading.ts";
+import { likelySample, sampleFrom, sampleKey, sampleOptions, sampleParams } from "./samples.ts";
 
 export const SPLITS: Array<Option<Split | typeof ALL_ITEMS>> = [
   { value: ALL_ITEMS, label: "All" },
   ...wordOptions(Split.options),
 ];
 
-/** Chooses the split, judge, score and baseline. A choice among one is left out. */
+/** Chooses the split, sample, judge, score and baseline. A choice among one is left out. */
 export function ReadingBar({ reading, judges }: { reading: Reading; judges: EvalConfig[] }): ReactNode {
   const [, setParams] = useQueryParams();
-  const { evaluation, judge, score, runConfigs, address } = reading;
+  const { evaluation, judge, score, scored, runConfigs, address } = reading;
   const scores = evaluation.scores.map(({ key, name }) => ({ value: key, label: name }));
-  const choice = (label: string, value: string, options: Option[]) =>
+  const choice = (
+    label: string,
+    value: string,
+    options: Option[],
+    onChange = (chosen: string) => setParams({ [label.toLowerCase()]: chosen }),
+  ) =>
     options.length > 1 && (
       <div className="flex items-center gap-2 text-muted">
         {label}
@@ -27,7 +30,7 @@ export function ReadingBar({ reading, judges }: { reading: Reading; judges: Eval
           className="w-auto max-w-56 truncate text-base-content"
           value={value}
           options={options}
-          onChange={(chosen) => setParams({ [label.toLowerCase()]: chosen })}
+          onChange={onChange}
         />
       </div>
     );
@@ -37,13 +40,10 @@ export function ReadingBar({ reading, judges }: { reading: Reading; judges: Eval
         label="Split"
         value={address.split ?? ALL_ITEMS}
         options={SPLITS}
-        onChange={(split) => setParams({ split, sample: "", seed: "" })}
+        onChange={(split) => setParams({ split, ...sampleParams(likelySample(scored, Split.safeParse(split).data)) })}
       />
-      {address.sample && (
-        <Button title="Show the whole split" onClick={() => setParams({ sample: "", seed: "" })}>
-          A sample of {formatCount(address.sample)}
-          <X className="text-muted" />
-        </Button>
+      {choice("Sample", sampleKey(address), sampleOptions(scored, address.split, address), (key) =>
+        setParams({ split: address.split ?? ALL_ITEMS, ...sampleParams(sampleFrom(key)) }),
       )}
       {choice("Judge", judge.id, asOptions(judges))}
       {choice("Score", score.key, scores)}

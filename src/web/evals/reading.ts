@@ -4,6 +4,7 @@ import type { Score } from "../../core/evals/scores.ts";
 import { Split } from "../../core/schemas.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import type { Params } from "../frame/paths.ts";
+import { likelySample, scoredIn } from "./samples.ts";
 
 /** Which of an eval's results a page reads. It is kept in the address, and every tab shares it. */
 export interface Reading {
@@ -11,6 +12,8 @@ export interface Reading {
   evaluation: Eval;
   judge: EvalConfig;
   score: Score;
+  /** The run configs that have results in any split. */
+  scored: Coverage["run_configs"];
   /** The run configs that have results here, the oldest first. */
   runConfigs: Coverage["run_configs"];
   /** Unset where the server is left to choose. */
@@ -46,10 +49,15 @@ export function readingOf(
   const score = scoreOf(evaluation, params);
   const named = params.get("split");
   const split = named === ALL_ITEMS ? undefined : (Split.safeParse(named).data ?? busiestSplit(task, coverage));
-  const runConfigs = coverage.run_configs.filter(({ splits }) => !split || splits.includes(split));
+  const runConfigs = scoredIn(coverage.run_configs, split);
+  const sampling =
+    params.has("split") || params.has("sample")
+      ? { sample: wholeNumber(params.get("sample")), seed: wholeNumber(params.get("seed")) }
+      : likelySample(runConfigs, split);
   return {
     ...subject,
     score,
+    scored: coverage.run_configs,
     runConfigs,
     baselineId: runConfigs.find(({ id }) => id === params.get("baseline"))?.id,
     address: {
@@ -57,8 +65,7 @@ export function readingOf(
       eval_config_id: judge.id,
       score: score.key,
       split,
-      sample: wholeNumber(params.get("sample")),
-      seed: wholeNumber(params.get("seed")),
+      ...sampling,
     },
   };
 }
@@ -71,7 +78,9 @@ function scoreOf({ scores, name }: Eval, params: URLSearchParams): Score {
 
 /** Means over different items can't be compared, so all items are shown only where every split was run alike. */
 function busiestSplit({ dataset }: TaskDetail, { run_configs }: Coverage): Split | undefined {
-  const ran = (split: Split): number => run_configs.filter(({ splits }) => splits.includes(split)).length;
+  // A small sample of all items may miss a split by chance.
+  const ran = (split: Split): number =>
+    run_configs.filter(({ splits, samples }) => splits.includes(split) || samples.some((drawn) => !drawn.split)).length;
   const splits = (["test", "val", "train"] as const).filter((split) => dataset.counts[split] > 0);
   return new Set(splits.map(ran)).size > 1 ? splits.toSorted((a, b) => ran(b) - ran(a))[0] : undefined;
 }

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { MOST_COLUMNS } from "../../../core/evals/results.ts";
-import { useApi, useApiMutation } from "../../api/queries.ts";
+import { useApiMutation } from "../../api/queries.ts";
 import { Checklist } from "../../ui/checklist.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { asOptions, numberOrUnset, SelectField, TextField } from "../../ui/fields.tsx";
@@ -8,14 +8,15 @@ import { useQueryParams } from "../../ui/query-params.ts";
 import { Notice } from "../../ui/states.tsx";
 import { ALL_ITEMS, baselineOf, type Reading } from "../reading.ts";
 import { SPLITS } from "../reading-bar.tsx";
+import { likelySample, sampleFrom, sampleKey, sampleOptions, scoredIn } from "../samples.ts";
 
 export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(): void }): ReactNode {
-  const { address, judge, score } = reading;
-  const { eval_id, eval_config_id } = address;
+  const { address, judge, score, scored } = reading;
   const [, setParams] = useQueryParams();
   const [splitName, setSplitName] = useState<(typeof SPLITS)[number]["value"]>(address.split ?? ALL_ITEMS);
   const [baselineId, setBaselineId] = useState(reading.baselineId);
   const [picked, setPicked] = useState<string[]>();
+  const [sampleKeys, setSampleKeys] = useState({ [splitName]: sampleKey(address) });
   const [margin, setMargin] = useState("");
   const compare = useApiMutation("compare_run_configs", {
     inlineError: true,
@@ -26,8 +27,9 @@ export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(
   });
 
   const split = splitName === ALL_ITEMS ? undefined : splitName;
-  const scored = useApi("get_coverage", { eval_id, eval_config_id }).data?.run_configs ?? [];
-  const runConfigs = scored.filter(({ splits }) => !split || splits.includes(split));
+  const runConfigs = scoredIn(scored, split);
+  const sampling = sampleFrom(sampleKeys[splitName] ?? sampleKey(likelySample(scored, split)));
+  const samples = sampleOptions(scored, split, sampling);
   const baseline_id = baselineOf({
     ...reading,
     runConfigs,
@@ -41,7 +43,6 @@ export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(
 
   function submit(): void {
     const points = numberOrUnset(margin);
-    const sampling = split === address.split ? {} : { sample: undefined, seed: undefined };
     compare.mutate({
       ...address,
       ...sampling,
@@ -63,6 +64,14 @@ export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(
       onClose={onClose}
     >
       <SelectField label="Split" value={splitName} options={SPLITS} onChange={setSplitName} />
+      {samples.length > 1 && (
+        <SelectField
+          label="Sample"
+          value={sampleKey(sampling)}
+          options={samples}
+          onChange={(key) => setSampleKeys({ ...sampleKeys, [splitName]: key })}
+        />
+      )}
       {others.length === 0 ? (
         <Notice>A comparison needs two run configs with results on these items. Run them first.</Notice>
       ) : (

@@ -63,7 +63,7 @@ function Ranked({ board }: { board: Leaderboard }): ReactNode {
 
 /** What the verdicts in this split are worth. */
 function Caveat({ board }: { board: Leaderboard }): ReactNode {
-  const { task_id, eval_id, split, exploratory, comparisons } = board;
+  const { task_id, eval_id, split, sample, exploratory, comparisons } = board;
   const [params] = useQueryParams();
   const looks = useApiList("list_test_looks", { task_id }).data ?? [];
   const lookCount = Math.max(0, ...looks.map(({ look }) => look));
@@ -80,7 +80,7 @@ function Caveat({ board }: { board: Leaderboard }): ReactNode {
         </>
       )}
       {split === null &&
-        "These are all the items, with those that prompts were tuned on. Only test can confirm a gain. "}
+        `These are ${sample ? "drawn from " : ""}all the items, with those that prompts were tuned on. Only test can confirm a gain. `}
       {split === "test" && "Each candidate is paired with the baseline, item by item, on held-out items. "}
       {corrected}
       {split === "test" && lookCount > 0 && (

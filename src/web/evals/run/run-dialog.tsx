@@ -18,6 +18,7 @@ import { Exhibit, Value } from "../../ui/value.tsx";
 import { canRun } from "../judges/kinds.ts";
 import { ALL_ITEMS, type Reading } from "../reading.ts";
 import { SPLITS } from "../reading-bar.tsx";
+import { sampleParams } from "../samples.ts";
 import { budgetOf, NO_CEILINGS, SpendPanel } from "./spend-panel.tsx";
 import { useEstimate } from "./use-estimate.ts";
 
@@ -70,7 +71,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
     inlineError: true,
     onSuccess() {
       onClose();
-      setParams({ judge: judgeId ?? "", split, sample: `${scope.sample ?? ""}` });
+      setParams({ judge: judgeId ?? "", split, ...sampleParams(scope) });
     },
   });
   const submit = () =>

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
-import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
+import { button, chooseFromMenu, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
 import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { numberedItems } from "../support/workspace.ts";
@@ -128,7 +128,10 @@ describe.skipIf(noBrowser)("evals", () => {
     const repeated = await suite.run({ run_config_id, sample: 1, repeats: 2, concurrency: 1 });
     await page.goto(`/jobs/${repeated.job.id}`);
     await link(page, "See the items").click();
-    await page.getByRole("grid").getByRole("button", { name: /^50%/ }).click();
+    await page
+      .getByRole("grid")
+      .getByRole("button", { name: /^50% ?Worst of 2: No idea/ })
+      .click();
 
     // The worst repeat opens first.
     const drawer = page.getByRole("dialog");
@@ -227,6 +230,32 @@ describe.skipIf(noBrowser)("evals", () => {
     await review(page, "breakdown");
   });
 
+  test("a sampled run keeps its verdict at the eval's plain address, and can be compared", async () => {
+    const app = await startApp({ model: await startModel(rewardsCare) });
+    const suite = await makeEval(app, { items: 60, config: { name: "Plain" } });
+    const careful = await suite.addRunConfig({ name: "Careful", system: "Think carefully." });
+    await suite.run();
+    await suite.run({ run_config_id: careful.id, sample: 30, seed: 7 });
+    const page = await openPage(app, addressOf(suite));
+    await expectText(row(page, "Careful")).toContain("Better");
+    await screenshot(page, "leaderboard-sample");
+    await field(page, "Sample").selectOption("Every item");
+    await expectText(row(page, "Careful")).toContain("No verdict");
+
+    await link(page, "Comparisons").click();
+    await button(page, "Compare").click();
+    await field(page, "Sample").selectOption("30 items, seed 7");
+    await field(page, "Margin, in percentage points").fill("1.25");
+    await button(page.getByRole("dialog"), "Compare").click();
+    await page.getByText(/a sample of 30, .* with a margin of 1\.25 points/).waitFor();
+    await page.getByText(/Careful: \+.* points \(95% interval \+.*It scores better/).waitFor();
+    await screenshot(page, "comparison-sample");
+
+    await suite.run({ run_config_id: careful.id });
+    await page.goto(addressOf(suite));
+    await expectText(row(page, "Careful")).toMatch(/Better.*60$/);
+  });
+
   test("an agent's tries show as exploratory, flagged and counted, and a person compares with a margin", async () => {
     const app = await startApp({ model: await startModel(rewardsCare) });
     const quoted = "Question 0 was asked by a customer who had been charged twice for the same coffee";
@@ -265,7 +294,8 @@ describe.skipIf(noBrowser)("evals", () => {
     await review(page, "compare-dialog");
     await button(page.getByRole("dialog"), "Compare").click();
     await page.getByRole("heading", { name: "“Cheat” against “Careful”" }).waitFor();
-    await page.getByText("It is not shown to be as good").waitFor();
+    await page.getByText(/Cheat: 0\.0 points \(95% interval −.* to \+.*It is not shown to be as good/).waitFor();
+    await page.getByText("with a margin of 2 points").waitFor();
     expect((await app.call("list_comparisons", { task_id: suite.task.id })).items[0].margin).toBe(0.02);
   });
 });

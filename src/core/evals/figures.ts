@@ -30,6 +30,15 @@ export function signed(value: number, digits = 0): string {
 export const formatChange = ({ type }: Scale, difference: number): string =>
   type === "pass_fail" ? signed(difference * 100, 1) : signed(difference, 2);
 
+const UNITS = { pass_fail: [100, " point"], five_star: [1, " star"], pass_fail_critical: [1, ""] } as const;
+
+/** The size of a difference or a margin, with its unit. */
+export function formatAmount({ type }: Scale, value: number, digits = 2): string {
+  const [scale, unit] = UNITS[type];
+  const figure = Number((value * scale).toPrecision(digits));
+  return `${figure}${unit}${unit && figure !== 1 ? "s" : ""}`;
+}
+
 export const formatP = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
 
 export const formatRecord = ({ wins, losses, pairs }: PairedComparison): string =>

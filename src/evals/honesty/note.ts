@@ -1,3 +1,4 @@
+import { formatAmount } from "../../core/evals/figures.ts";
 import type { Score } from "../../core/evals/scores.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Outcome } from "../../core/statistics/paired.ts";
@@ -10,29 +11,20 @@ export interface Circumstances {
   look: { look: number; planned: boolean } | null;
 }
 
-const UNITS = { pass_fail: [100, " point"], five_star: [1, " star"], pass_fail_critical: [1, ""] } as const;
-
-/** In the unit that tables and cards show beside the note. */
-function amount(value: number, scoreType: Score["type"]): string {
-  const [scale, unit] = UNITS[scoreType];
-  const figure = Number((value * scale).toPrecision(2));
-  return `${figure}${unit}${unit && figure !== 1 ? "s" : ""}`;
-}
-
 /** What may be concluded from a comparison. People and models read this before they read the figures. */
 export function noteOn(outcome: Outcome, { scoreType, split, margin, quotesHeldOut, look }: Circumstances): string {
   const { verdict, as_good, worst_case, missing, pairs } = outcome;
   if (verdict === null) {
     return missing === 0
       ? "No verdict: there are no items to compare."
-      : `No verdict: ${missing} of ${missing + pairs} items lack a score on one side or both. Run the rest or retry the errors, or compare by job_ids, on the sample that both ran.`;
+      : `No verdict: ${missing} of ${missing + pairs} items lack a score on one side or both. Run the rest or retry the errors. If a sample was run, compare on that sample.`;
   }
   const sentences = [finding(outcome, scoreType)];
   if (margin !== undefined && worst_case !== null && verdict !== "better") {
     sentences.push(
       as_good
-        ? `It is shown to be within the margin of ${amount(margin, scoreType)}.`
-        : `It is not shown to be as good: it may be lower by ${amount(-worst_case, scoreType)}, and the margin is ${amount(margin, scoreType)}.`,
+        ? `It is shown to be within the margin of ${formatAmount({ type: scoreType }, margin, 6)}.`
+        : `It is not shown to be as good: it may be lower by ${formatAmount({ type: scoreType }, -worst_case)}, and the margin is ${formatAmount({ type: scoreType }, margin, 6)}.`,
     );
   }
   if (split === "train" || split === "val") {
@@ -51,6 +43,6 @@ function finding({ verdict, detectable_difference }: Outcome, scoreType: Score["
   const power =
     detectable_difference === null
       ? "There are too few distinct items to show any."
-      : `This many items could show one of about ${amount(detectable_difference, scoreType)} or more.`;
+      : `This many items could show one of about ${formatAmount({ type: scoreType }, detectable_difference)} or more.`;
   return `No difference is shown, which does not mean that there is none. ${power}`;
 }

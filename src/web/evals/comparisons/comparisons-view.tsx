@@ -1,7 +1,7 @@
 import { GitCompareArrows } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Comparison } from "../../../core/evals/comparisons.ts";
-import { describeItems, formatChange } from "../../../core/evals/figures.ts";
+import type { Comparison, PairedComparison } from "../../../core/evals/comparisons.ts";
+import { describeItems, formatAmount, formatChange } from "../../../core/evals/figures.ts";
 import { plural } from "../../../core/format.ts";
 import { useApiList } from "../../api/queries.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -98,7 +98,7 @@ function Best({ comparison: { comparisons, score } }: { comparison: Comparison }
 }
 
 function Stored({ comparison }: { comparison: Comparison }): ReactNode {
-  const { comparisons, exploratory, judge_name, author, created_at } = comparison;
+  const { comparisons, exploratory, judge_name, author, created_at, margin, score } = comparison;
   const look = Math.max(0, ...comparisons.map((paired) => paired.look ?? 0));
   return (
     <div ref={showTop}>
@@ -106,7 +106,8 @@ function Stored({ comparison }: { comparison: Comparison }): ReactNode {
         title={titleOf(comparison)}
         description={
           <>
-            {describeItems(comparison)}, judged by {judge_name} · <MadeBy author={author} /> ·{" "}
+            {describeItems(comparison)}, judged by {judge_name}
+            {margin !== null && `, with a margin of ${formatAmount(score, margin, 6)}`} · <MadeBy author={author} /> ·{" "}
             <TimeAgo at={created_at} />
           </>
         }
@@ -115,10 +116,20 @@ function Stored({ comparison }: { comparison: Comparison }): ReactNode {
         }
       >
         <Standings board={comparison} />
-        {comparisons.length === 1 && <p>{comparisons[0]?.note}</p>}
+        {comparisons.map((paired) => (
+          <p key={paired.candidate_id} className="wrap-anywhere">
+            <span className="font-medium tabular-nums">{differenceOf(comparison, paired)}</span> {paired.note}
+          </p>
+        ))}
       </Section>
     </div>
   );
+}
+
+function differenceOf({ score }: Comparison, { candidate_name, difference, ci95 }: PairedComparison): string {
+  if (difference === null) return `${candidate_name}:`;
+  const interval = ci95 ? ` (95% interval ${ci95.map((end) => formatChange(score, end)).join(" to ")})` : "";
+  return `${candidate_name}: ${formatChange(score, difference)} points${interval}.`;
 }
 
 /** It is chosen from a list further down the page. */

@@ -26,6 +26,7 @@ describe.skipIf(noBrowser)("Settings", () => {
     await field(page, "Calls at once").fill("4");
     await button(page, "Save and test").click();
     await page.getByText("Key saved · 4 calls at once").waitFor();
+    await page.getByRole("listitem").filter({ hasText: "Key saved" }).getByText("Configured").waitFor();
     await button(page, "Test OpenAI").click();
     await page.getByRole("listitem").getByText("Connected. It lists 4 models.").waitFor();
     await review(page, "settings-providers");

@@ -1,4 +1,3 @@
-import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../../core/format.ts";
 import type { Provider } from "../../core/models/providers.ts";
@@ -39,12 +38,6 @@ function detailOf(provider: Provider): string {
 function ProviderRow({ provider }: { provider: Provider }): ReactNode {
   const { name, title, connected } = provider;
   const test = useApiMutation("test_provider");
-  const badge = (
-    <Badge tone="success">
-      <Check />
-      Set up
-    </Badge>
-  );
   const actions = (
     <>
       {connected && <RowButton verb="Test" of={title} busy={test.isPending} onClick={() => test.mutate({ name })} />}
@@ -68,7 +61,7 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
     <Row
       title={title}
       detail={detailOf(provider)}
-      badges={connected && badge}
+      badges={connected && <Badge>Configured</Badge>}
       actions={provider.needs !== "none" && actions}
     >
       {connected && test.data && (

@@ -24,6 +24,10 @@ export function ItemTable({ task, items, selected, onSelect, onOpen }: ItemTable
   const hasOutput = task.dataset.with_output > 0;
   const hasTags = items.some(({ tags }) => tags.length > 0);
   const hasRatings = hasOutput || items.some(({ rated }) => rated);
+  // Where there is room for only one of the two, it is the one that this page has more of.
+  const filled = (field: "expected" | "output"): number => items.filter((item) => item[field] !== null).length;
+  const spare = hasExpected && hasOutput && (filled("output") > filled("expected") ? "expected" : "output");
+  const ifNarrow = (field: "expected" | "output"): string => (field === spare ? "@max-5xl:hidden" : "");
 
   function setSelected(some: ListedItem[], on: boolean): void {
     const next = new Set(selected);
@@ -47,12 +51,12 @@ export function ItemTable({ task, items, selected, onSelect, onOpen }: ItemTable
           <td className="w-11 pr-0 pl-6">{box("Select this page", items)}</td>
           <th scope="col">Input</th>
           {hasExpected && (
-            <th scope="col" className="w-1/4">
+            <th scope="col" className={`w-1/4 ${ifNarrow("expected")}`}>
               Expected output
             </th>
           )}
           {hasOutput && (
-            <th scope="col" className={`w-1/4 ${hasExpected ? "@max-5xl:hidden" : ""}`}>
+            <th scope="col" className={`w-1/4 ${ifNarrow("output")}`}>
               Logged output
             </th>
           )}
@@ -85,12 +89,10 @@ export function ItemTable({ task, items, selected, onSelect, onOpen }: ItemTable
                 {inputLine(item.input)}
               </button>
             </td>
-            {hasExpected && <td className="truncate text-muted">{outputLine(item.expected)}</td>}
-            {hasOutput && (
-              <td className={`truncate text-muted ${hasExpected ? "@max-5xl:hidden" : ""}`}>
-                {outputLine(item.output)}
-              </td>
+            {hasExpected && (
+              <td className={`truncate text-muted ${ifNarrow("expected")}`}>{outputLine(item.expected)}</td>
             )}
+            {hasOutput && <td className={`truncate text-muted ${ifNarrow("output")}`}>{outputLine(item.output)}</td>}
             {hasTags && (
               <td>
                 <Tags tags={item.tags} />

@@ -5,7 +5,7 @@ import type { Eval } from "../../core/evals/evals.ts";
 import { SCORE_TYPES } from "../../core/evals/figures.ts";
 import { ScoreType } from "../../core/evals/scores.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApiMutation } from "../api/queries.ts";
+import { queryClient, useApiMutation } from "../api/queries.ts";
 import { TagsField } from "../dataset/tags-field.tsx";
 import { paths } from "../frame/paths.ts";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -134,7 +134,14 @@ export function RenameEvalDialog({ evaluation, onClose }: EvalDialogProps): Reac
 
 export function DeleteEvalDialog({ evaluation: { id, task_id, name }, onClose }: EvalDialogProps): ReactNode {
   const [, navigate] = useLocation();
-  const remove = useApiMutation("delete_eval", { inlineError: true, onSuccess: () => navigate(paths.evals(task_id)) });
+  const remove = useApiMutation("delete_eval", {
+    inlineError: true,
+    onSuccess() {
+      // The list as it was last read would show this eval for a moment, and ask for its judge.
+      queryClient.removeQueries({ queryKey: ["list_evals"] });
+      navigate(paths.evals(task_id));
+    },
+  });
   return (
     <ConfirmDialog
       title="Delete this eval?"

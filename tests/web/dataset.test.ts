@@ -268,7 +268,9 @@ describe.skipIf(noBrowser)("the dataset", () => {
   });
 
   test("outputs are rated from the keyboard, and going back changes a rating", async () => {
-    const { page, stored } = await openDataset(numberedItems(3, (index) => ({ output: `Reply ${index}` })));
+    const logged = (index) => ({ output: `Reply ${index}`, metadata: { policy: "Be kind" } });
+    const items = numberedItems(3, (index) => ({ ...logged(index), ...(index > 0 && { expected: null }) }));
+    const { app, page, stored } = await openDataset(items);
     await button(page, "Rate outputs").click();
     const dialog = page.getByRole("dialog");
     const press = async (key: string, on: string) => {
@@ -281,13 +283,21 @@ describe.skipIf(noBrowser)("the dataset", () => {
     await review(page, "rate");
     await press("f", "Reply 0");
     await press("ArrowRight", "Reply 1");
+    await dialog.getByText("Reply 2").waitFor();
+    await field(page, "Reason").pressSequentially("fair, polite");
+    await press("Enter", "Be kind");
     await press("p", "Reply 2");
     await press("Escape", "That was the last one");
     await expect
       .poll(async () => (await stored()).map(({ rating }) => rating?.scores))
       .toEqual([{ overall: 0 }, undefined, { overall: 1 }]);
+    expect((await app.call("get_item", { id: (await stored())[2].id })).ratings[0].note).toBe("fair, polite");
     await field(page, "Ratings").selectOption("Outputs to rate");
     await expectText(rowsOf(page)).toMatch(/^Question 1[^\n]*$/);
+    await page.setViewportSize({ width: 768, height: 900 });
+    await page.getByRole("columnheader", { name: "Expected output" }).waitFor({ state: "hidden" });
+    await page.getByRole("cell", { name: "Reply 1" }).waitFor();
+    await screenshot(page, "dataset-narrow");
   });
 
   test("one star among other stars is not shown as a pass", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
-import { indexOf, makeEval } from "../support/evals.ts";
+import { indexOf, makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { makeTask, numberedItems } from "../support/workspace.ts";
 import { addressOf, closed, field, link, row } from "./locators.ts";
@@ -70,6 +70,33 @@ describe.skipIf(noBrowser)("judges", () => {
     expect((await app.call("get_eval", { id: suite.evaluation.id })).default_eval_config_id).toBe(items.at(-1).id);
   });
 
+  test("a disagreement shows a chat's last question, and a weighted pass or fail as a share", async () => {
+    const token = (text, odds = { [text]: 1 }) => ({
+      token: text,
+      logprob: Math.log(odds[text]),
+      top_logprobs: Object.entries(odds).map(([token, p]) => ({ token, logprob: Math.log(p) })),
+    });
+    const content = [
+      token('{"reasoning": "Curt.", "correct": "'),
+      token("fail", { fail: 0.8, pass: 0.2 }),
+      token('"}'),
+    ];
+    const model = await startModel(() => ({ text: content.map((each) => each.token).join(""), logprobs: { content } }));
+    const app = await startApp({ model });
+    const input = [
+      { role: "system", content: "You are ShopBot." },
+      { role: "user", content: "Where is my refund?" },
+    ];
+    const judge = { type: "g_eval", model: "custom/judge", rubric: "Be fair." };
+    const suite = await makeEval(app, { judge, items: [{ input, output: "Soon" }], config: { template: null } });
+    await app.call("rate_output", { item_id: suite.items[0].id, scores: { correct: 1 } });
+    await waitForJob(app, (await app.call("calibrate_judges", { eval_id: suite.evaluation.id })).job_ids[0]);
+    const page = await openPage(app, addressOf(suite, "/judges"));
+    await expectText(row(page, "Curt.")).toBe("Where is my refund?SoonPass20%Curt.");
+    await link(page, "Dataset").click();
+    await button(page, "Where is my refund?").waitFor();
+  });
+
   test("an eval with an LLM judge is calibrated against ratings, renamed and deleted", async () => {
     const verdict = (request) => {
       const stars = indexOf(request) === 0 ? 5 : indexOf(request) + 1;
@@ -119,6 +146,13 @@ describe.skipIf(noBrowser)("judges", () => {
     await expectText(page.getByRole("table", { name: "Judges" })).toContain("1 of 5");
     await expectText(page.getByRole("table", { name: "Disagreements" })).toContain("Question 0Hello15It reads well.");
     await review(page, "judges");
+
+    await page.getByRole("table", { name: "Disagreements" }).getByRole("link").click();
+    await page.getByRole("button", { name: "1 star", pressed: true }).waitFor();
+    await review(page, "item-rating");
+    await button(page, "5 stars").click();
+    await page.goBack();
+    await expectText(page.getByRole("table", { name: "Judges" })).toContain("0 of 5");
 
     await chooseFromMenu(page, "Eval actions", "Rename");
     await field(page, "Name").fill("Courtesy");

@@ -1,10 +1,11 @@
-import { Pencil, Trash2, X } from "lucide-react";
+import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { humanize } from "../../core/format.ts";
 import type { Item, Rating } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
-import { RatingScores } from "../examples/rating.tsx";
+import { likelyType } from "../examples/rating.tsx";
+import { RatingForm } from "../examples/rating-form.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -77,7 +78,7 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
         </Exhibit>
       )}
       {ratings.map((rating) => (
-        <RatingExhibit key={rating.id} item={item} rating={rating} />
+        <StoredRating key={rating.id} item={item} rating={rating} />
       ))}
       {checks.length > 0 && (
         <Exhibit title="Checks">
@@ -93,28 +94,37 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
   );
 }
 
-function RatingExhibit({ item, rating }: { item: Item; rating: Rating }): ReactNode {
+function StoredRating({ item, rating }: { item: Item; rating: Rating }): ReactNode {
   const known = useRatedScores(item.task_id);
+  // A scale that no eval names is told from the value, and must not change when one star is pressed.
+  const [first] = useState(rating.scores);
+  const scores = Object.entries({ ...rating.scores, ...first }).map(
+    ([key, value]) => known.find((score) => score.key === key) ?? { key, name: humanize(key), type: likelyType(value) },
+  );
   const remove = useApiMutation("delete_rating");
   const ofLogged = rating.output === item.output;
   return (
-    <Exhibit
-      title={ofLogged ? "Rating of the logged output" : "Rating of another output"}
-      aside={
-        <IconButton
-          small
-          icon={X}
-          label="Remove this rating"
-          busy={remove.isPending}
-          onClick={() => remove.mutate({ id: rating.id })}
-        />
-      }
-    >
-      <div className="flex flex-col gap-2">
-        <RatingScores scores={rating.scores} known={known} />
-        {rating.note && <p className="verbatim text-muted">{rating.note}</p>}
-        {!ofLogged && <OutputValue text={rating.output} />}
-      </div>
-    </Exhibit>
+    <>
+      {!ofLogged && (
+        <Exhibit title="Another output">
+          <OutputValue text={rating.output} />
+        </Exhibit>
+      )}
+      <RatingForm
+        title={ofLogged ? "Rating of the logged output" : "Rating of that output"}
+        itemId={item.id}
+        output={rating.output}
+        scores={scores}
+        aside={
+          <IconButton
+            small
+            icon={Trash2}
+            label="Remove this rating"
+            busy={remove.isPending}
+            onClick={() => remove.mutate({ id: rating.id })}
+          />
+        }
+      />
+    </>
   );
 }

@@ -3,13 +3,13 @@ import { ChevronLeft, ChevronRight, CircleCheck } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import type { Score } from "../../core/evals/scores.ts";
 import { formatCount } from "../../core/format.ts";
-import { type Item, OVERALL_SCORE } from "../../core/workspace/items.ts";
+import { type Item, OVERALL_SCORE, type Rating } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { read, skipToken, useApi, useApiMutation } from "../api/queries.ts";
 import { RATING_CHOICES, RatingButtons } from "../examples/rating.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Select } from "../ui/fields.tsx";
+import { Select, TextField } from "../ui/fields.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { Exhibit, OutputValue, Value } from "../ui/value.tsx";
 import type { ItemFilter } from "./filter.ts";
@@ -64,18 +64,23 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
   const item = current.data;
   const rating = item?.ratings.find(({ output }) => output === item.output);
   const stage = useRef<HTMLDivElement>(null);
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const note = typed[id ?? ""] ?? rating?.note ?? "";
+
+  function store(values: Rating["scores"]): void {
+    if (!item || item.output === null) return;
+    // The next output shows at once. If saving fails, a toast says why and this one comes back.
+    save.mutateAsync({ item_id: item.id, output: item.output, scores: values, note }).catch(() => setIndex(index));
+  }
 
   function rate(value: number): void {
-    if (!item || item.output === null) return;
-    const input = {
-      item_id: item.id,
-      output: item.output,
-      scores: { ...rating?.scores, [score.key]: value },
-      note: rating?.note,
-    };
-    // The next output shows at once. If saving fails, a toast says why and this one comes back.
-    save.mutateAsync(input).catch(() => setIndex(index));
+    if (!item) return;
+    store({ ...rating?.scores, [score.key]: value });
     go(1);
+  }
+
+  function saveNote(): void {
+    if (rating && note !== rating.note) store(rating.scores);
   }
 
   function go(step: number): void {
@@ -85,6 +90,10 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.metaKey || event.ctrlKey || event.altKey || event.target instanceof HTMLSelectElement) return;
+    if (event.target instanceof HTMLInputElement) {
+      if (event.key === "Enter" || event.key === "Escape") stage.current?.focus();
+      return;
+    }
     const choice = RATING_CHOICES[score.type].find(({ key }) => key === event.key.toLowerCase());
     if (choice && !event.repeat) rate(choice.value);
     if (event.key === "ArrowLeft") go(-1);
@@ -95,6 +104,18 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
     score.type === "five_star" ? "1 to 5" : RATING_CHOICES[score.type].map(({ key }) => key.toUpperCase()).join(" or ");
   const footer = (
     <>
+      {id && (
+        <TextField
+          label="Reason"
+          optional
+          className="w-full"
+          placeholder="Saved with your rating. Enter goes back to the keys."
+          maxLength={10_000}
+          value={note}
+          onChange={(text) => setTyped({ ...typed, [id]: text })}
+          onBlur={saveNote}
+        />
+      )}
       <Select
         aria-label="Score"
         className="w-48"
@@ -147,6 +168,11 @@ function RatedPair({ item }: { item: Item }): ReactNode {
         {item.expected !== null && (
           <Exhibit title="Expected output">
             <OutputValue text={item.expected} />
+          </Exhibit>
+        )}
+        {Object.keys(item.metadata).length > 0 && (
+          <Exhibit title="Metadata">
+            <Value value={item.metadata} />
           </Exhibit>
         )}
       </div>

@@ -6,6 +6,7 @@ import { formatCost, formatDuration, humanize, plural } from "../../../core/form
 import { skipToken, useApi } from "../../api/queries.ts";
 import { OutputView } from "../../examples/output-view.tsx";
 import { RatingScores } from "../../examples/rating.tsx";
+import { RatingForm } from "../../examples/rating-form.tsx";
 import { paths } from "../../frame/paths.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
@@ -13,7 +14,6 @@ import { asOptions, Select } from "../../ui/fields.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { Exhibit, OutputValue, Value } from "../../ui/value.tsx";
 import type { Reading } from "../reading.ts";
-import { RatingForm } from "./rating-form.tsx";
 
 interface CellDrawerProps {
   reading: Reading;

@@ -1,16 +1,18 @@
 import { type ReactNode, useState } from "react";
-import type { Score } from "../../../core/evals/scores.ts";
-import type { Rating } from "../../../core/workspace/items.ts";
-import { useApi, useApiMutation } from "../../api/queries.ts";
-import { RatingButtons } from "../../examples/rating.tsx";
-import { Button } from "../../ui/button.tsx";
-import { TextField } from "../../ui/fields.tsx";
-import { ErrorNotice } from "../../ui/states.tsx";
+import type { Score } from "../../core/evals/scores.ts";
+import type { Rating } from "../../core/workspace/items.ts";
+import { useApi, useApiMutation } from "../api/queries.ts";
+import { Button } from "../ui/button.tsx";
+import { TextField } from "../ui/fields.tsx";
+import { ErrorNotice } from "../ui/states.tsx";
+import { RATING_CHOICES, RatingBadge, RatingButtons } from "./rating.tsx";
 
 interface RatingFormProps {
   itemId: string;
   output: string;
   scores: Score[];
+  title?: string;
+  aside?: ReactNode;
 }
 
 /** A person's own scores for one output, which judges are calibrated against. Each press is saved at once. */
@@ -20,7 +22,14 @@ export function RatingForm(props: RatingFormProps): ReactNode {
   return <Form {...props} stored={item.ratings.find(({ output }) => output === props.output)} />;
 }
 
-function Form({ itemId, output, scores, stored }: RatingFormProps & { stored: Rating | undefined }): ReactNode {
+function Form({
+  itemId,
+  output,
+  scores,
+  title = "Your rating",
+  aside,
+  stored,
+}: RatingFormProps & { stored: Rating | undefined }): ReactNode {
   // What is stored may first be an old copy from the cache, so the form follows it until it is touched.
   const [pressed, setPressed] = useState<Rating["scores"]>();
   const [typed, setTyped] = useState<string>();
@@ -41,22 +50,24 @@ function Form({ itemId, output, scores, stored }: RatingFormProps & { stored: Ra
 
   return (
     <form
-      aria-label="Your rating"
+      aria-label={title}
       className="panel flex flex-col gap-3 p-3"
       onSubmit={(event) => {
         event.preventDefault();
         if (rated) save(given);
       }}
     >
-      <div className="flex justify-between gap-2">
-        <h3 className="font-medium">Your rating</h3>
+      <div className="flex items-center gap-2">
+        <h3 className="mr-auto font-medium">{title}</h3>
         <p role="status" className="text-muted">
           {rate.isPending ? "Saving…" : stored && !unsavedNote && !rate.error && "Saved"}
         </p>
+        {aside}
       </div>
       {scores.map((score) => (
-        <div key={score.key} className="flex flex-wrap items-center justify-between gap-2">
-          <span className="wrap-anywhere">{score.name}</span>
+        <div key={score.key} className="flex flex-wrap items-center gap-2">
+          <span className="mr-auto wrap-anywhere">{score.name}</span>
+          <Between score={score} value={given[score.key]} />
           <RatingButtons
             score={score}
             value={given[score.key]}
@@ -81,4 +92,10 @@ function Form({ itemId, output, scores, stored }: RatingFormProps & { stored: Ra
       <ErrorNotice error={rate.error} />
     </form>
   );
+}
+
+/** An imported rating, such as the mean of several people's, may be one that no button stands for. */
+function Between({ score: { type }, value }: { score: Score; value: number | undefined }): ReactNode {
+  if (value === undefined || RATING_CHOICES[type].some((choice) => choice.value === value)) return null;
+  return <RatingBadge value={value} type={type} />;
 }

@@ -79,6 +79,17 @@ test("the request for more budget closes when another consent gives the job room
   expect((await app.call("get_job", { id })).status).not.toBe("paused");
 });
 
+test("under a budget that the user has lowered, the call in flight finishes and no other is sent", async () => {
+  const { app, model, chat, id, release } = await startCostlyJob();
+  const calls = () => model.requests.filter((request) => request.model === "task").length;
+  await expect.poll(calls).toBe(1);
+  await chat.auto(true, { usd: 0.001 });
+  release();
+  await chat.becomes("awaiting_consent");
+  expect(await app.call("get_job", { id })).toMatchObject({ pause_reason: "budget", progress: { success: 1 } });
+  expect(calls()).toBe(1);
+});
+
 test("a job for which the user declined more budget stays paused when they grant one for other work", async () => {
   const { app, chat, id, release } = await startCostlyJob();
   release();

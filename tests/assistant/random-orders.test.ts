@@ -42,6 +42,7 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
     const sent = [];
     const send = async () => sent.push(await chat.send(`Message ${sent.length}`));
     let granted = 0;
+    let ceiling = 0;
     const unlessConflict = (promise) => promise.catch((error) => expect(error.status).toBe(409));
 
     /** Lets the engine come to a request, a backoff or a rest, so that a move has something to act on. */
@@ -99,7 +100,9 @@ test.each(fc.sample(moves, { seed: 7, numRuns: RUNS }).map((order, index) => [in
       await play[move]();
       clock.advance(3000);
       const { budget } = await chat.summary();
-      if (budget) expect(usedOf(budget)).toBeLessThanOrEqual(Math.min(budget.usd, granted) + 1e-9);
+      // A new budget can lower the ceiling, and can't call back what was sent under the old one.
+      ceiling = Math.max(ceiling, budget?.usd ?? 0);
+      if (budget) expect(usedOf(budget)).toBeLessThanOrEqual(Math.min(ceiling, granted) + 1e-9);
     }
 
     await chat.stop({ pause_jobs: true });

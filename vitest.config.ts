@@ -19,13 +19,15 @@ export default defineConfig({
     exclude: ["tests/{live,install}/**"],
     // Loading the source anew for each file would take longer than most files do. Every test has its own app.
     isolate: false,
+    // Fewer, larger collections take less of the run.
+    execArgv: ["--max-semi-space-size=64", "--min-semi-space-size=64"],
     setupFiles: "tests/support/setup.ts",
     // Tests spend much of their time waiting for other processes.
     maxWorkers: availableParallelism() + 1,
     // These limits only catch hangs. No test asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000, interval: 40 } },
+    expect: { poll: { timeout: 30_000, interval: 80 } },
     projects: [
       { extends: true, test: { name: "sqlite", include: ["tests/**/*.test.ts"], exclude: ["tests/cluster/**"] } },
       { extends: true, test: { name: "cluster", include: ["tests/cluster/*.test.ts"] } },

@@ -10,6 +10,15 @@ const executablePath = findChromium();
 /** For `describe.skipIf(noBrowser)`. */
 export const noBrowser = executablePath === undefined;
 
+/** These save about a tenth of a browser test's CPU. */
+const FEWER_PROCESSES = [
+  "--disable-site-isolation-trials",
+  "--in-process-gpu",
+  "--disable-software-rasterizer",
+  "--num-raster-threads=1",
+  "--enable-features=NetworkServiceInProcess2",
+];
+
 let browser: Promise<Browser> | undefined;
 
 export async function closeBrowser() {
@@ -28,7 +37,7 @@ interface OpenOptions {
  * logs an error or asks another origin for anything.
  */
 export async function openPage(app, path = "/", { expectedErrors, signedIn = true }: OpenOptions = {}) {
-  browser ??= chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+  browser ??= chromium.launch({ executablePath, args: [...CHROMIUM_FLAGS, ...FEWER_PROCESSES] });
   const context = await (await browser).newContext({
     baseURL: app.url(),
     viewport: { width: 1440, height: 900 },

@@ -71,9 +71,10 @@ function instructionsIn({ entries, answeredUpTo, instructionTokens }: Past): str
   let left = instructionTokens;
   for (const message of byClaim) {
     const whole = frame("user_message", message.marks, message.words);
-    if (estimateTokens(whole) > left) continue;
+    const size = estimateTokens(whole);
+    if (size > left) continue;
     message.shown = whole;
-    left -= estimateTokens(whole);
+    left -= size;
   }
   const next = byClaim.find(({ shown }) => shown === "");
   if (next && left >= FEWEST_TOKENS) {

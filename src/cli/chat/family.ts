@@ -1,11 +1,11 @@
 import type { Client } from "../../core/client.ts";
 import { isJobOf, type Job, type JobStatus } from "../../core/jobs/job.ts";
 import { allOf } from "../../core/paging.ts";
+import { jobsIn } from "../list-jobs.ts";
 
 /** The jobs in these statuses that a conversation or its sub-agents started or resumed. */
 export async function jobsOf(client: Client, id: string, statuses: readonly JobStatus[]): Promise<Job[]> {
-  const jobs: Job[] = [];
-  for (const status of statuses) jobs.push(...(await allOf((cursor) => client.call("list_jobs", { status, cursor }))));
+  const jobs = await jobsIn(client, statuses);
   if (jobs.length === 0) return [];
   const family = new Set([id]);
   for (const parent of family) {

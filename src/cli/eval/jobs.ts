@@ -2,8 +2,8 @@ import { SingleBar } from "cli-progress";
 import { ApiError, type Client, type InputOf } from "../../core/client.ts";
 import { formatCost, formatCount, formatDuration, plural } from "../../core/format.ts";
 import { isActive, type Job, UNFINISHED_STATUSES } from "../../core/jobs/job.ts";
-import { allOf } from "../../core/paging.ts";
 import type { Budget } from "../../core/schemas.ts";
+import { jobsIn } from "../list-jobs.ts";
 import { onStop } from "../signals.ts";
 import { note } from "../terminal.ts";
 
@@ -20,7 +20,7 @@ export async function runJobs(
   onStarted: () => void,
 ): Promise<Job[]> {
   const jobs: Job[] = [];
-  const earlier = budget && runs.length > 1 ? await unfinishedJobs(client) : [];
+  const earlier = budget && runs.length > 1 ? await jobsIn(client, UNFINISHED_STATUSES) : [];
   const stopped = new AbortController();
   const forget = onStop(() => stopped.abort());
   try {
@@ -38,11 +38,6 @@ export async function runJobs(
     forget();
   }
   return jobs;
-}
-
-async function unfinishedJobs(client: Client): Promise<Job[]> {
-  const lists = UNFINISHED_STATUSES.map((status) => allOf((cursor) => client.call("list_jobs", { status, cursor })));
-  return (await Promise.all(lists)).flat();
 }
 
 /**

@@ -30,6 +30,9 @@ export function signed(value: number, digits = 0): string {
 export const formatChange = ({ type }: Scale, difference: number): string =>
   type === "pass_fail" ? signed(difference * 100, 1) : signed(difference, 2);
 
+export const formatChangeInterval = (score: Scale, interval: readonly number[]): string =>
+  interval.map((end) => formatChange(score, end)).join(" to ");
+
 const UNITS = { pass_fail: [100, " point"], five_star: [1, " star"], pass_fail_critical: [1, ""] } as const;
 
 /** The size of a difference or a margin, with its unit. */

@@ -1,7 +1,7 @@
 import { ChevronRight, Star } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import type { Comparison, PairedComparison } from "../../../core/evals/comparisons.ts";
-import { formatChange, formatP, formatRecord, signed } from "../../../core/evals/figures.ts";
+import { formatChange, formatChangeInterval, formatP, formatRecord, signed } from "../../../core/evals/figures.ts";
 import { formatCost } from "../../../core/format.ts";
 import { useApi, useApiMutation } from "../../api/queries.ts";
 import { QuotesBadge, VerdictBadge } from "../../evals/verdict.tsx";
@@ -20,7 +20,6 @@ interface FindingProps {
 export function Finding({ comparison, paired }: FindingProps): ReactNode {
   const [open, setOpen] = useState(!comparison.exploratory);
   const { difference, ci95 } = paired;
-  const change = (value: number): string => formatChange(comparison.score, value);
   return (
     <div className="border-t border-line">
       <button
@@ -34,8 +33,8 @@ export function Finding({ comparison, paired }: FindingProps): ReactNode {
           <span className="truncate font-medium">{paired.candidate_name}</span>
           {difference !== null && (
             <span className="tabular-nums">
-              {change(difference)} points
-              {ci95 && <span className="text-muted"> ({ci95.map(change).join(" to ")})</span>}
+              {formatChange(comparison.score, difference)} points
+              {ci95 && <span className="text-muted"> ({formatChangeInterval(comparison.score, ci95)})</span>}
             </span>
           )}
           {paired.as_good && paired.verdict === "inconclusive" && <Badge tone="accent">Within the margin</Badge>}

@@ -5,6 +5,7 @@ import type { PairedComparison } from "../../../core/evals/comparisons.ts";
 import {
   describeItems,
   formatChange,
+  formatChangeInterval,
   formatInterval,
   formatMean,
   formatP,
@@ -129,7 +130,7 @@ function Finding({ board: { score, results }, paired }: { board: Board; paired: 
         <VerdictBadge paired={paired} />
         {difference !== null && <span className="text-lg font-semibold">{formatChange(score, difference)} points</span>}
         <span className="text-muted wrap-anywhere">
-          {ci95 && `(${ci95.map((end) => formatChange(score, end)).join(" to ")}) `}against {baseline?.run_config_name}
+          {ci95 && `(${formatChangeInterval(score, ci95)}) `}against {baseline?.run_config_name}
         </span>
       </p>
       <p>{paired.note}</p>

@@ -150,6 +150,19 @@ test("an answer that is not a completion, or a long error page, gives a short an
   expect((await failure("custom/task")).message).toBe("The provider answered with status 500.");
 });
 
+test("an address that answers with a web page is named as the cause, is not retried, and costs nothing", async () => {
+  const { failure, provider, spent } = await startWith("custom", () => ({
+    page: "\n<!DOCTYPE html><title>Chat</title>",
+  }));
+  for (const mode of [{}, STREAMED]) {
+    expect(await failure("custom/task", {}, mode)).toMatchObject({
+      retryable: false,
+      message: expect.stringContaining(`${provider.url}/v1/chat/completions answered with a web page`),
+    });
+  }
+  expect(await spent()).toBeUndefined();
+});
+
 test("a key that the provider echoes is taken out of the failure and of the connection test", async () => {
   const { app, failure } = await startWith("openai", () => ({ status: 401, json: error(`Incorrect API key: ${KEY}`) }));
   const refused = await failure("openai/gpt-5");

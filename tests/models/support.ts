@@ -50,16 +50,16 @@ export async function startModels(options = {}) {
 
 export const STREAMED = { onDelta() {} };
 
-/** A loopback server that speaks whatever `answer` returns: `{ status, headers, json }` or `{ events }`. */
+/** A loopback server that speaks whatever `answer` returns: `{ status, headers }` with `json`, `events` or `page`. */
 export async function startProvider(answer) {
   const provider = { answer, requests: [], url: "" };
   const server = createServer(async (incoming, response) => {
     const body = await text(incoming);
     const request = { path: incoming.url, headers: incoming.headers, body: body ? JSON.parse(body) : undefined };
     provider.requests.push(request);
-    const { status = 200, headers, json, events } = provider.answer(request);
+    const { status = 200, headers, json, events, page } = provider.answer(request);
     response.writeHead(status, { "content-type": events ? "text/event-stream" : "application/json", ...headers });
-    response.end(events?.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("") ?? JSON.stringify(json));
+    response.end(events?.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("") ?? page ?? JSON.stringify(json));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {

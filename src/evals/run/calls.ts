@@ -109,7 +109,9 @@ function pauseFor({ model }: ModelRef, { kind, message: cause, details }: ModelF
     case "quota":
       return provider(`The quota for ${model} is spent. Add credit with its provider, then resume.`);
     case "unavailable":
-      return provider(`${model} is not available. Check its name, and its provider's address and key, then resume.`);
+      return provider(
+        `${model} is not available. If that name is wrong, start a new run with the right one. Otherwise check its provider's address and key, then resume.`,
+      );
     case "rate_limited":
       return provider(`The provider of ${model} keeps refusing calls as too many. Resume later.`);
     default:

@@ -59,6 +59,10 @@ export function createHttp(platform: Platform): Http {
     }
     if (content instanceof Readable) return content;
     if (status >= 400) throw failureFrom(content.toString(), { status, headers, now: platform.clock.now() });
+    if (isWebPage(content)) {
+      const message = `${url} answered with a web page. Check the provider's address: most end in /v1.`;
+      throw new ModelFailure("unavailable", message, { status });
+    }
     const error = content.includes('"error"') && errorInside(parseJson(content.toString()));
     if (error) throw failureFrom(error);
     return content;
@@ -97,6 +101,9 @@ async function createAgent({ env, onClose }: Platform): Promise<Dispatcher> {
   onClose(() => agent.destroy());
   return agent;
 }
+
+/** A chat interface or a proxy's sign-in may answer any path with its page, and 200. */
+const isWebPage = (body: Buffer): boolean => /^\s*<(!doctype|html)/i.test(body.toString("utf8", 0, 100));
 
 const WithError = z.object({ error: z.unknown().optional() });
 const Body = WithError.extend({ choices: z.array(WithError).optional() });

@@ -6,7 +6,7 @@ import { openSession } from "../queue/postgres-session.ts";
 import { createPostgresSlots } from "../queue/postgres-slots.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
 import { migrate } from "../storage/migrate.ts";
-import { openPostgres, unavailable } from "../storage/postgres.ts";
+import { linkTo, openPostgres, unavailable } from "../storage/postgres.ts";
 import type { Store } from "../storage/store.ts";
 import type { Backend, BackendContext } from "./backend.ts";
 
@@ -24,18 +24,19 @@ export async function openSeveralMachines(url: string, { env, log, onClose }: Ba
     );
   }
   try {
-    const store = openPostgres(url);
+    const link = linkTo(url);
+    const store = openPostgres(link);
     onClose(store.close);
     await checkServer(store);
     await migrate(store);
-    const session = await openSession(url, log);
+    const session = await openSession(link, log);
     const bus = createPostgresBus(session);
     onClose(() => bus.flushed().then(session.close));
     return {
       store,
       bus,
       slots: createPostgresSlots(session, bus),
-      transport: await connectBullmq({ url, concurrency, log, onClose }),
+      transport: await connectBullmq({ link, concurrency, log, onClose }),
     };
   } catch (error) {
     throw error instanceof UserError || error instanceof StorageError ? error : unavailable(error);

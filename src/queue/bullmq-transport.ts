@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { createPostgresBackend, DEFAULT_SCHEMA, Queue, runMigrations, Worker } from "bullmq";
 import type { Logger } from "pino";
-import { connectionTo, openPool } from "../storage/postgres.ts";
+import { type Link, openPool } from "../storage/postgres.ts";
 import type { Transport } from "./create-queue.ts";
 import { CALLS_PER_SLICE, type WorkKind } from "./queue.ts";
 import { createWarn } from "./warnings.ts";
@@ -28,7 +28,7 @@ const patientBackend: typeof createPostgresBackend = (...args) => {
 };
 
 export interface SharedQueueOptions {
-  url: string;
+  link: Link;
   /** How many model calls this process makes at once for jobs. With 0 it takes no work of any kind. */
   concurrency: number;
   log: Logger;
@@ -36,9 +36,9 @@ export interface SharedQueueOptions {
 }
 
 /** Hands work to any process on the same Postgres, through BullMQ. */
-export async function connectBullmq({ url, concurrency, log, onClose }: SharedQueueOptions): Promise<Transport> {
+export async function connectBullmq({ link, concurrency, log, onClose }: SharedQueueOptions): Promise<Transport> {
   const connection = openPool({
-    ...connectionTo(url),
+    ...link.config,
     max: CONNECTIONS,
     // Not among the connection's options, which the URL's own would replace.
     onConnect: (client) => client.query(`set search_path = ${DEFAULT_SCHEMA}`),

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import pg from "pg";
 import type { Logger } from "pino";
-import { connectionTo, FROZEN_AFTER_MS } from "../storage/postgres.ts";
+import { FROZEN_AFTER_MS, type Link } from "../storage/postgres.ts";
 import { createWarn } from "./warnings.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -24,7 +24,7 @@ export interface Session {
   close(): Promise<void>;
 }
 
-export async function openSession(url: string, log: Logger): Promise<Session> {
+export async function openSession(link: Link, log: Logger): Promise<Session> {
   const events = new EventEmitter();
   const warn = createWarn(log);
   let line: Promise<unknown> = Promise.resolve();
@@ -32,12 +32,13 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
   let client = await connect();
   let peers: number[] = [];
   let closed = false;
+  let lost = false;
   await countPeers().catch(() => {});
   let heartbeat = setTimeout(beat, HEARTBEAT_MS);
 
   async function connect(): Promise<pg.Client> {
     const next = new pg.Client({
-      ...connectionTo(url),
+      ...link.config,
       connectionTimeoutMillis: FROZEN_AFTER_MS,
       query_timeout: FROZEN_AFTER_MS,
     });
@@ -61,8 +62,11 @@ export async function openSession(url: string, log: Logger): Promise<Session> {
   }
 
   async function reconnect(): Promise<void> {
-    await client.end();
+    // What has cut this connection off has most likely cut the others off too, and they have no heartbeat.
+    if (!lost) link.hangUp();
+    lost = true;
     client = await connect();
+    lost = false;
     log.warn("Postgres is back");
     events.emit("reconnect");
   }

@@ -1,3 +1,4 @@
+import { Socket } from "node:net";
 import { type CompiledQuery, Kysely, PostgresDialect } from "kysely";
 import pg from "pg";
 import { codeOf, messageOf, StorageError } from "../core/errors.ts";
@@ -15,15 +16,34 @@ const DISK_FULL = "53100";
 /** A broken connection, a shutdown, a session ended as frozen, or a server that has become a standby. */
 const SESSION_LOST = /^(08|57P|25P03|25006)/;
 
-/** What every connection shares. Keepalives find a server that has vanished without closing its sockets. */
-export const connectionTo = (url: string): pg.ClientConfig => ({
-  connectionString: url,
-  application_name: "whetstone",
-  connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-  idle_in_transaction_session_timeout: FROZEN_AFTER_MS,
-  keepAlive: true,
-  keepAliveInitialDelayMillis: FROZEN_AFTER_MS,
-});
+/** All of this process's connections to Postgres. */
+export interface Link {
+  config: pg.ClientConfig;
+  /** Breaks every one. A query to a server that has vanished would otherwise wait until TCP gives up, if it ever does. */
+  hangUp(): void;
+}
+
+export function linkTo(url: string): Link {
+  const sockets = new Set<Socket>();
+  return {
+    config: {
+      connectionString: url,
+      application_name: "whetstone",
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      idle_in_transaction_session_timeout: FROZEN_AFTER_MS,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: FROZEN_AFTER_MS,
+      stream() {
+        const socket: Socket = new Socket().once("close", () => sockets.delete(socket));
+        sockets.add(socket);
+        return socket;
+      },
+    },
+    hangUp() {
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}
 
 export function openPool(config: pg.PoolConfig): pg.Pool {
   // A lost connection fails the query that uses it, and the pool replaces it. Unheard, the event would end the process.
@@ -32,14 +52,15 @@ export function openPool(config: pg.PoolConfig): pg.Pool {
 }
 
 /** Readers have a pool of their own, or a transaction that reads could wait for those that wait for its locks. */
-export const openPostgres = (url: string): Store => createStore("postgres", openDb(url, READERS), openDb(url, WRITERS));
+export const openPostgres = (link: Link): Store =>
+  createStore("postgres", openDb(link, READERS), openDb(link, WRITERS));
 
-function openDb(url: string, max: number): Db {
+function openDb({ config }: Link, max: number): Db {
   const types = new pg.TypeOverrides();
   // Times, tokens and sums all fit a double, and SQLite returns them as numbers too.
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
-  const pool = openPool({ ...connectionTo(url), types, max });
+  const pool = openPool({ ...config, types, max });
 
   const dialect = new PostgresDialect({
     pool: {

@@ -5,7 +5,7 @@ import { makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { runCli } from "../support/process.ts";
 import { makeTask } from "../support/workspace.ts";
-import { deploy, expectNoErrors, initdb, ownPostgres } from "./support.ts";
+import { deploy, expectNoErrors, initdb, ownPostgres, relayTo } from "./support.ts";
 
 describe.runIf(initdb)("Postgres", () => {
   const postgres = ownPostgres();
@@ -58,5 +58,19 @@ describe.runIf(initdb)("Postgres", () => {
     await expect.poll(() => worker.output.stderr).toContain("Postgres is back");
     expect(worker.output.stderr.split("\n").length).toBeLessThan(15);
     expectNoErrors(server.process(), worker, leaving);
+  });
+
+  test("that vanishes without closing its connections is hung up on, and work goes on over new ones", async () => {
+    const model = await startModel(answerWithUsage);
+    const relay = await relayTo(postgres);
+    const site = await deploy(relay, model);
+    const [server, worker] = await Promise.all([site.server(), site.worker()]);
+    const suite = await makeEval(server);
+
+    relay.silence();
+    expect(await server.refusal("list_tasks")).toMatchObject({ status: 503, code: "storage_unavailable" });
+    await expect.poll(() => worker.output.stderr).toContain("Postgres is back");
+    expect((await suite.run()).job.status).toBe("succeeded");
+    expectNoErrors(server.process(), worker);
   });
 });

@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import pg from "pg";
-import { beforeAll, expect } from "vitest";
+import { beforeAll, expect, onTestFinished } from "vitest";
 import { tempDir } from "../support/files.ts";
 import { databaseFor, findPostgres, startCluster } from "../support/postgres.ts";
 import { spawnCli, startServer } from "../support/process.ts";
@@ -14,6 +16,27 @@ export function ownPostgres() {
     return postgres.remove;
   });
   return postgres;
+}
+
+/** Passes connections on to Postgres. After `silence` those that are open carry nothing more, as after a failover. */
+export async function relayTo(postgres) {
+  const sockets = [];
+  const server = createServer((near) => {
+    const far = connect(Number(new URL(postgres.url).port), "127.0.0.1");
+    sockets.push(...[near, far].map((socket) => socket.on("error", () => {})));
+    near.pipe(far).pipe(near);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return {
+    url: postgres.url.replace(/\d+$/, server.address().port),
+    silence() {
+      for (const socket of sockets) socket.unpipe();
+    },
+  };
 }
 
 /** A new database, and real processes to put on it. Its servers take no work, so all of it runs on the workers. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { activityOf } from "../../src/core/conversation/activity.ts";
+import { estimateTokens } from "../../src/models/index.ts";
 import { startApp } from "../support/app.ts";
 import {
   calling,
@@ -184,6 +185,17 @@ describe("the context window", () => {
     const results = resultsOf(await model.nextRequest());
     expect(results.map(({ clipped }) => clipped !== undefined)).toEqual([false, ...Array(9).fill(true)]);
     expect(results.at(-1).clipped).toContain("fewer calls in one reply");
+  });
+
+  test.each(["请问我的订单什么时候发货", "0123456789", "🙂"])("a result is clipped by its tokens: %s", async (text) => {
+    const { app, model, chat } = await startChat(undefined, { window: 16_000 });
+    const [item] = await makeItems(app, await makeTask(app), [{ input: text.repeat(3000), split: "train" }]);
+    await chat.send("Read");
+    (await model.nextRequest()).reply(operation("get_item", { id: item.id }));
+    const [result] = (await model.nextRequest()).toolResults;
+    expect(estimateTokens(result)).toBeGreaterThan(16_000 / 16);
+    expect(estimateTokens(result)).toBeLessThan(16_000 / 8);
+    expect(result).not.toMatch(/\ufffd|\\ud83d/);
   });
 
   test("a round that is too large to summarise whole is abridged for the summary, and not left out", async () => {

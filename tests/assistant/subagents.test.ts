@@ -90,14 +90,20 @@ describe("reports", () => {
     expect((await next()).lastText).toMatch(/status="failed">\s.*was flagged\s+It never read.*\s+Keep the labels/);
   });
 
-  test("eight long reports that come together are clipped to fit the smallest window", async () => {
-    const names = [..."ABCDEFGH"];
-    const { chat, next, parent, ids } = await startFamily(names, { window: 16_000 });
-    parent.reply(calling("wait_for_subagents", { subagent_ids: ids }));
-    for (const name of names) (await next(name)).reply("A long analysis. ".repeat(470));
-    expect(reportsIn(await next())).toEqual(Array(8).fill(expect.stringContaining("read_subagent_transcript has all")));
-    expect((await chat.delivered("report")).map(({ content }) => content.length)).toEqual(Array(8).fill(7990));
-  });
+  const reports = ["A long analysis. ", "这是一份很长的分析报告，请仔细阅读"];
+  test.each(reports)(
+    "eight long reports that come together are clipped to fit the smallest window: %s",
+    async (words) => {
+      const names = [..."ABCDEFGH"];
+      const { chat, next, parent, ids } = await startFamily(names, { window: 16_000 });
+      parent.reply(calling("wait_for_subagents", { subagent_ids: ids }));
+      for (const name of names) (await next(name)).reply(words.repeat(470));
+      expect(reportsIn(await next())).toEqual(
+        Array(8).fill(expect.stringContaining("read_subagent_transcript has all")),
+      );
+      expect((await chat.delivered("report")).map(({ content }) => content.length)).toEqual(Array(8).fill(7990));
+    },
+  );
 
   test("where a child's last words are “see above”, the parent can page through its transcript", async () => {
     const { model, next, parent, ids } = await startFamily(["A"], { window: 32_000 });

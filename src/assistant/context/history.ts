@@ -1,6 +1,7 @@
 import type { CallResult } from "../../core/conversation/calls.ts";
 import type { UserMessage } from "../../core/conversation/messages.ts";
 import type { Entry } from "../../core/conversation/state.ts";
+import { startWithin } from "../../core/conversation/weight.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { type Message, type Part, withoutReasoning } from "../../core/models/messages.ts";
 import { perObject } from "../../core/per-object.ts";
@@ -10,7 +11,7 @@ import { prompt } from "./prompts.ts";
 
 const MOST_REPORT_CHARS = 8000;
 /** Reports come together, and can't be summarised before they are read. Eight fill about a quarter of a small window. */
-const REPORT_CHARS_PER_TOKEN_OF_WINDOW = 0.1;
+const REPORT_WEIGHT_PER_TOKEN_OF_WINDOW = 0.1;
 
 const lastCompaction = (entries: Entry[]) => entries.findLast((entry) => entry.kind === "compaction");
 
@@ -92,9 +93,10 @@ function textOf({ message, aside, window }: Extract<Entry, { kind: "message" }>)
       return frame("system-reminder", {}, prompt("steering", { message: defuse(message.content) }));
     case "report": {
       const { id, name, agent_type, status } = message.subagent;
-      const room = Math.min(MOST_REPORT_CHARS, (window ?? Number.POSITIVE_INFINITY) * REPORT_CHARS_PER_TOKEN_OF_WINDOW);
-      const rest = message.content.length > room ? `\n\n${prompt("report-clipped")}` : "";
-      const body = defuse(message.content.slice(0, room).toWellFormed()) + rest;
+      const room = (window ?? Number.POSITIVE_INFINITY) * REPORT_WEIGHT_PER_TOKEN_OF_WINDOW;
+      const start = startWithin(message.content.slice(0, MOST_REPORT_CHARS), room);
+      const rest = start === message.content ? "" : `\n\n${prompt("report-clipped")}`;
+      const body = defuse(start.toWellFormed()) + rest;
       return frame("subagent_report", { id, name, agent_type, status }, body);
     }
     case "job":

@@ -1,5 +1,6 @@
 import { type Control, isAutonomous } from "../../core/conversation/control.ts";
 import type { Entry } from "../../core/conversation/state.ts";
+import { WEIGHT_PER_TOKEN } from "../../core/conversation/weight.ts";
 import { formatCost, formatCount, plural } from "../../core/format.ts";
 import { hasEnded, jobTitle } from "../../core/jobs/job.ts";
 import type { Grant } from "../../core/models/spend.ts";
@@ -78,8 +79,7 @@ function instructionsIn({ entries, answeredUpTo, instructionTokens }: Past): str
   }
   const next = byClaim.find(({ shown }) => shown === "");
   if (next && left >= FEWEST_TOKENS) {
-    const chars = Math.floor((next.words.length * left) / estimateTokens(next.words));
-    next.shown = frame("user_message", next.marks, clipText(next.words, chars));
+    next.shown = frame("user_message", next.marks, clipText(next.words, left * WEIGHT_PER_TOKEN));
   }
   const shown = all.flatMap(({ shown }) => shown || []);
   const missing = all.length - shown.length;

@@ -1,11 +1,13 @@
 import type { CallResult } from "../../core/conversation/calls.ts";
 import type { Control } from "../../core/conversation/control.ts";
+import { startWithin, WEIGHT_PER_TOKEN } from "../../core/conversation/weight.ts";
 import { isJsonObject } from "../../core/json.ts";
 
+// Characters are counted by their `weightOf` here, so that a limit means as many tokens in any script.
 const MOST_CHARS = 40_000;
 const SHORTEST_TEXT = 100;
 /** A result may fill about an eighth of the window. */
-const CHARS_PER_TOKEN_OF_WINDOW = 3 / 8;
+const CHARS_PER_TOKEN_OF_WINDOW = WEIGHT_PER_TOKEN / 8;
 /** The results of one reply reach the model together, so they share the room of this many. */
 const FULL_RESULTS_PER_REPLY = 2;
 const FEWEST_CHARS = 500;
@@ -15,12 +17,17 @@ const NOTE =
   "This result was too large, so long texts and lists end in …. Ask for less at a time (fewer calls in one reply; " +
   "a smaller `limit`, then `cursor`; a filter; or one thing by its id). A `next_cursor` here skips what was cut.";
 
-export const clipText = (text: string, most: number): string =>
-  text.length <= most ? text : `${text.slice(0, most).toWellFormed()}… (${text.length - most} more characters)`;
+export function clipText(text: string, most: number): string {
+  const start = startWithin(text, most);
+  return start === text ? text : `${start}… (${text.length - start.length} more characters)`;
+}
 
 /** Shortens texts, then lists, until the output fits. It stays valid JSON of the same shape. */
 export function clip(output: unknown, mostChars: number = MOST_CHARS): { output: unknown; note?: string } {
-  const fits = (value: unknown): boolean => JSON.stringify(value).length <= mostChars;
+  function fits(value: unknown): boolean {
+    const json = JSON.stringify(value);
+    return startWithin(json, mostChars) === json;
+  }
   if (fits(output)) return { output };
   const most = { chars: Math.floor(mostChars * 0.8), entries: 512 };
   let shorter = shorten(output, most);

@@ -1,4 +1,5 @@
 import type { Entry } from "../../core/conversation/state.ts";
+import { startWithin } from "../../core/conversation/weight.ts";
 import { clipText } from "./clip.ts";
 
 const MOST_RESULT_CHARS = 1500;
@@ -11,8 +12,9 @@ export function pageOfTranscript(
 ): { text: string; next_cursor: string | null } {
   const whole = entries.flatMap(linesOf).join("\n\n");
   // Half of the room is left for the escapes of JSON.
-  const end = from + Math.floor(room / 2);
-  return { text: whole.slice(from, end).toWellFormed(), next_cursor: end < whole.length ? String(end) : null };
+  const text = startWithin(whole.slice(from), room / 2);
+  const end = from + text.length;
+  return { text: text.toWellFormed(), next_cursor: end < whole.length ? String(end) : null };
 }
 
 function linesOf(entry: Entry): string[] {

@@ -1,6 +1,7 @@
 import { activeMs, type Control, isAutonomous, noRepeats, type OpenCall } from "./control.ts";
 import type { ConversationEvent, EventOf, Reminder } from "./events.ts";
 import type { InboxMessage } from "./messages.ts";
+import { weightOf } from "./weight.ts";
 
 const TITLE_CHARS = 60;
 const REPEATS_BEFORE_WARNING = 5;
@@ -83,7 +84,7 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
     case "call_finished":
       return {
         open_calls: control.open_calls.filter(({ id }) => id !== event.call_id),
-        results_chars: control.results_chars + JSON.stringify(event.result).length,
+        results_chars: control.results_chars + weightOf(JSON.stringify(event.result)),
         crashes: 0,
         ...(event.fingerprint === undefined ? {} : countRepeat(control, event.fingerprint)),
       };

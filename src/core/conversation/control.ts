@@ -41,7 +41,7 @@ export interface Control {
   attempt: number | null;
   retry: Retry | null;
   open_calls: OpenCall[];
-  /** The size of the results that the latest reply has had so far. */
+  /** The `weightOf` the results that the latest reply has had so far. */
   results_chars: number;
   /** An empty reply has been dropped, and the model told to carry on. */
   nudged: boolean;

@@ -21,7 +21,7 @@ const overflow = (request) => void request.fail(400, { message: "Too long", code
 const padding = (words: number) => "padding ".repeat(words);
 
 /** Makes the provider refuse the next request as too large, and returns the one that follows the summary. */
-async function compactAt(model, request, summary: string) {
+async function compactAt(model, request, summary: string | object) {
   overflow(request);
   const summarising = await model.nextRequest();
   expect(isSummarising(summarising)).toBe(true);
@@ -125,6 +125,42 @@ describe("the context window", () => {
     expect(rest).toEqual([]);
   });
 
+  test("where the model writes no summary, the one before is kept and the model is told", async () => {
+    const { model, chat } = await startChat();
+    await chat.send("Work");
+    let request = await model.nextRequest();
+    for (const summary of ["Val is at 81%", calling("get_overview"), { reasoning: "Hmm", finish: "length" }]) {
+      request.reply(calling("get_overview"));
+      request = await compactAt(model, await model.nextRequest(), summary);
+    }
+    expect(request.userTexts[0]).toMatch(/Your own summary\s+Val is at 81%\s+You wrote no summary[^\n]*\s+# When/);
+  });
+
+  test("a refusal corrects a window that nobody lists, so the gauge errs high and the next summary is in time", async () => {
+    let rounds = 0;
+    const isRefused = ({ body }) => JSON.stringify(body).length / 4 > 20_000;
+    const { model, chat } = await startChat(
+      (request) => {
+        if (isRefused(request)) return overflow(request);
+        if (isSummarising(request)) return "A summary";
+        return ++rounds > 16 ? "Done" : calling("read_playbook", { name: `round-${rounds}` }, { text: padding(800) });
+      },
+      { window: null },
+    );
+    await chat.send("Work");
+    const { context_usage } = await chat.becomes({ state: "idle", can_retry: false });
+    expect(context_usage.context_limit).toBeLessThan(24_000);
+    expect(model.requests.filter(isSummarising).length).toBeGreaterThan(1);
+    expect(model.requests.filter(isRefused)).toHaveLength(1);
+  });
+
+  test("a first request that is refused as too long fails with the provider's words", async () => {
+    const { chat } = await startChat((request) => void request.fail(400, "The maximum context length is 8192 tokens"));
+    await chat.send("Hello");
+    await chat.becomes({ state: "idle", can_retry: true });
+    expect((await chat.state()).entries.at(-1).message).toMatch(/don't fit.*maximum context length is 8192/);
+  });
+
   async function withHistory() {
     const { model, chat } = await startChat(() => padding(200));
     for (const text of ["One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight"]) {
@@ -142,7 +178,9 @@ describe("the context window", () => {
     const { model, chat, failure } = await withHistory();
     model.script = (request) => (isSummarising(request) ? "A summary" : overflow(request));
     await chat.send("Nine");
-    expect(await failure()).toMatch(/doesn't fit the model's context window, even after summarising it twice/);
+    expect(await failure()).toMatch(
+      /doesn't fit the model's context window, even after summarising it twice.*Too long/,
+    );
     expect(model.requests.slice(8).map(isSummarising)).toEqual([false, true, false, true, false]);
   });
 

@@ -13,7 +13,8 @@ const MOST_REPORT_CHARS = 8000;
 /** Reports come together, and can't be summarised before they are read. Eight fill about a quarter of a small window. */
 const REPORT_WEIGHT_PER_TOKEN_OF_WINDOW = 0.1;
 
-const lastCompaction = (entries: Entry[]) => entries.findLast((entry) => entry.kind === "compaction");
+export const lastCompaction = (entries: Entry[]): Extract<Entry, { kind: "compaction" }> | undefined =>
+  entries.findLast((entry) => entry.kind === "compaction");
 
 /** The entries that no summary stands in for. It reads no further back than they go. */
 export function liveEntries(entries: Entry[]): Entry[] {

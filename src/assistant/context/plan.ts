@@ -18,7 +18,7 @@ const USABLE_SHARE = 0.85;
 export interface Plan {
   model: string;
   /** Past `usable`, older rounds are summarised. */
-  window: { size: number; usable: number };
+  window: { size: number; usable: number; isListed: boolean };
   request: ModelRequest;
   entries: Entry[];
 }
@@ -47,7 +47,7 @@ export async function planRequest(
   return {
     model,
     entries,
-    window: { size, usable: Math.min(size * USABLE_SHARE, size - maxOutputTokens) },
+    window: { size, usable: Math.min(size * USABLE_SHARE, size - maxOutputTokens), isListed: listed !== null },
     request: {
       messages: [{ role: "system", text: system }, ...messages],
       counted: counted && { ...counted, messages: counted.messages + 1 },
@@ -57,6 +57,10 @@ export async function planRequest(
     },
   };
 }
+
+/** What a refusal that names no window says about it: one that nobody lists is no larger than the refused request. */
+export const windowAfterRefusal = ({ window }: Plan, tokens: number): number | null =>
+  window.isListed ? null : Math.max(SMALLEST_WINDOW, tokens);
 
 const tooSmall = (model: string, size: number): string =>
   `${model} has a context window of ${formatCount(size)} tokens, and the assistant needs ${formatCount(SMALLEST_WINDOW)}. ` +

@@ -1,9 +1,10 @@
+import { MOST_COMPACTIONS, STILL_TOO_LONG } from "../../core/conversation/next-action.ts";
 import type { Entry } from "../../core/conversation/state.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { estimateInputTokens, ModelFailure, type ModelRequest } from "../../models/index.ts";
 import { giveUp } from "../actions/endings.ts";
 import { defusedJson, frame } from "../context/frames.ts";
-import { historyOf, liveEntries, messagesOf } from "../context/history.ts";
+import { historyOf, lastCompaction, liveEntries, messagesOf } from "../context/history.ts";
 import { type Plan, planRequest } from "../context/plan.ts";
 import { prompt } from "../context/prompts.ts";
 import { recap } from "../context/recap.ts";
@@ -61,8 +62,10 @@ export async function compact(services: Services, step: Step): Promise<void> {
         await giveUp(services, conversation, "error", `Earlier messages could not be summarised: ${outcome.message}`);
         return false;
       }
-      const summary = outcome.text.trim();
-      const text = restate(summary);
+      // A model may spend its output on reasoning, or call a tool where its server ignores `toolChoice`.
+      const written = outcome.text.trim();
+      const summary = written || (lastCompaction(entries)?.summary ?? "");
+      const text = restate(written || `${summary}\n\n${prompt("no-summary")}`.trim());
       const context_tokens = fixed + tokensOf([{ role: "user", text }, ...kept.flatMap((it) => messagesOf(it, false))]);
       await conversation.append({ type: "context_compacted", summary, text, kept_from, context_tokens });
       return false;
@@ -79,6 +82,12 @@ export async function compact(services: Services, step: Step): Promise<void> {
 function endOfPast(live: Entry[]): number {
   const latest = live.findLastIndex(({ kind }) => kind === "message");
   return live.findLastIndex(({ kind }, index) => kind === "reply" || (kind === "failure" && index < latest)) + 1;
+}
+
+/** Why no summary could make a request fit, if that is so. */
+export function whyNoSummaryHelps({ model, entries }: Plan, { control }: Step): string | undefined {
+  if (control.context.compactions >= MOST_COMPACTIONS) return STILL_TOO_LONG;
+  return endOfPast(liveEntries(entries)) === 0 ? tooLong(model) : undefined;
 }
 
 /**

@@ -3,10 +3,11 @@ import { newId } from "../../core/ids.ts";
 import type { Part } from "../../core/models/messages.ts";
 import { estimateInputTokens, estimateTokens, ModelFailure, type Reply } from "../../models/index.ts";
 import { giveUp } from "../actions/endings.ts";
-import { planRequest } from "../context/plan.ts";
+import { planRequest, windowAfterRefusal } from "../context/plan.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
 import { ask } from "./ask.ts";
+import { whyNoSummaryHelps } from "./compaction.ts";
 import type { Step } from "./step.ts";
 
 /** Asks the model for its next reply. */
@@ -22,10 +23,14 @@ export async function callModel(services: Services, step: Step): Promise<void> {
     return conversation.control.seq;
   });
 
+  const overflowed = (conversation: Locked, { message, details }: ModelFailure): Promise<void> => {
+    const why = details.window === undefined && whyNoSummaryHelps(plan, step);
+    if (why) return giveUp(services, conversation, "error", `${why} The provider said: ${message}`);
+    return conversation.append({ type: "context_filled", window: details.window ?? windowAfterRefusal(plan, tokens) });
+  };
+
   async function conclude(conversation: Locked, outcome: Reply | ModelFailure): Promise<void> {
-    if (outcome instanceof ModelFailure) {
-      return conversation.append({ type: "context_filled", window: outcome.details.window ?? null });
-    }
+    if (outcome instanceof ModelFailure) return overflowed(conversation, outcome);
     const { finish, rawFinish, usage, text, toolCalls } = outcome;
     if (text.trim() === "" && toolCalls.length === 0) {
       const mayNudge = finish === "stop" && !step.control.nudged && followsToolResults(entries);

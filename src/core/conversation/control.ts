@@ -68,7 +68,7 @@ export interface Control {
     limit: number | null;
     compacted: boolean;
     full: boolean;
-    /** A window that the provider named in refusing a request. */
+    /** A window that the provider named, or implied, in refusing a request. */
     learned_limit: number | null;
     /** Compactions since the last reply. */
     compactions: number;

@@ -5,7 +5,10 @@ import type { Failure } from "./events.ts";
 import { isSpoken } from "./messages.ts";
 
 const MOST_CRASHES = 3;
-const MOST_COMPACTIONS = 2;
+export const MOST_COMPACTIONS = 2;
+export const STILL_TOO_LONG =
+  "The conversation doesn't fit the model's context window, even after summarising it twice. " +
+  "Retry with a model that has a larger one, or send a shorter message.";
 
 export type Action =
   | { type: "rest" }
@@ -45,11 +48,7 @@ export function nextAction(control: Control, limits: Limits, now: number): Actio
   if (control.inbox.length > 0 || control.reminders.length > 0) return { type: "deliver" };
   if (!control.context.full) return { type: "call_model" };
   if (control.context.compactions < MOST_COMPACTIONS) return { type: "compact" };
-  return giveUp(
-    "error",
-    "The conversation doesn't fit the model's context window, even after summarising it twice. " +
-      "Retry with a model that has a larger one, or send a shorter message.",
-  );
+  return giveUp("error", STILL_TOO_LONG);
 }
 
 function guardAgainstRunaway(control: Control, limits: Limits): Action | null {

@@ -39,7 +39,7 @@ export function TranscriptRow({ row, retryIn }: { row: Row; retryIn: string | un
     case "compaction":
       return (
         <Disclosure icon={FoldVertical} label="Earlier messages were summarised for the model">
-          <Markdown text={row.summary} />
+          <Markdown text={row.summary || "The model wrote no summary."} />
         </Disclosure>
       );
     case "auto":

@@ -1,5 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { calling, lastResult, operation, resultsOf, spawning, startChat, subagentOf, usedOf } from "../support/chat.ts";
+import {
+  backoffOf,
+  calling,
+  lastResult,
+  operation,
+  resultsOf,
+  spawning,
+  startChat,
+  subagentOf,
+  usedOf,
+} from "../support/chat.ts";
+import { fakeClock } from "../support/clock.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
 
 const taskOnly = (request) => (request.model === "task" ? answerRightly(request) : undefined);
@@ -169,6 +180,18 @@ describe("the ceiling", () => {
       expect(trials()).toHaveLength(1);
     },
   );
+
+  test("where broken streams have used it up, the request for more says so", async () => {
+    const clock = fakeClock();
+    const { chat } = await startChat((request) => void request.drop(), { clock });
+    await chat.auto(true, { usd: 0.04 });
+    await chat.send("Work");
+    const { error } = await backoffOf(chat, clock);
+    clock.advance(2000);
+    const { reason } = await chat.consent(false);
+    expect(reason).toMatch(/^The budget of \$0\.04 has .* The provider was failing/);
+    expect(reason).toContain(error);
+  });
 
   test("declining more is a Stop", async () => {
     const { model, chat } = await startChat();

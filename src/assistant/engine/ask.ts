@@ -42,8 +42,13 @@ export async function ask<T>(
 
 /** The one retry loop. A wait is an event and not a timer, so it outlasts a restart and Stop ends it. */
 async function failed(services: Services, conversation: Locked, failure: ModelFailure): Promise<void> {
-  if (failure.kind === "budget") return pauseAtCeiling(services, conversation, failure.message);
-  const tries = conversation.control.retry?.try ?? 1;
+  const { retry } = conversation.control;
+  if (failure.kind === "budget") {
+    // The pause ends the retries, and with them the only sign of an outage.
+    const outage = retry ? ` The provider was failing, and a try that breaks off counts in full: ${retry.error}` : "";
+    return pauseAtCeiling(services, conversation, failure.message + outage);
+  }
+  const tries = retry?.try ?? 1;
   const wait = retryWait(failure, tries);
   if (wait === null) return giveUp(services, conversation, "error", failure.message);
   const at = services.platform.clock.now() + wait;

@@ -164,6 +164,17 @@ describe("messages mid-turn", () => {
 });
 
 describe("history", () => {
+  test("a long first message makes a title that ends with a word, unless its script has no spaces", async () => {
+    const { app } = await startChat(() => "Hi");
+    const titles = [];
+    for (const content of ["evaluate ".repeat(10), `GPT ${"评估".repeat(40)}`]) {
+      const chat = await newChat(app);
+      await chat.send(content);
+      titles.push((await chat.summary()).title);
+    }
+    expect(titles).toEqual([`${"evaluate ".repeat(6).trim()}…`, `GPT ${"评估".repeat(28)}…`]);
+  });
+
   test("conversations are listed by their latest change, a page at a time, and can be renamed and deleted", async () => {
     let now = 0;
     const clock = { now: () => ++now, sleep: () => new Promise(() => {}) };

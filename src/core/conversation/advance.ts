@@ -158,7 +158,12 @@ function wokenBy(control: Control, message: InboxMessage): Partial<Control> {
 function titleFrom(content: string, filename = ""): string {
   const line = (content.trim() || filename).slice(0, 1000).replace(/[\s\p{Cc}]+/gu, " ");
   const letters = [...line];
-  return letters.length <= TITLE_CHARS ? line : `${letters.slice(0, TITLE_CHARS).join("").replace(/ \S*$/, "")}…`;
+  if (letters.length <= TITLE_CHARS) return line;
+  // A longer run without a space is an address, or a script that has none, and may be all that the line says.
+  return `${letters
+    .slice(0, TITLE_CHARS)
+    .join("")
+    .replace(/ \S{0,20}$/, "")}…`;
 }
 
 /** The user has spoken, so the guards start again. */

@@ -122,8 +122,8 @@ test("--auto also waits for a job that the conversation only resumed", async () 
   expect(await ended).toMatchObject({ code: 0, stdout: "Resumed.\nAll done.\n" });
 });
 
-test("--auto is incomplete at the end of its budget and after a failed turn", async () => {
-  const { model, chat } = await setUp();
+test("--auto is incomplete at the end of its budget and after a failed turn, which carrying on retries", async () => {
+  const { model, server, chat, reply } = await setUp();
   expect(await chat("--auto", "--budget-tokens", "10", "Go").ended).toMatchObject({
     code: 3,
     stderr: expect.stringContaining("Add 10 tokens to the budget?"),
@@ -132,7 +132,19 @@ test("--auto is incomplete at the end of its budget and after a failed turn", as
 
   const failing = chat("--auto", "Go");
   (await model.nextRequest()).fail(400, "No such thing");
-  expect(await failing.ended).toMatchObject({ code: 3, stderr: expect.stringMatching(/turn failed.*No such thing/) });
+  const failed = await failing.ended;
+  expect(failed).toMatchObject({ code: 3, stderr: expect.stringMatching(/turn failed.*No such thing/) });
+
+  const id = idIn(failed.stderr);
+  const carriedOn = chat("--auto", "--conversation", id);
+  expect((await reply("Done")).userTexts[0]).toBe("Go");
+  expect(await carriedOn.ended).toMatchObject({ code: 0, stdout: "Done\n" });
+
+  await server.call("stop_conversation", { id });
+  expect(await chat("--auto", "--conversation", id).ended).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("was stopped. Give a message"),
+  });
 });
 
 test("Ctrl-C stops the turn and pauses its jobs, so that the server spends no more", async () => {

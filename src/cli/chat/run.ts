@@ -22,7 +22,7 @@ export async function runChat(text: string, flags: ChatFlags): Promise<number> {
 async function chat(client: Client, text: string, flags: ChatFlags): Promise<number> {
   const budget = budgetOf(flags);
   const isEarlier = flags.conversation !== undefined;
-  const { id, seq } = await (flags.conversation === undefined
+  const { id, seq, can_retry } = await (flags.conversation === undefined
     ? begin(client, flags)
     : find(client, flags.conversation));
   let hasBegun = isEarlier;
@@ -32,6 +32,7 @@ async function chat(client: Client, text: string, flags: ChatFlags): Promise<num
     if (flags.auto) {
       const granted = (await client.call("set_auto_mode", { id, enabled: true, budget })).budget;
       if (granted) note(`The ceiling is ${formatCeiling(granted)}.`);
+      if (can_retry && !text) await client.call("retry_conversation", { id });
     }
     const code = await converse(client, {
       id,

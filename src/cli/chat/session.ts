@@ -77,6 +77,9 @@ export async function converse(client: Client, options: SessionOptions): Promise
   }
 
   async function outcome(): Promise<number> {
+    const stop = state.halted === "stopped" && state.entries.findLast(({ kind }) => kind === "stopped");
+    if (stop && stop.seq <= options.seenUpTo)
+      transcript.note("This conversation was stopped. Give a message to go on.");
     return state.halted || (await jobsOf(client, id, ["paused"])).length > 0 ? EXIT.incomplete : EXIT.complete;
   }
 

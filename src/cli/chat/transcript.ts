@@ -75,7 +75,7 @@ export function createTranscript(client: Client, state: ConversationState, seenU
       for (let entry = state.entries[next]; entry && (await printEntry(entry)); entry = state.entries[next]) next++;
       const { retry, draft } = state;
       if (retry && isNew(`retry ${retry.at}`))
-        note(`· ${oneLine(retry.error)} Trying again (${retry.try} of ${retry.of}).`);
+        note(`· Retrying, try ${retry.try} of ${retry.of}: ${oneLine(retry.error)}`);
       if (!draft) return;
       if (draft.attempt !== streamed.attempt) {
         endLine();

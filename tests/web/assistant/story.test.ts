@@ -224,6 +224,11 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
     await textOf(transcript).toMatch(/<i>One<\/i>\ntwo[\s\S]*<b>bold<\/b>/);
     expect(await transcript.locator("img, b, i").count()).toBe(0);
     expect(await transcript.getByRole("link").allInnerTexts()).toEqual(["jobs"]);
+
+    await composer.fill("שלום abc!");
+    await composer.press("Enter");
+    (await model.nextRequest()).reply("مرحبا (abc).");
+    await expect.poll(() => transcript.locator("p:dir(rtl)").allInnerTexts()).toEqual(["שלום abc!", "مرحبا (abc)."]);
   });
 
   test("a conversation that keeps to a model shows it, and takes messages while the settings name none", async () => {

@@ -22,9 +22,14 @@ interface MarkdownProps {
 /** A model's Markdown. The plain text stands in until `loadMarkdown` has finished. */
 export function Markdown({ text, streaming }: MarkdownProps): ReactNode {
   const Rendered = useStore(renderer);
-  if (!Rendered) return <p className="markdown whitespace-pre-wrap">{text}</p>;
+  if (!Rendered)
+    return (
+      <p dir="auto" className="markdown whitespace-pre-wrap">
+        {text}
+      </p>
+    );
   return (
-    <div className="markdown">
+    <div dir="auto" className="markdown">
       {(streaming ? blocksOf(text) : [text]).map((block, index) => (
         <Rendered key={index} text={block} />
       ))}

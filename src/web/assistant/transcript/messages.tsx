@@ -62,7 +62,9 @@ export function UserBubble({ message }: { message: { content: string; attachment
         <FileChip key={upload_id} name={name} />
       ))}
       {message.content && (
-        <p className="verbatim rounded-box bg-base-300/70 px-3.5 py-2 @xl:text-base">{message.content}</p>
+        <p dir="auto" className="verbatim rounded-box bg-base-300/70 px-3.5 py-2 @xl:text-base">
+          {message.content}
+        </p>
       )}
     </div>
   );

@@ -1,3 +1,4 @@
+import type { Route } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { button, noBrowser, review, screenshot } from "../../support/browser.ts";
 import { calling, operation } from "../../support/chat.ts";
@@ -20,8 +21,18 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     const rows = chat.queue.getByRole("listitem");
     await button(rows.filter({ hasText: "Never mind" }), "Discard").click();
     await button(rows.first(), "Edit").click();
-    await chat.queue.getByRole("textbox").fill("Use the val split");
-    await chat.queue.getByRole("textbox").press("Enter");
+    const editor = chat.queue.getByRole("textbox");
+    await editor.fill("Use the val split");
+    await chat.composer.fill("にほん");
+    // An input method's keys, as Chromium and as Safari report them.
+    for (const composing of [{ isComposing: true }, { keyCode: 229 }]) {
+      await chat.composer.dispatchEvent("keydown", { key: "Enter", ...composing });
+      await editor.dispatchEvent("keydown", { key: "Escape", ...composing });
+    }
+    expect(await chat.composer.inputValue()).toBe("にほん");
+    expect(await button(chat.queue, "Send now").isDisabled()).toBe(true);
+    expect(await button(chat.queue, "Edit").count()).toBe(0);
+    await editor.press("Enter");
     await expect.poll(chat.queued).toEqual(["Use the val split", "And be brief"]);
     await review(chat.page, "assistant-queue");
 
@@ -57,16 +68,45 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await chat.queue.waitFor({ state: "detached" });
   });
 
-  test("an edit that the model overtakes is kept in the composer", async () => {
+  test("an edit that the model overtakes is kept in the composer, unless it is unchanged or was saved in time", async () => {
     const { model, open } = await startWorkbench();
-    const chat = await open();
+    const chat = await open("/", { expectedErrors: NETWORK_ERRORS });
+    const editor = chat.queue.getByRole("textbox");
     await chat.send("Start");
-    const first = await model.nextRequest();
-    await chat.send("Use val");
-    await button(chat.queue, "Edit").click();
-    await chat.queue.getByRole("textbox").fill("Use val, with five repeats");
-    first.reply("Started.");
+    let request = await model.nextRequest();
+    async function overtake(edit: () => Promise<unknown>) {
+      await chat.send("Use val");
+      await button(chat.queue, "Edit").click();
+      await edit();
+      request.reply("Started.");
+      request = await model.nextRequest();
+      await editor.waitFor({ state: "detached" });
+    }
+    /** Saves an edit, and returns its request, which has yet to reach the server. */
+    async function save(content: string) {
+      let hold: (route: Route) => void;
+      const held = new Promise<Route>((resolve) => {
+        hold = resolve;
+      });
+      await chat.page.route("**/messages/*", (route) => hold(route), { times: 1 });
+      await editor.fill(content);
+      await editor.press("Enter");
+      return held;
+    }
+
+    await overtake(async () => {});
+    expect(await chat.composer.inputValue()).toBe("");
+    await overtake(async () => (await save("Use train")).fetch());
+    expect([request.lastText, await chat.composer.inputValue()]).toEqual(["Use train", ""]);
+
+    await overtake(() => editor.fill("Use val, with five repeats"));
     await expect.poll(() => chat.composer.inputValue()).toBe("Use val, with five repeats");
+    let late: Route;
+    await overtake(async () => {
+      late = await save("Use val, twice");
+    });
+    await late.continue();
+    await expect.poll(() => chat.composer.inputValue()).toBe("Use val, twice");
   });
 
   test("auto mode takes a budget, shows spend against it, asks for more at the ceiling, and Stop ends it", async () => {
@@ -114,6 +154,9 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     expect(await resumed.abandoned).toBe(true);
     await expect.poll(() => chat.autoSwitch.isChecked()).toBe(false);
     await button(page, /unconfirmed/).waitFor();
+    await app.call("set_auto_mode", { id: chat.id(), enabled: true, budget: { usd: 1 } });
+    await page.setViewportSize({ width: 400, height: 700 });
+    await button(page, /≤ \$0\.5[1-9] of \$1\.5[1-9]$/).waitFor();
   });
 
   test("Stop stays while a job would wake auto mode, and offers to pause the jobs started or resumed", async () => {
@@ -208,9 +251,10 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await screenshot(chat.page, "assistant-retrying");
 
     clock.advance(2000);
-    (await model.nextRequest()).fail(401, "Incorrect API key provided");
+    (await model.nextRequest()).fail(401, `Incorrect API key provided${"\n<p>A proxy's page</p>".repeat(80)}`);
     const failure = chat.transcript.getByRole("alert");
     await textOf(failure).toContain("Incorrect API key provided");
+    expect((await failure.boundingBox()).height).toBeLessThan(chat.page.viewportSize().height / 2);
     await review(chat.page, "assistant-error");
     await button(failure, "Retry").click();
     (await model.nextRequest()).reply("A whole answer.");

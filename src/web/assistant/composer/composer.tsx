@@ -1,10 +1,11 @@
 import { ArrowUp, Eye, Paperclip } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from "react";
 import { type Attachment, MAX_MESSAGE_CHARS } from "../../../core/conversation/messages.ts";
 import { formatCount } from "../../../core/format.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { attach, changeDraft, clearDraft, type Draft, isUploading, useDraft } from "./drafts.ts";
 import { FileChip } from "./file-chip.tsx";
+import { isSendKey } from "./keys.ts";
 
 interface ComposerProps {
   draftId: string;
@@ -18,10 +19,6 @@ interface ComposerProps {
   stop: ReactNode;
   onSend(content: string, attachments: Attachment[]): void;
 }
-
-/** Whether a key press means "send". An input method's Enter only picks a word. */
-export const isSendKey = ({ key, shiftKey, nativeEvent }: KeyboardEvent): boolean =>
-  key === "Enter" && !shiftKey && !nativeEvent.isComposing;
 
 function faultOf({ text, files }: Draft): string | undefined {
   const failed = files.find(({ error }) => error);
@@ -80,6 +77,7 @@ export function Composer({ draftId, field, placeholder, lookingAt, obstacle, sto
       <textarea
         ref={field}
         aria-label="Message"
+        dir="auto"
         placeholder={placeholder}
         rows={2}
         value={text}

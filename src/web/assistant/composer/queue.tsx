@@ -1,15 +1,14 @@
 import { CircleAlert, CloudOff, CornerDownRight, LoaderCircle } from "lucide-react";
-import { type ReactNode, use, useEffect, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { needsUser, statusOf } from "../../../core/conversation/control.ts";
 import type { Attachment, UserMessage } from "../../../core/conversation/messages.ts";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { removeUnsent, type Unsent } from "../../live/outbox.ts";
 import { Button } from "../../ui/button.tsx";
-import { toast } from "../../ui/toast.tsx";
 import { OpenConversation } from "../navigation.tsx";
-import { isSendKey } from "./composer.tsx";
 import { moveDraft, NEW, returnToDraft } from "./drafts.ts";
+import { Editor } from "./editor.tsx";
 import type { Pending } from "./pending.ts";
 
 function waitOf(state: ConversationState): string {
@@ -26,14 +25,9 @@ interface QueueProps extends Omit<Pending, "arriving"> {
 /** The messages that wait: on the server for the model, and in the browser for the server. */
 export function Queue({ id, state, queued, unsent }: QueueProps): ReactNode {
   const interrupt = useApiMutation("interrupt_conversation");
-  const [edit, setEdit] = useState<{ message_id: string; content: string }>();
-  const overtaken = edit && !queued.some((message) => message.id === edit.message_id) ? edit : undefined;
-  useEffect(() => {
-    if (!overtaken) return;
-    returnToDraft(id, overtaken.content);
-    toast("That message has left the queue. Your edit is in the composer.");
-    setEdit(undefined);
-  }, [id, overtaken]);
+  const [editedId, setEditedId] = useState<string>();
+  // An open edit is saved or cancelled first, or the words that it corrects would go out.
+  const isEditing = queued.some((message) => message.id === editedId);
   if (queued.length + unsent.length === 0) return null;
 
   return (
@@ -44,7 +38,7 @@ export function Queue({ id, state, queued, unsent }: QueueProps): ReactNode {
             <span className="font-medium text-base-content">Queued</span> · {waitOf(state)}
           </p>
           {!state.ended && !needsUser(statusOf(state)) && (
-            <Button small busy={interrupt.isPending} onClick={() => interrupt.mutate({ id })}>
+            <Button small disabled={isEditing} busy={interrupt.isPending} onClick={() => interrupt.mutate({ id })}>
               Send now
             </Button>
           )}
@@ -52,14 +46,14 @@ export function Queue({ id, state, queued, unsent }: QueueProps): ReactNode {
       )}
       <ul>
         {queued.map((message) =>
-          edit?.message_id === message.id ? (
-            <Editor key={message.id} id={id} {...edit} onChange={setEdit} />
+          message.id === editedId ? (
+            <Editor key={message.id} id={id} message={message} onClose={() => setEditedId(undefined)} />
           ) : (
             <QueuedRow
               key={message.id}
               id={id}
               message={message}
-              onEdit={state.ended ? undefined : () => setEdit({ message_id: message.id, content: message.content })}
+              onEdit={state.ended || isEditing ? undefined : () => setEditedId(message.id)}
             />
           ),
         )}
@@ -83,7 +77,7 @@ function Row({ icon, message, note, actions }: RowProps): ReactNode {
     <li className="flex items-start gap-2 py-0.5 pr-1.5 pl-3">
       <span className="mt-1 text-muted">{icon}</span>
       <div className="min-w-0 flex-1 py-0.5">
-        <p className="verbatim line-clamp-3">
+        <p dir="auto" className="verbatim line-clamp-3 text-left">
           {[message.content, ...message.attachments.map(({ name }) => name)].filter(Boolean).join(" · ")}
         </p>
         {note}
@@ -133,46 +127,4 @@ function UnsentRow({ message, alone }: { message: Unsent; alone: boolean }): Rea
   return (
     <Row icon={error ? <CircleAlert /> : <CloudOff />} message={message} note={note} actions={{ edit, discard }} />
   );
-}
-
-interface EditorProps {
-  id: string;
-  message_id: string;
-  content: string;
-  onChange(edit: { message_id: string; content: string } | undefined): void;
-}
-
-function Editor({ onChange, ...edit }: EditorProps): ReactNode {
-  const close = (): void => onChange(undefined);
-  const save = useApiMutation("edit_message", { onSuccess: close });
-  return (
-    <li className="flex flex-col gap-1.5 px-1.5 py-1">
-      <textarea
-        ref={focusAtEnd}
-        aria-label="Queued message"
-        className="textarea field-sizing-content min-h-8 w-full py-1.5"
-        value={edit.content}
-        onChange={({ target }) => onChange({ message_id: edit.message_id, content: target.value })}
-        onKeyDown={(event) => {
-          if (event.key === "Escape") close();
-          if (!isSendKey(event)) return;
-          event.preventDefault();
-          save.mutate(edit);
-        }}
-      />
-      <div className="flex justify-end gap-1.5">
-        <Button small onClick={close}>
-          Cancel
-        </Button>
-        <Button small variant="primary" busy={save.isPending} onClick={() => save.mutate(edit)}>
-          Save
-        </Button>
-      </div>
-    </li>
-  );
-}
-
-function focusAtEnd(field: HTMLTextAreaElement | null): void {
-  field?.focus();
-  field?.setSelectionRange(field.value.length, field.value.length);
 }

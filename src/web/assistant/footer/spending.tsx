@@ -6,13 +6,32 @@ import type { Grant, Spend } from "../../../core/models/spend.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { Meter, READING } from "./meter.tsx";
 
-/** The use of whichever ceiling is nearer. The ceiling covers unconfirmed spend too. */
-function shareOf({ usd, tokens, spent }: Grant, unpriced: boolean): { share: number; words: string } {
-  const ofDollars = usd ? (spent.priced_usd + spent.unconfirmed_usd) / usd : -1;
-  const ofTokens = tokens ? (spent.tokens + spent.unconfirmed_tokens) / tokens : -1;
+interface Use {
+  share: number;
+  settled: string;
+  /** With unconfirmed spend, which the ceiling covers too. */
+  atMost: string;
+  ceiling: string;
+}
+
+/** The use of whichever ceiling is nearer. */
+function shareOf({ usd, tokens, spent }: Grant, unpriced: boolean): Use {
+  const [mostUsd, mostTokens] = [spent.priced_usd + spent.unconfirmed_usd, spent.tokens + spent.unconfirmed_tokens];
+  const ofDollars = usd ? mostUsd / usd : -1;
+  const ofTokens = tokens ? mostTokens / tokens : -1;
   return tokens && (ofTokens > ofDollars || unpriced || spent.usd === null)
-    ? { share: ofTokens, words: `${formatCompact(spent.tokens)} of ${formatTokens(tokens)}` }
-    : { share: ofDollars, words: `${formatCost(spent.priced_usd)} of ${formatCost(usd)}` };
+    ? {
+        share: ofTokens,
+        settled: formatCompact(spent.tokens),
+        atMost: formatCompact(mostTokens),
+        ceiling: formatTokens(tokens),
+      }
+    : {
+        share: ofDollars,
+        settled: formatCost(spent.priced_usd),
+        atMost: formatCost(mostUsd),
+        ceiling: formatCost(usd),
+      };
 }
 
 const unconfirmedOf = ({ unconfirmed_usd, unconfirmed_tokens }: Spend): string =>
@@ -28,13 +47,16 @@ export function Spending({ spent, budget, unpriced }: SpendingProps): ReactNode 
   const unconfirmed = spent.unconfirmed_tokens > 0;
   if (!budget && spent.tokens === 0 && !unconfirmed) return null;
   const used = budget && shareOf(budget, unpriced);
+  // Where the unconfirmed part would be cut off, the rest alone could read as an untouched budget.
+  const brief = used && used.atMost !== used.settled && `≤ ${used.atMost} of ${used.ceiling}`;
   return (
     <Tooltip text={<Breakdown spent={spent} budget={budget} />}>
       <button type="button" className={`${READING} min-w-0`}>
         <span className="sr-only">Spent </span>
         {used && <Meter share={used.share} className="@max-xl:hidden" />}
-        <span className="truncate">
-          {used?.words ?? formatSpend(spent)}
+        {brief && <span className="truncate @xl:hidden">{brief}</span>}
+        <span className={`truncate ${brief ? "@max-xl:hidden" : ""}`}>
+          {used ? `${used.settled} of ${used.ceiling}` : formatSpend(spent)}
           {unconfirmed && ` · up to ${unconfirmedOf(spent)} unconfirmed`}
         </span>
       </button>
@@ -57,7 +79,8 @@ function Breakdown({ spent, budget }: Pick<Conversation, "spent" | "budget">): R
       </span>
       {budget && (
         <span>
-          The budget is {formatCeiling(budget)}, of which {formatSpend(budget.spent)} is used.
+          The budget is {formatCeiling(budget)}, of which {formatSpend(budget.spent)} is used
+          {budget.spent.unconfirmed_tokens > 0 && ` and ${unconfirmedOf(budget.spent)} counted as unconfirmed`}.
         </span>
       )}
       {spent.usd === null && <span>A model's price is unknown. You can set it in Settings.</span>}

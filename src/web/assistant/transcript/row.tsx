@@ -105,7 +105,12 @@ function Failure({ row, retryIn }: { row: RowOf<"failure">; retryIn: string | un
   const retry = useApiMutation("retry_conversation");
   const { title, action } = FAILURES[row.failure];
   const Icon = row.failure === "error" ? CircleAlert : CirclePause;
-  const message = <p className="verbatim text-muted">{row.message}</p>;
+  const message = (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a proxy's whole error page scrolls, also from the keyboard.
+    <p tabIndex={0} className="verbatim max-h-40 overflow-y-auto text-muted">
+      {row.message}
+    </p>
+  );
   if (!retryIn) {
     return (
       <Disclosure icon={Icon} label={title}>

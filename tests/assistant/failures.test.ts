@@ -1,6 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
-import { backoffOf, calling, lastResult, newChat, operation, resultsOf, startChat } from "../support/chat.ts";
+import {
+  backoffOf,
+  calling,
+  lastResult,
+  newChat,
+  operation,
+  resultsOf,
+  spawning,
+  startChat,
+  subagentOf,
+} from "../support/chat.ts";
 import { fakeClock } from "../support/clock.ts";
 import { onPostgres } from "../support/database.ts";
 import { makeEval } from "../support/evals.ts";
@@ -73,6 +83,26 @@ describe("retries", () => {
     expect((await failureOf(chat)).message).toContain("finish reason: length");
     expect(await repliesOf(chat)).toEqual([]);
     expect((await chat.summary()).spent.tokens).toBeGreaterThan(0);
+  });
+
+  test("a reply that is cut off at the output limit doesn't pass for the end of unattended work", async () => {
+    const { model, chat } = await startChat(() => ({ text: "Next I will", finish: "length" }));
+    await chat.send("By hand");
+    expect(await chat.becomes("idle")).toMatchObject({ can_retry: false });
+    await chat.auto();
+    await chat.send("Keep going");
+    await chat.becomes({ state: "idle", auto: true, can_retry: true });
+
+    model.script = undefined;
+    await chat.retry();
+    const retried = await model.nextRequest();
+    expect(retried.body.messages.at(-2).content).toBe("Next I will");
+    expect(retried.lastText).toContain("cut off at the output limit");
+    model.script = (request) => (subagentOf(request) ? { text: "I found", finish: "length" } : "Noted");
+    retried.reply(spawning(["A"]));
+    await expect
+      .poll(() => chat.delivered("report"))
+      .toMatchObject([{ subagent: { status: "failed" }, content: expect.stringMatching(/cut off.*I found/s) }]);
   });
 
   test("with no model, or one with too small a window, the turn fails and says what to do", async () => {

@@ -1,9 +1,13 @@
+import { isAutonomous } from "../../core/conversation/control.ts";
 import type { Entry } from "../../core/conversation/state.ts";
 import { newId } from "../../core/ids.ts";
 import type { Part } from "../../core/models/messages.ts";
 import { estimateInputTokens, estimateTokens, ModelFailure, type Reply } from "../../models/index.ts";
 import { giveUp } from "../actions/endings.ts";
+import { frame } from "../context/frames.ts";
 import { planRequest, windowAfterRefusal } from "../context/plan.ts";
+import { prompt } from "../context/prompts.ts";
+import { remindersFor } from "../context/reminders.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
 import { ask } from "./ask.ts";
@@ -45,10 +49,26 @@ export async function callModel(services: Services, step: Step): Promise<void> {
     const parts = withDistinctIds(outcome.parts);
     const context_tokens = (usage?.input_tokens ?? tokens) + estimateTokens(JSON.stringify(parts));
     await conversation.append({ type: "reply_received", model, parts, finish, usage, context_tokens });
+    if (finish === "length") await failIfUnattended(services, conversation);
   }
 
   const draft = services.drafts.open(step.id, attempt);
   await ask(services, step, { model, request, onDelta: draft.add }, conclude).finally(draft.close);
+}
+
+/** A reply that is cut off before its first call would otherwise pass for the end of the work. */
+async function failIfUnattended(services: Services, conversation: Locked): Promise<void> {
+  const { control } = conversation;
+  if (!isAutonomous(control) || control.reply_due || control.inbox.length > 0) return;
+  // Retry needs a history that ends with something to answer.
+  const text = frame("system-reminder", {}, prompt("cut-off"));
+  await conversation.append(...(await remindersFor(services, conversation)), { type: "model_reminded", text });
+  await giveUp(
+    services,
+    conversation,
+    "error",
+    "The reply was cut off at the output limit, so the work may be unfinished.",
+  );
 }
 
 /** A message straight after tool results can draw an empty turn from a model, which a nudge cures. */

@@ -46,6 +46,9 @@ const REFUSALS = {
   custom: [
     ["transient", 503, error("Loading model")],
     ["overflow", 400, error("The request is too large", { type: "exceed_context_size_error", n_ctx: 4096 })],
+    ["overflow", 400, error("The model is loaded with context length of only 4096 tokens")],
+    ["overflow", 400, error("Cannot truncate prompt with n_keep (15028) >= n_ctx (7424)")],
+    ["overflow", 500, error("Context size has been exceeded")],
   ],
 };
 

@@ -44,9 +44,9 @@ function complaintIn(value: unknown): Complaint {
 const rootCause = (error: Error): Error => (error.cause instanceof Error ? rootCause(error.cause) : error);
 
 const OVERFLOW_CODES = /context_length_exceeded|exceed_context_size_error|request_too_large/;
-// Anthropic, Gemini, OpenRouter and vLLM give an overflow no code of its own.
+// Anthropic, Gemini, OpenRouter, vLLM and LM Studio give an overflow no code of its own.
 const OVERFLOW_WORDS =
-  /prompt is too long|input token count|maximum context length|exceeds? (the )?context (window|limit)/i;
+  /prompt is too long|input token count|maximum context length|exceeds? (the )?context (window|limit)|context length of only|>= n_ctx|context size has been exceeded/i;
 const QUOTA_CODES = /insufficient_quota|enforced_spend_limit_reached|billing_error|PerDay/;
 const QUOTA_WORDS = /credit balance is too low/i;
 const KEY_CODES = /API_KEY_INVALID|invalid_api_key|authentication_error/;

@@ -1,3 +1,5 @@
+import type { Amount } from "./spending/amount.ts";
+
 export type FailureKind =
   /** A 5xx, a timeout or a broken stream. */
   | "transient"
@@ -25,6 +27,8 @@ export interface FailureDetails {
   window?: number;
   /** For `budget`: the grant that has to be raised, which may be above the account's own. */
   grantId?: string;
+  /** For `budget`: the worst case that didn't fit. */
+  need?: Amount;
   /** Whether the provider may have charged for the call. */
   billable?: boolean;
 }

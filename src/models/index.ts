@@ -17,7 +17,7 @@ export { ModelFailure } from "./failure.ts";
 export type { Delta, JsonSchema, ModelRequest, Reply, TokenLogprobs, Tool } from "./request.ts";
 export { MAX_TRIES, retryWait } from "./retry.ts";
 export type { Account, AccountOptions } from "./spending/account.ts";
-export type { Charge } from "./spending/amount.ts";
+export type { Amount, Charge } from "./spending/amount.ts";
 export { spendChanged } from "./spending/topics.ts";
 export { estimateInputTokens, estimateTokens } from "./tokens.ts";
 

@@ -193,6 +193,14 @@ describe("the ceiling", () => {
     expect(reason).toContain(error);
   });
 
+  test.each([{ tokens: 100 }, { usd: 0.0001 }])("what is proposed after %o covers the next call", async (budget) => {
+    const { chat } = await startChat(() => "Done");
+    await chat.auto(true, budget);
+    await chat.send("Work");
+    expect(Object.keys((await chat.consent(true)).budget)).toEqual(Object.keys(budget));
+    expect((await chat.becomes("idle")).spent.tokens).toBeGreaterThan(0);
+  });
+
   test("declining more is a Stop", async () => {
     const { model, chat } = await startChat();
     await chat.auto(true, { tokens: 100 });

@@ -1,4 +1,6 @@
 import { newId } from "../../core/ids.ts";
+import type { Budget } from "../../core/schemas.ts";
+import type { Amount } from "../../models/index.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
@@ -6,18 +8,37 @@ import { familyIds, findRows } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 
 /** The step that reached the ceiling stays due, and is taken again once the user has raised it. */
-export async function pauseAtCeiling(services: Services, conversation: Locked, reason: string): Promise<void> {
+export async function pauseAtCeiling(
+  services: Services,
+  conversation: Locked,
+  reason: string,
+  need?: Amount,
+): Promise<void> {
   await conversation.append({ type: "budget_exhausted" });
-  await askForBudget(services, conversation, reason);
+  await askForBudget(services, conversation, reason, need);
 }
 
 /** Asks the user at the top of the family for more budget, unless they have been asked already. */
-export async function askForBudget({ log }: Services, conversation: Locked, reason: string): Promise<void> {
+export async function askForBudget(
+  { log }: Services,
+  conversation: Locked,
+  reason: string,
+  need?: Amount,
+): Promise<void> {
   const { tx, id, control } = conversation;
   const root = await log.lock(tx, control.lineage?.root_id ?? id);
-  const { last_budget: budget, consents } = root.control;
-  if (budget === null || consents.some(({ kind }) => kind === "budget")) return;
+  const { last_budget, consents } = root.control;
+  if (last_budget === null || consents.some(({ kind }) => kind === "budget")) return;
+  const budget = need ? atLeast(last_budget, need) : last_budget;
   await root.append({ type: "consent_requested", consent: { kind: "budget", id: newId("consent"), budget, reason } });
+}
+
+/** Proposing less than one call needs would only lead to the same request again. */
+function atLeast({ usd, tokens }: Budget, need: Amount): Budget {
+  return {
+    usd: usd && (usd >= need.usd ? usd : Math.ceil(need.usd * 100) / 100),
+    tokens: tokens && (tokens >= need.tokens ? tokens : Math.ceil(need.tokens / 1000) * 1000),
+  };
 }
 
 /**

@@ -46,7 +46,7 @@ async function failed(services: Services, conversation: Locked, failure: ModelFa
   if (failure.kind === "budget") {
     // The pause ends the retries, and with them the only sign of an outage.
     const outage = retry ? ` The provider was failing, and a try that breaks off counts in full: ${retry.error}` : "";
-    return pauseAtCeiling(services, conversation, failure.message + outage);
+    return pauseAtCeiling(services, conversation, failure.message + outage, failure.details.need);
   }
   const tries = retry?.try ?? 1;
   const wait = retryWait(failure, tries);

@@ -1,4 +1,5 @@
 import type { Message } from "../core/models/messages.ts";
+import { WEIGHT_PER_TOKEN, weightOf } from "../core/models/weight.ts";
 import type { ModelRequest } from "./request.ts";
 
 type Input = Pick<ModelRequest, "messages" | "tools" | "schema" | "counted">;
@@ -7,14 +8,9 @@ type Input = Pick<ModelRequest, "messages" | "tools" | "schema" | "counted">;
 const FRAME = "<|im_start|>assistant\n<|im_end|>";
 /** Providers explain tools and schemas to the model in a hidden prompt of their own. */
 const HIDDEN_PROMPT_FRAMES = 20;
-/** English takes about four bytes a token, and JSON about three. */
-const BYTES_PER_TOKEN = 3;
 
-/** The tokens of a text, erring high. Many tokenizers take digits one by one. */
-export function estimateTokens(text: string): number {
-  const rest = text.replace(/\d+/g, "");
-  return text.length - rest.length + Math.ceil(Buffer.byteLength(rest) / BYTES_PER_TOKEN);
-}
+/** The tokens of a text, erring high. */
+export const estimateTokens = (text: string): number => Math.ceil(weightOf(text) / WEIGHT_PER_TOKEN);
 
 /** The input tokens of a request, erring high. */
 export const estimateInputTokens = (input: Input): number => measure(input, estimateTokens);

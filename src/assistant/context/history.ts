@@ -1,9 +1,9 @@
 import type { CallResult } from "../../core/conversation/calls.ts";
 import type { UserMessage } from "../../core/conversation/messages.ts";
 import type { Entry } from "../../core/conversation/state.ts";
-import { startWithin } from "../../core/conversation/weight.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { type Message, type Part, withoutReasoning } from "../../core/models/messages.ts";
+import { startWithin } from "../../core/models/weight.ts";
 import { perObject } from "../../core/per-object.ts";
 import type { ModelRequest } from "../../models/index.ts";
 import { defuse, defusedJson, frame } from "./frames.ts";

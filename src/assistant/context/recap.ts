@@ -1,9 +1,9 @@
 import { type Control, isAutonomous } from "../../core/conversation/control.ts";
 import type { Entry } from "../../core/conversation/state.ts";
-import { WEIGHT_PER_TOKEN } from "../../core/conversation/weight.ts";
 import { formatCost, formatCount, plural } from "../../core/format.ts";
 import { hasEnded, jobTitle } from "../../core/jobs/job.ts";
 import type { Grant } from "../../core/models/spend.ts";
+import { WEIGHT_PER_TOKEN } from "../../core/models/weight.ts";
 import { estimateTokens } from "../../models/index.ts";
 import { fromJson } from "../../storage/json.ts";
 import { childRows, familyIds } from "../log/queries.ts";

@@ -1,7 +1,7 @@
 import type { CallResult } from "../../core/conversation/calls.ts";
 import type { Control } from "../../core/conversation/control.ts";
-import { startWithin, WEIGHT_PER_TOKEN } from "../../core/conversation/weight.ts";
 import { isJsonObject } from "../../core/json.ts";
+import { startWithin, WEIGHT_PER_TOKEN } from "../../core/models/weight.ts";
 
 // Characters are counted by their `weightOf` here, so that a limit means as many tokens in any script.
 const MOST_CHARS = 40_000;

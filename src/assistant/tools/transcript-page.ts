@@ -1,5 +1,5 @@
 import type { Entry } from "../../core/conversation/state.ts";
-import { startWithin } from "../../core/conversation/weight.ts";
+import { startWithin } from "../../core/models/weight.ts";
 import { clipText } from "./clip.ts";
 
 const MOST_RESULT_CHARS = 1500;

@@ -1,7 +1,7 @@
+import { weightOf } from "../models/weight.ts";
 import { activeMs, type Control, isAutonomous, noRepeats, type OpenCall } from "./control.ts";
 import type { ConversationEvent, EventOf, Reminder } from "./events.ts";
 import type { InboxMessage } from "./messages.ts";
-import { weightOf } from "./weight.ts";
 
 const TITLE_CHARS = 60;
 const REPEATS_BEFORE_WARNING = 5;
@@ -159,11 +159,9 @@ function titleFrom(content: string, filename = ""): string {
   const line = (content.trim() || filename).slice(0, 1000).replace(/[\s\p{Cc}]+/gu, " ");
   const letters = [...line];
   if (letters.length <= TITLE_CHARS) return line;
+  const start = letters.slice(0, TITLE_CHARS).join("");
   // A longer run without a space is an address, or a script that has none, and may be all that the line says.
-  return `${letters
-    .slice(0, TITLE_CHARS)
-    .join("")
-    .replace(/ \S{0,20}$/, "")}…`;
+  return `${start.replace(/ \S{0,20}$/, "")}…`;
 }
 
 /** The user has spoken, so the guards start again. */

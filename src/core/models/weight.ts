@@ -1,4 +1,4 @@
-/** A digit is often a token by itself, and other text takes about a token for three bytes. */
+/** English takes about four bytes a token, and JSON about three. Many tokenizers take digits one by one. */
 export const WEIGHT_PER_TOKEN = 3;
 
 function weightOfUnit(code: number): number {

@@ -3,6 +3,7 @@ import { parse } from "node:path";
 import type { Client, InputOf, Schemas } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { findingsOf } from "../findings.ts";
 import { readOptionsOf } from "../flags.ts";
@@ -19,8 +20,8 @@ export interface Dataset {
   mapping: Schemas["Mapping"];
   /** Whether it is a promptfoo test file, whose rows bring their own checks. */
   hasChecks: boolean;
-  /** Whether its rows are chats, which bring their own answers. */
-  hasChats: boolean;
+  /** What the answers that end its chats become, if it has such. */
+  lastTurns: ReturnType<typeof roleOfLastTurn> | undefined;
   /** What every output must fit. */
   schema: JsonObject | undefined;
   /** Names the content and how it is read, so that the same command finds the same task. */
@@ -36,14 +37,14 @@ export async function readDataset(
 ): Promise<Dataset> {
   const options = readOptionsOf(flags);
   const preview = (mapping: Schemas["MappingChoiceInput"]) =>
-    client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start", rows: 1 });
+    client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start" });
 
   const proposed = await preview({ expected: flags.expected === "" ? null : flags.expected, output: flags.output });
   const { file, columns } = proposed;
   const input = inputFor(candidates, file, columns);
   const inRubric = (column: string): boolean => variablesIn(flags.rubric ?? "").some((it) => namesColumn(it, column));
   const choice = choiceFor(proposed.mapping, input, inRubric, flags);
-  const { mapping } = await preview(choice);
+  const { mapping, rows } = await preview(choice);
   const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
   const hasChecks = columns.some((column) => /^__expected\d*$/i.test(column));
   const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column) && !inRubric(column));
@@ -61,7 +62,7 @@ export async function readDataset(
     columns,
     mapping,
     hasChecks,
-    hasChats: mapping.input_as === "auto" && mapping.output === null && /^messages$/i.test(mapping.input.join()),
+    lastTurns: rows.some(({ chat }) => chat && chat.answer !== null) ? roleOfLastTurn(mapping) : undefined,
     schema,
     taskName: `${parse(file).name.slice(0, 150)} (${digest.slice(0, 10)})`,
     reading: { upload_id: upload.id, ...options, mapping: choice },
@@ -77,7 +78,7 @@ function choiceFor(
 ): Schemas["MappingChoiceInput"] {
   const { expected, output, tags, split } = proposed;
   const isPrompted = !flags.expected && expected !== null && input?.input?.includes(expected);
-  const logsChats = !input && output !== null && proposed.input.includes(output);
+  const logsChats = !input && roleOfLastTurn(proposed) === "output";
   return {
     ...(input ?? { input: proposed.input, input_as: proposed.input_as }),
     expected: isPrompted ? null : expected,

@@ -41,8 +41,8 @@ export function judgeOf(flags: EvalFlags, dataset: Dataset): Judge {
     return { type: "json_schema", schema, extract };
   }
   const compares = type !== "valid_json" && type !== "contains_json";
-  if (compares && mapping.expected === null && !dataset.hasChats) {
-    if (mapping.output !== null && !flags.output) {
+  if (compares && mapping.expected === null && dataset.lastTurns !== "expected") {
+    if (dataset.lastTurns === "output" && !flags.output) {
       throw invalid(
         `The chats of ${dataset.file} are rated, so their last turns are logged outputs, and may be wrong. Judge with --rubric, or name a column of right answers with --expected.`,
       );

@@ -1,6 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
+import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { ITEM_COLUMNS } from "../export/item-columns.ts";
 import { type Cell, isBlank, textOf, unwrapped } from "../read/cells.ts";
 import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
@@ -114,11 +115,8 @@ function answeredChats({ columns, head }: Table, input: string[] | undefined): s
   return lastTurns.filter((turn) => turn && roleOf(turn) === "assistant").length > head.length / 2 ? column : null;
 }
 
-/** Whether a chat's last turn is its logged output. */
-export const logsChats = ({ input, output }: Mapping): boolean => input.length === 1 && input[0] === output;
-
 /** Whether a chat's last turn is taken out of the input, as the logged or the expected output. */
-export const endsInAnswer = (mapping: Mapping): boolean => mapping.expected === null || logsChats(mapping);
+export const endsInAnswer = (mapping: Mapping): boolean => roleOfLastTurn(mapping) !== "input";
 
 /** Until a file has ratings, its outputs are proposed as the expected ones. */
 export const mayHaveBeenExpected = ({ rating, expected }: Mapping): boolean => rating !== null && expected === null;

@@ -2,13 +2,14 @@ import { z } from "zod";
 import { ItemCheck } from "../../core/evals/checks.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
+import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { type ItemInput, MAX_TAGS_PER_ITEM, OVERALL_SCORE, RatingScores, Tags } from "../../core/workspace/items.ts";
 import { type Cell, isBlank, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { badLine, type Row } from "../read/table.ts";
 import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
-import { endsInAnswer, isOwnExport, logsChats } from "./mapping.ts";
+import { endsInAnswer, isOwnExport } from "./mapping.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
 import { ratingOf } from "./ratings.ts";
 
@@ -128,7 +129,7 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
     const warn: Warn = (message) => void warnings.push(message);
 
     const metadata = metadataOf(row, warn);
-    const isLog = made.chat !== undefined && logsChats(mapping);
+    const isLog = made.chat !== undefined && roleOfLastTurn(mapping) === "output";
     const answer = isLog ? undefined : made.chat?.answer;
     const item: Draft = {
       input: made.input,

@@ -1,6 +1,7 @@
 import { Fragment, type ReactNode } from "react";
 import { plural } from "../../core/format.ts";
 import type { ImportPreview, Mapping } from "../../core/transfer/imports.ts";
+import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Select } from "../ui/fields.tsx";
 
@@ -102,7 +103,6 @@ export function PreviewTable({ preview, mapping, onChange }: PreviewTableProps):
   );
 }
 
-/** Unless it is the logged output, a chat's last turn is the expected one, or stays where a column is that. */
 function AnswerHeader({
   column,
   mapping,
@@ -114,11 +114,10 @@ function AnswerHeader({
       <Select
         aria-label="Use of each chat's last turn"
         className="w-40 font-normal text-base-content"
-        value={mapping.output === column ? "output" : "other"}
-        options={[
-          { value: "other", label: mapping.expected === null ? "Expected output" : "Input" },
-          { value: "output", label: "Logged output" },
-        ]}
+        value={roleOfLastTurn(mapping)}
+        options={ROLES.filter(
+          ({ value }) => value === "output" || value === roleOfLastTurn({ ...mapping, output: null }),
+        )}
         onChange={(use) => onChange({ ...mapping, output: use === "output" ? column : null })}
       />
     </th>

@@ -1868,7 +1868,7 @@ export interface components {
             output: string | null;
             /** @description Checks that apply to this item alone. */
             checks: components["schemas"]["ItemCheck"][];
-            /** @description Kept with the item, and never sent to a model. */
+            /** @description Kept with the item. A model sees only what a rubric names. */
             metadata: {
                 [key: string]: unknown;
             };
@@ -2240,7 +2240,7 @@ export interface components {
             output: string | null;
             /** @description Checks that apply to this item alone. */
             checks: components["schemas"]["ItemCheck"][];
-            /** @description Kept with the item, and never sent to a model. */
+            /** @description Kept with the item. A model sees only what a rubric names. */
             metadata: {
                 [key: string]: unknown;
             };
@@ -5206,7 +5206,7 @@ export interface operations {
                         output?: string | null;
                         /** @description Checks that apply to this item alone. */
                         checks?: components["schemas"]["ItemCheckInput"][];
-                        /** @description Kept with the item, and never sent to a model. */
+                        /** @description Kept with the item. A model sees only what a rubric names. */
                         metadata?: {
                             [key: string]: unknown;
                         };
@@ -5286,7 +5286,7 @@ export interface operations {
                         output: string | null;
                         /** @description Checks that apply to this item alone. */
                         checks: components["schemas"]["ItemCheck"][];
-                        /** @description Kept with the item, and never sent to a model. */
+                        /** @description Kept with the item. A model sees only what a rubric names. */
                         metadata: {
                             [key: string]: unknown;
                         };
@@ -5338,7 +5338,7 @@ export interface operations {
                     output?: string | null;
                     /** @description Checks that apply to this item alone. */
                     checks?: components["schemas"]["ItemCheckInput"][];
-                    /** @description Kept with the item, and never sent to a model. */
+                    /** @description Kept with the item. A model sees only what a rubric names. */
                     metadata?: {
                         [key: string]: unknown;
                     };

@@ -226,12 +226,12 @@ test("rated answers are not taken for right ones, and no model sees them or thei
 });
 
 test("the answer's column is found with a prompt as without, and a rubric can name any column", async () => {
-  const { model, base } = await setUp(() => "8", tempFile("sum.csv", "q,Answer,tags\n1+7,8,easy\n"));
+  const { model, base } = await setUp(() => "8", tempFile("sum.csv", "q,Answer,tags,hint\n1+7,8,easy,\n"));
   for (const prompt of [[], ["--prompt", "Add {{q}}"]]) {
     const { stdout, stderr } = await runCli([...base, ...prompt, "--json"]);
     expect(JSON.parse(stdout).results).toMatchObject([{ mean: 1 }]);
     expect(stderr).toContain("from the column Answer");
-    await runCli([...base, ...prompt, "--rubric", "Is {{answer}} for {{q}} {{tags}}? \\{{q}}"]);
+    await runCli([...base, ...prompt, "--rubric", "Is {{answer}} for {{q}} {{tags}}{{hint}}? \\{{q}}"]);
     expect(JSON.stringify(model.requests.at(-1).body)).toContain("Is 8 for 1+7 easy? {{q}}");
   }
   expect((await runCli([...base, "--prompt", "{{q}} {{answer}}"])).stderr).toContain("Name the column");

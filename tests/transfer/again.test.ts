@@ -30,6 +30,18 @@ describe("importing again", () => {
     expect(await again(file, { expected: "said" })).toMatchObject({ added: 2, warnings: [finding("there twice", [])] });
   });
 
+  test("an empty cell is kept as metadata, and a new column changes only the rows that fill it", async () => {
+    const app = await startTransfer();
+    const { task_id } = await app.importFile("t.csv", "text,label,tone\na,x,\nb,y,\nc,z,dry\n");
+    await app.call("delete_items", { task_id, filter: { search: "z" } });
+    await app.importFile("t.csv", "text,label,tone,note\na,x,,\nb,y,,new\nc,z,dry,\n", { task_id });
+    expect((await app.itemsOf(task_id)).map(({ input, metadata }) => [input, metadata])).toEqual([
+      ["a", { tone: "" }],
+      ["b", { tone: "" }],
+      ["b", { tone: "", note: "new" }],
+    ]);
+  });
+
   test("a file that once added nothing adds its rows when they are gone", async () => {
     const app = await startTransfer();
     const { task_id } = await app.importFile("t.csv", tickets(3));

@@ -28,7 +28,7 @@ export const Item = z
     expected: z.string().nullable().describe("The right answer; JSON text for a structured task."),
     output: z.string().nullable().describe("What the user's own application answered."),
     checks: z.array(ItemCheck).describe("Checks that apply to this item alone."),
-    metadata: JsonObject.describe("Kept with the item, and never sent to a model."),
+    metadata: JsonObject.describe("Kept with the item. A model sees only what a rubric names."),
     tags: z.array(z.string()).describe("Its tags."),
     split: Split.describe("Its split."),
     revision: z.number().int().describe("Raised whenever its input, expected output, logged output or checks change."),

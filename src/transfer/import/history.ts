@@ -7,6 +7,7 @@ import { fingerprintOf } from "../../workspace/hash.ts";
 import { shortHash } from "../../workspace/split.ts";
 import { mayHaveBeenExpected } from "./mapping.ts";
 import type { Plan, Planned } from "./plan.ts";
+import { filledIn } from "./present.ts";
 
 const PAGES_AT_ONCE = 20;
 
@@ -48,7 +49,7 @@ export async function openHistory(db: Db, task_id: string, plan: Plan, hasItems:
   function markOf({ item, givenSplit }: Planned): RowMark {
     const { input, expected, output, checks, metadata, ratings = [] } = item;
     const answers = mayHaveBeenExpected(plan.mapping) ? [output, expected] : [expected, output];
-    const content = numberFor([input, answers, checks, metadata, givenSplit ?? null]);
+    const content = numberFor([input, answers, checks, filledIn(metadata), givenSplit ?? null]);
     const copy = copies.get(content) ?? 0;
     copies.set(content, copy + 1);
     return [

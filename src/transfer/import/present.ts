@@ -1,10 +1,12 @@
 import { chunksOf } from "../../core/chunks.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import type { ItemPlace, NewItem, StoredItem } from "../../workspace/index.ts";
 import { inputHash, shortHash } from "../../workspace/split.ts";
+import { isEmpty } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import { mayHaveBeenExpected } from "./mapping.ts";
 
@@ -13,6 +15,10 @@ type Stored = ItemPlace & Pick<StoredItem, "split">;
 
 /** What a task has of a row: the item itself, only others with the same input, or nothing. */
 export type Presence = { kind: "item"; item: ItemPlace } | { kind: "input" } | { kind: "none" };
+
+/** What of its metadata tells a row from another. A column that a file has gained changes only the rows that fill it. */
+export const filledIn = (metadata: JsonObject = {}): JsonObject =>
+  Object.fromEntries(Object.entries(metadata).filter(([, value]) => !isEmpty(value)));
 
 /**
  * Finds the items that a task has already, so that a file which has grown or was saved in another form adds only what
@@ -29,9 +35,11 @@ export function createMatcher(
   // An earlier import may have kept these as metadata.
   const withRoles = [mapping.rating, mapping.tags, mapping.split].flatMap((column) => (column ? fold(column) : []));
 
-  function keyOf(hash: string, { expected = null, output = null, checks = [], metadata = {} }: Content): string {
+  function keyOf(hash: string, { expected = null, output = null, checks = [], metadata }: Content): string {
     const answers = mayHaveBeenExpected(mapping) && output === null ? [null, expected] : [expected, output];
-    const others = isKnown ? [] : Object.entries(metadata).filter(([column]) => !withRoles.includes(fold(column)));
+    const others = isKnown
+      ? []
+      : Object.entries(filledIn(metadata)).filter(([column]) => !withRoles.includes(fold(column)));
     return fingerprintOf([hash, answers, checks, Object.fromEntries(others)]);
   }
 

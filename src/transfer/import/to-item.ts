@@ -4,7 +4,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { type ItemInput, MAX_TAGS_PER_ITEM, OVERALL_SCORE, RatingScores, Tags } from "../../core/workspace/items.ts";
-import { type Cell, isBlank, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
+import { type Cell, isBlank, isEmpty, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { badLine, type Row } from "../read/table.ts";
@@ -92,8 +92,10 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
   }
 
   function metadataOf(row: Row, warn: Warn): JsonObject {
+    // An empty cell is kept, since a rubric that names its column can't judge an item that lacks it.
+    const keepsEmpty = (column: string): boolean => !exported && known.has(column) && column !== "metadata";
     const others = [...row.cells].filter(
-      ([column, cell]) => !mapped.has(column) && cell !== null && cell !== "" && !isPromptfooColumn(column),
+      ([column, cell]) => !mapped.has(column) && !isPromptfooColumn(column) && (!isEmpty(cell) || keepsEmpty(column)),
     );
     if (others.some(([column]) => !known.has(column))) {
       warn("The row has a column that the first rows lack. It is kept as metadata.");

@@ -11,6 +11,8 @@ export const isObject = (cell: Cell | undefined): cell is CellObject =>
 export const isBlank = (cell: Cell | undefined): boolean =>
   cell === undefined || cell === null || (typeof cell === "string" && cell.trim() === "");
 
+export const isEmpty = (value: unknown): boolean => value === null || value === "";
+
 const hasNumber = (value: unknown): boolean =>
   typeof value === "number" || (typeof value === "object" && value !== null && Object.values(value).some(hasNumber));
 

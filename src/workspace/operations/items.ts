@@ -24,7 +24,7 @@ const fields = {
   expected: z.string().nullish().describe("The right answer; JSON text for a structured task."),
   output: z.string().nullish().describe("What the user's own application answered."),
   checks: z.array(ItemCheck).max(100).optional().describe("Checks that apply to this item alone."),
-  metadata: JsonObject.optional().describe("Kept with the item, and never sent to a model."),
+  metadata: JsonObject.optional().describe("Kept with the item. A model sees only what a rubric names."),
   tags: Tags.optional().describe("Its tags."),
 };
 

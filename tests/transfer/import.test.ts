@@ -77,6 +77,26 @@ describe("a mapping", () => {
     expect(leaking.warnings).toMatchObject([{ message: expect.stringContaining("is shown the answer") }]);
   });
 
+  test("takes a rated answer for a logged one, and reads thumbs as ratings", async () => {
+    const app = await startTransfer();
+    const thumbs = ["thumbs_up", "Down", "👎🏽", "like", null];
+    const log = thumbs.map((feedback, at) => ({ ts: at, request: `q${at}`, completion: "Go away", feedback }));
+    const items = await app.read("log.jsonl", jsonLines(log));
+    expect(items[0]).toMatchObject({ input: "q0", expected: null, output: "Go away" });
+    expect(items.map(({ ratings }) => ratings[0]?.scores.overall)).toEqual([1, 0, 0, 1, undefined]);
+
+    const mappings = {
+      "question,answer,rating\nq,a,1": { expected: null, output: "answer", rating: "rating" },
+      "question,answer,completion,stars\nq,a,b,1": { expected: "answer", output: "completion", rating: "stars" },
+      "question,answer,rating\nq,a,hard": { expected: "answer", output: null, rating: null },
+      "question,answer,feedback\nq,a,Too long": { expected: "answer", output: null, rating: null },
+      "review,label,stars\nr,angry,1": { expected: "label", output: null, rating: null },
+    };
+    for (const [file, mapping] of Object.entries(mappings)) {
+      expect((await app.preview("t.csv", file)).mapping, file).toMatchObject(mapping);
+    }
+  });
+
   test("of one column makes a text, and a prompt that names the column is told what to write", async () => {
     const app = await startTransfer();
     const { task_id } = await app.importFile("t.csv", "text,label\na,x\n");

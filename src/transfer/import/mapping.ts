@@ -79,12 +79,22 @@ function proposeSplit({ columns, head }: Table): string | null {
 }
 
 function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, input: string[] | undefined): Roles {
-  const find = (role: keyof Roles): string | null =>
-    chosen[role] === undefined ? firstNamed(free, USUAL_NAMES[role]) : chosen[role];
-  const [expected, tags, rating] = [find("expected"), find("tags"), find("rating")];
-  // A chat's answer that someone has rated is a logged one, and may be wrong.
-  const ratedChats = rating !== null && chosen.output === undefined ? answeredChats(table, input) : null;
-  const output = find("output") ?? ratedChats;
+  const find = (role: keyof Roles, among = free): string | null =>
+    chosen[role] === undefined ? firstNamed(among, USUAL_NAMES[role]) : chosen[role];
+  const rating = find("rating") ?? (chosen.rating === undefined ? feedbackIn(table, free) : null);
+  // An answer that someone has rated is a logged one, and may be wrong.
+  const ratedAnswers =
+    rating !== null && chosen.output === undefined
+      ? (answeredChats(table, input) ?? (onlyRatings(table, rating) ? firstNamed(free, USUAL_NAMES.answer) : null))
+      : null;
+  const output = find("output") ?? ratedAnswers;
+  const [expected, tags] = [
+    find(
+      "expected",
+      free.filter((column) => column !== output),
+    ),
+    find("tags"),
+  ];
   const roles = { expected, output, tags, split: null, rating: output === null ? null : rating };
   // A chat brings its own answer. With a label in that one's place, the answer would stay in the input.
   if (chosen.expected === undefined && !/^(expected|ideal)/.test(fold(expected ?? "")) && answeredChats(table, input)) {
@@ -106,6 +116,17 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
 
 const holdsRatings = ({ head }: Table, column: string): boolean =>
   head.filter((row) => ratingOf(textOf(row.cells.get(column))) !== undefined).length > head.length / 2;
+
+/** Whether the column has ratings and nothing else. People leave many rows unrated. */
+function onlyRatings({ head }: Table, column: string): boolean {
+  const filled = head.map((row) => row.cells.get(column)).filter((cell) => !isBlank(cell));
+  return filled.length > 0 && filled.every((cell) => ratingOf(textOf(cell)) !== undefined);
+}
+
+function feedbackIn(table: Table, free: string[]): string | null {
+  const column = firstNamed(free, USUAL_NAMES.feedback);
+  return column !== null && onlyRatings(table, column) ? column : null;
+}
 
 /** The column of chats that end in an assistant's turn, if the input is one. */
 function answeredChats({ columns, head }: Table, input: string[] | undefined): string | null {

@@ -8,9 +8,12 @@ import { createFindings } from "./findings.ts";
 
 /** What a cell says as a rating: pass, fail, or a number of stars. */
 export function ratingOf(cell: string): number | undefined {
-  const text = cell.normalize("NFKC").trim();
-  if (/^(pass(ed)?|yes|true|good|correct|👍)$/iu.test(text)) return 1;
-  if (/^(fail(ed)?|no|false|bad|incorrect|👎)$/iu.test(text)) return 0;
+  const text = cell
+    .normalize("NFKC")
+    .replace(/\p{Emoji_Modifier}|\p{Variation_Selector}/gu, "")
+    .trim();
+  if (/^(pass(ed)?|yes|true|good|correct|(thumbs?[ _-]?)?up|liked?|👍)$/iu.test(text)) return 1;
+  if (/^(fail(ed)?|no|false|bad|incorrect|(thumbs?[ _-]?)?down|disliked?|👎)$/iu.test(text)) return 0;
   const value = /^-?\d([.,]\d+)?$/.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
   return value >= -1 && value <= 5 ? value : undefined;
 }

@@ -7,7 +7,7 @@ function rowsOf({ count, lines }: Schemas["Finding"]): string {
 }
 
 /** What an import skipped or warns of, a line for each. */
-export const findingsOf = ({ skipped, warnings }: Schemas["ImportResult" | "ImportPreview"]): string[] => [
+export const findingsOf = ({ skipped, warnings }: Pick<Schemas["ImportResult"], "skipped" | "warnings">): string[] => [
   ...skipped.map((finding) => `Skipped${rowsOf(finding)}: ${finding.message}`),
   ...warnings.map((finding) => `Warning${rowsOf(finding)}: ${finding.message}`),
 ];

@@ -237,6 +237,17 @@ test("the answer's column is found with a prompt as without, and a rubric can na
   expect((await runCli([...base, "--prompt", "{{q}} {{answer}}"])).stderr).toContain("Name the column");
 });
 
+test("the whole input is the proposed or chosen columns and those that are named, and no others", async () => {
+  const file = tempFile("log.csv", "text,lang,why,desk,label\nHola,es,It means hello,2,hello\n");
+  const { base } = await setUp(doubler, file);
+  const dryRun = (...more) => runCli([...base, "--system", "From {{lang}}", "--dry-run", ...more]);
+  expect(await dryRun()).toMatchObject({
+    stdout: expect.stringContaining('[user]\n{"text":"Hola","lang":"es"}\n'),
+    stderr: expect.stringContaining("No model sees why, desk."),
+  });
+  expect((await dryRun("--input", "desk")).stdout).toContain('[user]\n{"lang":"es","desk":"2"}\n');
+});
+
 test("a schema goes to the model, and is the judge where there is no right answer", async () => {
   const { model, base } = await setUp(({ lastText }) => (lastText === "0" ? '{"n": "0"}' : '{"n": 1}'), doubles(4));
   const schema = { type: "object", properties: { n: { type: "number" } }, required: ["n"] };

@@ -33,6 +33,16 @@ describe("OpenAI files", () => {
     { role: "user", content: "Land" },
   ];
 
+  test("get a warning where the chat is one column of an input, and so would be sent as JSON", async () => {
+    const app = await startTransfer();
+    const file = jsonLines([{ messages: [{ role: "user", content: "Hi" }], tone: "dry", label: "a" }]);
+    expect((await app.preview("c.jsonl", file)).warnings).toEqual([]);
+    for (const mapping of [{ input: ["messages", "tone"] }, { input: ["messages"], input_as: "columns" }]) {
+      const { warnings } = await app.preview("c.jsonl", file, { mapping });
+      expect(warnings).toMatchObject([{ message: expect.stringContaining("messages is sent as JSON") }]);
+    }
+  });
+
   test("have the last assistant turn as a logged output where it is rated, or named as the output", async () => {
     const app = await startTransfer();
     const messages = [user, { role: "assistant", content: "No" }];

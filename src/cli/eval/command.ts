@@ -32,6 +32,7 @@ export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags {
   schema?: string;
   temperature?: number;
   maxTokens?: number;
+  input?: string[];
   expected?: string;
   output?: string;
   judge?: (typeof JUDGES)[number];
@@ -67,6 +68,7 @@ export function addEvalCommand(program: Command): void {
     .option("--prompt-file <path>", "a prompt from a file; may repeat", (path) => prompts.prompt.push({ path }))
     .option("--system <text>", "the system text; may repeat", (text) => prompts.system.push({ text }))
     .option("--system-file <path>", "a system text from a file; may repeat", (path) => prompts.system.push({ path }))
+    .option("--input <column>", "a column of the input, where no prompt names it; may repeat", repeated)
     .option("--schema <path>", "a JSON Schema that the model is given, and that an output must fit")
     .option("--temperature <x>", "by default the provider's", numberFlag({ min: 0, max: 2 }))
     .option("--max-tokens <n>", "the output limit (default: 4096)", count(1e6))

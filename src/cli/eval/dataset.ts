@@ -39,21 +39,24 @@ export async function readDataset(
   const preview = (mapping: Schemas["MappingChoiceInput"]) =>
     client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start" });
 
-  const proposed = await preview({ expected: flags.expected === "" ? null : flags.expected, output: flags.output });
+  const proposed = await preview({
+    input: flags.input,
+    expected: flags.expected === "" ? null : flags.expected,
+    output: flags.output,
+  });
   const { file, columns } = proposed;
-  const input = inputFor(candidates, file, columns);
+  const input = inputFor(candidates, proposed, flags);
   const inRubric = (column: string): boolean => variablesIn(flags.rubric ?? "").some((it) => namesColumn(it, column));
   const choice = choiceFor(proposed.mapping, input, inRubric, flags);
-  const { mapping, rows } = await preview(choice);
+  const { mapping, rows, warnings } = await preview(choice);
   const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
   const hasChecks = columns.some((column) => /^__expected\d*$/i.test(column));
   const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column) && !inRubric(column));
-  if (!input && !hasChecks && unused.length > 0) {
+  if (!hasChecks && unused.length > 0 && (!input || candidates.some((it) => usesWholeInput(it, columns)))) {
     note(`The input is ${mapping.input.join(", ")}. No model sees ${unused.join(", ")}.`);
   }
-  if (input && proposed.rows[0]?.chat?.answer && mapping.input.includes(proposed.mapping.input.join())) {
-    note("A prompt names a column, so each chat is sent as JSON, with its answer. To send turns, use only {{input}}.");
-  }
+  // What concerns the whole file bears on every run of it. What concerns some rows is said when they are imported.
+  for (const line of findingsOf({ skipped: [], warnings: warnings.filter(({ count }) => count === 0) })) note(line);
   const digest = createHash("sha256")
     .update(JSON.stringify([upload.sha256, options, mapping, schema]))
     .digest("hex");
@@ -89,14 +92,22 @@ function choiceFor(
   };
 }
 
+const variablesOf = ({ system, template }: Candidate): string[] =>
+  [system, template].flatMap((text) => variablesIn(text ?? ""));
+
+const usesWholeInput = (candidate: Candidate, columns: string[]): boolean =>
+  !candidate.template || variablesOf(candidate).some((variable) => !columns.some((it) => namesColumn(variable, it)));
+
 /**
  * The input is the columns that the prompts use. Rows that differ only elsewhere, in an id say, get the same
  * output, and so have to count as one piece of evidence.
  */
-function inputFor(candidates: Candidate[], file: string, columns: string[]): Schemas["MappingChoiceInput"] | undefined {
-  const variables = candidates.flatMap(({ system, template }) =>
-    [system, template].flatMap((text) => variablesIn(text ?? "")),
-  );
+function inputFor(
+  candidates: Candidate[],
+  { file, columns, mapping }: Schemas["ImportPreview"],
+  flags: EvalFlags,
+): Schemas["MappingChoiceInput"] | undefined {
+  const variables = candidates.flatMap(variablesOf);
   const columnOf = (variable: string): string | undefined =>
     columns.includes(variable) ? variable : columns.find((column) => namesColumn(variable, column));
   const unknown = variables.find((variable) => !columnOf(variable) && !namesColumn(variable, WHOLE_INPUT));
@@ -105,14 +116,13 @@ function inputFor(candidates: Candidate[], file: string, columns: string[]): Sch
       `The prompt uses {{${unknown}}}, but ${file} has no such column. Its columns are: ${columns.join(", ")}.`,
     );
   }
-  if (variables.length === 0) return undefined;
-  const usesWholeInput =
-    variables.some((variable) => !columnOf(variable)) || candidates.some(({ template }) => !template);
-  if (usesWholeInput) return variables.some(columnOf) ? { input_as: "columns" } : undefined;
-  return {
-    input_as: "columns",
-    input: columns.filter((column) => variables.some((variable) => columnOf(variable) === column)),
-  };
+  const named = variables.flatMap((variable) => columnOf(variable) ?? []);
+  if (named.length === 0) return undefined;
+  const isWhole = candidates.some((candidate) => usesWholeInput(candidate, columns));
+  if (flags.input && !isWhole) throw invalid("The prompts name their own columns, so leave --input out.");
+  // The other columns stay out even then: an explanation or a logged output would give the answer away.
+  const used = isWhole ? [...mapping.input, ...named] : named;
+  return { input_as: "columns", input: columns.filter((column) => used.includes(column)) };
 }
 
 /** The dataset's task, which is imported unless an earlier command did that. */
@@ -120,6 +130,7 @@ export async function taskFor(client: Client, { taskName, reading }: Dataset): P
   const earlier = (await allTasks(client)).find(({ name }) => name === taskName);
   if (earlier) return { id: earlier.id, isNew: false };
   const imported = await client.call("import_items", { ...reading, new_task: { name: taskName } });
-  for (const line of findingsOf(imported)) note(line);
+  const warnings = imported.warnings.filter(({ count }) => count > 0);
+  for (const line of findingsOf({ ...imported, warnings })) note(line);
   return { id: imported.task_id, isNew: true };
 }

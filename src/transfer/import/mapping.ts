@@ -136,6 +136,12 @@ function answeredChats({ columns, head }: Table, input: string[] | undefined): s
   return lastTurns.filter((turn) => turn && roleOf(turn) === "assistant").length > head.length / 2 ? column : null;
 }
 
+/** A column of chats that is in the input as a value, and not as its turns. */
+export function chatsSentAsJson({ head }: Table, { input, input_as }: Mapping): string | undefined {
+  if (input.length === 1 && input_as === "auto") return undefined;
+  return input.find((column) => messagesIn(unwrapped(head[0]?.cells.get(column))));
+}
+
 /** Whether a chat's last turn is taken out of the input, as the logged or the expected output. */
 export const endsInAnswer = (mapping: Mapping): boolean => roleOfLastTurn(mapping) !== "input";
 

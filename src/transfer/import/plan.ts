@@ -12,7 +12,7 @@ import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import { createLabelWatch } from "./labels.ts";
-import { completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
+import { chatsSentAsJson, completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
 import { inputSchemaFor } from "./schema.ts";
 import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
 import { type SplitBasis, splitBasisOf } from "./split.ts";
@@ -130,6 +130,12 @@ export async function withPlan<T>(
     const notes = [...table.notes];
     if (expected !== null && input.includes(expected)) {
       notes.push(`The column ${expected} is in the input and is the expected output, so a model is shown the answer.`);
+    }
+    const chats = chatsSentAsJson(table, mapping);
+    if (chats !== undefined) {
+      notes.push(
+        `Each chat in the column ${chats} is sent as JSON, with its answer if it has one. To send turns, make that column the whole input, and name only {{input}} in prompts.`,
+      );
     }
     if (mayHoldAnswer(mapping)) {
       notes.push(

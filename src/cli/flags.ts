@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Budget } from "../core/schemas.ts";
 import type { ReadOptions } from "../core/transfer/imports.ts";
+import { note } from "./terminal.ts";
 
 export interface DataFlags {
   data?: string;
@@ -32,6 +33,19 @@ export function folderFlag(text: string): string {
 
 /** A parser for a flag that may repeat. */
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/**
+ * The last value of a flag wins, so that a script can override its defaults. Beside flags that may repeat, a person may
+ * mean these to add up too, and is told.
+ */
+export function noteRepeats(command: Command, names: string[]): void {
+  for (const name of names) {
+    let times = 0;
+    command.on(`option:${name}`, () => {
+      if (++times === 2) note(`--${name} takes one value, so only the last counts.`);
+    });
+  }
+}
 
 /** A tab is hard to type in a shell. */
 const separatorFlag = (text: string): string => (text === "tab" || text === "\\t" ? "\t" : text);

@@ -198,6 +198,7 @@ test("chats bring their own answers, and system texts are compared like prompts"
   const { base } = await setUp(({ system, lastText }) => (system === "Double it" ? `${lastText * 2}` : "4"), file);
   const { stdout } = await runCli([...base, "--system", "Guess", "--system-file", tempFile("new.txt", "Double it")]);
   expect(stdout).toMatch(/custom\/task, "Guess" +50\.0%.*\n2 +custom\/task, new\.txt +100\.0%/);
+  expect(stdout).toMatch(/whetstone export --eval eval_\w+ -o results.csv --data /);
   expect(stdout).toContain('Some failures of 1:\n  1 → "4" is not "2".');
   expect((await runCli([...base, "--prompt", "{{messages}}"])).stderr).toContain("sent as JSON, with its answer");
   expect((await runCli(["import", file, "--dry-run"])).stdout).toMatch(/2 \(\w+\): 2 → 4\n/);
@@ -273,7 +274,10 @@ test("a dry run and every mistake call nothing and store nothing, and a mistake 
   });
 
   const mistakes = [
-    [args("--expected", "label"), 'doubles.csv has no column "label". Its columns are: number, answer.'],
+    [
+      args("--expected", "label"),
+      '--expected takes one value, so only the last counts.\nerror: doubles.csv has no column "label". Its columns are: number, answer.',
+    ],
     [args("--prompt", "{{nubmer}}"), "The prompt uses {{nubmer}}, but doubles.csv has no such column."],
     [args("--prompt", "Double {number}"), 'The prompt "Double {number}" has no {{column}}'],
     [args("--model", "acme/big"), '"acme"'],

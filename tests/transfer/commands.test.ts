@@ -22,6 +22,7 @@ test("import and export work with no server running", async () => {
   const out = join(tempDir(), "items.jsonl");
   expect(await runCli(["export", "--task", "Tickets", "--out", out], env)).toMatchObject({ code: 0 });
   expect(JSON.parse(readFileSync(out, "utf8"))).toMatchObject({ input: "=1+1", expected: "sums", split: "val" });
+  expect((await runCli(["export", "--out", "nowhere/items.csv"], env)).stderr).toContain("there is no folder nowhere.");
 });
 
 test("an import that adds nothing leaves no upload, and a file past the limit is not sent", async () => {

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import {
   type BudgetFlags,
   type DataFlags,
+  noteRepeats,
   numberFlag,
   type ReadFlags,
   repeated,
@@ -111,4 +112,5 @@ export function addEvalCommand(program: Command): void {
       process.exitCode = await runEval(file, prompts, flags);
     });
   withBudgetFlags(command);
+  noteRepeats(command, ["expected", "output", "judge", "rubric", "judge-model", "temperature"]);
 }

@@ -41,7 +41,8 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
       const jobs = await runJobs(client, runs, budgetOf(flags), () => undo.splice(0));
       const report = await reportOn(client, jobs);
       const failures = flags.json ? [] : await failuresIn(client, jobs, report);
-      print(reportJson(report), [reportText(report), ...failures].join("\n\n"));
+      const rest = failures.length > 0 ? [exportAdvice(runs[0]?.eval_id, flags)] : [];
+      print(reportJson(report), [reportText(report), ...failures, ...rest].join("\n\n"));
       const isComplete = await explainGaps(client, jobs, runs.length, flags);
       return isComplete ? applyGates(report, flags) : EXIT.incomplete;
     } finally {
@@ -89,6 +90,9 @@ async function setUp(
   }
   return planned;
 }
+
+const exportAdvice = (evalId: string | undefined, { data }: EvalFlags): string =>
+  `For every output and reason: whetstone export --eval ${evalId} -o results.csv${data ? ` --data "${data}"` : ""}`;
 
 async function reportOn(client: Client, jobs: Job[]): Promise<Report> {
   const job_ids = jobs.map(({ id }) => id);

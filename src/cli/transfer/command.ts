@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { invalid } from "../../core/errors.ts";
 import { Split } from "../../core/schemas.ts";
 import { dataDirOf, existingDatabase } from "../data-folder.ts";
-import { type DataFlags, repeated, withReadFlags } from "../flags.ts";
+import { type DataFlags, noteRepeats, repeated, withReadFlags } from "../flags.ts";
 import type { ExportFlags } from "./export.ts";
 import type { ImportFlags } from "./import.ts";
 
@@ -24,7 +24,7 @@ export function addTransferCommands(program: Command): void {
     .option("--dry-run", "show what would be imported, and add no items")
     .option("--json", "print the outcome as JSON")
     .action(async (path: string, flags: ImportFlags) => (await import("./import.ts")).runImport(path, flags));
-  withReadFlags(importing);
+  noteRepeats(withReadFlags(importing), ["expected", "output", "rating-column"]);
 
   program
     .command("export")

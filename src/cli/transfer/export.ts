@@ -1,6 +1,6 @@
 import { createWriteStream } from "node:fs";
 import { rename, rm, stat } from "node:fs/promises";
-import { extname } from "node:path";
+import { dirname, extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Client } from "../../core/client.ts";
 import { codeOf, invalid, messageOf } from "../../core/errors.ts";
@@ -101,7 +101,8 @@ async function save(body: ReadableStream<Uint8Array>, path: string): Promise<voi
     await rename(partial, path);
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {});
-    throw invalid(`${path} could not be written: ${messageOf(error)}`);
+    const cause = codeOf(error) === "ENOENT" ? `there is no folder ${dirname(path)}.` : messageOf(error);
+    throw invalid(`${path} could not be written: ${cause}`);
   }
   console.error(`Wrote ${path}.`);
 }

@@ -3974,7 +3974,7 @@ export interface components {
             tasks: number;
             /** @description How many items were added. */
             items: number;
-            /** @description How many human ratings were added. */
+            /** @description How many human ratings were added or changed. */
             ratings: number;
             /** @description How many prompts were added. */
             prompts: number;

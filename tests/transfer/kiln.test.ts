@@ -134,6 +134,35 @@ test("a Kiln project comes with its splits, ratings and scores, and says what wa
   });
 });
 
+test("importing it again brings the ratings that changed in Kiln, and undoes none that changed only here", async () => {
+  const app = await startTransfer();
+  const { task } = await contentsOf(
+    app,
+    (await app.call("import_kiln_project", { path: writeProject(FILES) })).project_id,
+  );
+  const [{ id: item_id }] = (await app.call("list_items", { task_id: task.id })).items;
+  const rateHere = (stars) => app.call("rate_output", { item_id, output: "o1", scores: { "Overall rating": stars } });
+  const ratings = async () => (await app.itemsOf(task.id)).map((item) => item.ratings);
+  const again = (changes) => app.call("import_kiln_project", { path: writeProject({ ...FILES, ...changes }) });
+
+  await rateHere(3);
+  const second = { "tasks/stale/runs/2/task_run.kiln": run("2", {}, { value: 4 }) };
+  expect(await again(second)).toMatchObject({ tasks: 0, items: 0, ratings: 1 });
+  expect(await ratings()).toMatchObject([
+    [{ scores: { "Overall rating": 3 } }],
+    [{ scores: { "Overall rating": 4 } }],
+    [],
+  ]);
+
+  const both = { ...second, "tasks/stale/runs/1/task_run.kiln": run("1", {}, { value: 5 }) };
+  expect(await again(both)).toMatchObject({ ratings: 1 });
+  expect((await ratings())[0]).toMatchObject([
+    { scores: { "Overall rating": 5 }, note: "Before an import: Overall rating 3." },
+  ]);
+  await rateHere(1);
+  expect(await again(both)).toMatchObject({ ratings: 0 });
+});
+
 test("a broken Kiln project is named, and nothing is half imported", async () => {
   const app = await startTransfer();
   const refusal = async (path) => (await app.refusal("import_kiln_project", { path })).message;

@@ -9,7 +9,7 @@ export const KilnImport = z
     project_name: z.string().describe("Its name."),
     tasks: count("tasks"),
     items: count("items"),
-    ratings: count("human ratings"),
+    ratings: z.number().int().describe("How many human ratings were added or changed."),
     prompts: count("prompts"),
     run_configs: count("run configs"),
     evals: count("evals"),

@@ -17,6 +17,12 @@ const GONE = "The row's item has been changed or deleted since the row was impor
 const PEOPLE_ONLY =
   "Rows that the task had already keep their ratings. To bring in the file's, ask the user to import it.";
 
+const RATING_OUTCOMES = {
+  added: "The task had the row already, and its rating was added.",
+  replaced: "The task had the row with another rating. It now has the file's, and its note says what it was before.",
+  outdated: "The item's rating was changed after the row's, and was kept.",
+};
+
 /** An import into a task that has items. */
 export interface Reimport {
   /** The rows that make new items. */
@@ -80,7 +86,8 @@ export async function startReimport(
       // The findings would tell an agent of test items.
       if (byAgent) return hasOpenRating ? [aboutFile(PEOPLE_ONLY)] : [];
       const remapped = isRemapped && added > 0 ? [aboutFile(REMAPPED)] : [];
-      return [...remapped, ...findings.list(), ...(await ratings.store(tx))];
+      for (const { line, outcome } of await ratings.store(tx)) findings.add(RATING_OUTCOMES[outcome], line);
+      return [...remapped, ...findings.list()];
     },
   };
 }

@@ -1,15 +1,10 @@
-import { setImmediate } from "node:timers/promises";
-import { chunksOf } from "../../core/chunks.ts";
-import { fromJson, type Json, toJson } from "../../storage/json.ts";
+import { type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { RowMark } from "../../storage/tables/transfer.ts";
-import { fingerprintOf } from "../../workspace/hash.ts";
-import { shortHash } from "../../workspace/split.ts";
 import { mayHaveBeenExpected } from "./mapping.ts";
+import { markOfRatings, markPages, numberFor, storeMarks } from "./marks.ts";
 import type { Plan, Planned } from "./plan.ts";
 import { filledIn } from "./present.ts";
-
-const PAGES_AT_ONCE = 20;
 
 /** A row, and what earlier imports into the task said of it. */
 export interface Recalled extends Planned {
@@ -29,13 +24,11 @@ export interface History {
   store(tx: Tx): Promise<void>;
 }
 
-const numberFor = (value: unknown): number => shortHash(fingerprintOf(value));
-
 /** A task that has no items starts afresh. */
 export async function openHistory(db: Db, task_id: string, plan: Plan, hasItems: boolean): Promise<History> {
   const [ratingsOf, cleared] = [new Map<number, number>(), new Set<number>()];
   if (hasItems) {
-    for await (const { marks, hasBatch } of pagesOf(db, task_id)) {
+    for await (const { marks, hasBatch } of markPages(db, task_id)) {
       for (const [key, ratings] of marks) {
         if (hasBatch) cleared.delete(key);
         else if (!ratingsOf.has(key)) cleared.add(key);
@@ -47,15 +40,12 @@ export async function openHistory(db: Db, task_id: string, plan: Plan, hasItems:
   const pages: Array<Json<RowMark[]>> = [];
 
   function markOf({ item, givenSplit }: Planned): RowMark {
-    const { input, expected, output, checks, metadata, ratings = [] } = item;
+    const { input, expected, output, checks, metadata, ratings } = item;
     const answers = mayHaveBeenExpected(plan.mapping) ? [output, expected] : [expected, output];
     const content = numberFor([input, answers, checks, filledIn(metadata), givenSplit ?? null]);
     const copy = copies.get(content) ?? 0;
     copies.set(content, copy + 1);
-    return [
-      content + copy,
-      ratings.length > 0 ? numberFor(ratings.map(({ scores, note }) => [scores, note ?? ""])) : 0,
-    ];
+    return [content + copy, markOfRatings(ratings)];
   }
 
   return {
@@ -73,35 +63,7 @@ export async function openHistory(db: Db, task_id: string, plan: Plan, hasItems:
 
     async store(tx) {
       if (!hasItems) await tx.deleteFrom("imported_rows").where("task_id", "=", task_id).execute();
-      const { last } = await tx
-        .selectFrom("imported_rows")
-        .select(({ fn }) => fn.max<number | null>("page").as("last"))
-        .where("task_id", "=", task_id)
-        .executeTakeFirstOrThrow();
-      const { fingerprint } = plan;
-      const rows = pages.map((marks, at) => ({ task_id, page: (last ?? 0) + 1 + at, fingerprint, marks }));
-      for (const chunk of chunksOf(rows, PAGES_AT_ONCE)) {
-        await tx.insertInto("imported_rows").values(chunk).execute();
-        await setImmediate();
-      }
+      await storeMarks(tx, task_id, plan.fingerprint, pages);
     },
   };
-}
-
-/** The oldest first. */
-async function* pagesOf(db: Db, taskId: string): AsyncGenerator<{ marks: RowMark[]; hasBatch: boolean }> {
-  const batches = await db
-    .selectFrom("item_batches")
-    .select("fingerprint")
-    .where("task_id", "=", taskId)
-    .where("state", "=", "published")
-    .execute();
-  const living = new Set(batches.map(({ fingerprint }) => fingerprint));
-  const pages = db.selectFrom("imported_rows").selectAll().where("task_id", "=", taskId).orderBy("page");
-  for (let after = 0; ; after += PAGES_AT_ONCE) {
-    const rows = await pages.where("page", ">", after).limit(PAGES_AT_ONCE).execute();
-    if (rows.length === 0) return;
-    for (const { marks, fingerprint } of rows) yield { marks: fromJson(marks), hasBatch: living.has(fingerprint) };
-    await setImmediate();
-  }
 }

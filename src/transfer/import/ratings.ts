@@ -1,10 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
-import type { Finding } from "../../core/transfer/imports.ts";
 import type { Rating } from "../../core/workspace/items.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { ItemPlace, NewRating, Workspace } from "../../workspace/index.ts";
-import { createFindings } from "./findings.ts";
 
 /** What a cell says as a rating: pass, fail, or a number of stars. */
 export function ratingOf(cell: string): number | undefined {
@@ -27,13 +25,9 @@ export interface FileRating {
   isRepeat: boolean;
 }
 
-const OUTCOMES = {
-  added: "The task had the row already, and its rating was added.",
-  replaced: "The task had the row with another rating. It now has the file's, and its note says what it was before.",
-  outdated: "The item's rating was changed after the row's, and was kept.",
-};
-
 type Change = { outcome: "added" | "replaced"; rating: NewRating } | { outcome: "outdated" };
+
+type Merged = Pick<FileRating, "line"> & Pick<Change, "outcome">;
 
 /** The newer of two ratings wins. Scores that the file doesn't name stay, and those that it replaces go in the note. */
 function changeFor(
@@ -83,18 +77,18 @@ export function createRatingMerge({ ratings }: Workspace, uploadedAt: number) {
     },
 
     /** Compares again, since a person may have rated or deleted an item while the file was read. */
-    async store(tx: Tx): Promise<Finding[]> {
-      const findings = createFindings();
+    async store(tx: Tx): Promise<Merged[]> {
+      const merged: Merged[] = [];
       for (const chunk of chunksOf(due)) {
         const changes = await changesIn(tx, chunk);
         const rated = changes.flatMap(({ item, change }) =>
           "rating" in change ? { item, rating: change.rating } : [],
         );
         await ratings.putMany(tx, rated);
-        for (const { line, change } of changes) findings.add(OUTCOMES[change.outcome], line);
+        for (const { line, change } of changes) merged.push({ line, outcome: change.outcome });
         await setImmediate();
       }
-      return findings.list();
+      return merged;
     },
   };
 }

@@ -15,6 +15,7 @@ import { storeEval } from "./evals.ts";
 import { selectionOf } from "./filters.ts";
 import { type KilnTaskFolder, type Note, readKilnFolder } from "./folder.ts";
 import { itemsOf } from "./items.ts";
+import { changedRatings, type ImportedTask, rememberRatings } from "./ratings.ts";
 import { storeRunConfigs } from "./run-configs.ts";
 
 type Counts = Omit<KilnImport, "project_id" | "project_name" | "left_out">;
@@ -31,23 +32,32 @@ export async function importKilnProject(
 ): Promise<KilnImport> {
   const { workspace } = transfer;
   const notes = createFindings();
+  const readAt = transfer.clock.now();
   const project = await readKilnFolder(path, notes.add, signal);
   const source = fingerprintOf(["kiln", project.id]);
   const earlier = await importedFrom(db, source);
 
   const batches: StagedBatch[] = [];
   try {
-    const staged: Array<{ task_id: string; fingerprint: string; publish: Publish }> = [];
+    const staged: Publish[] = [];
     for (const task of project.tasks) {
       const fingerprint = fingerprintOf([source, task.id]);
-      if (earlier.some((other) => other.fingerprint === fingerprint)) {
-        notes.add("A task was imported before, and is left as it is.");
-        continue;
-      }
-      const task_id = newId("task");
+      const known = earlier.find((other) => other.fingerprint === fingerprint);
+      const task_id = known?.task_id ?? newId("task");
       const batch = await workspace.batches.stage({ task_id, caller: PERSON });
       batches.push(batch);
-      staged.push({ task_id, fingerprint, publish: await stageTask(transfer, batch, task_id, task, notes.add) });
+      if (!known) {
+        staged.push(await stageTask(transfer, batch, { task_id, fingerprint, source }, task, notes.add));
+        continue;
+      }
+      notes.add("A task was imported before. Of what has changed in it since, only its items' ratings are brought in.");
+      const runs = itemsOf(task, [], notes.add);
+      const storeRatings = await changedRatings(workspace, db, known, { runs, readAt }, notes.add);
+      staged.push(async (tx, _projectId, counts) => {
+        // The batch is empty. Publishing it takes the task's turn.
+        await batch.publish(tx);
+        counts.ratings += await storeRatings(tx);
+      });
     }
 
     return await commit(async (tx) => {
@@ -57,10 +67,7 @@ export async function importKilnProject(
       if ((await importedFrom(tx, source)).length > earlier.length)
         throw conflict(`${project.name} has just been imported.`);
       const counts = { tasks: 0, items: 0, ratings: 0, prompts: 0, run_configs: 0, evals: 0, judges: 0, scores: 0 };
-      for (const { task_id, fingerprint, publish } of staged) {
-        await publish(tx, project_id, counts);
-        await tx.insertInto("imports").values({ task_id, fingerprint, source, shape: null, by_agent: 0 }).execute();
-      }
+      for (const publish of staged) await publish(tx, project_id, counts);
       return { project_id, project_name, ...counts, left_out: notes.list() };
     });
   } finally {
@@ -68,11 +75,11 @@ export async function importKilnProject(
   }
 }
 
-const importedFrom = (db: Db, source: string): Promise<Array<{ fingerprint: string; project_id: string }>> =>
+const importedFrom = (db: Db, source: string): Promise<Array<ImportedTask & { project_id: string }>> =>
   db
     .selectFrom("imports")
     .innerJoin("tasks", "tasks.id", "imports.task_id")
-    .select(["imports.fingerprint", "tasks.project_id"])
+    .select(["imports.task_id", "imports.fingerprint", "tasks.project_id"])
     .where("imports.source", "=", source)
     .where("tasks.deleted", "=", 0)
     .execute();
@@ -80,11 +87,12 @@ const importedFrom = (db: Db, source: string): Promise<Array<{ fingerprint: stri
 async function stageTask(
   transfer: Transfer,
   batch: StagedBatch,
-  task_id: string,
+  imported: ImportedTask & { source: string },
   task: KilnTaskFolder,
   note: Note,
 ): Promise<Publish> {
   const { workspace } = transfer;
+  const { task_id } = imported;
   const evals = task.evals.map((source) => ({ source, selection: selectionOf(source, note) }));
   const items = itemsOf(
     task,
@@ -105,6 +113,11 @@ async function stageTask(
     );
     counts.tasks += 1;
     counts.items += (await batch.publish(tx)).added;
+    await tx
+      .insertInto("imports")
+      .values({ ...imported, shape: null, by_agent: 0 })
+      .execute();
+    await rememberRatings(tx, imported, items);
     counts.ratings += [...items.values()].filter(({ ratings }) => ratings?.length).length;
     const { prompts, configIds } = await storeRunConfigs(workspace, tx, task_id, task, note);
     counts.prompts += prompts;

@@ -7,9 +7,10 @@ import { type Item, OVERALL_SCORE, type Rating } from "../../core/workspace/item
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { read, skipToken, useApi, useApiMutation } from "../api/queries.ts";
 import { RATING_CHOICES, RatingButtons } from "../examples/rating.tsx";
+import { ReasonField, useReason } from "../examples/reason-field.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Select, TextField } from "../ui/fields.tsx";
+import { Select } from "../ui/fields.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { Exhibit, OutputValue, Value } from "../ui/value.tsx";
 import type { ItemFilter } from "./filter.ts";
@@ -64,8 +65,8 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
   const item = current.data;
   const rating = item?.ratings.find(({ output }) => output === item.output);
   const stage = useRef<HTMLDivElement>(null);
-  const [typed, setTyped] = useState<Record<string, string>>({});
-  const note = typed[id ?? ""] ?? rating?.note ?? "";
+  const reason = useReason(id ?? "", rating);
+  const note = reason.text;
 
   function store(values: Rating["scores"]): void {
     if (!item || item.output === null) return;
@@ -91,7 +92,7 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
   function onKeyDown(event: KeyboardEvent): void {
     if (event.metaKey || event.ctrlKey || event.altKey || event.target instanceof HTMLSelectElement) return;
     if (event.target instanceof HTMLInputElement) {
-      if (event.key === "Enter" || event.key === "Escape") stage.current?.focus();
+      if (event.key === "Enter") stage.current?.focus();
       return;
     }
     const choice = RATING_CHOICES[score.type].find(({ key }) => key === event.key.toLowerCase());
@@ -105,15 +106,11 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
   const footer = (
     <>
       {id && (
-        <TextField
-          label="Reason"
-          optional
+        <ReasonField
+          reason={reason}
           className="w-full"
           placeholder="Saved with your rating. Enter goes back to the keys."
-          maxLength={10_000}
-          value={note}
-          onChange={(text) => setTyped({ ...typed, [id]: text })}
-          onBlur={saveNote}
+          onLeave={saveNote}
         />
       )}
       <Select

@@ -3,9 +3,9 @@ import type { Score } from "../../core/evals/scores.ts";
 import type { Rating } from "../../core/workspace/items.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
-import { TextField } from "../ui/fields.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
 import { RATING_CHOICES, RatingBadge, RatingButtons } from "./rating.tsx";
+import { ReasonField, useReason } from "./reason-field.tsx";
 
 interface RatingFormProps {
   itemId: string;
@@ -32,9 +32,9 @@ function Form({
 }: RatingFormProps & { stored: Rating | undefined }): ReactNode {
   // What is stored may first be an old copy from the cache, so the form follows it until it is touched.
   const [pressed, setPressed] = useState<Rating["scores"]>();
-  const [typed, setTyped] = useState<string>();
+  const reason = useReason(itemId, stored);
   const given = pressed ?? stored?.scores ?? {};
-  const note = typed ?? stored?.note ?? "";
+  const note = reason.text;
   const rate = useApiMutation("rate_output", { inlineError: true });
   const rated = Object.keys(given).length > 0;
   const unsavedNote = note !== (rate.variables?.note ?? stored?.note ?? "");
@@ -76,16 +76,11 @@ function Form({
         </div>
       ))}
       <div className="flex items-end gap-2">
-        <TextField
-          label="Reason"
-          optional
+        <ReasonField
+          reason={reason}
           className="flex-1"
-          maxLength={10_000}
-          value={note}
-          onChange={setTyped}
           hint={unsavedNote && !rated ? "It is saved once you give a score." : undefined}
-          onBlur={saveNote}
-          onKeyDown={({ key }) => key === "Escape" && saveNote()}
+          onLeave={saveNote}
         />
         {rate.error && <Button type="submit">Save again</Button>}
       </div>

@@ -72,6 +72,11 @@ describe.skipIf(noBrowser)("the frame", () => {
     await button(page, "Try again").click();
     await page.getByText("No jobs yet").waitFor();
 
+    await page.route("**/api/tasks?*", (route) => route.abort());
+    await page.reload();
+    await page.getByText(/^Part of this page could not be loaded\. .*can't be reached/).waitFor();
+    await page.unrouteAll();
+
     for (const listing of ["projects", "tasks"]) {
       await page.route(`**/api/${listing}?*`, (route) => route.abort());
       await page.goto("/tasks");

@@ -121,6 +121,19 @@ export function useApiList<N extends ListingName>(
   });
 }
 
+/**
+ * The data of a read that only adds to a page, and so has no place there for its error. A failure is a toast, unless
+ * the thing has been deleted or the token is refused, which the page itself finds out.
+ */
+export function useExtra<Data>({ data, error }: UseQueryResult<Data>): Data | undefined {
+  const isExpected = error instanceof ApiError && [401, 404].includes(error.status);
+  const failure = data === undefined && !isExpected ? error : null;
+  useEffect(() => {
+    if (failure) toastError(`Part of this page could not be loaded. ${failure.message}`);
+  }, [failure]);
+  return data;
+}
+
 export interface WriteOptions<Input, Output> {
   onSuccess?(output: Output, input: Input): void;
   /** The caller shows `error` itself, as a form does. Otherwise, or once the caller is gone, a failure is a toast. */

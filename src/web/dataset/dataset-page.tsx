@@ -4,7 +4,7 @@ import { formatCount, humanize, plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
-import { useApiList } from "../api/queries.ts";
+import { useApiList, useExtra } from "../api/queries.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
 import { SearchBox, Segmented, Select } from "../ui/fields.tsx";
@@ -99,7 +99,7 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
 
 function Filters({ task, filter }: { task: TaskDetail; filter: ItemFilter }): ReactNode {
   const [params, setParams] = useQueryParams();
-  const tags = useApiList("list_tags", { task_id: task.id }).data ?? [];
+  const tags = useExtra(useApiList("list_tags", { task_id: task.id })) ?? [];
   const splits = Split.options.map((value) => ({
     value,
     label: `${humanize(value)} ${formatCount(task.dataset.counts[value])}`,

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
-import { useApiList } from "../api/queries.ts";
+import { useApiList, useExtra } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Field } from "../ui/fields.tsx";
 
@@ -17,7 +17,7 @@ const distinct = (tags: string[]): string[] => [...new Set(tags.map((tag) => tag
 
 export function TagsField({ label, taskId, initial, onChange }: TagsFieldProps): ReactNode {
   const listId = useId();
-  const known = useApiList("list_tags", { task_id: taskId }).data ?? [];
+  const known = useExtra(useApiList("list_tags", { task_id: taskId })) ?? [];
   const [{ tags, typed }, setState] = useState({ tags: initial, typed: "" });
 
   function update(nextTags: string[], nextTyped: string): void {

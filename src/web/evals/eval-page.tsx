@@ -7,7 +7,7 @@ import { isActive } from "../../core/jobs/job.ts";
 import { isPractice } from "../../core/models/practice.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
-import { skipToken, useApi, useApiList } from "../api/queries.ts";
+import { skipToken, useApi, useApiList, useExtra } from "../api/queries.ts";
 import { type EvalView, paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { useLiveJobs } from "../live/index.tsx";
@@ -162,7 +162,7 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
 
 /** The tags that narrow the eval, and a mark where any of these results came from the practice provider. */
 function Labels({ evaluation: { task_id, filter }, reading }: { evaluation: Eval; reading?: Reading }): ReactNode {
-  const configs = useApiList("list_run_configs", { task_id }).data ?? [];
+  const configs = useExtra(useApiList("list_run_configs", { task_id })) ?? [];
   const simulated = configs.some(
     ({ id, model }) => isPractice(model) && reading?.runConfigs.some((shown) => shown.id === id),
   );

@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import type { Eval } from "../../core/evals/evals.ts";
 import { plural } from "../../core/format.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { skipToken, useApi, useApiList } from "../api/queries.ts";
+import { skipToken, useApi, useApiList, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -79,12 +79,12 @@ export function EvalsPage({ task }: { task: TaskDetail }): ReactNode {
 }
 
 function JudgeName({ evaluation: { default_eval_config_id: id } }: { evaluation: Eval }): ReactNode {
-  const judge = useApi("get_eval_config", id ? { id } : skipToken, { staleTime: Infinity }).data;
+  const judge = useExtra(useApi("get_eval_config", id ? { id } : skipToken, { staleTime: Infinity }));
   return id ? judge?.name : <span className="text-muted">None yet</span>;
 }
 
 function ResultCount({ evaluation: { id, default_eval_config_id } }: { evaluation: Eval }): ReactNode {
-  const coverage = useApi("get_coverage", default_eval_config_id ? { eval_id: id } : skipToken).data;
+  const coverage = useExtra(useApi("get_coverage", default_eval_config_id ? { eval_id: id } : skipToken));
   const count = default_eval_config_id ? coverage?.run_configs.length : 0;
   return count === 0 ? "Not run yet" : count && plural(count, "run config");
 }

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import { z } from "zod";
 import type { Project, Task, TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApiList } from "../api/queries.ts";
+import { useApiList, useExtra } from "../api/queries.ts";
 import { createPreference, useStore } from "../ui/store.ts";
 
 const chosenProject = createPreference("project", z.string().catch(""));
@@ -26,8 +26,8 @@ export interface Scope {
 export function useScope(): Scope {
   const projectId = useStore(chosenProject);
   const taskId = useStore(chosenTask);
-  const projects = useApiList("list_projects", {}).data;
-  const allTasks = useApiList("list_tasks", {}).data;
+  const projects = useExtra(useApiList("list_projects", {}));
+  const allTasks = useExtra(useApiList("list_tasks", {}));
   return useMemo(() => {
     const project = projects?.find(({ id }) => id === projectId) ?? projects?.[0];
     const tasks = allTasks?.filter((task) => task.project_id === project?.id) ?? [];

@@ -5,7 +5,7 @@ import { plural } from "../../core/format.ts";
 import type { Prompt, PromptDetail } from "../../core/workspace/prompts.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { skipToken, useApi, useApiList } from "../api/queries.ts";
+import { skipToken, useApi, useApiList, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
@@ -21,7 +21,7 @@ import { type Family, newestFirst, VersionBrowser, VersionHeader, versionLabel }
 export function PromptsPage({ task, promptId }: { task: TaskDetail; promptId?: string }): ReactNode {
   const [creating, setCreating] = useState(false);
   const prompts = useApiList("list_prompts", { task_id: task.id });
-  const runConfigs = useApiList("list_run_configs", { task_id: task.id }).data ?? [];
+  const runConfigs = useExtra(useApiList("list_run_configs", { task_id: task.id })) ?? [];
   const family: Family<PromptDetail> = {
     versions: newestFirst(prompts.data ?? []),
     hrefOf: (id) => paths.prompt(task.id, id),

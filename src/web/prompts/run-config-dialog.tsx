@@ -3,7 +3,7 @@ import { useLocation } from "wouter";
 import type { PromptText } from "../../core/workspace/prompts.ts";
 import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApiList, useApiMutation } from "../api/queries.ts";
+import { useApiList, useApiMutation, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { ModelField } from "../settings/model-field.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -32,7 +32,7 @@ interface RunConfigDialogProps {
 export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: RunConfigDialogProps): ReactNode {
   const [, navigate] = useLocation();
   const listing = useApiList("list_prompts", { task_id: task.id });
-  const prompts = newestFirst(listing.data ?? []);
+  const prompts = newestFirst(useExtra(listing) ?? []);
   const [kind, setKind] = useState<"model" | "logged">("model");
   const [name, setName] = useState("");
   const [model, setModel] = useState(parent?.kind === "model" ? (parent.model ?? "") : "");

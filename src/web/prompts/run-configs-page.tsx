@@ -5,7 +5,7 @@ import { formatCount } from "../../core/format.ts";
 import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
-import { useApi, useApiList, useApiMutation } from "../api/queries.ts";
+import { useApi, useApiList, useApiMutation, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { TryPanel } from "../tasks/try-panel.tsx";
@@ -65,7 +65,7 @@ export function RunConfigsPage({ task, runConfigId }: { task: TaskDetail; runCon
 
 function OpenRunConfig({ task, id, family }: { task: TaskDetail; id: string; family: Family<RunConfig> }): ReactNode {
   const detail = useApi("get_run_config", { id });
-  const prompts = useApiList("list_prompts", { task_id: task.id }).data;
+  const prompts = useExtra(useApiList("list_prompts", { task_id: task.id }));
   const byId = (wanted: string | null) => family.versions.find((config) => config.id === wanted);
   return (
     <Loaded query={{ ...detail, data: byId(id) ?? detail.data }}>

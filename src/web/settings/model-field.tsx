@@ -1,5 +1,6 @@
 import { type ReactNode, useId } from "react";
 import { Link } from "wouter";
+import { useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { type Labelled, TextField } from "../ui/fields.tsx";
 import { describeModel } from "./model-facts.ts";
@@ -15,7 +16,7 @@ interface ModelFieldProps extends Labelled {
 /** Suggests the connected providers' models, and takes any other name too. */
 export function ModelField({ hint, ...field }: ModelFieldProps): ReactNode {
   const listId = useId();
-  const { data } = useModels();
+  const data = useExtra(useModels());
   const chosen = data?.items.find(({ model }) => model === field.value.trim());
   const unconnected = data?.providers.length === 0 && (
     <>

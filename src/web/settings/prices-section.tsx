@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { formatCompact, formatCount } from "../../core/format.ts";
 import type { AvailableModel, ModelOverride } from "../../core/models/providers.ts";
-import { useApi } from "../api/queries.ts";
+import { useApi, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -23,7 +23,7 @@ const rate = (usd: number | undefined): ReactNode => (usd === undefined ? UNKNOW
 
 export function PricesSection(): ReactNode {
   const query = useModels();
-  const overrides = useApi("list_model_overrides", {}).data?.items ?? [];
+  const overrides = useExtra(useApi("list_model_overrides", {}))?.items ?? [];
   const [search, setSearch] = useState("");
   const [editing, setEditing] = useState<AvailableModel | "new" | null>(null);
   return (

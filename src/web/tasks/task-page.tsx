@@ -5,7 +5,7 @@ import { formatCount, plural } from "../../core/format.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApiList, useApiMutation } from "../api/queries.ts";
+import { useApiList, useApiMutation, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
@@ -20,7 +20,7 @@ export function TaskPage({ task }: { task: TaskDetail }): ReactNode {
   const [, navigate] = useLocation();
   const [dialog, setDialog] = useState<"edit" | "delete" | null>(null);
   const close = () => setDialog(null);
-  const runConfigs = useApiList("list_run_configs", { task_id: task.id }).data;
+  const runConfigs = useExtra(useApiList("list_run_configs", { task_id: task.id }));
   const remove = useApiMutation("delete_task", { inlineError: true, onSuccess: () => navigate(paths.tasks()) });
   useDescribePage({ label: task.name, description: `the task "${task.name}" (task_id ${task.id})` });
 
@@ -71,7 +71,7 @@ export function TaskPage({ task }: { task: TaskDetail }): ReactNode {
 
 /** What the task holds so far. While a part is empty, its tile says what to do next. */
 function Contents({ task, runConfigs }: { task: TaskDetail; runConfigs: RunConfig[] | undefined }): ReactNode {
-  const evals = useApiList("list_evals", { task_id: task.id }).data;
+  const evals = useExtra(useApiList("list_evals", { task_id: task.id }));
   const { total, train, val, test } = task.dataset.counts;
   const standard = runConfigs?.find(({ id }) => id === task.default_run_config_id);
   return (

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Author } from "../../core/schemas.ts";
-import { skipToken, useApi } from "../api/queries.ts";
+import { skipToken, useApi, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 
 export const authorName = ({ kind, conversation_id }: Author): string =>
@@ -10,7 +10,7 @@ export const authorName = ({ kind, conversation_id }: Author): string =>
 /** The user, or the conversation in which the assistant did it. */
 export function MadeBy({ author }: { author: Author }): ReactNode {
   const id = author.conversation_id;
-  const conversation = useApi("get_conversation", id ? { id } : skipToken).data;
+  const conversation = useExtra(useApi("get_conversation", id ? { id } : skipToken));
   if (!conversation) return authorName(author);
   return (
     <>

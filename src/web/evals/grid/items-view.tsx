@@ -1,6 +1,6 @@
 import { SearchX } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import { useApiList, useApiPages } from "../../api/queries.ts";
+import { useApiList, useApiPages, useExtra } from "../../api/queries.ts";
 import { SearchBox, Segmented, Select } from "../../ui/fields.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { EmptyState, ErrorNotice, Loaded } from "../../ui/states.tsx";
@@ -20,7 +20,7 @@ const FILTERS = [
 
 export function ItemsView({ reading }: { reading: Reading }): ReactNode {
   const [params, setParams] = useQueryParams();
-  const tags = useApiList("list_tags", { task_id: reading.task.id }).data ?? [];
+  const tags = useExtra(useApiList("list_tags", { task_id: reading.task.id })) ?? [];
   const only = FILTERS.find(({ value }) => value === params.get("only"))?.value || undefined;
   const [search, tag] = [params.get("search") || undefined, params.get("tag") || undefined];
   const columnIds = useColumns(reading);

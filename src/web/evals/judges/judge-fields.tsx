@@ -2,7 +2,7 @@ import { Fragment, type ReactNode } from "react";
 import { JudgeSpec } from "../../../core/evals/evals.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
 import { WHOLE_INPUT } from "../../../core/workspace/template.ts";
-import { skipToken, useApi } from "../../api/queries.ts";
+import { skipToken, useApi, useExtra } from "../../api/queries.ts";
 import { TemplateField } from "../../prompts/template-field.tsx";
 import { ModelField } from "../../settings/model-field.tsx";
 import { schemaProblem } from "../../tasks/schema-draft.ts";
@@ -28,7 +28,7 @@ const MOST_METADATA_OFFERED = 12;
 
 /** What a rubric can name. No list of a task's metadata is kept, so its first items stand for the rest. */
 function useRubricVariables({ id, dataset }: TaskDetail, wanted: boolean): string[] {
-  const items = useApi("list_items", wanted ? { task_id: id, limit: ITEMS_READ } : skipToken).data?.items ?? [];
+  const items = useExtra(useApi("list_items", wanted ? { task_id: id, limit: ITEMS_READ } : skipToken))?.items ?? [];
   const metadata = [...new Set(items.flatMap((item) => Object.keys(item.metadata)))].slice(0, MOST_METADATA_OFFERED);
   return [...dataset.columns, WHOLE_INPUT, ...(dataset.with_expected > 0 ? ["expected"] : []), ...metadata];
 }

@@ -13,7 +13,7 @@ import {
   signed,
 } from "../../../core/evals/figures.ts";
 import { formatCost, formatCount, formatDuration, humanize, plural } from "../../../core/format.ts";
-import { useApi, useApiMutation } from "../../api/queries.ts";
+import { useApi, useApiMutation, useExtra } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
 import PromptChange from "../../prompts/prompt-change.tsx";
 import { QuotesWarning } from "../../prompts/prompt-text.tsx";
@@ -40,8 +40,8 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
   const { task_id, eval_id, eval_config_id, split, sample, seed, score } = board;
   const { run_config_id: id, paired } = entrant;
   const [, setParams] = useQueryParams();
-  const quotes = useApi("get_run_config", { id }).data?.quotes;
-  const defaultId = useApi("get_task", { id: task_id }).data?.default_run_config_id;
+  const quotes = useExtra(useApi("get_run_config", { id }))?.quotes;
+  const defaultId = useExtra(useApi("get_task", { id: task_id }))?.default_run_config_id;
   const setDefault = useApiMutation("set_default_run_config", {
     onSuccess() {
       // The baseline is the task's default unless one is named, and the comparison on screen should not turn round.

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Leaderboard } from "../../../core/evals/comparisons.ts";
 import { plural } from "../../../core/format.ts";
-import { useApi, useApiList } from "../../api/queries.ts";
+import { useApi, useApiList, useExtra } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -65,7 +65,7 @@ function Ranked({ board }: { board: Leaderboard }): ReactNode {
 function Caveat({ board }: { board: Leaderboard }): ReactNode {
   const { task_id, eval_id, split, sample, exploratory, comparisons } = board;
   const [params] = useQueryParams();
-  const looks = useApiList("list_test_looks", { task_id }).data ?? [];
+  const looks = useExtra(useApiList("list_test_looks", { task_id })) ?? [];
   const lookCount = Math.max(0, ...looks.map(({ look }) => look));
   if (comparisons.length === 0)
     return <p className="text-muted">Run another run config to compare it with this one.</p>;

@@ -2,14 +2,14 @@ import { scalePoint } from "d3-scale";
 import type { ReactNode } from "react";
 import type { Leaderboard } from "../../../core/evals/comparisons.ts";
 import { formatMoment } from "../../../core/format.ts";
-import { useApiList } from "../../api/queries.ts";
+import { useApiList, useExtra } from "../../api/queries.ts";
 import { ACROSS, Chart, type Point } from "./chart.tsx";
 import type { Contender } from "./entrants.ts";
 
 const MOST_TICKS = 12;
 
 export function LineageChart({ board, contenders }: { board: Leaderboard; contenders: Contender[] }): ReactNode {
-  const configs = useApiList("list_run_configs", { task_id: board.task_id }).data ?? [];
+  const configs = useExtra(useApiList("list_run_configs", { task_id: board.task_id })) ?? [];
   const inOrder = contenders.filter(({ mean }) => mean !== null).sort((a, b) => a.number - b.number);
   const x = scalePoint(
     inOrder.map(({ number }) => number),

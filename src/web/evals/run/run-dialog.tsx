@@ -5,7 +5,7 @@ import type { EvalConfig } from "../../../core/evals/evals.ts";
 import { plural } from "../../../core/format.ts";
 import type { RunConfig } from "../../../core/workspace/run-configs.ts";
 import { api } from "../../api/client.ts";
-import { useApi, useApiList, useWrite } from "../../api/queries.ts";
+import { useApi, useApiList, useExtra, useWrite } from "../../api/queries.ts";
 import { RunConfigDialog } from "../../prompts/run-config-dialog.tsx";
 import { newestFirst } from "../../prompts/versions.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -46,7 +46,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const [, setParams] = useQueryParams();
   const listing = useApiList("list_run_configs", { task_id: task.id });
   const configs = newestFirst(listing.data ?? []).filter(({ kind }) => kind !== "imported");
-  const settings = useApi("get_settings", {}).data;
+  const settings = useExtra(useApi("get_settings", {}));
   const runnable = judges.filter(canRun);
   const [picked, setPicked] = useState<string[]>();
   const [judgeId, setJudgeId] = useState(canRun(reading.judge) ? reading.judge.id : runnable.at(-1)?.id);

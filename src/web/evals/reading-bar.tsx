@@ -27,7 +27,7 @@ export function ReadingBar({ reading, judges }: { reading: Reading; judges: Eval
         {label}
         <Select
           aria-label={label}
-          className="w-auto max-w-56 truncate text-base-content"
+          className="w-auto max-w-56 text-base-content"
           value={value}
           options={options}
           onChange={onChange}

@@ -76,7 +76,7 @@ const LINE_LENGTH = 300;
 
 /** An input's values on one line. Its columns' names are the same in every row, and would only crowd them out. */
 export function inputLine(input: ItemInput): string {
-  const line = isJsonObject(input) ? Object.values(input).map(valueLine).join(" · ") : inputGist(input);
+  const line = isJsonObject(input) ? Object.values(input).map(valueLine).filter(Boolean).join(" · ") : inputGist(input);
   return line.trim().slice(0, LINE_LENGTH) || "An empty input";
 }
 

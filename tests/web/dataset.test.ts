@@ -108,15 +108,28 @@ describe.skipIf(noBrowser)("the example dialog", () => {
       extra: [1],
     };
     const expected = '{ "queue": "cards", "id": 9007199254740993 }';
-    const { page, stored } = await openDataset([{ input, expected }], { input_schema: TICKET, output_schema: VERDICT });
+    const metadata = { tone: "dry", old: "x", id: "007", tries: 2, none: null, trace: { ms: 3 } };
+    const { page, stored } = await openDataset([{ input, expected, metadata }], {
+      input_schema: TICKET,
+      output_schema: VERDICT,
+    });
     await rowsOf(page).getByRole("button").press("Enter");
     await button(page, "Edit").waitFor();
     await review(page, "item-drawer");
     await button(page, "Edit").click();
     await field(page, "Amount").fill("4");
+    await field(page, "Value 1").fill("warm");
+    await button(page, "Remove metadata 2").click();
+    await button(page, "Add metadata").click();
+    await field(page, "Name 6").fill("tone");
+    await button(page, "Save").click();
+    await page.getByText("This name is taken.").waitFor();
+    await review(page, "item-metadata");
+    await field(page, "Name 6").fill("hint");
     await button(page, "Save").click();
     await expect.poll(async () => (await stored())[0].input).toEqual({ ...input, amount: 4 });
     expect((await stored())[0].expected).toBe(expected);
+    expect((await stored())[0].metadata).toEqual({ ...metadata, tone: "warm", old: undefined, hint: "" });
   });
 
   test("a plain task takes a text or a chat, and a dialog with unsaved work survives one Escape", async () => {

@@ -6,6 +6,7 @@ import { useApiMutation } from "../api/queries.ts";
 import { type Example, ExampleDialog } from "../examples/example-dialog.tsx";
 import { SelectField, wordOptions } from "../ui/fields.tsx";
 import { toast } from "../ui/toast.tsx";
+import { MetadataFields, metadataEntries, metadataOf } from "./metadata-fields.tsx";
 import { TagsField } from "./tags-field.tsx";
 
 const SPLITS = [{ value: "", label: "By the task's proportions" }, ...wordOptions(Split.options)];
@@ -22,6 +23,8 @@ interface ItemDialogProps {
 export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): ReactNode {
   const [tags, setTags] = useState(item?.tags ?? []);
   const [split, setSplit] = useState("");
+  const [entries, setEntries] = useState(() => metadataEntries(item?.metadata));
+  const [submitted, setSubmitted] = useState(false);
   const update = useApiMutation("update_item", { inlineError: true, onSuccess: onClose });
   const add = useApiMutation("add_items", {
     inlineError: true,
@@ -32,9 +35,12 @@ export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): Rea
   });
 
   function submit(changes: Example): void {
+    setSubmitted(true);
+    const metadata = metadataOf(entries);
+    if (!metadata) return;
     const { input = "", output } = { ...start, ...changes };
-    const added = { input, expected: output ?? undefined, tags, split: Split.safeParse(split).data };
-    if (item) update.mutate({ id: item.id, input: changes.input, expected: changes.output, tags });
+    const added = { input, expected: output ?? undefined, metadata, tags, split: Split.safeParse(split).data };
+    if (item) update.mutate({ id: item.id, input: changes.input, expected: changes.output, metadata, tags });
     else add.mutate({ task_id: task.id, items: [added] });
   }
 
@@ -44,7 +50,7 @@ export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): Rea
       ask="both"
       initial={item ? { input: item.input, output: item.expected } : start}
       title={item ? "Edit example" : "Add an example"}
-      description={item && "Changing its input or expected output means that evals score it afresh."}
+      description={item && "Changing its input, expected output or metadata means that evals score it afresh."}
       submitLabel={item ? "Save" : "Add"}
       status={item ? update : add}
       onSubmit={submit}
@@ -54,6 +60,7 @@ export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): Rea
         <TagsField label="Tags" taskId={task.id} initial={tags} onChange={setTags} />
         {!item && <SelectField label="Split" value={split} options={SPLITS} onChange={setSplit} />}
       </div>
+      <MetadataFields entries={entries} submitted={submitted} onChange={setEntries} />
     </ExampleDialog>
   );
 }

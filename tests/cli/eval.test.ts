@@ -48,7 +48,9 @@ test("two prompts are scored and compared, and --json prints only the agreed fie
   const again = await run("--prompt", "Double {{ Number }} carefully", "--min-score", "0.8");
   expect(again.stdout).toMatch(/1 +custom\/task, "Double {{number}}" +70\.0% +54\.6% to 81\.9% +40 of 40 +0 +Unknown/);
   expect(again.stdout).toMatch(/2 +better +\+30\.0 +\+15\.2 to \+44\.8 +12 +0 +0\.00049/);
-  expect(again.stdout).toMatch(/Some failures of 1:\n {2}0 → "no idea" is not "0"\.\n.*"2"\.\n.*"4"\.\n$/);
+  expect(again.stdout).toMatch(
+    /Some failures of 1:\n {2}0 → "no idea" is not "0"\.\n.*"2"\.\n.*"4"\.\n\nFor every output/,
+  );
   expect([again.code, again.stderr]).toEqual([1, 'custom/task, "Double {{number}}" scores under --min-score 0.8.\n']);
   expect(model.requests).toHaveLength(80);
 });

@@ -232,13 +232,19 @@ describe.skipIf(noBrowser)("evals", () => {
 
   test("a sampled run keeps its verdict at the eval's plain address, and can be compared", async () => {
     const app = await startApp({ model: await startModel(rewardsCare) });
-    const suite = await makeEval(app, { items: 60, config: { name: "Plain" } });
+    const items = numberedItems(60, (index) => (index === 57 || index === 59 ? { expected: "Other" } : {}));
+    const suite = await makeEval(app, { items, config: { name: "Plain" } });
     const careful = await suite.addRunConfig({ name: "Careful", system: "Think carefully." });
     await suite.run();
     await suite.run({ run_config_id: careful.id, sample: 30, seed: 7 });
     const page = await openPage(app, addressOf(suite));
     await expectText(row(page, "Careful")).toContain("Better");
     await screenshot(page, "leaderboard-sample");
+    await button(page, "Plain").click();
+    await expectText(page.getByRole("dialog")).toMatch(/confused labels, in all 60 items.*Other\s*No idea\s*2/s);
+    await screenshot(page, "entrant-sample");
+    await page.keyboard.press("Escape");
+    await closed(page);
     await field(page, "Sample").selectOption("Every item");
     await expectText(row(page, "Careful")).toContain("No verdict");
 

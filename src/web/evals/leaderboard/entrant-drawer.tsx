@@ -100,8 +100,8 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
             <PromptChange from={paired.baseline_id} to={id} />
           </Exhibit>
         )}
-        {/* These two read a whole split, and would not match the figures of a sample. */}
-        {sample === null && <Confusions request={{ ...address, run_config_id: id }} />}
+        <Confusions request={{ ...address, run_config_id: id }} scored={entrant.scored} />
+        {/* This reads a whole split, and its counts would contradict those of a sample above. */}
         {sample === null && paired && (
           <WinsAndLosses
             request={{ ...address, baseline_id: paired.baseline_id, candidate_id: id }}

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
-import { makeItems, makeRunConfig, makeTask } from "../support/workspace.ts";
+import { makeItems, makeRunConfig, makeTask, numberedItems } from "../support/workspace.ts";
 import { startTransfer } from "./support.ts";
 
 const AWKWARD = [..."=+-@'\",;\t\r\n \\{}[]\0é😀\uFEFF", "\uD800", "007", "1.50", "null", "sep=;", "a"];
@@ -77,18 +77,19 @@ test("results are exported as CSV, JSON Lines and JUnit XML", async () => {
     indexOf(request) === 2 ? request.fail(400, "No good") : indexOf(request) === 1 ? hostile : answerRightly(request),
   );
   const app = await startTransfer({ model });
-  const suite = await makeEval(app, { items: 3 });
+  const suite = await makeEval(app, { items: numberedItems(3, (id) => ({ metadata: { id } })) });
   const { job } = await suite.run();
   const download = (format) => app.download("export_results", { job_ids: [job.id], format });
 
   expect(parse(await download("csv"), { bom: true, columns: true })).toMatchObject([
-    { output: "Answer 0", score_correct: "1", passed: "true", error: "" },
+    { output: "Answer 0", score_correct: "1", passed: "true", error: "", metadata: '{"id":0}' },
     { output: `'${hostile}`, score_correct: "0", passed: "false" },
     { output: "", score_correct: "", passed: "", error: expect.stringContaining("No good") },
   ]);
   expect(JSON.parse((await download("jsonl")).split("\n")[1])).toMatchObject({
     input: { text: "Question 1" },
     output: hostile,
+    metadata: { id: 1 },
     passed: false,
   });
 

@@ -31,13 +31,14 @@ export async function exportResults(
     item_id: row.item.id,
     tags: format === "csv" ? row.item.tags.join(", ") || null : row.item.tags,
     ...Object.fromEntries(scores.map(({ key }) => [`score_${key}`, row.scores?.[key]])),
+    metadata: format === "csv" && Object.keys(row.item.metadata).length === 0 ? null : row.item.metadata,
     passed: row.scores && !row.failed,
   });
   async function* pages(): Rows {
     let [page, size]: [Array<Record<string, unknown>>, number] = [[], 0];
     for await (const row of rows) {
       page.push(flat(row));
-      size += JSON.stringify(row.item.input).length + (row.output?.length ?? 0) + 200;
+      size += JSON.stringify([row.item.input, row.item.metadata]).length + (row.output?.length ?? 0) + 200;
       if (size < CHUNK_CHARACTERS) continue;
       yield page;
       [page, size] = [[], 0];
@@ -47,7 +48,7 @@ export async function exportResults(
   return downloadRows(
     `${name} results`,
     format,
-    [...ITEM, ...scores.map(({ key }) => `score_${key}`), ...VERDICT],
+    [...ITEM, ...scores.map(({ key }) => `score_${key}`), ...VERDICT, "metadata"],
     pages(),
   );
 }

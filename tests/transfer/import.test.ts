@@ -79,7 +79,7 @@ describe("a mapping", () => {
 
   test("takes a rated answer for a logged one, and reads thumbs as ratings", async () => {
     const app = await startTransfer();
-    const thumbs = ["thumbs_up", "Down", "👎🏽", "like", null];
+    const thumbs = ["thumbs_up", "Down.", "👎🏽", "like", null];
     const log = thumbs.map((feedback, at) => ({ ts: at, request: `q${at}`, completion: "Go away", feedback }));
     const items = await app.read("log.jsonl", jsonLines(log));
     expect(items[0]).toMatchObject({ input: "q0", expected: null, output: "Go away" });
@@ -88,6 +88,7 @@ describe("a mapping", () => {
     const mappings = {
       "question,answer,rating\nq,a,1": { expected: null, output: "answer", rating: "rating" },
       "question,answer,completion,stars\nq,a,b,1": { expected: "answer", output: "completion", rating: "stars" },
+      "question,answer,thumbs\nq,a,up\nr,b,?\ns,c,down": { expected: null, output: "answer", rating: "thumbs" },
       "question,answer,rating\nq,a,hard": { expected: "answer", output: null, rating: null },
       "question,answer,feedback\nq,a,Too long": { expected: "answer", output: null, rating: null },
       "review,label,stars\nr,angry,1": { expected: "label", output: null, rating: null },

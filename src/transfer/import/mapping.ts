@@ -85,16 +85,11 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
   // An answer that someone has rated is a logged one, and may be wrong.
   const ratedAnswers =
     rating !== null && chosen.output === undefined
-      ? (answeredChats(table, input) ?? (onlyRatings(table, rating) ? firstNamed(free, USUAL_NAMES.answer) : null))
+      ? (answeredChats(table, input) ?? (holdsRatings(table, rating) ? firstNamed(free, USUAL_NAMES.answer) : null))
       : null;
   const output = find("output") ?? ratedAnswers;
-  const [expected, tags] = [
-    find(
-      "expected",
-      free.filter((column) => column !== output),
-    ),
-    find("tags"),
-  ];
+  const besideOutput = free.filter((column) => column !== output);
+  const [expected, tags] = [find("expected", besideOutput), find("tags")];
   const roles = { expected, output, tags, split: null, rating: output === null ? null : rating };
   // A chat brings its own answer. With a label in that one's place, the answer would stay in the input.
   if (chosen.expected === undefined && !/^(expected|ideal)/.test(fold(expected ?? "")) && answeredChats(table, input)) {
@@ -114,18 +109,15 @@ function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, inpu
   return isVerdict ? roles : { ...roles, expected: other };
 }
 
-const holdsRatings = ({ head }: Table, column: string): boolean =>
-  head.filter((row) => ratingOf(textOf(row.cells.get(column))) !== undefined).length > head.length / 2;
-
-/** Whether the column has ratings and nothing else. People leave many rows unrated. */
-function onlyRatings({ head }: Table, column: string): boolean {
+/** People leave many rows unrated, and one odd cell must not change what a column is. */
+function holdsRatings({ head }: Table, column: string): boolean {
   const filled = head.map((row) => row.cells.get(column)).filter((cell) => !isBlank(cell));
-  return filled.length > 0 && filled.every((cell) => ratingOf(textOf(cell)) !== undefined);
+  return filled.filter((cell) => ratingOf(textOf(cell)) !== undefined).length > filled.length / 2;
 }
 
 function feedbackIn(table: Table, free: string[]): string | null {
   const column = firstNamed(free, USUAL_NAMES.feedback);
-  return column !== null && onlyRatings(table, column) ? column : null;
+  return column !== null && holdsRatings(table, column) ? column : null;
 }
 
 /** The column of chats that end in an assistant's turn, if the input is one. */

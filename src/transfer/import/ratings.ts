@@ -9,7 +9,8 @@ export function ratingOf(cell: string): number | undefined {
   const text = cell
     .normalize("NFKC")
     .replace(/\p{Emoji_Modifier}|\p{Variation_Selector}/gu, "")
-    .trim();
+    .trim()
+    .replace(/[.!]$/, "");
   if (/^(pass(ed)?|yes|true|good|correct|(thumbs?[ _-]?)?up|liked?|👍)$/iu.test(text)) return 1;
   if (/^(fail(ed)?|no|false|bad|incorrect|(thumbs?[ _-]?)?down|disliked?|👎)$/iu.test(text)) return 0;
   const value = /^-?\d([.,]\d+)?$/.test(text) ? Number(text.replace(",", ".")) : Number.NaN;

@@ -37,3 +37,15 @@ test("a run config's id is enough to read its prompt, and a split that has not b
   const { pairs } = await app.asAgent("get_wins_and_losses", { ...pair, split: "train" });
   expect(pairs).toBe(suite.items.filter(({ split }) => split === "train").length);
 });
+
+test("the mapping that the playbook gives for a prompt's columns keeps the answer out of the input", async () => {
+  const { app, chat, model } = await startChat();
+  await chat.send("Set up an eval");
+  (await model.nextRequest()).reply({ calls: [{ name: "read_playbook", arguments: { name: "set-up-an-eval" } }] });
+  const [{ text }] = resultsOf(await model.nextRequest());
+  const mapping = JSON.parse(/`mapping: (\{.*?\})`/.exec(text)[1]);
+  const upload = await app.call("upload_file", { name: "sums.csv" }, { file: "question,answer\nOne and one?,2\n" });
+  const { task_id } = await app.asAgent("import_items", { upload_id: upload.id, new_task: { name: "Sums" }, mapping });
+  const { items } = await app.call("list_items", { task_id });
+  expect(items.map(({ input, expected }) => [input, expected])).toEqual([[{ question: "One and one?" }, "2"]]);
+});

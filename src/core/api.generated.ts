@@ -7052,7 +7052,7 @@ export interface operations {
                     sample?: number;
                     /** @description That job's seed. */
                     seed?: number;
-                    /** @description A loss this small still counts as being as good. */
+                    /** @description A loss this small still counts as being as good: 0.03 is three points of pass/fail. */
                     margin?: number;
                 };
             };
@@ -7125,7 +7125,7 @@ export interface operations {
                 sample?: number;
                 /** @description That job's seed. */
                 seed?: number;
-                /** @description A loss this small still counts as being as good. */
+                /** @description A loss this small still counts as being as good: 0.03 is three points of pass/fail. */
                 margin?: number;
             };
             header?: never;

@@ -225,3 +225,10 @@ test("an inconclusive cheaper model is as good only if the interval stays inside
   expect(strict.note).toContain("It is not shown to be as good");
   expect(await compare(cheaper, { margin: 0.2 })).toMatchObject({ verdict: "inconclusive", as_good: true });
 });
+
+test("a margin that spans the whole scale is refused, since anything would be as good", async () => {
+  const { app, eval_id, derive, compare } = await startOptimising();
+  const refusal = /runs from 0 to 1, so every result is within a margin of [13]\. .* such as 0\.03 /;
+  await expect(compare(await derive("Other"), { margin: 3 })).rejects.toThrow(refusal);
+  await expect(app.call("get_leaderboard", { eval_id, margin: 1 })).rejects.toThrow(refusal);
+});

@@ -1,5 +1,6 @@
 import { forbidden, invalid } from "../../core/errors.ts";
 import type { Comparison, Leaderboard } from "../../core/evals/comparisons.ts";
+import { SCORE_RANGES } from "../../core/evals/scores.ts";
 import { newId } from "../../core/ids.ts";
 import { authorOf, type Caller } from "../../operations/caller.ts";
 import type { ReadContext, StagedContext } from "../../operations/define.ts";
@@ -23,6 +24,7 @@ export async function compare(
   { db, caller, commit }: StagedContext<Comparison>,
 ): Promise<Comparison> {
   const view = await viewToCompare(services, db, caller, request);
+  checkMargin(view, request.margin);
   const sealed = isSealed(caller, view);
   const { measure, standings } = await loadField();
   const field = await measure(services, db, caller, view);
@@ -43,6 +45,15 @@ export async function compare(
       created_at: services.platform.clock.now(),
     });
   });
+}
+
+/** Notes speak of points, so 3 is easily given for 0.03, and anything at all would then be as good. */
+function checkMargin({ score }: View, margin: number | undefined): void {
+  const [lowest, highest] = SCORE_RANGES[score.type];
+  if (margin === undefined || margin < highest - lowest) return;
+  throw invalid(
+    `"${score.name}" runs from ${lowest} to ${highest}, so every result is within a margin of ${margin}. Give a smaller one on that scale, such as ${0.03 * (highest - lowest)} for 3% of it.`,
+  );
 }
 
 async function viewToCompare(
@@ -79,6 +90,7 @@ export async function leaderboard(
 ): Promise<Leaderboard> {
   const all = await resolveView(services, db, caller, address);
   refuseSealed(caller, all);
+  checkMargin(all, margin);
   const { default_run_config_id } = await services.workspace.tasks.get(db, all.evaluation.task_id);
   const named = baseline_id && (await resolveView(services, db, caller, { ...address, run_config_ids: [baseline_id] }));
 

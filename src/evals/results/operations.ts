@@ -18,7 +18,12 @@ import { addressing, byJobs, sampling } from "./view.ts";
 const eval_id = Id.describe("The eval.");
 const RunConfigIds = z.array(Id).min(1).max(MOST_COLUMNS).optional();
 const run_config_ids = RunConfigIds.describe("By default the jobs', or all that the judge has scored.");
-const margin = z.number().min(0).max(4).optional().describe("A loss this small still counts as being as good.");
+const margin = z
+  .number()
+  .min(0)
+  .max(4)
+  .optional()
+  .describe("A loss this small still counts as being as good: 0.03 is three points of pass/fail.");
 const examples = z.number().int().min(0).max(50).default(8).describe("Most examples to return.");
 
 export const resultOperations = (services: Services): Operations => ({

@@ -1,7 +1,14 @@
 import { ChevronRight, Star } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import type { Comparison, PairedComparison } from "../../../core/evals/comparisons.ts";
-import { formatChange, formatChangeInterval, formatP, formatRecord, signed } from "../../../core/evals/figures.ts";
+import {
+  formatAmount,
+  formatChange,
+  formatChangeInterval,
+  formatP,
+  formatRecord,
+  signed,
+} from "../../../core/evals/figures.ts";
 import { formatCost } from "../../../core/format.ts";
 import { useApi, useApiMutation } from "../../api/queries.ts";
 import { QuotesBadge, VerdictBadge } from "../../evals/verdict.tsx";
@@ -20,6 +27,7 @@ interface FindingProps {
 export function Finding({ comparison, paired }: FindingProps): ReactNode {
   const [open, setOpen] = useState(!comparison.exploratory);
   const { difference, ci95 } = paired;
+  const { margin } = comparison;
   return (
     <div className="border-t border-line">
       <button
@@ -37,7 +45,9 @@ export function Finding({ comparison, paired }: FindingProps): ReactNode {
               {ci95 && <span className="text-muted"> ({formatChangeInterval(comparison.score, ci95)})</span>}
             </span>
           )}
-          {paired.as_good && paired.verdict === "inconclusive" && <Badge tone="accent">Within the margin</Badge>}
+          {margin !== null && paired.as_good && paired.verdict === "inconclusive" && (
+            <Badge tone="accent">{`Within a margin of ${formatAmount(comparison.score, margin, 6)}`}</Badge>
+          )}
           {paired.quotes_held_out && <QuotesBadge />}
           {paired.prompt_token_growth !== null && paired.prompt_token_growth !== 0 && (
             <span className="ml-auto text-xs text-muted tabular-nums">

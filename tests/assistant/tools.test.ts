@@ -66,6 +66,13 @@ describe("tool calls", () => {
     expect(Object.keys(operations)).not.toContain("delete_job");
   });
 
+  test("the smallest window gets the longest description whole, since there is no paging through one", async () => {
+    const started = await startChat(undefined, { window: 16_000 });
+    const [described] = await resultsFor(started, calling("describe_operation", { name: "create_eval" }));
+    expect(described).not.toHaveProperty("clipped");
+    expect(described.input.$defs.JudgeSpec.oneOf.map(({ properties }) => properties.type.const)).toContain("llm");
+  });
+
   test("the system prompt and the tools stay under 6,000 tokens, by an estimate that errs high", async () => {
     const { model, chat } = await startChat();
     await chat.send("Hello");

@@ -76,7 +76,7 @@ async function runBuiltIn(
   const eventOf = (outcome: Outcome): EventBody => {
     if ("wait" in outcome) return { type: "call_parked", call_id: call.id, wait: outcome.wait };
     if ("consent" in outcome) return { type: "consent_requested", consent: outcome.consent };
-    return finished(call, clippedResult(outcome.output, control));
+    return finished(call, clippedResult(outcome.output, control, tool.indivisible));
   };
   const prepared = await tool.run(input, { services, id, call, control, settings, toolset });
   await step.begin(async (conversation) => {

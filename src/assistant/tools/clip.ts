@@ -51,14 +51,15 @@ function shorten(value: unknown, most: { chars: number; entries: number }): unkn
 }
 
 /** For the result of the first open call. Earlier results come whole, so a model that asks again for the rest gets on. */
-export function roomForResult({ context, open_calls, results_chars }: Control): number {
+export function roomForResult({ context, open_calls, results_chars }: Control, indivisible = false): number {
   if (context.limit === null) return MOST_CHARS;
   const forOne = context.limit * CHARS_PER_TOKEN_OF_WINDOW;
   const left = forOne * FULL_RESULTS_PER_REPLY - results_chars - (open_calls.length - 1) * FEWEST_CHARS;
-  return Math.floor(Math.max(FEWEST_CHARS, Math.min(MOST_CHARS, forOne, left)));
+  const room = indivisible ? left : Math.min(forOne, left);
+  return Math.floor(Math.max(FEWEST_CHARS, Math.min(MOST_CHARS, room)));
 }
 
-export const clippedResult = (output: unknown, control: Control): CallResult => ({
+export const clippedResult = (output: unknown, control: Control, indivisible = false): CallResult => ({
   status: "ok",
-  ...clip(output, roomForResult(control)),
+  ...clip(output, roomForResult(control, indivisible)),
 });

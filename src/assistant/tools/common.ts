@@ -20,6 +20,7 @@ export const commonTools = {
 
   describe_operation: defineTool({
     ...DESCRIBE_OPERATION,
+    indivisible: true,
     async run({ name }, { toolset }) {
       if (name === undefined) return { output: listOperations(toolset.operations) };
       const tool = toolset.find(name);

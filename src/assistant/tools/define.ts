@@ -25,6 +25,8 @@ export type Outcome = { output: object } | { wait: Wait } | { consent: Consent }
 export interface BuiltIn<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
+  /** Its result can't be asked for in parts, so it may take all the room of a reply's results. */
+  indivisible?: boolean;
   /** A tool that writes returns a function, which runs in the transaction that logs its outcome. */
   run(input: z.output<Input>, context: ToolContext): Promise<Outcome | ((conversation: Locked) => Promise<Outcome>)>;
 }

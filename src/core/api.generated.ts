@@ -917,7 +917,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** How a run config fails: its most confused labels, and examples with the judge's reasons. */
+        /** How a run config fails: its most confused labels, the judge's commonest reasons, and examples. */
         get: operations["get_failure_digest"];
         put?: never;
         post?: never;
@@ -3438,7 +3438,7 @@ export interface components {
             errors: number;
             /** @description Items with a failing score. */
             failures: number;
-            /** @description The most frequent wrong answers, where answers are short labels. */
+            /** @description The most frequent wrong answers, where answers are short labels that items share. */
             confusions: {
                 /** @description The right label. */
                 expected: string;
@@ -3447,7 +3447,14 @@ export interface components {
                 /** @description On how many items. */
                 count: number;
             }[];
-            /** @description Failures, one of each frequent confusion before a second of any. */
+            /** @description The most frequent of the reasons that are given more than once. */
+            reasons: {
+                /** @description The judge's reason, with … for each quoted text and number. */
+                reason: string;
+                /** @description On how many items. */
+                count: number;
+            }[];
+            /** @description Failures, one of each frequent confusion, or else reason, before a second of any. */
             examples: {
                 /** @description The item. */
                 item_id: string;

@@ -187,6 +187,32 @@ test("the grid pages, filters and searches, and the digests name failures, wins 
   expect([wins.count, numbers(wins.examples), numbers(losses.examples)]).toEqual([2, [0, 3], [4]]);
 });
 
+test("where answers are records and not labels, the digest counts the reasons and shows one of each", async () => {
+  const record = (total: number, date = "2025-01-31") => JSON.stringify({ date, total });
+  const fenced = (json: string) => `\`\`\`json\n${json}\n\`\`\``;
+  const outputs = [
+    ...[0, 1, 2].map((total) => fenced(record(total))),
+    record(3, "31.1.25"),
+    record(4, "the last day of January ".repeat(5)),
+    record(-5.5),
+    fenced('{"total": [6], '),
+    record(7),
+  ];
+  const app = await startApp();
+  const items = outputs.map((output, index) => ({ input: `Receipt ${index}`, expected: record(index), output }));
+  const suite = await makeEval(app, { items, judge: { type: "fields_equal" }, config: LOGGED });
+  await suite.run();
+  const { eval_id, run_config_id } = suite.ids;
+  const digest = await app.call("get_failure_digest", { eval_id, run_config_id, limit: 4 });
+  expect(digest).toMatchObject({ failures: 7, confusions: [] });
+  expect(digest.reasons).toEqual([
+    { reason: "Has its JSON inside a code fence.", count: 3 },
+    { reason: "date is …, not ….", count: 2 },
+  ]);
+  expect(digest.examples.map(({ input }) => input)).toEqual([0, 3, 5, 6].map((index) => `Receipt ${index}`));
+  expect(digest.examples[3].reason).toBe("Is not a JSON object.");
+});
+
 test("with outputs of 100 KB a page of results is under 1 MB, and a whole cell loads on demand", async () => {
   // Control characters take six bytes each in JSON, so they make the largest page.
   const long = "\u0001".repeat(400).padEnd(100_000, "x");

@@ -81,7 +81,15 @@ export const FailureDigest = z
           count: z.number().int().describe("On how many items."),
         }),
       )
-      .describe("The most frequent wrong answers, where answers are short labels."),
+      .describe("The most frequent wrong answers, where answers are short labels that items share."),
+    reasons: z
+      .array(
+        z.object({
+          reason: z.string().describe("The judge's reason, with … for each quoted text and number."),
+          count: z.number().int().describe("On how many items."),
+        }),
+      )
+      .describe("The most frequent of the reasons that are given more than once."),
     examples: z
       .array(
         z.object({
@@ -90,7 +98,7 @@ export const FailureDigest = z
           reason: z.string().nullable().describe("The start of the judge's reason."),
         }),
       )
-      .describe("Failures, one of each frequent confusion before a second of any."),
+      .describe("Failures, one of each frequent confusion, or else reason, before a second of any."),
   })
   .meta({ id: "FailureDigest" });
 export type FailureDigest = z.infer<typeof FailureDigest>;

@@ -70,19 +70,27 @@ async function compileTest(check: Check): Promise<Test> {
     case "numeric":
       return (text, expected) => sameNumber(lastNumber(text), lastNumber(expected) ?? "", check.tolerance ?? 0);
     case "valid_json":
-      return (text) => finding(parseShallowJson(text) !== undefined, "Is valid JSON.", "Is not valid JSON.");
+      return (text) =>
+        parseShallowJson(text) === undefined
+          ? notJson(text, "Is not valid JSON.")
+          : { passed: true, reason: "Is valid JSON." };
     case "contains_json":
       return (text) => finding(embeddedJson(text).length > 0, "Contains JSON.", "Contains no JSON.");
     case "json_schema": {
       const validate = await compileSchema(check.schema);
       return async (text) => {
         const value = parseShallowJson(text);
-        const problem = value === undefined ? "it is not valid JSON" : await validate(value);
+        if (value === undefined) return notJson(text, "Does not fit the schema: it is not valid JSON");
+        const problem = await validate(value);
         return finding(problem === null, "Fits the schema.", `Does not fit the schema: ${problem}`);
       };
     }
     case "fields_equal":
-      return (text, expected) => sameFields(parseShallowJson(text), parseShallowJson(expected), check.fields);
+      return (text, expected) => {
+        const value = parseShallowJson(text);
+        if (value === undefined) return notJson(text, "Is not a JSON object.");
+        return sameFields(value, parseShallowJson(expected), check.fields);
+      };
     case "tool_called":
       return (_text, _expected, { trace }) => {
         const called = [...new Set(trace.flatMap((round) => round.calls.map((call) => call.name)))];
@@ -90,6 +98,13 @@ async function compileTest(check: Check): Promise<Test> {
         return { passed, reason: `Called ${called.join(", ") || "no tool"}.` };
       };
   }
+}
+
+/** JSON in a code fence looks right to whoever reads the failure, and needs another mend than broken JSON does. */
+function notJson(text: string, otherwise: string): Finding {
+  const fenced = /```\w*\s*[[{]/.exec(text);
+  const isWhole = fenced && embeddedJson(text.slice(fenced.index))[0]?.start === fenced[0].length - 1;
+  return failure(isWhole ? "Has its JSON inside a code fence." : otherwise);
 }
 
 /** Spacing and the order of keys are no part of a JSON object or array, and an import rewrites both. */

@@ -6,21 +6,12 @@ import { refuseSealed } from "../honesty/seal.ts";
 import { compileExtract } from "../judges/checks.ts";
 import type { Services } from "../services.ts";
 import { wholeText } from "./cells.ts";
+import { createFailureKinds } from "./failure-kinds.ts";
 import { excerptOf, gridCell, shownCells, worstOf } from "./grid.ts";
 import { asLabel, columnsWithResults, itemPages } from "./scan.ts";
 import { type Address, resolveView, subjectOf, type View } from "./view.ts";
 
-const MOST_CONFUSIONS = 15;
-
 type Request = Omit<Address, "run_config_ids" | "job_ids"> & { limit: number };
-type Example = FailureDigest["examples"][number];
-
-/** Failures of one kind: the same wrong label for the same right one, or all that are not about labels. */
-interface Kind {
-  labels: { expected: string; answered: string } | null;
-  count: number;
-  examples: Example[];
-}
 
 export async function failureDigest(
   services: Services,
@@ -36,13 +27,15 @@ export async function failureDigest(
   const { judge } = view.judge;
   const extract = await compileExtract("extract" in judge ? judge.extract : undefined);
   const counts = { total: 0, scored: 0, errors: 0, failures: 0 };
-  const kinds = new Map<string, Kind>();
+  const kinds = createFailureKinds(limit);
 
   for await (const items of itemPages(services, db, view)) {
     const [stored = []] = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
     for (const [index, item] of items.entries()) {
       const cells = stored[index] ?? [];
       const [cell, worst] = [gridCell(cells, view.score), worstOf(cells, view.score)];
+      const expected = asLabel(item.expected);
+      kinds.countLabel(expected);
       counts.total++;
       if (!cell || !worst) continue;
       counts.scored += Number(cell.score !== null);
@@ -50,26 +43,12 @@ export async function failureDigest(
       if (!cell.failed) continue;
       counts.failures++;
 
-      const expected = asLabel(item.expected);
       const answered = expected && asLabel(await extract((await wholeText(db, worst, item)) ?? ""));
       const labels = expected && answered !== null ? { expected, answered } : null;
-      const kind = kinds.get(JSON.stringify(labels)) ?? { labels, count: 0, examples: [] };
-      kinds.set(JSON.stringify(labels), kind);
-      if (kind.count++ < limit) kind.examples.push({ ...excerptOf(item), output: cell.output, reason: cell.reason });
+      kinds.addFailure(labels, { ...excerptOf(item), output: cell.output, reason: cell.reason });
     }
   }
-
-  const ranked = [...kinds.values()].sort((a, b) => b.count - a.count);
-  const turns = ranked.slice(0, limit).flatMap(({ examples }) => examples.map((example, turn) => ({ example, turn })));
-  return {
-    ...subjectOf(view),
-    ...counts,
-    confusions: ranked.flatMap(({ labels, count }) => (labels ? { ...labels, count } : [])).slice(0, MOST_CONFUSIONS),
-    examples: turns
-      .sort((a, b) => a.turn - b.turn)
-      .slice(0, limit)
-      .map(({ example }) => example),
-  };
+  return { ...subjectOf(view), ...counts, ...kinds.digest() };
 }
 
 export async function winsAndLosses(

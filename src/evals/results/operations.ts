@@ -148,7 +148,7 @@ export const resultOperations = (services: Services): Operations => ({
 
   get_failure_digest: defineOperation({
     route: "GET /api/evals/{eval_id}/failures",
-    summary: "How a run config fails: its most confused labels, and examples with the judge's reasons.",
+    summary: "How a run config fails: its most confused labels, the judge's commonest reasons, and examples.",
     agent: "allow",
     effect: "read",
     input: z.object({

@@ -3662,6 +3662,8 @@ export interface components {
             score: components["schemas"]["Score"];
             /** @description Outputs that a person has rated on this score; for agents, outside test. */
             rated: number;
+            /** @description Those of them that the person's rating fails. */
+            rated_failing: number;
             /** @description The eval's judges, the best first: by kappa for pass/fail, and otherwise by Kendall's tau-b. */
             judges: {
                 /** @description The judge. */
@@ -3676,6 +3678,8 @@ export interface components {
                 errors: number;
                 /** @description Outputs where it is half a pass, or a whole star, from the person. */
                 disagreements: number;
+                /** @description Those of them where it scores higher than the person. */
+                too_lenient: number;
                 /** @description Pearson's r; null where either side always says the same. */
                 pearson: number | null;
                 /** @description Spearman's rho. */

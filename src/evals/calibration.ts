@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../core/chunks.ts";
 import type { Calibration, Disagreement } from "../core/evals/calibration.ts";
 import type { Eval } from "../core/evals/evals.ts";
-import { SCORE_RANGES, type Score, scoreKey } from "../core/evals/scores.ts";
+import { isFailure, SCORE_RANGES, type Score, scoreKey } from "../core/evals/scores.ts";
 import { clip } from "../core/format.ts";
 import type { Page } from "../core/paging.ts";
 import { pageFrom } from "../core/paging.ts";
@@ -38,12 +38,14 @@ export async function calibration(services: Services, request: Request, context:
   for (const { id, name } of await services.catalog.listEvalConfigs(context.db, evaluation.id)) {
     const { judged, errors } = await judgedBy(context.db, id, opinions, score);
     const pairs = judged.map(({ human, judge }): Rated => [human, judge]);
+    const apart = judged.filter((each) => disagrees(each, score));
     judges.push({
       eval_config_id: id,
       name,
       scored: judged.length,
       errors,
-      disagreements: judged.filter((each) => disagrees(each, score)).length,
+      disagreements: apart.length,
+      too_lenient: apart.filter(({ human, judge }) => judge > human).length,
       ...agreement(pairs),
       kappa: score.type === "five_star" ? null : kappa(pairs),
     });
@@ -56,6 +58,7 @@ export async function calibration(services: Services, request: Request, context:
   return {
     score,
     rated: opinions.length,
+    rated_failing: opinions.filter(({ human }) => isFailure(human, score)).length,
     judges: judges.map((judge, index) => ({ ...judge, rank: merit(judge) === null ? null : index + 1 })),
   };
 }

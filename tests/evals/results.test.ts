@@ -273,7 +273,11 @@ test("judges are ranked by their agreement with people, and their disagreements 
     { output: "Reply 3", human: 0, judge: 1, note: "Note 3", reason: "On 3" },
     { output: "Reply 4" },
   ]);
-  expect((await app.asAgent("get_calibration", { eval_id })).rated).toBe(5);
+  expect(await app.asAgent("get_calibration", { eval_id })).toMatchObject({
+    rated: 5,
+    rated_failing: 2,
+    judges: [{ too_lenient: 0 }, { disagreements: 1, too_lenient: 1 }, { too_lenient: 0 }],
+  });
 });
 
 test("the overview gives a project in one call, and a deleted eval leaves it", async () => {

@@ -7,6 +7,7 @@ export const Calibration = z
   .object({
     score: subject.score,
     rated: z.number().int().describe("Outputs that a person has rated on this score; for agents, outside test."),
+    rated_failing: z.number().int().describe("Those of them that the person's rating fails."),
     judges: z
       .array(
         z.object({
@@ -19,6 +20,7 @@ export const Calibration = z
             .number()
             .int()
             .describe("Outputs where it is half a pass, or a whole star, from the person."),
+          too_lenient: z.number().int().describe("Those of them where it scores higher than the person."),
           pearson: z.number().nullable().describe("Pearson's r; null where either side always says the same."),
           spearman: z.number().nullable().describe("Spearman's rho."),
           kendall: z.number().nullable().describe("Kendall's tau-b."),

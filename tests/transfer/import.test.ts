@@ -125,14 +125,14 @@ describe("a mapping", () => {
     );
   });
 
-  test("as columns keeps every row and every other column in the input", async () => {
+  test("as columns keeps every row, and every column that has no role, in the input", async () => {
     const app = await startTransfer();
-    const items = await app.read("t.csv", "id,text,tags,want\n1,a,x,y\n,,,z\n", {
-      mapping: { input_as: "columns", expected: "want" },
+    const items = await app.read("t.csv", "id,text,tone,response,expected\n1,a,x,w,y\n,,,w,z\n", {
+      mapping: { input_as: "columns" },
     });
-    expect(items.map(({ input }) => input)).toEqual([
-      { id: "1", text: "a", tags: "x" },
-      { id: "", text: "", tags: "" },
+    expect(items.map(({ input, expected, output }) => [input, expected, output])).toEqual([
+      [{ id: "1", text: "a", tone: "x" }, "y", "w"],
+      [{ id: "", text: "", tone: "" }, "z", "w"],
     ]);
   });
 });

@@ -42,11 +42,12 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
   }
   const taken = new Set([...(chosenInput ?? []), ...Object.values(chosen)]);
   const free = table.columns.filter((column) => !taken.has(column) && !isPromptfooColumn(column));
-  const asVariables = choice.input_as === "columns" || table.columns.some(isPromptfooColumn);
+  const isPromptfoo = table.columns.some(isPromptfooColumn);
+  const asVariables = isPromptfoo || choice.input_as === "columns";
 
-  const proposed = asVariables ? NO_ROLES : proposeRoles(table, free, chosen, chosenInput);
+  const proposed = isPromptfoo ? NO_ROLES : proposeRoles(table, free, chosen, chosenInput);
   const roles = { ...proposed, split: proposeSplit(table), ...chosen };
-  const left = free.filter((column) => asVariables || !Object.values(roles).includes(column));
+  const left = free.filter((column) => isPromptfoo || !Object.values(roles).includes(column));
   // Chats whose last turns are the output are the input too.
   const chats = roles.output === null ? null : answeredChats(table, [roles.output]);
   const input = chosenInput ?? (chats ? [chats] : asVariables ? left : proposeInput(table, left));

@@ -23,6 +23,10 @@ export const VerdictBadge = ({ paired }: { paired: PairedComparison }): ReactNod
   </Badge>
 );
 
+export const LookBadge = ({ look }: { look: number }): ReactNode => (
+  <Badge>{look === 1 ? "First look at test" : `Corrected for look ${look} at test`}</Badge>
+);
+
 export const QuotesBadge = (): ReactNode => (
   <Badge tone="warning">
     <TriangleAlert />

@@ -151,7 +151,7 @@ describe.skipIf(noBrowser)("the assistant's main job", () => {
 
     const cards = chat.transcript.getByRole("region", { name: "Comparison" });
     await textOf(cards.first()).toContain("Exploratory");
-    await textOf(cards.last()).toContain("Corrected for look 1 at test");
+    await textOf(cards.last()).toContain("First look at test");
     await textOf(cards.last()).toMatch(
       new RegExp(`Better\\s+With rules\\s+\\+${(stored.difference * 100).toFixed(1)} points`),
     );

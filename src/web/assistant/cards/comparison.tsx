@@ -6,7 +6,7 @@ import { describeItems, formatInterval, formatMean, spanOf } from "../../../core
 import type { ResultSummary } from "../../../core/evals/results.ts";
 import { plural } from "../../../core/format.ts";
 import { useApi } from "../../api/queries.ts";
-import { markOf } from "../../evals/verdict.tsx";
+import { LookBadge, markOf } from "../../evals/verdict.tsx";
 import { paths } from "../../frame/paths.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { IntervalBar } from "../../ui/interval-bar.tsx";
@@ -38,7 +38,7 @@ function Card({ comparison }: { comparison: Comparison }): ReactNode {
         </Link>
         <span className="flex-1 text-xs whitespace-nowrap text-muted">{describeItems(comparison)}</span>
         {exploratory && <Badge>Exploratory</Badge>}
-        {look > 0 && <Badge>{`Corrected for look ${look} at test`}</Badge>}
+        {look > 0 && <LookBadge look={look} />}
       </header>
       <Plot comparison={comparison} />
       {comparisons.map((paired) => (

@@ -14,7 +14,7 @@ import { type Column, RowButton, Table } from "../../ui/table.tsx";
 import { TimeAgo } from "../../ui/time.tsx";
 import { Standings } from "../leaderboard/standings.tsx";
 import type { Reading } from "../reading.ts";
-import { VerdictBadge } from "../verdict.tsx";
+import { LookBadge, VerdictBadge } from "../verdict.tsx";
 import { CompareDialog } from "./compare-dialog.tsx";
 import { Ledger } from "./ledger.tsx";
 
@@ -111,9 +111,7 @@ function Stored({ comparison }: { comparison: Comparison }): ReactNode {
             <TimeAgo at={created_at} />
           </>
         }
-        actions={
-          exploratory ? <Badge>Exploratory</Badge> : look > 0 && <Badge>{`Corrected for look ${look} at test`}</Badge>
-        }
+        actions={exploratory ? <Badge>Exploratory</Badge> : look > 0 && <LookBadge look={look} />}
       >
         <Standings board={comparison} />
         {comparisons.map((paired) => (

@@ -7278,6 +7278,10 @@ export interface operations {
                 split?: "train" | "val" | "test";
                 /** @description A score's name or key; by default the eval's first. */
                 score?: string;
+                /** @description Only the sample that a job with this size ran. */
+                sample?: number;
+                /** @description That job's seed. */
+                seed?: number;
                 /** @description Most examples to return. */
                 limit?: number;
             };
@@ -7323,6 +7327,10 @@ export interface operations {
                 split?: "train" | "val" | "test";
                 /** @description A score's name or key; by default the eval's first. */
                 score?: string;
+                /** @description Only the sample that a job with this size ran. */
+                sample?: number;
+                /** @description That job's seed. */
+                seed?: number;
                 /** @description Most examples to return. */
                 limit?: number;
             };

@@ -185,6 +185,11 @@ test("the grid pages, filters and searches, and the digests name failures, wins 
   const pair = { eval_id, baseline_id: suite.config.id, candidate_id: candidate.id };
   const { wins, losses } = await app.call("get_wins_and_losses", pair);
   expect([wins.count, numbers(wins.examples), numbers(losses.examples)]).toEqual([2, [0, 3], [4]]);
+
+  const sample = { sample: 3, seed: 1 };
+  const scored = (await rows(sample)).filter((number) => number !== 5);
+  expect((await app.call("get_wins_and_losses", { ...pair, ...sample })).pairs).toBe(scored.length);
+  expect((await app.call("get_failure_digest", { eval_id, run_config_id: candidate.id, ...sample })).total).toBe(3);
 });
 
 test("where answers are records and not labels, the digest counts the reasons and shows one of each", async () => {
@@ -211,6 +216,22 @@ test("where answers are records and not labels, the digest counts the reasons an
   ]);
   expect(digest.examples.map(({ input }) => input)).toEqual([0, 3, 5, 6].map((index) => `Receipt ${index}`));
   expect(digest.examples[3].reason).toBe("Is not a JSON object.");
+});
+
+test("where two records are not exactly equal, the reason names the fields that differ", async () => {
+  const [note, id] = ["long ".repeat(40), "900719925474099"];
+  const items = [
+    { input: "a", expected: JSON.stringify({ note, total: 25 }), output: JSON.stringify({ note, total: 26, tax: 1 }) },
+    { input: "b", expected: `{"id":${id}3}`, output: `{"id":${id}2}` },
+  ];
+  const app = await startApp();
+  const suite = await makeEval(app, { items, config: LOGGED });
+  await suite.run();
+  const rows = await app.call("list_item_results", { eval_id: suite.ids.eval_id });
+  expect(rows.items.map(({ cells }) => cells[0].reason)).toEqual([
+    "total is 26, not 25; tax is 1, not missing.",
+    expect.stringContaining(`${id}2}" is not`),
+  ]);
 });
 
 test("with outputs of 100 KB a page of results is under 1 MB, and a whole cell loads on demand", async () => {

@@ -232,16 +232,16 @@ describe.skipIf(noBrowser)("evals", () => {
 
   test("a sampled run keeps its verdict at the eval's plain address, and can be compared", async () => {
     const app = await startApp({ model: await startModel(rewardsCare) });
-    const items = numberedItems(60, (index) => (index === 57 || index === 59 ? { expected: "Other" } : {}));
-    const suite = await makeEval(app, { items, config: { name: "Plain" } });
+    const suite = await makeEval(app, { items: 60, config: { name: "Plain" } });
     const careful = await suite.addRunConfig({ name: "Careful", system: "Think carefully." });
     await suite.run();
     await suite.run({ run_config_id: careful.id, sample: 30, seed: 7 });
     const page = await openPage(app, addressOf(suite));
     await expectText(row(page, "Careful")).toContain("Better");
     await screenshot(page, "leaderboard-sample");
-    await button(page, "Plain").click();
-    await expectText(page.getByRole("dialog")).toMatch(/confused labels, in all 60 items.*Other\s*No idea\s*2/s);
+    await button(page, "Careful").click();
+    const { comparisons } = await app.call("get_leaderboard", { eval_id: suite.ids.eval_id, sample: 30, seed: 7 });
+    await page.getByRole("heading", { name: `of ${comparisons[0].wins} wins` }).waitFor();
     await screenshot(page, "entrant-sample");
     await page.keyboard.press("Escape");
     await closed(page);

@@ -44,11 +44,9 @@ async function compileTest(check: Check): Promise<Test> {
   switch (check.type) {
     case "exact":
       return (text, expected) =>
-        finding(
-          fold(plainForm(text)) === fold(plainForm(expected)),
-          `Equals ${quote(expected)}.`,
-          `${quote(text.trim())} is not ${quote(expected)}.`,
-        );
+        fold(plainForm(text)) === fold(plainForm(expected))
+          ? { passed: true, reason: `Equals ${quote(expected)}.` }
+          : failure(differenceOf(text, expected));
     case "starts_with":
       return (text, expected) =>
         finding(
@@ -112,6 +110,14 @@ function plainForm(text: string): string {
   const trimmed = text.trim();
   const value = /^[[{]/.test(trimmed) && !hasLongNumber(trimmed) ? parseShallowJson(trimmed) : undefined;
   return value === undefined ? trimmed : canonicalJson(value);
+}
+
+/** Two records may differ only past the start that a reason can quote. */
+function differenceOf(text: string, expected: string): string {
+  const [actual, wanted] = [text, expected].map((it) => (/^\s*\{/.test(it) ? parseShallowJson(it) : undefined));
+  const fields =
+    isJsonObject(actual) && isJsonObject(wanted) && sameFields(actual, wanted, Object.keys({ ...wanted, ...actual }));
+  return fields && !fields.passed ? fields.reason : `${quote(text.trim())} is not ${quote(expected)}.`;
 }
 
 /** Parsing would round it, and two that differ could then pass for equal. */

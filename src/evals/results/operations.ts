@@ -158,6 +158,7 @@ export const resultOperations = (services: Services): Operations => ({
       split: Split.optional().describe(
         "By default all items for a person. For an agent train, or val if train has not been run.",
       ),
+      ...sampling,
       limit: examples,
     }),
     output: FailureDigest,
@@ -174,6 +175,7 @@ export const resultOperations = (services: Services): Operations => ({
       baseline_id: Id.describe("The baseline run config."),
       candidate_id: Id.describe("The candidate run config."),
       ...addressing,
+      ...sampling,
       limit: examples,
     }),
     output: WinsAndLosses,

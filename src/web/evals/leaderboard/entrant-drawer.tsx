@@ -49,7 +49,14 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
       toast(`“${entrant.run_config_name}” is now the task's default.`);
     },
   });
-  const address = { eval_id, eval_config_id, split: split ?? undefined, score: score.key };
+  const address = {
+    eval_id,
+    eval_config_id,
+    split: split ?? undefined,
+    sample: sample ?? undefined,
+    seed,
+    score: score.key,
+  };
   const items = {
     judge: eval_config_id,
     score: score.key,
@@ -100,9 +107,8 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
             <PromptChange from={paired.baseline_id} to={id} />
           </Exhibit>
         )}
-        <Confusions request={{ ...address, run_config_id: id }} scored={entrant.scored} />
-        {/* This reads a whole split, and its counts would contradict those of a sample above. */}
-        {sample === null && paired && (
+        <Confusions request={{ ...address, run_config_id: id }} />
+        {paired && (
           <WinsAndLosses
             request={{ ...address, baseline_id: paired.baseline_id, candidate_id: id }}
             hrefOf={(item) => paths.eval(task_id, eval_id, "items", { ...items, only: "differs", item, column: id })}

@@ -17,20 +17,13 @@ const CONFUSION_COLUMNS: Array<Column<{ expected: string; answered: string; coun
   { header: "Items", className: "w-20 text-right tabular-nums", cell: ({ count }) => formatCount(count) },
 ];
 
-interface ConfusionsProps {
-  request: InputOf<"get_failure_digest">;
-  /** How many items the figures beside it stand on. */
-  scored: number;
-}
-
-/** The wrong answers that a run config gives again and again, in all of a split that it has run. */
-export function Confusions({ request, scored }: ConfusionsProps): ReactNode {
+/** The wrong answers that a run config gives again and again. */
+export function Confusions({ request }: { request: InputOf<"get_failure_digest"> }): ReactNode {
   const { data, error } = useApi("get_failure_digest", { ...request, limit: 0 });
   const repeated = data?.confusions.filter(({ count }) => count > 1).slice(0, MOST_CONFUSIONS) ?? [];
-  if (!data || repeated.length === 0) return <ErrorNotice error={error} />;
-  const beyondSample = data.scored > scored ? `, in all ${plural(data.scored, "item")} that it has run` : "";
+  if (repeated.length === 0) return <ErrorNotice error={error} />;
   return (
-    <Section title={`Most confused labels${beyondSample}`}>
+    <Section title="Most confused labels">
       <Table
         label="Most confused labels"
         columns={CONFUSION_COLUMNS}

@@ -1879,7 +1879,7 @@ export interface components {
              * @enum {string}
              */
             split: "train" | "val" | "test";
-            /** @description Raised whenever its input, expected output, logged output or checks change. */
+            /** @description Raised whenever its input, expected output, logged output, checks or metadata change. */
             revision: number;
             /** @description Whether a long text was cut short. `get_item` has it whole. */
             clipped: boolean;
@@ -2251,7 +2251,7 @@ export interface components {
              * @enum {string}
              */
             split: "train" | "val" | "test";
-            /** @description Raised whenever its input, expected output, logged output or checks change. */
+            /** @description Raised whenever its input, expected output, logged output, checks or metadata change. */
             revision: number;
         };
         TagCount: {
@@ -5308,7 +5308,7 @@ export interface operations {
                          * @enum {string}
                          */
                         split: "train" | "val" | "test";
-                        /** @description Raised whenever its input, expected output, logged output or checks change. */
+                        /** @description Raised whenever its input, expected output, logged output, checks or metadata change. */
                         revision: number;
                         /** @description People's ratings of outputs for it. */
                         ratings: components["schemas"]["Rating"][];

@@ -31,7 +31,10 @@ export const Item = z
     metadata: JsonObject.describe("Kept with the item. A model sees only what a rubric names."),
     tags: z.array(z.string()).describe("Its tags."),
     split: Split.describe("Its split."),
-    revision: z.number().int().describe("Raised whenever its input, expected output, logged output or checks change."),
+    revision: z
+      .number()
+      .int()
+      .describe("Raised whenever its input, expected output, logged output, checks or metadata change."),
   })
   .meta({ id: "Item" });
 export type Item = z.infer<typeof Item>;

@@ -1,4 +1,4 @@
-import { closeSync, openSync } from "node:fs";
+import { chmodSync, closeSync, openSync } from "node:fs";
 import { DatabaseSync, type StatementSyncInstance } from "@photostructure/sqlite";
 import {
   type CompiledQuery,
@@ -11,16 +11,19 @@ import {
   SqliteQueryCompiler,
 } from "kysely";
 import { LRUCache } from "lru-cache";
+import { codeOf, messageOf, StorageError } from "../core/errors.ts";
 import { createStore, type Store, storageFull } from "./store.ts";
 import type { Tables } from "./tables/index.ts";
 
 const CACHED_STATEMENTS = 300;
-const SQLITE_IOERR = 10;
-const SQLITE_FULL = 13;
+/** SQLite's fixed words, since the driver gives no result code where a statement returns rows. */
+const NO_ROOM = /^(database or disk is full|disk I\/O error)/;
+const DAMAGED = /^database disk image is malformed/;
 
 export function openSqlite(path: string): Store {
-  // The file holds API keys. SQLite gives its log files the same mode.
+  // The file holds API keys. SQLite gives new log files the same mode.
   closeSync(openSync(path, "a", 0o600));
+  for (const file of [path, `${path}-wal`]) keepPrivate(file);
   const db = new Kysely<Tables>({
     dialect: {
       createDriver: () => createDriver(path),
@@ -32,9 +35,15 @@ export function openSqlite(path: string): Store {
   return createStore("sqlite", db);
 }
 
-/** SQLite's primary result code, if `error` came from it. */
-export const sqliteCodeOf = (error: unknown): number | undefined =>
-  error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : undefined;
+/** A restored or unpacked file has whatever mode its journey gave it. */
+function keepPrivate(path: string): void {
+  try {
+    chmodSync(path, 0o600);
+  } catch (error) {
+    // It is absent, is another user's to share, or is on a disk that has no modes.
+    if (!["ENOENT", "EPERM", "ENOTSUP"].includes(String(codeOf(error)))) throw error;
+  }
+}
 
 /**
  * Transactions take turns on one handle, and everything else reads from a second. As on Postgres,
@@ -104,6 +113,14 @@ function toRow<Row>(columns: string[], values: unknown[]): Row {
   return row as Row;
 }
 
+function explained(error: unknown, path: string): unknown {
+  if (DAMAGED.test(messageOf(error))) {
+    const message = `${path} is damaged. Stop Whetstone, and restore a backup into an empty folder.`;
+    return new StorageError("storage_unavailable", message, { cause: error });
+  }
+  return NO_ROOM.test(messageOf(error)) ? storageFull(error) : error;
+}
+
 function openHandle(path: string, pragmas: string) {
   const handle = new DatabaseSync(path, { timeout: 5000 });
   handle.exec(pragmas);
@@ -131,8 +148,7 @@ function openHandle(path: string, pragmas: string) {
           return { rows: statement.all(...parameters).map((values) => toRow<Row>(columns, values)) };
         return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
       } catch (error) {
-        const code = sqliteCodeOf(error);
-        throw code === SQLITE_FULL || code === SQLITE_IOERR ? storageFull(error) : error;
+        throw explained(error, path);
       }
     },
     inTransaction: (): boolean => handle.isOpen && handle.isTransaction,

@@ -51,6 +51,16 @@ describe.skipIf(onPostgres)("on a full disk", () => {
     expect((await sql`select * from notes`.execute(store.db)).rows).toEqual([]);
   });
 
+  test("a write that returns its row is refused with the same cause", async () => {
+    const { store, fill } = diskOf(await startApp());
+    await store.write((tx) => sql`create table notes (text text)`.execute(tx));
+    await fill();
+    const writing = store.write((tx) =>
+      sql`insert into notes values (${"x".repeat(1_000_000)}) returning 1`.execute(tx),
+    );
+    await expect(writing).rejects.toMatchObject({ code: "storage_full" });
+  });
+
   test("a job stops paying for results that it can't store, says why, and resumes", async () => {
     const model = await startModel(async (request) => {
       if (request.number === 100) await disk.fill();

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { sql } from "kysely";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -77,6 +77,33 @@ test.skipIf(onPostgres)("a file that is no database is refused, and left as it i
   const path = tempFile("whetstone.db", "These are my notes.".repeat(100));
   await expect(open(dirname(path))).rejects.toThrow(/Could not open .*not a database.*restore a backup/);
   expect(readFileSync(path, "utf8")).toBe("These are my notes.".repeat(100));
+});
+
+test.skipIf(onPostgres)("a lock file with something in it is named, and the database is not blamed", async () => {
+  const path = tempFile("lock", "These are my notes.".repeat(100));
+  await expect(open(dirname(path))).rejects.toThrow(`${path} should be an empty file`);
+});
+
+test.skipIf(onPostgres)("a database that was restored readable to all becomes its owner's alone", async () => {
+  const path = tempFile("whetstone.db", "");
+  chmodSync(path, 0o644);
+  await open(dirname(path));
+  expect([path, `${path}-wal`].map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600]);
+});
+
+test.skipIf(onPostgres)("damage that shows only when a page is read names the file and the way out", async () => {
+  const dataDir = tempDir();
+  const platform = await open(dataDir);
+  await platform.store.write((tx) => sql`create table notes as select 1 as n`.execute(tx));
+  const found = await sql`select rootpage from sqlite_schema where name = 'notes'`.execute(platform.store.db);
+  await sql`pragma wal_checkpoint(truncate)`.execute(platform.store.db);
+  await platform.close();
+  const end = found.rows[0].rootpage * 4096;
+  const path = tempFile("whetstone.db", readFileSync(join(dataDir, "whetstone.db")).fill(0xff, end - 4096, end));
+  await expect(sql`select n from notes`.execute((await open(dirname(path))).store.db)).rejects.toMatchObject({
+    status: 503,
+    message: `${path} is damaged. Stop Whetstone, and restore a backup into an empty folder.`,
+  });
 });
 
 test("a database from a newer version is refused", async () => {

@@ -42,7 +42,7 @@ export async function startWorkbench(
 
   try {
     const token = tokenFor(dataDir);
-    const allowed = process.env.WHETSTONE_ALLOWED_HOSTS?.split(",").map((host) => host.trim()) ?? [];
+    const allowed = process.env.WHETSTONE_ALLOWED_HOSTS?.match(/[^\s,]+/g) ?? [];
     const http = createHttp(app, { token, hosts: [options.host, ...allowed], webDir: WEB_DIR });
     listener = await listen(http, options.host, options.port);
     withdraw = announceServer(dataDir, { url: listener.url, token });

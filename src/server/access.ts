@@ -1,28 +1,40 @@
 import { createHash, timingSafeEqual } from "node:crypto";
+import { isIPv6 } from "node:net";
 import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
-import { forbidden, UserError } from "../core/errors.ts";
+import { forbidden, invalid, UserError } from "../core/errors.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 const COOKIE_SECONDS = 400 * 24 * 60 * 60;
 
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
+/** A name as a request's URL spells it. People also write it with its port or its scheme, or in their own script. */
+function hostnameOf(host: string): string {
+  const url = host.includes("://") ? host : `http://${isIPv6(host) ? `[${host}]` : host}`;
+  if (URL.canParse(url) && !host.includes("*")) return new URL(url).hostname;
+  throw invalid(`${JSON.stringify(host)} is not the name of one host. Check --host and WHETSTONE_ALLOWED_HOSTS.`);
+}
+
 /**
  * Refuses requests that another web page could have caused. A page can point its own name at this machine, which the
  * Host header gives away, or post across origins, which the Origin and Sec-Fetch-Site headers do.
  */
 export function sameSiteOnly(extraHosts: string[]): MiddlewareHandler {
-  const hosts = new Set([...LOOPBACK, ...extraHosts.map((host) => host.toLowerCase())]);
+  const hosts = new Set([...LOOPBACK, ...extraHosts.map(hostnameOf)]);
   return (c, next) => {
     const url = new URL(c.req.url);
     if (!hosts.has(url.hostname)) {
       throw forbidden(`This server does not answer to ${url.hostname}. Add the name to WHETSTONE_ALLOWED_HOSTS.`);
     }
     const origin = c.req.header("origin");
-    const foreignOrigin = origin !== undefined && origin !== `http://${url.host}` && origin !== `https://${url.host}`;
+    if (origin !== undefined && origin !== `http://${url.host}` && origin !== `https://${url.host}`) {
+      throw forbidden(
+        `Requests from other web pages are refused, and this one came from ${origin} to ${url.host}. If a proxy stands between, have it pass on the Host header whole, with its port.`,
+      );
+    }
     const foreignSite = ["cross-site", "same-site"].includes(c.req.header("sec-fetch-site") ?? "");
-    if (foreignOrigin || (foreignSite && url.pathname.startsWith("/api/"))) {
+    if (foreignSite && url.pathname.startsWith("/api/")) {
       throw forbidden("Requests from other web pages are refused. Use the workbench's own page.");
     }
     return next();
@@ -43,9 +55,9 @@ export function tokenGate(token: string): { requireToken: MiddlewareHandler; sig
 
   return {
     requireToken(c, next) {
-      const header = c.req.header("authorization");
-      if (!isToken(header === undefined ? getCookie(c, cookieName(c)) : header.match(/^Bearer (.+)$/i)?.[1]))
-        throw refusal();
+      // Behind a proxy that asks for a password, the browser sends that in the header and ours in the cookie.
+      const bearer = c.req.header("authorization")?.match(/^Bearer (.+)$/i)?.[1];
+      if (!isToken(bearer ?? getCookie(c, cookieName(c)))) throw refusal();
       return next();
     },
 

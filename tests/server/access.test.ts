@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { expect, test } from "vitest";
+import { createHttp } from "../../src/server/http.ts";
 import { TOKEN } from "../support/api.ts";
 import { startApp } from "../support/app.ts";
 import { readSpec } from "./spec.ts";
@@ -57,4 +58,25 @@ test("the page may load and contact nothing but its own origin, and can't be fra
   const policy = (await fetch(app.url())).headers.get("content-security-policy");
   expect(policy).toMatch(/default-src 'none'; script-src 'self';.*connect-src 'self';.*frame-ancestors 'none'/);
   expect(policy).not.toMatch(/unsafe|\*|https?:/);
+});
+
+test("behind a proxy, a name is allowed however it is written, and a Host that lost its port is named as the cause", async () => {
+  const app = await startApp();
+  const hosts = ["Plain.test", "port.test:8443", "https://url.test/", "bücher.test", "fd00::1"];
+  const http = createHttp(app.wired(), { token: TOKEN, hosts });
+  for (const name of ["plain.test", "port.test:8443", "url.test", "xn--bcher-kva.test", "[fd00::1]"]) {
+    expect([name, (await http.request(`http://${name}/api/health`)).status]).toEqual([name, 200]);
+  }
+  const refused = await http.request("http://port.test/api/health", { headers: { origin: "https://port.test:8443" } });
+  expect((await refused.json()).error.message).toMatch(/from https:\/\/port.test:8443 to port.test.*Host header/);
+  expect(() => createHttp(app.wired(), { token: TOKEN, hosts: ["*.test"] })).toThrow("WHETSTONE_ALLOWED_HOSTS");
+});
+
+test("the cookie counts beside a proxy's own password", async () => {
+  const app = await startApp();
+  const [cookie] = (await fetch(app.link(), { redirect: "manual" })).headers.get("set-cookie").split(";");
+  const authorization = `Basic ${btoa("team:password")}`;
+  expect([await statusWith(app, { authorization, cookie }), await statusWith(app, { authorization })]).toEqual([
+    200, 401,
+  ]);
 });

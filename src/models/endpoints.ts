@@ -19,6 +19,9 @@ export interface Endpoint {
   maxConcurrency: number | null;
 }
 
+/** What a header can carry. */
+export const PLAIN_KEY = /^[\x21-\x7e]{1,2000}$/;
+
 /** People paste the address with a final slash, or as far as the route. */
 export const tidyAddress = (address: string): string => address.trim().replace(/(\/chat\/completions)?\/*$/, "");
 
@@ -51,7 +54,7 @@ export function endpointOf(
 }
 
 /** What stops an endpoint from being called, as a sentence with the way out. */
-export function problemOf({ provider, type, address, key, isUsualAddress }: Endpoint): string | null {
+export function problemOf({ provider, type, address, key, keyVariable, isUsualAddress }: Endpoint): string | null {
   if (type.needs === "none") return null;
   if (address === null) return `The provider ${provider} has no address. Pass --base-url, or set one in Settings.`;
   if (!BaseUrl.safeParse(address).success) {
@@ -61,6 +64,9 @@ export function problemOf({ provider, type, address, key, isUsualAddress }: Endp
     return isUsualAddress
       ? `${type.title} has no API key. Set ${type.keyVariables?.[0]} and restart the server if one is running, or add a key in Settings.`
       : `${type.title} has no API key for ${address}. Add a key for it in Settings.`;
+  }
+  if (key && keyVariable && !PLAIN_KEY.test(key)) {
+    return `${keyVariable} holds a space or another character that no key has. Set it again, and restart the server if one is running.`;
   }
   return null;
 }

@@ -4,16 +4,14 @@ import { AvailableModel, ModelOverride, Provider, ProviderName } from "../core/m
 import { MAX_CONCURRENCY, Settings } from "../core/models/settings.ts";
 import { pageOf, paging } from "../core/paging.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
+import { PLAIN_KEY } from "./endpoints.ts";
 import type { Models } from "./index.ts";
 
 const SettingsInUse = Settings.extend({
   assistant_model_pinned: z.boolean().describe("Whether `--model` set the assistant's model for this process."),
 }).meta({ id: "SettingsInUse" });
 
-const ApiKey = z
-  .string()
-  .trim()
-  .regex(/^[\x21-\x7e]{1,2000}$/, "Expected a key of plain characters, with no spaces");
+const ApiKey = z.string().trim().regex(PLAIN_KEY, "Expected a key of plain characters, with no spaces");
 
 const ModelListing = pageOf(AvailableModel).extend({
   total: z.number().int().describe("How many match."),

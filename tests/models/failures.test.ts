@@ -45,6 +45,8 @@ const REFUSALS = {
   ],
   custom: [
     ["transient", 503, error("Loading model")],
+    ["unavailable", 405, error("Method Not Allowed")],
+    ["unavailable", 200, error("Unexpected endpoint or method. (POST /chat/completions)")],
     ["overflow", 400, error("The request is too large", { type: "exceed_context_size_error", n_ctx: 4096 })],
     ["overflow", 400, error("The model is loaded with context length of only 4096 tokens")],
     ["overflow", 400, error("Cannot truncate prompt with n_keep (15028) >= n_ctx (7424)")],
@@ -151,6 +153,36 @@ test("an answer that is not a completion, or a long error page, gives a short an
   expect((await failure("custom/task")).message.length).toBeLessThanOrEqual(2000);
   provider.answer = () => ({ status: 500, json: undefined });
   expect((await failure("custom/task")).message).toBe("The provider answered with status 500.");
+});
+
+test("a refusal in no known shape is shown whole, and the input that it quotes doesn't class it", async () => {
+  const json = { detail: [{ loc: ["body", "max_tokens"], msg: "Too large", input: "The prompt is too long" }] };
+  const { failure } = await startWith("custom", () => ({ status: 422, json }));
+  expect(await failure("custom/task")).toMatchObject({
+    kind: "bad_request",
+    message: `The provider answered with status 422: ${JSON.stringify(json)}`,
+  });
+});
+
+test("HTTPS_PROXY may lack its scheme, and one that is no address is named and costs nothing", async () => {
+  const answer = () => completion({ content: "Hi" });
+  const bare = await startWith("custom", answer, { env: { HTTPS_PROXY: "127.0.0.1:3128" } });
+  expect((await bare.ask("custom/task")).text).toBe("Hi");
+  const { failure, spent } = await startWith("custom", answer, { env: { HTTPS_PROXY: "http://me:se/cret@" } });
+  expect(await failure("custom/task")).toMatchObject({
+    kind: "unavailable",
+    message: expect.stringMatching(/^HTTPS_PROXY is not(?!.*cret)/),
+  });
+  expect(await spent()).toBeUndefined();
+});
+
+test("a key in the environment that no header can carry is refused by its variable's name", async () => {
+  const provider = await startProvider(() => completion({ content: "Hi" }));
+  const { failure } = await startModels({ env: { OPENROUTER_BASE_URL: provider.url, OPENROUTER_API_KEY: `“${KEY}”` } });
+  expect(await failure("openrouter/some-model")).toMatchObject({
+    kind: "unavailable",
+    message: expect.stringMatching(/^OPENROUTER_API_KEY holds a space or another character/),
+  });
 });
 
 test("an address that answers with a web page is named as the cause, is not retried, and costs nothing", async () => {

@@ -49,6 +49,8 @@ const OVERFLOW_WORDS =
   /prompt is too long|input token count|maximum context length|exceeds? (the )?context (window|limit)|context length of only|>= n_ctx|context size has been exceeded/i;
 const QUOTA_CODES = /insufficient_quota|enforced_spend_limit_reached|billing_error|PerDay/;
 const QUOTA_WORDS = /credit balance is too low/i;
+/** LM Studio's answer, with status 200, where the address lacks its /v1. */
+const WRONG_PATH_WORDS = /^Unexpected endpoint or method/;
 const KEY_CODES = /API_KEY_INVALID|invalid_api_key|authentication_error/;
 
 /** An error inside a 200 has no status of its own, but often a code that stands for one. */
@@ -65,7 +67,7 @@ function kindOf(status: number, complaint: Complaint, text: string, retryAfterMs
   if (status === 402) return retryAfterMs === undefined ? "quota" : "rate_limited";
   // OpenRouter's 403 with reasons is moderation of this one input.
   if (status === 401 || KEY_CODES.test(codes) || (status === 403 && !complaint.metadata?.reasons)) return "bad_key";
-  if (status === 404) return "unavailable";
+  if (status === 404 || status === 405 || WRONG_PATH_WORDS.test(text)) return "unavailable";
   if (status === 429) return "rate_limited";
   return status === 408 || status === 409 || status >= 500 ? "transient" : "bad_request";
 }
@@ -88,13 +90,20 @@ function retryAfterOf(complaint: Complaint, refusal?: Refusal): number | undefin
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
 }
 
+/** A body in no known shape, such as FastAPI's list of wrong fields, still holds the cause. */
+function unworded(said: unknown, refusal?: Refusal): string {
+  if (!refusal) return "The provider failed.";
+  const body = typeof said === "string" ? said.trim() : "";
+  return `The provider answered with status ${refusal.status}${body ? `: ${body}` : "."}`;
+}
+
 /** Classifies what a provider said. Without `refusal` it came inside a 200, and so may have been billed. */
 export function failureFrom(said: unknown, refusal?: Refusal): ModelFailure {
   const complaint = complaintIn(said);
   const words = [complaint.message ?? complaint.detail, complaint.metadata?.raw].filter(Boolean).join(": ");
-  const text = words || (refusal ? `The provider answered with status ${refusal.status}.` : "The provider failed.");
+  const text = words || unworded(said, refusal);
   const retryAfterMs = retryAfterOf(complaint, refusal);
-  const kind = kindOf(refusal?.status ?? impliedStatus(complaint), complaint, text, retryAfterMs);
+  const kind = kindOf(refusal?.status ?? impliedStatus(complaint), complaint, words, retryAfterMs);
   const billable = !refusal && kind === "transient";
   return new ModelFailure(kind, text, { status: refusal?.status, retryAfterMs, window: complaint.n_ctx, billable });
 }

@@ -38,10 +38,11 @@ export function createHttp(platform: Platform): Http {
 
   async function send(url: string, { headers, body, signal }: Outgoing) {
     agent ??= createAgent(platform);
+    const dispatcher = await agent;
     const { origin, pathname, search } = new URL(url);
     const method = body === undefined ? "GET" : "POST";
     try {
-      const response = await (await agent).request({ origin, path: pathname + search, method, headers, body, signal });
+      const response = await dispatcher.request({ origin, path: pathname + search, method, headers, body, signal });
       const status = response.statusCode;
       const streams = status === 200 && String(response.headers["content-type"]).startsWith("text/event-stream");
       const content = streams ? response.body : Buffer.from(await response.body.arrayBuffer());
@@ -93,13 +94,23 @@ async function createAgent({ env, onClose }: Platform): Promise<Dispatcher> {
   const { Agent, EnvHttpProxyAgent } = await import("undici");
   await setImmediate();
   const options = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS, maxResponseSize: MOST_RESPONSE_BYTES };
-  const httpsProxy = env.https_proxy ?? env.HTTPS_PROXY;
+  const httpsProxy = proxyOf(env);
   const noProxy = `localhost,127.0.0.1,[::1],${env.no_proxy ?? env.NO_PROXY ?? ""}`;
   const agent = httpsProxy
     ? new EnvHttpProxyAgent({ ...options, httpsProxy, httpProxy: "", noProxy })
     : new Agent(options);
   onClose(() => agent.destroy());
   return agent;
+}
+
+function proxyOf(env: Platform["env"]): string | undefined {
+  const given = (env.https_proxy ?? env.HTTPS_PROXY)?.trim();
+  if (!given) return undefined;
+  // As curl reads it.
+  const url = given.includes("://") ? given : `http://${given}`;
+  if (/^(https?|socks5?):/i.test(url) && URL.canParse(url)) return url;
+  const message = "HTTPS_PROXY is not a proxy's address, such as http://HOST:PORT. Correct or unset it, and restart.";
+  throw new ModelFailure("unavailable", message);
 }
 
 /** A chat interface or a proxy's sign-in may answer any path with its page, and 200. */

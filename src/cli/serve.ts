@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { conflict } from "../core/errors.ts";
 import { dataDirOf, findServer, linkTo } from "./data-folder.ts";
 import { type DataFlags, type ModelFlags, numberFlag, withModelFlags } from "./flags.ts";
@@ -10,11 +10,17 @@ interface ServeFlags extends DataFlags, ModelFlags {
   open: boolean;
 }
 
+/** To Node an empty address means all of them, so an unset shell variable would open the server to the network. */
+function hostFlag(text: string): string {
+  if (text === "") throw new InvalidArgumentError("Expected an address, such as 127.0.0.1.");
+  return text;
+}
+
 export function addServeCommands(program: Command): void {
   withModelFlags(program.command("serve"))
     .description("start the workbench and print its link (the default)")
     .option("--port <n>", "the port; 0 takes any free one", numberFlag({ min: 0, max: 65535, whole: true }), 4747)
-    .option("--host <h>", "the address to listen on", "127.0.0.1")
+    .option("--host <h>", "the address to listen on", hostFlag, "127.0.0.1")
     .option("--no-open", "don't open a browser")
     .action(serve);
 
@@ -23,7 +29,8 @@ export function addServeCommands(program: Command): void {
     .description("print the running workbench's link again")
     .action(async (flags: DataFlags) => {
       const server = await findServer(dataDirOf(flags));
-      if (!server) throw conflict(`No server is running for ${dataDirOf(flags)}. Start one with "whetstone serve".`);
+      const served = dataDirOf(flags) + (process.env.WHETSTONE_DATABASE_URL ? " on WHETSTONE_DATABASE_URL" : "");
+      if (!server) throw conflict(`No server is running for ${served}. Start one with "whetstone serve".`);
       console.log(linkTo(server));
     });
 }

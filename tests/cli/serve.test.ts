@@ -1,9 +1,10 @@
-import { mkdirSync, readdirSync, statSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, openSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { version } from "../../package.json";
 import { tempDir, tempFile } from "../support/files.ts";
-import { runCli, spawnCli, startServer } from "../support/process.ts";
+import { COMMAND, runCli, spawnCli, startServer } from "../support/process.ts";
 
 const LINK = /http:\S+\?token=(\S+)\n/;
 
@@ -43,12 +44,14 @@ test("a second server on the folder, a port in use and other mistakes are refuse
     [["serve", "--port", "0", "--model", "acme/big"], '"acme"'],
     [["serve", "--port", "0", "--model", "anthropic/claude-sonnet-4-5"], "ANTHROPIC_API_KEY"],
     [["serve", "--data", ""], "Expected a folder"],
+    [["--host", "", "--port", "none"], "Expected an address"],
+    [["serve", "--port", "0", "--data", dirname(tempFile("token", "пароль"))], "Delete it to have a new token made"],
     [["--data", server.dataDir, "export"], "Say what to export"],
     [["worker"], "WHETSTONE_DATABASE_URL"],
     [["evla", "file.csv"], "unknown command 'evla'"],
   ];
   for (const [args, message] of mistakes) {
-    const { code, stderr } = await runCli(args);
+    const { code, stderr } = await runCli(args, { WHETSTONE_TOKEN: "" });
     expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining(message) });
     expect(stderr).not.toMatch(/^\s+at /m);
   }
@@ -57,7 +60,46 @@ test("a second server on the folder, a port in use and other mistakes are refuse
 
 test("a server that can't finish starting exits, and doesn't go on listening", async () => {
   const dataDir = tempDir();
-  // As on a full disk, the file that announces the server can't be written.
-  mkdirSync(join(dataDir, "server.json.new"));
-  expect(await runCli(["serve", "--port", "0", "--data", dataDir])).toMatchObject({ code: 3, stdout: "" });
+  // As in a read-only folder, the file that announces the server can't be written.
+  mkdirSync(join(dataDir, "server.json"));
+  expect(await runCli(["serve", "--port", "0", "--data", dataDir])).toEqual({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringMatching(/^error: Could not use .*server\.json: .*--data folder\.\n$/),
+  });
+});
+
+test("a command finds the server under any path to its folder, but not from a copy or for another database", async () => {
+  const { dataDir } = await startServer({ env: { WHETSTONE_TOKEN: "from-a-file\r\n" } });
+  const [alias, copy] = [join(tempDir(), "alias"), tempDir()];
+  symlinkSync(dataDir, alias, "junction");
+  cpSync(dataDir, copy, { recursive: true });
+  const noServer = { code: 2, stderr: expect.stringContaining("No server is running") };
+  expect((await runCli(["open", "--data", alias])).stdout).toMatch(/token=from-a-file\n$/);
+  expect(await runCli(["open", "--data", copy])).toMatchObject(noServer);
+  const env = { WHETSTONE_DATABASE_URL: "postgres://127.0.0.1/other" };
+  expect(await runCli(["open", "--data", dataDir], env)).toMatchObject(noServer);
+});
+
+test("a Ctrl-C that npx passes on again still lets the process wind down", async () => {
+  const server = await startServer();
+  const { child, ended } = server.process();
+  for (let echo = 0; echo < 3000; echo++) child.kill("SIGINT");
+  await ended;
+  expect(readdirSync(server.dataDir).sort()).toEqual(["lock", "whetstone.db"]);
+});
+
+test("a reader of either output that has left changes nothing", async () => {
+  const [help, mistake] = [spawnCli(["--help"]), spawnCli(["evla"])];
+  help.child.stdout.destroy();
+  mistake.child.stderr.destroy();
+  expect([await help.ended, await mistake.ended]).toMatchObject([{ code: 0, stderr: "" }, { code: 2 }]);
+});
+
+test.runIf(existsSync("/dev/full"))("output that finds no room is an error", () => {
+  const stdio = ["ignore", openSync("/dev/full", "w"), "pipe"];
+  expect(spawnSync(process.execPath, [COMMAND, "--version"], { stdio, encoding: "utf8" })).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining("Standard output could not be written"),
+  });
 });

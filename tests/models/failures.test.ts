@@ -164,6 +164,12 @@ test("a refusal in no known shape is shown whole, and the input that it quotes d
   });
 });
 
+test("a key that such a refusal echoes in escapes is taken out too", async () => {
+  const page = `{"errors": ["${KEY.replaceAll("-", "\\u002d")}"]}`;
+  const { failure } = await startWith("custom", () => ({ status: 401, page }));
+  expect((await failure("custom/task")).message).toBe('The provider answered with status 401: {"errors":["[key]"]}');
+});
+
 test("HTTPS_PROXY may lack its scheme, and one that is no address is named and costs nothing", async () => {
   const answer = () => completion({ content: "Hi" });
   const bare = await startWith("custom", answer, { env: { HTTPS_PROXY: "127.0.0.1:3128" } });

@@ -93,7 +93,8 @@ function retryAfterOf(complaint: Complaint, refusal?: Refusal): number | undefin
 /** A body in no known shape, such as FastAPI's list of wrong fields, still holds the cause. */
 function unworded(said: unknown, refusal?: Refusal): string {
   if (!refusal) return "The provider failed.";
-  const body = typeof said === "string" ? said.trim() : "";
+  // Written anew, since an echoed key would not be found and taken out in another encoder's escapes.
+  const body = typeof said === "string" && JSON.stringify(parseJson(said));
   return `The provider answered with status ${refusal.status}${body ? `: ${body}` : "."}`;
 }
 

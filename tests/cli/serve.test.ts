@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { version } from "../../package.json";
 import { tempDir, tempFile } from "../support/files.ts";
+import { startModel } from "../support/model.ts";
 import { COMMAND, runCli, spawnCli, startServer } from "../support/process.ts";
 
 const LINK = /http:\S+\?token=(\S+)\n/;
@@ -81,12 +82,26 @@ test("a command finds the server under any path to its folder, but not from a co
   expect(await runCli(["open", "--data", dataDir], env)).toMatchObject(noServer);
 });
 
-test("a Ctrl-C that npx passes on again still lets the process wind down", async () => {
-  const server = await startServer();
-  const { child, ended } = server.process();
+test("a Ctrl-C that npx passes on again still pauses the job in the server", async () => {
+  const model = await startModel();
+  const server = await startServer({ model });
+  const file = tempFile("sums.csv", "input,expected\n1 + 1,2\n");
+  const { child, ended } = spawnCli([
+    "eval",
+    file,
+    "--model",
+    "custom/task",
+    "--prompt",
+    "{{input}}",
+    "--data",
+    server.dataDir,
+  ]);
+  await model.nextRequest();
+  // Frozen, so that the command is still asking for the pause when the echoes arrive.
+  server.process().child.kill("SIGSTOP");
   for (let echo = 0; echo < 3000; echo++) child.kill("SIGINT");
-  await ended;
-  expect(readdirSync(server.dataDir).sort()).toEqual(["lock", "whetstone.db"]);
+  server.process().child.kill("SIGCONT");
+  expect(await ended).toMatchObject({ code: 3, stderr: expect.stringContaining("is paused") });
 });
 
 test("a reader of either output that has left changes nothing", async () => {

@@ -25,27 +25,26 @@ export function backUp(database: string, target: string): number {
   try {
     // The first copy has the keys, so it stays in the data folder. The second has no trace of them in its free pages.
     const [snapshot, clean] = [fileBeside(database), fileBeside(target)];
-    copy(database, snapshot, () => {});
-    copy(snapshot, clean, (handle) => {
-      handle.exec("delete from secrets");
-      handle.prepare("update tool_servers set secrets = ?").run(NO_SECRETS);
-    });
+    copy(database, snapshot);
+    copy(snapshot, clean, `delete from secrets; update tool_servers set secrets = ${literal(NO_SECRETS)}`);
     flush(clean);
     renameSync(clean, target);
     return statSync(target).size;
   } catch (cause) {
-    const message = `The backup could not be written: ${messageOf(cause)}. Check the disk's space and permissions.`;
+    const message = `${database} could not be copied to ${target}: ${messageOf(cause)}. Check that it is a Whetstone database, and the disk's space and permissions.`;
     throw new StorageError("storage_full", message, { cause });
   } finally {
     for (const folder of scratch) rmSync(folder, { recursive: true, force: true });
   }
 }
 
-function copy(from: string, to: string, prepare: (handle: InstanceType<typeof DatabaseSync>) => void): void {
+const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+/** It binds no parameter: a prepared statement keeps its file open until it is collected, and Windows removes none such. */
+function copy(from: string, to: string, first = ""): void {
   const handle = new DatabaseSync(from, { timeout: 5000 });
   try {
-    prepare(handle);
-    handle.prepare("vacuum into ?").run(to);
+    handle.exec(`${first}; vacuum into ${literal(to)}`);
   } finally {
     handle.close();
   }

@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
@@ -52,7 +52,8 @@ test("a backup made while a job runs has no secrets, and the job ends in its res
   const id = await suite.start({ concurrency: 4 });
   await expect.poll(async () => (await app.call("get_job", { id })).progress.success).toBe(20);
 
-  const folder = tempDir();
+  const folder = join(tempDir(), "today's");
+  mkdirSync(folder);
   const backup = join(folder, "backup.db");
   expect(await runCli(["backup", backup, "--data", app.dataDir])).toMatchObject({ code: 0, stderr: "" });
   expect(readdirSync(folder)).toEqual(["backup.db"]);

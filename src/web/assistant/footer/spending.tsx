@@ -3,6 +3,7 @@ import type { Conversation } from "../../../core/conversation/summary.ts";
 import { formatCompact, formatCost } from "../../../core/format.ts";
 import { formatCeiling, formatSpend, formatTokens } from "../../../core/models/format-spend.ts";
 import type { Grant, Spend } from "../../../core/models/spend.ts";
+import { ROUNDING } from "../../../core/statistics/evidence.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { Meter, READING } from "./meter.tsx";
 
@@ -14,12 +15,12 @@ interface Use {
   ceiling: string;
 }
 
-/** The use of whichever ceiling is nearer. */
+/** The use of whichever ceiling is nearer, and of the one in dollars where they tie. */
 function shareOf({ usd, tokens, spent }: Grant, unpriced: boolean): Use {
   const [mostUsd, mostTokens] = [spent.priced_usd + spent.unconfirmed_usd, spent.tokens + spent.unconfirmed_tokens];
   const ofDollars = usd ? mostUsd / usd : -1;
   const ofTokens = tokens ? mostTokens / tokens : -1;
-  return tokens && (ofTokens > ofDollars || unpriced || spent.usd === null)
+  return tokens && (ofTokens > ofDollars + ROUNDING || unpriced || spent.usd === null)
     ? {
         share: ofTokens,
         settled: formatCompact(spent.tokens),

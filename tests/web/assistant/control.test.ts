@@ -96,7 +96,13 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
 
     await overtake(async () => {});
     expect(await chat.composer.inputValue()).toBe("");
-    await overtake(async () => (await save("Use train")).fetch());
+    let answerLate: () => Promise<void>;
+    await overtake(async () => {
+      const route = await save("Use train");
+      const response = await route.fetch();
+      answerLate = () => route.fulfill({ response });
+    });
+    await answerLate();
     expect([request.lastText, await chat.composer.inputValue()]).toEqual(["Use train", ""]);
 
     await overtake(() => editor.fill("Use val, with five repeats"));

@@ -30,7 +30,7 @@ describe("retries", () => {
     for (const [index, seconds] of [1, 2, 5, 10, 20, 30, 60, 60, 60, 60].entries()) {
       const retry = await backoffOf(chat, clock, index + 2);
       expect(retry).toMatchObject({ of: 11, error: expect.stringContaining("We are overloaded") });
-      expect(Math.abs((retry.at - clock.now()) / (seconds * 1000) - 1)).toBeLessThanOrEqual(0.15);
+      expect(Math.abs(retry.at - clock.now() - seconds * 1000)).toBeLessThanOrEqual(seconds * 150);
       clock.advance(retry.at - clock.now());
     }
     expect((await failureOf(chat)).message).toContain("We are overloaded");

@@ -9,23 +9,30 @@ import { answerWithUsage, CALL_USD, gate, jobBecomes, LLM_JUDGE, PRICE, setUp, v
 const answerBelow = (limit) => (request) => (indexOf(request) < limit ? answerWithUsage(request) : undefined);
 
 test("killed at 30 of 50, resumed, stopped by its provider and resumed, a job asks for no stored item again", async () => {
-  const { model, app, suite } = await setUp(answerBelow(30), { items: 50, priced: true });
+  // Answers are counted, since items need not reach the model in order.
+  const answered = [];
+  const answerUpTo = (count) => (request) => {
+    if (answered.length === count) return undefined;
+    answered.push(indexOf(request));
+    return answerWithUsage(request);
+  };
+  const { model, app, suite } = await setUp(answerUpTo(30), { items: 50, priced: true });
   const id = await suite.start({ concurrency: 4 });
   await jobBecomes(app, id, { progress: { success: 30 } });
   await expect.poll(() => model.requests.length).toBe(34);
 
-  model.script = (request) => answerBelow(40)(request) ?? request.fail(401);
+  model.script = (request) => answerUpTo(40)(request) ?? request.fail(401);
   await app.killAndRestart();
   expect(await waitForJob(app, id)).toMatchObject({ status: "paused", progress: { success: 40 } });
 
-  model.script = answerWithUsage;
+  model.script = answerUpTo(Infinity);
   await app.call("resume_job", { id });
   const job = await waitForJob(app, id);
   expect(job).toMatchObject({ status: "succeeded", progress: { total: 50, success: 50, error: 0 } });
   expect(job.spent.tokens).toBe(50 * 110);
   expect(job.spent.usd).toBeCloseTo(50 * CALL_USD, 9);
   expect(job.spent.unconfirmed_usd).toBeGreaterThanOrEqual(4 * CALL_USD);
-  expect(model.requests.slice(34).filter((request) => indexOf(request) < 30)).toEqual([]);
+  expect(answered.toSorted((a, b) => a - b)).toEqual([...Array(50).keys()]);
 });
 
 test("a failed job can be resumed", async () => {

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Bench } from "./bench.ts";
@@ -68,5 +68,7 @@ export const largeEval = (bench: Bench): Promise<EvalRun> => (large ??= runEval(
 export async function largeWorkspace(bench: Bench): Promise<string> {
   const dataDir = newFolder(bench);
   cpSync((await largeEval(bench)).dataDir, dataDir, { recursive: true });
+  // Unless the copy is on disk, the server's first sync writes all of it, which would count as the server's stall.
+  appendFileSync(join(dataDir, "whetstone.db"), new Uint8Array(), { flush: true });
   return dataDir;
 }

@@ -20,6 +20,7 @@ test("killed at 30 of 50, resumed, stopped by its provider and resumed, a job as
   const id = await suite.start({ concurrency: 4 });
   await jobBecomes(app, id, { progress: { success: 30 } });
   await expect.poll(() => model.requests.length).toBe(34);
+  const stored = new Set(answered);
 
   model.script = (request) => answerUpTo(40)(request) ?? request.fail(401);
   await app.killAndRestart();
@@ -32,6 +33,7 @@ test("killed at 30 of 50, resumed, stopped by its provider and resumed, a job as
   expect(job.spent.tokens).toBe(50 * 110);
   expect(job.spent.usd).toBeCloseTo(50 * CALL_USD, 9);
   expect(job.spent.unconfirmed_usd).toBeGreaterThanOrEqual(4 * CALL_USD);
+  expect(model.requests.slice(34).filter((request) => stored.has(indexOf(request)))).toEqual([]);
   expect(answered.toSorted((a, b) => a - b)).toEqual([...Array(50).keys()]);
 });
 

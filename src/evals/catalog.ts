@@ -190,7 +190,7 @@ function withKeys(scores: NewEval["scores"]): Score[] {
 export function withAddress(judge: JudgeSpec, parent: EvalConfig | null, caller: Caller): JudgeSpec {
   if (judge.type !== "llm" && judge.type !== "g_eval" && judge.type !== "item_checks") return judge;
   const inherited = (parent && judgeModel(parent.judge)?.base_url) ?? undefined;
-  if (caller.kind === "agent" && judge.base_url !== undefined && judge.base_url !== inherited) {
+  if (!caller.rights.configureEndpoints && judge.base_url !== undefined && judge.base_url !== inherited) {
     throw forbidden("Only a person can set base_url. Leave it out, or name a parent_id whose judge has it.");
   }
   if (judge.model && isCustom(judge.model)) return { ...judge, base_url: judge.base_url ?? inherited };

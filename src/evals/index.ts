@@ -42,6 +42,6 @@ export function createEvals(platform: Platform, others: Omit<Services, "platform
     prepareJudge: ({ judge }: EvalConfig, { scores }: Eval, options?: DescribeOptions) =>
       prepareJudge(services.models, judge, scores, options),
     summariseRun: (db: Db, caller: Caller, run: EvalRun) => summariseRun(services, db, caller, run),
-    resultRows: (db: Db, address: Address) => resultRows(services, db, address),
+    resultRows: (db: Db, caller: Caller, address: Address) => resultRows(services, db, caller, address),
   };
 }

@@ -3,20 +3,18 @@ import { ACTIVE_STATUSES, isActive, type Job, type JobError, jobTitle } from "..
 import type { Page } from "../core/paging.ts";
 import type { Budget, Proposal } from "../core/schemas.ts";
 import type { Models } from "../models/index.ts";
-import { type Caller, PERSON } from "../operations/caller.ts";
+import { AGENT_VIEWER, type Caller, seesTest, type Viewer } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import { type Action, checkAction, createLifecycle, type NewJob, type Terms } from "./lifecycle.ts";
 import {
-  AGENT,
   createViews,
   type JobFilter,
   type JobRow,
   type Paging,
   pageErrors,
   pageJobs,
-  type Reader,
   readJob,
   readJobs,
 } from "./queries.ts";
@@ -65,7 +63,7 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
       const row = await change(await lockJob(tx, id));
       if (row) changed.push(row);
     }
-    return views.many(tx, changed, AGENT);
+    return views.many(tx, changed, AGENT_VIEWER);
   }
 
   return {
@@ -84,34 +82,34 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
       return row && views.one(tx, row, caller);
     },
 
-    get: async (db: Db, id: string, reader: Reader): Promise<Job> => views.one(db, await readJob(db, id), reader),
+    get: async (db: Db, id: string, viewer: Viewer): Promise<Job> => views.one(db, await readJob(db, id), viewer),
 
     /** In the order asked. */
-    getMany: async (db: Db, ids: string[], reader: Reader): Promise<Job[]> =>
-      views.many(db, await readJobs(db, ids), reader),
+    getMany: async (db: Db, ids: string[], viewer: Viewer): Promise<Job[]> =>
+      views.many(db, await readJobs(db, ids), viewer),
 
     /** What the job's worker was given, for the feature that owns the worker to parse. */
     params: async (db: Db, id: string): Promise<unknown> => fromJson((await readJob(db, id)).params),
 
-    async list(db: Db, filter: JobFilter, reader: Reader): Promise<Page<Job>> {
+    async list(db: Db, filter: JobFilter, viewer: Viewer): Promise<Page<Job>> {
       const page = await pageJobs(db, filter);
-      return { ...page, items: await views.many(db, page.items, reader) };
+      return { ...page, items: await views.many(db, page.items, viewer) };
     },
 
     /** The jobs that these conversations started or pay for, oldest first, as an agent sees them. */
     async ofConversations(db: Db, ids: string[]): Promise<Job[]> {
       if (ids.length === 0) return [];
-      return views.many(db, await ofConversations(db, ids).selectAll().execute(), AGENT);
+      return views.many(db, await ofConversations(db, ids).selectAll().execute(), AGENT_VIEWER);
     },
 
-    async errors(db: Db, id: string, paging: Paging, reader: Reader): Promise<Page<JobError>> {
+    async errors(db: Db, id: string, paging: Paging, viewer: Viewer): Promise<Page<JobError>> {
       const worker = workerOf((await readJob(db, id)).type);
-      return pageErrors(db, id, paging, reader.kind === "agent" ? worker.openToAgents : undefined);
+      return pageErrors(db, id, paging, seesTest(viewer) ? undefined : worker.openToAgents);
     },
 
-    async wait(ids: string[], timeoutMs: number, reader: Reader, signal: AbortSignal) {
+    async wait(ids: string[], timeoutMs: number, viewer: Viewer, signal: AbortSignal) {
       const { rows, timedOut, outOfRoom } = await waitForJobs(platform, ids, timeoutMs, signal);
-      return { jobs: await views.many(platform.store.db, rows, reader), timed_out: timedOut, outOfRoom };
+      return { jobs: await views.many(platform.store.db, rows, viewer), timed_out: timedOut, outOfRoom };
     },
 
     /** What an action would do, for the person who approves it. Throws where the action would. */
@@ -125,7 +123,7 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
     },
 
     pause: async (tx: Tx, id: string, caller: Caller): Promise<Job> =>
-      views.one(tx, await lifecycle.pause(tx, id, caller), caller),
+      views.one(tx, await lifecycle.pause(tx, id, caller.actor.kind), caller),
     resume: async (tx: Tx, id: string, caller: Caller, budget?: Budget): Promise<Job> =>
       views.one(tx, await lifecycle.resume(tx, id, caller, budget), caller),
     retryErrors: async (tx: Tx, id: string, caller: Caller, budget?: Budget): Promise<Job> =>
@@ -141,7 +139,7 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
       return changeEach(
         tx,
         active,
-        (row) => isActive(row.status) && row.can_pause === 1 && lifecycle.pause(tx, row.id, PERSON),
+        (row) => isActive(row.status) && row.can_pause === 1 && lifecycle.pause(tx, row.id, "person"),
       );
     },
 

@@ -2,7 +2,7 @@ import { conflict, forbidden } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { hasEnded, isActive, JobProperties, UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import type { Budget } from "../core/schemas.ts";
-import { authorOf, type Caller } from "../operations/caller.ts";
+import type { Actor, Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
 import { fromJson, toJson } from "../storage/json.ts";
@@ -70,12 +70,13 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
   }
 
   /** Who pays from now on. An agent's budget is a grant inside its own, so it can only narrow it. */
-  async function chargeTo(tx: Tx, caller: Caller, budget: Budget | undefined): Promise<Payment> {
-    const held = caller.kind === "agent" ? caller.grant_id : null;
+  async function chargeTo(tx: Tx, { payer }: Caller, budget: Budget | undefined): Promise<Payment> {
+    const { account, grantId, needsGrant } = payer;
+    const maySpend = grantId !== null || !needsGrant;
     return {
-      payer: caller.kind,
-      payer_conversation_id: authorOf(caller).conversation_id,
-      grant_id: budget && (caller.kind === "person" || held) ? await models.grants.create(tx, budget, held) : held,
+      payer: account.kind,
+      payer_conversation_id: account.conversation_id,
+      grant_id: budget && maySpend ? await models.grants.create(tx, budget, grantId) : grantId,
     };
   }
 
@@ -129,7 +130,7 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
   async function reopen(tx: Tx, job: JobRow, caller: Caller, budget: Budget | undefined, changes: Partial<JobRow>) {
     const charge = await chargeTo(tx, caller, budget);
     // A ceiling that a person set on their own job holds until they set another.
-    if (!budget && caller.kind === "person" && job.payer === "person") charge.grant_id = job.grant_id;
+    if (!budget && charge.payer === "person" && job.payer === "person") charge.grant_id = job.grant_id;
     const worker = workerOf(job.type);
     await worker.admit?.(tx, worker.params.parse(fromJson(job.params)), caller, charge.grant_id);
     return transitions.reopen(tx, job, { ...charge, ...changes });
@@ -152,7 +153,7 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
      * recovered nothing. Returns nothing if there is no such job.
      */
     async carryOn(tx: Tx, terms: Terms, caller: Caller) {
-      if (caller.kind === "agent") throw forbidden("Leave out `resume`, and use resume_job to go on with a job.");
+      if (caller.payer.needsGrant) throw forbidden("Leave out `resume`, and use resume_job to go on with a job.");
       const found = await tx
         .selectFrom("jobs")
         .select("id")
@@ -172,11 +173,11 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
       return reopen(tx, await updateJob(tx, job.id, { grant_id }), caller, undefined, { concurrency, only_errors: 0 });
     },
 
-    pause: async (tx: Tx, id: string, caller: Caller): Promise<JobRow> =>
+    pause: async (tx: Tx, id: string, by: Actor["kind"]): Promise<JobRow> =>
       transitions.halt(tx, await lockFor(tx, id, "pause"), {
         status: "paused",
         reason: "user",
-        message: `Paused by ${caller.kind === "person" ? "the user" : "an agent"}. Resume it to go on.`,
+        message: `Paused by ${by === "person" ? "the user" : "an agent"}. Resume it to go on.`,
       }),
 
     resume: async (tx: Tx, id: string, caller: Caller, budget?: Budget): Promise<JobRow> => {

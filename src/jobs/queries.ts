@@ -4,13 +4,12 @@ import type { Job, JobError, JobStatus } from "../core/jobs/job.ts";
 import { NO_SPEND, type Spend } from "../core/models/spend.ts";
 import { type Page, placeIn, toPage } from "../core/paging.ts";
 import type { Models } from "../models/index.ts";
-import type { Caller } from "../operations/caller.ts";
+import { seesTest, type Viewer } from "../operations/caller.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db } from "../storage/store.ts";
 import type { JobsTable } from "../storage/tables/jobs.ts";
 
 export type JobRow = JobsTable;
-export type Reader = Pick<Caller, "kind">;
 
 export interface Paging {
   cursor?: string;
@@ -22,8 +21,6 @@ export interface JobFilter extends Paging {
   type?: string;
   project_id?: string;
 }
-
-export const AGENT: Reader = { kind: "agent" };
 
 export async function readJob(db: Db, id: string): Promise<JobRow> {
   const row = await db.selectFrom("jobs").selectAll().where("id", "=", id).executeTakeFirst();
@@ -85,18 +82,18 @@ export function createViews(models: Models) {
       rows.map((row) => row.id),
     );
   return {
-    one: async (db: Db, row: JobRow, reader: Reader): Promise<Job> => toJob(row, await spendOf(db, [row]), reader),
-    async many(db: Db, rows: JobRow[], reader: Reader): Promise<Job[]> {
+    one: async (db: Db, row: JobRow, viewer: Viewer): Promise<Job> => toJob(row, await spendOf(db, [row]), viewer),
+    async many(db: Db, rows: JobRow[], viewer: Viewer): Promise<Job[]> {
       if (rows.length === 0) return [];
       const spend = await spendOf(db, rows);
-      return rows.map((row) => toJob(row, spend, reader));
+      return rows.map((row) => toJob(row, spend, viewer));
     },
   };
 }
 export type Views = ReturnType<typeof createViews>;
 
-function toJob(row: JobRow, spend: Map<string, Spend>, reader: Reader): Job {
-  const withheld = reader.kind === "agent" && row.sealed === 1;
+function toJob(row: JobRow, spend: Map<string, Spend>, viewer: Viewer): Job {
+  const withheld = row.sealed === 1 && !seesTest(viewer);
   return {
     id: row.id,
     type: row.type,

@@ -2,13 +2,13 @@ import type { UpdateObject } from "kysely";
 import { notFound } from "../core/errors.ts";
 import { hasEnded, type Job, type JobStatus, type PauseReason } from "../core/jobs/job.ts";
 import type { Models } from "../models/index.ts";
-import { PERSON } from "../operations/caller.ts";
+import { AGENT_VIEWER, SYSTEM } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { toJson } from "../storage/json.ts";
 import { afterCommit, type Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
 import { jobNews } from "./news.ts";
-import { AGENT, type JobRow, readJob, type Views } from "./queries.ts";
+import { type JobRow, readJob, type Views } from "./queries.ts";
 import type { Worker } from "./worker.ts";
 
 /** Each is called in the transaction that makes it so. */
@@ -58,7 +58,7 @@ export const updateJob = (tx: Tx, id: string, changes: UpdateObject<Tables, "job
 /** The changes of status. Each takes a row that the transaction has locked. */
 export function createTransitions({ bus, clock, log, queue, store }: Platform, views: Views, listener: Listener) {
   async function announce(tx: Tx, row: JobRow): Promise<void> {
-    const job = await views.one(tx, row, PERSON);
+    const job = await views.one(tx, row, SYSTEM);
     afterCommit(tx, () => bus.publish(jobNews, { type: "changed", job }));
   }
 
@@ -83,7 +83,7 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
       closed.addEventListener("abort", () => clearTimeout(timer));
       async function tell(): Promise<void> {
         timer = undefined;
-        const job = await views.one(store.db, await readJob(store.db, id), PERSON);
+        const job = await views.one(store.db, await readJob(store.db, id), SYSTEM);
         if (!closed.aborted) bus.publish(jobNews, { type: "changed", job });
       }
       const failed = (error: unknown): void => log.warn({ err: error, job: id }, "A job's progress could not be told");
@@ -103,7 +103,7 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
         ended_at: hasEnded(status) ? clock.now() : null,
       });
       await announce(tx, row);
-      await listener.halted(tx, await views.one(tx, row, AGENT), row.short_grant_id);
+      await listener.halted(tx, await views.one(tx, row, AGENT_VIEWER), row.short_grant_id);
       await leave(tx, job);
       return row;
     },

@@ -118,7 +118,7 @@ export function modelOperations({ setup }: Models): Operations {
         ...paging,
       }),
       output: ModelListing,
-      run: (query, { caller }) => setup.listModels(query, caller.kind === "person"),
+      run: (query, { caller }) => setup.listModels(query, caller.rights.configureEndpoints),
     }),
 
     list_model_overrides: defineOperation({

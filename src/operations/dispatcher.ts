@@ -28,7 +28,7 @@ export function createDispatcher(store: Store, groups: Operations[]): Dispatcher
   function find(name: string, caller: Caller): Operation {
     const operation = operations[name];
     if (!operation) throw new UserError("not_found", `There is no operation named ${JSON.stringify(name)}.`);
-    if (isStream(operation) || (caller.kind === "agent" && operation.agent === "deny")) {
+    if (isStream(operation) || (operation.agent === "deny" && !caller.rights.restrictedOperations)) {
       throw forbidden(`Only a person can use ${name}. Ask the user to do it in the workbench.`);
     }
     return operation;
@@ -47,7 +47,7 @@ export function createDispatcher(store: Store, groups: Operations[]): Dispatcher
     async call(name, rawInput, { caller, signal, record }) {
       const operation = find(name, caller);
       const input = parseInput(operation.input, rawInput);
-      if (caller.kind === "agent" && operation.agent === "approval" && !caller.approved) {
+      if (operation.agent === "approval" && !caller.rights.approved) {
         throw new UserError("approval_required", `${name} needs the user's approval.`);
       }
 

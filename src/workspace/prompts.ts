@@ -6,7 +6,7 @@ import type { Prompt, PromptText } from "../core/workspace/prompts.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../core/workspace/template.ts";
 import { estimateTokens } from "../models/index.ts";
-import { authorOf, type Caller } from "../operations/caller.ts";
+import { authorOf, type Caller, type Viewer } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
@@ -49,10 +49,10 @@ const namesInSingleBraces = (text: string): string[] =>
   Array.from(text.matchAll(/(?<!\{)\{([^{}\n]{1,200})\}/g), ([, name = ""]) => name.trim());
 
 /** Refuses a `{{variable}}` that no item has. Until a task has items or an input schema, any may yet be right. */
-async function checkVariables(db: Db, task: Task, { system, template }: PromptText, caller: Caller): Promise<void> {
+async function checkVariables(db: Db, task: Task, { system, template }: PromptText, viewer: Viewer): Promise<void> {
   const properties = task.input_schema?.properties;
   const declared = isJsonObject(properties) ? Object.keys(properties) : [];
-  const columns = [...new Set([...(await datasets.columns(db, task.id, visibleSplits(caller))), ...declared])];
+  const columns = [...new Set([...(await datasets.columns(db, task.id, visibleSplits(viewer))), ...declared])];
   const isKnown = (name: string): boolean => [WHOLE_INPUT, ...columns].some((column) => namesColumn(name, column));
   const variables = variablesIn(`${system ?? ""}\n${template ?? ""}`);
   const meant = variables.length === 0 ? namesInSingleBraces(template ?? "").find(isKnown) : undefined;

@@ -1,6 +1,6 @@
 import { NO_QUOTES, type PromptText, type Quotes } from "../core/workspace/prompts.ts";
 import { parseTemplate } from "../core/workspace/template.ts";
-import type { Caller } from "../operations/caller.ts";
+import { type Caller, seesTest } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Store } from "../storage/store.ts";
 import * as datasets from "./items/datasets.ts";
@@ -57,7 +57,7 @@ async function quotesOf(store: Store, taskId: string, prompts: PromptText[], cal
     return {
       flagged: val.length + test.length > 0,
       val_item_ids: val,
-      test_item_ids: caller.kind === "person" ? test : [],
+      test_item_ids: seesTest(caller) ? test : [],
     };
   });
 }

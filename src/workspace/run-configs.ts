@@ -165,7 +165,7 @@ export function baseUrlOf(
 ): string | null {
   if (given === undefined) return isCustom(model) ? inherited : null;
   // Items, the test split among them, are sent to this address.
-  if (caller.kind === "agent") throw forbidden("Only a person can set base_url. Leave it out.");
+  if (!caller.rights.configureEndpoints) throw forbidden("Only a person can set base_url. Leave it out.");
   if (given !== null && !isCustom(model))
     throw invalid(`A base URL goes only with a model named custom/NAME, not ${model}.`);
   return given;

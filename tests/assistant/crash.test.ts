@@ -105,7 +105,7 @@ test("after a crash between two tools, only the second runs again", async () => 
     extend({ dispatcher }) {
       const { call } = dispatcher;
       dispatcher.call = async (name, input, options) => {
-        if (options.caller.kind === "agent" && ran.push(input.name) === 2) {
+        if (options.caller.actor.kind === "agent" && ran.push(input.name) === 2) {
           await new Promise((_, reject) => options.signal.addEventListener("abort", reject));
         }
         return call(name, input, options);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { UserError } from "../../src/core/errors.ts";
+import { agentCaller } from "../../src/operations/caller.ts";
 import { startApp } from "../support/app.ts";
 import { makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
@@ -114,7 +115,7 @@ test("no operation that an agent may call shows it the text or the id of a test 
   const { app, values, testIds, task_id } = await startMarkedWorkspace();
   const { dispatcher } = app.wired();
   const options = {
-    caller: { kind: "agent", conversation_id: null, approved: true, ...(await funded(app)) },
+    caller: agentCaller({ approved: true, ...(await funded(app)) }),
     signal: new AbortController().signal,
   };
   const allowed = Object.entries(dispatcher.operations).filter(([, { agent }]) => agent !== "deny");

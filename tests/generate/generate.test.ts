@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createGenerator } from "../../src/evals/generate/index.ts";
 import { createModels } from "../../src/models/index.ts";
+import { agentCaller, PERSON, SYSTEM } from "../../src/operations/caller.ts";
 import { createWorkspace } from "../../src/workspace/index.ts";
 import { startApp } from "../support/app.ts";
 import { startModel } from "../support/model.ts";
@@ -128,7 +129,7 @@ test("an agent's try needs a grant, fits the budget that it proposes, and is cha
   });
   expect(model.requests).toEqual([]);
 
-  const { spend } = await dispatcher.propose("try_run_config", input, { caller: { kind: "agent" } });
+  const { spend } = await dispatcher.propose("try_run_config", input, { caller: agentCaller() });
   const grant_id = await grant(spend.budget);
   expect((await app.asAgent("try_run_config", input, { grant_id })).cost_usd).toBeCloseTo(40e-6, 9);
   expect((await grants.get(platform.store.db, grant_id)).spent.tokens).toBe(30);
@@ -146,7 +147,7 @@ test("an output's key changes with all that determines its request, and with not
   const { app, model, task, config } = await start({ config: { template: "{{text}}" } });
   const { store, generator } = servicesOf(app, model);
   const item = { input: { text: "a" } };
-  const keyOf = async ({ id }, subject = item) => (await generator.prepare(store.db, id)).plan(subject).key;
+  const keyOf = async ({ id }, subject = item) => (await generator.prepare(store.db, id, SYSTEM)).plan(subject).key;
   const derive = (changes) => app.call("derive_run_config", { id: config.id, ...changes });
   const skill = (text) => app.call("create_skill", { document: `---\nname: s\ndescription: d\n---\n${text}` });
 
@@ -176,7 +177,7 @@ test("an imported run config shows its request, and runs once it is given a mode
   const { app, model, task } = await start({});
   const { store, workspace } = servicesOf(app, model);
   const { id } = await store.write((tx) =>
-    workspace.runConfigs.create(tx, { task_id: task.id, kind: "imported", model: "gpt_4o" }, { kind: "person" }),
+    workspace.runConfigs.create(tx, { task_id: task.id, kind: "imported", model: "gpt_4o" }, PERSON),
   );
   expect((await app.call("render_request", { id, input: "x" })).messages).toHaveLength(2);
   expect((await app.refusal("try_run_config", { id, input: "x" })).message).toContain("has no model");

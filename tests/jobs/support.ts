@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { agentCaller } from "../../src/operations/caller.ts";
 import { startApp } from "../support/app.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
@@ -52,7 +53,7 @@ export function makeGrant(app, budget: object): Promise<string> {
 
 export const proposalOf = (app, name: string, input: object) =>
   app.wired().dispatcher.propose(name, input, {
-    caller: { kind: "agent", conversation_id: null, grant_id: null, approved: false },
+    caller: agentCaller(),
     signal: new AbortController().signal,
   });
 

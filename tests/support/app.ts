@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
 import { createApp } from "../../src/app.ts";
+import { agentCaller } from "../../src/operations/caller.ts";
 import { openPlatform } from "../../src/platform/open.ts";
 import { createHttp } from "../../src/server/http.ts";
 import { listen } from "../../src/server/listen.ts";
@@ -85,7 +86,7 @@ export async function startApp(options: StartOptions = {}) {
     /** Calls an operation as an approved agent, through the dispatcher that the assistant and MCP use. */
     asAgent: (name: string, input = {}, caller = {}) =>
       running.app.dispatcher.call(name, input, {
-        caller: { kind: "agent", conversation_id: null, grant_id: null, approved: true, ...caller },
+        caller: agentCaller({ approved: true, ...caller }),
         signal: new AbortController().signal,
       }),
     start,

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { agentCaller } from "../../src/operations/caller.ts";
 import { startApp } from "../support/app.ts";
 import { startModel } from "../support/model.ts";
 import { makePrompt, makeRunConfig, makeTask, makeWorkspace } from "../support/workspace.ts";
@@ -95,7 +96,7 @@ test("an agent's change of the default needs approval, which is asked for by nam
   const { app, task, config } = await start({ name: "Baseline" });
   const input = { id: task.id, run_config_id: config.id };
   await expect(app.asAgent("set_default_run_config", input, { approved: false })).rejects.toThrow("approval");
-  const proposal = await app.wired().dispatcher.propose("set_default_run_config", input, { caller: { kind: "agent" } });
+  const proposal = await app.wired().dispatcher.propose("set_default_run_config", input, { caller: agentCaller() });
   expect(proposal.summary).toBe('Make "Baseline" the default run config of "Triage".');
   expect(await app.asAgent("set_default_run_config", input)).toMatchObject({ default_run_config_id: config.id });
 });

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { agentCaller, PERSON } from "../../src/operations/caller.ts";
 import { createWorkspace } from "../../src/workspace/index.ts";
 import { startApp } from "../support/app.ts";
 import { fakeClock } from "../support/clock.ts";
 import { makeItems, makeTask, numberedItems } from "../support/workspace.ts";
 
-const PERSON = { kind: "person" };
-const AGENT = { kind: "agent", conversation_id: null, grant_id: null, approved: true };
+const AGENT = agentCaller({ approved: true });
 
 /** Batches and the test set's marker have no operation of their own: imports and evals use them. */
 async function start(options = {}) {

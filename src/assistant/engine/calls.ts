@@ -3,7 +3,7 @@ import { isAutonomous, type OpenCall } from "../../core/conversation/control.ts"
 import type { Approval, EventBody } from "../../core/conversation/events.ts";
 import { invalid, messageOf, StorageError, UserError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
-import type { AgentCaller } from "../../operations/caller.ts";
+import { agentCaller, type Caller } from "../../operations/caller.ts";
 import type { Operation } from "../../operations/define.ts";
 import { parseInput } from "../../operations/input.ts";
 import type { Tx } from "../../storage/store.ts";
@@ -85,15 +85,14 @@ async function runBuiltIn(
 }
 
 /** A call runs under the grant of its approval, or else under the conversation's while that needs no approvals. */
-function callerOf({ id, control }: Step, { approved }: OpenCall): AgentCaller {
+function callerOf({ id, control }: Step, { approved }: OpenCall): Caller {
   const automatic = !approved && isAutonomous(control);
-  return {
-    kind: "agent",
+  return agentCaller({
     conversation_id: id,
     project_id: control.project_id ?? undefined,
     grant_id: automatic ? control.grant_id : (approved?.grant_id ?? null),
     approved: automatic || approved !== undefined,
-  };
+  });
 }
 
 async function runOperation(

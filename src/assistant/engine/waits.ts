@@ -3,6 +3,7 @@ import { type Control, hasEnded } from "../../core/conversation/control.ts";
 import { isSpoken } from "../../core/conversation/messages.ts";
 import { UserError } from "../../core/errors.ts";
 import { type Job, jobTitle, waitIsOver } from "../../core/jobs/job.ts";
+import { AGENT_VIEWER } from "../../operations/caller.ts";
 import { adviceOn } from "../actions/job-news.ts";
 import { findRows, readControl } from "../log/queries.ts";
 import type { Services } from "../services.ts";
@@ -25,7 +26,7 @@ export async function checkWait(services: Services, control: Control, wait: Wait
 }
 
 async function lookAtJobs({ jobs, platform: { store } }: Services, control: Control, ids: string[]) {
-  const found = await jobs.getMany(store.db, ids, { kind: "agent" });
+  const found = await jobs.getMany(store.db, ids, AGENT_VIEWER);
   // While the user is being asked for more budget, a job that paused for want of it may yet go on.
   const root = control.lineage ? await readControl(store.db, control.lineage.root_id) : control;
   const mayGoOn =

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { invocationOf } from "../../core/conversation/calls.ts";
 import { invalid, UserError } from "../../core/errors.ts";
 import type { Tool } from "../../models/index.ts";
-import type { AgentCaller } from "../../operations/caller.ts";
+import { agentCaller } from "../../operations/caller.ts";
 import type { Dispatcher } from "../../operations/dispatcher.ts";
 import { parseInput } from "../../operations/input.ts";
 import {
@@ -62,7 +62,7 @@ export async function callOutsideTool(
   }
   const { name, input } = invocation;
   const approved = name === call.tool;
-  const caller: AgentCaller = { kind: "agent", conversation_id: null, grant_id: call.grant_id, approved };
+  const caller = agentCaller({ grant_id: call.grant_id, approved });
 
   if (name === "read_playbook") return readPlaybook(parseInput(READ_PLAYBOOK.input, input).name);
   if (name === "describe_operation") {

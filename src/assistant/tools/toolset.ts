@@ -3,6 +3,7 @@ import { forbidden, UserError } from "../../core/errors.ts";
 import type { Settings } from "../../core/models/settings.ts";
 import { perObject } from "../../core/per-object.ts";
 import type { Tool } from "../../models/index.ts";
+import { agentCaller } from "../../operations/caller.ts";
 import type { Operation } from "../../operations/define.ts";
 import type { Dispatcher } from "../../operations/dispatcher.ts";
 import { type Guide, listGuides, loadGuides, prompt } from "../context/prompts.ts";
@@ -12,8 +13,6 @@ import { agentOperations, CALL_OPERATION, DIRECT_OPERATIONS, toolOf } from "./ca
 import { commonTools } from "./common.ts";
 import type { BuiltIn } from "./define.ts";
 import { subagentTools } from "./subagents.ts";
-
-const AGENT = { kind: "agent", conversation_id: null, grant_id: null, approved: false } as const;
 
 /** What one kind of conversation is told and can do. It is the same in manual and in auto mode. */
 export interface Toolset {
@@ -79,7 +78,7 @@ function makeToolset(
         `There is no tool or operation named ${JSON.stringify(name)}. The tools are: ${names}.`,
       );
     }
-    const found = dispatcher.find(name, AGENT);
+    const found = dispatcher.find(name, agentCaller());
     if (!operations.some(([allowed]) => allowed === name)) {
       throw forbidden(`A sub-agent of the type ${type?.name} can't use ${name}. Say in your report what is needed.`);
     }

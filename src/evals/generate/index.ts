@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import type { PromptText } from "../../core/workspace/prompts.ts";
 import type { DescribeOptions, Models } from "../../models/index.ts";
-import { type Caller, PERSON } from "../../operations/caller.ts";
+import type { Viewer } from "../../operations/caller.ts";
 import type { Platform } from "../../platform/platform.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredRunConfig, Workspace } from "../../workspace/index.ts";
@@ -27,13 +27,8 @@ export function createGenerator(platform: Platform, { models, workspace }: { mod
     return createRenderer(await promptOf(db, config), config.skills, task.output_schema);
   }
 
-  /** Throws a `UserError` if the run config can't run, in words that `caller` may read. It contacts nobody. */
-  async function prepare(
-    db: Db,
-    runConfigId: string,
-    caller: Caller = PERSON,
-    options?: DescribeOptions,
-  ): Promise<Prepared> {
+  /** Throws a `UserError` if the run config can't run, in words that `viewer` may read. It contacts nobody. */
+  async function prepare(db: Db, runConfigId: string, viewer: Viewer, options?: DescribeOptions): Promise<Prepared> {
     const config = await workspace.runConfigs.get(db, runConfigId);
     const task = await workspace.tasks.get(db, config.task_id);
     const basis = { task, config, validator: task.output_schema && (await compileSchema(task.output_schema)) };
@@ -43,7 +38,7 @@ export function createGenerator(platform: Platform, { models, workspace }: { mod
         `"${config.name}" was imported, and has no model to run on. Derive a run config from it, with a model.`,
       );
     }
-    await workspace.prompts.checkVariables(db, task, await promptOf(db, config), caller);
+    await workspace.prompts.checkVariables(db, task, await promptOf(db, config), viewer);
     const model = await models.describe({ model: config.model, base_url: config.base_url }, options);
     const toolbox = createToolbox(config, async (id) =>
       connect(await workspace.toolServers.get(platform.store.db, id)),

@@ -14,15 +14,15 @@ const LONGEST_WAIT_MS = 10_000;
 /** Runs one plan outside any job. Its cost is recorded, and its output is not. */
 export function createTrials({ store, clock }: Platform, models: Models) {
   async function run(prepared: Prepared, plan: Plan, caller: Caller, signal: AbortSignal): Promise<Generated> {
-    const agent = caller.kind === "agent" ? caller : undefined;
-    if (agent && prepared.model) {
-      if (agent.grant_id === null) throw forbidden("Calling a model needs a budget. Ask the user for one.");
-      await models.grants.checkCovers(store.db, agent.grant_id, [prepared.model]);
+    const { grantId, needsGrant } = caller.payer;
+    if (needsGrant && prepared.model) {
+      if (grantId === null) throw forbidden("Calling a model needs a budget. Ask the user for one.");
+      await models.grants.checkCovers(store.db, grantId, [prepared.model]);
     }
-    const conversationId = agent?.conversation_id ?? undefined;
+    const conversationId = caller.payer.account.conversation_id ?? undefined;
     // After a crash, the conversation that takes up its work again also accounts for this call.
     const holderId = conversationId ?? newId("trial");
-    const account = models.spending.open({ holderId, grantId: agent?.grant_id ?? null, conversationId });
+    const account = models.spending.open({ holderId, grantId, conversationId });
 
     const call: Call = async (ref, request) => {
       for (let tries = 1; ; tries++) {

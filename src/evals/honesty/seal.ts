@@ -2,7 +2,7 @@ import { conflict, forbidden } from "../../core/errors.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import type { TestResult } from "../../core/statistics/looks.ts";
-import type { Caller } from "../../operations/caller.ts";
+import { type Caller, seesTest } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
 import { cellsOf } from "../results/cells.ts";
 import type { ScannedItem } from "../results/scan.ts";
@@ -13,7 +13,7 @@ type Scope = Pick<EvalRun, "split" | "sample">;
 
 /** Whether an agent is reaching for items that include the test split. */
 export const isSealed = (caller: Caller, { split }: Pick<Scope, "split">): boolean =>
-  caller.kind === "agent" && split !== "train" && split !== "val";
+  !seesTest(caller) && split !== "train" && split !== "val";
 
 /** For whatever shows items, or groups of them. */
 export function refuseSealed(caller: Caller, scope: Pick<Scope, "split">): void {

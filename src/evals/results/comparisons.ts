@@ -1,7 +1,7 @@
 import { forbidden, notFound } from "../../core/errors.ts";
 import type { Comparison } from "../../core/evals/comparisons.ts";
 import { badCursor, type Page, toPage } from "../../core/paging.ts";
-import type { Caller } from "../../operations/caller.ts";
+import { type Caller, seesTest } from "../../operations/caller.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { lockTask } from "../../workspace/tasks.ts";
@@ -32,7 +32,7 @@ export async function getComparison(db: Db, caller: Caller, id: string): Promise
     .where("id", "=", id)
     .executeTakeFirst();
   if (!row) throw notFound("comparison", id);
-  if (row.sealed && caller.kind === "agent") {
+  if (row.sealed && !seesTest(caller)) {
     throw forbidden("A person made this comparison on test items. Make your own with compare_run_configs.");
   }
   return fromJson(row.comparison);
@@ -45,7 +45,7 @@ export async function listComparisons(
   { task_id, cursor, limit }: { task_id: string; cursor?: string; limit: number },
 ): Promise<Page<Comparison>> {
   let query = db.selectFrom("comparisons").select("comparison").where("task_id", "=", task_id);
-  if (caller.kind === "agent") query = query.where("sealed", "=", 0);
+  if (!seesTest(caller)) query = query.where("sealed", "=", 0);
   if (cursor !== undefined) {
     const last = await db.selectFrom("comparisons").select("position").where("id", "=", cursor).executeTakeFirst();
     if (!last) throw badCursor();

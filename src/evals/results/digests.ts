@@ -1,6 +1,7 @@
 import { invalid } from "../../core/errors.ts";
 import type { FailureDigest, WinsAndLosses } from "../../core/evals/items.ts";
 import { ROUNDING } from "../../core/statistics/evidence.ts";
+import { seesTest } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { refuseSealed } from "../honesty/seal.ts";
 import { compileExtract } from "../judges/checks.ts";
@@ -22,7 +23,7 @@ export async function failureDigest(
   refuseSealed(caller, named);
   // Failures that an agent reads end up in its prompts, so they come from train where it has been run.
   const train: View = { ...named, split: "train" };
-  const prefersTrain = caller.kind === "agent" && address.split === undefined;
+  const prefersTrain = !seesTest(caller) && address.split === undefined;
   const view = prefersTrain && (await columnsWithResults(services, db, train)).length > 0 ? train : named;
   const { judge } = view.judge;
   const extract = await compileExtract("extract" in judge ? judge.extract : undefined);

@@ -6,7 +6,7 @@ import { isFailure, SCORE_RANGES, type Score } from "../../core/evals/scores.ts"
 import { clip } from "../../core/format.ts";
 import { numberIn } from "../../core/paging.ts";
 import { inputGist, inputText } from "../../core/workspace/template.ts";
-import { PERSON } from "../../operations/caller.ts";
+import { SYSTEM } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
@@ -140,7 +140,7 @@ async function* passingItems(
     );
     do {
       const ids = passing.splice(0, ITEMS_PER_READ).map(({ id }) => id);
-      yield (await services.workspace.items.getMany(db, ids, PERSON)).sort((a, b) => a.position - b.position);
+      yield (await services.workspace.items.getMany(db, ids, SYSTEM)).sort((a, b) => a.position - b.position);
     } while (passing.length > 0);
   }
 }

@@ -1,5 +1,5 @@
 import { isFailure, type Scores } from "../../core/evals/scores.ts";
-import { PERSON } from "../../operations/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
@@ -34,9 +34,10 @@ export interface ResultRow {
 export async function resultRows(
   services: Services,
   db: Db,
+  caller: Caller,
   address: Address,
 ): Promise<{ view: View; rows: AsyncIterable<ResultRow> }> {
-  const view = await resolveView(services, db, PERSON, address);
+  const view = await resolveView(services, db, caller, address);
   return { view, rows: rowsOf(services, db, view) };
 }
 

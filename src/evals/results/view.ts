@@ -7,7 +7,7 @@ import { EvalRun } from "../../core/evals/scope.ts";
 import { type Score, scoreKey } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { Split } from "../../core/schemas.ts";
-import type { Caller } from "../../operations/caller.ts";
+import { type Caller, seesTest } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
@@ -77,7 +77,7 @@ export const subjectOf = ({ evaluation, judge, score, split, sample, seed }: Vie
 export async function resolveView(services: Services, db: Db, caller: Caller, address: Address): Promise<View> {
   const runs = await Promise.all((address.job_ids ?? []).map((id) => runOfJob(services, db, id)));
   const view = await viewOf(services, db, address, runs);
-  return caller.kind === "agent" ? { ...view, split: view.split ?? "val" } : view;
+  return seesTest(caller) ? view : { ...view, split: view.split ?? "val" };
 }
 
 export async function viewOf(services: Services, db: Db, address: Address, runs: EvalRun[]): Promise<View> {

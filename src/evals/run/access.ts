@@ -25,7 +25,7 @@ export async function checkSpending(
   grantId: string | null,
 ): Promise<void> {
   if (refs.length === 0) return;
-  if (caller.kind === "agent" && grantId === null) {
+  if (caller.payer.needsGrant && grantId === null) {
     throw forbidden("This job calls a model, and you have no budget. Ask the user to grant one.");
   }
   const described = await Promise.all(refs.map((ref) => models.describe(ref)));

@@ -1,5 +1,6 @@
 import { judgeModel } from "../../core/evals/evals.ts";
 import type { Slice, Worker } from "../../jobs/index.ts";
+import { SYSTEM } from "../../operations/caller.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
@@ -97,7 +98,7 @@ export function createEvalWorker(services: Services): Worker<EvalParams> {
 
     async run(params, slice) {
       const { db } = platform.store;
-      const run = await prepareRun(services, db, params);
+      const run = await prepareRun(services, db, params, SYSTEM);
       try {
         await runSlice(services, run, slice);
       } finally {

@@ -4,7 +4,7 @@ import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Budget, Proposal } from "../../core/schemas.ts";
 import type { DescribeOptions } from "../../models/index.ts";
-import type { Caller } from "../../operations/caller.ts";
+import { type Caller, seesTest } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import { isSealed } from "../honesty/seal.ts";
@@ -61,7 +61,7 @@ export function createEvalStarter(services: Services) {
   async function check(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions): Promise<Checked> {
     const { eval_id, run_config_id, repeats, fresh, sample = null } = request;
     const { project_id, eval_config_id } = await resolveIds(db, request);
-    const split = request.split ?? (caller.kind === "agent" ? "val" : null);
+    const split = request.split ?? (seesTest(caller) ? null : "val");
     const generation = fresh ? UNBORN_GENERATION : await currentGeneration(db, run_config_id);
     const seed = sample === null ? 0 : request.seed;
     const params = { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats, generation, fresh };

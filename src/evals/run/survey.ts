@@ -3,7 +3,7 @@ import { z } from "zod";
 import { EvalRun } from "../../core/evals/scope.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import type { DescribeOptions } from "../../models/index.ts";
-import type { Caller } from "../../operations/caller.ts";
+import type { Viewer } from "../../operations/caller.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
@@ -31,7 +31,7 @@ export async function prepareRun(
   { evals, generator, workspace }: Services,
   db: Db,
   params: EvalParams,
-  caller?: Caller,
+  viewer: Viewer,
   options?: DescribeOptions,
 ) {
   const evaluation = await evals.getEval(db, params.eval_id);
@@ -41,7 +41,7 @@ export async function prepareRun(
     evaluation,
     judgeConfig,
     judge: await evals.prepareJudge(judgeConfig, evaluation, options),
-    producer: await generator.prepare(db, params.run_config_id, caller, options),
+    producer: await generator.prepare(db, params.run_config_id, viewer, options),
     selection: select(db, workspace, evaluation, params),
     generations: generationsOf(params),
   };

@@ -32,7 +32,8 @@ export const exportOperations = (transfer: Transfer): Operations => ({
       run_config_ids: z.array(Id).max(MOST_COLUMNS).optional().describe("By default all that have been run."),
       format: z.enum(["csv", "jsonl", "junit"]).default("csv").describe("The file's format."),
     }),
-    run: async (input, { db }) => (await import("./results.ts")).exportResults(transfer.evals, db, input),
+    run: async (input, { db, caller }) =>
+      (await import("./results.ts")).exportResults(transfer.evals, db, caller, input),
   }),
 
   export_conversation: defineStream({

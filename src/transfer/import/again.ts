@@ -1,5 +1,6 @@
 import { conflict } from "../../core/errors.ts";
 import type { Finding } from "../../core/transfer/imports.ts";
+import { seesTest } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Workspace } from "../../workspace/index.ts";
@@ -38,7 +39,7 @@ export async function startReimport(
   history: History,
   { db, caller }: Pick<ReadContext, "db" | "caller">,
 ): Promise<Reimport> {
-  const byAgent = caller.kind === "agent";
+  const byAgent = !seesTest(caller);
   const isKnown = (await workspace.batches.find(db, taskId, plan.fingerprint)) !== undefined;
   const isRemapped = !isKnown && (await hasFile(workspace, db, taskId, plan));
   // It would add test items whose expected outputs the agent chose.

@@ -2,7 +2,7 @@ import { invalid } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
 import { MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
-import { type Caller, projectOf } from "../../operations/caller.ts";
+import { type Caller, projectOf, seesTest } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Tx } from "../../storage/store.ts";
@@ -83,14 +83,14 @@ async function remember(
 ): Promise<void> {
   const { fingerprint, source, sha256, mapping } = plan;
   // An agent that took the label for the input has put every label in test, which says nothing about any row.
-  const tellsRowsApart = caller.kind === "person" || repeated <= added / 10;
+  const tellsRowsApart = seesTest(caller) || repeated <= added / 10;
   const shape = tellsRowsApart ? toJson({ input: mapping.input, input_as: mapping.input_as }) : null;
   await tx
     .insertInto("imports")
-    .values({ task_id, fingerprint, source, shape, by_agent: caller.kind === "agent" ? 1 : 0 })
+    .values({ task_id, fingerprint, source, shape, by_agent: seesTest(caller) ? 0 : 1 })
     .onConflict((on) => on.doNothing())
     .execute();
-  if (caller.kind === "agent") return;
+  if (!seesTest(caller)) return;
   const { sheet: _, ...reading } = plan.reading;
   const options = toJson(reading);
   await tx

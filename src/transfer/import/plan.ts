@@ -2,6 +2,7 @@ import { forbidden } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Finding, Mapping, MappingChoice, ReadOptions } from "../../core/transfer/imports.ts";
 import { DEFAULT_PROPORTIONS } from "../../core/workspace/tasks.ts";
+import { seesTest } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import type { Store } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
@@ -60,7 +61,7 @@ export async function withPlan<T>(
   use: (plan: Plan) => Promise<T>,
 ): Promise<T> {
   const { upload_id, task_id, mapping: choice, split, encoding, separator, sheet, header_row } = request;
-  const byAgent = caller.kind === "agent";
+  const byAgent = !seesTest(caller);
   if (byAgent && split !== undefined) throw forbidden("Only a person can choose the split. Leave it out.");
   const { name, size, sha256, created_at: uploadedAt } = await workspace.uploads.get(db, upload_id);
   const task = task_id === undefined ? undefined : await workspace.tasks.get(db, task_id);

@@ -4,7 +4,7 @@ import type { Eval, JudgeSpec } from "../../core/evals/evals.ts";
 import { type Scores, scoreKey } from "../../core/evals/scores.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
 import type { ImportedResult, ImportedVerdict } from "../../evals/run/index.ts";
-import { PERSON } from "../../operations/caller.ts";
+import { type Caller, SYSTEM } from "../../operations/caller.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { Transfer } from "../index.ts";
 import type { KilnTaskFolder, Note } from "./folder.ts";
@@ -36,13 +36,14 @@ function judgeOf({ config_type, model_name, model_provider, properties }: KilnJu
 export async function storeEval(
   transfer: Transfer,
   tx: Tx,
+  caller: Caller,
   source: KilnTaskFolder["evals"][number],
   tags: string[],
   stored: Stored,
 ): Promise<number> {
   const { evals } = transfer;
   const scores = source.output_scores.map((score) => ({ ...score, instruction: score.instruction ?? undefined }));
-  const evaluation = await evals.createEval(tx, PERSON, {
+  const evaluation = await evals.createEval(tx, caller, {
     task_id: stored.task_id,
     name: source.name,
     filter: { tags },
@@ -50,7 +51,7 @@ export async function storeEval(
   });
   let verdicts = 0;
   for (const judge of source.judges) {
-    const { id } = await evals.createEvalConfig(tx, PERSON, {
+    const { id } = await evals.createEvalConfig(tx, caller, {
       eval_id: evaluation.id,
       name: judge.name,
       judge: judgeOf(judge),
@@ -87,7 +88,7 @@ async function storeVerdicts(
   { itemIds, configIds, runs: kilnRuns, note }: Stored,
 ): Promise<number> {
   const itemIdOf = (verdict: KilnVerdict): string => itemIds.get(verdict.dataset_id ?? "") ?? "";
-  const items = await workspace.items.getMany(tx, verdicts.map(itemIdOf), PERSON);
+  const items = await workspace.items.getMany(tx, verdicts.map(itemIdOf), SYSTEM);
   const ratings = await workspace.ratings.ofItems(tx, items);
   const onRated: ImportedVerdict[] = [];
   const byConfig = new Map<string, ImportedResult[]>();

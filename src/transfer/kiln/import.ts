@@ -2,7 +2,7 @@ import { conflict, UserError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { KilnImport } from "../../core/transfer/kiln.ts";
-import { PERSON } from "../../operations/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
@@ -28,7 +28,7 @@ type Publish = (tx: Tx, projectId: string, counts: Counts) => Promise<void>;
 export async function importKilnProject(
   transfer: Transfer,
   path: string,
-  { db, signal, commit }: StagedContext<KilnImport>,
+  { db, caller, signal, commit }: StagedContext<KilnImport>,
 ): Promise<KilnImport> {
   const { workspace } = transfer;
   const notes = createFindings();
@@ -44,10 +44,10 @@ export async function importKilnProject(
       const fingerprint = fingerprintOf([source, task.id]);
       const known = earlier.find((other) => other.fingerprint === fingerprint);
       const task_id = known?.task_id ?? newId("task");
-      const batch = await workspace.batches.stage({ task_id, caller: PERSON });
+      const batch = await workspace.batches.stage({ task_id, caller });
       batches.push(batch);
       if (!known) {
-        staged.push(await stageTask(transfer, batch, { task_id, fingerprint, source }, task, notes.add));
+        staged.push(await stageTask(transfer, caller, batch, { task_id, fingerprint, source }, task, notes.add));
         continue;
       }
       notes.add("A task was imported before. Of what has changed in it since, only its items' ratings are brought in.");
@@ -86,6 +86,7 @@ const importedFrom = (db: Db, source: string): Promise<Array<ImportedTask & { pr
 
 async function stageTask(
   transfer: Transfer,
+  caller: Caller,
   batch: StagedBatch,
   imported: ImportedTask & { source: string },
   task: KilnTaskFolder,
@@ -109,7 +110,7 @@ async function stageTask(
     await workspace.tasks.create(
       tx,
       { id: task_id, project_id, name, instruction, input_schema, output_schema },
-      PERSON,
+      caller,
     );
     counts.tasks += 1;
     counts.items += (await batch.publish(tx)).added;
@@ -119,12 +120,12 @@ async function stageTask(
       .execute();
     await rememberRatings(tx, imported, items);
     counts.ratings += [...items.values()].filter(({ ratings }) => ratings?.length).length;
-    const { prompts, configIds } = await storeRunConfigs(workspace, tx, task_id, task, note);
+    const { prompts, configIds } = await storeRunConfigs(workspace, tx, caller, task_id, task, note);
     counts.prompts += prompts;
     counts.run_configs += configIds.size;
     const stored = { task_id, itemIds, configIds, runs: new Map(task.runs.map((run) => [run.id, run])), note };
     for (const { source, selection } of evals) {
-      counts.scores += await storeEval(transfer, tx, source, selection.tags, stored);
+      counts.scores += await storeEval(transfer, tx, caller, source, selection.tags, stored);
       counts.evals += 1;
       counts.judges += source.judges.length;
     }

@@ -1,5 +1,5 @@
 import { variablesIn } from "../../core/workspace/template.ts";
-import { PERSON } from "../../operations/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { Workspace } from "../../workspace/index.ts";
 import type { KilnTaskFolder, Note } from "./folder.ts";
@@ -44,6 +44,7 @@ function modelOf(task: KilnTaskFolder, { run_config_properties }: KilnRunConfig)
 export async function storeRunConfigs(
   workspace: Workspace,
   tx: Tx,
+  caller: Caller,
   task_id: string,
   task: KilnTaskFolder,
   note: Note,
@@ -54,7 +55,7 @@ export async function storeRunConfigs(
     const system = asLiteral([source.prompt, source.chain_of_thought_instructions].filter(Boolean).join("\n\n"));
     // Kiln freezes a copy of a prompt for every run config that uses it.
     const same = ownName ? undefined : byText.get(system);
-    const id = same ?? (await workspace.prompts.create(tx, { task_id, name: source.name, system }, PERSON)).id;
+    const id = same ?? (await workspace.prompts.create(tx, { task_id, name: source.name, system }, caller)).id;
     if (!byText.has(system)) byText.set(system, id);
     promptIds.add(id);
     return id;
@@ -76,7 +77,7 @@ export async function storeRunConfigs(
     const made = await workspace.runConfigs.create(
       tx,
       { task_id, kind: "imported", name, model, prompt_id, parameters },
-      PERSON,
+      caller,
     );
     configIds.set(config.id, made.id);
   }

@@ -4,7 +4,7 @@ import { formatCount } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { SplitCounts } from "../../core/workspace/tasks.ts";
-import type { Caller } from "../../operations/caller.ts";
+import { type Caller, seesTest } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { nextNumber } from "../sequence.ts";
 import { bucketOf, inputHash, openBucketOf, shortHash, splitAt } from "../split.ts";
@@ -171,7 +171,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
         return { added: 0, counts: { total: 0, train: 0, val: 0, test: 0 }, repeated: 0, separated: 0 };
       }
       await moveTo(tx, "published");
-      const newTestItems = caller.kind === "person" ? tally.items.test : 0;
+      const newTestItems = seesTest(caller) ? tally.items.test : 0;
       await record({ tally, newTestItems, lastPosition: first_position + report.added });
       return { ...report, counts: { total: report.added, ...tally.items } };
     },

@@ -3,7 +3,7 @@ import { chunksOf } from "../../core/chunks.ts";
 import { notFound } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Proportions } from "../../core/workspace/tasks.ts";
-import { type Caller, PERSON } from "../../operations/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
 import type { Store } from "../../storage/store.ts";
 import { splitAt } from "../split.ts";
 import { setProportions } from "./datasets.ts";
@@ -54,27 +54,27 @@ export function createBulkEdits(store: Store) {
     tag: (selection: Selection, add: string[], remove: string[], caller: Caller): Promise<Changes> =>
       applyToAll(selection, caller, (item) => retag(item, add, remove)),
 
-    remove: (selection: Selection): Promise<Changes> => applyToAll(selection, PERSON, () => null),
+    remove: (selection: Selection, caller: Caller): Promise<Changes> => applyToAll(selection, caller, () => null),
 
     /** Items with the same input move along. */
-    async move(selection: Selection, split: Split): Promise<Changes> {
+    async move(selection: Selection, split: Split, caller: Caller): Promise<Changes> {
       // Inputs that span pages, whose items would otherwise be looked up again for each.
       const moved = new Set<string>();
       const total = { changed: 0, intoTest: 0 };
-      for await (const items of selected(selection, PERSON)) {
+      for await (const items of selected(selection, caller)) {
         const hashes = items.filter((item) => !moved.has(item.input_hash)).map(({ input_hash }) => input_hash);
         const twins = await twinsOf(store.db, selection.task_id, hashes);
         const here = new Set(items.map(({ id }) => id));
         for (const twin of twins) if (!here.has(twin.id)) moved.add(twin.input_hash);
         const ids = twins.filter((twin) => twin.split !== split).map(({ id }) => id);
-        await apply(total, selection.task_id, ids, PERSON, (item) => inSplit(item, split));
+        await apply(total, selection.task_id, ids, caller, (item) => inSplit(item, split));
       }
       return total;
     },
 
-    async resplit(task_id: string, proportions: Proportions): Promise<Changes> {
+    async resplit(task_id: string, proportions: Proportions, caller: Caller): Promise<Changes> {
       await store.write((tx) => setProportions(tx, task_id, proportions));
-      return applyToAll({ task_id }, PERSON, (item) => inSplit(item, splitAt(item.bucket, proportions)));
+      return applyToAll({ task_id }, caller, (item) => inSplit(item, splitAt(item.bucket, proportions)));
     },
   };
 }

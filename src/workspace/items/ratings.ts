@@ -4,7 +4,7 @@ import { notFound } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Rating, RatingScores } from "../../core/workspace/items.ts";
-import { PERSON } from "../../operations/caller.ts";
+import { SYSTEM } from "../../operations/caller.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
@@ -135,7 +135,7 @@ export async function* pages(db: Db, taskId: string, splits?: Split[]): AsyncGen
     const found = await getMany(
       db,
       rows.map(({ item_id }) => item_id),
-      PERSON,
+      SYSTEM,
     );
     const items = new Map(found.filter(({ split }) => splits?.includes(split) ?? true).map((item) => [item.id, item]));
     yield rows.flatMap((row) => {

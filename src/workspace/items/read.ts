@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { chunksOf } from "../../core/chunks.ts";
 import { notFound } from "../../core/errors.ts";
 import { Split } from "../../core/schemas.ts";
-import type { Caller } from "../../operations/caller.ts";
+import type { Viewer } from "../../operations/caller.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { readPages } from "../read-pages.ts";
@@ -101,8 +101,8 @@ export const count = (db: Db, { task_id, splits = Split.options, tag }: ItemFilt
   countItems(db, task_id, splits, tag);
 
 /** Those of the items that exist and that the caller may see, in no order. */
-export async function getMany(db: Db, ids: string[], caller: Caller): Promise<StoredItem[]> {
-  const splits = visibleSplits(caller);
+export async function getMany(db: Db, ids: string[], viewer: Viewer): Promise<StoredItem[]> {
+  const splits = visibleSplits(viewer);
   const rows: ItemRow[] = [];
   for (const chunk of chunksOf([...new Set(ids)]))
     rows.push(...(await published(db).selectAll().where("id", "in", chunk).execute()));
@@ -110,8 +110,8 @@ export async function getMany(db: Db, ids: string[], caller: Caller): Promise<St
 }
 
 /** To an agent, a test item is one that doesn't exist. */
-export async function get(db: Db, id: string, caller: Caller): Promise<StoredItem> {
-  const [item] = await getMany(db, [id], caller);
+export async function get(db: Db, id: string, viewer: Viewer): Promise<StoredItem> {
+  const [item] = await getMany(db, [id], viewer);
   if (!item) throw notFound("item", id);
   return item;
 }

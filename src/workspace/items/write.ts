@@ -3,7 +3,7 @@ import { invalid } from "../../core/errors.ts";
 import { canonicalJson } from "../../core/json.ts";
 import { type Item, type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
 import type { Task } from "../../core/workspace/tasks.ts";
-import type { Caller } from "../../operations/caller.ts";
+import { type Caller, seesTest } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { compileSchema } from "../safe-schema.ts";
 import { visibleSplits } from "../seal.ts";
@@ -34,7 +34,7 @@ export async function add(
   caller: Caller,
 ): Promise<StoredItem[]> {
   for (const { split } of items) visibleSplits(caller, split);
-  const batch = await openBatch(tx, clock, { task_id, caller, outsideTest: caller.kind === "agent" });
+  const batch = await openBatch(tx, clock, { task_id, caller, outsideTest: !seesTest(caller) });
   const insert = await batch.prepare(tx, items);
   const added = await insert(tx);
   await batch.publish(tx);

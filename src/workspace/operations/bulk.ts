@@ -65,7 +65,7 @@ export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace):
       effect: "staged",
       input: Chosen.extend({ to: Split.describe("The split to move them to.") }),
       output: Changed,
-      run: ({ to, ...chosen }, context) => change(chosen, context, (items) => bulk.move(items, to)),
+      run: ({ to, ...chosen }, context) => change(chosen, context, (items) => bulk.move(items, to, context.caller)),
     }),
 
     resplit_items: defineOperation({
@@ -77,7 +77,7 @@ export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace):
       input: z.object({ task_id, proportions: Proportions.describe("The percentages, also for later items.") }),
       output: Changed,
       run: ({ task_id, proportions }, context) =>
-        change({ task_id, filter: {} }, context, () => bulk.resplit(task_id, proportions)),
+        change({ task_id, filter: {} }, context, () => bulk.resplit(task_id, proportions, context.caller)),
     }),
 
     delete_items: defineOperation({
@@ -87,7 +87,7 @@ export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace):
       effect: "staged",
       input: Chosen,
       output: Changed,
-      run: (chosen, context) => change(chosen, context, bulk.remove),
+      run: (chosen, context) => change(chosen, context, (items) => bulk.remove(items, context.caller)),
     }),
   };
 }

@@ -1,9 +1,11 @@
 import { invalid } from "../core/errors.ts";
-import { BaseUrl, type ModelRef, type Price } from "../core/models/model.ts";
+import { BaseUrl, type ModelRef, type Price, splitModelName } from "../core/models/model.ts";
+import type { ReasoningEffort } from "../core/models/parameters.ts";
 import type { Settings } from "../core/models/settings.ts";
 import type { Spend } from "../core/models/spend.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
+import { type Abilities, abilitiesOf } from "./abilities.ts";
 import { type Call, createCall } from "./call.ts";
 import { createConfiguration } from "./configuration.ts";
 import { createRegistry } from "./registry.ts";
@@ -34,8 +36,7 @@ export interface ModelInfo {
   /** The address that is called, for cache keys. */
   endpoint: string;
   price: Price | null;
-  /** False where the provider is known to give no log-probabilities. */
-  logprobs: boolean;
+  abilities(effort?: ReasoningEffort): Abilities;
   /** The cost of so many tokens, with none cached; null where the price is unknown. */
   estimateUsd(inputTokens: number, outputTokens: number): number | null;
 }
@@ -81,7 +82,7 @@ export function createModels(platform: Platform, options: ModelOptions): Models 
       provider: endpoint.provider,
       endpoint: endpoint.address ?? endpoint.provider,
       price,
-      logprobs: endpoint.type.logprobs,
+      abilities: (effort) => abilitiesOf(endpoint.type, splitModelName(ref.model).name, effort),
       estimateUsd: (input, output) => price && (input * price.input + output * price.output) / 1e6,
     };
   }

@@ -1,5 +1,6 @@
 import type { Finish, Message, Part, ToolCallPart } from "../core/models/messages.ts";
 import type { Usage } from "../core/models/model.ts";
+import type { CallParameters } from "../core/models/parameters.ts";
 import type { Charge } from "./spending/amount.ts";
 
 export type JsonSchema = Record<string, unknown>;
@@ -17,6 +18,12 @@ export interface ModelRequest {
   messages: Message[];
   /** Required, so that the worst case is known. It includes reasoning. */
   maxOutputTokens: number;
+  /**
+   * Set where `maxOutputTokens` is a default that the user didn't choose. The call may then lower it: to what the
+   * model's window leaves, and under a tight budget as far as this.
+   */
+  minOutputTokens?: number;
+  parameters?: CallParameters;
   tools?: Tool[];
   /** `none` keeps the tools in the request, for the cache's sake, and forbids calling them. */
   toolChoice?: "auto" | "none";

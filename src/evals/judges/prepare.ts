@@ -20,7 +20,7 @@ export async function prepareJudge(
 ): Promise<Judge> {
   const model = judgeModel(spec);
   const info = model && (await models.describe(model, options));
-  if (spec.type === "g_eval" && !info?.logprobs) throw invalid(noLogprobs(spec.model));
+  if (spec.type === "g_eval" && !info?.abilities().logprobs) throw invalid(noLogprobs(spec.model));
   const method = await methodOf(spec, scores);
   const identity = JSON.stringify([spec, scores, info?.endpoint]);
   const failed = ({ output }: Subject): Verdict | null =>

@@ -1,0 +1,25 @@
+import { z } from "zod";
+
+export const ReasoningEffort = z.enum(["none", "minimal", "low", "medium", "high", "xhigh"]);
+export type ReasoningEffort = z.infer<typeof ReasoningEffort>;
+
+/** How a model is called. Run configs, judges and the assistant all take these. */
+export const CallParameters = z.object({
+  reasoning_effort: ReasoningEffort.optional().describe(
+    "How much the model reasons; by default the provider's choice.",
+  ),
+  seed: z.number().int().optional().describe("The sampling seed, for providers that take one."),
+  stop: z.array(z.string().min(1).max(1000)).min(1).max(16).optional().describe("Texts that end the output."),
+  extra_body: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("For a person only: fields to add to the request. They can't change the output limit."),
+  extra_headers: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("For a person only: headers to add to the request."),
+});
+export type CallParameters = z.infer<typeof CallParameters>;
+
+export const hasPassthrough = ({ extra_body, extra_headers }: CallParameters): boolean =>
+  extra_body !== undefined || extra_headers !== undefined;

@@ -21,9 +21,10 @@ export async function migrate(store: Store): Promise<void> {
         `This database was written by a newer Whetstone (format ${applied}; this one reads up to ${MIGRATIONS.length}). Upgrade Whetstone to open it.`,
       );
     }
+    const bytes = store.engine === "postgres" ? "bytea" : "blob";
     for (const [index, migration] of MIGRATIONS.entries()) {
       if (index < applied) continue;
-      await migration(tx.schema, { bytes: store.engine === "postgres" ? "bytea" : "blob" });
+      await migration(tx.schema, { bytes }, async (query) => (await query.execute(tx)).rows);
       await tx
         .insertInto("migrations")
         .values({ version: index + 1 })

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { Status } from "../../src/core/conversation/summary.ts";
+import { plainOutput } from "../../src/core/workspace/outputs.ts";
 import { DATABASE_FILE, openPlatform } from "../../src/platform/open.ts";
 import { copyDatabase } from "../../src/storage/copy.ts";
 import { CURRENT_FORMAT, contentsOf, FIXTURES, schemaOf } from "../formats/support.ts";
@@ -18,10 +19,10 @@ const read = (format: string, extension: string) => readFileSync(join(FIXTURES, 
 const migrateFolder = async (dataDir: string) => (await openPlatform({ dataDir, env: {} })).close();
 
 /** A data folder with the fixture as its database. On Postgres, that is copied there. */
-async function thaw(format: string) {
+async function thaw(format: string, changes = "") {
   const dataDir = tempDir();
   const database = new DatabaseSync(join(dataDir, DATABASE_FILE));
-  database.exec(read(format, ".sql"));
+  database.exec(read(format, ".sql") + changes);
   database.close();
   if (onPostgres) {
     await migrateFolder(dataDir);
@@ -84,3 +85,17 @@ test.for(formats)(
       expect(await waitForJob(app, id)).toMatchObject({ status: "succeeded", cause: null });
   },
 );
+
+test("results of format 7.1 whose output reached its token limit are marked as cut off", async () => {
+  const [cutOff, quoting] = ["411a8d88c89e70836f3d8a45cf97c9fa-0", "a3b4760e65f8075339ee6c6addb2d31e-0"];
+  const flawed = JSON.stringify({ ...plainOutput("bil"), flaw: { kind: "truncated", message: "Cut off." } });
+  const dataDir = await thaw(
+    "7.1",
+    `update outputs set output = '${flawed}' where key = '${cutOff}';
+     update outputs set output = '${JSON.stringify(plainOutput(flawed))}' where key = '${quoting}';`,
+  );
+  const { db } = (await startApp({ dataDir })).wired().platform.store;
+  expect(await db.selectFrom("cells").select("output_key").where("cut_off", "=", 1).execute()).toEqual([
+    { output_key: cutOff },
+  ]);
+});

@@ -34,6 +34,7 @@ export function toCell({ item, repeat, generation, answer, judged, error }: Cell
     scores: verdict ? toJson(verdict.scores) : null,
     reason: verdict?.reason ? toJson(verdict.reason) : null,
     error: error ? toJson(error) : null,
+    cut_off: answer?.output.flaw?.kind === "truncated" ? 1 : 0,
     cost_usd: output ? output.cost_usd : 0,
     input_tokens: output?.input_tokens ?? 0,
     output_tokens: output?.output_tokens ?? 0,

@@ -65,6 +65,8 @@ export interface CellsTable {
   scores: Json<Record<string, number>> | null;
   reason: Json<string> | null;
   error: Json<CellError> | null;
+  /** 1 if the output reached its token limit. */
+  cut_off: 0 | 1;
   /** Of the output. These four are copied here so that a summary reads one table. */
   cost_usd: number | null;
   input_tokens: number;

@@ -3071,6 +3071,8 @@ export interface components {
                 scored: number;
                 /** @description Items where the provider or the judge failed. They are in no mean. */
                 errors: number;
+                /** @description Outputs that reached their token limit. They are scored as they stand. */
+                cut_off: number;
                 /** @description The mean over scored items; null where none is scored. */
                 mean: number | null;
                 /** @description Its 95% interval. */
@@ -3078,6 +3080,8 @@ export interface components {
                     number,
                     number
                 ] | null;
+                /** @description Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens. */
+                cut_off_blocks_verdict: boolean;
                 /** @description The eval's other scores. */
                 other_scores: {
                     /** @description The score's key. */
@@ -3117,6 +3121,8 @@ export interface components {
             scored: number;
             /** @description Items where the provider or the judge failed. They are in no mean. */
             errors: number;
+            /** @description Outputs that reached their token limit. They are scored as they stand. */
+            cut_off: number;
             /** @description The mean over scored items; null where none is scored. */
             mean: number | null;
             /** @description Its 95% interval. */
@@ -3166,7 +3172,7 @@ export interface components {
             candidate_id: string;
             /** @description Its name. */
             candidate_name: string;
-            /** @description From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing. */
+            /** @description From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing, or a side has `cut_off_blocks_verdict`. */
             verdict: ("better" | "worse" | "inconclusive") | null;
             /** @description Whether it is `better` on test with a prompt that quotes no held-out item. */
             gain_confirmed: boolean;
@@ -3217,6 +3223,8 @@ export interface components {
             scored: number;
             /** @description Items where the provider or the judge failed. They are in no mean. */
             errors: number;
+            /** @description Outputs that reached their token limit. They are scored as they stand. */
+            cut_off: number;
             /** @description The mean over scored items; null where none is scored. */
             mean: number | null;
             /** @description Its 95% interval. */
@@ -3224,6 +3232,8 @@ export interface components {
                 number,
                 number
             ] | null;
+            /** @description Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens. */
+            cut_off_blocks_verdict: boolean;
             /** @description The eval's other scores. */
             other_scores: {
                 /** @description The score's key. */
@@ -3288,6 +3298,8 @@ export interface components {
                 scored: number;
                 /** @description Items where the provider or the judge failed. They are in no mean. */
                 errors: number;
+                /** @description Outputs that reached their token limit. They are scored as they stand. */
+                cut_off: number;
                 /** @description The mean over scored items; null where none is scored. */
                 mean: number | null;
                 /** @description Its 95% interval. */
@@ -3295,6 +3307,8 @@ export interface components {
                     number,
                     number
                 ] | null;
+                /** @description Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens. */
+                cut_off_blocks_verdict: boolean;
                 /** @description The eval's other scores. */
                 other_scores: {
                     /** @description The score's key. */
@@ -3366,6 +3380,8 @@ export interface components {
             failed: boolean;
             /** @description How many outputs the item has. */
             repeats: number;
+            /** @description How many of them reached their token limit. */
+            cut_off: number;
             /** @description The start of the output, of the worst repeat where there are several. */
             output: string | null;
             /** @description The start of the judge's reason for it. */
@@ -3436,6 +3452,8 @@ export interface components {
             scored: number;
             /** @description Items where the provider or the judge failed. They are in no mean. */
             errors: number;
+            /** @description Outputs that reached their token limit. They are scored as they stand. */
+            cut_off: number;
             /** @description Items with a failing score. */
             failures: number;
             /** @description The most frequent wrong answers, where answers are short labels that items share. */
@@ -3464,6 +3482,8 @@ export interface components {
                 expected: string | null;
                 /** @description The start of the output. */
                 output: string | null;
+                /** @description Whether that output reached its token limit. */
+                cut_off: boolean;
                 /** @description The start of the judge's reason. */
                 reason: string | null;
             }[];
@@ -3593,7 +3613,7 @@ export interface components {
                     comparisons: {
                         /** @description The candidate run config. */
                         candidate_id: string;
-                        /** @description From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing. */
+                        /** @description From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing, or a side has `cut_off_blocks_verdict`. */
                         verdict: ("better" | "worse" | "inconclusive") | null;
                         /** @description Whether it is `better` on test with a prompt that quotes no held-out item. */
                         gain_confirmed: boolean;

@@ -24,7 +24,10 @@ function world(seed: number, accuracyOf = (_name: string) => 0.7) {
   /** What `compare_run_configs` does once it has read the scores and the ledger's entries. */
   const verdict = (baseline: number[], candidate: number[], entries = []) => {
     const pairs = GROUPS.map((group, index) => ({ group, baseline: baseline[index], candidate: candidate[index] }));
-    const field = { baseline: { config: {} }, candidates: [{ config: {}, ...contest(pairs, ITEMS, BIT) }] };
+    const field = {
+      baseline: { config: {}, summary: {} },
+      candidates: [{ config: {}, summary: {}, ...contest(pairs, ITEMS, BIT) }],
+    };
     return standings(VIEW, field, entries, undefined).comparisons[0].verdict;
   };
   const total = (values: number[]) => values.reduce((sum, value) => sum + value);

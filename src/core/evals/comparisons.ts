@@ -11,7 +11,9 @@ export const PairedComparison = z
     verdict: z
       .enum(["better", "worse", "inconclusive"])
       .nullable()
-      .describe("From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing."),
+      .describe(
+        "From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing, or a side has `cut_off_blocks_verdict`.",
+      ),
     gain_confirmed: z.boolean().describe("Whether it is `better` on test with a prompt that quotes no held-out item."),
     note: z.string().describe("What may be concluded, in words."),
     difference: z.number().nullable().describe("Candidate minus baseline, over the items that both have scored."),

@@ -1,6 +1,7 @@
 import { formatCount, formatPercent, humanize, plural } from "../format.ts";
 import type { Split } from "../schemas.ts";
 import type { PairedComparison } from "./comparisons.ts";
+import type { ResultSummary } from "./results.ts";
 import type { Score, ScoreType } from "./scores.ts";
 
 type Scale = Pick<Score, "type">;
@@ -46,6 +47,10 @@ export const formatP = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${
 
 export const formatRecord = ({ wins, losses, pairs }: PairedComparison): string =>
   `${plural(wins, "win")} and ${plural(losses, "loss", "losses")} in ${plural(pairs, "item")}`;
+
+/** Why a result with `cut_off_blocks_verdict` gets no verdict, and what to do about it. */
+export const explainCutOff = ({ cut_off, outputs, run_config_name }: ResultSummary): string =>
+  `${formatCount(cut_off)} of ${plural(outputs, "output")} of "${run_config_name}" reached a token limit that no person chose. Raise its max_tokens and run it again.`;
 
 export function describeItems({ split, sample }: { split?: Split | null; sample?: number | null }): string {
   return `${split ? `${humanize(split)} split` : "All items"}${sample ? `, a sample of ${formatCount(sample)}` : ""}`;

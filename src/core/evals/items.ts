@@ -18,6 +18,7 @@ export const GridCell = z
     score: z.number().nullable().describe("The mean over its repeats; null if none was scored."),
     failed: z.boolean().describe("Whether that is a failing score: a half or less, or under 3.5 stars."),
     repeats: z.number().int().describe("How many outputs the item has."),
+    cut_off: z.number().int().describe("How many of them reached their token limit."),
     output: z.string().nullable().describe("The start of the output, of the worst repeat where there are several."),
     reason: z.string().nullable().describe("The start of the judge's reason for it."),
     error: z.string().nullable().describe("The start of the provider's or the judge's error."),
@@ -95,6 +96,7 @@ export const FailureDigest = z
         z.object({
           ...excerpt,
           output: z.string().nullable().describe("The start of the output."),
+          cut_off: z.boolean().describe("Whether that output reached its token limit."),
           reason: z.string().nullable().describe("The start of the judge's reason."),
         }),
       )

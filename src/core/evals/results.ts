@@ -17,6 +17,7 @@ export const counts = {
   total: z.number().int().describe("Items covered."),
   scored: z.number().int().describe("Items that have a score."),
   errors: z.number().int().describe("Items where the provider or the judge failed. They are in no mean."),
+  cut_off: z.number().int().describe("Outputs that reached their token limit. They are scored as they stand."),
 };
 
 export const ResultSummary = z
@@ -25,6 +26,9 @@ export const ResultSummary = z
     run_config_name: z.string().describe("Its name."),
     ...counts,
     ...estimate,
+    cut_off_blocks_verdict: z
+      .boolean()
+      .describe("Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens."),
     other_scores: z
       .array(z.object({ key: z.string().describe("The score's key."), ...estimate }))
       .describe("The eval's other scores."),

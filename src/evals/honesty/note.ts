@@ -1,4 +1,5 @@
-import { formatAmount } from "../../core/evals/figures.ts";
+import { explainCutOff, formatAmount } from "../../core/evals/figures.ts";
+import type { ResultSummary } from "../../core/evals/results.ts";
 import type { Score } from "../../core/evals/scores.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Outcome } from "../../core/statistics/paired.ts";
@@ -9,11 +10,17 @@ export interface Circumstances {
   margin: number | undefined;
   quotesHeldOut: boolean;
   look: { look: number; planned: boolean } | null;
+  sides: ResultSummary[];
 }
 
 /** What may be concluded from a comparison. People and models read this before they read the figures. */
-export function noteOn(outcome: Outcome, { scoreType, split, margin, quotesHeldOut, look }: Circumstances): string {
+export function noteOn(
+  outcome: Outcome,
+  { scoreType, split, margin, quotesHeldOut, look, sides }: Circumstances,
+): string {
   const { verdict, as_good, worst_case, missing, pairs } = outcome;
+  const cutOff = sides.filter((side) => side.cut_off_blocks_verdict);
+  if (cutOff.length > 0) return `No verdict: ${cutOff.map(explainCutOff).join(" ")}`;
   if (verdict === null) {
     return missing === 0
       ? "No verdict: there are no items to compare."

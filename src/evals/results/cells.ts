@@ -71,6 +71,9 @@ export function itemScore(cells: ReadonlyArray<Pick<Cell, "scores">>, score: Sco
   return values.length > 0 ? average(values) : null;
 }
 
+export const cutOffIn = (cells: ReadonlyArray<Pick<Cell, "cut_off">>): number =>
+  cells.filter((cell) => cell.cut_off).length;
+
 /** How much of an output its cell holds. */
 export const PREVIEW_LENGTH = 300;
 

@@ -2,7 +2,7 @@ import { forbidden, notFound } from "../../core/errors.ts";
 import type { Comparison } from "../../core/evals/comparisons.ts";
 import { badCursor, type Page, toPage } from "../../core/paging.ts";
 import { type Caller, seesTest } from "../../operations/caller.ts";
-import { fromJson, toJson } from "../../storage/json.ts";
+import { fromJson, type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { lockTask } from "../../workspace/tasks.ts";
 import { nextPosition } from "../catalog.ts";
@@ -25,6 +25,13 @@ export async function storeComparison(tx: Tx, comparison: Comparison): Promise<C
   return comparison;
 }
 
+/** One that was stored before cut-off outputs were counted has no such fields. */
+function readComparison(row: { comparison: Json<Comparison> }): Comparison {
+  const comparison = fromJson(row.comparison);
+  const uncounted = { cut_off: 0, cut_off_blocks_verdict: false };
+  return { ...comparison, results: comparison.results.map((result) => ({ ...uncounted, ...result })) };
+}
+
 export async function getComparison(db: Db, caller: Caller, id: string): Promise<Comparison> {
   const row = await db
     .selectFrom("comparisons")
@@ -35,7 +42,7 @@ export async function getComparison(db: Db, caller: Caller, id: string): Promise
   if (row.sealed && !seesTest(caller)) {
     throw forbidden("A person made this comparison on test items. Make your own with compare_run_configs.");
   }
-  return fromJson(row.comparison);
+  return readComparison(row);
 }
 
 /** The newest first. */
@@ -55,9 +62,5 @@ export async function listComparisons(
     .orderBy("position", "desc")
     .limit(limit + 1)
     .execute();
-  return toPage(
-    rows.map((row) => fromJson(row.comparison)),
-    limit,
-    ({ id }) => id,
-  );
+  return toPage(rows.map(readComparison), limit, ({ id }) => id);
 }

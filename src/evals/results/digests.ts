@@ -27,7 +27,7 @@ export async function failureDigest(
   const view = prefersTrain && (await columnsWithResults(services, db, train)).length > 0 ? train : named;
   const { judge } = view.judge;
   const extract = await compileExtract("extract" in judge ? judge.extract : undefined);
-  const counts = { total: 0, scored: 0, errors: 0, failures: 0 };
+  const counts = { total: 0, scored: 0, errors: 0, cut_off: 0, failures: 0 };
   const kinds = createFailureKinds(limit);
 
   for await (const items of itemPages(services, db, view)) {
@@ -41,12 +41,18 @@ export async function failureDigest(
       if (!cell || !worst) continue;
       counts.scored += Number(cell.score !== null);
       counts.errors += Number(cell.error !== null);
+      counts.cut_off += cell.cut_off;
       if (!cell.failed) continue;
       counts.failures++;
 
       const answered = expected && asLabel(await extract((await wholeText(db, worst, item)) ?? ""));
       const labels = expected && answered !== null ? { expected, answered } : null;
-      kinds.addFailure(labels, { ...excerptOf(item), output: cell.output, reason: cell.reason });
+      kinds.addFailure(labels, {
+        ...excerptOf(item),
+        output: cell.output,
+        cut_off: worst.cut_off === 1,
+        reason: cell.reason,
+      });
     }
   }
   return { ...subjectOf(view), ...counts, ...kinds.digest() };

@@ -40,9 +40,12 @@ export async function measure(services: Services, db: Db, caller: Caller, view: 
     const counted = await count(db, view, column, pages);
     const pairs = pairsOf(base, counted);
     await setImmediate();
+    const tested = contest(pairs, counted.items.length, SCORE_RANGES[view.score.type]);
+    const blocked = [base, counted].some(({ summary }) => summary.cut_off_blocks_verdict);
     field.candidates.push({
       ...entrantOf(counted),
-      ...contest(pairs, counted.items.length, SCORE_RANGES[view.score.type]),
+      ...tested,
+      result: blocked ? null : tested.result,
       quotesHeldOut: flags.has(column.config.prompt_id),
     });
   }
@@ -94,13 +97,20 @@ export function standings(
     return { ...candidate, counted, look: counted?.look ?? 1 };
   });
   const comparisons = decide(contests, SCORE_RANGES[view.score.type], margin).map(
-    ([{ config, quotesHeldOut, counted }, outcome]): PairedComparison => ({
+    ([{ config, summary, quotesHeldOut, counted }, outcome]): PairedComparison => ({
       ...outcome,
       baseline_id: baseline.id,
       candidate_id: config.id,
       candidate_name: config.name,
       gain_confirmed: outcome.verdict === "better" && split === "test" && !quotesHeldOut,
-      note: noteOn(outcome, { scoreType: view.score.type, split, margin, quotesHeldOut, look: counted }),
+      note: noteOn(outcome, {
+        scoreType: view.score.type,
+        split,
+        margin,
+        quotesHeldOut,
+        look: counted,
+        sides: [field.baseline.summary, summary],
+      }),
       look: counted?.look ?? null,
       quotes_held_out: quotesHeldOut,
       prompt_token_growth:

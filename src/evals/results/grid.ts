@@ -13,7 +13,7 @@ import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import { refuseSealed } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
-import { type Cell, cellsOf, itemScore, scoreIn, wholeText } from "./cells.ts";
+import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn, wholeText } from "./cells.ts";
 import { barePages, itemPages } from "./scan.ts";
 import { type Address, type Column, resolveView, type View } from "./view.ts";
 
@@ -24,7 +24,7 @@ const ITEMS_PER_READ = 50;
 /** Weighted scores never agree exactly, so "differs" asks for this share of the score's range. */
 const NOTABLE = 0.05;
 
-export const SHOWN = ["scores", "preview", "reason", "error", "output_key", "output_generation"] as const;
+export const SHOWN = ["scores", "cut_off", "preview", "reason", "error", "output_key", "output_generation"] as const;
 export type ShownCell = Pick<Cell, (typeof SHOWN)[number] | "repeat">;
 
 type Only = "failures" | "errors" | "differs";
@@ -62,6 +62,7 @@ export function gridCell(cells: ShownCell[], score: Score): GridCell | null {
     score: value,
     failed: isFailure(value, score),
     repeats: cells.length,
+    cut_off: cutOffIn(cells),
     output: worst.preview && clip(fromJson(worst.preview), EXCERPT),
     reason: worst.reason && clip(fromJson(worst.reason), EXCERPT),
     error: error && clip(fromJson(error).message, EXCERPT),

@@ -14,7 +14,7 @@ export type Memo<T> = (services: Services, db: Db, view: View, more: unknown, co
 export function createMemo<T>(): Memo<T> {
   const answers = new LRUCache<string, Promise<T>>({ max: KEPT });
   return async ({ workspace }, db, view, more, compute) => {
-    const columns = view.columns.map(({ config, pin }) => [config.id, config.name, pin]);
+    const columns = view.columns.map(({ config, ...rest }) => [config.id, config.name, rest]);
     const { version } = await workspace.datasets.state(db, view.evaluation.task_id);
     const runs = await db
       .selectFrom("runs")

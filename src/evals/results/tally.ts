@@ -4,12 +4,13 @@ import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { median, type Observation } from "../../core/statistics/evidence.ts";
 import type { Estimate } from "../../core/statistics/intervals.ts";
 import type { Db } from "../../storage/store.ts";
-import { type Cell, cellsOf, itemScore } from "./cells.ts";
+import { type Cell, cellsOf, cutOffIn, itemScore } from "./cells.ts";
 import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
 
 const FIELDS = [
   "scores",
+  "cut_off",
   "output_generation",
   "cost_usd",
   "judge_cost_usd",
@@ -18,6 +19,7 @@ const FIELDS = [
   "latency_ms",
 ] as const;
 const MOST_GROUPS = 100;
+const MOST_CUT_OFF = 0.1;
 
 export interface ItemResult {
   item: ScannedItem;
@@ -25,6 +27,8 @@ export interface ItemResult {
   value: number | null;
   /** Whether any repeat ended in an error. */
   error: boolean;
+  /** How many of its outputs reached their token limit. */
+  cutOff: number;
 }
 
 /** One run config's results on a view's items. */
@@ -49,7 +53,12 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
     const found = await cellsOf(db, view, column, page, FIELDS);
     for (const [index, item] of page.entries()) {
       const cells = found[index] ?? [];
-      items.push({ item, value: itemScore(cells, view.score), error: cells.some((cell) => cell.scores === null) });
+      items.push({
+        item,
+        value: itemScore(cells, view.score),
+        error: cells.some((cell) => cell.scores === null),
+        cutOff: cutOffIn(cells),
+      });
       cellCount += cells.length;
       for (const { score, observations } of others) {
         const value = itemScore(cells, score);
@@ -69,10 +78,19 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
   }
   const { id: run_config_id, name: run_config_name } = column.config;
   const described = await describe(items, view.score);
+  const cut_off_blocks_verdict = !column.limitChosen && described.cut_off > MOST_CUT_OFF * spent.outputs;
   return {
     column,
     items,
-    summary: { run_config_id, run_config_name, ...described, other_scores, ...spent, latency_ms: median(latencies) },
+    summary: {
+      run_config_id,
+      run_config_name,
+      ...described,
+      cut_off_blocks_verdict,
+      other_scores,
+      ...spent,
+      latency_ms: median(latencies),
+    },
     cells: cellCount,
   };
 }
@@ -100,7 +118,14 @@ async function describe(items: ItemResult[], score: Score): Promise<Omit<Group, 
   const observations: Observation[] = [];
   for (const { item, value } of items) if (value !== null) observations.push({ group: item.group, value });
   const errors = items.filter(({ error }) => error).length;
-  return { total: items.length, scored: observations.length, errors, ...(await estimate(observations, score)) };
+  const cut_off = items.reduce((count, { cutOff }) => count + cutOff, 0);
+  return {
+    total: items.length,
+    scored: observations.length,
+    errors,
+    cut_off,
+    ...(await estimate(observations, score)),
+  };
 }
 
 /** The largest of the groups, whose members are given by position, with the weakest first. */

@@ -51,6 +51,8 @@ export interface Column {
   config: StoredRunConfig;
   /** The generation and repeats of one job. Null for the latest results. */
   pin: Pick<EvalRun, "generation" | "repeats"> | null;
+  /** Whether its output limit is one that a person set, here or on another run config of the task. */
+  limitChosen: boolean;
 }
 
 /** Some items by some run configs, under one judge. */
@@ -91,10 +93,13 @@ export async function viewOf(services: Services, db: Db, address: Address, runs:
   const pins = new Map(runs.map(({ run_config_id, generation, repeats }) => [run_config_id, { generation, repeats }]));
   const named = [...new Set([...(address.run_config_ids ?? []), ...pins.keys()])];
   const configs = await workspace.runConfigs.list(db, evaluation.task_id);
+  const chosenLimits = configs.flatMap(({ author, parameters }) =>
+    author.kind === "person" ? (parameters.max_tokens ?? []) : [],
+  );
   const columns = (named.length > 0 ? named : await runSoFar(db, judge, configs)).map((id) => {
     const config = configs.find((other) => other.id === id);
     if (!config) throw notFound("run config in this eval's task", id);
-    return { config, pin: pins.get(id) ?? null };
+    return { config, pin: pins.get(id) ?? null, limitChosen: chosenLimits.includes(config.parameters.max_tokens ?? 0) };
   });
 
   // What several jobs have in common is the smallest of their samples.

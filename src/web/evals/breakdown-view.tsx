@@ -13,6 +13,7 @@ import { useQueryParams } from "../ui/query-params.ts";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { excerptLine } from "./excerpt.ts";
 import { ColumnsButton, useColumns } from "./grid/columns.tsx";
+import { ProblemCounts } from "./problem-counts.tsx";
 import { type Reading, sharedParams } from "./reading.ts";
 
 type By = "label" | "tag";
@@ -73,9 +74,7 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
           reference={group === first ? undefined : (first?.mean ?? undefined)}
         />
       )}
-      {group && group.errors > 0 && (
-        <span className="w-full text-xs text-warning">{plural(group.errors, "error")}</span>
-      )}
+      {group && <ProblemCounts {...group} />}
     </div>
   );
   const itemsOf = (name: string): string =>

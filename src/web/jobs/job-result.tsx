@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { formatInterval, formatMean } from "../../core/evals/figures.ts";
+import { explainCutOff, formatInterval, formatMean } from "../../core/evals/figures.ts";
 import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import { skipToken, useApi, useApiList } from "../api/queries.ts";
+import { ProblemCounts } from "../evals/problem-counts.tsx";
 import { type EvalView, type Params, paths } from "../frame/paths.ts";
 import { ErrorNotice } from "../ui/states.tsx";
 
@@ -34,6 +35,8 @@ export function JobResult({ job }: { job: Job }): ReactNode {
         <p className="text-muted">
           95% interval {formatInterval(score, summary.ci95)}, over {plural(summary.scored, "item")}
         </p>
+        <ProblemCounts {...summary} />
+        {summary.cut_off_blocks_verdict && <p className="wrap-anywhere">{explainCutOff(summary)}</p>}
       </div>
       <Link href={resultsOf(job, "items", { columns: run_config?.id })} className="btn">
         See the items

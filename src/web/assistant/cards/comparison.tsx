@@ -4,8 +4,8 @@ import { Link } from "wouter";
 import type { Comparison } from "../../../core/evals/comparisons.ts";
 import { describeItems, formatInterval, formatMean, spanOf } from "../../../core/evals/figures.ts";
 import type { ResultSummary } from "../../../core/evals/results.ts";
-import { plural } from "../../../core/format.ts";
 import { useApi } from "../../api/queries.ts";
+import { ProblemCounts } from "../../evals/problem-counts.tsx";
 import { LookBadge, markOf } from "../../evals/verdict.tsx";
 import { paths } from "../../frame/paths.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -76,7 +76,7 @@ function Plot({ comparison }: { comparison: Comparison }): ReactNode {
           <span className="text-right font-medium">{formatMean(comparison.score, result.mean)}</span>
           <span className="text-right text-xs text-muted">
             <span className="@max-xl:hidden">{intervalOf(result)}</span>
-            {result.errors > 0 && <span className="text-warning"> {plural(result.errors, "error")}</span>}
+            <ProblemCounts {...result} />
           </span>
         </div>
       ))}

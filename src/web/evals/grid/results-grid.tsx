@@ -167,6 +167,7 @@ function CellContent({ cell, score }: { cell: GridCell | null; score: Score }): 
         <span className="float-left mr-2 flex">
           <ScoreBadge value={cell.score} failed={cell.failed} type={score.type} />
         </span>
+        {cell.cut_off > 0 && <span className="text-warning">Cut off{cell.repeats > 1 && ` (${cell.cut_off})`}: </span>}
         {cell.repeats > 1 && cell.score !== null && !flawless && (
           <span className="text-muted">Worst of {cell.repeats}: </span>
         )}

@@ -154,6 +154,7 @@ function factsOf({ score }: Board, entrant: Entrant): Record<string, ReactNode> 
         .map(({ key, mean }) => `${humanize(key)} ${mean === null ? "–" : mean.toFixed(2)}`)
         .join(", ") || null,
     "Items scored": `${formatCount(scored)} of ${formatCount(total)}${errors > 0 ? `, with ${plural(errors, "error")}` : ""}`,
+    "Cut off": entrant.cut_off > 0 ? `${formatCount(entrant.cut_off)} of ${plural(entrant.outputs, "output")}` : null,
     "Cost of outputs": formatCost(cost_usd),
     "Cost of judging": judge_cost_usd === 0 ? null : formatCost(judge_cost_usd),
     Tokens:

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Leaderboard } from "../../../core/evals/comparisons.ts";
+import { explainCutOff } from "../../../core/evals/figures.ts";
 import { plural } from "../../../core/format.ts";
 import { useApi, useApiList, useExtra } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
@@ -8,7 +9,7 @@ import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Scroller } from "../../ui/page.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
-import { Loaded } from "../../ui/states.tsx";
+import { Loaded, Notice } from "../../ui/states.tsx";
 import { type Reading, sharedParams } from "../reading.ts";
 import { CostChart } from "./cost-chart.tsx";
 import { entrantsOf } from "./entrants.ts";
@@ -51,6 +52,13 @@ function Ranked({ board }: { board: Leaderboard }): ReactNode {
   return (
     <div className="flex flex-col gap-3">
       <Caveat board={board} />
+      {results
+        .filter((result) => result.cut_off_blocks_verdict)
+        .map((result) => (
+          <Notice key={result.run_config_id} tone="warning">
+            No verdict: {explainCutOff(result)}
+          </Notice>
+        ))}
       <Standings board={{ ...board, results }} />
       {(whole || results.length < board.results.length) && (
         <Button className="self-center" onClick={() => setWhole(!whole)}>
@@ -69,8 +77,9 @@ function Caveat({ board }: { board: Leaderboard }): ReactNode {
   const lookCount = Math.max(0, ...looks.map(({ look }) => look));
   if (comparisons.length === 0)
     return <p className="text-muted">Run another run config to compare it with this one.</p>;
-  const corrected =
-    comparisons.length > 1 && `Verdicts are corrected for comparing ${plural(comparisons.length, "candidate")}.`;
+  // A candidate with no verdict was not tested, and so raises nobody's bar.
+  const tested = comparisons.filter(({ verdict }) => verdict !== null).length;
+  const corrected = tested > 1 && `Verdicts are corrected for comparing ${plural(tested, "candidate")}.`;
   return (
     <p className="text-muted">
       {exploratory && (

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
 import { formatChange, formatInterval, formatMean, formatP, signed, spanOf } from "../../../core/evals/figures.ts";
 import type { ResultSummary } from "../../../core/evals/results.ts";
-import { formatCost, formatCount, formatDuration, plural } from "../../../core/format.ts";
+import { formatCost, formatCount, formatDuration } from "../../../core/format.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { IntervalBar } from "../../ui/interval-bar.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { type Column, RowButton, Table } from "../../ui/table.tsx";
+import { ProblemCounts } from "../problem-counts.tsx";
 import { markOf, QuotesBadge, VerdictBadge } from "../verdict.tsx";
 import { EntrantDrawer } from "./entrant-drawer.tsx";
 import { type Board, costRate, type Entrant, entrantsOf } from "./entrants.ts";
@@ -100,11 +101,11 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
     {
       header: "Scored",
       className: `w-22 ${FIGURE}`,
-      cell: ({ scored, total, errors }) => (
+      cell: ({ scored, total, errors, cut_off }) => (
         <>
           {formatCount(scored)}
           {scored + errors < total && <Under>of {formatCount(total)}</Under>}
-          {errors > 0 && <p className="text-xs text-warning">{plural(errors, "error")}</p>}
+          <ProblemCounts errors={errors} cut_off={cut_off} />
         </>
       ),
     },

@@ -11,6 +11,8 @@ export interface Abilities {
   /** False where it refuses a temperature, or its maker advises against setting one. */
   temperature: boolean;
   logprobs: boolean;
+  /** False where a tool's schema must declare the fields of every object. Gemini refuses others, or leaves them empty. */
+  freeFormObjects: boolean;
   /** The output limit for an answer of up to so many tokens, with room to reason, and within the model's maximum. */
   defaultOutputLimit(answerTokens: number): number;
 }
@@ -21,6 +23,7 @@ export function abilitiesOf(type: ProviderType, name: string, effort: ReasoningE
     reasons,
     temperature: !reasons,
     logprobs: type.logprobs,
+    freeFormObjects: type.freeFormObjects ?? !/gemini/i.test(name),
     defaultOutputLimit: (answerTokens) => answerTokens + (reasons ? REASONING_TOKENS : 0),
   };
 }

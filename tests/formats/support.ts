@@ -1,5 +1,5 @@
 import { DatabaseSync } from "@photostructure/sqlite";
-import { EVENT_VERSION } from "../../src/core/conversation/events.ts";
+import { EVENT_VERSION } from "../../src/core/conversation/versions.ts";
 import { MIGRATIONS } from "../../src/storage/migrations/index.ts";
 import { chatOf } from "../support/chat.ts";
 

@@ -1,10 +1,9 @@
 import { newId } from "../../core/ids.ts";
 import type { Budget } from "../../core/schemas.ts";
 import type { Amount } from "../../models/index.ts";
-import { fromJson } from "../../storage/json.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
-import { familyIds, findRows } from "../log/queries.ts";
+import { controlOf, familyIds, findRows } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 
 /** The step that reached the ceiling stays due, and is taken again once the user has raised it. */
@@ -53,6 +52,6 @@ export async function dropNeedlessRequest({ jobs, log }: Services, tx: Tx, id: s
   const request = consents.find(({ kind }) => kind === "budget");
   if (!request || grant_id === null || (await jobs.waitingFor(tx, grant_id)).length > 0) return;
   const family = await findRows(tx, await familyIds(tx, root.id));
-  if (family.some((row) => fromJson(row.control).out_of_budget)) return;
+  if (family.some((row) => controlOf(row).out_of_budget)) return;
   await root.append({ type: "consent_withdrawn", consent_id: request.id });
 }

@@ -1,9 +1,9 @@
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import { type Job, jobTitle } from "../../core/jobs/job.ts";
-import { fromJson } from "../../storage/json.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
+import { controlOf } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { askForBudget } from "./ceiling.ts";
 
@@ -46,8 +46,8 @@ async function livingHeir(services: Services, tx: Tx, id: string | null): Promis
 function wakeWaiters({ platform: { store, queue, log } }: Services, tx: Tx, jobId: string): void {
   async function wake(): Promise<void> {
     const parked = store.db.selectFrom("conversations").select(["id", "control"]).where("state", "=", "waiting");
-    for (const { id, control } of await parked.execute()) {
-      if (fromJson(control).open_calls[0]?.wait?.ids.includes(jobId)) queue.enqueue("conversation", id);
+    for (const row of await parked.execute()) {
+      if (controlOf(row).open_calls[0]?.wait?.ids.includes(jobId)) queue.enqueue("conversation", row.id);
     }
   }
   afterCommit(tx, () => wake().catch((error: unknown) => log.warn({ err: error }, "Could not wake a job's waiters")));

@@ -1,10 +1,11 @@
 import type { Control } from "../../core/conversation/control.ts";
 import type { Entry } from "../../core/conversation/state.ts";
+import { UserError } from "../../core/errors.ts";
 import { formatCount } from "../../core/format.ts";
 import type { Settings } from "../../core/models/settings.ts";
 import type { ModelRequest } from "../../models/index.ts";
 import type { Services } from "../services.ts";
-import { toolsFor } from "../tools/catalog.ts";
+import { withoutFreeFormObjects } from "../tools/catalog.ts";
 import { toolsetFor } from "../tools/toolset.ts";
 import { historyOf } from "./history.ts";
 
@@ -35,6 +36,9 @@ export async function planRequest(
 ): Promise<Plan | { refusal: string }> {
   const model = modelOf(control, settings);
   if (model === null) return { refusal: "The assistant has no model yet. Pick one in Settings, then retry." };
+  const info = await services.models.describe({ model }, { keyless: true }).catch(refusalOf);
+  if ("refusal" in info) return info;
+  const abilities = info.abilities();
   const listed = await services.models.window({ model });
   const learned = control.context.model === model ? control.context.learned_limit : null;
   const size = Math.min(listed ?? learned ?? LIKELY_WINDOW, learned ?? Number.POSITIVE_INFINITY);
@@ -51,11 +55,16 @@ export async function planRequest(
     request: {
       messages: [{ role: "system", text: system }, ...messages],
       counted: counted && { ...counted, messages: counted.messages + 1 },
-      tools: toolsFor(model, tools),
+      tools: abilities.freeFormObjects ? tools : withoutFreeFormObjects(tools),
       maxOutputTokens,
       cache: true,
     },
   };
+}
+
+function refusalOf(error: unknown): { refusal: string } {
+  if (error instanceof UserError) return { refusal: error.message };
+  throw error;
 }
 
 /** What a refusal that names no window says about it: one that nobody lists is no larger than the refused request. */

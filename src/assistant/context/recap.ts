@@ -5,8 +5,7 @@ import { hasEnded, jobTitle } from "../../core/jobs/job.ts";
 import type { Grant } from "../../core/models/spend.ts";
 import { WEIGHT_PER_TOKEN } from "../../core/models/weight.ts";
 import { estimateTokens } from "../../models/index.ts";
-import { fromJson } from "../../storage/json.ts";
-import { childRows, familyIds } from "../log/queries.ts";
+import { childRows, controlOf, familyIds } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { clipText } from "../tools/clip.ts";
 import { defuse, frame } from "./frames.ts";
@@ -44,7 +43,7 @@ export async function recap(
     .map((job) => `- ${job.id}, ${jobTitle(job)}: ${job.status}`);
   if (tooOld.size > 0) jobLines.unshift(`- ${plural(tooOld.size, "earlier job")}, which list_jobs shows`);
   const childLines = (await childRows(db, id)).map(
-    (row) => `- ${row.id}, ${JSON.stringify(fromJson(row.control).lineage?.name)}: ${row.state}`,
+    (row) => `- ${row.id}, ${JSON.stringify(controlOf(row).lineage?.name)}: ${row.state}`,
   );
   const values = {
     instructions: instructionsIn(past),

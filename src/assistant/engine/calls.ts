@@ -11,8 +11,8 @@ import { fingerprintOf } from "../../workspace/hash.ts";
 import { pauseAtCeiling } from "../actions/ceiling.ts";
 import type { Services } from "../services.ts";
 import { clippedResult, clipText } from "../tools/clip.ts";
-import { type BuiltIn, isOperation, type Outcome } from "../tools/define.ts";
-import { type Toolset, toolsetFor } from "../tools/toolset.ts";
+import { type BuiltIn, isOperation, type ToolAnswer, type Toolset } from "../tools/define.ts";
+import { toolsetFor } from "../tools/toolset.ts";
 import { Superseded } from "./hold.ts";
 import type { Step } from "./step.ts";
 
@@ -73,10 +73,10 @@ async function runBuiltIn(
 ): Promise<void> {
   const { id, control, settings } = step;
   const input = parseInput(tool.input, raw);
-  const eventOf = (outcome: Outcome): EventBody => {
-    if ("wait" in outcome) return { type: "call_parked", call_id: call.id, wait: outcome.wait };
-    if ("consent" in outcome) return { type: "consent_requested", consent: outcome.consent };
-    return finished(call, clippedResult(outcome.output, control, tool.indivisible));
+  const eventOf = (answer: ToolAnswer): EventBody => {
+    if ("wait" in answer) return { type: "call_parked", call_id: call.id, wait: answer.wait };
+    if ("consent" in answer) return { type: "consent_requested", consent: answer.consent };
+    return finished(call, clippedResult(answer.output, control, tool.indivisible));
   };
   const prepared = await tool.run(input, { services, id, call, control, settings, toolset });
   await step.begin(async (conversation) => {

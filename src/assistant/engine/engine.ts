@@ -2,11 +2,10 @@ import type { Control } from "../../core/conversation/control.ts";
 import { type Action, nextAction, timeLeft } from "../../core/conversation/next-action.ts";
 import type { Settings } from "../../core/models/settings.ts";
 import type { Consumer } from "../../queue/queue.ts";
-import { fromJson } from "../../storage/json.ts";
 import { endSubagent, giveUp } from "../actions/endings.ts";
 import { deliver } from "../actions/inbox.ts";
 import { remindersFor } from "../context/reminders.ts";
-import { findRow } from "../log/queries.ts";
+import { controlOf, findRow } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { runCall } from "./calls.ts";
 import { compact } from "./compaction.ts";
@@ -61,7 +60,7 @@ export function createEngine(services: Services): Consumer {
   async function look(id: string) {
     const row = await findRow(store.db, id);
     if (!row) return undefined;
-    const control = fromJson(row.control);
+    const control = controlOf(row);
     const settings = await models.settings();
     return { row, control, settings, work: await workFor(id, control, nextAction(control, settings, clock.now())) };
   }

@@ -1,13 +1,14 @@
 import { advance } from "../../core/conversation/advance.ts";
 import { type Control, initialControl, isWorking, statusOf } from "../../core/conversation/control.ts";
-import { type ConversationEvent, EVENT_VERSION, type EventBody } from "../../core/conversation/events.ts";
+import type { ConversationEvent, EventBody } from "../../core/conversation/events.ts";
+import { EVENT_VERSION, storedControl } from "../../core/conversation/versions.ts";
 import { notFound } from "../../core/errors.ts";
 import type { Platform } from "../../platform/platform.ts";
-import { fromJson, toJson } from "../../storage/json.ts";
+import { toJson } from "../../storage/json.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { DebugLog } from "./debug-log.ts";
 import { conversationChanged } from "./news.ts";
-import type { ConversationRow } from "./queries.ts";
+import { type ConversationRow, controlOf } from "./queries.ts";
 
 type Opening = Omit<Extract<EventBody, { type: "conversation_started" }>, "type">;
 
@@ -33,8 +34,9 @@ export function createLog({ bus, clock, queue }: Platform, debug: DebugLog) {
   // One transaction may reach a conversation twice, as when its own tool call pauses a job.
   const lockedIn = new WeakMap<Tx, Map<string, Locked>>();
 
-  function adopt(tx: Tx, { id, parent_id, epoch, lease, control: stored }: ConversationRow): Locked {
-    const control = fromJson(stored);
+  function adopt(tx: Tx, row: ConversationRow): Locked {
+    const { id, parent_id, epoch, lease } = row;
+    const control = controlOf(row);
     const update = tx.updateTable("conversations").where("id", "=", id);
     let fenced = false;
 
@@ -56,7 +58,9 @@ export function createLog({ bus, clock, queue }: Platform, debug: DebugLog) {
           return { conversation_id: id, seq: event.seq, type: event.type, event: toJson(event) };
         });
         await tx.insertInto("conversation_events").values(rows).execute();
-        await update.set({ control: toJson(control), state: statusOf(control), updated_at: control.at }).execute();
+        await update
+          .set({ control: toJson(storedControl(control)), state: statusOf(control), updated_at: control.at })
+          .execute();
       },
 
       async fence(next: ConversationRow["lease"]): Promise<void> {
@@ -109,7 +113,7 @@ export function createLog({ bus, clock, queue }: Platform, debug: DebugLog) {
           parent_id: opening.lineage?.parent_id ?? null,
           position,
           state: "idle",
-          control: toJson(initialControl()),
+          control: toJson(storedControl(initialControl())),
           epoch: 0,
           lease: "free",
           created_at: now,

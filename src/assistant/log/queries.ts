@@ -2,6 +2,7 @@ import type { Selectable } from "kysely";
 import type { Control } from "../../core/conversation/control.ts";
 import type { ConversationEvent } from "../../core/conversation/events.ts";
 import { textOf } from "../../core/conversation/state.ts";
+import { upgradeControl, upgradeEvent } from "../../core/conversation/versions.ts";
 import { notFound } from "../../core/errors.ts";
 import { type Page, placeIn, toPage } from "../../core/paging.ts";
 import { fromJson } from "../../storage/json.ts";
@@ -25,7 +26,9 @@ export async function readRow(db: Db, id: string): Promise<ConversationRow> {
   return row;
 }
 
-export const readControl = async (db: Db, id: string): Promise<Control> => fromJson((await readRow(db, id)).control);
+export const controlOf = (row: Pick<ConversationRow, "control">): Control => upgradeControl(fromJson(row.control));
+
+export const readControl = async (db: Db, id: string): Promise<Control> => controlOf(await readRow(db, id));
 
 export const findRows = async (db: Db, ids: string[]): Promise<ConversationRow[]> =>
   ids.length === 0 ? [] : conversations(db).where("id", "in", ids).execute();
@@ -73,6 +76,9 @@ export async function pageRows(db: Db, { parent, cursor, limit }: Listing): Prom
   return toPage(await query.execute(), limit, (row) => `${row.updated_at}-${row.id}`);
 }
 
+const eventOf = (row: Pick<Tables["conversation_events"], "event">): ConversationEvent =>
+  upgradeEvent(fromJson(row.event));
+
 /** One page of the log. */
 export async function eventsAfter(db: Db, id: string, seq: number): Promise<ConversationEvent[]> {
   const rows = await db
@@ -83,7 +89,7 @@ export async function eventsAfter(db: Db, id: string, seq: number): Promise<Conv
     .orderBy("seq")
     .limit(EVENTS_PER_PAGE)
     .execute();
-  return rows.map((row) => fromJson(row.event));
+  return rows.map(eventOf);
 }
 
 /** The latest text that the model wrote, or "" if its recent replies hold none. */
@@ -97,7 +103,7 @@ export async function lastWords(db: Db, id: string): Promise<string> {
     .limit(REPLIES_SEARCHED)
     .execute();
   const texts = rows
-    .map((row) => fromJson(row.event))
+    .map(eventOf)
     .map((event) => ("parts" in event ? textOf(event.parts, "text") : event.type === "reply_cut" ? event.text : ""));
   return texts.find((text) => text.trim()) ?? "";
 }

@@ -3,9 +3,8 @@ import type { Conversation } from "../../core/conversation/summary.ts";
 import { notFound } from "../../core/errors.ts";
 import { addSpend, type Grant, NO_SPEND } from "../../core/models/spend.ts";
 import type { Models } from "../../models/index.ts";
-import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
-import { type ConversationRow, descendantsOf, type Relative, readRow } from "./queries.ts";
+import { type ConversationRow, controlOf, descendantsOf, type Relative, readRow } from "./queries.ts";
 
 const UNTITLED = "New conversation";
 
@@ -24,8 +23,9 @@ export function createSummaries({ spending, grants }: Models) {
 
     const budgets = new Map<string | null, Grant>();
     const summaries: Conversation[] = [];
-    for (const { id, parent_id, state, created_at, updated_at, control: stored } of rows) {
-      const control = fromJson(stored);
+    for (const row of rows) {
+      const { id, parent_id, state, created_at, updated_at } = row;
+      const control = controlOf(row);
       const { grant_id, context } = control;
       if (grant_id !== null && !budgets.has(grant_id)) budgets.set(grant_id, await grants.get(db, grant_id));
       const family = below(id);

@@ -32,9 +32,8 @@ export const CALL_OPERATION = {
   }),
 };
 
-/** Gemini refuses an object whose fields are not declared, or leaves it empty. So it writes the arguments as text. */
-export function toolsFor(model: string, tools: Tool[]): Tool[] {
-  if (!/gemini|^google\//i.test(model)) return tools;
+/** For a model that can't fill in an object whose fields are not declared. It writes an operation's arguments as text. */
+export function withoutFreeFormObjects(tools: Tool[]): Tool[] {
   const input = CALL_OPERATION.input.extend({
     input: z.string().optional().describe("A JSON object of its arguments, as describe_operation shows them."),
   });

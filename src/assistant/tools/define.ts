@@ -3,10 +3,19 @@ import type { Wait } from "../../core/conversation/calls.ts";
 import type { Control, OpenCall } from "../../core/conversation/control.ts";
 import type { Consent } from "../../core/conversation/events.ts";
 import type { Settings } from "../../core/models/settings.ts";
+import type { Tool } from "../../models/index.ts";
 import type { Operation } from "../../operations/define.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
-import type { Toolset } from "./toolset.ts";
+
+/** What one kind of conversation is told and can do. It is the same in manual and in auto mode. */
+export interface Toolset {
+  system: string;
+  tools: Tool[];
+  operations: Array<[string, Operation]>;
+  /** Throws if this conversation can call no such thing. */
+  find(name: string): BuiltIn | Operation;
+}
 
 export interface ToolContext {
   services: Services;
@@ -19,7 +28,7 @@ export interface ToolContext {
 }
 
 /** After a consent is accepted, the call runs again. */
-export type Outcome = { output: object } | { wait: Wait } | { consent: Consent };
+export type ToolAnswer = { output: object } | { wait: Wait } | { consent: Consent };
 
 /** A tool about the conversation itself, which no operation could be. */
 export interface BuiltIn<Input extends z.ZodObject = z.ZodObject> {
@@ -27,8 +36,11 @@ export interface BuiltIn<Input extends z.ZodObject = z.ZodObject> {
   input: Input;
   /** Its result can't be asked for in parts, so it may take all the room of a reply's results. */
   indivisible?: boolean;
-  /** A tool that writes returns a function, which runs in the transaction that logs its outcome. */
-  run(input: z.output<Input>, context: ToolContext): Promise<Outcome | ((conversation: Locked) => Promise<Outcome>)>;
+  /** A tool that writes returns a function, which runs in the transaction that logs its answer. */
+  run(
+    input: z.output<Input>,
+    context: ToolContext,
+  ): Promise<ToolAnswer | ((conversation: Locked) => Promise<ToolAnswer>)>;
 }
 
 export const defineTool = <Input extends z.ZodObject>(tool: BuiltIn<Input>): BuiltIn<Input> => tool;

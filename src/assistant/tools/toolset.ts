@@ -2,7 +2,6 @@ import type { Control } from "../../core/conversation/control.ts";
 import { forbidden, UserError } from "../../core/errors.ts";
 import type { Settings } from "../../core/models/settings.ts";
 import { perObject } from "../../core/per-object.ts";
-import type { Tool } from "../../models/index.ts";
 import { agentCaller } from "../../operations/caller.ts";
 import type { Operation } from "../../operations/define.ts";
 import type { Dispatcher } from "../../operations/dispatcher.ts";
@@ -11,17 +10,8 @@ import type { Services } from "../services.ts";
 import { autoModeTools } from "./auto-mode.ts";
 import { agentOperations, CALL_OPERATION, DIRECT_OPERATIONS, toolOf } from "./catalog.ts";
 import { commonTools } from "./common.ts";
-import type { BuiltIn } from "./define.ts";
+import type { BuiltIn, Toolset } from "./define.ts";
 import { subagentTools } from "./subagents.ts";
-
-/** What one kind of conversation is told and can do. It is the same in manual and in auto mode. */
-export interface Toolset {
-  system: string;
-  tools: Tool[];
-  operations: Array<[string, Operation]>;
-  /** Throws if this conversation can call no such thing. */
-  find(name: string): BuiltIn | Operation;
-}
 
 const toolsetsOf = perObject((_: Dispatcher) => new Map<string, Toolset>());
 

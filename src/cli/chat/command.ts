@@ -1,19 +1,6 @@
 import { type Command, Option } from "commander";
-import {
-  type BudgetFlags,
-  type DataFlags,
-  type ModelFlags,
-  repeated,
-  withBudgetFlags,
-  withModelFlags,
-} from "../flags.ts";
-
-export interface ChatFlags extends DataFlags, BudgetFlags, ModelFlags {
-  auto?: boolean;
-  attach?: string[];
-  project?: string;
-  conversation?: string;
-}
+import { repeated, withBudgetFlags, withModelFlags } from "../flags.ts";
+import type { ChatFlags } from "./run.ts";
 
 export function addChatCommand(program: Command): void {
   const command = program

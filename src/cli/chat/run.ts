@@ -4,12 +4,18 @@ import { invalid } from "../../core/errors.ts";
 import { formatCeiling, formatSpend } from "../../core/models/format-spend.ts";
 import { allOf } from "../../core/paging.ts";
 import { withClient } from "../connect.ts";
-import { budgetOf } from "../flags.ts";
+import { type BudgetFlags, budgetOf, type DataFlags, type ModelFlags } from "../flags.ts";
 import { getNamed } from "../names.ts";
 import { note } from "../terminal.ts";
 import { checkFile, uploadFile } from "../upload.ts";
-import type { ChatFlags } from "./command.ts";
 import { converse } from "./session.ts";
+
+export interface ChatFlags extends DataFlags, BudgetFlags, ModelFlags {
+  auto?: boolean;
+  attach?: string[];
+  project?: string;
+  conversation?: string;
+}
 
 /** Returns the exit code. */
 export async function runChat(text: string, flags: ChatFlags): Promise<number> {

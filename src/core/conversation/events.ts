@@ -4,9 +4,6 @@ import type { Budget, Proposal } from "../schemas.ts";
 import type { CallResult, Wait } from "./calls.ts";
 import type { Ending, InboxMessage } from "./messages.ts";
 
-/** Stored with every event. A change to an event's shape raises it, and readers upgrade older ones. */
-export const EVENT_VERSION = 1;
-
 export interface Lineage {
   parent_id: string;
   /** The conversation at the top, whose user is asked for budget. */
@@ -100,7 +97,8 @@ export type ConversationEvent = EventBody & {
   /** From 1, with no gaps. */
   seq: number;
   at: number;
-  version: typeof EVENT_VERSION;
+  /** Readers get every event in the current version: see `versions.ts`. */
+  version: number;
 };
 
 export type EventOf<Type extends EventBody["type"]> = Extract<ConversationEvent, { type: Type }>;

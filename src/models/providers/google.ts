@@ -16,6 +16,7 @@ export const google: ProviderType = {
   keyVariables: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"],
   catalogue: "google",
   logprobs: false,
+  freeFormObjects: false,
 
   async adapter({ address, key, http }, name) {
     const { createGoogleGenerativeAI } = await import("@ai-sdk/google");

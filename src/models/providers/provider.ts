@@ -48,6 +48,8 @@ export interface ProviderType {
   /** Of all its models, for a provider that is in no catalogue. */
   price?: Price;
   logprobs: boolean;
+  /** Set where it is the same for all its models. See `Abilities`. */
+  freeFormObjects?: boolean;
   /** Imports its library here, so that only the providers in use are loaded. */
   adapter(connection: Connection, name: string, host: Host): Promise<Adapter>;
   /** Also the connection test, so it fails with a wrong key. */

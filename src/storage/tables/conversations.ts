@@ -1,5 +1,6 @@
-import type { Control, ConversationStatus } from "../../core/conversation/control.ts";
+import type { ConversationStatus } from "../../core/conversation/control.ts";
 import type { ConversationEvent } from "../../core/conversation/events.ts";
+import type { Stored } from "../../core/conversation/versions.ts";
 import type { Json } from "../json.ts";
 
 export interface ConversationsTables {
@@ -9,8 +10,8 @@ export interface ConversationsTables {
     /** Orders a parent's children. */
     position: number;
     state: ConversationStatus;
-    /** The fold of all its events, advanced in the transaction that appends one. */
-    control: Json<Control>;
+    /** Its `Control`: the fold of all its events, advanced in the transaction that appends one. */
+    control: Json<Stored>;
     epoch: number;
     /** A new holder that finds it `held` knows that the last one crashed. */
     lease: "free" | "held" | "handed_back";
@@ -21,7 +22,7 @@ export interface ConversationsTables {
     conversation_id: string;
     seq: number;
     type: ConversationEvent["type"];
-    event: Json<ConversationEvent>;
+    event: Json<Stored>;
   };
   /** The user's messages by id and by the client's id, so that neither is looked for in the log. */
   conversation_messages: {

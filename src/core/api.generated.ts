@@ -1668,6 +1668,10 @@ export interface components {
             project_id: string;
             /** @description How far it has come. */
             progress: components["schemas"]["JobProgress"];
+            /** @description Outputs that came from storage, with no call. Null if not counted, and for agents if it covers test items. */
+            reused: number | null;
+            /** @description A long wait that holds up a pending or running job; otherwise null. */
+            waiting: components["schemas"]["JobWaiting"] | null;
             /** @description A fixed description of what it runs; empty if none could be made. */
             properties: components["schemas"]["JobProperties"];
             /** @description Why it is paused; null in any other status. */
@@ -1703,7 +1707,15 @@ export interface components {
             /** @description How many failed through a fault of the provider or the judge. */
             error: number;
         };
+        JobWaiting: {
+            /** @description When the wait ends; null if that is not known. */
+            until: number | null;
+            /** @description What it waits for. */
+            message: string;
+        };
         JobProperties: {
+            /** @description Its name, for a type of job that the other properties don't describe. */
+            title?: string;
             /** @description The task that it works on. */
             task_id?: string;
             /** @description The eval. */
@@ -1747,6 +1759,8 @@ export interface components {
             seed?: number;
             /** @description Outputs per item. */
             repeats?: number;
+        } & {
+            [key: string]: unknown;
         };
         Spend: {
             /** @description Settled cost in US dollars; null if a model with no known price was used. */
@@ -1770,13 +1784,13 @@ export interface components {
             conversation_id: string | null;
         };
         JobError: {
-            /** @description The item that failed. */
-            item_id: string;
+            /** @description The item that failed; null for an error that is about no item. */
+            item_id: string | null;
             /** @description Which of its repeats, from 0. */
             repeat: number;
             /** @description The run config; null where the job generates nothing. */
             run_config_id: string | null;
-            /** @description The step that failed: `generate` or `judge`. */
+            /** @description The step that failed. In an eval it is `generate` or `judge`. */
             stage: string;
             /** @description The provider's or the judge's own words. */
             message: string;

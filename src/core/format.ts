@@ -8,6 +8,7 @@ const underACent = new Intl.NumberFormat(LOCALE, { style: "currency", currency: 
 const list = new Intl.ListFormat(LOCALE);
 const day = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium" });
 const moment = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
+const time = new Intl.DateTimeFormat(LOCALE, { timeStyle: "medium" });
 
 export const formatCount = (count: number): string => whole.format(count);
 
@@ -38,6 +39,8 @@ export function formatDuration(ms: number | null): string {
 }
 
 export const formatMoment = (at: number): string => moment.format(at);
+
+export const formatTime = (at: number): string => time.format(at);
 
 export function formatAgo(at: number, now = Date.now()): string {
   const minutes = Math.floor((now - at) / 60_000);

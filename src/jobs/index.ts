@@ -3,11 +3,11 @@ import { ACTIVE_STATUSES, isActive, type Job, type JobError, jobTitle } from "..
 import type { Page } from "../core/paging.ts";
 import type { Budget, Proposal } from "../core/schemas.ts";
 import type { Models } from "../models/index.ts";
-import { AGENT_VIEWER, type Caller, seesTest, type Viewer } from "../operations/caller.ts";
+import { AGENT_VIEWER, type Caller, type Viewer } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
-import { type Action, checkAction, createLifecycle, type NewJob, type Terms } from "./lifecycle.ts";
+import { type Action, checkAction, createLifecycle } from "./lifecycle.ts";
 import {
   createViews,
   type JobFilter,
@@ -19,12 +19,14 @@ import {
   readJobs,
 } from "./queries.ts";
 import { createSliceConsumer } from "./slices.ts";
+import { createStarter, type NewJob, type StartOptions } from "./start.ts";
 import { createTransitions, type Listener, lockJob } from "./transitions.ts";
 import { waitForJobs } from "./wait.ts";
 import type { Worker } from "./worker.ts";
 
 export { jobNews } from "./news.ts";
-export type { Pause, Slice, Worker } from "./worker.ts";
+export type { NewJob, StartOptions } from "./start.ts";
+export type { NewJobError, Pause, Report, Slice, Worker } from "./worker.ts";
 
 export type Jobs = ReturnType<typeof createJobs>;
 
@@ -34,8 +36,10 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
   const workers = new Map<string, Worker>();
   const views = createViews(models);
   const transitions = createTransitions(platform, views, listener);
-  const lifecycle = createLifecycle(platform, { models, transitions, workerOf });
-  platform.queue.consume("job-slice", createSliceConsumer(platform, { models, transitions, workerOf }));
+  const parts = { models, transitions, workerOf };
+  const lifecycle = createLifecycle(platform, parts);
+  const start = createStarter(platform, parts);
+  platform.queue.consume("job-slice", createSliceConsumer(platform, parts));
 
   function workerOf(type: string): Worker {
     const worker = workers.get(type);
@@ -69,18 +73,14 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
   return {
     register: <Params>(worker: Worker<Params>): void => void workers.set(worker.type, worker),
 
+    /** Starts jobs under one budget, all of them or none, and returns them in the order given. */
     start: async <Params>(
       tx: Tx,
       worker: Worker<Params>,
       jobs: NewJob<Params>[],
       caller: Caller,
-      budget?: Budget,
-    ): Promise<Job[]> => views.many(tx, await lifecycle.start(tx, worker, jobs, caller, budget), caller),
-
-    async carryOn(tx: Tx, terms: Terms, caller: Caller): Promise<Job | undefined> {
-      const row = await lifecycle.carryOn(tx, terms, caller);
-      return row && views.one(tx, row, caller);
-    },
+      options: StartOptions = {},
+    ): Promise<Job[]> => views.many(tx, await start(tx, worker, jobs, caller, options), caller),
 
     get: async (db: Db, id: string, viewer: Viewer): Promise<Job> => views.one(db, await readJob(db, id), viewer),
 
@@ -103,8 +103,8 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
     },
 
     async errors(db: Db, id: string, paging: Paging, viewer: Viewer): Promise<Page<JobError>> {
-      const worker = workerOf((await readJob(db, id)).type);
-      return pageErrors(db, id, paging, seesTest(viewer) ? undefined : worker.openToAgents);
+      const job = await readJob(db, id);
+      return pageErrors(db, job, paging, viewer, workerOf(job.type).openToAgents);
     },
 
     async wait(ids: string[], timeoutMs: number, viewer: Viewer, signal: AbortSignal) {

@@ -1,35 +1,16 @@
-import { conflict, forbidden } from "../core/errors.ts";
-import { newId } from "../core/ids.ts";
-import { hasEnded, isActive, JobProperties, UNFINISHED_STATUSES } from "../core/jobs/job.ts";
+import { conflict } from "../core/errors.ts";
+import { hasEnded, isActive } from "../core/jobs/job.ts";
 import type { Budget } from "../core/schemas.ts";
+import type { Models } from "../models/index.ts";
 import type { Actor, Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
-import { CALLS_PER_SLICE } from "../queue/queue.ts";
-import { fromJson, toJson } from "../storage/json.ts";
+import { fromJson } from "../storage/json.ts";
 import { afterCommit, type Tx } from "../storage/store.ts";
 import { jobNews } from "./news.ts";
 import type { JobRow } from "./queries.ts";
-import { lockJob, type Parts, sliceIds, updateJob } from "./transitions.ts";
-import type { Worker } from "./worker.ts";
+import { lockJob, type Parts, sliceIds } from "./transitions.ts";
 
-export interface NewJob<Params> {
-  project_id: string;
-  params: Params;
-  total: number;
-  concurrency: number;
-  /** Set if what goes wrong in it may quote something that agents must not see. */
-  sealed?: boolean;
-  /** Equal for jobs that do the same work, for `carryOn`. */
-  fingerprint?: string;
-}
-
-export interface Terms {
-  fingerprint: string;
-  concurrency: number;
-  budget?: Budget;
-}
-
-type Payment = Pick<JobRow, "payer" | "payer_conversation_id" | "grant_id">;
+export type Payment = Pick<JobRow, "payer" | "payer_conversation_id" | "grant_id">;
 
 export type Action = "pause" | "resume" | "retry" | "cancel" | "delete";
 
@@ -59,9 +40,33 @@ function refusalOf({ status, can_pause, error }: JobRow, action: Action): string
   }
 }
 
-/** What people and agents do to jobs. */
-export function createLifecycle(platform: Platform, { models, transitions, workerOf }: Parts) {
-  const { bus, clock, log, queue } = platform;
+/** Who pays from now on. An agent's budget is a grant inside its own, so it can only narrow it. */
+export async function chargeTo(tx: Tx, models: Models, { payer }: Caller, budget?: Budget): Promise<Payment> {
+  const { account, grantId, needsGrant } = payer;
+  const maySpend = grantId !== null || !needsGrant;
+  return {
+    payer: account.kind,
+    payer_conversation_id: account.conversation_id,
+    grant_id: budget && maySpend ? await models.grants.create(tx, budget, grantId) : grantId,
+  };
+}
+
+/** Starts a locked job again, if its worker admits the caller. */
+export async function reopenFor(
+  tx: Tx,
+  { transitions, workerOf }: Parts,
+  job: JobRow,
+  caller: Caller,
+  changes: Payment & Partial<JobRow>,
+): Promise<JobRow> {
+  const worker = workerOf(job.type);
+  await worker.admit?.(tx, worker.params.parse(fromJson(job.params)), caller, changes.grant_id);
+  return transitions.reopen(tx, job, changes);
+}
+
+/** What people and agents do to a job that exists. */
+export function createLifecycle({ bus }: Platform, parts: Parts) {
+  const { models, transitions } = parts;
 
   async function lockFor(tx: Tx, id: string, action: Action): Promise<JobRow> {
     const job = await lockJob(tx, id);
@@ -69,110 +74,14 @@ export function createLifecycle(platform: Platform, { models, transitions, worke
     return job;
   }
 
-  /** Who pays from now on. An agent's budget is a grant inside its own, so it can only narrow it. */
-  async function chargeTo(tx: Tx, { payer }: Caller, budget: Budget | undefined): Promise<Payment> {
-    const { account, grantId, needsGrant } = payer;
-    const maySpend = grantId !== null || !needsGrant;
-    return {
-      payer: account.kind,
-      payer_conversation_id: account.conversation_id,
-      grant_id: budget && maySpend ? await models.grants.create(tx, budget, grantId) : grantId,
-    };
-  }
-
-  async function describe<Params>(worker: Worker<Params>, db: Tx, params: Params): Promise<JobProperties> {
-    try {
-      return JobProperties.parse(await worker.describe(db, params));
-    } catch (error) {
-      log.warn({ err: error, type: worker.type }, "A job could not be described");
-      return {};
-    }
-  }
-
-  async function insert<Params>(tx: Tx, worker: Worker<Params>, job: NewJob<Params>, charge: Payment): Promise<JobRow> {
-    const id = newId("job");
-    const last = await tx.selectFrom("jobs").select("number").orderBy("number", "desc").limit(1).executeTakeFirst();
-    const row = await tx
-      .insertInto("jobs")
-      .values({
-        ...charge,
-        id,
-        number: (last?.number ?? 0) + 1,
-        type: worker.type,
-        project_id: job.project_id,
-        status: "pending",
-        params: toJson<unknown>(job.params),
-        fingerprint: job.fingerprint ?? id,
-        properties: toJson(await describe(worker, tx, job.params)),
-        sealed: Number(job.sealed ?? false),
-        can_pause: Number(worker.canPause),
-        concurrency: job.concurrency,
-        slices: queue.shared ? Math.ceil(job.concurrency / CALLS_PER_SLICE) : 1,
-        attempt: 1,
-        only_errors: 0,
-        total: job.total,
-        success: 0,
-        error: 0,
-        started_by: charge.payer,
-        conversation_id: charge.payer_conversation_id,
-        created_at: clock.now(),
-        version: 1,
-      })
-      .returningAll()
-      .executeTakeFirstOrThrow();
-    const untouched = { job_id: id, epoch: 0, held: 0, finished_attempt: 0, faults: 0, success: 0 };
-    const slices = sliceIds(row).map((sliceId, number) => ({ ...untouched, id: sliceId, number }));
-    await tx.insertInto("job_slices").values(slices).execute();
-    await transitions.dispatch(tx, row);
-    return row;
-  }
-
   async function reopen(tx: Tx, job: JobRow, caller: Caller, budget: Budget | undefined, changes: Partial<JobRow>) {
-    const charge = await chargeTo(tx, caller, budget);
+    const payment = await chargeTo(tx, models, caller, budget);
     // A ceiling that a person set on their own job holds until they set another.
-    if (!budget && charge.payer === "person" && job.payer === "person") charge.grant_id = job.grant_id;
-    const worker = workerOf(job.type);
-    await worker.admit?.(tx, worker.params.parse(fromJson(job.params)), caller, charge.grant_id);
-    return transitions.reopen(tx, job, { ...charge, ...changes });
+    if (!budget && payment.payer === "person" && job.payer === "person") payment.grant_id = job.grant_id;
+    return reopenFor(tx, parts, job, caller, { ...payment, ...changes });
   }
 
   return {
-    /** Jobs that start together share their budget. */
-    async start<Params>(tx: Tx, worker: Worker<Params>, jobs: NewJob<Params>[], caller: Caller, budget?: Budget) {
-      const charge = await chargeTo(tx, caller, budget);
-      const rows: JobRow[] = [];
-      for (const job of jobs) {
-        await worker.admit?.(tx, job.params, caller, charge.grant_id);
-        rows.push(await insert(tx, worker, job, charge));
-      }
-      return rows;
-    },
-
-    /**
-     * Carries on a person's unfinished job of the same fingerprint on the new terms, even in a process that has
-     * recovered nothing. Returns nothing if there is no such job.
-     */
-    async carryOn(tx: Tx, terms: Terms, caller: Caller) {
-      if (caller.payer.needsGrant) throw forbidden("Leave out `resume`, and use resume_job to go on with a job.");
-      const found = await tx
-        .selectFrom("jobs")
-        .select("id")
-        .where("status", "in", UNFINISHED_STATUSES)
-        .where("fingerprint", "=", terms.fingerprint)
-        .where("payer", "=", "person")
-        .orderBy("number", "desc")
-        .executeTakeFirst();
-      const job = found && (await lockJob(tx, found.id));
-      if (!job || hasEnded(job.status)) return undefined;
-      const { grant_id } = await chargeTo(tx, caller, terms.budget);
-      const concurrency = Math.max(terms.concurrency, job.slices);
-      if (isActive(job.status) && !job.only_errors && grant_id === job.grant_id && concurrency === job.concurrency) {
-        await transitions.dispatch(tx, job);
-        return job;
-      }
-      return reopen(tx, await updateJob(tx, job.id, { grant_id }), caller, undefined, { concurrency, only_errors: 0 });
-    },
-
     pause: async (tx: Tx, id: string, by: Actor["kind"]): Promise<JobRow> =>
       transitions.halt(tx, await lockFor(tx, id, "pause"), {
         status: "paused",

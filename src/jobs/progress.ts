@@ -1,7 +1,7 @@
 import type { Clock } from "../core/clock.ts";
 import { toJson } from "../storage/json.ts";
 import type { Tx } from "../storage/store.ts";
-import type { JobRow } from "./queries.ts";
+import { type JobRow, NO_ITEM } from "./queries.ts";
 import type { Report } from "./worker.ts";
 
 /** Brings the error log in line with a report, and returns by how many rows it grew. */
@@ -13,15 +13,24 @@ export async function logErrors(tx: Tx, job: JobRow, { failed = [], mended = [] 
     growth -= Number((await removal.executeTakeFirstOrThrow()).numDeletedRows);
   }
   if (failed.length > 0) {
-    const rows = failed.map(({ unit, entry }) => ({
+    const rows = failed.map(({ unit, entry: { item_id = null, repeat = 0, run_config_id = null, ...entry } }) => ({
       job_id: job.id,
       unit,
-      item_id: entry.item_id,
-      entry: toJson(entry),
+      item_id: item_id ?? NO_ITEM,
+      entry: toJson({ item_id, repeat, run_config_id, ...entry }),
     }));
     await tx.insertInto("job_errors").values(rows).execute();
   }
   return growth;
+}
+
+/** The sums of the counts that a job's slices have reported. */
+export async function sumSlices(tx: Tx, jobId: string): Promise<Pick<JobRow, "success" | "reused">> {
+  return tx
+    .selectFrom("job_slices")
+    .select(({ fn }) => [fn.sum<number>("success").as("success"), fn.sum<number | null>("reused").as("reused")])
+    .where("job_id", "=", jobId)
+    .executeTakeFirstOrThrow();
 }
 
 const PACE_WINDOW_MS = 30_000;

@@ -1,6 +1,6 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import { notFound } from "../core/errors.ts";
-import type { Job, JobError, JobStatus } from "../core/jobs/job.ts";
+import type { Job, JobError, JobStatus, Waiting } from "../core/jobs/job.ts";
 import { NO_SPEND, type Spend } from "../core/models/spend.ts";
 import { type Page, placeIn, toPage } from "../core/paging.ts";
 import type { Models } from "../models/index.ts";
@@ -8,8 +8,16 @@ import { seesTest, type Viewer } from "../operations/caller.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db } from "../storage/store.ts";
 import type { JobsTable } from "../storage/tables/jobs.ts";
+import { waitsForEarlierJob } from "./sequence.ts";
 
 export type JobRow = JobsTable;
+
+/** The `item_id` column of an error that is about no item. */
+export const NO_ITEM = "";
+
+const QUEUED: Waiting = { until: null, message: "Waiting for the jobs that were started before it." };
+
+const isWithheld = (row: JobRow, viewer: Viewer): boolean => row.sealed === 1 && !seesTest(viewer);
 
 export interface Paging {
   cursor?: string;
@@ -60,12 +68,16 @@ export async function pageJobs(db: Db, { status, type, project_id, cursor, limit
 
 export async function pageErrors(
   db: Db,
-  jobId: string,
+  job: JobRow,
   { cursor, limit }: Paging,
+  viewer: Viewer,
   isOpen?: (itemId: Expression<string>) => Expression<SqlBool>,
 ): Promise<Page<JobError>> {
-  let query = db.selectFrom("job_errors").select(["unit", "entry"]).where("job_id", "=", jobId);
-  if (isOpen) query = query.where(isOpen(sql.ref("job_errors.item_id")));
+  let query = db.selectFrom("job_errors").select(["unit", "entry"]).where("job_id", "=", job.id);
+  if (isWithheld(job, viewer)) query = query.where("item_id", "<>", NO_ITEM);
+  if (isOpen && !seesTest(viewer)) {
+    query = query.where((eb) => eb.or([eb("item_id", "=", NO_ITEM), isOpen(sql.ref("job_errors.item_id"))]));
+  }
   if (cursor) query = query.where("unit", ">", cursor);
   const rows = await query
     .orderBy("unit")
@@ -82,24 +94,31 @@ export function createViews(models: Models) {
       rows.map((row) => row.id),
     );
   return {
-    one: async (db: Db, row: JobRow, viewer: Viewer): Promise<Job> => toJob(row, await spendOf(db, [row]), viewer),
+    one: async (db: Db, row: JobRow, viewer: Viewer): Promise<Job> => toJob(db, row, await spendOf(db, [row]), viewer),
     async many(db: Db, rows: JobRow[], viewer: Viewer): Promise<Job[]> {
       if (rows.length === 0) return [];
       const spend = await spendOf(db, rows);
-      return rows.map((row) => toJob(row, spend, viewer));
+      return Promise.all(rows.map((row) => toJob(db, row, spend, viewer)));
     },
   };
 }
 export type Views = ReturnType<typeof createViews>;
 
-function toJob(row: JobRow, spend: Map<string, Spend>, viewer: Viewer): Job {
-  const withheld = row.sealed === 1 && !seesTest(viewer);
+async function waitingOf(db: Db, row: JobRow): Promise<Waiting | null> {
+  if (row.status === "running") return row.waiting && fromJson(row.waiting);
+  return (await waitsForEarlierJob(db, row)) ? QUEUED : null;
+}
+
+async function toJob(db: Db, row: JobRow, spend: Map<string, Spend>, viewer: Viewer): Promise<Job> {
+  const withheld = isWithheld(row, viewer);
   return {
     id: row.id,
     type: row.type,
     status: row.status,
     project_id: row.project_id,
     progress: { total: row.total, success: row.success, error: row.error },
+    reused: withheld ? null : row.reused,
+    waiting: await waitingOf(db, row),
     properties: fromJson(row.properties),
     pause_reason: row.pause_reason,
     message: row.message && fromJson(row.message),

@@ -9,6 +9,7 @@ import { afterCommit, type Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
 import { jobNews } from "./news.ts";
 import { type JobRow, readJob, type Views } from "./queries.ts";
+import { firstActiveIn } from "./sequence.ts";
 import type { Worker } from "./worker.ts";
 
 /** Each is called in the transaction that makes it so. */
@@ -62,11 +63,21 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
     afterCommit(tx, () => bus.publish(jobNews, { type: "changed", job }));
   }
 
-  async function dispatch(tx: Tx, row: JobRow): Promise<void> {
-    await announce(tx, row);
+  function enqueue(tx: Tx, row: JobRow): void {
     afterCommit(tx, () => {
       for (const id of sliceIds(row)) queue.enqueue("job-slice", id);
     });
+  }
+
+  async function dispatch(tx: Tx, row: JobRow): Promise<void> {
+    await announce(tx, row);
+    enqueue(tx, row);
+  }
+
+  /** Call it once a job has halted or left its sequence. */
+  async function startNextInSequence(tx: Tx, { sequence_id }: JobRow): Promise<void> {
+    const next = sequence_id === null ? undefined : await firstActiveIn(tx, sequence_id);
+    if (next?.status === "pending") enqueue(tx, next);
   }
 
   async function leave(tx: Tx, { short_grant_id, payer_conversation_id }: JobRow): Promise<void> {
@@ -76,6 +87,7 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
   return {
     announce,
     dispatch,
+    startNextInSequence,
 
     /** Returns a function to call after each step of progress. Steps that come close together are told as one. */
     announcer(id: string, closed: AbortSignal): () => void {
@@ -105,6 +117,7 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
       await announce(tx, row);
       await listener.halted(tx, await views.one(tx, row, AGENT_VIEWER), row.short_grant_id);
       await leave(tx, job);
+      await startNextInSequence(tx, row);
       return row;
     },
 

@@ -27,6 +27,7 @@ export function createQueue(connect: Transport, clock: Clock, log: Logger): Queu
   setMaxListeners(0, signal);
   const delay = createDelays(clock, signal);
   const warn = createWarn(log);
+  let recovered = false;
   let sweeper: NodeJS.Timeout | undefined;
 
   const transport = connect(async (kind, id) => {
@@ -57,7 +58,9 @@ export function createQueue(connect: Transport, clock: Clock, log: Logger): Queu
     shared: transport.shared,
     consume: (kind, consumer) => void consumers.set(kind, consumer),
     enqueue,
+    hasRecovered: () => recovered,
     async recover() {
+      recovered = true;
       transport.start();
       await enqueueDue();
       const sweep = (): unknown => enqueueDue().catch((error) => warn("Could not look for due work", error));

@@ -24,6 +24,8 @@ export interface Queue {
   enqueue(kind: WorkKind, id: string, options?: { delayMs?: number }): void;
   /** Enqueues all that is due. */
   recover(): Promise<void>;
+  /** Whether `recover` has been called, so that this process runs all work and not only what it starts. */
+  hasRecovered(): boolean;
   /** Aborts the handlers and waits for them. */
   close(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { chmodSync, closeSync, openSync } from "node:fs";
 import { DatabaseSync, type StatementSyncInstance } from "@photostructure/sqlite";
+import { Mutex } from "async-mutex";
 import {
   type CompiledQuery,
   type DatabaseConnection,
@@ -53,13 +54,7 @@ function createDriver(path: string): Driver {
   const writer = openHandle(path, "pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on");
   const reader = openHandle(path, "pragma query_only = on");
   const releases = new Map<DatabaseConnection, () => void>();
-  let lastInLine = Promise.resolve();
-
-  function takeTurn(): Promise<() => void> {
-    return new Promise((granted) => {
-      lastInLine = lastInLine.then(() => new Promise<void>((release) => granted(release)));
-    });
-  }
+  const writeLock = new Mutex();
 
   /** SQLite rolls back by itself on a full disk. If that error was caught, the next statements would each commit alone. */
   function stillWriting(): typeof writer {
@@ -82,7 +77,7 @@ function createDriver(path: string): Driver {
       return connection;
     },
     async beginTransaction(connection) {
-      releases.set(connection, await takeTurn());
+      releases.set(connection, await writeLock.acquire());
       writer.run({ sql: "begin immediate", parameters: [] });
     },
     async commitTransaction() {
@@ -96,7 +91,7 @@ function createDriver(path: string): Driver {
       releases.delete(connection);
     },
     async destroy() {
-      const release = await takeTurn();
+      const release = await writeLock.acquire();
       reader.close();
       writer.close();
       release();

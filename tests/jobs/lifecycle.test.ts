@@ -1,43 +1,10 @@
-import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { z } from "zod";
 import { invalid } from "../../src/core/errors.ts";
-import { createJobs, type Jobs, jobNews } from "../../src/jobs/index.ts";
-import { PERSON } from "../../src/operations/caller.ts";
-import { startApp } from "../support/app.ts";
+import { jobNews } from "../../src/jobs/index.ts";
 import { fakeClock } from "../support/clock.ts";
 import { answerRightly, waitForJob } from "../support/evals.ts";
 import { gate, getJob, jobBecomes, setUp, throughBackoffs } from "./support.ts";
-
-const stopped = (slice) => slice.stopping.aborted || once(slice.stopping, "abort");
-
-/** An app whose jobs service has one worker, which does nothing unless `overrides` say so. */
-async function withWorker(overrides = {}, appOptions = {}) {
-  const worker = {
-    type: "noop",
-    params: z.object({}),
-    canPause: true,
-    describe: async () => ({}),
-    run: async () => {},
-    ...overrides,
-  };
-  const halts = [];
-  let jobs: Jobs;
-  const app = await startApp({
-    ...appOptions,
-    extend({ platform, models, jobs: ofTheApp }) {
-      const listener = { halted: async (_tx, job) => void halts.push([job.id, job.status]) };
-      jobs = createJobs(platform, { models, listener });
-      for (const service of [jobs, ofTheApp]) service.register(worker);
-    },
-  });
-  const write = (work) => app.wired().platform.store.write(work);
-  async function start(fields = {}) {
-    const job = { project_id: "project_a", params: {}, total: 10, concurrency: 1, ...fields };
-    return (await write((tx) => jobs.start(tx, worker, [job], PERSON)))[0].id;
-  }
-  return { app, start, halts, act: (action, id) => write((tx) => jobs[action](tx, id, PERSON)) };
-}
+import { stopped, withWorker } from "./test-worker.ts";
 
 describe("the worker's contract", () => {
   test.each([

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { formatCount } from "../format.ts";
+import { formatCount, formatTime } from "../format.ts";
 import { Id } from "../ids.ts";
 import { Spend } from "../models/spend.ts";
 import { Author, Split, Timestamp } from "../schemas.ts";
@@ -29,9 +29,18 @@ const named = (thing: string) => ({
   name: z.string().describe(`The ${thing}'s name when the job was made.`),
 });
 
-/** Each type of job fills in the parts that apply to it. */
+export const Waiting = z
+  .object({
+    until: Timestamp.nullable().describe("When the wait ends; null if that is not known."),
+    message: z.string().describe("What it waits for."),
+  })
+  .meta({ id: "JobWaiting" });
+export type Waiting = z.infer<typeof Waiting>;
+
+/** Each type of job fills in the parts that apply to it, and may add properties of its own. */
 export const JobProperties = z
-  .strictObject({
+  .looseObject({
+    title: z.string().describe("Its name, for a type of job that the other properties don't describe."),
     task_id: Id.describe("The task that it works on."),
     eval: z.object(named("eval")).describe("The eval."),
     run_config: z
@@ -66,6 +75,14 @@ export const Job = z
     status: JobStatus.describe("`succeeded` may still have some errors; `failed` scored nothing or could not go on."),
     project_id: Id.describe("Its project."),
     progress: Progress.describe("How far it has come."),
+    reused: z
+      .number()
+      .int()
+      .nullable()
+      .describe(
+        "Outputs that came from storage, with no call. Null if not counted, and for agents if it covers test items.",
+      ),
+    waiting: Waiting.nullable().describe("A long wait that holds up a pending or running job; otherwise null."),
     properties: JobProperties.describe("A fixed description of what it runs; empty if none could be made."),
     pause_reason: PauseReason.nullable().describe("Why it is paused; null in any other status."),
     message: z.string().nullable().describe("Why it paused or failed, and the way out."),
@@ -99,19 +116,27 @@ export type JobNews = { type: "changed"; job: Job } | { type: "deleted"; id: str
 
 export const JobError = z
   .object({
-    item_id: Id.describe("The item that failed."),
+    item_id: Id.nullable().describe("The item that failed; null for an error that is about no item."),
     repeat: z.number().int().describe("Which of its repeats, from 0."),
     run_config_id: Id.nullable().describe("The run config; null where the job generates nothing."),
-    stage: z.string().describe("The step that failed: `generate` or `judge`."),
+    stage: z.string().describe("The step that failed. In an eval it is `generate` or `judge`."),
     message: z.string().describe("The provider's or the judge's own words."),
     replies: z.array(z.string()).optional().describe("The raw replies of a judge that could not be read."),
   })
   .meta({ id: "JobError" });
 export type JobError = z.infer<typeof JobError>;
 
+export const describeWaiting = ({ until, message }: Waiting): string =>
+  until === null ? message : `${message} It goes on at ${formatTime(until)}.`;
+
+/** The properties that a type of job has added of its own. */
+export const ownProperties = (properties: JobProperties): Array<[string, unknown]> =>
+  Object.entries(properties).filter(([name]) => !(name in JobProperties.shape));
+
 /** A job in a few words, from its properties. */
 export function jobTitle({ type, properties }: Pick<Job, "type" | "properties">): string {
-  const { eval: evaluation, run_config, judge, split, sample } = properties;
+  const { title, eval: evaluation, run_config, judge, split, sample } = properties;
+  if (title) return `"${title}"`;
   const items = [split, sample && `a sample of ${formatCount(sample)}`].filter(Boolean).join(", ");
   if (evaluation && run_config) return `"${evaluation.name}" on "${run_config.name}"${items && ` (${items})`}`;
   return judge ? `${type} of the judge "${judge.name}"` : `${type} job`;

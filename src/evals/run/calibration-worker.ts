@@ -42,6 +42,7 @@ export function createCalibrationWorker(services: Services): Worker<CalibrationP
     type: "calibration",
     params: CalibrationParams,
     canPause: true,
+    canSlice: true,
     openToAgents: isOutsideTest,
 
     async describe(db, { eval_id, eval_config_id }) {

@@ -49,6 +49,7 @@ export function createEvalWorker(services: Services): Worker<EvalParams> {
     type: "eval",
     params: EvalParams,
     canPause: true,
+    canSlice: true,
     openToAgents: isOutsideTest,
 
     async describe(db, { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats }) {

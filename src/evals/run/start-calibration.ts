@@ -76,7 +76,7 @@ export function createCalibrationStarter(services: Services) {
       const concurrency = request.concurrency ?? (await models.settings()).job_concurrency;
       const shared = { project_id: task.project_id, total, concurrency, sealed: true };
       const newJobs = params.map((ofJudge) => ({ ...shared, params: ofJudge }));
-      return (tx) => jobs.start(tx, worker, newJobs, caller, request.budget);
+      return (tx) => jobs.start(tx, worker, newJobs, caller, { budget: request.budget });
     },
   };
 }

@@ -77,7 +77,7 @@ export function createEvalStarter(services: Services) {
     return { concurrency: concurrency ?? (await models.settings()).job_concurrency, budget };
   }
 
-  async function start(tx: Tx, all: Checked[], { concurrency, budget }: Terms, caller: Caller) {
+  async function start(tx: Tx, all: Checked[], { concurrency, budget }: Terms, caller: Caller, resume = false) {
     const newJobs = [];
     for (const { run, project_id, items } of all) {
       const params = { ...run.params };
@@ -86,7 +86,7 @@ export function createEvalStarter(services: Services) {
       const fingerprint = fingerprintOf(run.params);
       newJobs.push({ project_id, params, total: items * params.repeats, concurrency, sealed, fingerprint });
     }
-    return jobs.start(tx, worker, newJobs, caller, budget);
+    return jobs.start(tx, worker, newJobs, caller, { budget, resume });
   }
 
   return {
@@ -108,10 +108,9 @@ export function createEvalStarter(services: Services) {
     /** Checks a request, and returns the write that starts its job. */
     async prepareStart(db: Db, request: StartRequest, caller: Caller): Promise<(tx: Tx) => Promise<Job>> {
       const checked = await check(db, request, caller);
-      const terms = { ...(await termsOf(request)), fingerprint: fingerprintOf(checked.run.params) };
+      const terms = await termsOf(request);
       return async (tx) => {
-        const unfinished = request.resume && (await jobs.carryOn(tx, terms, caller));
-        const [job] = unfinished ? [unfinished] : await start(tx, [checked], terms, caller);
+        const [job] = await start(tx, [checked], terms, caller, request.resume);
         if (!job) throw new Error("No job was started");
         return job;
       };

@@ -6,7 +6,18 @@ import { results } from "./005-results.ts";
 import { conversations } from "./006-conversations.ts";
 import { transfer } from "./007-transfer.ts";
 import { cutOff } from "./008-cut-off.ts";
+import { jobState } from "./009-job-state.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
-export const MIGRATIONS: Migration[] = [models, jobs, workspace, evals, results, conversations, transfer, cutOff];
+export const MIGRATIONS: Migration[] = [
+  models,
+  jobs,
+  workspace,
+  evals,
+  results,
+  conversations,
+  transfer,
+  cutOff,
+  jobState,
+];

@@ -1,4 +1,4 @@
-import type { JobError, JobProperties, JobStatus, PauseReason } from "../../core/jobs/job.ts";
+import type { JobError, JobProperties, JobStatus, PauseReason, Waiting } from "../../core/jobs/job.ts";
 import type { Author } from "../../core/schemas.ts";
 import type { Json } from "../json.ts";
 
@@ -26,7 +26,14 @@ export interface JobsTable {
   total: number;
   success: number;
   error: number;
+  /** Null until a slice has reported it. */
+  reused: number | null;
   remaining_ms: number | null;
+  /** A copy of the wait of its slices that ends last. */
+  waiting: Json<Waiting> | null;
+  /** Shared by jobs that run one after another, in the order of `sequence_index`. */
+  sequence_id: string | null;
+  sequence_index: number;
   pause_reason: PauseReason | null;
   /** While it is paused for budget: the grant whose ceiling it reached. */
   short_grant_id: string | null;
@@ -56,13 +63,20 @@ export interface JobSlicesTable {
   finished_attempt: number;
   /** How often it has thrown in a row. */
   faults: number;
+  /** How often in a row its process has died while holding it, with no progress in between. */
+  crashes: number;
   success: number;
+  reused: number | null;
+  waiting: Json<Waiting> | null;
+  /** Only the job's worker knows its shape. */
+  checkpoint: Json<unknown> | null;
 }
 
 export interface JobErrorsTable {
   job_id: string;
   /** The worker's name for the unit of work. It orders the log, and is its cursor. */
   unit: string;
+  /** Empty for an error that is about no item. */
   item_id: string;
   entry: Json<JobError>;
 }

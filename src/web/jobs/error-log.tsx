@@ -1,7 +1,8 @@
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
+import { humanize } from "../../core/format.ts";
 import type { Job, JobError } from "../../core/jobs/job.ts";
-import { useApi, useApiPages } from "../api/queries.ts";
+import { skipToken, useApi, useApiPages } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Section } from "../ui/page.tsx";
@@ -10,6 +11,10 @@ import { Loaded } from "../ui/states.tsx";
 import { inputLine } from "../ui/value.tsx";
 
 const PAGE_SIZE = 20;
+const STAGES = new Map([
+  ["generate", "Generating"],
+  ["judge", "Judging"],
+]);
 
 export function ErrorLog({ job }: { job: Job }): ReactNode {
   const pages = useApiPages("list_job_errors", { id: job.id, limit: PAGE_SIZE });
@@ -42,7 +47,7 @@ export function ErrorLog({ job }: { job: Job }): ReactNode {
 }
 
 function ErrorRow({ error }: { error: JobError }): ReactNode {
-  const item = useApi("get_item", { id: error.item_id }, { staleTime: Infinity });
+  const item = useApi("get_item", error.item_id ? { id: error.item_id } : skipToken, { staleTime: Infinity });
   return (
     <li className="flex flex-col gap-1 px-3 py-2.5">
       <div className="flex items-center gap-2">
@@ -54,10 +59,12 @@ function ErrorRow({ error }: { error: JobError }): ReactNode {
             {inputLine(item.data.input)}
           </Link>
         ) : (
-          <span className="flex-1 text-muted">{item.error ? "An item that can't be read" : "Loading…"}</span>
+          <span className="flex-1 text-muted">
+            {error.item_id && (item.error ? "An item that can't be read" : "Loading…")}
+          </span>
         )}
         {error.repeat > 0 && <Badge>{`Repeat ${error.repeat + 1}`}</Badge>}
-        <Badge>{error.stage === "judge" ? "Judging" : "Generating"}</Badge>
+        <Badge>{STAGES.get(error.stage) ?? humanize(error.stage)}</Badge>
       </div>
       <p className="verbatim text-error">{error.message}</p>
       {error.replies && error.replies.length > 0 && (

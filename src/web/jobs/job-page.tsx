@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { formatCost, formatCount, formatDuration, formatMoment, plural } from "../../core/format.ts";
-import { isActive, type Job, jobTitle } from "../../core/jobs/job.ts";
+import { formatCost, formatCount, formatDuration, formatMoment, humanize, plural } from "../../core/format.ts";
+import { isActive, type Job, jobTitle, ownProperties } from "../../core/jobs/job.ts";
 import { useApi } from "../api/queries.ts";
 import { kindName } from "../evals/judges/kinds.ts";
 import { paths } from "../frame/paths.ts";
@@ -11,7 +11,7 @@ import { Facts, Page } from "../ui/page.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
 import { ErrorLog } from "./error-log.tsx";
 import { JobControls } from "./job-controls.tsx";
-import { itemsSummary, JobProgress, JobStatusBadge, jobName, runConfigSummary } from "./job-parts.tsx";
+import { itemsSummary, JobProgress, JobStatusBadge, jobName, runConfigSummary, statusNote } from "./job-parts.tsx";
 import { JobResult, resultsOf } from "./job-result.tsx";
 import { useLiveCopy } from "./live-copy.ts";
 
@@ -23,6 +23,7 @@ export function JobPage({ jobId }: { jobId: string }): ReactNode {
 
 function JobDetail({ job }: { job: Job }): ReactNode {
   const [, navigate] = useLocation();
+  const note = statusNote(job);
   useDescribePage({ label: jobName(job), description: `the job ${jobTitle(job)} (id ${job.id})` });
   return (
     <Page
@@ -34,9 +35,9 @@ function JobDetail({ job }: { job: Job }): ReactNode {
     >
       <div className="flex flex-col gap-4">
         <JobProgress job={job} />
-        {job.message && job.pause_reason !== "user" && (
+        {note && job.pause_reason !== "user" && (
           <Notice tone={job.status === "failed" ? "error" : "warning"}>
-            {job.message}
+            {note}
             {job.cause && <p className="mt-1 font-mono text-xs text-muted">{job.cause}</p>}
           </Notice>
         )}
@@ -63,7 +64,9 @@ function factsOf(job: Job): Record<string, ReactNode> {
         note={[kindName(judge.algorithm), judge.model].filter((part) => part && !judge.name.includes(part)).join(", ")}
       />
     ),
-    Items: itemsSummary(job),
+    ...Object.fromEntries(ownProperties(job.properties).map(([name, value]) => [humanize(name), asText(value)])),
+    Items: itemsSummary(job) || null,
+    Reused: job.reused ? <Named name={plural(job.reused, "output")} note="from storage, with no call" /> : null,
     "Calls at once": formatCount(job.concurrency),
     Cost: <Named name={usd === null ? "Price unknown" : formatCost(usd)} note={plural(tokens, "token")} />,
     Unconfirmed:
@@ -78,6 +81,8 @@ function factsOf(job: Job): Record<string, ReactNode> {
     Took: job.ended_at === null ? null : formatDuration(job.ended_at - job.created_at),
   };
 }
+
+const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
 function Named({ name, href, note }: { name: string; href?: string; note?: string }): ReactNode {
   return (

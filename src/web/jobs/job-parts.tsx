@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { describeItems } from "../../core/evals/figures.ts";
 import { formatCompact, formatCost, formatCount, formatDuration, humanize, plural } from "../../core/format.ts";
-import type { Job, JobStatus } from "../../core/jobs/job.ts";
+import { describeWaiting, type Job, type JobStatus } from "../../core/jobs/job.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
 const TONES: Record<JobStatus, Tone> = {
@@ -17,7 +17,8 @@ export const JobStatusBadge = ({ job }: { job: Job }): ReactNode => (
   <Badge tone={TONES[job.status]}>{humanize(job.status)}</Badge>
 );
 
-export function jobName({ type, properties: { eval: evaluation, run_config } }: Job): string {
+export function jobName({ type, properties: { title, eval: evaluation, run_config } }: Job): string {
+  if (title) return title;
   if (evaluation && run_config) return `${evaluation.name} · ${run_config.name}`;
   return evaluation ? `${humanize(type)} of ${evaluation.name}` : `${humanize(type)} job`;
 }
@@ -36,9 +37,13 @@ export function runConfigSummary({ properties: { run_config } }: Job): string | 
 
 export function itemsSummary({ type, properties }: Job): string {
   if (type === "calibration") return "Rated outputs";
+  if (properties.split === undefined && type !== "eval") return "";
   const { repeats = 1 } = properties;
   return describeItems(properties) + (repeats > 1 ? `, ${repeats} repeats` : "");
 }
+
+/** Why a job has stopped, or what it is waiting for. */
+export const statusNote = ({ waiting, message }: Job): string | null => (waiting ? describeWaiting(waiting) : message);
 
 /** Where the price is unknown, the tokens say the most. */
 export const jobCost = ({ spent }: Job): string =>

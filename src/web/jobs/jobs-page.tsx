@@ -14,7 +14,15 @@ import { EmptyState, Loaded } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { TimeAgo } from "../ui/time.tsx";
 import { JobControls } from "./job-controls.tsx";
-import { itemsSummary, JobProgress, JobStatusBadge, jobCost, jobName, runConfigSummary } from "./job-parts.tsx";
+import {
+  itemsSummary,
+  JobProgress,
+  JobStatusBadge,
+  jobCost,
+  jobName,
+  runConfigSummary,
+  statusNote,
+} from "./job-parts.tsx";
 import { useLiveCopy } from "./live-copy.ts";
 
 const STATUSES = [{ value: "", label: "Any status" }, ...wordOptions(JobStatus.options)];
@@ -77,6 +85,7 @@ export function JobsPage(): ReactNode {
 
 function Details({ job }: { job: Job }): ReactNode {
   const { judge } = job.properties;
+  const note = statusNote(job);
   const summary = [runConfigSummary(job), judge && `Judge: ${judge.name}`, itemsSummary(job)]
     .filter(Boolean)
     .join(" · ");
@@ -88,9 +97,9 @@ function Details({ job }: { job: Job }): ReactNode {
       <p title={summary} className="truncate text-xs leading-5 text-muted">
         {summary}
       </p>
-      {job.message && job.pause_reason !== "user" && (
+      {note && job.pause_reason !== "user" && (
         <p className={`line-clamp-2 text-xs wrap-anywhere ${job.status === "failed" ? "text-error" : "text-warning"}`}>
-          {job.message}
+          {note}
         </p>
       )}
     </>

@@ -6,7 +6,7 @@ import { hasEnded, type Job, type JobStatus, jobTitle } from "../../../core/jobs
 import { formatSpend } from "../../../core/models/format-spend.ts";
 import { useApi } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
-import { itemsSummary } from "../../jobs/job-parts.tsx";
+import { itemsSummary, statusNote } from "../../jobs/job-parts.tsx";
 import { useLiveJobs } from "../../live/index.tsx";
 import { StatusIcon } from "../status.tsx";
 import { LINE_LINK, LINES, Line } from "./line.tsx";
@@ -42,7 +42,8 @@ function LiveJob({ id }: { id: string }): ReactNode {
 }
 
 function JobCard({ job }: { job: Job }): ReactNode {
-  const { status, progress, properties, remaining_ms, spent, message } = job;
+  const { status, progress, properties, remaining_ms, spent } = job;
+  const message = statusNote(job);
   const done = progress.success + progress.error;
   const facts = [
     humanize(status),
@@ -55,7 +56,7 @@ function JobCard({ job }: { job: Job }): ReactNode {
     <Link href={paths.job(job.id)} className={LINE_LINK}>
       <Line
         icon={ICONS[status]}
-        name={properties.run_config?.name ?? humanize(jobTitle(job))}
+        name={properties.title ?? properties.run_config?.name ?? humanize(jobTitle(job))}
         about={[itemsSummary(job), properties.eval?.name].filter(Boolean).join(" · ")}
         facts={facts}
       />

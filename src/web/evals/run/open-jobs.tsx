@@ -4,7 +4,7 @@ import { plural } from "../../../core/format.ts";
 import { hasEnded } from "../../../core/jobs/job.ts";
 import { paths } from "../../frame/paths.ts";
 import { JobControls } from "../../jobs/job-controls.tsx";
-import { itemsSummary, JobProgress, JobStatusBadge } from "../../jobs/job-parts.tsx";
+import { itemsSummary, JobProgress, JobStatusBadge, statusNote } from "../../jobs/job-parts.tsx";
 import { useLiveJobs } from "../../live/index.tsx";
 
 const MOST_SHOWN = 3;
@@ -23,7 +23,7 @@ export function OpenJobs({ evalId }: { evalId: string }): ReactNode {
             <Link href={paths.job(job.id)} className="block truncate font-medium hover:text-primary">
               {job.properties.run_config?.name ?? `Calibrating ${job.properties.judge?.name ?? "a judge"}`}
             </Link>
-            <p className="line-clamp-2 text-xs text-muted wrap-anywhere">{job.message ?? itemsSummary(job)}</p>
+            <p className="line-clamp-2 text-xs text-muted wrap-anywhere">{statusNote(job) ?? itemsSummary(job)}</p>
           </div>
           <JobStatusBadge job={job} />
           <JobProgress job={job} />

@@ -4,32 +4,22 @@ import type { ModelRef, Usage } from "../core/models/model.ts";
 import type { Platform } from "../platform/platform.ts";
 import { ModelFailure } from "./failure.ts";
 import { createLimiters, type Priority } from "./limiter.ts";
+import { cutOffByBudget, limitWithinBudget, limitWithinWindow } from "./output-limit.ts";
 import { costOf, worstCostOf } from "./prices.ts";
 import type { Model, Registry } from "./registry.ts";
-import type { Answer, Delta, ModelRequest, Reply } from "./request.ts";
+import type { Answer, ModelRequest, Reply } from "./request.ts";
+import { type SendOptions, send } from "./send.ts";
 import type { Account } from "./spending/account.ts";
 import type { Charge } from "./spending/amount.ts";
-import { estimateInputTokens, mostInputTokens } from "./tokens.ts";
+import { mostInputTokens } from "./tokens.ts";
 import { presentable } from "./wire/classify.ts";
-import { exchange } from "./wire/exchange.ts";
-import { mendHistory, TURN_COMPLAINT, takeTurns } from "./wire/history.ts";
-import { callOptionsOf } from "./wire/prompt.ts";
 
-/** A request that leaves less than this for the answer doesn't fit. */
-const LEAST_ROOM_TO_ANSWER = 256;
-
-export interface CallOptions {
+export interface CallOptions extends SendOptions {
   account: Account;
-  /** Aborting rejects the call with the signal's reason, wherever it is waiting. */
-  signal: AbortSignal;
   /** Takes the place of `signal` until the request is sent, so that a pause can let paid calls finish. */
   waitSignal?: AbortSignal;
   /** `chat` goes ahead of `job` in the provider's queue. */
   priority: Priority;
-  /** Sent as `X-Whetstone-Conversation-Id`. */
-  conversationId?: string;
-  /** With this the reply is streamed. */
-  onDelta?(delta: Delta): void;
 }
 
 /** One try: reserves, queues, calls and prices. Throws a `ModelFailure`, and never retries. */
@@ -39,17 +29,24 @@ export function createCall(platform: Platform, registry: Registry): Call {
   const limiters = createLimiters(platform);
 
   return async (ref, request, options) => {
-    const { account, signal, waitSignal = signal, priority } = options;
+    const { signal, waitSignal = signal, priority } = options;
     waitSignal.throwIfAborted();
     // All the calls of a job listen to one signal.
     setMaxListeners(0, signal, waitSignal);
     const model = await registry.resolve(ref).catch(asUnavailable);
     const { provider, address, maxConcurrency, key, type } = model.endpoint;
-    if (type.loadedWindow) await unlessAborted(checkFits(model, request), waitSignal);
+    const needsWindow = type.loadedWindow !== undefined || request.minOutputTokens !== undefined;
+    const wanted = needsWindow
+      ? await unlessAborted(limitWithinWindow(model, request), waitSignal)
+      : request.maxOutputTokens;
 
     const mostInput = mostInputTokens(request);
-    const worstCase = worstCaseOf(model, mostInput + model.learned.hiddenInputTokens, request.maxOutputTokens);
-    const end = await account.reserve(model.id, worstCase, waitSignal);
+    const size = {
+      input: mostInput + model.learned.hiddenInputTokens,
+      wanted,
+      least: request.minOutputTokens ?? wanted,
+    };
+    const { end, worstCase, limit, shortfall } = await reserve(model, size, options.account, waitSignal);
     const turn = await limiters
       .acquire(`${provider} ${address}`, maxConcurrency, priority, waitSignal)
       .catch((error: unknown) => {
@@ -57,17 +54,12 @@ export function createCall(platform: Platform, registry: Registry): Call {
         throw error;
       });
 
+    const started = performance.now();
+    let answer: Answer;
     try {
-      const started = performance.now();
-      const answer = await ask(model, request, options);
-      const latencyMs = Math.round(performance.now() - started);
-      const charge = answer.usage ? chargeOf(model, answer.usage) : worstCase;
-      // A server may add a prompt of its own, which the next reservations have to allow for.
-      const hidden = (answer.usage?.input_tokens ?? 0) - mostInput;
-      model.learned.hiddenInputTokens = Math.max(model.learned.hiddenInputTokens, hidden);
-      end({ type: "replied", charge });
+      const limited = limit === request.maxOutputTokens ? request : { ...request, maxOutputTokens: limit };
+      answer = await send(model, limited, options);
       turn.succeeded();
-      return replyOf(answer, charge, latencyMs);
     } catch (error) {
       const failure = presentable(error, key);
       end({ type: "failed", charge: signal.aborted || failure.details.billable ? worstCase : null });
@@ -76,7 +68,42 @@ export function createCall(platform: Platform, registry: Registry): Call {
     } finally {
       turn.release();
     }
+
+    const charge = answer.usage ? chargeOf(model, answer.usage) : worstCase;
+    // A server may add a prompt of its own, which the next reservations have to allow for.
+    const hidden = (answer.usage?.input_tokens ?? 0) - mostInput;
+    model.learned.hiddenInputTokens = Math.max(model.learned.hiddenInputTokens, hidden);
+    // It would be stored and scored as the model's answer, when it shows only what was left of the budget.
+    if (shortfall && answer.finish === "length") {
+      end({ type: "failed", charge });
+      throw cutOffByBudget(shortfall, limit);
+    }
+    end({ type: "replied", charge });
+    return replyOf(answer, charge, limit, Math.round(performance.now() - started));
   };
+}
+
+/** In tokens: the most input, the output limit that is wanted, and the lowest that will do. */
+interface CallSize {
+  input: number;
+  wanted: number;
+  least: number;
+}
+
+/** Reserves the worst case of the largest output limit that can fit. `shortfall` is set if that is not the wanted one. */
+async function reserve(model: Model, { input, wanted, least }: CallSize, account: Account, signal: AbortSignal) {
+  let limit = wanted;
+  let shortfall: ModelFailure | undefined;
+  for (;;) {
+    const worstCase = worstCaseOf(model, input, limit);
+    try {
+      return { end: await account.reserve(model.id, worstCase, signal), worstCase, limit, shortfall };
+    } catch (error) {
+      if (!(error instanceof ModelFailure) || !error.details.left || limit <= least) throw error;
+      shortfall ??= error;
+      limit = Math.max(least, Math.min(limit - 1, limitWithinBudget(model, input, error.details.left)));
+    }
+  }
 }
 
 function asUnavailable(error: unknown): never {
@@ -84,36 +111,12 @@ function asUnavailable(error: unknown): never {
 }
 
 /** For work that others share, and so goes on without this caller. */
-function unlessAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason);
     signal.addEventListener("abort", abort);
     work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
-}
-
-async function checkFits(model: Model, request: ModelRequest): Promise<void> {
-  const window = await model.window();
-  const tokens = estimateInputTokens(request) + Math.min(request.maxOutputTokens, LEAST_ROOM_TO_ANSWER);
-  if (window === null || tokens <= window) return;
-  const message = `This request needs about ${tokens} tokens, and ${model.id} is loaded with a window of ${window}. Ollama would silently drop its start. Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH.`;
-  throw new ModelFailure("overflow", message, { window });
-}
-
-async function ask(model: Model, request: ModelRequest, options: CallOptions): Promise<Answer> {
-  const { takesTurns } = model.learned;
-  const history = mendHistory(request.messages);
-  const callOptions = callOptionsOf(request, takesTurns ? takeTurns(history) : history);
-  callOptions.abortSignal = options.signal;
-  if (options.conversationId) callOptions.headers = { "X-Whetstone-Conversation-Id": options.conversationId };
-  try {
-    return await exchange(await model.adapter(), request, callOptions, options.onDelta);
-  } catch (error) {
-    const refused = error instanceof ModelFailure && error.details.status !== undefined;
-    if (takesTurns || !refused || !TURN_COMPLAINT.test(error.message)) throw error;
-    model.learned.takesTurns = true;
-    return ask(model, request, options);
-  }
 }
 
 const worstCaseOf = ({ tariff }: Model, inputTokens: number, outputTokens: number): Charge => ({
@@ -128,10 +131,11 @@ const chargeOf = ({ tariff }: Model, usage: Usage): Charge => ({
   confirmed: true,
 });
 
-const replyOf = (answer: Answer, charge: Charge, latencyMs: number): Reply =>
+const replyOf = (answer: Answer, charge: Charge, outputLimit: number, latencyMs: number): Reply =>
   Object.assign(answer, {
     text: answer.parts.map((part) => (part.type === "text" ? part.text : "")).join(""),
     toolCalls: answer.parts.filter((part) => part.type === "tool_call"),
+    outputLimit,
     costUsd: charge.confirmed ? charge.usd : null,
     latencyMs,
     charge,

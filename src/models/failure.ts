@@ -1,5 +1,8 @@
 import type { Amount } from "./spending/amount.ts";
 
+/** A provider that asks for a longer wait than this is not waited for. */
+const LONGEST_WAIT_MS = 5 * 60_000;
+
 export type FailureKind =
   /** A 5xx, a timeout or a broken stream. */
   | "transient"
@@ -16,8 +19,10 @@ export type FailureKind =
   | "overflow"
   /** The provider refuses this request, and would again. */
   | "bad_request"
-  /** A grant's ceiling is near, or can't bound this model. Nothing was sent. */
+  /** A grant's ceiling is near, or can't bound this model. Nothing was sent, or the reply was cut off for its sake. */
   | "budget";
+
+const PASSES_WITH_TIME = new Set<FailureKind>(["transient", "rate_limited", "unreachable"]);
 
 export interface FailureDetails {
   status?: number;
@@ -29,6 +34,8 @@ export interface FailureDetails {
   grantId?: string;
   /** For `budget`: the worst case that didn't fit. */
   need?: Amount;
+  /** For `budget`: the most that could still fit under that grant. */
+  left?: Amount;
   /** Whether the provider may have charged for the call. */
   billable?: boolean;
 }
@@ -45,13 +52,14 @@ export class ModelFailure extends Error {
     super(message);
   }
 
-  /** Whether the same request may succeed after a wait. */
+  /** Whether the same request may succeed after a short wait. */
   get retryable(): boolean {
-    return this.kind === "transient" || this.kind === "rate_limited" || this.kind === "unreachable";
+    return PASSES_WITH_TIME.has(this.kind) && !this.needsUser;
   }
 
-  /** Whether every other request to this model would fail too, until a person acts. */
+  /** Whether every other request to this model would fail too, until a person acts or a long wait is over. */
   get needsUser(): boolean {
+    if (PASSES_WITH_TIME.has(this.kind)) return (this.details.retryAfterMs ?? 0) > LONGEST_WAIT_MS;
     return this.kind === "bad_key" || this.kind === "quota" || this.kind === "unavailable" || this.kind === "budget";
   }
 }

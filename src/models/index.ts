@@ -1,5 +1,5 @@
 import { invalid } from "../core/errors.ts";
-import { BaseUrl, type ModelRef, type Price, splitModelName } from "../core/models/model.ts";
+import { BaseUrl, type ModelRef, type Price } from "../core/models/model.ts";
 import type { ReasoningEffort } from "../core/models/parameters.ts";
 import type { Settings } from "../core/models/settings.ts";
 import type { Spend } from "../core/models/spend.ts";
@@ -8,6 +8,7 @@ import type { Db, Tx } from "../storage/store.ts";
 import { type Abilities, abilitiesOf } from "./abilities.ts";
 import { type Call, createCall } from "./call.ts";
 import { createConfiguration } from "./configuration.ts";
+import { costOf, flatTariff } from "./prices.ts";
 import { createRegistry } from "./registry.ts";
 import { createSetup, type Setup } from "./setup.ts";
 import { type Account, type AccountOptions, openAccount } from "./spending/account.ts";
@@ -17,11 +18,13 @@ import { type ConversationSpend, spendByConversation, spendByJob, takeOver } fro
 export type { CallOptions } from "./call.ts";
 export { ModelFailure } from "./failure.ts";
 export type { Delta, JsonSchema, ModelRequest, Reply, TokenLogprobs, Tool } from "./request.ts";
-export { MAX_TRIES, retryWait } from "./retry.ts";
+export { MAX_TRIES, type Retry, type RetryPolicy, retryWait, withRetries } from "./retry.ts";
 export type { Account, AccountOptions } from "./spending/account.ts";
 export type { Amount, Charge } from "./spending/amount.ts";
 export { spendChanged } from "./spending/topics.ts";
 export { estimateInputTokens, estimateTokens } from "./tokens.ts";
+
+const USUAL_MIN_CACHE_TOKENS = 1024;
 
 export interface ModelOptions {
   /** The assistant's model, from `--model`. */
@@ -37,8 +40,14 @@ export interface ModelInfo {
   endpoint: string;
   price: Price | null;
   abilities(effort?: ReasoningEffort): Abilities;
-  /** The cost of so many tokens, with none cached; null where the price is unknown. */
-  estimateUsd(inputTokens: number, outputTokens: number): number | null;
+  /**
+   * The shortest prefix that the provider caches, in tokens; null where it is not known to cache or to charge less for
+   * it. Send `cache: "prefix"` where calls share at least this much of tools and system text. The calls that start
+   * before the first has answered then write that prefix to the cache, and the later ones read it.
+   */
+  minCacheTokens: number | null;
+  /** The cost of so many tokens; null where the price is unknown. `cached` says how many of `inputTokens` are read or written. */
+  estimateUsd(inputTokens: number, outputTokens: number, cached?: { read?: number; write?: number }): number | null;
 }
 
 export interface DescribeOptions {
@@ -75,15 +84,19 @@ export function createModels(platform: Platform, options: ModelOptions): Models 
   const setup = createSetup(platform, configuration, registry, options.model);
 
   async function describe(ref: ModelRef, { keyless }: DescribeOptions = {}): Promise<ModelInfo> {
-    const { endpoint, tariff } = await (keyless ? registry.inspect(ref) : registry.resolve(ref));
+    const { endpoint, tariff, family, knownWindow } = await (keyless ? registry.inspect(ref) : registry.resolve(ref));
     const price = tariff?.base ?? null;
     return {
       model: ref.model,
       provider: endpoint.provider,
       endpoint: endpoint.address ?? endpoint.provider,
       price,
-      abilities: (effort) => abilitiesOf(endpoint.type, splitModelName(ref.model).name, effort),
-      estimateUsd: (input, output) => price && (input * price.input + output * price.output) / 1e6,
+      abilities: (effort) => abilitiesOf(endpoint.type, family, knownWindow, effort),
+      minCacheTokens: price?.cache_read === undefined ? null : (family.minCacheTokens ?? USUAL_MIN_CACHE_TOKENS),
+      // At the base price, since callers also pass the sum of many calls, which would reach a long input's tier.
+      estimateUsd: (input_tokens, output_tokens, { read = 0, write = 0 } = {}) =>
+        price &&
+        costOf(flatTariff(price), { input_tokens, output_tokens, cache_read_tokens: read, cache_write_tokens: write }),
     };
   }
 

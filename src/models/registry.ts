@@ -1,31 +1,39 @@
 import { invalid } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
 import { ModelName, type ModelRef, splitModelName } from "../core/models/model.ts";
 import { perObject } from "../core/per-object.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Configuration, Saved } from "./configuration.ts";
 import { type Endpoint, endpointOf, problemOf } from "./endpoints.ts";
+import { type Family, familyOf } from "./families.ts";
 import { type CatalogueEntry, flatTariff, lookUp, type Tariff } from "./prices.ts";
 import type { Adapter, Connection, ListedModel } from "./providers/provider.ts";
 import { presentable } from "./wire/classify.ts";
 import { TAKES_TURNS } from "./wire/history.ts";
 import { createHttp } from "./wire/http.ts";
+import { withExtraBody } from "./wire/passthrough.ts";
 
 /** A local server may be restarted with another window at any time. */
 const ASK_AGAIN_MS = 60_000;
 const ASK_HOSTED_AGAIN_MS = 60 * 60_000;
 /** Ollama's default on most machines, for a version that doesn't say. */
 const SMALLEST_WINDOW = 4096;
+const NO_EXTRA_BODY: JsonObject = {};
 
 /** A model that is ready to be called, with all that is slow to find out found once. */
 export interface Model {
   id: string;
   endpoint: Endpoint;
   tariff: Tariff | null;
-  adapter(): Promise<Adapter>;
+  family: Family;
+  /** The user's or the catalogue's, which takes no request to find out. */
+  knownWindow: number | null;
+  /** With `extraBody`, one that adds those fields to its requests. */
+  adapter(extraBody?: JsonObject): Promise<Adapter>;
   /** Throws a `ModelFailure` only for a provider that has a `loadedWindow`. */
   window(): Promise<number | null>;
   /** What its answers have shown. */
-  learned: { takesTurns: boolean; hiddenInputTokens: number };
+  learned: { takesTurns: boolean; hiddenInputTokens: number; startsInThinkBlock: boolean };
 }
 
 export type Registry = ReturnType<typeof createRegistry>;
@@ -104,14 +112,19 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     const problem = problemOf(keyless ? { ...at, key: "" } : at);
     if (problem) throw invalid(problem);
     const { tariff, window } = await factsOf(saved, at, name);
-    let adapter: Promise<Adapter> | undefined;
+    const adapterFor = perObject((extraBody: JsonObject) => {
+      const fetch = extraBody === NO_EXTRA_BODY ? http.fetch : withExtraBody(http.fetch, extraBody);
+      return at.type.adapter({ ...connectionOf(at), http: { ...http, fetch } }, name, platform);
+    });
     return {
       id,
       endpoint: at,
       tariff,
-      adapter: () => (adapter ??= at.type.adapter(connectionOf(at), name, platform)),
+      family: familyOf(name),
+      knownWindow: window,
+      adapter: (extraBody = NO_EXTRA_BODY) => adapterFor(extraBody),
       window: windowOf(at, name, window, Boolean(saved.overrides.get(id)?.context_window)),
-      learned: { takesTurns: TAKES_TURNS.test(name), hiddenInputTokens: 0 },
+      learned: { takesTurns: TAKES_TURNS.test(name), hiddenInputTokens: 0, startsInThinkBlock: false },
     };
   }
 
@@ -121,7 +134,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     factsOf,
 
     /** As `resolve`, for a model that will not be called, and so needs no key. */
-    inspect: async (ref: ModelRef): Promise<Pick<Model, "endpoint" | "tariff">> =>
+    inspect: async (ref: ModelRef): Promise<Pick<Model, "endpoint" | "tariff" | "family" | "knownWindow">> =>
       build(await configuration.current(), ref, true),
 
     /** Throws a `UserError` for an unknown provider, or a missing key or address. */

@@ -33,8 +33,11 @@ export interface ModelRequest {
   topP?: number;
   /** Asks for this many alternatives to each token, up to 20. */
   topLogprobs?: number;
-  /** Set where the next request will extend this one, so that a provider that caches only when asked does. */
-  cache?: boolean;
+  /**
+   * For providers that cache only when asked. `true`: the next request will extend this one. `"prefix"`: other
+   * requests share this one's tools and system text, and nothing after them.
+   */
+  cache?: boolean | "prefix";
   /** The `input_tokens` that this model reported for the first so many `messages`. It tightens estimates. */
   counted?: { messages: number; tokens: number };
 }
@@ -68,6 +71,8 @@ export interface Answer {
 export interface Reply extends Answer {
   text: string;
   toolCalls: ToolCallPart[];
+  /** The output limit that was sent: `maxOutputTokens`, or less where the call lowered it. */
+  outputLimit: number;
   /** Null where the price or the usage is unknown. */
   costUsd: number | null;
   /** Without the time spent waiting for budget or for the limiter. */

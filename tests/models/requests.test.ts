@@ -1,39 +1,7 @@
 import { expect, test } from "vitest";
 import { withoutReasoning } from "../../src/core/models/messages.ts";
-import { completion, HELLO, KEY, STREAMED, startWith } from "./support.ts";
-
-const user = (text) => ({ role: "user", text });
-const call = (id, args = "{}") => ({ type: "tool_call", id, name: "look", arguments: args });
-const result = (call_id) => ({ role: "tool", call_id, name: "look", text: "Found" });
-const tools = [{ name: "look", description: "Looks.", parameters: { type: "object", properties: {} } }];
-const replaying = (reply) => ({
-  tools,
-  messages: [
-    ...HELLO.messages,
-    { role: "assistant", parts: JSON.parse(JSON.stringify(reply.parts)) },
-    result(reply.toolCalls[0].id),
-  ],
-});
-const sent = (provider) => provider.requests.at(-1).body;
-
-const claude = (usage = {}, stop_reason = "end_turn") => ({
-  json: {
-    type: "message",
-    content: [{ type: "text", text: "Hi" }],
-    stop_reason,
-    usage: { input_tokens: 10, output_tokens: 5, ...usage },
-  },
-});
-
-const responses = (output) => ({
-  json: { id: "r", created_at: 1, model: "m", output, usage: { input_tokens: 10, output_tokens: 5 } },
-});
-const outputText = (text, logprobs?) => ({
-  type: "message",
-  role: "assistant",
-  id: "m1",
-  content: [{ type: "output_text", text, annotations: [], logprobs }],
-});
+import { call, claude, outputText, replaying, responses, result, sent, tools, user } from "./protocols.ts";
+import { completion, KEY, STREAMED, startWith } from "./support.ts";
 
 test("Anthropic is asked to cache only where requests grow, and cached tokens get the catalogue's rates", async () => {
   const usage = { input_tokens: 100, cache_read_input_tokens: 900, cache_creation_input_tokens: 200 };

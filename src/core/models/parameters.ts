@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ExtraBody, ExtraHeaders } from "./passthrough.ts";
 
 export const ReasoningEffort = z.enum(["none", "minimal", "low", "medium", "high", "xhigh"]);
 export type ReasoningEffort = z.infer<typeof ReasoningEffort>;
@@ -10,14 +11,10 @@ export const CallParameters = z.object({
   ),
   seed: z.number().int().optional().describe("The sampling seed, for providers that take one."),
   stop: z.array(z.string().min(1).max(1000)).min(1).max(16).optional().describe("Texts that end the output."),
-  extra_body: z
-    .record(z.string(), z.unknown())
-    .optional()
-    .describe("For a person only: fields to add to the request. They can't change the output limit."),
-  extra_headers: z
-    .record(z.string(), z.string())
-    .optional()
-    .describe("For a person only: headers to add to the request."),
+  extra_body: ExtraBody.optional().describe(
+    "For a person only: fields to add to the request. They can't change the output limit.",
+  ),
+  extra_headers: ExtraHeaders.optional().describe("For a person only: headers to add to the request."),
 });
 export type CallParameters = z.infer<typeof CallParameters>;
 

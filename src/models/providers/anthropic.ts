@@ -1,23 +1,51 @@
-import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import { z } from "zod";
-import { withObjectRoot } from "../wire/schemas.ts";
-import { type ProviderType, parseListing, Window } from "./provider.ts";
+import type { ReasoningEffort } from "../../core/models/parameters.ts";
+import { thinkingBudget } from "../abilities.ts";
+import { type Family, familyOf } from "../families.ts";
+import { markSystemText } from "../wire/prompt.ts";
+import { withObjectRoot, withSchemaInPrompt } from "../wire/schemas.ts";
+import { type Adapter, type AdapterRequest, type ProviderType, parseListing, Window } from "./provider.ts";
 
 const Listing = z.object({ data: z.array(z.object({ id: z.string(), max_input_tokens: Window })) });
 
-const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
+const CACHED = { cacheControl: { type: "ephemeral" } };
+const MIN_THINKING_BUDGET = 1024;
 
-/**
- * The request's own mark follows its end as a conversation grows. The mark on the system prompt lets other
- * conversations, and this one after a compaction, reuse the tools and the instructions.
- */
-const withCaching = (options: LanguageModelV3CallOptions): LanguageModelV3CallOptions => ({
-  ...options,
-  prompt: options.prompt.map((message, index) =>
-    index === 0 && message.role === "system" ? { ...message, providerOptions: CACHED } : message,
-  ),
-  providerOptions: CACHED,
-});
+interface Thinking {
+  type?: "disabled" | "adaptive" | "enabled";
+  effort?: ReasoningEffort;
+  /** For the models that take no level. */
+  budgetTokens?: number;
+}
+
+export function claudeThinking(family: Family, { effort, maxOutputTokens, warn }: AdapterRequest): Thinking {
+  if (effort === undefined) return {};
+  if (effort === "none") return { type: "disabled" };
+  if (!family.usesThinkingBudget) return { type: "adaptive", effort: effort === "minimal" ? "low" : effort };
+  const budgetTokens = thinkingBudget(effort, maxOutputTokens);
+  if (budgetTokens >= MIN_THINKING_BUDGET) return { type: "enabled", budgetTokens };
+  warn("This model did not reason, because that needs an output limit of at least 1,280 tokens.");
+  return {};
+}
+
+export function prepareForClaude(name: string): Adapter["prepare"] {
+  const family = familyOf(name);
+  return (plain, request) => {
+    const { effort, ...thinking } = claudeThinking(family, request);
+    // Older models get a schema as a forced tool call, which thinking doesn't allow.
+    const options = thinking.budgetTokens ? withSchemaInPrompt(plain) : withObjectRoot(plain);
+    return {
+      ...options,
+      // The adapter adds the thinking budget to the limit.
+      maxOutputTokens: request.maxOutputTokens - (thinking.budgetTokens ?? 0),
+      prompt: request.cache ? markSystemText(options.prompt, { anthropic: CACHED }) : options.prompt,
+      providerOptions: {
+        // The request's own cache mark follows its end as a conversation grows.
+        anthropic: { ...(request.cache === true && CACHED), ...(thinking.type && { thinking, effort }) },
+      },
+    };
+  };
+}
 
 export const anthropic: ProviderType = {
   title: "Anthropic",
@@ -33,7 +61,7 @@ export const anthropic: ProviderType = {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
     return {
       model: createAnthropic({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name),
-      prepare: (options, { cache }) => (cache ? withCaching(withObjectRoot(options)) : withObjectRoot(options)),
+      prepare: prepareForClaude(name),
     };
   },
 

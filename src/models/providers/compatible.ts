@@ -1,9 +1,11 @@
 import type { MetadataExtractor } from "@ai-sdk/openai-compatible";
-import type { LanguageModelV3Message } from "@ai-sdk/provider";
+import type { JSONObject, LanguageModelV3Message } from "@ai-sdk/provider";
 import { z } from "zod";
+import type { ReasoningEffort } from "../../core/models/parameters.ts";
 import { isStrict } from "../wire/schemas.ts";
 import {
   type Adapter,
+  type AdapterRequest,
   bearer,
   type Connection,
   Logprobs,
@@ -37,10 +39,27 @@ function replaySignatures(message: LanguageModelV3Message): LanguageModelV3Messa
   return { ...message, content };
 }
 
+/** llama.cpp reads only the chat template's own switches, whose names differ by model. vLLM reads both. */
+function reasoningFields(effort: ReasoningEffort): JSONObject {
+  const thinks = effort !== "none";
+  const chat_template_kwargs = {
+    enable_thinking: thinks,
+    thinking: thinks,
+    ...(thinks && { reasoning_effort: effort }),
+  };
+  return { reasoning_effort: effort, chat_template_kwargs };
+}
+
+export interface CompatibleOptions {
+  /** The fields that this kind of server needs in a request, besides the common ones. */
+  fieldsFor(request: AdapterRequest): JSONObject | undefined;
+  metadataExtractor?: MetadataExtractor;
+}
+
 export async function compatibleAdapter(
   { address, key, http }: Connection,
   name: string,
-  metadataExtractor?: MetadataExtractor,
+  { fieldsFor, metadataExtractor }: CompatibleOptions,
 ): Promise<Required<Omit<Adapter, "contentOf">>> {
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
   const provider = createOpenAICompatible({
@@ -54,11 +73,16 @@ export async function compatibleAdapter(
   });
   return {
     model: provider.chatModel(name),
-    prepare(plain, { tools, schema, topLogprobs }) {
+    prepare(plain, request) {
+      const { tools, schema, topLogprobs } = request;
+      const fields = fieldsFor(request);
       const options = tools ? { ...plain, prompt: plain.prompt.map(replaySignatures) } : plain;
-      if (!schema && topLogprobs === undefined) return options;
+      if (!fields && !schema && topLogprobs === undefined) return options;
       const logprobs = topLogprobs === undefined ? {} : { logprobs: true, top_logprobs: topLogprobs };
-      return { ...options, providerOptions: { server: { strictJsonSchema: isStrict(schema), ...logprobs } } };
+      return {
+        ...options,
+        providerOptions: { server: { strictJsonSchema: isStrict(schema), ...logprobs, ...fields } },
+      };
     },
     logprobsOf: ({ response }) => BodyWithLogprobs.safeParse(response?.body).data?.choices[0]?.logprobs.content ?? null,
   };
@@ -69,7 +93,8 @@ export const compatible: ProviderType = {
   title: "OpenAI-compatible server",
   needs: "address",
   logprobs: true,
-  adapter: (connection, name) => compatibleAdapter(connection, name),
+  adapter: (connection, name) =>
+    compatibleAdapter(connection, name, { fieldsFor: ({ effort }) => effort && reasoningFields(effort) }),
 
   async listModels(connection) {
     const body = await connection.http.json(`${connection.address}/models`, { headers: bearer(connection) });

@@ -1,11 +1,30 @@
 import { z } from "zod";
-import { type ProviderType, parseListing, Window } from "./provider.ts";
+import { thinkingBudget } from "../abilities.ts";
+import { familyOf } from "../families.ts";
+import { type Adapter, type ProviderType, parseListing, Window } from "./provider.ts";
+
+/** The least that every Gemini 2.5 model takes. */
+const MIN_THINKING_BUDGET = 512;
 
 const Listing = z.object({
   models: z.array(
     z.object({ name: z.string(), inputTokenLimit: Window, supportedGenerationMethods: z.array(z.string()).optional() }),
   ),
 });
+
+export function prepareForGemini(name: string): Adapter["prepare"] {
+  const { usesThinkingBudget } = familyOf(name);
+  return (options, { effort, maxOutputTokens }) => {
+    if (effort === undefined) return options;
+    const thinkingConfig = usesThinkingBudget
+      ? {
+          thinkingBudget:
+            effort === "none" ? 0 : Math.max(MIN_THINKING_BUDGET, thinkingBudget(effort, maxOutputTokens)),
+        }
+      : { thinkingLevel: effort === "none" ? "minimal" : effort };
+    return { ...options, providerOptions: { google: { thinkingConfig } } };
+  };
+}
 
 export const google: ProviderType = {
   title: "Google Gemini",
@@ -20,7 +39,10 @@ export const google: ProviderType = {
 
   async adapter({ address, key, http }, name) {
     const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
-    return { model: createGoogleGenerativeAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name) };
+    return {
+      model: createGoogleGenerativeAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name),
+      prepare: prepareForGemini(name),
+    };
   },
 
   async listModels(connection) {

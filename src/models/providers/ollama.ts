@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { compatible } from "./compatible.ts";
+import { compatible, compatibleAdapter } from "./compatible.ts";
 import { bearer, type Connection, type ProviderType, Window } from "./provider.ts";
 
 const LOAD_TIMEOUT_MS = 5 * 60_000;
@@ -34,6 +34,9 @@ export const ollama: ProviderType = {
   title: "Ollama",
   defaultAddress: "http://127.0.0.1:11434/v1",
   addressFrom: (env) => env.OLLAMA_HOST && addressOfHost(env.OLLAMA_HOST),
+  efforts: ["none", "low", "medium", "high"],
+  adapter: (connection, name) =>
+    compatibleAdapter(connection, name, { fieldsFor: ({ effort }) => effort && { reasoning_effort: effort } }),
 
   async loadedWindow(connection, name) {
     const loaded = await findLoaded(connection, name);

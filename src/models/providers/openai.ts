@@ -17,13 +17,20 @@ export const openai: ProviderType = {
     const { createOpenAI } = await import("@ai-sdk/openai");
     return {
       model: createOpenAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch }).responses(name),
-      prepare: (options, { schema, topLogprobs }) => ({
+      prepare: (options, { schema, topLogprobs, effort }) => ({
         ...withObjectRoot(options),
         // Left unsaid, tools are made strict, and the model then fills in every optional argument.
         tools: options.tools?.map((tool) => ({ ...tool, strict: false })),
         providerOptions: {
           // With nothing stored at OpenAI, reasoning comes back encrypted and is replayed from our own log.
-          openai: { store: false, strictJsonSchema: isStrict(schema), logprobs: topLogprobs },
+          openai: {
+            store: false,
+            strictJsonSchema: isStrict(schema),
+            logprobs: topLogprobs,
+            reasoningEffort: effort,
+            // The adapter drops the effort for a name that it doesn't know.
+            forceReasoning: effort && effort !== "none" ? true : undefined,
+          },
         },
       }),
       logprobsOf: ({ providerMetadata }) =>

@@ -62,7 +62,14 @@ export const openrouter: ProviderType = {
   logprobs: true,
 
   async adapter(connection, name) {
-    const adapter = await compatibleAdapter(connection, name, reasoningDetails);
+    const adapter = await compatibleAdapter(connection, name, {
+      metadataExtractor: reasoningDetails,
+      fieldsFor: ({ effort, topLogprobs }) => ({
+        reasoning: effort && { effort },
+        // Otherwise it may pick a host that gives none, and charge for the call.
+        provider: topLogprobs === undefined ? undefined : { require_parameters: true },
+      }),
+    });
     return {
       ...adapter,
       prepare: (options, request) =>

@@ -132,6 +132,7 @@ export const practice: ProviderType = {
   needs: "none",
   price: { input: 0, output: 0 },
   logprobs: false,
+  efforts: [],
 
   adapter: async (_, name, host) => ({ model: modelOf(name, await playerNamed(name), host) }),
   listModels: async () =>

@@ -6,6 +6,7 @@ import type {
 } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Price } from "../../core/models/model.ts";
+import type { ReasoningEffort } from "../../core/models/parameters.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { ModelFailure } from "../failure.ts";
 import type { ModelRequest, TokenLogprobs } from "../request.ts";
@@ -21,10 +22,17 @@ export interface Connection {
 /** For a provider that runs in this process. */
 export type Host = Pick<Platform, "clock" | "env">;
 
+/** A request with the reasoning effort that its model takes. */
+export interface AdapterRequest extends ModelRequest {
+  effort: ReasoningEffort | undefined;
+  /** Puts a warning on the reply. */
+  warn(message: string): void;
+}
+
 /** One model, and what its provider needs beyond the common request and reply. */
 export interface Adapter {
   model: LanguageModelV3;
-  prepare?(options: LanguageModelV3CallOptions, request: ModelRequest): LanguageModelV3CallOptions;
+  prepare?(options: LanguageModelV3CallOptions, request: AdapterRequest): LanguageModelV3CallOptions;
   contentOf?(result: LanguageModelV3GenerateResult): LanguageModelV3Content[];
   logprobsOf?(result: LanguageModelV3GenerateResult): TokenLogprobs[] | null;
 }
@@ -50,6 +58,8 @@ export interface ProviderType {
   logprobs: boolean;
   /** Set where it is the same for all its models. See `Abilities`. */
   freeFormObjects?: boolean;
+  /** The reasoning efforts that its API takes; by default all. */
+  efforts?: ReasoningEffort[];
   /** Imports its library here, so that only the providers in use are loaded. */
   adapter(connection: Connection, name: string, host: Host): Promise<Adapter>;
   /** Also the connection test, so it fails with a wrong key. */

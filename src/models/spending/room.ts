@@ -43,5 +43,5 @@ function shortfall(grantId: string, ceiling: Amount, room: Amount, need: Amount)
     need.tokens > room.tokens
       ? `The budget of ${tokens(ceiling)} tokens has ${tokens(left)} left, and the next call could use ${tokens(need)}.`
       : `The budget of ${dollars(ceiling)} has ${dollars(left)} left, and the next call could cost ${dollars(need)}.`;
-  return new ModelFailure("budget", message, { grantId, need });
+  return new ModelFailure("budget", message, { grantId, need, left });
 }

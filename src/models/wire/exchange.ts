@@ -11,8 +11,8 @@ import type {
 import type { Finish, Part } from "../../core/models/messages.ts";
 import type { Usage } from "../../core/models/model.ts";
 import { ModelFailure } from "../failure.ts";
-import type { Adapter } from "../providers/provider.ts";
-import type { Answer, Delta, ModelRequest } from "../request.ts";
+import type { Adapter, AdapterRequest } from "../providers/provider.ts";
+import type { Answer, Delta } from "../request.ts";
 import { failureFrom } from "./classify.ts";
 
 type Result = LanguageModelV3GenerateResult;
@@ -20,7 +20,7 @@ type Result = LanguageModelV3GenerateResult;
 /** Sends one request through an adapter, streamed if there is an `onDelta`. */
 export async function exchange(
   adapter: Adapter,
-  request: ModelRequest,
+  request: AdapterRequest,
   plainOptions: LanguageModelV3CallOptions,
   onDelta?: (delta: Delta) => void,
 ): Promise<Answer> {
@@ -140,5 +140,7 @@ function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Usag
   };
 }
 
-const wordsOf = (warning: SharedV3Warning): string =>
-  warning.type === "other" ? warning.message : (warning.details ?? `This model does not support ${warning.feature}.`);
+function wordsOf(warning: SharedV3Warning): string {
+  if (warning.type === "other") return warning.message;
+  return warning.details ?? `This model does not support ${warning.feature.replace("stopSequences", "stop")}.`;
+}

@@ -12,6 +12,8 @@ export function callOptionsOf(request: ModelRequest, messages: Message[]): Langu
     maxOutputTokens: request.maxOutputTokens,
     temperature: request.temperature,
     topP: request.topP,
+    seed: request.parameters?.seed,
+    stopSequences: request.parameters?.stop,
     responseFormat: request.schema && { type: "json", schema: request.schema },
     tools: tools?.map(({ name, description, parameters }) => ({
       type: "function",
@@ -21,6 +23,15 @@ export function callOptionsOf(request: ModelRequest, messages: Message[]): Langu
     })),
     toolChoice: tools && request.toolChoice && { type: request.toolChoice },
   };
+}
+
+/** Puts a provider's cache mark at the end of the leading system text, which covers it and the tools. */
+export function markSystemText(
+  prompt: LanguageModelV3Message[],
+  mark: SharedV3ProviderOptions,
+): LanguageModelV3Message[] {
+  const last = prompt.findIndex(({ role }) => role !== "system") - 1;
+  return prompt.map((message, index) => (index === last ? { ...message, providerOptions: mark } : message));
 }
 
 function toPromptMessage(message: Message): LanguageModelV3Message {

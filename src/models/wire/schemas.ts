@@ -26,10 +26,26 @@ export function isStrict(schema: unknown): boolean {
   return [...inner, ...(types.includes("array") ? [items] : [])].every(isStrict);
 }
 
-/** For providers that take only an object's schema: any other is put into words instead. */
-export function withObjectRoot(options: LanguageModelV3CallOptions): LanguageModelV3CallOptions {
-  const schema = options.responseFormat?.type === "json" ? options.responseFormat.schema : undefined;
-  if (!schema || schema.type === "object") return options;
-  const content = `Answer with only JSON that matches this JSON Schema: ${JSON.stringify(schema)}`;
-  return { ...options, responseFormat: undefined, prompt: [{ role: "system", content }, ...options.prompt] };
+const schemaOf = ({ responseFormat }: LanguageModelV3CallOptions) =>
+  responseFormat?.type === "json" ? responseFormat.schema : undefined;
+
+/** Shows the schema to the model, in the one system message that most chat templates allow. */
+export function withSchemaShown(options: LanguageModelV3CallOptions): LanguageModelV3CallOptions {
+  const schema = schemaOf(options);
+  if (!schema) return options;
+  const instruction = `Answer with only JSON that matches this JSON Schema: ${JSON.stringify(schema)}`;
+  const [first, ...rest] = options.prompt;
+  const prompt: LanguageModelV3CallOptions["prompt"] =
+    first?.role === "system"
+      ? [{ ...first, content: `${first.content}\n\n${instruction}` }, ...rest]
+      : [{ role: "system", content: instruction }, ...options.prompt];
+  return { ...options, prompt };
 }
+
+/** Shows the schema, and doesn't ask the provider to enforce it. */
+export const withSchemaInPrompt = (options: LanguageModelV3CallOptions): LanguageModelV3CallOptions =>
+  schemaOf(options) ? { ...withSchemaShown(options), responseFormat: undefined } : options;
+
+/** For providers that enforce only an object's schema. */
+export const withObjectRoot = (options: LanguageModelV3CallOptions): LanguageModelV3CallOptions =>
+  schemaOf(options)?.type === "object" ? options : withSchemaInPrompt(options);

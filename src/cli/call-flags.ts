@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseArguments } from "../core/json.ts";
 import { parseHeader } from "../core/models/headers.ts";
 import { CallParameters, ReasoningEffort } from "../core/models/parameters.ts";
+import type { AssistantParameters } from "../core/models/settings.ts";
 import { numberFlag, repeated } from "./flags.ts";
 
 const MAX_STOP_SEQUENCES = 16;
@@ -66,4 +67,11 @@ export function callParametersOf(flags: object, prefix?: string): CallParameters
 export function maxTokensOf(flags: object, prefix?: string): number | undefined {
   const value = flagValue(flags, "max-tokens", prefix);
   return typeof value === "number" ? value : undefined;
+}
+
+/** All that the flags say about the assistant's calls; undefined if none was given. */
+export function assistantParametersOf(flags: object): AssistantParameters | undefined {
+  const max_tokens = maxTokensOf(flags);
+  const parameters = { ...callParametersOf(flags), ...(max_tokens && { max_tokens }) };
+  return Object.keys(parameters).length > 0 ? parameters : undefined;
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { invalid } from "../core/errors.ts";
 import { plural } from "../core/format.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
+import { assistantParametersOf, withCallFlags } from "./call-flags.ts";
 import { dataDirOf, existingDatabase } from "./data-folder.ts";
 import { type DataFlags, type ModelFlags, numberFlag, withModelFlags } from "./flags.ts";
 import { untilStopped } from "./signals.ts";
@@ -11,7 +12,7 @@ interface WorkerFlags extends DataFlags, ModelFlags {
 }
 
 export function addDeploymentCommands(program: Command): void {
-  withModelFlags(program.command("worker"))
+  withCallFlags(withModelFlags(program.command("worker")))
     .description("run conversations and jobs for a Postgres deployment")
     .option(
       "--concurrency <n>",
@@ -38,7 +39,7 @@ async function work(flags: WorkerFlags): Promise<void> {
   // Servers may share the worker's environment, where 0 keeps work away from them.
   else if (Number(process.env.WHETSTONE_WORKER_CONCURRENCY) === 0) delete process.env.WHETSTONE_WORKER_CONCURRENCY;
   const { openApp } = await import("./workbench.ts");
-  const { platform } = await openApp(dataDirOf(flags), flags);
+  const { platform } = await openApp(dataDirOf(flags), { ...flags, parameters: assistantParametersOf(flags) });
   try {
     const stopped = untilStopped();
     await platform.queue.recover();

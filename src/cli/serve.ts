@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { conflict } from "../core/errors.ts";
+import { assistantParametersOf, withCallFlags } from "./call-flags.ts";
 import { dataDirOf, findServer, linkTo } from "./data-folder.ts";
 import { type DataFlags, type ModelFlags, numberFlag, withModelFlags } from "./flags.ts";
 import { untilStopped } from "./signals.ts";
@@ -17,7 +18,7 @@ function hostFlag(text: string): string {
 }
 
 export function addServeCommands(program: Command): void {
-  withModelFlags(program.command("serve"))
+  withCallFlags(withModelFlags(program.command("serve")))
     .description("start the workbench and print its link (the default)")
     .option("--port <n>", "the port; 0 takes any free one", numberFlag({ min: 0, max: 65535, whole: true }), 4747)
     .option("--host <h>", "the address to listen on", hostFlag, "127.0.0.1")
@@ -37,7 +38,7 @@ export function addServeCommands(program: Command): void {
 
 async function serve(flags: ServeFlags): Promise<void> {
   const { startWorkbench } = await import("./workbench.ts");
-  const workbench = await startWorkbench(dataDirOf(flags), flags);
+  const workbench = await startWorkbench(dataDirOf(flags), { ...flags, parameters: assistantParametersOf(flags) });
   const stopped = untilStopped();
   console.log(`Whetstone is running. Open ${linkTo(workbench)}`);
   if (flags.open && process.stdout.isTTY) {

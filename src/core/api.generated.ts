@@ -1202,6 +1202,23 @@ export interface paths {
         patch: operations["update_conversation"];
         trace?: never;
     };
+    "/api/conversations/{id}/parameters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set how one conversation calls its model from now on. Sub-agents that it starts on that model do the same. */
+        put: operations["set_conversation_parameters"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conversations/{id}/messages": {
         parameters: {
             query?: never;
@@ -1562,6 +1579,10 @@ export interface components {
             assistant_model: string | null;
             /** @description The model of sub-agents; null for the assistant's own. */
             subagent_model: string | null;
+            /** @description How the assistant's model is called. It is replaced as a whole. */
+            assistant_parameters: components["schemas"]["AssistantParameters"];
+            /** @description How sub-agents call their model. With null, as the assistant does if they use its model, and else by default. */
+            subagent_parameters: components["schemas"]["AssistantParameters"] | null;
             /** @description The budget that a consent dialog proposes. */
             default_budget: components["schemas"]["Budget"];
             /** @description Rounds that the assistant may take before it rests and asks the user. */
@@ -1578,12 +1599,56 @@ export interface components {
             job_concurrency: number;
             /** @description Whether `--model` set the assistant's model for this process. */
             assistant_model_pinned: boolean;
+            /** @description Whether flags such as `--seed` set any of its parameters. */
+            assistant_parameters_pinned: boolean;
+        };
+        AssistantParameters: {
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+            /** @description A reply's output limit, reasoning included; by default to suit the model. */
+            max_tokens?: number;
         };
         Budget: {
             /** @description Ceiling in US dollars. */
             usd?: number;
             /** @description Ceiling in tokens, input and output together. */
             tokens?: number;
+        };
+        AssistantParametersInput: {
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+            /** @description A reply's output limit, reasoning included; by default to suit the model. */
+            max_tokens?: number;
         };
         BudgetInput: {
             /** @description Ceiling in US dollars. */
@@ -4091,6 +4156,10 @@ export interface operations {
                     assistant_model?: string | null;
                     /** @description The model of sub-agents; null for the assistant's own. */
                     subagent_model?: string | null;
+                    /** @description How the assistant's model is called. It is replaced as a whole. */
+                    assistant_parameters?: components["schemas"]["AssistantParametersInput"];
+                    /** @description How sub-agents call their model. With null, as the assistant does if they use its model, and else by default. */
+                    subagent_parameters?: components["schemas"]["AssistantParametersInput"] | null;
                     /** @description The budget that a consent dialog proposes. */
                     default_budget?: components["schemas"]["BudgetInput"];
                     /** @description Rounds that the assistant may take before it rests and asks the user. */
@@ -8210,6 +8279,45 @@ export interface operations {
             };
         };
     };
+    set_conversation_parameters: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description They replace its earlier ones, and go before those in the settings. */
+                    parameters: components["schemas"]["AssistantParametersInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     send_message: {
         parameters: {
             query?: never;
@@ -9215,6 +9323,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     list_conversations: ["GET","/api/conversations","query"],
     get_conversation: ["GET","/api/conversations/{id}","query"],
     update_conversation: ["PATCH","/api/conversations/{id}","body"],
+    set_conversation_parameters: ["PUT","/api/conversations/{id}/parameters","body"],
     delete_conversation: ["DELETE","/api/conversations/{id}","query"],
     send_message: ["POST","/api/conversations/{id}/messages","body"],
     edit_message: ["PATCH","/api/conversations/{id}/messages/{message_id}","body"],

@@ -1,7 +1,7 @@
 import { invalid } from "../core/errors.ts";
 import { BaseUrl, type ModelRef, type Price } from "../core/models/model.ts";
 import type { ReasoningEffort } from "../core/models/parameters.ts";
-import type { Settings } from "../core/models/settings.ts";
+import type { AssistantParameters, Settings } from "../core/models/settings.ts";
 import type { Spend } from "../core/models/spend.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
@@ -29,6 +29,8 @@ const USUAL_MIN_CACHE_TOKENS = 1024;
 export interface ModelOptions {
   /** The assistant's model, from `--model`. */
   model?: string;
+  /** How it is called, from `--reasoning-effort` and the like. */
+  parameters?: AssistantParameters;
   /** The address of the `custom` provider, from `--base-url`. */
   baseUrl?: string;
 }
@@ -61,7 +63,7 @@ export interface Models {
   describe(ref: ModelRef, options?: DescribeOptions): Promise<ModelInfo>;
   /** The context window in tokens, or null where it is unknown. It may ask the provider, and never throws. */
   window(ref: ModelRef): Promise<number | null>;
-  /** With the command line's model in place of the stored one. */
+  /** With the command line's model and parameters in place of the stored ones. */
   settings(): Promise<Settings>;
   /** Throws a `UserError` if the command line's model can't be used. */
   checkOptions(): Promise<void>;
@@ -81,7 +83,7 @@ export interface Models {
 export function createModels(platform: Platform, options: ModelOptions): Models {
   const configuration = createConfiguration(platform);
   const registry = createRegistry(platform, configuration, options.baseUrl);
-  const setup = createSetup(platform, configuration, registry, options.model);
+  const setup = createSetup(platform, configuration, registry, options.model, options.parameters);
 
   async function describe(ref: ModelRef, { keyless }: DescribeOptions = {}): Promise<ModelInfo> {
     const { endpoint, tariff, family, knownWindow } = await (keyless ? registry.inspect(ref) : registry.resolve(ref));

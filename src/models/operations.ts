@@ -9,6 +9,7 @@ import type { Models } from "./index.ts";
 
 const SettingsInUse = Settings.extend({
   assistant_model_pinned: z.boolean().describe("Whether `--model` set the assistant's model for this process."),
+  assistant_parameters_pinned: z.boolean().describe("Whether flags such as `--seed` set any of its parameters."),
 }).meta({ id: "SettingsInUse" });
 
 const ApiKey = z.string().trim().regex(PLAIN_KEY, "Expected a key of plain characters, with no spaces");
@@ -27,7 +28,11 @@ const ModelListing = pageOf(AvailableModel).extend({
 });
 
 export function modelOperations({ setup }: Models): Operations {
-  const inUse = (settings: Settings) => ({ ...settings, assistant_model_pinned: setup.pinnedModel !== undefined });
+  const inUse = (settings: Settings) => ({
+    ...settings,
+    assistant_model_pinned: setup.pinnedModel !== undefined,
+    assistant_parameters_pinned: setup.pinnedParameters !== undefined,
+  });
 
   return {
     get_settings: defineOperation({

@@ -1,9 +1,10 @@
 import { setImmediate } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { conflict, invalid, messageOf } from "../core/errors.ts";
 import { plural } from "../core/format.ts";
 import { splitModelName } from "../core/models/model.ts";
 import type { AvailableModel, ModelOverride, Provider } from "../core/models/providers.ts";
-import type { Settings } from "../core/models/settings.ts";
+import type { AssistantParameters, Settings } from "../core/models/settings.ts";
 import { pageFrom } from "../core/paging.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Tx } from "../storage/store.ts";
@@ -32,16 +33,18 @@ export interface ModelQuery {
 
 export type Setup = ReturnType<typeof createSetup>;
 
-/** What Settings shows and changes. `pinnedModel` is the assistant's model from the command line. */
+/** What Settings shows and changes. What is pinned is the assistant's, from the command line. */
 export function createSetup(
   { env }: Platform,
   configuration: Configuration,
   registry: Registry,
   pinnedModel: string | undefined,
+  pinnedParameters: AssistantParameters | undefined,
 ) {
   const settingsOf = ({ settings }: Saved): Settings => ({
     ...settings,
     assistant_model: pinnedModel ?? settings.assistant_model,
+    assistant_parameters: { ...settings.assistant_parameters, ...pinnedParameters },
   });
 
   /** Whether the user has chosen a provider. A key that happens to be in the environment is no choice. */
@@ -91,6 +94,7 @@ export function createSetup(
   return {
     settings: async (): Promise<Settings> => settingsOf(await configuration.current()),
     pinnedModel,
+    pinnedParameters,
 
     async saveSettings(tx: Tx, change: Partial<Settings>): Promise<Settings> {
       if (pinnedModel && change.assistant_model !== undefined && change.assistant_model !== pinnedModel) {
@@ -99,6 +103,15 @@ export function createSetup(
         );
       }
       const saved = await readSaved(tx);
+      if (pinnedParameters && change.assistant_parameters) {
+        if (!isDeepStrictEqual(change.assistant_parameters, settingsOf(saved).assistant_parameters)) {
+          throw conflict(
+            "The server was started with flags for the assistant's calls. Start it without them to change these here.",
+          );
+        }
+        // A client may send back the settings that it read, and the flags must not be stored by that.
+        change = { ...change, assistant_parameters: undefined };
+      }
       for (const model of [change.assistant_model, change.subagent_model]) {
         if (model) readyEndpoint(saved, splitModelName(model).provider);
       }

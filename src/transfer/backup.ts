@@ -7,6 +7,12 @@ import { toJson } from "../storage/json.ts";
 
 const NO_SECRETS = toJson<ToolSecrets>({});
 
+/** The assistant's extra headers often hold a gateway's key. */
+const REMOVE_HEADERS = `
+  update settings set value = json_remove(value, '$.extra_headers') where name like '%_parameters';
+  update conversations set control = json_remove(control, '$.parameters.extra_headers') where control like '%extra_headers%';
+  update conversation_events set event = json_remove(event, '$.parameters.extra_headers') where type = 'parameters_changed'`;
+
 /**
  * Copies a SQLite workspace as it was at one moment, less its secrets, and returns the copy's size. It is meant for
  * a process of its own: it blocks that one, while a server on the same file goes on reading and writing.
@@ -26,7 +32,11 @@ export function backUp(database: string, target: string): number {
     // The first copy has the keys, so it stays in the data folder. The second has no trace of them in its free pages.
     const [snapshot, clean] = [fileBeside(database), fileBeside(target)];
     copy(database, snapshot);
-    copy(snapshot, clean, `delete from secrets; update tool_servers set secrets = ${literal(NO_SECRETS)}`);
+    copy(
+      snapshot,
+      clean,
+      `delete from secrets; update tool_servers set secrets = ${literal(NO_SECRETS)}; ${REMOVE_HEADERS}`,
+    );
     flush(clean);
     renameSync(clean, target);
     return statSync(target).size;

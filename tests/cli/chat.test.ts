@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { calling, operation } from "../support/chat.ts";
+import { calling, newChat, operation } from "../support/chat.ts";
 import { answerRightly, makeEval } from "../support/evals.ts";
 import { tempDir, tempFile } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
@@ -190,4 +192,41 @@ test("a mistake names its cause, and leaves no conversation", async () => {
     expect(await ended).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
   }
   expect((await server.call("list_conversations")).items).toEqual([]);
+});
+
+test("call flags reach a running server's model, reasoning goes to standard error, and a backup holds no header", async () => {
+  const { server, chat, reply } = await setUp();
+  await server.call("update_settings", { assistant_parameters: { seed: 1, extra_headers: { "X-Key": "key-one" } } });
+  const flags = ["--reasoning-effort", "low", "--max-tokens", "900", "--stop", "A", "--stop", "B"];
+  const { child, ended } = chat(...flags, "--extra-body", '{"top_k": 5}', "--header", "X-Key: key-two", "Hi");
+  child.stdin.end();
+  expect(await reply("<think>They greet me.</think>Hello.")).toMatchObject({
+    body: { reasoning_effort: "low", max_tokens: 900, seed: 1, stop: ["A", "B"], top_k: 5 },
+    headers: { "x-key": "key-two" },
+  });
+  expect(await ended).toMatchObject({
+    stdout: "Hello.\n",
+    stderr: expect.stringContaining("Reasoning: They greet me."),
+  });
+
+  const backup = join(tempDir(), "backup.db");
+  await runCli(["backup", backup, "--data", server.dataDir]);
+  expect(readFileSync(backup, "latin1").match(/key-one|key-two|top_k/g)).toEqual(["top_k", "top_k"]);
+});
+
+test("a header that can't be read is refused without being printed", async () => {
+  const { code, stderr } = await runCli(["chat", "--header", "Bearer s3cret", "Hi"]);
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/^error: --header takes "Name: value"(?!.*s3cret)/s);
+});
+
+test("the call flags of serve go before the settings, which can't be changed meanwhile", async () => {
+  const model = await startModel(() => "Hello");
+  const server = await startServer({ model, flags: ["--max-tokens", "900"] });
+  await (await newChat(server)).send("Hi");
+  await expect.poll(() => model.requests[0]?.body.max_tokens).toBe(900);
+  const { assistant_parameters, assistant_parameters_pinned } = await server.call("get_settings");
+  expect([assistant_parameters, assistant_parameters_pinned]).toEqual([{ max_tokens: 900 }, true]);
+  await server.call("update_settings", { assistant_parameters, max_rounds: 9 });
+  expect((await server.refusal("update_settings", { assistant_parameters: { seed: 1 } })).status).toBe(409);
 });

@@ -46,12 +46,12 @@ export function watchProcess(child: ChildProcess) {
 export const runCli = (args: string[], env?: Record<string, string>) => spawnCli(args, env).ended;
 
 /** A real `whetstone serve`, for tests that send it signals. */
-export async function startServer({ model = undefined, env = {}, dataDir = tempDir() } = {}) {
+export async function startServer({ model = undefined, env = {}, dataDir = tempDir(), flags = [] } = {}) {
   const modelFlags = model ? ["--model", "custom/assistant", "--base-url", model.url] : [];
   let url = "http://127.0.0.1:0";
   let server: ReturnType<typeof spawnCli>;
   async function start() {
-    server = spawnCli(["serve", "--data", dataDir, "--port", new URL(url).port, "--no-open", ...modelFlags], {
+    server = spawnCli(["serve", "--data", dataDir, "--port", new URL(url).port, "--no-open", ...modelFlags, ...flags], {
       ...(await databaseEnv(dataDir)),
       ...env,
     });

@@ -125,18 +125,19 @@ function newestWithin(entries: Entry[], tokens: number): Entry[] {
  * It begins as the requests before it did, so that a provider that caches unasked can reuse them. It doesn't ask for
  * caching, which costs extra: no later request extends it.
  */
-function summaryRequest({ model, request, entries }: Plan, shown: Entry[]): ModelRequest {
+function summaryRequest({ model, request, entries, outputLimit }: Plan, shown: Entry[]): ModelRequest {
   const whole = shown[0] === liveEntries(entries)[0];
   // What a provider counted, and what a model thought, both depend on all that came before.
   const { messages, counted } = historyOf(entries, whole ? model : null, shown);
   const lead: Message[] = whole ? [] : [{ role: "user", text: prompt("history-cut") }];
-  return {
+  const input: Omit<ModelRequest, "maxOutputTokens"> = {
     messages: [...request.messages.slice(0, 1), ...lead, ...messages, { role: "user", text: prompt("summarise") }],
     counted: counted && { ...counted, messages: counted.messages + 1 },
     tools: request.tools,
     toolChoice: "none",
-    maxOutputTokens: Math.min(request.maxOutputTokens, MOST_SUMMARY_TOKENS),
+    parameters: request.parameters,
   };
+  return { ...input, ...outputLimit(input, MOST_SUMMARY_TOKENS) };
 }
 
 const tooLong = (model: string): string =>

@@ -14,6 +14,10 @@ import { ask } from "./ask.ts";
 import { whyNoSummaryHelps } from "./compaction.ts";
 import type { Step } from "./step.ts";
 
+const REASONED_TOO_LONG =
+  "It reached its output limit before it answered. Raise that limit or lower the reasoning effort, " +
+  "in Settings or with --max-tokens and --reasoning-effort, then retry.";
+
 /** Asks the model for its next reply. */
 export async function callModel(services: Services, step: Step): Promise<void> {
   const plan = await planRequest(services, step.id, step.control, step.settings);
@@ -39,12 +43,9 @@ export async function callModel(services: Services, step: Step): Promise<void> {
     if (text.trim() === "" && toolCalls.length === 0) {
       const mayNudge = finish === "stop" && !step.control.nudged && followsToolResults(entries);
       if (mayNudge) return conversation.append({ type: "reply_discarded" });
-      return giveUp(
-        services,
-        conversation,
-        "error",
-        `The model returned nothing (finish reason: ${rawFinish ?? finish}).`,
-      );
+      const advice = finish === "length" ? ` ${REASONED_TOO_LONG}` : "";
+      const why = `The model returned nothing (finish reason: ${rawFinish ?? finish}).${advice}`;
+      return giveUp(services, conversation, "error", why);
     }
     const parts = withDistinctIds(outcome.parts);
     const context_tokens = (usage?.input_tokens ?? tokens) + estimateTokens(JSON.stringify(parts));

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Conversation } from "../../core/conversation/summary.ts";
 import { Id, newId } from "../../core/ids.ts";
 import { ModelName } from "../../core/models/model.ts";
+import { AssistantParameters } from "../../core/models/settings.ts";
 import { pageOf, paging } from "../../core/paging.ts";
 import { Budget, Deleted, Name } from "../../core/schemas.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
@@ -91,6 +92,20 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
     output: Conversation,
     run: ({ id, title }, { tx }) =>
       change(services, tx, id, (it) => it.append({ type: "conversation_renamed", title })),
+  }),
+
+  set_conversation_parameters: defineOperation({
+    route: "PUT /api/conversations/{id}/parameters",
+    summary:
+      "Set how one conversation calls its model from now on. Sub-agents that it starts on that model do the same.",
+    agent: "deny",
+    effect: "write",
+    input: ById.extend({
+      parameters: AssistantParameters.describe("They replace its earlier ones, and go before those in the settings."),
+    }),
+    output: Conversation,
+    run: ({ id, parameters }, { tx }) =>
+      change(services, tx, id, (it) => it.append({ type: "parameters_changed", parameters })),
   }),
 
   delete_conversation: defineOperation({

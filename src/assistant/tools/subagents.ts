@@ -51,6 +51,8 @@ export const subagentTools = {
           { project_id, model, grant_id, lineage },
           siblings.length,
         );
+        const { parameters } = control;
+        if (Object.keys(parameters).length > 0) await child.append({ type: "parameters_changed", parameters });
         await child.append({
           type: "message_queued",
           message: { kind: "briefing", id: newId("msg"), content: prompt },

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { withCallFlags } from "../call-flags.ts";
 import { repeated, withBudgetFlags, withModelFlags } from "../flags.ts";
 import type { ChatFlags } from "./run.ts";
 
@@ -11,7 +12,7 @@ export function addChatCommand(program: Command): void {
     .option("--attach <file>", "a file for the first message; may repeat", repeated)
     .option("--project <name>", "the project to work in, by name or id (default: the first)")
     .addOption(new Option("--conversation <id>", "carry on an earlier conversation").conflicts("project"));
-  withModelFlags(withBudgetFlags(command, "auto mode and sub-agents")).action(
+  withCallFlags(withModelFlags(withBudgetFlags(command, "auto mode and sub-agents"))).action(
     async (words: string[], flags: ChatFlags) => {
       process.exitCode = await (await import("./run.ts")).runChat(words.join(" "), flags);
     },

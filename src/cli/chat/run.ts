@@ -3,6 +3,7 @@ import type { Conversation } from "../../core/conversation/summary.ts";
 import { invalid } from "../../core/errors.ts";
 import { formatCeiling, formatSpend } from "../../core/models/format-spend.ts";
 import { allOf } from "../../core/paging.ts";
+import { assistantParametersOf } from "../call-flags.ts";
 import { withClient } from "../connect.ts";
 import { type BudgetFlags, budgetOf, type DataFlags, type ModelFlags } from "../flags.ts";
 import { getNamed } from "../names.ts";
@@ -33,6 +34,8 @@ async function chat(client: Client, text: string, flags: ChatFlags): Promise<num
     : find(client, flags.conversation));
   let hasBegun = isEarlier;
   try {
+    const parameters = assistantParametersOf(flags);
+    if (parameters) await client.call("set_conversation_parameters", { id, parameters });
     const attachments = [];
     for (const path of flags.attach ?? []) attachments.push((await uploadFile(client, path)).upload.id);
     if (flags.auto) {

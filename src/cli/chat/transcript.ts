@@ -1,9 +1,11 @@
 import type { Client } from "../../core/client.ts";
 import type { Call, ConversationState, Entry, ReplyEntry } from "../../core/conversation/state.ts";
-import { humanize, oneLine, plural } from "../../core/format.ts";
+import { clip, humanize, oneLine, plural } from "../../core/format.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { reportText } from "../eval/report.ts";
 import { plain } from "../terminal.ts";
+
+const REASONING_CHARS = 200;
 
 export type Transcript = ReturnType<typeof createTranscript>;
 
@@ -31,10 +33,17 @@ export function createTranscript(client: Client, state: ConversationState, seenU
     console.error(plain(text));
   }
 
-  function printReply({ parts, text, finish }: ReplyEntry): void {
+  function noteReasoning(reasoning: string): void {
+    if (reasoning.trim()) note(`· Reasoning: ${clip(oneLine(reasoning), REASONING_CHARS)}`);
+  }
+
+  function printReply({ parts, text, reasoning, finish }: ReplyEntry): void {
     const asStreamed = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
     const goesOn = streamed.text !== "" && asStreamed.startsWith(streamed.text);
-    if (!goesOn) endLine();
+    if (!goesOn) {
+      endLine();
+      noteReasoning(reasoning);
+    }
     say(goesOn ? asStreamed.slice(streamed.text.length) : text);
     endLine();
     streamed = { attempt: 0, text: "" };
@@ -83,6 +92,7 @@ export function createTranscript(client: Client, state: ConversationState, seenU
       }
       // Half of a line break or of a surrogate pair waits for its other half.
       const text = draft.text.replace(/[\r\ud800-\udbff]$/, "");
+      if (text !== "" && streamed.text === "") noteReasoning(draft.reasoning);
       say(text.slice(streamed.text.length));
       streamed.text = text;
     },

@@ -36,6 +36,8 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
     }
     case "conversation_renamed":
       return { title: event.title };
+    case "parameters_changed":
+      return { parameters: event.parameters };
     case "subagent_ended":
       return { ...brokenOff(control), ended: event.status, out_of_budget: false };
 

@@ -1,3 +1,4 @@
+import type { AssistantParameters } from "../models/settings.ts";
 import type { Budget } from "../schemas.ts";
 import type { Wait } from "./calls.ts";
 import type { Approval, Consent, Failure, Lineage, Reminder, Retry } from "./events.ts";
@@ -26,6 +27,8 @@ export interface Control {
   project_id: string | null;
   /** Set where it keeps to one model, whatever the settings say. */
   model: string | null;
+  /** How it calls its model, where that differs from the settings. */
+  parameters: AssistantParameters;
   /** Set for a sub-agent. */
   lineage: Lineage | null;
   ended: Ending | null;
@@ -92,6 +95,7 @@ export const initialControl = (): Control => ({
   title: null,
   project_id: null,
   model: null,
+  parameters: {},
   lineage: null,
   ended: null,
   inbox: [],

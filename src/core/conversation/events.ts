@@ -1,5 +1,6 @@
 import type { Finish, Part } from "../models/messages.ts";
 import type { Usage } from "../models/model.ts";
+import type { AssistantParameters } from "../models/settings.ts";
 import type { Budget, Proposal } from "../schemas.ts";
 import type { CallResult, Wait } from "./calls.ts";
 import type { Ending, InboxMessage } from "./messages.ts";
@@ -49,6 +50,7 @@ export type EventBody =
       grant_id: string | null;
     }
   | { type: "conversation_renamed"; title: string }
+  | { type: "parameters_changed"; parameters: AssistantParameters }
   | { type: "subagent_ended"; status: Ending; reason: string | null }
   // The inbox
   | { type: "message_queued"; message: InboxMessage }

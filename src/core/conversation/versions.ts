@@ -14,7 +14,7 @@ export interface Stored {
 /** The first upgrades version 1. Add one when an event changes its shape; a new type of event needs none. */
 const EVENT_UPGRADES: Upgrade[] = [];
 /** Likewise for every change to `Control`. */
-const CONTROL_UPGRADES: Upgrade[] = [];
+const CONTROL_UPGRADES: Upgrade[] = [(control) => ({ ...control, parameters: {} })];
 
 export const EVENT_VERSION = EVENT_UPGRADES.length + 1;
 const CONTROL_VERSION = CONTROL_UPGRADES.length + 1;

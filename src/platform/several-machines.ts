@@ -7,7 +7,7 @@ import { createPostgresSlots } from "../queue/postgres-slots.ts";
 import { CALLS_PER_SLICE } from "../queue/queue.ts";
 import { migrate } from "../storage/migrate.ts";
 import { linkTo, openPostgres, unavailable } from "../storage/postgres.ts";
-import type { Store } from "../storage/store.ts";
+import type { Db, Store } from "../storage/store.ts";
 import type { Backend, BackendContext } from "./backend.ts";
 
 const DEFAULT_CONCURRENCY = 256;
@@ -28,6 +28,7 @@ export async function openSeveralMachines(url: string, { env, log, onClose }: Ba
     const store = openPostgres(link);
     onClose(store.close);
     await checkServer(store);
+    await checkOwnSessions(store);
     await migrate(store);
     const session = await openSession(link, log);
     const bus = createPostgresBus(session);
@@ -40,6 +41,24 @@ export async function openSeveralMachines(url: string, { env, log, onClose }: Ba
     };
   } catch (error) {
     throw error instanceof UserError || error instanceof StorageError ? error : unavailable(error);
+  }
+}
+
+/**
+ * `listen` and advisory locks belong to a session, and fail silently through a pooler that shares sessions. Such a
+ * pooler gives two open connections the same server process, or moves one of them to another.
+ */
+async function checkOwnSessions({ db }: Store): Promise<void> {
+  const processOf = async (connection: Db): Promise<number | undefined> =>
+    (await sql<{ pid: number }>`select pg_backend_pid() as pid`.execute(connection)).rows[0]?.pid;
+  const isShared = await db.connection().execute(async (first) => {
+    const pid = await processOf(first);
+    return (await processOf(db)) === pid || (await processOf(first)) !== pid;
+  });
+  if (isShared) {
+    throw invalid(
+      "The database URL leads to a pooler in transaction or statement mode, which Whetstone can't work through. Connect to Postgres directly, or use pool_mode = session.",
+    );
   }
 }
 

@@ -37,12 +37,7 @@ export interface SharedQueueOptions {
 
 /** Hands work to any process on the same Postgres, through BullMQ. */
 export async function connectBullmq({ link, concurrency, log, onClose }: SharedQueueOptions): Promise<Transport> {
-  const connection = openPool({
-    ...link.config,
-    max: CONNECTIONS,
-    // Not among the connection's options, which the URL's own would replace.
-    onConnect: (client) => client.query(`set search_path = ${DEFAULT_SCHEMA}`),
-  });
+  const connection = openPool({ ...link.config, max: CONNECTIONS }, `set search_path = ${DEFAULT_SCHEMA}`);
   onClose(() => connection.end());
   const client = await connection.connect();
   await runMigrations(client).finally(client.release);

@@ -30,7 +30,6 @@ export function linkTo(url: string): Link {
       connectionString: url,
       application_name: "whetstone",
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      idle_in_transaction_session_timeout: FROZEN_AFTER_MS,
       keepAlive: true,
       keepAliveInitialDelayMillis: FROZEN_AFTER_MS,
       stream() {
@@ -45,10 +44,15 @@ export function linkTo(url: string): Link {
   };
 }
 
-export function openPool(config: pg.PoolConfig): pg.Pool {
+/** `setUp` is SQL for each new connection. Settings are made there, since PgBouncer refuses them in a start-up packet. */
+export function openPool(config: pg.PoolConfig, setUp = ""): pg.Pool {
+  const onConnect = (client: pg.ClientBase) =>
+    client.query(`set idle_in_transaction_session_timeout = ${FROZEN_AFTER_MS}; ${setUp}`);
   // A lost connection fails the query that uses it, and the pool replaces it. Unheard, the event would end the process.
   const ignore = (): void => {};
-  return new pg.Pool(config).on("error", ignore).on("connect", (client) => client.on("error", ignore));
+  return new pg.Pool({ ...config, onConnect })
+    .on("error", ignore)
+    .on("connect", (client) => client.on("error", ignore));
 }
 
 /** Readers have a pool of their own, or a transaction that reads could wait for those that wait for its locks. */

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import pLimit from "p-limit";
 import pg from "pg";
 import type { Logger } from "pino";
 import { FROZEN_AFTER_MS, type Link } from "../storage/postgres.ts";
@@ -27,7 +28,8 @@ export interface Session {
 export async function openSession(link: Link, log: Logger): Promise<Session> {
   const events = new EventEmitter();
   const warn = createWarn(log);
-  let line: Promise<unknown> = Promise.resolve();
+  // A connection runs one query at a time.
+  const inTurn = pLimit(1);
   const leaving = new Set<number>();
   let client = await connect();
   let peers: number[] = [];
@@ -52,13 +54,6 @@ export async function openSession(link: Link, log: Logger): Promise<Session> {
       set synchronous_commit = off; listen ${CHANNEL}`;
     await next.query(setUp).catch((error: unknown) => next.end().then(() => Promise.reject(error)));
     return next;
-  }
-
-  /** A connection runs one query at a time. */
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = line.then(work);
-    line = result.catch(() => {});
-    return result;
   }
 
   async function reconnect(): Promise<void> {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
+import pLimit, { type LimitFunction } from "p-limit";
 import { type Bus, defineTopic } from "./bus.ts";
 import type { Session } from "./postgres-session.ts";
 import type { Slots } from "./queue.ts";
@@ -14,7 +15,7 @@ const slotWanted = defineTopic<{ name: string; by: string }>("slot-wanted");
 export function createPostgresSlots(session: Session, bus: Bus): Slots {
   // A session may take its own lock again, so Postgres can't tell us which ones we hold.
   const held = new Set<string>();
-  const lines = new Map<string, Promise<unknown>>();
+  const lines = new Map<string, LimitFunction>();
   const self = randomUUID();
   const wantedElsewhere = new Map<string, NodeJS.Timeout>();
   bus.subscribe(slotWanted, ({ name, by }) => {
@@ -54,9 +55,9 @@ export function createPostgresSlots(session: Session, bus: Bus): Slots {
   return {
     acquire(name, limit, signal) {
       // Only the first in line polls.
-      const taken = (lines.get(name) ?? Promise.resolve()).then(() => take(name, limit, signal));
-      const line: Promise<unknown> = taken.catch(() => {}).then(() => lines.get(name) === line && lines.delete(name));
+      const line = lines.get(name) ?? pLimit(1);
       lines.set(name, line);
+      const taken = line(() => take(name, limit, signal).finally(() => line.pendingCount === 0 && lines.delete(name)));
       return new Promise((resolve, reject) => {
         const leave = (): void => reject(signal?.reason);
         signal?.addEventListener("abort", leave);

@@ -1,28 +1,25 @@
 import { setImmediate } from "node:timers/promises";
+import pLimit from "p-limit";
 
 const TURN_MS = 10;
 
+const oneAtATime = pLimit(1);
 let busyMs = 0;
-let rest: Promise<void> | undefined;
-
-function endRest(): void {
-  busyMs = 0;
-  rest = undefined;
-}
 
 /**
- * Runs work whose cost a user's pattern or schema decides. One run is bounded, but a page of them need not be, so once
- * they have had their turn the next waits for the server to answer others.
+ * Runs synchronous work whose cost a user's pattern or schema decides. One run is bounded, but a page of them need not
+ * be, so the event loop gets to run after every 10 ms of such work.
  */
-export async function inTurn<T>(work: () => T): Promise<T> {
-  while (busyMs > TURN_MS) {
-    rest ??= setImmediate().then(endRest);
-    await rest;
-  }
-  const started = performance.now();
-  try {
-    return work();
-  } finally {
-    busyMs += performance.now() - started;
-  }
-}
+export const inTurn = <T>(work: () => T): Promise<T> =>
+  oneAtATime(async () => {
+    if (busyMs > TURN_MS) {
+      await setImmediate();
+      busyMs = 0;
+    }
+    const started = performance.now();
+    try {
+      return work();
+    } finally {
+      busyMs += performance.now() - started;
+    }
+  });

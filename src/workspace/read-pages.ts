@@ -17,7 +17,7 @@ export async function* readPages<Row extends object>(
     last = rows.at(-1);
     const share = charactersIn(rows) / PAGE_CHARACTERS;
     limit = Math.min(MOST_PAGE_ROWS, GROWTH * rows.length, Math.ceil(rows.length / share));
-    // A listing tends to end in its second page, and a turn that it gives up makes it wait for all other work.
+    // Don't yield after a small first page, because that adds latency to most listings.
     if (rows.length > FIRST_PAGE_ROWS || share > 0.1) await setImmediate();
   }
 }

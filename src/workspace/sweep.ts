@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { DeleteResult } from "kysely";
+import pLimit from "p-limit";
 import type { Platform } from "../platform/platform.ts";
 import type { Tx } from "../storage/store.ts";
 import { itemsOfBatch } from "./items/write.ts";
@@ -20,7 +21,7 @@ export interface Sweeper {
 export function createSweeper({ store, clock, log, onClose }: Platform): Sweeper {
   const { db } = store;
   let closed = false;
-  let lastInLine = Promise.resolve();
+  const oneAtATime = pLimit(1);
 
   async function drain(deleteSome: (tx: Tx) => Promise<DeleteResult>): Promise<void> {
     while (!closed && (await store.write(deleteSome)).numDeletedRows > 0n) await setImmediate();
@@ -77,15 +78,13 @@ export function createSweeper({ store, clock, log, onClose }: Platform): Sweeper
     for (const { id } of projects) await store.write((tx) => tx.deleteFrom("projects").where("id", "=", id).execute());
   }
 
-  function sweep(): Promise<void> {
-    // What a failed sweep leaves is hidden, and the next one takes it.
-    lastInLine = lastInLine.then(sweepAll).catch((error: unknown) => log.warn({ err: error }, "A clean-up failed"));
-    return lastInLine;
-  }
+  // What a failed sweep leaves is hidden, and the next one takes it.
+  const sweep = (): Promise<void> =>
+    oneAtATime(sweepAll).catch((error: unknown) => log.warn({ err: error }, "A clean-up failed"));
 
   onClose(() => {
     closed = true;
-    return lastInLine;
+    return sweep();
   });
   return { sweep, hurry: () => void sweep() };
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { setImmediate } from "node:timers/promises";
 import { conflict, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { checkUploadSize } from "../core/limits.ts";
 import type { Upload } from "../core/workspace/items.ts";
 import type { Platform } from "../platform/platform.ts";
+import { yieldBetween } from "../platform/yield-between.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
@@ -48,7 +48,7 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
   async function receive(upload_id: string, name: string, file: Bytes): Promise<Pick<Upload, "size" | "sha256">> {
     const hash = createHash("sha256");
     let size = 0;
-    for await (const bytes of inChunks(file)) {
+    for await (const bytes of yieldBetween(inChunks(file))) {
       const number = size / CHUNK_BYTES;
       size += bytes.length;
       checkUploadSize(name, size);
@@ -57,7 +57,6 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
         await update(tx, upload_id, { size });
         await tx.insertInto("upload_chunks").values({ upload_id, number, bytes }).execute();
       });
-      await setImmediate();
     }
     return { size, sha256: hash.digest("hex") };
   }
@@ -101,11 +100,10 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
     async *read(id: string): AsyncGenerator<Uint8Array> {
       const { size } = await get(store.db, id);
       const chunks = store.db.selectFrom("upload_chunks").select("bytes").where("upload_id", "=", id);
-      for (let number = 0; number * CHUNK_BYTES < size; number++) {
+      for await (const number of yieldBetween(Array(Math.ceil(size / CHUNK_BYTES)).keys())) {
         const chunk = await chunks.where("number", "=", number).executeTakeFirst();
         if (!chunk) throw notFound("upload", id);
         yield chunk.bytes;
-        await setImmediate();
       }
     },
 

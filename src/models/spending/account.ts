@@ -1,3 +1,4 @@
+import { Mutex } from "async-mutex";
 import type { Platform } from "../../platform/platform.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import { amountOf, type Charge, fitsIn, minus, NOTHING, plus } from "./amount.ts";
@@ -19,11 +20,11 @@ export interface AccountOptions {
 }
 
 /** How a call ended: with a reply whose charge the caller will settle, or failed, at a cost or at none. */
-export type Outcome = { type: "replied"; charge: Charge } | { type: "failed"; charge: Charge | null };
+export type CallEnd = { type: "replied"; charge: Charge } | { type: "failed"; charge: Charge | null };
 
 export interface Account {
   /** For `models.call` alone. Sets a call's worst case aside, and returns the function that ends the call. */
-  reserve(model: string, worstCase: Charge, signal: AbortSignal): Promise<(outcome: Outcome) => void>;
+  reserve(model: string, worstCase: Charge, signal: AbortSignal): Promise<(end: CallEnd) => void>;
   /**
    * Records charges as spent, in the transaction that stores their results: by default all so far. The charges of
    * calls that failed or were aborted are always included. Transactions that settle one account must not overlap.
@@ -52,16 +53,8 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
   let rightOfWay: RightOfWay | undefined;
   let othersAreShort = false;
   let wake: (() => void) | undefined;
-  let waiting = 0;
-  let line: Promise<unknown> = Promise.resolve();
-
   /** Changes to the size of the reservation take turns, and while one is due no call starts. */
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
-    waiting++;
-    const result = line.then(work).finally(() => waiting--);
-    line = result.catch(() => {});
-    return result;
-  }
+  const resizing = new Mutex();
 
   async function writeWithSpare<T>(work: (tx: Tx, spare: Spare) => Promise<T>): Promise<T> {
     const spare = { amount: free, firm: inFlight.size === 0 };
@@ -75,10 +68,10 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
   }
 
   function shareSpare(): void {
-    if (waiting > 0 || free.tokens <= 0) return;
-    inTurn(async () => (reservation.exists() ? writeWithSpare(reservation.handBack) : undefined)).catch(
-      (error: unknown) => log.warn({ err: error }, "A reservation could not be handed back"),
-    );
+    if (resizing.isLocked() || free.tokens <= 0) return;
+    resizing
+      .runExclusive(async () => (reservation.exists() ? writeWithSpare(reservation.handBack) : undefined))
+      .catch((error: unknown) => log.warn({ err: error }, "A reservation could not be handed back"));
   }
 
   async function joinTree(): Promise<void> {
@@ -136,7 +129,7 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
     }
   }
 
-  function start(worstCase: Charge): (outcome: Outcome) => void {
+  function start(worstCase: Charge): (end: CallEnd) => void {
     free = minus(free, amountOf(worstCase));
     inFlight.add(worstCase);
     return ({ type, charge }) => {
@@ -177,8 +170,8 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
 
   return {
     async reserve(model, worstCase, signal) {
-      if (waiting === 0 && canStart(worstCase)) return start(worstCase);
-      return inTurn(async () => {
+      if (!resizing.isLocked() && canStart(worstCase)) return start(worstCase);
+      return resizing.runExclusive(async () => {
         await makeRoom({ model, worstCase, calls: block }, signal);
         return start(worstCase);
       });
@@ -187,6 +180,8 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
     settle: (tx, charges) => reservation.settle(tx, claim(tx, charges)),
 
     close: (tx) =>
-      tx ? closeIn(tx) : inTurn(async () => (reservation.exists() ? store.write(closeIn).finally(reset) : reset())),
+      tx
+        ? closeIn(tx)
+        : resizing.runExclusive(async () => (reservation.exists() ? store.write(closeIn).finally(reset) : reset())),
   };
 }

@@ -1,9 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import type { Assistant } from "../../assistant/index.ts";
 import { chunksOf } from "../../core/chunks.ts";
 import type { InboxMessage } from "../../core/conversation/messages.ts";
 import type { Call, ConversationState, Entry } from "../../core/conversation/state.ts";
 import type { Download } from "../../operations/define.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 
 const ENTRIES_PER_CHUNK = 100;
@@ -23,9 +23,8 @@ export async function exportConversation(assistant: Assistant, db: Db, id: strin
 
 async function* transcriptOf(title: string, { entries, inbox }: ConversationState): AsyncGenerator<string> {
   yield paragraphs([`# ${inline(title)}`]);
-  for (const chunk of chunksOf(entries, ENTRIES_PER_CHUNK)) {
+  for await (const chunk of yieldBetween(chunksOf(entries, ENTRIES_PER_CHUNK))) {
     yield paragraphs(chunk.flatMap(blocksOf));
-    await setImmediate();
   }
   yield paragraphs(inbox.flatMap((message) => [`## ${senderOf(message)} (queued)`, fenced(message.content)]));
 }

@@ -1,9 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { invalid } from "../../core/errors.ts";
 import type { ReadOptions } from "../../core/transfer/imports.ts";
 import { MAX_ROW_BYTES } from "../../core/transfer/limits.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import { JSON_CELLS, restoreCells } from "../safe-cells.ts";
 import { findHeaderRow, type GridRow, hasText, nameCells, readHeader, SAMPLE_ROWS } from "./grid.ts";
 import { isUsualName } from "./names.ts";
@@ -132,10 +132,10 @@ async function* parseRows(
     if (error) throw error;
   }
 
-  for await (const piece of text) {
+  for await (const piece of yieldBetween(text)) {
     parser.write(piece);
     collect();
-    yield await setImmediate(rows.splice(0));
+    yield rows.splice(0);
   }
   await new Promise((ended) => parser.end(ended));
   collect();

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { codeOf, invalid } from "../../core/errors.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Source } from "./table.ts";
 
 const PIECE_BYTES = 64 * 1024;
@@ -47,7 +48,7 @@ export async function peek<T>(
     else start.push(next.value);
   }
   async function* all(): AsyncGenerator<T> {
-    for (const piece of start) yield await setImmediate(piece);
+    yield* yieldBetween(start);
     yield* { [Symbol.asyncIterator]: () => rest };
   }
   return { start, ended, all: all() };

@@ -1,9 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import { notFound } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Proportions } from "../../core/workspace/tasks.ts";
 import type { Caller } from "../../operations/caller.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Store } from "../../storage/store.ts";
 import { splitAt } from "../split.ts";
 import { setProportions } from "./datasets.ts";
@@ -33,11 +33,10 @@ export function createBulkEdits(store: Store) {
 
   /** Adds what it changes to `total`. */
   async function apply(total: Changes, task_id: string, ids: string[], caller: Caller, change: Rewrite): Promise<void> {
-    for (const chunk of chunksOf(ids, ITEMS_PER_TRANSACTION)) {
+    for await (const chunk of yieldBetween(chunksOf(ids, ITEMS_PER_TRANSACTION))) {
       const { changed, intoTest } = await store.write((tx) => rewrite(tx, { task_id, ids: chunk, caller }, change));
       total.changed += changed;
       total.intoTest += intoTest;
-      await setImmediate();
     }
   }
 

@@ -1735,12 +1735,12 @@ export interface components {
             progress: components["schemas"]["JobProgress"];
             /** @description Outputs that came from storage, with no call. Null if not counted, and for agents if it covers test items. */
             reused: number | null;
-            /** @description A long wait that holds up a pending or running job; otherwise null. */
+            /** @description A long wait that holds it up, or calls that a paused job still has in flight. */
             waiting: components["schemas"]["JobWaiting"] | null;
             /** @description A fixed description of what it runs; empty if none could be made. */
             properties: components["schemas"]["JobProperties"];
             /** @description Why it is paused; null in any other status. */
-            pause_reason: ("user" | "budget" | "provider") | null;
+            pause_reason: ("user" | "budget" | "provider" | "crashes") | null;
             /** @description Why it paused or failed, and the way out. */
             message: string | null;
             /** @description The original words behind `message`. Withheld from agents if the job covers test items. */

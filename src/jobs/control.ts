@@ -10,10 +10,11 @@ import type { JobRow } from "./queries.ts";
  * or where the job has been resumed and is waiting for them.
  */
 const DRAIN_MS: Record<PauseReason | "resumed", number> = {
-  user: 120_000,
-  budget: 120_000,
+  user: 600_000,
+  budget: 600_000,
+  crashes: 600_000,
   provider: 5000,
-  resumed: 10_000,
+  resumed: 120_000,
 };
 
 export type Control = ReturnType<typeof watch>;

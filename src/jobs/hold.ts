@@ -10,6 +10,10 @@ export interface Hold {
   slice: JobSlicesTable;
 }
 
+/** The slice's share of its job's concurrency. */
+export const concurrencyOf = ({ job: { concurrency, slices }, slice }: Hold): number =>
+  Math.floor(concurrency / slices) + (slice.number < concurrency % slices ? 1 : 0);
+
 export class SliceLost extends Error {}
 
 /** Locks the job and changes the slice. Throws `SliceLost` if another process has taken the slice since. */

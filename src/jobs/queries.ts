@@ -1,6 +1,6 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import { notFound } from "../core/errors.ts";
-import type { Job, JobError, JobStatus, Waiting } from "../core/jobs/job.ts";
+import { hasEnded, type Job, type JobError, type JobStatus, type Waiting } from "../core/jobs/job.ts";
 import { NO_SPEND, type Spend } from "../core/models/spend.ts";
 import { type Page, placeIn, toPage } from "../core/paging.ts";
 import type { Models } from "../models/index.ts";
@@ -105,7 +105,7 @@ export function createViews(models: Models) {
 export type Views = ReturnType<typeof createViews>;
 
 async function waitingOf(db: Db, row: JobRow): Promise<Waiting | null> {
-  if (row.status === "running") return row.waiting && fromJson(row.waiting);
+  if (row.waiting && !hasEnded(row.status)) return fromJson(row.waiting);
   return (await waitsForEarlierJob(db, row)) ? QUEUED : null;
 }
 

@@ -112,6 +112,7 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
         message: message === undefined ? null : toJson(message),
         cause: cause === undefined ? null : toJson(cause),
         remaining_ms: null,
+        waiting: null,
         ended_at: hasEnded(status) ? clock.now() : null,
       });
       await announce(tx, row);
@@ -125,7 +126,7 @@ export function createTransitions({ bus, clock, log, queue, store }: Platform, v
       const { id, attempt } = job;
       const cleared = { pause_reason: null, short_grant_id: null, message: null, cause: null, ended_at: null };
       const row = await updateJob(tx, id, { ...changes, ...cleared, status: "pending", attempt: attempt + 1 });
-      await tx.updateTable("job_slices").set({ faults: 0 }).where("job_id", "=", id).execute();
+      await tx.updateTable("job_slices").set({ faults: 0, crashes: 0 }).where("job_id", "=", id).execute();
       await dispatch(tx, row);
       await leave(tx, job);
       return row;

@@ -53,7 +53,7 @@ export async function connectBullmq({ link, concurrency, log, onClose }: SharedQ
   }
   const queues = { conversation: await openQueue("conversation"), "job-slice": await openQueue("job-slice") };
 
-  return (run) => {
+  return (run, onStalled) => {
     const sending = new Set<Promise<unknown>>();
     const openWorker = (kind: WorkKind, atOnce: number) =>
       new Worker(
@@ -61,12 +61,15 @@ export async function connectBullmq({ link, concurrency, log, onClose }: SharedQ
         (job) => run(kind, job.name),
         { ...WORKER_OPTIONS, connection, concurrency: atOnce },
         patientBackend,
-      ).on("error", warn);
+      )
+        .on("error", warn)
+        .on("stalled", onStalled);
     let workers: Array<ReturnType<typeof openWorker>> | undefined = concurrency === 0 ? [] : undefined;
     let closed = false;
 
     return {
       shared: true,
+      runningIds: async (kind) => (await queues[kind].getActive()).map((job) => job.name),
       send(kind, id) {
         if (closed) return;
         const sent = queues[kind]

@@ -10,9 +10,17 @@ const RETRY_MS = 2000;
 /** How soon a shared queue notices work whose enqueue, or whose timer, died with its process. */
 const SWEEP_MS = 10_000;
 
-/** Carries ids to `run`, in whichever process, and one run of an id at a time. */
-export type Transport = (run: (kind: WorkKind, id: string) => Promise<void>) => {
+/**
+ * Carries ids to `run`, in whichever process, and one run of an id at a time. It calls `onStalled` when it finds that a
+ * run's process has died.
+ */
+export type Transport = (
+  run: (kind: WorkKind, id: string) => Promise<void>,
+  onStalled: () => void,
+) => {
   shared: boolean;
+  /** The ids that are running, in any process. */
+  runningIds(kind: WorkKind): Promise<string[]>;
   send(kind: WorkKind, id: string): void;
   /** Begins taking work, if it hasn't. */
   start(): void;
@@ -30,7 +38,9 @@ export function createQueue(connect: Transport, clock: Clock, log: Logger): Queu
   let recovered = false;
   let sweeper: NodeJS.Timeout | undefined;
 
-  const transport = connect(async (kind, id) => {
+  const transport = connect(run, sweep);
+
+  async function run(kind: WorkKind, id: string): Promise<void> {
     try {
       if (!signal.aborted) await consumers.get(kind)?.handle(id, signal);
     } catch (error) {
@@ -40,7 +50,7 @@ export function createQueue(connect: Transport, clock: Clock, log: Logger): Queu
     }
     // Cut short by a shutdown, so another process takes over.
     if (signal.aborted && transport.shared) transport.send(kind, id);
-  });
+  }
 
   const enqueue: Queue["enqueue"] = (kind, id, { delayMs = 0 } = {}) => {
     if (delayMs > 0) return delay(`${kind}/${id}`, delayMs, () => enqueue(kind, id));
@@ -54,6 +64,15 @@ export function createQueue(connect: Transport, clock: Clock, log: Logger): Queu
     }
   }
 
+  async function releaseAbandoned(): Promise<void> {
+    for (const [kind, consumer] of consumers) await consumer.releaseAbandoned?.(() => transport.runningIds(kind));
+  }
+
+  function sweep(): void {
+    if (signal.aborted) return;
+    Promise.all([releaseAbandoned(), enqueueDue()]).catch((error) => warn("Could not look for due work", error));
+  }
+
   return {
     shared: transport.shared,
     consume: (kind, consumer) => void consumers.set(kind, consumer),
@@ -63,7 +82,6 @@ export function createQueue(connect: Transport, clock: Clock, log: Logger): Queu
       recovered = true;
       transport.start();
       await enqueueDue();
-      const sweep = (): unknown => enqueueDue().catch((error) => warn("Could not look for due work", error));
       if (transport.shared) sweeper ??= setInterval(sweep, SWEEP_MS);
     },
     async close() {

@@ -23,6 +23,8 @@ export const localTransport: Transport = (run) => {
       wanted.add(key);
       if (!running.has(key)) running.set(key, drain(key, kind, id));
     },
+    runningIds: async (kind) =>
+      [...running.keys()].filter((key) => key.startsWith(`${kind}/`)).map((key) => key.slice(kind.length + 1)),
     start() {},
     close: async () => void (await Promise.all(running.values())),
   };

@@ -10,6 +10,11 @@ export interface Consumer {
   handle(id: string, signal: AbortSignal): Promise<void>;
   /** The ids with work due, including those that wait for a deadline. This is how work survives a crash. */
   due(): Promise<string[]>;
+  /**
+   * Frees what dead processes left behind, even while no process has room to run their work. `runningIds` gives the
+   * ids that the queue believes to be running somewhere now.
+   */
+  releaseAbandoned?(runningIds: () => Promise<string[]>): Promise<void>;
 }
 
 /** The queue holds only ids, and the database holds the truth, so delivering an id twice is harmless. */

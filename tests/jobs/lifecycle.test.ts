@@ -133,6 +133,25 @@ describe("endings", () => {
     expect(await app.refusal("get_job", { id })).toMatchObject({ status: 404 });
   });
 
+  test("a resume soon after a pause keeps the slow calls in flight, and the job says that there are some", async () => {
+    const clock = fakeClock();
+    const { model, app, suite } = await setUp(() => undefined, { app: { clock } });
+    const id = await suite.start({ concurrency: 2 });
+    const inFlight = [await model.nextRequest(), await model.nextRequest()];
+    const waiting = { message: expect.stringContaining("Calls in flight") };
+    await app.call("pause_job", { id });
+    await jobBecomes(app, id, { status: "paused", waiting });
+    clock.advance(3000);
+    expect(await app.call("resume_job", { id })).toMatchObject({ status: "pending", waiting });
+    await expect.poll(clock.waits).toHaveLength(2);
+    clock.advance(60_000);
+
+    model.script = answerRightly;
+    for (const request of inFlight) request.reply(answerRightly(request));
+    expect(await waitForJob(app, id)).toMatchObject({ progress: { success: 10 }, waiting: null });
+    expect(model.requests).toHaveLength(10);
+  });
+
   test("a pause lets calls in flight finish, starts no more, and outlasts a restart", async () => {
     const { model, app, suite } = await setUp(() => undefined);
     const id = await suite.start({ concurrency: 2 });

@@ -1,10 +1,22 @@
+import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
+import { fakeClock } from "../support/clock.ts";
 import { onPostgres } from "../support/database.ts";
-import { indexOf, makeEval, waitForJob } from "../support/evals.ts";
+import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { startServer } from "../support/process.ts";
-import { answerWithUsage, CALL_USD, gate, jobBecomes, LLM_JUDGE, PRICE, setUp, verdict } from "./support.ts";
+import {
+  answerWithUsage,
+  CALL_USD,
+  gate,
+  jobBecomes,
+  LLM_JUDGE,
+  PRICE,
+  setUp,
+  throughBackoffs,
+  verdict,
+} from "./support.ts";
 
 const answerBelow = (limit) => (request) => (indexOf(request) < limit ? answerWithUsage(request) : undefined);
 
@@ -35,6 +47,42 @@ test("killed at 30 of 50, resumed, stopped by its provider and resumed, a job as
   expect(job.spent.unconfirmed_usd).toBeGreaterThanOrEqual(4 * CALL_USD);
   expect(model.requests.slice(34).filter((request) => stored.has(indexOf(request)))).toEqual([]);
   expect(answered.toSorted((a, b) => a - b)).toEqual([...Array(50).keys()]);
+});
+
+test("a job pauses after three crashes in a row with no progress, and any progress starts the count again", async () => {
+  const { model, app, suite } = await setUp(() => undefined);
+  const id = await suite.start({ concurrency: 1 });
+  async function crashInCall(times: number) {
+    for (let crash = 0; crash < times; crash++) {
+      await model.nextRequest();
+      await app.killAndRestart();
+    }
+  }
+  await crashInCall(2);
+  const request = await model.nextRequest();
+  request.reply(answerRightly(request));
+  await jobBecomes(app, id, { progress: { success: 1 } });
+  await crashInCall(3);
+  expect(await waitForJob(app, id)).toMatchObject({ status: "paused", pause_reason: "crashes" });
+  expect(model.requests).toHaveLength(6);
+
+  model.script = answerRightly;
+  await app.call("resume_job", { id });
+  expect(await waitForJob(app, id)).toMatchObject({ status: "succeeded", progress: { success: 10 } });
+});
+
+test("results whose charges the database refuses are bought three times, and then the job fails", async () => {
+  const clock = fakeClock();
+  const { model, app, suite } = await setUp(undefined, { items: 4, app: { clock, expectErrors: true } });
+  const { store } = app.wired().platform;
+  const refuseCharges = onPostgres
+    ? sql`alter table spend add check (tokens = 0)`
+    : sql`create trigger refuse before insert on spend when new.tokens > 0 begin select raise(abort, 'No'); end`;
+  await store.write((tx) => refuseCharges.execute(tx));
+  const { job } = await throughBackoffs(app, clock, await suite.start());
+  expect(job).toMatchObject({ status: "failed", progress: { success: 0 } });
+  expect(model.requests.length).toBeLessThanOrEqual(3 * 4);
+  expect(job.spent.unconfirmed_tokens).toBeGreaterThanOrEqual(model.requests.length * 110);
 });
 
 test("a failed job can be resumed", async () => {

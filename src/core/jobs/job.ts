@@ -12,7 +12,7 @@ export const UNFINISHED_STATUSES: readonly JobStatus[] = [...ACTIVE_STATUSES, "p
 export const isActive = (status: JobStatus): boolean => ACTIVE_STATUSES.includes(status);
 export const hasEnded = (status: JobStatus): boolean => !isActive(status) && status !== "paused";
 
-export const PauseReason = z.enum(["user", "budget", "provider"]);
+export const PauseReason = z.enum(["user", "budget", "provider", "crashes"]);
 export type PauseReason = z.infer<typeof PauseReason>;
 
 export const Progress = z
@@ -82,7 +82,9 @@ export const Job = z
       .describe(
         "Outputs that came from storage, with no call. Null if not counted, and for agents if it covers test items.",
       ),
-    waiting: Waiting.nullable().describe("A long wait that holds up a pending or running job; otherwise null."),
+    waiting: Waiting.nullable().describe(
+      "A long wait that holds it up, or calls that a paused job still has in flight.",
+    ),
     properties: JobProperties.describe("A fixed description of what it runs; empty if none could be made."),
     pause_reason: PauseReason.nullable().describe("Why it is paused; null in any other status."),
     message: z.string().nullable().describe("Why it paused or failed, and the way out."),

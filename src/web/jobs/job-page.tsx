@@ -11,7 +11,7 @@ import { Facts, Page } from "../ui/page.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
 import { ErrorLog } from "./error-log.tsx";
 import { JobControls } from "./job-controls.tsx";
-import { itemsSummary, JobProgress, JobStatusBadge, jobName, runConfigSummary, statusNote } from "./job-parts.tsx";
+import { itemsSummary, JobProgress, JobStatusBadge, jobName, noteBesideBadge, runConfigSummary } from "./job-parts.tsx";
 import { JobResult, resultsOf } from "./job-result.tsx";
 import { useLiveCopy } from "./live-copy.ts";
 
@@ -23,7 +23,7 @@ export function JobPage({ jobId }: { jobId: string }): ReactNode {
 
 function JobDetail({ job }: { job: Job }): ReactNode {
   const [, navigate] = useLocation();
-  const note = statusNote(job);
+  const note = noteBesideBadge(job);
   useDescribePage({ label: jobName(job), description: `the job ${jobTitle(job)} (id ${job.id})` });
   return (
     <Page
@@ -35,7 +35,7 @@ function JobDetail({ job }: { job: Job }): ReactNode {
     >
       <div className="flex flex-col gap-4">
         <JobProgress job={job} />
-        {note && job.pause_reason !== "user" && (
+        {note && (
           <Notice tone={job.status === "failed" ? "error" : "warning"}>
             {note}
             {job.cause && <p className="mt-1 font-mono text-xs text-muted">{job.cause}</p>}

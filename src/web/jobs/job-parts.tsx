@@ -42,8 +42,13 @@ export function itemsSummary({ type, properties }: Job): string {
   return describeItems(properties) + (repeats > 1 ? `, ${repeats} repeats` : "");
 }
 
-/** Why a job has stopped, or what it is waiting for. */
-export const statusNote = ({ waiting, message }: Job): string | null => (waiting ? describeWaiting(waiting) : message);
+/** Why a job has stopped, and what it is waiting for. Null if there is nothing to say. */
+export const statusNote = ({ waiting, message }: Job): string | null =>
+  [message, waiting && describeWaiting(waiting)].filter(Boolean).join(" ") || null;
+
+/** The same, beside a status badge, which says all there is to say about a pause that someone asked for. */
+export const noteBesideBadge = (job: Job): string | null =>
+  statusNote(job.pause_reason === "user" ? { ...job, message: null } : job);
 
 /** Where the price is unknown, the tokens say the most. */
 export const jobCost = ({ spent }: Job): string =>

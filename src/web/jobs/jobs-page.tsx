@@ -20,8 +20,8 @@ import {
   JobStatusBadge,
   jobCost,
   jobName,
+  noteBesideBadge,
   runConfigSummary,
-  statusNote,
 } from "./job-parts.tsx";
 import { useLiveCopy } from "./live-copy.ts";
 
@@ -85,7 +85,7 @@ export function JobsPage(): ReactNode {
 
 function Details({ job }: { job: Job }): ReactNode {
   const { judge } = job.properties;
-  const note = statusNote(job);
+  const note = noteBesideBadge(job);
   const summary = [runConfigSummary(job), judge && `Judge: ${judge.name}`, itemsSummary(job)]
     .filter(Boolean)
     .join(" · ");
@@ -97,7 +97,7 @@ function Details({ job }: { job: Job }): ReactNode {
       <p title={summary} className="truncate text-xs leading-5 text-muted">
         {summary}
       </p>
-      {note && job.pause_reason !== "user" && (
+      {note && (
         <p className={`line-clamp-2 text-xs wrap-anywhere ${job.status === "failed" ? "text-error" : "text-warning"}`}>
           {note}
         </p>

@@ -2,6 +2,8 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { ApiError } from "../core/client.ts";
 import { codeOf, StorageError, UserError } from "../core/errors.ts";
+import { fieldLabel } from "../core/field-labels.ts";
+import { describeProblems } from "../core/validation.ts";
 import { addChatCommand } from "./chat/command.ts";
 import { addDeploymentCommands } from "./deployment.ts";
 import { addEvalCommand } from "./eval/command.ts";
@@ -38,7 +40,8 @@ export async function run(argv: string[]): Promise<void> {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? EXIT.complete : EXIT.badInput;
     } else if (error instanceof UserError || error instanceof StorageError || error instanceof ApiError) {
-      console.error(`error: ${plain(error.message)}`);
+      const fields = error instanceof ApiError ? error.fields : undefined;
+      console.error(`error: ${plain(fields ? describeProblems(fields, fieldLabel) : error.message)}`);
       process.exitCode = error.status < 500 ? EXIT.badInput : EXIT.incomplete;
     } else {
       console.error(codeOf(error) === "ENOSPC" ? "error: The disk is full. Free some space and try again." : error);

@@ -1572,6 +1572,13 @@ export interface components {
                 code: string;
                 /** @description What went wrong and what to do. */
                 message: string;
+                /** @description Where the input was refused: the fields at fault. */
+                fields?: {
+                    /** @description The field, such as `budget.usd` or `items.2.input`. Empty for the input as a whole. */
+                    path: string;
+                    /** @description What is wrong with it, such as `Must be more than 0.` */
+                    problem: string;
+                }[];
             };
         };
         SettingsInUse: {

@@ -1,6 +1,7 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { z } from "zod";
 import { type components, type operations, routes } from "./api.generated.ts";
+import { describeProblems, FieldProblem } from "./validation.ts";
 
 export type OperationName = keyof operations;
 export type Schemas = components["schemas"];
@@ -23,6 +24,7 @@ export class ApiError extends Error {
     readonly status: number,
     readonly code: string,
     message: string,
+    readonly fields?: FieldProblem[],
   ) {
     super(message);
   }
@@ -34,6 +36,7 @@ export const ErrorBody = z
       .object({
         code: z.string().describe("The kind of failure, such as `not_found`."),
         message: z.string().describe("What went wrong and what to do."),
+        fields: z.array(FieldProblem).optional().describe("Where the input was refused: the fields at fault."),
       })
       .describe("The failure."),
   })
@@ -75,8 +78,14 @@ export function requestFor<N extends OperationName>(
   return { method, path: query.size > 0 ? `${path}?${query}` : path, json: undefined };
 }
 
-/** The client of the web app, the command line and the tests. `send` adds the origin and the credentials. */
-export function createClient(send: (path: string, init: RequestInit) => Promise<Response>): Client {
+/**
+ * The client of the web app, the command line and the tests. `send` adds the origin and the credentials. `nameField`
+ * says what an error calls a refused field, for a user who doesn't know it by its path.
+ */
+export function createClient(
+  send: (path: string, init: RequestInit) => Promise<Response>,
+  nameField?: (path: string) => string,
+): Client {
   const open: Client["open"] = async (name, input, { signal, headers, file } = {}) => {
     const { method, path, json } = requestFor(name, input);
     const type = json === undefined ? "application/octet-stream" : "application/json";
@@ -86,7 +95,8 @@ export function createClient(send: (path: string, init: RequestInit) => Promise<
     const { error } = ErrorBody.safeParse(await response.json().catch(() => null)).data ?? {
       error: { code: "unavailable", message: `The server answered ${response.status}. Try again.` },
     };
-    throw new ApiError(response.status, error.code, error.message);
+    const message = error.fields && nameField ? describeProblems(error.fields, nameField) : error.message;
+    throw new ApiError(response.status, error.code, message, error.fields);
   };
   return { open, call: async (name, input, options) => (await open(name, input, options)).json() };
 }

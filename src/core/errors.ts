@@ -1,3 +1,5 @@
+import { describeProblems, type FieldProblem } from "./validation.ts";
+
 const STATUS = {
   invalid_request: 400,
   unauthorized: 401,
@@ -24,6 +26,13 @@ export class UserError extends Error {
   ) {
     super(message, options);
     this.status = STATUS[code];
+  }
+}
+
+/** Input that doesn't fit its schema. A client can use `fields` to name each as its own form does. */
+export class InvalidFieldsError extends UserError {
+  constructor(readonly fields: FieldProblem[]) {
+    super("invalid_request", describeProblems(fields));
   }
 }
 

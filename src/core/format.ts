@@ -4,7 +4,7 @@ const UNKNOWN = "–";
 const whole = new Intl.NumberFormat(LOCALE);
 const compact = new Intl.NumberFormat(LOCALE, { notation: "compact", maximumFractionDigits: 1 });
 const cents = new Intl.NumberFormat(LOCALE, { style: "currency", currency: "USD" });
-const underACent = new Intl.NumberFormat(LOCALE, { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
+const threeDigits = new Intl.NumberFormat(LOCALE, { style: "currency", currency: "USD", maximumSignificantDigits: 3 });
 const list = new Intl.ListFormat(LOCALE);
 const day = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium" });
 const moment = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
@@ -19,10 +19,11 @@ export const formatCompact = (count: number): string => compact.format(count);
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
 
-/** An unknown price is never shown as zero, and neither is a small one. */
+/** In cents, or to three significant digits where those show more: $12.35, $0.50, $0.0104. Unknown is never zero. */
 export function formatCost(usd: number | null): string {
   if (usd === null) return "Unknown";
-  return (usd > 0 && usd < 0.01 ? underACent : cents).format(usd);
+  const precise = threeDigits.format(usd);
+  return /\.\d{3}/.test(precise) ? precise : cents.format(usd);
 }
 
 export const formatPercent = (share: number | null, digits = 1): string =>

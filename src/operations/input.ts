@@ -1,9 +1,8 @@
 import type { z } from "zod";
-import { invalid } from "../core/errors.ts";
+import { InvalidFieldsError, invalid } from "../core/errors.ts";
 import { isJsonObject } from "../core/json.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
-
-const MOST_ISSUES = 5;
+import { fieldProblems } from "../core/validation.ts";
 
 /** Checks a caller's arguments, with a message that lets a person or a model correct them. */
 export function parseInput<Input extends z.ZodObject>(schema: Input, input: unknown): z.output<Input> {
@@ -15,11 +14,7 @@ export function parseInput<Input extends z.ZodObject>(schema: Input, input: unkn
     const fields = Object.keys(schema.shape).join(", ") || "none";
     throw invalid(`There is no field ${JSON.stringify(unknown.slice(0, 100))}. The fields are: ${fields}.`);
   }
-  const result = schema.safeParse(input, { error: (issue) => (issue.input === undefined ? "Required" : undefined) });
-  if (result.success) return result.data;
-  const issues = result.error.issues.slice(0, MOST_ISSUES).map(({ path, message }) => {
-    const sentence = message.endsWith(".") ? message : `${message}.`;
-    return path.length > 0 ? `${path.join(".")}: ${sentence}` : sentence;
-  });
-  throw invalid(issues.join(" "));
+  const result = schema.safeParse(input);
+  if (!result.success) throw new InvalidFieldsError(fieldProblems(result.error));
+  return result.data;
 }

@@ -4,7 +4,7 @@ import { compress } from "hono/compress";
 import { secureHeaders } from "hono/secure-headers";
 import { version } from "../../package.json";
 import type { App } from "../app.ts";
-import { StorageError, UserError } from "../core/errors.ts";
+import { InvalidFieldsError, StorageError, UserError } from "../core/errors.ts";
 import { sameSiteOnly, tokenGate } from "./access.ts";
 import { handlerFor } from "./handle.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -79,8 +79,10 @@ export function createHttp({ platform, dispatcher }: App, { token, hosts = [], w
   http.all("*", (c) => noRoute(c.req.method, c.req.path));
 
   http.onError((error, c) => {
-    if (error instanceof UserError || error instanceof StorageError)
-      return c.json({ error: { code: error.code, message: error.message } }, error.status);
+    if (error instanceof UserError || error instanceof StorageError) {
+      const fields = error instanceof InvalidFieldsError ? error.fields : undefined;
+      return c.json({ error: { code: error.code, message: error.message, fields } }, error.status);
+    }
     if (!c.req.raw.signal.aborted) platform.log.error({ err: error, path: c.req.path }, "A request failed");
     return c.json(
       { error: { code: "internal", message: "Whetstone failed unexpectedly. The server's log has the cause." } },

@@ -1,10 +1,11 @@
-import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
+import type { Ajv, Options, ValidateFunction } from "ajv";
 import { LRUCache } from "lru-cache";
 import { invalid, messageOf } from "../core/errors.ts";
 import { canonicalJson, type JsonObject } from "../core/json.ts";
 import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
 import { inTurn } from "./in-turn.ts";
 import { loadPatternCompiler } from "./safe-pattern.ts";
+import { describeSchemaError } from "./schema-errors.ts";
 
 const MAX_SCHEMA_LENGTH = 50_000;
 /** Counted and not timed, so that a busy machine gives the same answer. */
@@ -41,7 +42,7 @@ async function compile({ $schema, $async: _, ...schema }: JsonObject): Promise<V
     : (await import("ajv/dist/2020.js")).Ajv2020;
   const syntax = syntaxCheckers.get(Dialect) ?? new Dialect({ strict: false, validateFormats: false });
   syntaxCheckers.set(Dialect, syntax);
-  if (!syntax.validateSchema(schema)) throw new Error(describeError(syntax.errors?.[0]));
+  if (!syntax.validateSchema(schema)) throw new Error(describeSchemaError(syntax.errors?.[0]));
 
   let stepsLeft = 0;
   const spend: Spend = (steps) => {
@@ -57,7 +58,7 @@ async function compile({ $schema, $async: _, ...schema }: JsonObject): Promise<V
     if (isTooDeep(value)) return `it is nested more than ${MAX_JSON_DEPTH} levels deep`;
     stepsLeft = MAX_STEPS;
     try {
-      return validate(value) ? null : describeError(validate.errors?.at(-1));
+      return validate(value) ? null : describeSchemaError(validate.errors?.at(-1));
     } catch (error) {
       // A schema that refers only to itself overflows the stack, which is a RangeError too.
       if (!(error instanceof RangeError)) throw error;
@@ -103,7 +104,6 @@ function replaceUniqueItems(ajv: Ajv, spend: Spend): void {
     type: "array",
     schemaType: "boolean",
     errors: false,
-    error: { message: "must NOT have duplicate items" },
     validate(unique: boolean, values: unknown[]): boolean {
       if (!unique) return true;
       const texts = values.map(canonicalJson);
@@ -132,11 +132,4 @@ function sizeOf(value: unknown): number {
   if (typeof value === "string") return value.length / CHARACTERS_PER_STEP;
   if (typeof value !== "object" || value === null) return 0;
   return Array.isArray(value) ? value.length : Object.keys(value).length;
-}
-
-function describeError(error: ErrorObject | undefined): string {
-  if (!error) return "it doesn't fit";
-  const detail = error.params.allowedValues ?? error.params.additionalProperty;
-  const suffix = detail === undefined ? "" : `: ${JSON.stringify(detail).slice(0, 300)}`;
-  return `${error.instancePath.slice(1, 200).replaceAll("/", ".") || "it"} ${error.message}${suffix}`;
 }

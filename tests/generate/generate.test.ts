@@ -81,7 +81,7 @@ test("a refusal, a cut-off answer and a broken schema are answers, and are not r
   const flaws = [];
   for (const input of Object.keys(replies)) flaws.push((await run(input)).output.flaw);
   expect(flaws.map((flaw) => flaw?.kind)).toEqual([undefined, "invalid", "invalid", "refused", "truncated"]);
-  expect(flaws[1].message).toContain("label must be equal to one of the allowed values");
+  expect(flaws[1].message).toContain("label must be one of");
   expect(model.requests).toHaveLength(5);
   expect(model.requests[0].body.response_format.json_schema.schema).toMatchObject(output_schema);
 });

@@ -11,14 +11,14 @@ test("a problem is named by its path, in either dialect", async () => {
   for (const $schema of [undefined, "http://json-schema.org/draft-07/schema#"]) {
     const check = await compileSchema({ $schema, type: "object", properties, additionalProperties: false });
     expect(await check({ tags: ["a"], code: "12", id: "x" })).toBeNull();
-    expect(await check({ tags: ["a", "c"] })).toBe('tags.1 must be equal to one of the allowed values: ["a","b"]');
-    expect(await check({ id: "12" })).toBe('id must match pattern "^x"');
+    expect(await check({ tags: ["a", "c"] })).toBe('tags.1 must be one of ["a","b"]');
+    expect(await check({ id: "12" })).toBe('id must match the pattern "^x"');
     expect(await check({ extra: 1 })).toContain('"extra"');
   }
 });
 
 test("what is not a usable schema is refused with the cause", async () => {
-  await expect(compileSchema({ type: "text" })).rejects.toThrow("type must be equal to one of the allowed values");
+  await expect(compileSchema({ type: "text" })).rejects.toThrow("type must be one of");
   await expect(compileSchema({ $ref: "other.json" })).rejects.toThrow("can't resolve reference");
   await expect(compileSchema({ pattern: "(?=a)" })).rejects.toThrow("lookaround");
   await expect(compileSchema({ description: "x".repeat(60_000) })).rejects.toThrow("Shorten it");
@@ -47,7 +47,7 @@ test("a recursive schema and a long list of unique objects are checked in full",
   });
   const objects = Array.from({ length: 30_000 }, (_, a) => ({ a, b: 0 }));
   expect(await check([...objects, [[{}]]])).toBeNull();
-  expect(await check([...objects, { b: 0, a: 5 }])).toBe("it must NOT have duplicate items");
+  expect(await check([...objects, { b: 0, a: 5 }])).toBe("it must not have the same entry twice");
 });
 
 test("other work gets a turn between slow matches, however many are waiting", async () => {

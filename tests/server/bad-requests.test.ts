@@ -42,7 +42,11 @@ test("generated bad requests against every route never give a 500", async () => 
       if (response.status >= 500) failures.push(`${init.method} ${path.slice(0, 300)} ${init.body?.slice(0, 300)}`);
       if (response.headers.get("content-type") === "text/event-stream") await response.body.cancel();
       else if (response.ok) await response.arrayBuffer();
-      else expect(await response.json()).toEqual({ error: { code: expect.any(String), message: expect.any(String) } });
+      else {
+        const { error } = await response.json();
+        expect(error).toMatchObject({ code: expect.any(String), message: expect.any(String) });
+        expect(error.message).not.toMatch(/Too (small|big)|Invalid \w+|Unrecognized|received|must NOT/);
+      }
     }
   }
   expect(failures).toEqual([]);
@@ -63,7 +67,7 @@ test("a request that is too large, too deep or not JSON is refused with the caus
   expect(await refusal('{"name": sk-secret}')).toBe("400 The request's body is not valid JSON in UTF-8.");
   expect(await refusal(Buffer.from('{"name":"caf\xe9"}', "latin1"))).toMatch(/^400 .*UTF-8/);
   expect(await refusal('{"nmae":"x"}')).toMatch(/^400 There is no field "nmae". The fields are: project_id, name/);
-  expect(await refusal("{}")).toBe("400 name: Required.");
+  expect(await refusal("{}")).toBe("400 name is required.");
   expect((await app.call("list_tasks")).items).toEqual([]);
 });
 

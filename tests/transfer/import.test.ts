@@ -152,7 +152,7 @@ describe("a task's input schema", () => {
     expect(await app.importFile("a.csv", file, { task_id })).toMatchObject({
       added: 2,
       mapping: { input: ["Topic", "age", "urgent"], expected: "label" },
-      skipped: [{ message: expect.stringContaining("age must be integer"), lines: [4] }],
+      skipped: [{ message: expect.stringContaining("age must be a whole number"), lines: [4] }],
     });
     await app.importFile("b.csv", "topic,label\nbirds,d\n", { task_id });
     expect((await app.itemsOf(task_id)).map(({ input }) => input)).toEqual([
@@ -181,7 +181,7 @@ describe("a task's input schema", () => {
     const upload_id = await app.upload("c.csv", "text,label,split\nopen,a,train\nsecret,b,test\n");
     const { id: task_id } = await app.call("create_task", { name: "Jokes", input_schema });
     for (const call of [app.call, app.asAgent]) {
-      await expect(call("import_items", { upload_id, task_id })).rejects.toThrow("input schema: it must be object");
+      await expect(call("import_items", { upload_id, task_id })).rejects.toThrow("input schema: it must be an object");
     }
     await app.call("update_task", { id: task_id, input_schema: { type: "string", pattern: "^o" } });
     expect(await app.asAgent("preview_import", { upload_id, task_id })).toMatchObject({ skipped: [] });

@@ -157,7 +157,7 @@ test("an input that breaks the task's schema is named, and none of its companion
   const input_schema = { type: "object", properties: { age: { type: "integer" } }, required: ["age"] };
   const { app, task_id, list } = await start(0, { input_schema });
   const refusal = await app.refusal("add_items", { task_id, items: [{ input: { age: 3 } }, { input: { age: "x" } }] });
-  expect(refusal.message).toBe("The input of item 2 doesn't fit the task's input schema: age must be integer.");
+  expect(refusal.message).toBe("The input of item 2 doesn't fit the task's input schema: age must be a whole number.");
   expect(await list()).toEqual([]);
 });
 

@@ -1,4 +1,5 @@
 import { ApiError, createClient, type InputOf, type OperationName, requestFor } from "../../core/client.ts";
+import { fieldLabel } from "../../core/field-labels.ts";
 import { createStore } from "../ui/store.ts";
 
 export const signedOut = createStore(false);
@@ -10,7 +11,7 @@ export const api = createClient(async (path, init) => {
   });
   if (response.status === 401) signedOut.set(true);
   return response;
-});
+}, fieldLabel);
 
 /** The address of a download, for a link. */
 const urlOf = <N extends OperationName>(name: N, input: InputOf<N>): string => requestFor(name, input).path;

@@ -1,9 +1,11 @@
 import {
   keepPreviousData,
   QueryClient,
+  replaceEqualDeep,
   type SkipToken,
   skipToken,
   type UseInfiniteQueryResult,
+  type UseMutationOptions,
   type UseMutationResult,
   type UseQueryResult,
   useInfiniteQuery,
@@ -140,7 +142,31 @@ export interface WriteOptions<Input, Output> {
   inlineError?: boolean;
 }
 
-/** Any work that writes. It stays pending until what is on screen has been read again. */
+/**
+ * `useMutation` that can't fire twice: a call that repeats the one still running shares its result. `isPending` can't
+ * guard against that, because it only changes at a later render. Use this directly only for work that stores nothing.
+ */
+export function useMutationOnce<Input, Output>(
+  options: UseMutationOptions<Output, Error, Input>,
+): UseMutationResult<Output, Error, Input> {
+  const mutation = useMutation(options);
+  const running = useRef<{ input: unknown; result: Promise<Output> }>(undefined);
+  const mutateAsync: typeof mutation.mutateAsync = (...call) => {
+    const [input] = call;
+    const last = running.current;
+    if (last && replaceEqualDeep(last.input, input) === last.input) return last.result;
+    const result = mutation.mutateAsync(...call).finally(() => {
+      if (running.current?.result === result) running.current = undefined;
+    });
+    running.current = { input, result };
+    return result;
+  };
+  // As with `useMutation`, a failure of `mutate` goes to `error` and `onError`.
+  const mutate: typeof mutation.mutate = (...call) => void mutateAsync(...call).catch(() => {});
+  return { ...mutation, mutate, mutateAsync };
+}
+
+/** Any work that writes. It can't fire twice, and stays pending until what is on screen has been read again. */
 export function useWrite<Input, Output>(
   work: (input: Input) => Promise<Output>,
   { onSuccess, inlineError }: WriteOptions<Input, Output> = {},
@@ -152,7 +178,7 @@ export function useWrite<Input, Output>(
       onScreen.current = false;
     };
   }, []);
-  return useMutation({
+  return useMutationOnce({
     mutationFn: work,
     async onSuccess(output, input) {
       onSuccess?.(output, input);

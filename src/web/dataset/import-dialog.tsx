@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { FileUp, LoaderCircle } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../core/format.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { api } from "../api/client.ts";
+import { useMutationOnce } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
@@ -14,7 +14,9 @@ import { ImportPreviewDialog } from "./import-preview.tsx";
 /** Choosing a file, checking how it will be read, and then what came of it. */
 export function ImportDialog({ task, onClose }: { task: TaskDetail; onClose(): void }): ReactNode {
   const [result, setResult] = useState<ImportResult>();
-  const upload = useMutation({ mutationFn: (file: File) => api.call("upload_file", { name: file.name }, { file }) });
+  const upload = useMutationOnce({
+    mutationFn: (file: File) => api.call("upload_file", { name: file.name }, { file }),
+  });
 
   if (result) return <Imported result={result} onClose={onClose} />;
   if (upload.data) {

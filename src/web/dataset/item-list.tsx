@@ -103,12 +103,14 @@ export function ItemList({ task, filter, deletedId, onOpen }: ItemListProps): Re
             {total !== null && ` of ${formatCount(total)}`}
           </span>
           <IconButton
+            data-repeatable
             icon={ChevronLeft}
             label="Previous page"
             disabled={cursors.length === 0}
             onClick={() => turnTo(cursors.slice(0, -1))}
           />
           <IconButton
+            data-repeatable
             icon={ChevronRight}
             label="Next page"
             disabled={next_cursor === null}

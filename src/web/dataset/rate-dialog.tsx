@@ -124,8 +124,14 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
       <span role="status" className="ml-auto text-muted tabular-nums">
         {id && `${formatCount(index + 1)} of ${formatCount(ids.length)}${more ? "+" : ""}`}
       </span>
-      <IconButton icon={ChevronLeft} label="Previous output" disabled={index === 0} onClick={() => go(-1)} />
-      <IconButton icon={ChevronRight} label="Skip this output" disabled={!id} onClick={() => go(1)} />
+      <IconButton
+        data-repeatable
+        icon={ChevronLeft}
+        label="Previous output"
+        disabled={index === 0}
+        onClick={() => go(-1)}
+      />
+      <IconButton data-repeatable icon={ChevronRight} label="Skip this output" disabled={!id} onClick={() => go(1)} />
     </>
   );
 

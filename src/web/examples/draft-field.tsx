@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { humanize } from "../../core/format.ts";
 import { cellText } from "../../core/workspace/template.ts";
 import { Button, IconButton } from "../ui/button.tsx";
+import { afterClick } from "../ui/clicks.ts";
 import { SelectField, TextArea, TextField } from "../ui/fields.tsx";
 import {
   choicesOf,
@@ -42,7 +43,7 @@ function ScalarField({ label, draft, onChange, submitted, rows = 1 }: Props<Scal
     error: submitted || (visited && text !== "") ? problemOf(draft) : undefined,
     value: text,
     onChange: (typed: string) => onChange({ ...draft, text: typed }),
-    onBlur: () => setVisited(true),
+    onBlur: () => afterClick(() => setVisited(true)),
   };
   if (shape.kind === "text" || shape.kind === "json")
     return <TextArea {...field} rows={rows} mono={shape.kind === "json"} />;

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Play, Plus, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { OutputOf } from "../../core/client.ts";
@@ -7,6 +6,7 @@ import type { ItemInput } from "../../core/workspace/items.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { api } from "../api/client.ts";
+import { useMutationOnce } from "../api/queries.ts";
 import { ItemDialog } from "../dataset/item-dialog.tsx";
 import { ExampleDialog } from "../examples/example-dialog.tsx";
 import { OutputView } from "../examples/output-view.tsx";
@@ -24,7 +24,7 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
   const config = runnable.find(({ id }) => id === chosenId) ?? runnable.at(-1);
   const [dialog, setDialog] = useState<"input" | "save" | "run-config" | null>(null);
   const close = () => setDialog(null);
-  const trial = useMutation({
+  const trial = useMutationOnce({
     mutationFn: (request: { id: string; input: ItemInput }) => api.call("try_run_config", request),
   });
   const input = trial.variables?.input;

@@ -162,7 +162,7 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await button(page, /unconfirmed/).waitFor();
     await app.call("set_auto_mode", { id: chat.id(), enabled: true, budget: { usd: 1 } });
     await page.setViewportSize({ width: 400, height: 700 });
-    await button(page, /≤ \$0\.5[1-9] of \$1\.5[1-9]$/).waitFor();
+    await button(page, /≤ \$0\.5\d+ of \$1\.5[1-9]$/).waitFor();
   });
 
   test("Stop stays while a job would wake auto mode, and offers to pause the jobs started or resumed", async () => {

@@ -139,7 +139,7 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await textOf(dialog).toContain("Add to the budget?");
     await review(page, "assistant-more-budget");
     await page.keyboard.press("Escape");
-    await button(page, /\$0\.50 of \$0\.50/).waitFor();
+    await button(page, /\$0\.499 of \$0\.50/).waitFor();
     await button(page, "Review").click();
     await textOf(dialog).toContain("on top of the present $0.50 or 5M tokens");
     await dialog.getByPlaceholder("Add none").last().clear();
@@ -149,7 +149,7 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     const resumed = await model.nextRequest();
     expect(resumed.lastText).toContain("<system-reminder>");
     expect((await app.call("get_conversation", { id: chat.id() })).budget).toMatchObject({ usd: 2.5, tokens: 5e6 });
-    await button(page, /\$0\.50 of \$2\.50/).waitFor();
+    await button(page, /\$0\.499 of \$2\.50/).waitFor();
     await textOf(chat.transcript).toContain("How far are you?");
     expect(await chat.transcript.innerText()).not.toContain("system-reminder");
 

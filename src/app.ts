@@ -1,17 +1,17 @@
 import { createAssistant } from "./assistant/index.ts";
 import { assistantOperations } from "./assistant/operations.ts";
-import { createGenerator } from "./evals/generate/index.ts";
-import { generatorOperations } from "./evals/generate/operations.ts";
 import { createEvals } from "./evals/index.ts";
 import { evalOperations } from "./evals/operations.ts";
 import { createEvalRuns } from "./evals/run/index.ts";
 import { evalRunOperations } from "./evals/run/operations.ts";
+import { targetOperations } from "./evals/targets/operations.ts";
 import { createJobs, type Jobs } from "./jobs/index.ts";
 import { jobOperations } from "./jobs/operations.ts";
 import { createModels, type ModelOptions, type Models } from "./models/index.ts";
 import { modelOperations } from "./models/operations.ts";
 import { createDispatcher, type Dispatcher } from "./operations/dispatcher.ts";
 import type { Platform } from "./platform/platform.ts";
+import { suiteOperations } from "./suites/operations.ts";
 import { createTransfer } from "./transfer/index.ts";
 import { transferOperations } from "./transfer/operations.ts";
 import { createWorkspace } from "./workspace/index.ts";
@@ -37,20 +37,20 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
     },
   });
   const workspace = createWorkspace(platform, { models });
-  const generator = createGenerator(platform, { models, workspace });
-  const evals = createEvals(platform, { models, jobs, workspace, generator });
-  const runs = createEvalRuns(platform, { models, jobs, workspace, generator, evals });
+  const evals = createEvals(platform, { models, jobs, workspace });
+  const runs = createEvalRuns(evals);
   const assistant = createAssistant(platform, { models, jobs, workspace, dispatcher: () => dispatcher });
-  const transfer = createTransfer(platform, { models, workspace, generator, evals, runs, assistant });
+  const transfer = createTransfer(platform, { models, workspace, evals, runs, assistant });
   const dispatcher: Dispatcher = createDispatcher(platform.store, [
     modelOperations(models),
     jobOperations(jobs),
     workspaceOperations(workspace),
-    generatorOperations(generator),
+    targetOperations(evals.services),
     evalOperations(evals),
-    evalRunOperations(runs),
+    evalRunOperations(evals, runs),
     assistantOperations(assistant),
     transferOperations(transfer),
+    suiteOperations(transfer),
   ]);
   return { platform, dispatcher, models, jobs };
 }

@@ -1561,6 +1561,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/evals/apply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create whatever an eval's definition lacks, and start its jobs under one budget. Applying it again creates nothing twice. */
+        post: operations["apply_eval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2053,7 +2070,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description Passes when the output's last number equals the value's, commas ignored.
+             * @description Passes when the output's last number equals the value's.
              * @constant
              */
             type: "numeric";
@@ -2226,7 +2243,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description Passes when the output's last number equals the value's, commas ignored.
+             * @description Passes when the output's last number equals the value's.
              * @constant
              */
             type: "numeric";
@@ -2447,6 +2464,8 @@ export interface components {
             prompt_tokens: number | null;
             /** @description How the model is called. */
             parameters: components["schemas"]["RunParameters"];
+            /** @description `max_tokens`, or else its default; null if it calls no model. */
+            output_limit: number | null;
             /** @description The tools that the model may call. */
             tools: {
                 /** @description The tool server. */
@@ -2473,10 +2492,27 @@ export interface components {
             temperature?: number;
             /** @description By default the provider's. */
             top_p?: number;
-            /** @description Output limit of a call; 4096 by default. */
+            /** @description Output limit of a call; by default to suit the model. */
             max_tokens?: number;
             /** @description Most calls in the tool loop; 8 by default. */
             max_rounds?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
         };
         RunConfigDetail: {
             /** @description The run config's id. */
@@ -2504,6 +2540,8 @@ export interface components {
             prompt_tokens: number | null;
             /** @description How the model is called. */
             parameters: components["schemas"]["RunParameters"];
+            /** @description `max_tokens`, or else its default; null if it calls no model. */
+            output_limit: number | null;
             /** @description The tools that the model may call. */
             tools: {
                 /** @description The tool server. */
@@ -2532,10 +2570,24 @@ export interface components {
             temperature?: number | null;
             /** @description By default the provider's. */
             top_p?: number | null;
-            /** @description Output limit of a call; 4096 by default. */
+            /** @description Output limit of a call; by default to suit the model. */
             max_tokens?: number | null;
             /** @description Most calls in the tool loop; 8 by default. */
             max_rounds?: number | null;
+            /** @description How much the model reasons; by default the provider's choice. */
+            reasoning_effort?: ("none" | "minimal" | "low" | "medium" | "high" | "xhigh") | null;
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number | null;
+            /** @description Texts that end the output. */
+            stop?: string[] | null;
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            } | null;
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            } | null;
         };
         ToolRefInput: {
             /** @description The tool server. */
@@ -2742,7 +2794,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description Passes when the output's last number equals the value's, commas ignored.
+             * @description Passes when the output's last number equals the value's.
              * @constant
              */
             type: "numeric";
@@ -2816,7 +2868,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description A model reasons, then gives each score.
+             * @description A model reads the rubric, reasons about the output, and gives each score.
              * @constant
              */
             type: "llm";
@@ -2828,13 +2880,30 @@ export interface components {
             reference?: boolean;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
-            /** @description The judging model's temperature; 0 by default. */
+            /** @description By default 0, or none for a model that takes none. */
             temperature?: number;
-            /** @description Its output limit; 2,048 by default. */
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
             max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
         } | {
             /**
-             * @description As `llm`, with each rating weighted by its log-probabilities.
+             * @description An LLM judge whose ratings are weighted by their log-probabilities.
              * @constant
              */
             type: "g_eval";
@@ -2846,10 +2915,27 @@ export interface components {
             reference?: boolean;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
-            /** @description The judging model's temperature; 0 by default. */
+            /** @description By default 0, or none for a model that takes none. */
             temperature?: number;
-            /** @description Its output limit; 2,048 by default. */
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
             max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
         } | {
             /**
              * @description Passes when all of the item's own checks do.
@@ -2860,13 +2946,30 @@ export interface components {
             model?: string;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
-            /** @description The judging model's temperature; 0 by default. */
+            /** @description By default 0, or none for a model that takes none. */
             temperature?: number;
-            /** @description Its output limit; 2,048 by default. */
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
             max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
         } | {
             /**
-             * @description Holds scores that were made elsewhere, and can't run.
+             * @description Holds scores that were made elsewhere. To run it, edit it and choose a model.
              * @constant
              */
             type: "imported";
@@ -2991,7 +3094,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description Passes when the output's last number equals the value's, commas ignored.
+             * @description Passes when the output's last number equals the value's.
              * @constant
              */
             type: "numeric";
@@ -3065,7 +3168,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description A model reasons, then gives each score.
+             * @description A model reads the rubric, reasons about the output, and gives each score.
              * @constant
              */
             type: "llm";
@@ -3077,13 +3180,30 @@ export interface components {
             reference?: boolean;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
-            /** @description The judging model's temperature; 0 by default. */
+            /** @description By default 0, or none for a model that takes none. */
             temperature?: number;
-            /** @description Its output limit; 2,048 by default. */
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
             max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
         } | {
             /**
-             * @description As `llm`, with each rating weighted by its log-probabilities.
+             * @description An LLM judge whose ratings are weighted by their log-probabilities.
              * @constant
              */
             type: "g_eval";
@@ -3095,10 +3215,27 @@ export interface components {
             reference?: boolean;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
-            /** @description The judging model's temperature; 0 by default. */
+            /** @description By default 0, or none for a model that takes none. */
             temperature?: number;
-            /** @description Its output limit; 2,048 by default. */
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
             max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
         } | {
             /**
              * @description Passes when all of the item's own checks do.
@@ -3109,13 +3246,30 @@ export interface components {
             model?: string;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
-            /** @description The judging model's temperature; 0 by default. */
+            /** @description By default 0, or none for a model that takes none. */
             temperature?: number;
-            /** @description Its output limit; 2,048 by default. */
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
             max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
         } | {
             /**
-             * @description Holds scores that were made elsewhere, and can't run.
+             * @description Holds scores that were made elsewhere. To run it, edit it and choose a model.
              * @constant
              */
             type: "imported";
@@ -9230,6 +9384,196 @@ export interface operations {
             };
         };
     };
+    apply_eval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The judge; by default the eval's. */
+                    eval_config_id?: string;
+                    /**
+                     * @description By default all items for a person, and val for an agent.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /**
+                     * @description Outputs for each item.
+                     * @default 1
+                     */
+                    repeats?: number;
+                    /** @description Run only this many items, drawn by `seed`. */
+                    sample?: number;
+                    /**
+                     * @description The same seed draws the same sample.
+                     * @default 0
+                     */
+                    seed?: number;
+                    /**
+                     * @description Pay for new outputs instead of using stored ones.
+                     * @default false
+                     */
+                    fresh?: boolean;
+                    /** @description Most model calls at once; by default as in Settings. */
+                    concurrency?: number;
+                    /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                    /** @description The items. */
+                    task: {
+                        /** @description A task that exists. */
+                        id: string;
+                    } | {
+                        /** @description A task of this name is used as it is. If there is none, the file is imported as a new one. */
+                        name: string;
+                        /** @description The uploaded file. */
+                        upload_id: string;
+                        /** @description What columns become. A field left out is proposed; null means none. */
+                        mapping?: components["schemas"]["MappingChoiceInput"];
+                        /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                        encoding?: string;
+                        /** @description The character between cells, if found wrongly. People only. */
+                        separator?: string;
+                        /** @description The sheet of a workbook, or the key of a JSON file's array. */
+                        sheet?: string;
+                        /** @description The line of the column names, if found wrongly; 0 where there are none. People only. */
+                        header_row?: number;
+                        /** @description The JSON Schema that outputs must fit. */
+                        output_schema?: {
+                            [key: string]: unknown;
+                        };
+                    };
+                    /** @description The scores and the judge. */
+                    eval: {
+                        /** @description An eval that exists. */
+                        id: string;
+                    } | {
+                        /** @description What it measures. */
+                        name: string;
+                        /**
+                         * @description Which items; by default all.
+                         * @default {
+                         *       "tags": []
+                         *     }
+                         */
+                        filter?: components["schemas"]["EvalItemFilterInput"];
+                        /**
+                         * @description The scores wanted, the main one first. By default one pass/fail score.
+                         * @default [
+                         *       {
+                         *         "name": "Correct",
+                         *         "type": "pass_fail"
+                         *       }
+                         *     ]
+                         */
+                        scores?: {
+                            /** @description What is scored, such as `Correct`. */
+                            name: string;
+                            /**
+                             * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1.
+                             * @default pass_fail
+                             * @enum {string}
+                             */
+                            type?: "pass_fail" | "five_star" | "pass_fail_critical";
+                            /** @description What an LLM judge should look for in this score. */
+                            instruction?: string;
+                        }[];
+                        /** @description Its first judge. */
+                        judge?: components["schemas"]["JudgeSpecInput"];
+                    };
+                    /** @description What to run. Each gets a job, and they share `budget`. */
+                    run_configs: ({
+                        /** @description A run config that exists. */
+                        id: string;
+                    } | {
+                        /**
+                         * @description `logged` stands for the items' logged outputs.
+                         * @enum {string}
+                         */
+                        kind?: "model" | "logged";
+                        /** @description A short name that says what is special about it. */
+                        name?: string;
+                        /** @description PROVIDER/NAME. */
+                        model?: string;
+                        /** @description For a person only: the server of a `custom` model. */
+                        base_url?: string;
+                        /** @description The whole system text. */
+                        system?: string | null;
+                        /** @description The user message, with {{column}} or {{input}}. By default the input. */
+                        template?: string | null;
+                        /** @description An existing prompt, instead of system and template. */
+                        prompt_id?: string;
+                        /** @description How the model is called. Null takes a parameter back to its default. */
+                        parameters?: components["schemas"]["ParameterChangesInput"];
+                        /** @description Tools that the model may call. */
+                        tools?: components["schemas"]["ToolRefInput"][];
+                        /** @description Skills that the model may load. */
+                        skill_ids?: string[];
+                    })[];
+                    /**
+                     * @description Carry on unfinished jobs with these arguments, instead of making others.
+                     * @default false
+                     */
+                    resume?: boolean;
+                    /**
+                     * @description Run one job at a time, so that `concurrency` holds for all together.
+                     * @default false
+                     */
+                    sequential?: boolean;
+                    /**
+                     * @description Only estimate. No key is needed, and no new task is kept.
+                     * @default false
+                     */
+                    dry_run?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description What the file's import added and skipped; null if none was needed. */
+                        imported: components["schemas"]["ImportResult"] | null;
+                        /** @description A job for each run config, in order; none for a dry run. */
+                        jobs: components["schemas"]["Job"][];
+                        /** @description For a dry run, one for each run config. */
+                        estimates: {
+                            /** @description The run config's name. */
+                            name: string;
+                            /** @description How many items, or rated outputs, it covers. */
+                            items: number;
+                            /** @description The model calls that are not cached, the judge's included and tool rounds not. */
+                            calls: number;
+                            /** @description Their likely cost; null where a price is unknown. */
+                            usd: number | null;
+                            /** @description Their likely tokens, input and output together. */
+                            tokens: number;
+                            /** @description A ceiling that it should end well within; null if it uses no model. */
+                            budget: components["schemas"]["Budget"] | null;
+                            /** @description The messages for the first item; null for logged outputs, and for an agent on test. */
+                            first_request: components["schemas"]["ChatTurn"][] | null;
+                        }[];
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
 }
 
 export const routes: Record<keyof operations, [method: string, path: string, fieldsIn: "query" | "body"]> = {
@@ -9354,4 +9698,5 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     import_items: ["POST","/api/imports","body"],
     set_up_example: ["POST","/api/example","body"],
     import_kiln_project: ["POST","/api/imports/kiln","body"],
+    apply_eval: ["POST","/api/evals/apply","body"],
 };

@@ -1,13 +1,17 @@
 import { z } from "zod";
-import { Eval, EvalConfig, type JudgeSpec, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
+import { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
 import { Id } from "../core/ids.ts";
+import type { JudgeSpec } from "../core/judges/index.ts";
+import { checkRubric } from "../core/judges/rubric.ts";
 import { pageFrom, pageOf, paging } from "../core/paging.ts";
 import { Deleted, Name } from "../core/schemas.ts";
+import type { Caller } from "../operations/caller.ts";
 import { defineOperation, type Operations, type ReadContext } from "../operations/define.ts";
+import type { Tx } from "../storage/store.ts";
 import { visibleSplits } from "../workspace/index.ts";
-import { withAddress } from "./catalog.ts";
-import { prepareJudge } from "./judges/prepare.ts";
-import { checkRubric } from "./judges/rubric.ts";
+import { hideHeaders } from "../workspace/passthrough.ts";
+import { withEndpoint } from "./catalog.ts";
+import { prepareJudge } from "./judges.ts";
 import type { Services } from "./services.ts";
 
 export const EvalId = Id.describe("The eval's id.");
@@ -20,9 +24,25 @@ async function checkJudge(
   judge: JudgeSpec,
 ): Promise<void> {
   await prepareJudge(models, judge, [], { keyless: true });
-  if (judge.type !== "llm" && judge.type !== "g_eval") return;
+  if (!("rubric" in judge) || judge.rubric === undefined) return;
   await checkRubric(judge.rubric, workspace.items.pages(db, { task_id, splits: visibleSplits(caller) }));
 }
+
+/** Checks an eval's judge, and returns the write that creates both. */
+export async function prepareEval(
+  services: Pick<Services, "catalog" | "models" | "workspace">,
+  input: NewEval,
+  context: ReadContext,
+) {
+  const judge = input.judge && withEndpoint(input.judge, null, context.caller);
+  if (judge) await checkJudge(services, context, input.task_id, judge);
+  return (tx: Tx) => services.catalog.createEval(tx, context.caller, input);
+}
+
+const shownTo = (caller: Caller, config: EvalConfig): EvalConfig => ({
+  ...config,
+  judge: hideHeaders(config.judge, caller),
+});
 
 export const catalogOperations = ({ catalog, models, workspace }: Services): Operations => ({
   create_eval: defineOperation({
@@ -33,11 +53,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     status: 201,
     input: NewEval,
     output: Eval.extend({ eval_config_id: Id.nullable().describe("The id of the judge that was given.") }),
-    async run(input, { db, caller, commit }) {
-      const judge = input.judge && withAddress(input.judge, null, caller);
-      if (judge) await checkJudge({ models, workspace }, { db, caller }, input.task_id, judge);
-      return commit((tx) => catalog.createEval(tx, caller, input));
-    },
+    run: async (input, context) => context.commit(await prepareEval({ catalog, models, workspace }, input, context)),
   }),
 
   list_evals: defineOperation({
@@ -101,8 +117,8 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     async run(input, { db, caller, commit }) {
       const parent = input.parent_id === undefined ? null : await catalog.getEvalConfig(db, input.parent_id);
       const { task_id } = await catalog.getEval(db, input.eval_id);
-      await checkJudge({ models, workspace }, { db, caller }, task_id, withAddress(input.judge, parent, caller));
-      return commit((tx) => catalog.createEvalConfig(tx, caller, input));
+      await checkJudge({ models, workspace }, { db, caller }, task_id, withEndpoint(input.judge, parent, caller));
+      return commit(async (tx) => shownTo(caller, await catalog.createEvalConfig(tx, caller, input)));
     },
   }),
 
@@ -113,9 +129,13 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     effect: "read",
     input: z.object({ eval_id: EvalId, ...paging }),
     output: pageOf(EvalConfig),
-    async run(input, { db }) {
+    async run(input, { db, caller }) {
       const evaluation = await catalog.getEval(db, input.eval_id);
-      return pageFrom(await catalog.listEvalConfigs(db, evaluation.id), input);
+      const judges = await catalog.listEvalConfigs(db, evaluation.id);
+      return pageFrom(
+        judges.map((judge) => shownTo(caller, judge)),
+        input,
+      );
     },
   }),
 
@@ -126,6 +146,6 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     effect: "read",
     input: z.object({ id: Id.describe("The judge's id.") }),
     output: EvalConfig,
-    run: ({ id }, { db }) => catalog.getEvalConfig(db, id),
+    run: async ({ id }, { db, caller }) => shownTo(caller, await catalog.getEvalConfig(db, id)),
   }),
 });

@@ -1,25 +1,19 @@
 import { type Selectable, sql } from "kysely";
 import { conflict, forbidden, invalid, notFound } from "../core/errors.ts";
-import {
-  type Eval,
-  type EvalConfig,
-  type JudgeSpec,
-  judgeModel,
-  type NewEval,
-  type NewEvalConfig,
-} from "../core/evals/evals.ts";
-import { type Score, scoreKey } from "../core/evals/scores.ts";
+import type { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
+import { REASONING, type Score, scoreKey } from "../core/evals/scores.ts";
 import { newId } from "../core/ids.ts";
 import { UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import { canonicalJson } from "../core/json.ts";
+import { type JudgeSpec, judgeKind, judgeModel } from "../core/judges/index.ts";
 import { isCustom } from "../core/models/model.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
+import { inheritedPassthrough, requirePassthroughRights } from "../workspace/passthrough.ts";
 import { lockTask } from "../workspace/tasks.ts";
-import { REASONING } from "./judges/verdict.ts";
 
 export type Catalog = ReturnType<typeof createCatalog>;
 
@@ -99,7 +93,7 @@ export function createCatalog({ clock }: Platform) {
     const evaluation = await getEval(tx, input.eval_id);
     await lockTask(tx, evaluation.task_id);
     const parent = input.parent_id === undefined ? null : await judgeOf(tx, evaluation, input.parent_id);
-    const judge = withAddress(input.judge, parent, caller);
+    const judge = withEndpoint(input.judge, parent, caller);
     const existing = await listEvalConfigs(tx, evaluation.id);
     const same = existing.find(
       (other) => canonicalJson(other.judge) === canonicalJson(judge) && (input.name ?? other.name) === other.name,
@@ -186,38 +180,25 @@ function withKeys(scores: NewEval["scores"]): Score[] {
   return keyed;
 }
 
-/** An agent that chose an address could send the sealed items there, so it can only inherit one. */
-export function withAddress(judge: JudgeSpec, parent: EvalConfig | null, caller: Caller): JudgeSpec {
-  if (judge.type !== "llm" && judge.type !== "g_eval" && judge.type !== "item_checks") return judge;
-  const inherited = (parent && judgeModel(parent.judge)?.base_url) ?? undefined;
-  if (!caller.rights.configureEndpoints && judge.base_url !== undefined && judge.base_url !== inherited) {
+/** Only a person chooses where items are sent. An agent's judge inherits its parent's address, fields and headers. */
+export function withEndpoint(judge: JudgeSpec, parent: EvalConfig | null, caller: Caller): JudgeSpec {
+  if (!("model" in judge || "base_url" in judge)) return judge;
+  const { model = "", base_url } = judge;
+  const inherited = parent && judgeModel(parent.judge);
+  if (!caller.rights.configureEndpoints && base_url !== undefined && base_url !== inherited?.base_url) {
     throw forbidden("Only a person can set base_url. Leave it out, or name a parent_id whose judge has it.");
   }
-  if (judge.model && isCustom(judge.model)) return { ...judge, base_url: judge.base_url ?? inherited };
-  if (judge.base_url !== undefined) throw invalid("base_url is only for a model named custom/NAME. Leave it out.");
-  return judge;
+  if (base_url !== undefined && !isCustom(model))
+    throw invalid("base_url is only for a model named custom/NAME. Leave it out.");
+  const passthrough = caller.rights.configureEndpoints ? {} : inheritedPassthrough(model, inherited);
+  requirePassthroughRights(judge, passthrough, caller);
+  return { ...judge, ...(isCustom(model) && { base_url: base_url ?? inherited?.base_url }), ...passthrough };
 }
-
-const NAMES: Record<JudgeSpec["type"], string> = {
-  exact: "Exact match",
-  contains: "Contains",
-  starts_with: "Starts with",
-  regex: "Regex",
-  numeric: "Numeric match",
-  valid_json: "Valid JSON",
-  contains_json: "Contains JSON",
-  json_schema: "JSON Schema",
-  fields_equal: "Fields equal",
-  tool_called: "Tool called",
-  llm: "LLM judge",
-  g_eval: "G-Eval",
-  item_checks: "Item checks",
-  imported: "Imported judge",
-};
 
 function nameFor(judge: JudgeSpec, others: EvalConfig[]): string {
   const model = judgeModel(judge)?.model;
-  const name = model ? `${NAMES[judge.type]} (${model})` : NAMES[judge.type];
+  const { title } = judgeKind(judge.type);
+  const name = model ? `${title} (${model})` : title;
   return others.some((other) => other.name === name) ? `${name} ${others.length + 1}` : name;
 }
 

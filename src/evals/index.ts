@@ -1,13 +1,10 @@
-import type { Eval, EvalConfig } from "../core/evals/evals.ts";
 import type { EvalRun } from "../core/evals/scope.ts";
-import type { DescribeOptions } from "../models/index.ts";
 import type { Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import { createCatalog } from "./catalog.ts";
 import { enterRun } from "./honesty/ledger.ts";
 import { isSealed, requireWholeTest } from "./honesty/seal.ts";
-import { prepareJudge } from "./judges/prepare.ts";
 import { resultRows } from "./results/rows.ts";
 import { summariseRun } from "./results/summaries.ts";
 import type { Address } from "./results/view.ts";
@@ -39,8 +36,6 @@ export function createEvals(platform: Platform, others: Omit<Services, "platform
       await enterRun(services, tx, task_id, run);
     },
 
-    prepareJudge: ({ judge }: EvalConfig, { scores }: Eval, options?: DescribeOptions) =>
-      prepareJudge(services.models, judge, scores, options),
     summariseRun: (db: Db, caller: Caller, run: EvalRun) => summariseRun(services, db, caller, run),
     resultRows: (db: Db, caller: Caller, address: Address) => resultRows(services, db, caller, address),
   };

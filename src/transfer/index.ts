@@ -1,5 +1,4 @@
 import type { Assistant } from "../assistant/index.ts";
-import type { Generator } from "../evals/generate/index.ts";
 import type { Evals } from "../evals/index.ts";
 import type { EvalRuns } from "../evals/run/index.ts";
 import type { Models } from "../models/index.ts";
@@ -9,7 +8,6 @@ import type { Workspace } from "../workspace/index.ts";
 interface Services {
   models: Models;
   workspace: Workspace;
-  generator: Generator;
   evals: Evals;
   runs: EvalRuns;
   assistant: Assistant;

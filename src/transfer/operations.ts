@@ -6,9 +6,12 @@ import { ImportPreview, ImportResult, MappingChoice, ReadOptions } from "../core
 import { KilnImport } from "../core/transfer/kiln.ts";
 import { Tags } from "../core/workspace/items.ts";
 import { Task } from "../core/workspace/tasks.ts";
-import { defineOperation, type Operations } from "../operations/define.ts";
+import { defineOperation, type Operations, type StagedContext } from "../operations/define.ts";
 import { exportOperations } from "./export/operations.ts";
+import type { ImportRequest } from "./import/plan.ts";
 import type { Transfer } from "./index.ts";
+
+type ImportTarget = { new_task?: { name: string; project_id?: string }; tags?: string[] };
 
 const fromFile = {
   upload_id: Id.describe("The uploaded file."),
@@ -16,6 +19,15 @@ const fromFile = {
   ...ReadOptions.shape,
   split: Split.optional().describe("Puts every row in this split. People only."),
 };
+
+export async function importFile(
+  transfer: Transfer,
+  request: ImportRequest & ImportTarget,
+  context: StagedContext<ImportResult>,
+): Promise<ImportResult> {
+  const [{ withPlan }, { importItems }] = await Promise.all([import("./import/plan.ts"), import("./import/import.ts")]);
+  return withPlan(transfer, request, context, (plan) => importItems(transfer.workspace, plan, request, context));
+}
 
 export const transferOperations = (transfer: Transfer): Operations => ({
   ...exportOperations(transfer),
@@ -65,11 +77,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
     output: ImportResult,
     async run(input, context) {
       if (!input.task_id === !input.new_task) throw invalid("Give either task_id or new_task.");
-      const [{ withPlan }, { importItems }] = await Promise.all([
-        import("./import/plan.ts"),
-        import("./import/import.ts"),
-      ]);
-      return withPlan(transfer, input, context, (plan) => importItems(transfer.workspace, plan, input, context));
+      return importFile(transfer, input, context);
     },
   }),
 

@@ -30,6 +30,7 @@ export type { ItemSearch } from "./items/search.ts";
 export type { StagedBatch } from "./items/staging.ts";
 export type { StoredRunConfig } from "./run-configs.ts";
 export { visibleSplits } from "./seal.ts";
+export type { ModelTarget } from "./target.ts";
 
 export type Workspace = ReturnType<typeof createWorkspace>;
 
@@ -68,7 +69,7 @@ export function createWorkspace(platform: Platform, { models }: { models: Models
     prompts,
     quotes: createQuotes(store),
     runConfigs: {
-      ...createRunConfigs(clock, prompts),
+      ...createRunConfigs(clock, prompts, models),
       checkModel: (ref: ModelRef) => models.describe(ref, { keyless: true }),
     },
     toolServers: createToolServers(clock),

@@ -2,23 +2,27 @@ import type { Clock } from "../core/clock.ts";
 import { forbidden, invalid, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { isCustom, splitModelName } from "../core/models/model.ts";
-import type { ParameterChanges, RunConfig, ToolRef } from "../core/workspace/run-configs.ts";
-import type { Skill, ToolDefinition } from "../core/workspace/tools.ts";
+import {
+  DEFAULT_MAX_TOKENS,
+  type ParameterChanges,
+  type RunConfig,
+  type RunParameters,
+  type ToolRef,
+} from "../core/workspace/run-configs.ts";
+import type { Models } from "../models/index.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
 import { fingerprintOf } from "./hash.ts";
+import { inheritedPassthrough, requirePassthroughRights } from "./passthrough.ts";
 import type { Prompts } from "./prompts.ts";
+import { fieldsOf, type TargetFields, type TargetSpec, targetOf } from "./target.ts";
 import { lockTask } from "./tasks.ts";
 import { definitionsOf } from "./tools/servers.ts";
 import { skillsFor } from "./tools/skills.ts";
 
-/** With the copies of its tools and skills that it was made with. */
-export type StoredRunConfig = Omit<RunConfig, "tools" | "skills"> & {
-  tools: Array<ToolRef & ToolDefinition>;
-  skills: Skill[];
-};
+export type StoredRunConfig = RunConfig & { target: TargetSpec };
 
 /** What is left out is the parent's. */
 export interface NewRunConfig {
@@ -34,18 +38,6 @@ export interface NewRunConfig {
   skill_ids?: string[];
 }
 
-type Recipe = Pick<StoredRunConfig, "kind" | "model" | "base_url" | "prompt_id" | "parameters" | "tools" | "skills">;
-
-const LOGGED: Recipe = {
-  kind: "logged",
-  model: null,
-  base_url: null,
-  prompt_id: null,
-  parameters: {},
-  tools: [],
-  skills: [],
-};
-
 const withPrompts = (db: Db) =>
   db
     .selectFrom("run_configs")
@@ -56,17 +48,25 @@ const withPrompts = (db: Db) =>
 
 type Row = Awaited<ReturnType<ReturnType<typeof withPrompts>["executeTakeFirstOrThrow"]>>;
 
-const toRunConfig = ({ fingerprint: _, ...row }: Row): StoredRunConfig => ({
-  ...row,
-  name: fromJson(row.name),
-  model: fromJson(row.model),
-  base_url: fromJson(row.base_url),
-  prompt_name: row.prompt_name === null ? null : fromJson(row.prompt_name),
-  parameters: fromJson(row.parameters),
-  tools: fromJson(row.tools),
-  skills: fromJson(row.skills),
-  author: fromJson(row.author),
-});
+function toRunConfig({ fingerprint: _, default_max_tokens, ...row }: Row): StoredRunConfig {
+  const fields = {
+    ...row,
+    model: fromJson(row.model),
+    base_url: fromJson(row.base_url),
+    parameters: fromJson(row.parameters),
+    tools: fromJson(row.tools),
+    skills: fromJson(row.skills),
+  };
+  return {
+    ...fields,
+    name: fromJson(row.name),
+    prompt_name: row.prompt_name === null ? null : fromJson(row.prompt_name),
+    output_limit:
+      fields.model === null ? null : (fields.parameters.max_tokens ?? default_max_tokens ?? DEFAULT_MAX_TOKENS),
+    author: fromJson(row.author),
+    target: targetOf(fields, default_max_tokens),
+  };
+}
 
 /** With `taskId`, refuses one of another task. */
 async function get(db: Db, id: string, taskId?: string): Promise<StoredRunConfig> {
@@ -79,26 +79,33 @@ async function get(db: Db, id: string, taskId?: string): Promise<StoredRunConfig
 /** For a name that is taken, as when a prompt's file has been edited. */
 const numbered = (name: string, number: number): string => `${name} (${number})`;
 
-export function createRunConfigs(clock: Clock, prompts: Prompts) {
-  async function recipeOf(tx: Tx, config: NewRunConfig, caller: Caller): Promise<{ recipe: Recipe; name: string }> {
+export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models) {
+  async function newTarget(
+    tx: Tx,
+    config: NewRunConfig,
+    caller: Caller,
+  ): Promise<{ target: TargetSpec; name: string }> {
     const { task_id, parent_id, kind = "model" } = config;
-    if (kind === "logged") return { recipe: LOGGED, name: "Logged outputs" };
-    const parent = parent_id ? await get(tx, parent_id, task_id) : LOGGED;
+    if (kind === "logged") return { target: { kind }, name: "Logged outputs" };
+    const parent = fieldsOf(parent_id ? (await get(tx, parent_id, task_id)).target : { kind: "logged" });
     const model = modelOf(config, parent);
     const promptId = config.prompt_id ?? parent.prompt_id;
     const prompt = await (promptId ? prompts.get(tx, promptId, task_id) : prompts.create(tx, { task_id }, caller));
-    const recipe = {
-      kind,
+    const name = `${prompt.name} on ${splitModelName(model).name || model}`;
+    const prompted = {
       model,
-      base_url: baseUrlOf(model, config.base_url, parent.base_url, caller),
       prompt_id: prompt.id,
-      parameters: Object.fromEntries(
-        Object.entries({ ...parent.parameters, ...config.parameters }).filter(([, value]) => value !== null),
-      ),
+      parameters: parametersOf(model, config.parameters ?? {}, parent, caller),
       tools: config.tools ? await definitionsOf(tx, config.tools) : parent.tools,
       skills: config.skill_ids ? await skillsFor(tx, config.skill_ids) : parent.skills,
     };
-    return { recipe, name: `${prompt.name} on ${splitModelName(model).name || model}` };
+    if (kind === "imported") return { target: { kind, ...prompted }, name };
+    const base_url = baseUrlOf(model, config.base_url, parent.base_url, caller);
+    const { max_tokens, reasoning_effort } = prompted.parameters;
+    // A provider that has been removed since the parent was made is reported when the run config runs.
+    const info = max_tokens ? null : await models.describe({ model, base_url }, { keyless: true }).catch(() => null);
+    const default_max_tokens = info?.abilities(reasoning_effort).defaultOutputLimit(DEFAULT_MAX_TOKENS) ?? null;
+    return { target: { kind, ...prompted, base_url, default_max_tokens }, name };
   }
 
   return {
@@ -111,9 +118,10 @@ export function createRunConfigs(clock: Clock, prompts: Prompts) {
     /** The same settings give the run config that the task already has, unless they are given another name. */
     async create(tx: Tx, config: NewRunConfig, caller: Caller): Promise<StoredRunConfig> {
       const { id: task_id } = await lockTask(tx, config.task_id);
-      const { recipe, name: usualName } = await recipeOf(tx, config, caller);
+      const { target, name: usualName } = await newTarget(tx, config, caller);
+      const fields = fieldsOf(target);
       const name = config.name ?? usualName;
-      const fingerprint = fingerprintOf(recipe);
+      const fingerprint = fingerprintOf(fields);
       const siblings = await tx
         .selectFrom("run_configs")
         .select(["id", "number", "name", "fingerprint"])
@@ -132,13 +140,14 @@ export function createRunConfigs(clock: Clock, prompts: Prompts) {
         task_id,
         number,
         name: toJson(isTaken ? numbered(name, number) : name),
-        kind: recipe.kind,
-        model: toJson(recipe.model),
-        base_url: toJson(recipe.base_url),
-        prompt_id: recipe.prompt_id,
-        parameters: toJson(recipe.parameters),
-        tools: toJson(recipe.tools),
-        skills: toJson(recipe.skills),
+        kind: fields.kind,
+        model: toJson(fields.model),
+        base_url: toJson(fields.base_url),
+        prompt_id: fields.prompt_id,
+        parameters: toJson(fields.parameters),
+        tools: toJson(fields.tools),
+        skills: toJson(fields.skills),
+        default_max_tokens: target.kind === "model" ? target.default_max_tokens : null,
         fingerprint,
         parent_id: config.parent_id ?? null,
         author: toJson(authorOf(caller)),
@@ -150,11 +159,21 @@ export function createRunConfigs(clock: Clock, prompts: Prompts) {
   };
 }
 
-function modelOf({ kind, model }: NewRunConfig, parent: Recipe): string {
+function modelOf({ kind, model }: NewRunConfig, parent: TargetFields): string {
   if (model) return model;
   if (kind === "imported") return "unknown";
   if (parent.kind === "model" && parent.model) return parent.model;
   throw invalid("This run config needs a model. Give `model` as PROVIDER/NAME, such as openai/gpt-5-mini.");
+}
+
+/** The parent's parameters with these changes, where null takes one back to its default. */
+function parametersOf(model: string, changes: ParameterChanges, parent: TargetFields, caller: Caller): RunParameters {
+  const { extra_body, extra_headers, ...inherited } = parent.parameters;
+  const passthrough = inheritedPassthrough(model, { model: parent.model ?? "", extra_body, extra_headers });
+  requirePassthroughRights(changes, passthrough, caller);
+  return Object.fromEntries(
+    Object.entries({ ...inherited, ...passthrough, ...changes }).filter(([, value]) => value !== null),
+  );
 }
 
 export function baseUrlOf(

@@ -31,11 +31,12 @@ test("two prompts are scored and compared, and --json prints only the agreed fie
   );
   const { results, comparisons } = JSON.parse(stdout);
   const [baseline_id, candidate_id] = results.map((result) => result.run_config_id);
-  const common = { total: 40, scored: 40, errors: 0, cost_usd: null };
+  const common = { total: 40, scored: 40, errors: 0, cost_usd: null, cut_off: 0, reused: 0 };
   const near = (...values: number[]) => values.map((value) => expect.closeTo(value, 3));
+  const scored = (mean, ci95) => ({ mean, ci95, scores: { correct: { mean, ci95 } } });
   expect(results).toEqual([
-    { run_config_id: baseline_id, ...common, mean: 0.7, ci95: near(0.5457, 0.8193) },
-    { run_config_id: candidate_id, ...common, mean: 1, ci95: near(0.9124, 1) },
+    { run_config_id: baseline_id, ...common, ...scored(0.7, near(0.5457, 0.8193)) },
+    { run_config_id: candidate_id, ...common, ...scored(1, near(0.9124, 1)) },
   ]);
   const [difference] = near(0.3);
   const p_value = expect.closeTo(2 / 2 ** 12, 9);
@@ -46,7 +47,9 @@ test("two prompts are scored and compared, and --json prints only the agreed fie
   expect(model.requests[0].body.messages).toEqual([{ role: "user", content: "Double 0" }]);
 
   const again = await run("--prompt", "Double {{ Number }} carefully", "--min-score", "0.8");
-  expect(again.stdout).toMatch(/1 +custom\/task, "Double {{number}}" +70\.0% +54\.6% to 81\.9% +40 of 40 +0 +Unknown/);
+  expect(again.stdout).toMatch(
+    /1 +custom\/task, "Double {{number}}" +70\.0% +54\.6% to 81\.9% +40 of 40 +0 +Unknown +0 +40\n/,
+  );
   expect(again.stdout).toMatch(/2 +better +\+30\.0 +\+15\.2 to \+44\.8 +12 +0 +0\.00049/);
   expect(again.stdout).toMatch(
     /Some failures of 1:\n {2}0 → "no idea" is not "0"\.\n.*"2"\.\n.*"4"\.\n\nFor every output/,

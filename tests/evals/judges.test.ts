@@ -105,6 +105,27 @@ describe("an LLM judge", () => {
     expect(model.requests[1].lastText).toContain('"correct" must be "pass" or "fail"');
   });
 
+  test("only the last verdict of a complete reply counts, and small slips in its JSON are repaired", async () => {
+    const draft = verdict({ correct: "pass" });
+    const replies = [
+      { text: `<think>Perhaps ${draft} but wait`, finish: "length" },
+      { text: draft, finish: "length" },
+      `At first ${draft}. On reflection: {"reasoning": "No.", "correct": "fail",}`,
+      `{'reasoning': 'Yes.', correct: 'pass'}`,
+      `At first ${draft}. On reflection: {"reasoning": "No.", "correct"}`,
+    ];
+    const model = await startModel(({ userTexts }) => replies[indexOf({ lastText: userTexts[0] })]);
+    const { cells } = await judgeLogged(
+      await startApp({ model }),
+      LLM,
+      replies.map(() => ({ output: "Yes" })),
+    );
+    expect(cells.map((cell) => cell.score)).toEqual([null, null, 0, 1, null]);
+    expect(cells[0].error).toContain("cut off at its output limit of 2,048 tokens. Raise its max_tokens");
+    // Only the last is asked again: the same limit would cut the first two off again.
+    expect(model.requests).toHaveLength(6);
+  });
+
   test('two questions that both get the answer "Yes" are each judged on their own', async () => {
     const { model, suite } = await startEval(
       (request) => (request.model === "task" ? "Yes" : verdict({ correct: indexOf(request) === 0 ? "pass" : "fail" })),
@@ -171,6 +192,19 @@ describe("G-Eval", () => {
       "G-Eval needs log-probabilities",
     );
   });
+});
+
+test("G-Eval pauses once a server has shown that it gives no log-probabilities", async () => {
+  const { model, suite } = await startEval(
+    (request) => (request.model === "task" ? "Yes" : verdict({ correct: "pass" })),
+    {
+      items: 100,
+      judge: { ...LLM, type: "g_eval" },
+    },
+  );
+  const { job } = await suite.run({ concurrency: 1 });
+  expect(job).toMatchObject({ status: "paused", message: expect.stringContaining("custom/judge gives none") });
+  expect(model.requests.length).toBeLessThan(40);
 });
 
 describe("evals and judges", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createGenerator } from "../../src/evals/generate/index.ts";
+import { prepareTarget } from "../../src/evals/targets/index.ts";
 import { createModels } from "../../src/models/index.ts";
 import { agentCaller, PERSON, SYSTEM } from "../../src/operations/caller.ts";
 import { createWorkspace } from "../../src/workspace/index.ts";
@@ -140,14 +140,17 @@ function servicesOf(app, model) {
   const { platform } = app.wired();
   const models = createModels(platform, { baseUrl: model.url });
   const workspace = createWorkspace(platform, { models });
-  return { store: platform.store, workspace, generator: createGenerator(platform, { models, workspace }) };
+  return { store: platform.store, workspace, services: { platform, models, workspace } };
 }
 
 test("an output's key changes with all that determines its request, and with nothing else", async () => {
   const { app, model, task, config } = await start({ config: { template: "{{text}}" } });
-  const { store, generator } = servicesOf(app, model);
+  const { store, workspace, services } = servicesOf(app, model);
   const item = { input: { text: "a" } };
-  const keyOf = async ({ id }, subject = item) => (await generator.prepare(store.db, id, SYSTEM)).plan(subject).key;
+  const keyOf = async ({ id }, subject = item) => {
+    const target = await prepareTarget(services, store.db, await workspace.runConfigs.get(store.db, id), SYSTEM);
+    return (await target.plan(subject)).key;
+  };
   const derive = (changes) => app.call("derive_run_config", { id: config.id, ...changes });
   const skill = (text) => app.call("create_skill", { document: `---\nname: s\ndescription: d\n---\n${text}` });
 
@@ -164,6 +167,11 @@ test("an output's key changes with all that determines its request, and with not
     { parameters: { temperature: 0 } },
     { parameters: { top_p: 0 } },
     { parameters: { max_tokens: 5 } },
+    { parameters: { reasoning_effort: "none" } },
+    { parameters: { seed: 1 } },
+    { parameters: { stop: ["."] } },
+    { parameters: { extra_body: { top_k: 1 } } },
+    { parameters: { extra_headers: { "X-Route": "a" } } },
     { skill_ids: [(await skill("one")).id] },
     { skill_ids: [(await skill("two")).id] },
   ];

@@ -112,6 +112,13 @@ test("a job scores the tools that were called, and pauses when their server can'
   });
   expect((await suite.run({})).summary).toMatchObject({ mean: 1, errors: 0 });
 
+  const reusedAfter = async (change) => {
+    await app.call("update_tool_server", { id: server_id, secrets: { Authorization: `Bearer ${TOKEN}` }, ...change });
+    return (await suite.run({})).job.reused;
+  };
+  expect(await reusedAfter({ name: "Renamed" })).toBe(12);
+  expect(await reusedAfter({ name: "Orders", connection: await startHttpTools() })).toBe(0);
+
   await app.call("update_tool_server", { id: server_id, secrets: { Authorization: "Bearer expired" } });
   const job_id = await suite.start({ fresh: true });
   const job = await waitForJob(app, job_id);

@@ -4,7 +4,8 @@ import { invalid } from "../../core/errors.ts";
 import { clip, oneLine } from "../../core/format.ts";
 import { isCustom } from "../../core/models/model.ts";
 import { variablesIn } from "../../core/workspace/template.ts";
-import type { EvalFlags, PromptFlag, PromptFlags } from "./command.ts";
+import { callParametersOf, maxTokensOf } from "../call-flags.ts";
+import type { EvalFlags, PromptFlag, PromptFlags } from "./flags.ts";
 import { readText } from "./text-file.ts";
 
 /** A run config that has no task yet. */
@@ -40,7 +41,7 @@ export async function candidatesOf(promptFlags: PromptFlags, flags: EvalFlags): 
       base_url: addressOf(model, flags),
       system: system?.text,
       template: prompt?.text,
-      parameters: { temperature: flags.temperature, max_tokens: flags.maxTokens },
+      parameters: { temperature: flags.temperature, max_tokens: maxTokensOf(flags), ...callParametersOf(flags) },
     })),
   );
 }

@@ -1,56 +1,7 @@
 import { type Command, Option } from "commander";
-import {
-  type BudgetFlags,
-  type DataFlags,
-  noteRepeats,
-  numberFlag,
-  type ReadFlags,
-  repeated,
-  withBudgetFlags,
-  withReadFlags,
-} from "../flags.ts";
-
-const JUDGES = [
-  "exact",
-  "contains",
-  "starts_with",
-  "numeric",
-  "regex",
-  "valid_json",
-  "contains_json",
-  "fields_equal",
-  "item_checks",
-] as const;
-
-export type PromptFlag = { text: string } | { path: string };
-
-/** Each list holds texts and files together, since their order decides the baseline. */
-export type PromptFlags = Record<"system" | "prompt", PromptFlag[]>;
-
-export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags {
-  model?: string[];
-  baseUrl?: string;
-  schema?: string;
-  temperature?: number;
-  maxTokens?: number;
-  input?: string[];
-  expected?: string;
-  output?: string;
-  judge?: (typeof JUDGES)[number];
-  extract?: string;
-  ignoreCase?: boolean;
-  tolerance?: number;
-  rubric?: string;
-  judgeModel?: string;
-  concurrency?: number;
-  repeats?: number;
-  sample?: number;
-  fresh?: boolean;
-  minScore?: number;
-  failOn?: "worse";
-  dryRun?: boolean;
-  json?: boolean;
-}
+import { withCallFlags } from "../call-flags.ts";
+import { noteRepeats, numberFlag, repeated, withBudgetFlags, withReadFlags } from "../flags.ts";
+import { type EvalFlags, JUDGES, type PromptFlags } from "./flags.ts";
 
 const count = (max: number) => numberFlag({ min: 1, max, whole: true });
 
@@ -72,7 +23,6 @@ export function addEvalCommand(program: Command): void {
     .option("--input <column>", "a column of the input, where no prompt names it; may repeat", repeated)
     .option("--schema <path>", "a JSON Schema that the model is given, and that an output must fit")
     .option("--temperature <x>", "by default the provider's", numberFlag({ min: 0, max: 2 }))
-    .option("--max-tokens <n>", "the output limit (default: 4096)", count(1e6))
     .addOption(
       new Option("--output <column>", "judge the outputs that your application logged, and generate none").conflicts([
         "prompt",
@@ -81,6 +31,11 @@ export function addEvalCommand(program: Command): void {
         "systemFile",
         "temperature",
         "maxTokens",
+        "reasoningEffort",
+        "seed",
+        "stop",
+        "extraBody",
+        "header",
       ]),
     )
     .optionsGroup("How to judge:")
@@ -89,6 +44,7 @@ export function addEvalCommand(program: Command): void {
     .option("--extract <regex>", "judge the first group of the output's last match")
     .option("--ignore-case", "treat upper and lower case alike")
     .option("--tolerance <x>", "the largest difference that numeric passes", numberFlag({ min: 0 }))
+    .option("--judge-option <name=value>", "any other option of the judge, such as negate=true; may repeat", repeated)
     .addOption(
       new Option("--rubric <text>", "a pass/fail LLM judge instead").conflicts([
         "judge",
@@ -97,7 +53,10 @@ export function addEvalCommand(program: Command): void {
         "tolerance",
       ]),
     )
+    .option("--g-eval", "weight the rubric's verdicts by their log-probabilities")
     .option("--judge-model <provider/name>", "the judging model (default: the first model)");
+  withCallFlags(command);
+  withCallFlags(command, "judge");
   withReadFlags(command)
     .option("--concurrency <n>", "most model calls at once (default: as in Settings, at first 8)", count(256))
     .option("--repeats <n>", "outputs for each row", count(100))

@@ -3,14 +3,14 @@ import { parse } from "node:path";
 import type { Client, InputOf, Schemas } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { CHECK_LEFT_OUT } from "../../core/transfer/dropped-checks.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { findingsOf } from "../findings.ts";
 import { readOptionsOf } from "../flags.ts";
-import { allTasks } from "../names.ts";
 import { note } from "../terminal.ts";
 import type { Candidate } from "./candidates.ts";
-import type { EvalFlags } from "./command.ts";
+import type { EvalFlags } from "./flags.ts";
 import { readSchema } from "./text-file.ts";
 
 /** How an uploaded file's rows become items. */
@@ -20,13 +20,14 @@ export interface Dataset {
   mapping: Schemas["Mapping"];
   /** Whether it is a promptfoo test file, whose rows bring their own checks. */
   hasChecks: boolean;
+  /** The warnings about those of its checks that can't be run here. */
+  droppedChecks: Schemas["Finding"][];
   /** What the answers that end its chats become, if it has such. */
   lastTurns: ReturnType<typeof roleOfLastTurn> | undefined;
   /** What every output must fit. */
   schema: JsonObject | undefined;
-  /** Names the content and how it is read, so that the same command finds the same task. */
-  taskName: string;
-  reading: InputOf<"import_items">;
+  /** Its name stands for the content and how it is read, so that the same command finds the same task. */
+  task: InputOf<"apply_eval">["task"];
 }
 
 export async function readDataset(
@@ -36,21 +37,24 @@ export async function readDataset(
   flags: EvalFlags,
 ): Promise<Dataset> {
   const options = readOptionsOf(flags);
-  const preview = (mapping: Schemas["MappingChoiceInput"]) =>
-    client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start" });
+  const preview = (mapping: Schemas["MappingChoiceInput"], scan: "start" | "whole") =>
+    client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan });
 
-  const proposed = await preview({
-    input: flags.input,
-    expected: flags.expected === "" ? null : flags.expected,
-    output: flags.output,
-  });
+  const proposed = await preview(
+    {
+      input: flags.input,
+      expected: flags.expected === "" ? null : flags.expected,
+      output: flags.output,
+    },
+    "start",
+  );
   const { file, columns } = proposed;
   const input = inputFor(candidates, proposed, flags);
   const inRubric = (column: string): boolean => variablesIn(flags.rubric ?? "").some((it) => namesColumn(it, column));
   const choice = choiceFor(proposed.mapping, input, inRubric, flags);
-  const { mapping, rows, warnings } = await preview(choice);
-  const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
   const hasChecks = columns.some((column) => /^__expected\d*$/i.test(column));
+  const { mapping, rows, warnings } = await preview(choice, hasChecks ? "whole" : "start");
+  const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
   const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column) && !inRubric(column));
   if (!hasChecks && unused.length > 0 && (!input || candidates.some((it) => usesWholeInput(it, columns)))) {
     note(`The input is ${mapping.input.join(", ")}. No model sees ${unused.join(", ")}.`);
@@ -67,10 +71,18 @@ export async function readDataset(
     hasChecks,
     lastTurns: rows.some(({ chat }) => chat && chat.answer !== null) ? roleOfLastTurn(mapping) : undefined,
     schema,
-    taskName: `${parse(file).name.slice(0, 150)} (${digest.slice(0, 10)})`,
-    reading: { upload_id: upload.id, ...options, mapping: choice },
+    droppedChecks: hasChecks ? warnings.filter(isAboutDroppedCheck) : [],
+    task: {
+      name: `${parse(file).name.slice(0, 150)} (${digest.slice(0, 10)})`,
+      upload_id: upload.id,
+      ...options,
+      mapping: choice,
+      output_schema: schema,
+    },
   };
 }
+
+const isAboutDroppedCheck = ({ message }: Schemas["Finding"]): boolean => message.includes(CHECK_LEFT_OUT);
 
 /** The roles that an import would give, but for columns that a prompt or the rubric needs as they are. */
 function choiceFor(
@@ -123,14 +135,4 @@ function inputFor(
   // The other columns stay out even then: an explanation or a logged output would give the answer away.
   const used = isWhole ? [...mapping.input, ...named] : named;
   return { input_as: "columns", input: columns.filter((column) => used.includes(column)) };
-}
-
-/** The dataset's task, which is imported unless an earlier command did that. */
-export async function taskFor(client: Client, { taskName, reading }: Dataset): Promise<{ id: string; isNew: boolean }> {
-  const earlier = (await allTasks(client)).find(({ name }) => name === taskName);
-  if (earlier) return { id: earlier.id, isNew: false };
-  const imported = await client.call("import_items", { ...reading, new_task: { name: taskName } });
-  const warnings = imported.warnings.filter(({ count }) => count > 0);
-  for (const line of findingsOf({ ...imported, warnings })) note(line);
-  return { id: imported.task_id, isNew: true };
 }

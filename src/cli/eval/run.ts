@@ -1,20 +1,20 @@
-import type { Client } from "../../core/client.ts";
+import type { Client, OutputOf } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { plural } from "../../core/format.ts";
 import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { withClient } from "../connect.ts";
 import { EXIT } from "../exit.ts";
+import { findingsOf } from "../findings.ts";
 import { budgetOf } from "../flags.ts";
 import { note, plain, plainJson } from "../terminal.ts";
 import { checkFile, uploadFile } from "../upload.ts";
 import { type Candidate, candidatesOf } from "./candidates.ts";
-import type { EvalFlags, PromptFlags } from "./command.ts";
-import { readDataset, taskFor } from "./dataset.ts";
-import { estimate, estimatesText, type Planned } from "./dry-run.ts";
+import { type Dataset, readDataset } from "./dataset.ts";
 import { failuresIn } from "./failures.ts";
-import { runJobs } from "./jobs.ts";
+import type { EvalFlags, PromptFlags } from "./flags.ts";
+import { followJobs } from "./jobs.ts";
 import { judgeOf } from "./judge.ts";
-import { type Report, reportJson, reportText } from "./report.ts";
+import { estimatesText, type Report, reportJson, reportText } from "./report.ts";
 
 const ERRORS_SHOWN = 3;
 
@@ -27,68 +27,49 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
   const print = (json: object, text: string): void => console.log(flags.json ? plainJson(json) : plain(text));
 
   return withClient(flags, async (client) => {
-    const undo: Array<() => Promise<unknown>> = [];
-    try {
-      const planned = await setUp(client, path, candidates, flags, undo);
-      // Estimating also checks each run, so that a mistake in the last stops the command before the first has spent.
-      const toCheck = flags.dryRun ? planned : planned.slice(1);
-      const estimates = await Promise.all(toCheck.map((one) => estimate(client, one, flags.dryRun)));
-      if (flags.dryRun) {
-        print({ estimates }, estimatesText(estimates));
-        return EXIT.complete;
-      }
-      const runs = planned.map(({ run }) => run);
-      const jobs = await runJobs(client, runs, budgetOf(flags), () => undo.splice(0));
-      const report = await reportOn(client, jobs);
-      const failures = flags.json ? [] : await failuresIn(client, jobs, report);
-      const rest = failures.length > 0 ? [exportAdvice(runs[0]?.eval_id, flags)] : [];
-      print(reportJson(report), [reportText(report), ...failures, ...rest].join("\n\n"));
-      const isComplete = await explainGaps(client, jobs, runs.length, flags);
-      return isComplete ? applyGates(report, flags) : EXIT.incomplete;
-    } finally {
-      // A command that starts no job takes back the upload and the task that it made.
-      for (const step of undo.reverse()) await step();
+    const { applied, dataset, judge } = await apply(client, path, candidates, flags);
+    if (flags.dryRun) {
+      print({ estimates: applied.estimates }, estimatesText(applied.estimates));
+      return EXIT.complete;
     }
+    const jobs = await followJobs(client, applied.jobs);
+    const report = await reportOn(client, jobs);
+    const failures = flags.json ? [] : await failuresIn(client, jobs, report);
+    const rest = failures.length > 0 ? [exportAdvice(jobs[0]?.properties.eval?.id, flags)] : [];
+    print(reportJson(report), [reportText(report), ...failures, ...rest].join("\n\n"));
+    const gaps = [
+      ...(await explainUnfinished(client, jobs, flags)),
+      ...report.results.flatMap((result) => (result.cut_off_blocks_verdict ? cutOffAdvice(result) : [])),
+      ...(judge.type === "item_checks" ? droppedChecksAdvice(dataset) : []),
+    ];
+    for (const gap of gaps) note(gap);
+    return gaps.length > 0 ? EXIT.incomplete : applyGates(report, flags);
   });
 }
 
-/** Making a run config, an eval or a judge that exists already returns it, so a second command makes nothing. */
-async function setUp(
-  client: Client,
-  path: string,
-  candidates: Candidate[],
-  flags: EvalFlags,
-  undo: Array<() => Promise<unknown>>,
-): Promise<Planned[]> {
+/** Turns the file and the flags into an eval's definition, and has the server apply it. */
+async function apply(client: Client, path: string, run_configs: Candidate[], flags: EvalFlags) {
   const { upload, isNew } = await uploadFile(client, path);
-  if (isNew) undo.push(() => client.call("delete_upload", { id: upload.id }));
-  const dataset = await readDataset(client, upload, candidates, flags);
-  const judge = judgeOf(flags, dataset);
-  const task = await taskFor(client, dataset);
-  if (task.isNew) undo.push(() => client.call("delete_task", { id: task.id }));
-  if (dataset.schema) await client.call("update_task", { id: task.id, output_schema: dataset.schema });
-
-  const name = judge.type === "llm" ? "Rubric" : "Accuracy";
-  const { id: eval_id, eval_config_id } = await client.call("create_eval", { task_id: task.id, name, judge });
-  const { concurrency, repeats, sample, fresh } = flags;
-  const planned: Planned[] = [];
-  for (const candidate of candidates) {
-    const { id: run_config_id, name } = await client.call("create_run_config", { task_id: task.id, ...candidate });
-    if (planned.some(({ run }) => run.run_config_id === run_config_id)) {
-      throw invalid(`${name} is given twice. To run it more than once, use --repeats.`);
-    }
-    const run = {
-      eval_id,
-      eval_config_id: eval_config_id ?? undefined,
-      run_config_id,
-      concurrency,
-      repeats,
-      sample,
-      fresh,
-    };
-    planned.push({ name, run });
+  let applied: OutputOf<"apply_eval"> | undefined;
+  try {
+    const dataset = await readDataset(client, upload, run_configs, flags);
+    const judge = judgeOf(flags, dataset);
+    const { concurrency, repeats, sample, fresh, dryRun: dry_run } = flags;
+    applied = await client.call("apply_eval", {
+      task: dataset.task,
+      eval: { name: flags.rubric === undefined ? "Accuracy" : "Rubric", judge },
+      run_configs,
+      ...{ concurrency, repeats, sample, fresh, dry_run },
+      budget: budgetOf(flags),
+      resume: true,
+      sequential: true,
+    });
+    const { skipped = [], warnings = [] } = applied.imported ?? {};
+    for (const line of findingsOf({ skipped, warnings: warnings.filter(({ count }) => count > 0) })) note(line);
+    return { applied, dataset, judge };
+  } finally {
+    if (isNew && !applied?.jobs.length) await client.call("delete_upload", { id: upload.id });
   }
-  return planned;
 }
 
 const exportAdvice = (evalId: string | undefined, { data }: EvalFlags): string =>
@@ -96,23 +77,32 @@ const exportAdvice = (evalId: string | undefined, { data }: EvalFlags): string =
 
 async function reportOn(client: Client, jobs: Job[]): Promise<Report> {
   const job_ids = jobs.map(({ id }) => id);
-  if (jobs.length > 1) return client.call("compare_run_configs", { job_ids });
-  return { results: (await client.call("get_results", { job_ids })).results, comparisons: [] };
+  const { results, ...report } =
+    jobs.length > 1
+      ? await client.call("compare_run_configs", { job_ids })
+      : { ...(await client.call("get_results", { job_ids })), comparisons: [] };
+  return { ...report, results: results.map((result, index) => ({ ...result, reused: jobs[index]?.reused ?? 0 })) };
 }
 
-/** Says what is missing and why. Returns whether nothing is. */
-async function explainGaps(client: Client, jobs: Job[], wanted: number, { fresh }: EvalFlags): Promise<boolean> {
-  const unfinished = jobs.filter(({ status, progress }) => status !== "succeeded" || progress.error > 0);
-  for (const job of unfinished) {
+/** What the jobs have left undone and why, a line each. */
+async function explainUnfinished(client: Client, jobs: Job[], { fresh }: EvalFlags): Promise<string[]> {
+  const lines: string[] = [];
+  for (const job of jobs.filter(({ status, progress }) => status !== "succeeded" || progress.error > 0)) {
     const state = job.status === "succeeded" ? `had ${plural(job.progress.error, "error")}.` : `is ${job.status}.`;
-    note([jobTitle(job), state, job.message, job.cause].filter(Boolean).join(" "));
+    lines.push([jobTitle(job), state, job.message, job.cause].filter(Boolean).join(" "));
     const { items } = await client.call("list_job_errors", { id: job.id });
-    for (const message of [...new Set(items.map((error) => error.message))].slice(0, ERRORS_SHOWN))
-      note(`  ${message}`);
+    lines.push(...[...new Set(items.map(({ message }) => `  ${message}`))].slice(0, ERRORS_SHOWN));
   }
-  const isComplete = unfinished.length === 0 && jobs.length === wanted;
-  if (!isComplete) note(`The eval is incomplete. ${wayOut(jobs, fresh)}`);
-  return isComplete;
+  return lines.length > 0 ? [...lines, `The eval is incomplete. ${wayOut(jobs, fresh)}`] : [];
+}
+
+const cutOffAdvice = ({ cut_off, outputs, run_config_name }: Report["results"][number]): string =>
+  `The eval is incomplete. ${cut_off} of ${plural(outputs, "output")} of ${run_config_name} were cut off at the default output limit. Raise it with --max-tokens, or lower --reasoning-effort.`;
+
+function droppedChecksAdvice({ droppedChecks, file }: Dataset): string[] {
+  if (droppedChecks.length === 0) return [];
+  const advice = `The eval is incomplete, since some checks of ${file} were not run. Replace them with supported ones:`;
+  return [advice, ...findingsOf({ skipped: [], warnings: droppedChecks }).map((line) => `  ${line}`)];
 }
 
 /** A fresh job is carried on only until it ends, and a run that isn't fresh fills its gaps with older outputs. */

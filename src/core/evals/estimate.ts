@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Budget } from "../schemas.ts";
+import { ChatTurn } from "../workspace/items.ts";
 
 /** What a job would still have to pay for. */
 export const Estimate = z
@@ -12,3 +13,10 @@ export const Estimate = z
   })
   .meta({ id: "Estimate" });
 export type Estimate = z.infer<typeof Estimate>;
+
+export const RunEstimate = Estimate.extend({
+  first_request: z
+    .array(ChatTurn)
+    .nullable()
+    .describe("The messages for the first item; null for logged outputs, and for an agent on test."),
+});

@@ -1,45 +1,8 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
-import { BaseUrl, ModelName, type ModelRef } from "../models/model.ts";
+import { JudgeSpec } from "../judges/index.ts";
 import { Author, Name, Timestamp } from "../schemas.ts";
-import { CHECKS, Rubric } from "./checks.ts";
 import { NewScore, Score } from "./scores.ts";
-
-const model = ModelName.describe("The judging model, as provider/name.");
-const calling = {
-  base_url: BaseUrl.optional().describe("The address of a `custom` model. Only a person can set it."),
-  temperature: z.number().min(0).max(2).optional().describe("The judging model's temperature; 0 by default."),
-  max_tokens: z.number().int().min(16).max(200_000).optional().describe("Its output limit; 2,048 by default."),
-};
-const rubric = {
-  model,
-  rubric: Rubric.describe("How to judge an output. Each {{column}} is filled from the item's input or metadata."),
-  reference: z.boolean().optional().describe("Show the judge the item's expected output as a reference answer."),
-  ...calling,
-};
-
-export const JudgeSpec = z
-  .discriminatedUnion("type", [
-    ...CHECKS,
-    z.strictObject({ type: z.literal("llm").describe("A model reasons, then gives each score."), ...rubric }),
-    z.strictObject({
-      type: z.literal("g_eval").describe("As `llm`, with each rating weighted by its log-probabilities."),
-      ...rubric,
-    }),
-    z.strictObject({
-      type: z.literal("item_checks").describe("Passes when all of the item's own checks do."),
-      model: model.optional().describe("The model for `llm_rubric` checks, as provider/name."),
-      ...calling,
-    }),
-    z.strictObject({
-      type: z.literal("imported").describe("Holds scores that were made elsewhere, and can't run."),
-      algorithm: z.string().max(200).describe("What it was called where it came from."),
-      model_name: z.string().max(300).optional().describe("The model that it used there."),
-      rubric: Rubric.optional().describe("The rubric that it used there."),
-    }),
-  ])
-  .meta({ id: "JudgeSpec" });
-export type JudgeSpec = z.infer<typeof JudgeSpec>;
 
 export const ItemFilter = z
   .strictObject({
@@ -96,7 +59,3 @@ export const EvalConfig = z
   })
   .meta({ id: "EvalConfig" });
 export type EvalConfig = z.infer<typeof EvalConfig>;
-
-/** The model that a judge calls, if it calls one. */
-export const judgeModel = (judge: JudgeSpec): ModelRef | null =>
-  "model" in judge && judge.model !== undefined ? { model: judge.model, base_url: judge.base_url } : null;

@@ -18,6 +18,9 @@ export const scoreKey = (name: string): string =>
     .replaceAll(" ", "_")
     .replace(/[^a-z0-9_]/g, "");
 
+/** The field of an LLM judge's reply that holds its reasons. No score can have this key. */
+export const REASONING = "reasoning";
+
 export const NewScore = z.strictObject({
   name: Name.describe("What is scored, such as `Correct`."),
   type: ScoreType.default("pass_fail").describe("pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1."),

@@ -18,5 +18,11 @@ export const CallParameters = z.object({
 });
 export type CallParameters = z.infer<typeof CallParameters>;
 
-export const hasPassthrough = ({ extra_body, extra_headers }: CallParameters): boolean =>
-  extra_body !== undefined || extra_headers !== undefined;
+/** The call parameters among other settings, in a fixed order for cache keys. Undefined if none is set. */
+export function callParametersIn(settings: CallParameters): CallParameters | undefined {
+  const { reasoning_effort, seed, stop, extra_body, extra_headers } = settings;
+  const given = Object.entries({ reasoning_effort, seed, stop, extra_body, extra_headers }).filter(
+    ([, value]) => value !== undefined,
+  );
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
+}

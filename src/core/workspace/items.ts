@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ItemCheck } from "../evals/checks.ts";
 import { Id } from "../ids.ts";
 import { JsonObject } from "../json.ts";
+import { ItemCheck } from "../judges/checks/index.ts";
 import { Name, Split, Timestamp } from "../schemas.ts";
 
 export const ChatTurn = z

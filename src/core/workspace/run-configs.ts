@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { CallParameters } from "../models/parameters.ts";
 import { Author, Timestamp } from "../schemas.ts";
 import { Quotes } from "./prompts.ts";
 
+/** The room for an answer itself. A model that reasons gets more. */
 export const DEFAULT_MAX_TOKENS = 4096;
 export const DEFAULT_MAX_ROUNDS = 8;
 
@@ -10,21 +12,33 @@ export const RunParameters = z
   .strictObject({
     temperature: z.number().min(0).max(2).optional().describe("By default the provider's."),
     top_p: z.number().min(0).max(1).optional().describe("By default the provider's."),
-    max_tokens: z.number().int().min(1).max(1e6).optional().describe("Output limit of a call; 4096 by default."),
+    max_tokens: z
+      .number()
+      .int()
+      .min(1)
+      .max(1e6)
+      .optional()
+      .describe("Output limit of a call; by default to suit the model."),
     max_rounds: z.number().int().min(1).max(50).optional().describe("Most calls in the tool loop; 8 by default."),
+    ...CallParameters.shape,
   })
   .meta({ id: "RunParameters" });
 export type RunParameters = z.infer<typeof RunParameters>;
 
-const { temperature, top_p, max_tokens, max_rounds } = RunParameters.shape;
-const resettable = (field: z.ZodOptional<z.ZodNumber>) => field.nullable().describe(field.description ?? "");
+const { shape } = RunParameters;
+const resettable = <Field extends z.ZodType>(field: Field) => field.nullable().describe(field.description ?? "");
 
 export const ParameterChanges = z
   .strictObject({
-    temperature: resettable(temperature),
-    top_p: resettable(top_p),
-    max_tokens: resettable(max_tokens),
-    max_rounds: resettable(max_rounds),
+    temperature: resettable(shape.temperature),
+    top_p: resettable(shape.top_p),
+    max_tokens: resettable(shape.max_tokens),
+    max_rounds: resettable(shape.max_rounds),
+    reasoning_effort: resettable(shape.reasoning_effort),
+    seed: resettable(shape.seed),
+    stop: resettable(shape.stop),
+    extra_body: resettable(shape.extra_body),
+    extra_headers: resettable(shape.extra_headers),
   })
   .meta({ id: "ParameterChanges" });
 export type ParameterChanges = z.infer<typeof ParameterChanges>;
@@ -52,6 +66,7 @@ export const RunConfig = z
     prompt_name: z.string().nullable().describe("That prompt's name."),
     prompt_tokens: z.number().int().nullable().describe("About how many tokens that prompt has."),
     parameters: RunParameters.describe("How the model is called."),
+    output_limit: z.number().int().nullable().describe("`max_tokens`, or else its default; null if it calls no model."),
     tools: z.array(z.object(ToolRef.shape)).describe("The tools that the model may call."),
     skills: z
       .array(z.object({ id: Id.describe("The skill's id."), name: z.string().describe("Its name.") }))

@@ -3,6 +3,7 @@ import type { CellDetail } from "../../core/evals/items.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Services } from "../services.ts";
+import { loadRenderer } from "../targets/index.ts";
 import { cellsOf, outputOf } from "./cells.ts";
 import { SHOWN, worstOf } from "./grid.ts";
 import { type Address, resolveView } from "./view.ts";
@@ -30,7 +31,7 @@ export async function cellDetail(
   return {
     ...cell,
     item,
-    turns: (await services.generator.renderer(db, column.config))(item.input),
+    turns: (await loadRenderer(services, db, column.config))?.(item.input) ?? [],
     repeats: cells.length,
     output: await outputOf(db, cell, item),
     scores: cell.scores && fromJson(cell.scores),

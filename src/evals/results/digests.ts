@@ -1,10 +1,11 @@
 import { invalid } from "../../core/errors.ts";
 import type { FailureDigest, WinsAndLosses } from "../../core/evals/items.ts";
+import { compileExtract } from "../../core/judges/checks/define.ts";
 import { ROUNDING } from "../../core/statistics/evidence.ts";
 import { seesTest } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
+import { compilePattern } from "../../workspace/safe-pattern.ts";
 import { refuseSealed } from "../honesty/seal.ts";
-import { compileExtract } from "../judges/checks.ts";
 import type { Services } from "../services.ts";
 import { wholeText } from "./cells.ts";
 import { createFailureKinds } from "./failure-kinds.ts";
@@ -26,7 +27,7 @@ export async function failureDigest(
   const prefersTrain = !seesTest(caller) && address.split === undefined;
   const view = prefersTrain && (await columnsWithResults(services, db, train)).length > 0 ? train : named;
   const { judge } = view.judge;
-  const extract = await compileExtract("extract" in judge ? judge.extract : undefined);
+  const extract = await compileExtract("extract" in judge ? judge.extract : undefined, { compilePattern });
   const counts = { total: 0, scored: 0, errors: 0, cut_off: 0, failures: 0 };
   const kinds = createFailureKinds(limit);
 

@@ -1,7 +1,8 @@
 import { type Expression, expressionBuilder, type SqlBool } from "kysely";
 import { forbidden } from "../../core/errors.ts";
-import { type EvalConfig, judgeModel } from "../../core/evals/evals.ts";
+import type { EvalConfig } from "../../core/evals/evals.ts";
 import type { JobProperties } from "../../core/jobs/job.ts";
+import { judgeModel } from "../../core/judges/index.ts";
 import type { ModelRef } from "../../core/models/model.ts";
 import type { Models } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";

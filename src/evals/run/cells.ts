@@ -1,44 +1,128 @@
-import type { Output } from "../../core/workspace/outputs.ts";
+import { sql } from "kysely";
+import { bulkInserter, replacing } from "../../storage/bulk-insert.ts";
 import { toJson } from "../../storage/json.ts";
-import type { CellError } from "../../storage/tables/results.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import type { CellsTable } from "../../storage/tables/results.ts";
 import type { StoredItem } from "../../workspace/index.ts";
+import type { Generations } from "../executor/cache.ts";
+import type { CaseResult } from "../executor/executor.ts";
+import type { TestCase } from "../executor/plan.ts";
 import { PREVIEW_LENGTH } from "../results/cells.ts";
-import type { PaidRow } from "./paid.ts";
-import type { NewCell } from "./runs.ts";
-import type { Judged } from "./verdicts.ts";
+import { unitName } from "./evaluate-slice.ts";
+import { runDeleted } from "./runs.ts";
 
-export interface CellParts {
-  item: Pick<StoredItem, "id" | "position" | "revision">;
-  repeat: number;
-  generation: number;
-  answer?: { output: Output; paid?: PaidRow<"outputs"> };
-  judged?: Judged;
-  error?: CellError;
-}
+export type NewCell = Omit<CellsTable, "run_id" | "latest" | "version">;
 
-export function toCell({ item, repeat, generation, answer, judged, error }: CellParts): NewCell {
-  const output = answer?.paid;
-  const score = judged?.paid;
-  const verdict = judged?.verdict;
+export type CellItem = Pick<StoredItem, "id" | "position" | "revision">;
+
+type CellResult = Omit<CaseResult<TestCase>, "testCase"> & { testCase: { item: CellItem; repeat: number } };
+
+export function toCell({ testCase, output, verdicts: [verdict], error }: CellResult, generation: number): NewCell {
+  const { item, repeat } = testCase;
   return {
     position: item.position,
     repeat,
     generation,
     item_id: item.id,
     item_revision: item.revision,
-    output_key: output?.key ?? null,
-    output_generation: output?.generation ?? null,
-    score_key: score?.key ?? null,
-    score_generation: score?.generation ?? null,
-    preview: answer ? toJson(answer.output.text.slice(0, PREVIEW_LENGTH)) : null,
-    scores: verdict ? toJson(verdict.scores) : null,
-    reason: verdict?.reason ? toJson(verdict.reason) : null,
+    output_key: output?.row?.key ?? null,
+    output_generation: output?.row?.generation ?? null,
+    score_key: verdict?.row?.key ?? null,
+    score_generation: verdict?.row?.generation ?? null,
+    preview: output ? toJson(output.value.text.slice(0, PREVIEW_LENGTH)) : null,
+    scores: verdict ? toJson(verdict.value.scores) : null,
+    reason: verdict?.value.reason ? toJson(verdict.value.reason) : null,
     error: error ? toJson(error) : null,
-    cut_off: answer?.output.flaw?.kind === "truncated" ? 1 : 0,
-    cost_usd: output ? output.cost_usd : 0,
-    input_tokens: output?.input_tokens ?? 0,
-    output_tokens: output?.output_tokens ?? 0,
-    latency_ms: output?.latency_ms ?? null,
-    judge_cost_usd: score ? score.cost_usd : 0,
+    cut_off: output?.value.flaw?.kind === "truncated" ? 1 : 0,
+    cost_usd: output?.row ? output.row.cost_usd : 0,
+    input_tokens: output?.row?.input_tokens ?? 0,
+    output_tokens: output?.row?.output_tokens ?? 0,
+    latency_ms: output?.row?.latency_ms ?? null,
+    judge_cost_usd: verdict?.row ? verdict.row.cost_usd : 0,
   };
+}
+
+const RESULT_COLUMNS = [
+  "generation",
+  "scores",
+  "output_key",
+  "output_generation",
+  "score_key",
+  "score_generation",
+] as const;
+
+export type CellState = Pick<CellsTable, "item_revision" | "version" | (typeof RESULT_COLUMNS)[number]>;
+
+export const isSameResult = (stored: CellState, cell: NewCell): boolean =>
+  RESULT_COLUMNS.every((column) => stored[column] === cell[column]);
+
+/** The newest cells of these test cases within the generations, by `unitName`. */
+export async function cellStates(
+  db: Db,
+  runId: string,
+  cases: TestCase[],
+  { first, last }: Generations,
+): Promise<Map<string, CellState>> {
+  const rows = await db
+    .selectFrom("cells")
+    .select(["position", "repeat", "item_revision", "version", ...RESULT_COLUMNS])
+    .where("run_id", "=", runId)
+    .where("position", "in", [...new Set(cases.map(({ item }) => item.position))])
+    .where("generation", ">=", first)
+    .where("generation", "<=", last)
+    .orderBy("position")
+    .orderBy("repeat")
+    .orderBy("generation")
+    .execute();
+  return new Map(rows.map((row) => [unitName(row.position, row.repeat), row]));
+}
+
+const KEY = ["run_id", "position", "repeat", "generation"] as const;
+
+/** A job that read an output before a fresh job replaced it must not put the old one back. */
+const NOT_OLDER = sql<boolean>`not coalesce(
+  cells.output_key = excluded.output_key and cells.output_generation > excluded.output_generation, false)`;
+
+/** Returns the function that stores cells in a run, in place of any that they have superseded. */
+export function cellStorer(runId: string): (tx: Tx, cells: NewCell[]) => Promise<void> {
+  const insert = bulkInserter<CellsTable>((tx, rows) =>
+    tx
+      .insertInto("cells")
+      .values(rows)
+      .onConflict((on) => on.columns(KEY).doUpdateSet(replacing(rows, KEY)).where(NOT_OLDER)),
+  );
+  return async (tx, cells) => {
+    const run = await tx
+      .updateTable("runs")
+      .set((eb) => ({ version: eb("version", "+", 1) }))
+      .where("id", "=", runId)
+      .returning(["version", "generation"])
+      .executeTakeFirst();
+    if (!run) throw runDeleted();
+    await insert(
+      tx,
+      cells.map((cell) => ({ run_id: runId, latest: 1, version: run.version, ...cell })),
+    );
+    if (run.generation > 0) await markSuperseded(tx, runId, [...new Set(cells.map(({ position }) => position))]);
+  };
+}
+
+async function markSuperseded(tx: Tx, runId: string, positions: number[]): Promise<void> {
+  await tx
+    .updateTable("cells")
+    .set({ latest: 0 })
+    .where("run_id", "=", runId)
+    .where("position", "in", positions)
+    .where("latest", "=", 1)
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom("cells as newer")
+          .select("newer.generation")
+          .whereRef("newer.run_id", "=", "cells.run_id")
+          .whereRef("newer.position", "=", "cells.position")
+          .whereRef("newer.repeat", "=", "cells.repeat")
+          .whereRef("newer.generation", ">", "cells.generation"),
+      ),
+    )
+    .execute();
 }

@@ -1,19 +1,20 @@
 import type { EvalRun } from "../../core/evals/scope.ts";
+import type { Verdict } from "../../core/evals/scores.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
-import type { Verdict } from "../judges/judge.ts";
-import { storeCalibrationCells, verdictColumns } from "./calibration-worker.ts";
-import { type CellParts, toCell } from "./cells.ts";
-import { type PaidRow, paidInserter } from "./paid.ts";
-import { cellStorer, openRun } from "./runs.ts";
+import { type CachedResult, cacheInserter } from "../executor/cache.ts";
+import { outputFrom } from "../executor/plan.ts";
+import { storeCalibrationCells, verdictColumns } from "./calibration-job.ts";
+import { type CellItem, cellStorer, toCell } from "./cells.ts";
+import { openRun } from "./runs.ts";
 
 export interface ImportedResult extends Verdict {
-  item: CellParts["item"];
+  item: CellItem;
   output: Output;
   /** What is not given shows as an unknown cost, and no tokens. */
-  usage?: Partial<Pick<PaidRow<"outputs">, "cost_usd" | "input_tokens" | "output_tokens" | "latency_ms">>;
+  usage?: Partial<Pick<CachedResult<"outputs">, "cost_usd" | "input_tokens" | "output_tokens" | "latency_ms">>;
 }
 
 export interface ImportedVerdict extends Verdict {
@@ -32,7 +33,7 @@ export async function storeImported(
   if (results.length === 0) return;
   const byItem = new Map(results.map((result) => [result.item.id, result]));
   const parts = [...byItem.values()].map(({ item, output, usage, scores, reason }) => {
-    const paid = {
+    const row = {
       key: `imported-${fingerprintOf([pair.run_config_id, item.id, output])}`,
       generation: 0,
       output: toJson(output),
@@ -41,14 +42,18 @@ export async function storeImported(
       output_tokens: usage?.output_tokens ?? 0,
       latency_ms: usage?.latency_ms ?? null,
     };
-    return { item, repeat: 0, generation: 0, answer: { output, paid }, judged: { verdict: { scores, reason } } };
+    const verdicts = [{ type: "ready" as const, value: { scores, reason } }];
+    const cell = toCell({ testCase: { item, repeat: 0 }, output: outputFrom(row, false), verdicts }, 0);
+    return { row, cell: { ...cell, judge_cost_usd: null } };
   });
-  await paidInserter("outputs")(
+  await cacheInserter("outputs")(
     tx,
-    parts.map(({ answer }) => answer.paid),
+    parts.map(({ row }) => row),
   );
-  const cells = parts.map((part) => ({ ...toCell(part), judge_cost_usd: null }));
-  await cellStorer(await openRun(tx, pair, 0))(tx, cells);
+  await cellStorer(await openRun(tx, pair, 0))(
+    tx,
+    parts.map(({ cell }) => cell),
+  );
 }
 
 /** Likewise for a judge's verdicts on rated outputs. */
@@ -62,6 +67,7 @@ export function storeImportedCalibration(
     rating_id,
     item_revision,
     ...verdictColumns(verdict),
+    error: null,
   }));
   return storeCalibrationCells(tx, cells);
 }

@@ -1,17 +1,22 @@
 import { z } from "zod";
-import { Estimate } from "../../core/evals/estimate.ts";
+import { Estimate, RunEstimate } from "../../core/evals/estimate.ts";
 import { ResultSummary } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { Job, JobStatus } from "../../core/jobs/job.ts";
-import { ChatTurn } from "../../core/workspace/items.ts";
 import { defineOperation, defineStream, type Operations } from "../../operations/define.ts";
+import type { Evals } from "../index.ts";
 import type { EvalRuns } from "./index.ts";
+import { EvalParams } from "./prepare-run.ts";
+import { streamProgress } from "./progress-stream.ts";
 import { CalibrationRequest, ComparisonRequest, RunRequest, StartRequest } from "./requests.ts";
 
 const EVENTS =
   "Streams `progress` events, then `done` once no job is running. Each has `{progress, jobs}`. The jobs outlive the connection.";
 
-export const evalRunOperations = (runs: EvalRuns): Operations => ({
+export const evalRunOperations = (
+  { services: { platform, jobs }, summariseRun }: Evals,
+  runs: EvalRuns,
+): Operations => ({
   run_eval: defineOperation({
     route: "POST /api/jobs/evals/run",
     summary:
@@ -23,10 +28,15 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     output: z.object({ job_id: Id.describe("The job's id."), status: JobStatus.describe("Its status.") }),
     propose: (request, { db, caller }) => runs.evalJobs.propose(db, request, caller),
     async run(request, { db, caller, commit }) {
-      const start = await runs.evalJobs.prepareStart(db, request, caller);
+      const start = await runs.evalJobs.prepareStart(
+        db,
+        { ...request, run_config_ids: [request.run_config_id] },
+        caller,
+      );
       return commit(async (tx) => {
-        const { id, status } = await start(tx);
-        return { job_id: id, status };
+        const [job] = await start(tx);
+        if (!job) throw new Error("No job was started");
+        return { job_id: job.id, status: job.status };
       });
     },
   }),
@@ -39,12 +49,7 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     input: RunRequest.extend({
       keyless: z.boolean().optional().describe("Estimate even if a provider has no key, which run_eval would refuse."),
     }),
-    output: Estimate.extend({
-      first_request: z
-        .array(ChatTurn)
-        .nullable()
-        .describe("The messages for the first item; null for logged outputs, and for an agent on test."),
-    }),
+    output: RunEstimate,
     run: ({ keyless, ...request }, { db, caller }) => runs.evalJobs.estimate(db, request, caller, { keyless }),
   }),
 
@@ -60,7 +65,11 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
         "Null for a calibration job (use get_calibration), and for an agent where it would unseal test items.",
       ),
     }),
-    run: ({ id }, { db, caller }) => runs.resultOf(db, id, caller),
+    async run({ id }, { db, caller }) {
+      const job = await jobs.get(db, id, caller);
+      if (job.type !== "eval") return { job, summary: null };
+      return { job, summary: await summariseRun(db, caller, EvalParams.parse(await jobs.params(db, id))) };
+    },
   }),
 
   calibrate_judges: defineOperation({
@@ -95,7 +104,10 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     agent: "deny",
     effect: "events",
     input: ComparisonRequest,
-    run: runs.streamComparison,
+    async run(request, context) {
+      const start = await runs.evalJobs.prepareStart(context.db, request, context.caller);
+      return streamProgress(jobs, await platform.store.write(start), context);
+    },
   }),
 
   run_calibration: defineStream({
@@ -104,6 +116,9 @@ export const evalRunOperations = (runs: EvalRuns): Operations => ({
     agent: "deny",
     effect: "events",
     input: CalibrationRequest,
-    run: runs.streamCalibration,
+    async run(request, context) {
+      const start = await runs.calibrationJobs.prepareStart(context.db, request, context.caller);
+      return streamProgress(jobs, await platform.store.write(start), context);
+    },
   }),
 });

@@ -43,7 +43,6 @@ export type RunRequest = z.infer<typeof RunRequest>;
 export const StartRequest = RunRequest.extend({
   resume: z.boolean().default(false).describe("For people: carry on an unfinished job with these arguments, if any."),
 });
-export type StartRequest = z.infer<typeof StartRequest>;
 
 export const ComparisonRequest = z.object({
   eval_id: Id.describe("The eval."),

@@ -5,8 +5,10 @@ import type { Eval } from "../../core/evals/evals.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import type { Db } from "../../storage/store.ts";
 import { type ItemFilter, type StoredItem, toItem, type Workspace } from "../../workspace/index.ts";
+import type { TestCase } from "../executor/plan.ts";
 
 const SAMPLED_PER_PAGE = 100;
+const CASES_PER_PAGE = 250;
 
 export interface Part {
   index: number;
@@ -57,6 +59,16 @@ export function select(
       return Math.min(total, sample ?? total);
     },
   };
+}
+
+/** Each repeat of each item, in pages of a bounded size however many repeats there are. */
+export async function* testCases(pages: AsyncIterable<StoredItem[]>, repeats: number): AsyncGenerator<TestCase[]> {
+  for await (const page of pages) {
+    for (const items of chunksOf(page, Math.ceil(CASES_PER_PAGE / repeats))) {
+      if (items[0] !== page[0]) await setImmediate();
+      yield items.flatMap((item) => Array.from({ length: repeats }, (_, repeat) => ({ item, repeat })));
+    }
+  }
 }
 
 /**

@@ -7,16 +7,18 @@ import type { Proposal } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { visibleSplits } from "../../workspace/index.ts";
-import type { Judge } from "../judges/judge.ts";
-import { createCalibrationWorker, estimateCalibration } from "./calibration-worker.ts";
-import { quoteOf } from "./estimate.ts";
+import { quoteOf } from "../executor/estimate.ts";
+import type { Executor } from "../executor/executor.ts";
+import type { Judge } from "../executor/steps.ts";
+import { prepareJudge } from "../judges.ts";
+import type { Services } from "../services.ts";
+import { createCalibrationWorker, estimateCalibration } from "./calibration-job.ts";
 import type { CalibrationRequest } from "./requests.ts";
-import type { Services } from "./services.ts";
 
 /** Checks, prices and starts calibration jobs, one for each judge. */
-export function createCalibrationStarter(services: Services) {
-  const { models, jobs, workspace, evals } = services;
-  const worker = createCalibrationWorker(services);
+export function createCalibrationStarter(services: Services, executor: Executor) {
+  const { models, jobs, workspace, catalog } = services;
+  const worker = createCalibrationWorker(services, executor);
   jobs.register(worker);
 
   /** Why the judge can score none of the rated outputs that the caller may read; null if it can score one. */
@@ -33,11 +35,11 @@ export function createCalibrationStarter(services: Services) {
   }
 
   async function check(db: Db, { eval_id, eval_config_ids }: CalibrationRequest, caller: Caller) {
-    const evaluation = await evals.getEval(db, eval_id);
+    const evaluation = await catalog.getEval(db, eval_id);
     const task = await workspace.tasks.get(db, evaluation.task_id);
     const wanted = eval_config_ids
-      ? await Promise.all([...new Set(eval_config_ids)].map((id) => evals.getEvalConfig(db, id)))
-      : (await evals.listEvalConfigs(db, eval_id)).filter(({ judge }) => judge.type !== "imported");
+      ? await Promise.all([...new Set(eval_config_ids)].map((id) => catalog.getEvalConfig(db, id)))
+      : (await catalog.listEvalConfigs(db, eval_id)).filter(({ judge }) => judge.type !== "imported");
     if (wanted.length === 0)
       throw invalid(`The eval "${evaluation.name}" has no judge that can run. Create one first.`);
     const judges: EvalConfig[] = [];
@@ -46,7 +48,7 @@ export function createCalibrationStarter(services: Services) {
       if (judge.eval_id !== eval_id) {
         throw invalid(`The judge "${judge.name}" is not part of the eval "${evaluation.name}". Check the ids.`);
       }
-      const problem = await problemOf(db, await evals.prepareJudge(judge, evaluation), task.id, caller);
+      const problem = await problemOf(db, await prepareJudge(models, judge.judge, evaluation.scores), task.id, caller);
       if (problem === null) judges.push(judge);
       else
         refusal ??= `The judge "${judge.name}" can score none of the rated outputs. The first one's problem: ${problem}`;

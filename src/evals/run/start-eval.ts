@@ -2,45 +2,46 @@ import { invalid } from "../../core/errors.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
-import type { Budget, Proposal } from "../../core/schemas.ts";
+import type { Proposal } from "../../core/schemas.ts";
+import { variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
+import type { StartOptions } from "../../jobs/index.ts";
 import type { DescribeOptions } from "../../models/index.ts";
 import { type Caller, seesTest } from "../../operations/caller.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
+import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
+import { quoteOf } from "../executor/estimate.ts";
+import type { Executor } from "../executor/executor.ts";
+import { planCases } from "../executor/plan.ts";
 import { isSealed } from "../honesty/seal.ts";
-import { estimateRun, quoteOf } from "./estimate.ts";
-import { createEvalWorker } from "./eval-worker.ts";
-import type { ComparisonRequest, RunRequest, StartRequest } from "./requests.ts";
+import type { Evals } from "../index.ts";
+import { loadRenderer } from "../targets/index.ts";
+import { createEvalWorker } from "./eval-job.ts";
+import { estimateRun, type PreparedRun, prepareRun } from "./prepare-run.ts";
+import type { ComparisonRequest, RunRequest } from "./requests.ts";
 import { currentGeneration, nextGeneration } from "./runs.ts";
-import type { Services } from "./services.ts";
-import { type PreparedRun, prepareRun, survey, type Unit } from "./survey.ts";
 
 /** Stands for a fresh run's generation until its job is made. Nothing is stored under it. */
-const UNBORN_GENERATION = 2 ** 31 - 1;
+const PENDING_GENERATION = 2 ** 31 - 1;
 /** Progress is kept in 32-bit columns. */
-const MOST_UNITS = 1_000_000_000;
+const MOST_OUTPUTS = 1_000_000_000;
 
-/** A request that has been found sound. */
-interface Checked {
+/** A request that can run. */
+interface CheckedRun {
   run: PreparedRun;
   project_id: string;
   items: number;
-  /** The first unit that can be run. */
-  first: Unit;
-}
-
-interface Terms {
-  concurrency: number;
-  budget: Budget | undefined;
+  firstItem: StoredItem;
 }
 
 /** Checks, prices and starts eval jobs. Whatever would make a job fail at once is refused here instead. */
-export function createEvalStarter(services: Services) {
-  const { platform, models, jobs, workspace, evals } = services;
-  const worker = createEvalWorker(services);
+export function createEvalStarter(evals: Evals, executor: Executor) {
+  const { services } = evals;
+  const { models, jobs, workspace } = services;
+  const worker = createEvalWorker(evals, executor);
   jobs.register(worker);
 
-  /** Refuses ids that don't belong together, and returns the task and the judge that they name. */
+  /** Refuses ids that don't belong together, and returns the project and the judge that they name. */
   async function resolveIds(db: Db, request: RunRequest) {
     const evaluation = await evals.getEval(db, request.eval_id);
     const task = await workspace.tasks.get(db, request.task_id ?? evaluation.task_id);
@@ -58,86 +59,83 @@ export function createEvalStarter(services: Services) {
     return { project_id: project.id, eval_config_id: judge.id };
   }
 
-  async function check(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions): Promise<Checked> {
+  async function requireInputSent(db: Db, { name, prompt_id }: StoredRunConfig): Promise<void> {
+    const prompt = prompt_id === null ? null : await workspace.prompts.get(db, prompt_id);
+    if (!prompt || prompt.template === null || variablesIn(`${prompt.system ?? ""}\n${prompt.template}`).length > 0)
+      return;
+    throw invalid(
+      `The template of "${name}" has no {{column}}, so no item's input would reach the model. Add {{${WHOLE_INPUT}}}, or give the text as the system text.`,
+    );
+  }
+
+  async function check(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions): Promise<CheckedRun> {
     const { eval_id, run_config_id, repeats, fresh, sample = null } = request;
     const { project_id, eval_config_id } = await resolveIds(db, request);
     const split = request.split ?? (seesTest(caller) ? null : "val");
-    const generation = fresh ? UNBORN_GENERATION : await currentGeneration(db, run_config_id);
+    const generation = fresh ? PENDING_GENERATION : await currentGeneration(db, run_config_id);
     const seed = sample === null ? 0 : request.seed;
     const params = { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats, generation, fresh };
     await evals.checkRun(db, caller, params);
     const run = await prepareRun(services, db, params, caller, options);
+    await requireInputSent(db, run.runConfig);
     const items = await run.selection.count();
-    if (items * repeats > MOST_UNITS)
+    if (items * repeats > MOST_OUTPUTS)
       throw invalid("That is over a billion outputs. Lower `repeats`, or take a sample.");
-    return { run, project_id, items, first: await firstRunnable(db, run, caller) };
-  }
-
-  async function termsOf({ concurrency, budget }: ComparisonRequest | RunRequest): Promise<Terms> {
-    return { concurrency: concurrency ?? (await models.settings()).job_concurrency, budget };
-  }
-
-  async function start(tx: Tx, all: Checked[], { concurrency, budget }: Terms, caller: Caller, resume = false) {
-    const newJobs = [];
-    for (const { run, project_id, items } of all) {
-      const params = { ...run.params };
-      if (params.fresh) params.generation = await nextGeneration(tx);
-      const sealed = params.split === null || params.split === "test";
-      const fingerprint = fingerprintOf(run.params);
-      newJobs.push({ project_id, params, total: items * params.repeats, concurrency, sealed, fingerprint });
-    }
-    return jobs.start(tx, worker, newJobs, caller, { budget, resume });
+    return { run, project_id, items, firstItem: await firstRunnableItem(db, run, caller) };
   }
 
   return {
     async estimate(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions) {
-      const { run, first } = await check(db, request, caller, options);
-      const shown = run.producer.config.kind === "model" && !isSealed(caller, run.params);
-      const first_request = shown ? run.producer.plan(first.item).turns : null;
-      return { ...(await estimateRun(services, db, run)), first_request };
+      const { run, firstItem } = await check(db, request, caller, options);
+      const render = isSealed(caller, run.params) ? null : await loadRenderer(services, db, run.runConfig);
+      return { ...(await estimateRun(db, run)), first_request: render?.(firstItem.input) ?? null };
     },
 
     async propose(db: Db, request: RunRequest, caller: Caller): Promise<Proposal> {
       const { run, items } = await check(db, request, caller);
-      const estimate = await estimateRun(services, db, run);
+      const estimate = await estimateRun(db, run);
       const cached =
         estimate.budget && estimate.calls === 0 ? " All of it is stored already, so it costs nothing." : "";
-      return { summary: inWords(run, items) + cached, spend: quoteOf(estimate, request.budget) };
+      return { summary: describeRun(run, items) + cached, spend: quoteOf(estimate, request.budget) };
     },
 
-    /** Checks a request, and returns the write that starts its job. */
-    async prepareStart(db: Db, request: StartRequest, caller: Caller): Promise<(tx: Tx) => Promise<Job>> {
-      const checked = await check(db, request, caller);
-      const terms = await termsOf(request);
-      return async (tx) => {
-        const [job] = await start(tx, [checked], terms, caller, request.resume);
-        if (!job) throw new Error("No job was started");
-        return job;
-      };
-    },
-
-    /** Starts a job for each run config, or none at all. */
-    async startComparison(request: ComparisonRequest, caller: Caller): Promise<Job[]> {
-      const all: Checked[] = [];
+    /** Checks a request, and returns the write that starts a job for each run config, under one budget. */
+    async prepareStart(
+      db: Db,
+      request: ComparisonRequest & StartOptions,
+      caller: Caller,
+    ): Promise<(tx: Tx) => Promise<Job[]>> {
+      const { budget, resume, sequential } = request;
+      const checked: CheckedRun[] = [];
       for (const run_config_id of new Set(request.run_config_ids)) {
-        all.push(await check(platform.store.db, { ...request, run_config_id }, caller));
+        checked.push(await check(db, { ...request, run_config_id }, caller));
       }
-      const terms = await termsOf(request);
-      return platform.store.write((tx) => start(tx, all, terms, caller));
+      const concurrency = request.concurrency ?? (await models.settings()).job_concurrency;
+      return async (tx) => {
+        const newJobs = [];
+        for (const { run, project_id, items } of checked) {
+          const params = { ...run.params };
+          if (params.fresh) params.generation = await nextGeneration(tx);
+          const sealed = params.split === null || params.split === "test";
+          const fingerprint = fingerprintOf(run.params);
+          newJobs.push({ project_id, params, total: items * params.repeats, concurrency, sealed, fingerprint });
+        }
+        return jobs.start(tx, worker, newJobs, caller, { budget, resume, sequential });
+      };
     },
   };
 }
 
 /** Refuses a run in which no item can be run, such as one whose judge needs expected outputs that the task lacks. */
-async function firstRunnable(db: Db, run: PreparedRun, caller: Caller): Promise<Unit> {
+async function firstRunnableItem(db: Db, run: PreparedRun, caller: Caller): Promise<StoredItem> {
   let problem: string | undefined;
-  for await (const units of survey(db, run, run.selection.pages())) {
-    for (const unit of units) {
-      if (unit.source.type !== "impossible") return unit;
-      problem ??= unit.source.error.message;
+  for await (const plans of planCases(db, run.evaluation())) {
+    for (const { testCase, output } of plans) {
+      if (output.type !== "impossible") return testCase.item;
+      problem ??= output.error.message;
     }
   }
-  if (problem === undefined) throw invalid(noItems(run.evaluation, run.params.split));
+  if (problem === undefined) throw invalid(noItems(run.evalDefinition, run.params.split));
   const cause = isSealed(caller, run.params) ? "Try it on val to see why." : `The first one's problem: ${problem}`;
   throw invalid(`None of these items can be evaluated. ${cause}`);
 }
@@ -147,12 +145,12 @@ function noItems({ name, filter }: Eval, split: string | null): string {
   return `The eval "${name}" has nothing to run: its task has no ${split ? `${split} ` : ""}items${tagged}. Add some first.`;
 }
 
-function inWords({ evaluation, judgeConfig, producer, params }: PreparedRun, items: number): string {
+function describeRun({ evalDefinition, judgeConfig, runConfig, params }: PreparedRun, items: number): string {
   const { split, sample, repeats, fresh } = params;
-  const { name, model } = producer.config;
+  const { name, model } = runConfig;
   const scope = `${sample === null ? "" : "a sample of "}${plural(items, split ? `${split} item` : "item")}`;
   return [
-    `Run the eval "${evaluation.name}" on ${scope}${repeats > 1 ? `, ${repeats} times each,` : ""}`,
+    `Run the eval "${evalDefinition.name}" on ${scope}${repeats > 1 ? `, ${repeats} times each,` : ""}`,
     ` with "${name}"${model && !name.includes(model) ? ` (${model})` : ""}, judged by "${judgeConfig.name}".`,
     fresh ? " Stored outputs will not be reused." : "",
     split === "test" ? " This counts as a look at the sealed test split." : "",

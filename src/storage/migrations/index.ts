@@ -7,6 +7,7 @@ import { conversations } from "./006-conversations.ts";
 import { transfer } from "./007-transfer.ts";
 import { cutOff } from "./008-cut-off.ts";
 import { jobState } from "./009-job-state.ts";
+import { targets } from "./010-targets.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -20,4 +21,5 @@ export const MIGRATIONS: Migration[] = [
   transfer,
   cutOff,
   jobState,
+  targets,
 ];

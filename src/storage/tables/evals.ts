@@ -1,6 +1,7 @@
 import type { Comparison } from "../../core/evals/comparisons.ts";
-import type { ItemFilter, JudgeSpec } from "../../core/evals/evals.ts";
+import type { ItemFilter } from "../../core/evals/evals.ts";
 import type { Score } from "../../core/evals/scores.ts";
+import type { JudgeSpec } from "../../core/judges/index.ts";
 import type { Author } from "../../core/schemas.ts";
 import type { Json } from "../json.ts";
 

@@ -1,5 +1,5 @@
-import type { ItemCheck } from "../../core/evals/checks.ts";
 import type { JsonObject } from "../../core/json.ts";
+import type { ItemCheck } from "../../core/judges/checks/index.ts";
 import type { Author, Split } from "../../core/schemas.ts";
 import type { ItemInput, RatingScores } from "../../core/workspace/items.ts";
 import type { RunConfig, RunParameters } from "../../core/workspace/run-configs.ts";
@@ -142,6 +142,7 @@ export interface WorkspaceTables {
     /** Copies, like `skills`, so that a run config stays as it was when the originals change. */
     tools: Json<Array<ToolDefinition & { server_id: string }>>;
     skills: Json<Skill[]>;
+    default_max_tokens: number | null;
     fingerprint: string;
     parent_id: string | null;
     author: Json<Author>;
@@ -154,6 +155,8 @@ export interface WorkspaceTables {
     connection: Json<ToolConnection>;
     secrets: Json<ToolSecrets>;
     tools: Json<ToolDefinition[]>;
+    /** Raised whenever `connection` changes. */
+    revision: number;
     created_at: number;
   };
   skills: {

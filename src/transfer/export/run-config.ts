@@ -1,6 +1,5 @@
 import { invalid } from "../../core/errors.ts";
 import { splitModelName } from "../../core/models/model.ts";
-import { DEFAULT_MAX_TOKENS } from "../../core/workspace/run-configs.ts";
 import { variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import type { Download } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
@@ -9,12 +8,13 @@ import type { Workspace } from "../../workspace/index.ts";
 /** All that an application needs to make the same calls, with no reference back to the workspace. */
 export async function exportRunConfig(workspace: Workspace, db: Db, id: string): Promise<Download> {
   const config = await workspace.runConfigs.get(db, id);
-  if (config.prompt_id === null || config.model === null) {
+  const { target } = config;
+  if (!("prompt_id" in target)) {
     throw invalid(`"${config.name}" stands for logged outputs, and has no model or prompt to export.`);
   }
   const task = await workspace.tasks.get(db, config.task_id);
-  const { system, template } = await workspace.prompts.get(db, config.prompt_id);
-  const { provider, name: model } = splitModelName(config.model);
+  const { system, template } = await workspace.prompts.get(db, target.prompt_id);
+  const { provider, name: model } = splitModelName(target.model);
   const messages = [
     ...(system === null ? [] : [{ role: "system", content: system }]),
     { role: "user", content: template ?? `{{${WHOLE_INPUT}}}` },
@@ -26,13 +26,14 @@ export async function exportRunConfig(workspace: Workspace, db: Db, id: string):
     provider,
     model,
     base_url: config.base_url,
-    parameters: { max_tokens: DEFAULT_MAX_TOKENS, ...config.parameters },
+    // A header may hold a credential.
+    parameters: { max_tokens: config.output_limit, ...target.parameters, extra_headers: undefined },
     messages,
     variables: variablesIn(messages.map(({ content }) => content).join("\n")),
     input_schema: task.input_schema,
     output_schema: task.output_schema,
-    tools: config.tools.map(({ server_id: _, ...tool }) => tool),
-    skills: config.skills.map(({ name, description, document }) => ({ name, description, document })),
+    tools: target.tools.map(({ server_id: _, ...tool }) => tool),
+    skills: target.skills.map(({ name, description, document }) => ({ name, description, document })),
   };
   async function* body(): AsyncGenerator<string> {
     yield `${JSON.stringify(exported, null, 2)}\n`;

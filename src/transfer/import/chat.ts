@@ -1,4 +1,4 @@
-import type { ItemCheck } from "../../core/evals/checks.ts";
+import type { ItemCheck } from "../../core/judges/checks/index.ts";
 import type { ChatTurn } from "../../core/workspace/items.ts";
 import { type Cell, type CellObject, isObject, textOf, unwrapped } from "../read/cells.ts";
 import { fold } from "../read/names.ts";

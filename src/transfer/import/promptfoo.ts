@@ -1,5 +1,6 @@
-import { ItemCheck } from "../../core/evals/checks.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { ItemCheck } from "../../core/judges/checks/index.ts";
+import { CHECK_LEFT_OUT } from "../../core/transfer/dropped-checks.ts";
 import { parseTemplate } from "../../core/workspace/template.ts";
 import { textOf } from "../read/cells.ts";
 import { findColumn } from "../read/names.ts";
@@ -86,7 +87,7 @@ function parseCheck(
 ): ItemCheck | undefined {
   const [, not, type = "", threshold, value] = /^(not-)?([a-z-]+)(\([\d.]+\))?(?::(.*))?$/s.exec(cell.trim()) ?? [];
   const hasArgument = value !== undefined || threshold !== undefined;
-  const leftOut = (why: string): undefined => void warn(`${why} The check was left out, and the item kept.`);
+  const leftOut = (why: string): undefined => void warn(`${why} The check ${CHECK_LEFT_OUT}`);
   if (CODE.has(type) && hasArgument) return leftOut(`A ${type}: check is code, which is unsupported and never run.`);
   if (UNSUPPORTED.has(type) && (hasArgument || type.includes("-"))) return leftOut(`A ${type} check is unsupported.`);
 
@@ -94,7 +95,7 @@ function parseCheck(
   if (!known) return { type: "exact", value: fill(cell) };
   if (value?.trim().startsWith("file://")) return leftOut("A check refers to another file.");
   if (threshold) warn("A check's threshold was left out: it passes or fails.");
-  if (type.endsWith("-json") && value?.trim()) warn("A JSON check's schema was left out.");
+  if (type.endsWith("-json") && value?.trim()) warn(`A JSON check's schema ${CHECK_LEFT_OUT}`);
   const check = ItemCheck.safeParse({ ...known, ...(not && { negate: true }) });
   return check.success ? check.data : leftOut(`A ${type} check has no value, or too long a one.`);
 }

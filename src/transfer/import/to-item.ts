@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { ItemCheck } from "../../core/evals/checks.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { ItemCheck } from "../../core/judges/checks/index.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { type ItemInput, MAX_TAGS_PER_ITEM, OVERALL_SCORE, RatingScores, Tags } from "../../core/workspace/items.ts";

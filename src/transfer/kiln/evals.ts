@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
-import type { Eval, JudgeSpec } from "../../core/evals/evals.ts";
+import type { Eval } from "../../core/evals/evals.ts";
 import { type Scores, scoreKey } from "../../core/evals/scores.ts";
+import type { JudgeSpec } from "../../core/judges/index.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
 import type { ImportedResult, ImportedVerdict } from "../../evals/run/index.ts";
 import { type Caller, SYSTEM } from "../../operations/caller.ts";

@@ -1,7 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
+import type { CallParameters } from "../../core/models/parameters.ts";
+import { callParametersIn } from "../../core/models/parameters.ts";
 import type { PromptText } from "../../core/workspace/prompts.ts";
-import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS, type RunConfig } from "../../core/workspace/run-configs.ts";
+import { DEFAULT_MAX_ROUNDS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApiList, useApiMutation, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
@@ -9,6 +11,7 @@ import { ModelField } from "../settings/model-field.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { numberOrUnset, Segmented, SelectField, TextField } from "../ui/fields.tsx";
 import { type Equipment, EquipmentFields } from "./equipment-fields.tsx";
+import { MoreCallOptions } from "./more-call-options.tsx";
 import { PromptFields } from "./prompt-fields.tsx";
 import { newestFirst, versionLabel } from "./versions.tsx";
 
@@ -39,6 +42,7 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
   const [chosenPrompt, setChosenPrompt] = useState(promptId ?? parent?.prompt_id);
   const [written, setWritten] = useState<PromptText>();
   const [numbers, setNumbers] = useState(() => numbersOf(parent));
+  const [call, setCall] = useState<CallParameters>(() => callParametersIn(parent?.parameters ?? {}) ?? {});
   const [equipment, setEquipment] = useState<Equipment>({});
 
   const prompt_id = chosenPrompt ?? prompts[0]?.id ?? NEW_PROMPT;
@@ -64,9 +68,12 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
       ...equipment,
       ...(prompt_id === NEW_PROMPT ? { system: text.system, template: text.template } : { prompt_id }),
       model: model.trim(),
-      parameters: Object.fromEntries(
-        Object.entries(numbers).map(([key, typed]) => [key, numberOrUnset(typed) ?? null]),
-      ),
+      // Null takes back what the parent had.
+      parameters: {
+        ...Object.fromEntries(Object.keys(parent?.parameters ?? {}).map((key) => [key, null])),
+        ...Object.fromEntries(Object.entries(numbers).map(([key, typed]) => [key, numberOrUnset(typed) ?? null])),
+        ...call,
+      },
     };
     if (kind === "logged") create.mutate({ task_id: task.id, kind, ...named });
     else if (parent) derive.mutate({ id: parent.id, ...settings });
@@ -109,9 +116,10 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
           <div className="grid grid-cols-4 gap-3">
             <TextField label="Temperature" min={0} max={2} step="any" {...number("temperature", "Default")} />
             <TextField label="Top p" min={0} max={1} step="any" {...number("top_p", "Default")} />
-            <TextField label="Output limit" min={1} {...number("max_tokens", DEFAULT_MAX_TOKENS)} />
+            <TextField label="Output limit" min={1} {...number("max_tokens", "Automatic")} />
             <TextField label="Tool rounds" min={1} max={50} {...number("max_rounds", DEFAULT_MAX_ROUNDS)} />
           </div>
+          <MoreCallOptions value={call} onChange={setCall} />
           <EquipmentFields parent={parent} value={equipment} onChange={setEquipment} />
         </>
       )}

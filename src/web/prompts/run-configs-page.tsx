@@ -2,7 +2,7 @@ import { Download, Pencil, Plus, SlidersHorizontal, Star } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, Redirect } from "wouter";
 import { formatCount } from "../../core/format.ts";
-import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS, type RunConfig } from "../../core/workspace/run-configs.ts";
+import { DEFAULT_MAX_ROUNDS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
 import { useApi, useApiList, useApiMutation, useExtra } from "../api/queries.ts";
@@ -12,6 +12,7 @@ import { TryPanel } from "../tasks/try-panel.tsx";
 import { Button } from "../ui/button.tsx";
 import { Facts, Page } from "../ui/page.tsx";
 import { EmptyState, Loaded, Notice } from "../ui/states.tsx";
+import { callFacts } from "./more-call-options.tsx";
 import { PromptTexts, QuotesWarning } from "./prompt-text.tsx";
 import { RunConfigDialog } from "./run-config-dialog.tsx";
 import { type Family, newestFirst, VersionBrowser, VersionHeader } from "./versions.tsx";
@@ -130,6 +131,7 @@ function settingsOf({
   base_url,
   prompt_name,
   parameters,
+  output_limit,
   tools,
   skills,
 }: RunConfig): Record<string, string | null> {
@@ -140,7 +142,8 @@ function settingsOf({
     Prompt: prompt_name,
     Temperature: String(parameters.temperature ?? "The provider's default"),
     "Top p": parameters.top_p === undefined ? null : String(parameters.top_p),
-    "Output limit": `${formatCount(parameters.max_tokens ?? DEFAULT_MAX_TOKENS)} tokens`,
+    "Output limit": output_limit === null ? null : `${formatCount(output_limit)} tokens`,
+    ...callFacts(parameters),
     Tools: names(tools),
     Skills: names(skills),
     "Tool rounds": tools.length + skills.length > 0 ? `At most ${parameters.max_rounds ?? DEFAULT_MAX_ROUNDS}` : null,

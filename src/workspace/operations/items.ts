@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { ItemCheck } from "../../core/evals/checks.ts";
 import { clip } from "../../core/format.ts";
 import { Id } from "../../core/ids.ts";
 import { JsonObject } from "../../core/json.ts";
+import { ItemCheck } from "../../core/judges/checks/index.ts";
 import { numberIn, pageFrom, pageOf, paging, toPage } from "../../core/paging.ts";
 import { Split } from "../../core/schemas.ts";
 import { Item, ItemInput, Rating, TagCount, Tags } from "../../core/workspace/items.ts";

@@ -6,10 +6,13 @@ import { pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Name } from "../../core/schemas.ts";
 import { NO_QUOTES } from "../../core/workspace/prompts.ts";
 import { ParameterChanges, RunConfig, RunConfigDetail, ToolRef } from "../../core/workspace/run-configs.ts";
-import { defineOperation, type Operations, type StagedContext } from "../../operations/define.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
+import type { Tx } from "../../storage/store.ts";
 import type { Workspace } from "../index.ts";
+import { hideHeaders } from "../passthrough.ts";
 import { resolveText } from "../prompts.ts";
-import { baseUrlOf, type NewRunConfig, type StoredRunConfig } from "../run-configs.ts";
+import { baseUrlOf, type NewRunConfig } from "../run-configs.ts";
 import { promptFields } from "./prompts.ts";
 
 const id = Id.describe("The run config's id.");
@@ -28,28 +31,48 @@ const Settings = z.object({
   skill_ids: z.array(Id).max(50).optional().describe("Skills that the model may load."),
 });
 
-export function runConfigOperations({ tasks, prompts, quotes, runConfigs }: Workspace): Operations {
-  /** Makes the run config and, where its text is given, its prompt. */
-  async function create(
-    { system, template, ...config }: z.infer<typeof Settings> & NewRunConfig,
-    parent: StoredRunConfig | null,
-    { db, caller, commit }: StagedContext<RunConfigDetail>,
-  ): Promise<RunConfigDetail> {
-    const task = await tasks.get(db, config.task_id);
-    const hasText = system !== undefined || template !== undefined;
-    if (hasText && config.prompt_id) throw invalid("Give either prompt_id, or system and template.");
-    if (config.model) {
-      const base_url = baseUrlOf(config.model, config.base_url, parent?.base_url ?? null, caller);
-      await runConfigs.checkModel({ model: config.model, base_url });
-    }
-    const edit = { task_id: task.id, system, template, parent_id: config.prompt_id ?? parent?.prompt_id };
-    const quoted = await quotes.ofOne(task.id, await resolveText(db, task, edit), caller);
-    return commit(async (tx) => {
-      const nameIfNew = parent ? config.name : undefined;
-      const prompt_id = hasText ? (await prompts.create(tx, { ...edit, nameIfNew }, caller)).id : config.prompt_id;
-      return { ...(await runConfigs.create(tx, { ...config, prompt_id }, caller)), quotes: quoted };
-    });
+export const RunConfigDefinition = z.object({
+  kind: z.enum(["model", "logged"]).optional().describe("`logged` stands for the items' logged outputs."),
+  ...Settings.shape,
+});
+
+const shownTo = <Config extends RunConfig>(caller: Caller, config: Config): Config => ({
+  ...config,
+  parameters: hideHeaders(config.parameters, caller),
+});
+
+/** Checks a run config, and returns the write that makes it and, where its text is given, its prompt. */
+export async function prepareRunConfig(
+  { tasks, prompts, quotes, runConfigs }: Workspace,
+  input: z.infer<typeof RunConfigDefinition> & Pick<NewRunConfig, "task_id" | "parent_id">,
+  { db, caller }: ReadContext,
+): Promise<(tx: Tx) => Promise<RunConfigDetail>> {
+  const { system, template, ...config } = input;
+  if (config.kind === "logged") {
+    const given = Object.keys(input).filter((field) => !["kind", "task_id", "name"].includes(field));
+    if (given.length > 0)
+      throw invalid(`A run config for logged outputs calls no model. Leave out: ${given.join(", ")}.`);
+    return async (tx) => ({ ...(await runConfigs.create(tx, config, caller)), quotes: NO_QUOTES });
   }
+  const task = await tasks.get(db, config.task_id);
+  const parent = config.parent_id ? await runConfigs.get(db, config.parent_id) : null;
+  const hasText = system !== undefined || template !== undefined;
+  if (hasText && config.prompt_id) throw invalid("Give either prompt_id, or system and template.");
+  if (config.model) {
+    const base_url = baseUrlOf(config.model, config.base_url, parent?.base_url ?? null, caller);
+    await runConfigs.checkModel({ model: config.model, base_url });
+  }
+  const edit = { task_id: task.id, system, template, parent_id: config.prompt_id ?? parent?.prompt_id };
+  const quoted = await quotes.ofOne(task.id, await resolveText(db, task, edit), caller);
+  return async (tx) => {
+    const nameIfNew = parent ? config.name : undefined;
+    const prompt_id = hasText ? (await prompts.create(tx, { ...edit, nameIfNew }, caller)).id : config.prompt_id;
+    return { ...shownTo(caller, await runConfigs.create(tx, { ...config, prompt_id }, caller)), quotes: quoted };
+  };
+}
+
+export function runConfigOperations(workspace: Workspace): Operations {
+  const { tasks, prompts, quotes, runConfigs } = workspace;
 
   return {
     list_run_configs: defineOperation({
@@ -59,9 +82,12 @@ export function runConfigOperations({ tasks, prompts, quotes, runConfigs }: Work
       effect: "read",
       input: z.object({ task_id, ...paging }),
       output: pageOf(RunConfig),
-      async run({ task_id, ...page }, { db }) {
+      async run({ task_id, ...page }, { db, caller }) {
         await tasks.get(db, task_id);
-        return pageFrom(await runConfigs.list(db, task_id), page);
+        return pageFrom(
+          (await runConfigs.list(db, task_id)).map((config) => shownTo(caller, config)),
+          page,
+        );
       },
     }),
 
@@ -73,7 +99,7 @@ export function runConfigOperations({ tasks, prompts, quotes, runConfigs }: Work
       input: z.object({ id }),
       output: RunConfigDetail,
       async run({ id }, { db, caller }) {
-        const config = await runConfigs.get(db, id);
+        const config = shownTo(caller, await runConfigs.get(db, id));
         if (config.prompt_id === null) return { ...config, quotes: NO_QUOTES };
         return {
           ...config,
@@ -88,22 +114,9 @@ export function runConfigOperations({ tasks, prompts, quotes, runConfigs }: Work
       agent: "allow",
       effect: "staged",
       status: 201,
-      input: z.object({
-        task_id,
-        kind: z.enum(["model", "logged"]).optional().describe("`logged` stands for the items' logged outputs."),
-        ...Settings.shape,
-      }),
+      input: z.object({ task_id, ...RunConfigDefinition.shape }),
       output: RunConfigDetail,
-      async run(config, context) {
-        const { kind, task_id: _, name: __, ...settings } = config;
-        if (kind !== "logged") return create(config, null, context);
-        const given = Object.keys(settings).join(", ");
-        if (given) throw invalid(`A run config for logged outputs calls no model. Leave out: ${given}.`);
-        return context.commit(async (tx) => ({
-          ...(await runConfigs.create(tx, config, context.caller)),
-          quotes: NO_QUOTES,
-        }));
-      },
+      run: async (input, context) => context.commit(await prepareRunConfig(workspace, input, context)),
     }),
 
     derive_run_config: defineOperation({
@@ -115,8 +128,8 @@ export function runConfigOperations({ tasks, prompts, quotes, runConfigs }: Work
       input: z.object({ id: Id.describe("The run config to start from."), ...Settings.shape }),
       output: RunConfigDetail,
       async run({ id, ...settings }, context) {
-        const parent = await runConfigs.get(context.db, id);
-        return create({ ...settings, task_id: parent.task_id, parent_id: id }, parent, context);
+        const { task_id } = await runConfigs.get(context.db, id);
+        return context.commit(await prepareRunConfig(workspace, { ...settings, task_id, parent_id: id }, context));
       },
     }),
   };

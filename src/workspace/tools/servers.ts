@@ -1,6 +1,7 @@
 import type { Clock } from "../../core/clock.ts";
 import { invalid, notFound } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
+import { canonicalJson } from "../../core/json.ts";
 import type { ToolRef } from "../../core/workspace/run-configs.ts";
 import type { ToolConnection, ToolDefinition, ToolSecrets, ToolServer } from "../../core/workspace/tools.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
@@ -66,12 +67,21 @@ export const createToolServers = (clock: Clock) => ({
   list: async (db: Db): Promise<StoredToolServer[]> =>
     (await db.selectFrom("tool_servers").selectAll().orderBy("number").execute()).map(toServer),
 
+  /** For cache keys: each tool's server, under a name that changes with the server's address or command. */
+  async versionedIds(db: Db, tools: ToolRef[]): Promise<string[]> {
+    if (tools.length === 0) return [];
+    const servers = await db.selectFrom("tool_servers").select(["id", "revision"]).where("revision", ">", 0).execute();
+    const names = new Map(servers.map(({ id, revision }) => [id, `${id}@${revision}`]));
+    return tools.map(({ server_id }) => names.get(server_id) ?? server_id);
+  },
+
   async create(tx: Tx, server: NewToolServer): Promise<StoredToolServer> {
     const row = {
       id: newId("tools"),
       number: await nextNumber(tx, "tool_servers"),
       ...toColumns(server),
       tools: toJson<ToolDefinition[]>([]),
+      revision: 0,
       created_at: clock.now(),
     };
     await tx.insertInto("tool_servers").values(row).execute();
@@ -88,7 +98,12 @@ export const createToolServers = (clock: Clock) => ({
     ) {
       throw invalid(`The secrets of ${before.name} were saved for another address or program. Enter them again.`);
     }
-    await tx.updateTable("tool_servers").set(toColumns(after)).where("id", "=", id).execute();
+    const hasMoved = canonicalJson(before.connection) !== canonicalJson(after.connection);
+    await tx
+      .updateTable("tool_servers")
+      .set((eb) => ({ ...toColumns(after), revision: eb("revision", "+", Number(hasMoved)) }))
+      .where("id", "=", id)
+      .execute();
     return get(tx, id);
   },
 

@@ -1,72 +1,80 @@
-import { JudgeSpec } from "../../../core/evals/evals.ts";
+import { isJsonObject } from "../../../core/json.ts";
+import { JudgeSpec, judgeModel } from "../../../core/judges/index.ts";
+import type { CallParameters } from "../../../core/models/parameters.ts";
+import { callParametersIn } from "../../../core/models/parameters.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
 import { type SchemaDraft, schemaDraftOf, schemaOf, schemaProblem } from "../../tasks/schema-draft.ts";
 import { numberOrUnset } from "../../ui/fields.tsx";
-import { type JudgeOption, type JudgeType, KINDS } from "./kinds.ts";
-
-export type FlagOption = "ignore_case" | "negate" | "reference";
-export type TextOption = Exclude<JudgeOption, FlagOption | "schema">;
+import { describeKind, type JudgeOption, type JudgeType, optionsOf } from "./kinds.ts";
 
 /** A judge as it is typed. It holds the options of every kind, so that a look at another kind loses nothing. */
-export interface JudgeDraft extends Partial<Record<TextOption, string>>, Partial<Record<FlagOption, boolean>> {
+export interface JudgeDraft {
   type: JudgeType;
+  texts: Record<string, string | undefined>;
+  flags: Record<string, boolean | undefined>;
   schema: SchemaDraft;
-  /** The texts of the judge that this one starts from. One may span lines, which the field can't tell from two. */
-  givenValues?: string[];
+  call: CallParameters;
+  /** The lists of the judge that this one starts from. An entry may span lines, which the field can't tell from two. */
+  givenLists: Record<string, unknown[]>;
 }
 
 export function firstDraft({ dataset, output_schema }: TaskDetail): JudgeDraft {
   const check = output_schema ? "fields_equal" : "exact";
   return {
     type: dataset.counts.total > 0 && dataset.with_expected === 0 ? "llm" : check,
+    texts: {},
+    flags: {},
     schema: schemaDraftOf(output_schema ?? { type: "object", properties: {} }),
+    call: {},
+    givenLists: {},
   };
 }
 
 export function draftOf(task: TaskDetail, spec: JudgeSpec): JudgeDraft {
-  const blank = firstDraft(task);
-  if (spec.type === "imported") return { ...blank, type: "llm", rubric: spec.rubric };
-  const typed = Object.entries(spec).map(([name, value]) => [
-    name,
-    typeof value === "boolean" ? value : [value].flat().join("\n"),
-  ]);
-  const schema = spec.type === "json_schema" ? schemaDraftOf(spec.schema) : blank.schema;
-  const givenValues = spec.type === "contains" ? spec.values : undefined;
-  return { ...Object.fromEntries(typed), type: spec.type, schema, givenValues };
+  if (spec.type === "imported") return { ...firstDraft(task), type: "llm", texts: { rubric: spec.rubric } };
+  const draft = { ...firstDraft(task), type: spec.type, call: callParametersIn(judgeModel(spec) ?? {}) ?? {} };
+  for (const { name } of optionsOf(spec.type)) {
+    const value: unknown = Reflect.get(spec, name);
+    if (Array.isArray(value)) draft.givenLists[name] = value;
+    if (typeof value === "boolean") draft.flags[name] = value;
+    else if (isJsonObject(value)) draft.schema = schemaDraftOf(value);
+    else if (value !== undefined) draft.texts[name] = [value].flat().join("\n");
+  }
+  return draft;
 }
 
-function optionIn(draft: JudgeDraft, option: JudgeOption): unknown {
-  switch (option) {
-    case "schema":
+function valueIn(draft: JudgeDraft, { name, value, control }: JudgeOption): unknown {
+  const text = draft.texts[name] ?? "";
+  switch (value) {
+    case "flag":
+      return draft.flags[name] || undefined;
+    case "number":
+      return numberOrUnset(text);
+    case "object":
       return schemaProblem(draft.schema) ? undefined : (schemaOf(draft.schema) ?? undefined);
-    case "values":
-    case "fields": {
-      if (option === "values" && draft.values === draft.givenValues?.join("\n")) return draft.givenValues;
-      const lines = draft[option]?.split("\n").filter((line) => line.trim() !== "") ?? [];
-      return lines.length > 0 ? lines.map((line) => (option === "fields" ? line.trim() : line)) : undefined;
+    case "lines": {
+      if (text === draft.givenLists[name]?.join("\n")) return draft.givenLists[name];
+      const lines = text.split("\n").filter((line) => line.trim() !== "");
+      // Spaces count in free text, and not in a list of names.
+      return lines.length > 0 ? lines.map((line) => (control === "multiline" ? line : line.trim())) : undefined;
     }
-    case "tolerance":
-    case "temperature":
-    case "max_tokens":
-      return numberOrUnset(draft[option] ?? "");
-    case "model":
-      return draft.model?.trim() || undefined;
-    default:
-      return draft[option] || undefined;
+    case "text":
+      return (control === "model" ? text.trim() : text) || undefined;
   }
 }
 
 function parse(draft: JudgeDraft) {
-  const given = KINDS[draft.type].options
-    .map((option) => [option, optionIn(draft, option)])
+  const given = optionsOf(draft.type)
+    .map((option) => [option.name, valueIn(draft, option)])
     .filter(([, value]) => value !== undefined);
-  return JudgeSpec.safeParse({ type: draft.type, ...Object.fromEntries(given) });
+  const call = describeKind(draft.type).callsModel && draft.call;
+  return JudgeSpec.safeParse({ type: draft.type, ...Object.fromEntries(given), ...call });
 }
 
 /** Undefined while `problemsOf` has something to say. */
 export const specOf = (draft: JudgeDraft): JudgeSpec | undefined => parse(draft).data;
 
-export function problemsOf(draft: JudgeDraft): Partial<Record<JudgeOption, string>> {
+export function problemsOf(draft: JudgeDraft): Record<string, string | undefined> {
   const issues = parse(draft).error?.issues ?? [];
   return Object.fromEntries(
     issues.map(({ path, code, message }) => [path[0], code === "invalid_type" ? "This is needed." : message]),

@@ -1,26 +1,22 @@
-import { Fragment, type ReactNode } from "react";
-import { JudgeSpec } from "../../../core/evals/evals.ts";
+import type { ReactNode } from "react";
+import { JUDGE_TYPES } from "../../../core/judges/index.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
 import { WHOLE_INPUT } from "../../../core/workspace/template.ts";
 import { skipToken, useApi, useExtra } from "../../api/queries.ts";
+import { MoreCallOptions } from "../../prompts/more-call-options.tsx";
 import { TemplateField } from "../../prompts/template-field.tsx";
 import { ModelField } from "../../settings/model-field.tsx";
 import { schemaProblem } from "../../tasks/schema-draft.ts";
 import { SchemaEditor } from "../../tasks/schema-editor.tsx";
 import { Checkbox, SelectField, TextArea, TextField } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/states.tsx";
-import { type FlagOption, type JudgeDraft, problemsOf, type TextOption } from "./draft.ts";
-import { type JudgeOption, KINDS } from "./kinds.ts";
+import { type JudgeDraft, problemsOf } from "./draft.ts";
+import { describeKind, type JudgeOption, optionsOf } from "./kinds.ts";
 
-const TYPES = JudgeSpec.options
-  .map(({ shape }) => shape.type.value)
-  .filter((type) => type !== "imported")
-  .map((value) => ({ value, label: KINDS[value].label }));
-
-const MATCHES = [
-  { value: "", label: "All of them" },
-  { value: "any", label: "Any of them" },
-];
+const TYPES = JUDGE_TYPES.filter((type) => type !== "imported").map((value) => ({
+  value,
+  label: describeKind(value).label,
+}));
 
 const EXPECTED = "Each item's expected output";
 const ITEMS_READ = 50;
@@ -33,25 +29,6 @@ function useRubricVariables({ id, dataset }: TaskDetail, wanted: boolean): strin
   return [...dataset.columns, WHOLE_INPUT, ...(dataset.with_expected > 0 ? ["expected"] : []), ...metadata];
 }
 
-export const OPTION_LABELS: Record<JudgeOption, string> = {
-  value: "Right answer",
-  values: "Texts to find",
-  match: "It must contain",
-  pattern: "Pattern",
-  tolerance: "Tolerance",
-  schema: "Schema",
-  fields: "Fields",
-  tool: "Tool",
-  ignore_case: "Ignore upper and lower case",
-  extract: "Extract the answer",
-  negate: "Pass when the check does not hold",
-  model: "Judging model",
-  rubric: "Rubric",
-  reference: "Show the judge the expected output",
-  temperature: "Temperature",
-  max_tokens: "Output limit",
-};
-
 interface JudgeFieldsProps {
   task: TaskDetail;
   draft: JudgeDraft;
@@ -60,79 +37,18 @@ interface JudgeFieldsProps {
   onChange(draft: JudgeDraft): void;
 }
 
+/** The form of any kind of judge, made from its descriptor. */
 export function JudgeFields({ task, draft, submitted, onChange }: JudgeFieldsProps): ReactNode {
-  const { description, options } = KINDS[draft.type];
-  const variables = useRubricVariables(task, options.includes("rubric"));
+  const { description, callsModel } = describeKind(draft.type);
+  const options = optionsOf(draft.type);
   const problems = submitted ? problemsOf(draft) : {};
-  const text = (option: TextOption) => ({
-    label: OPTION_LABELS[option],
-    optional: true,
-    className: "col-span-full",
-    value: draft[option] ?? "",
-    error: problems[option],
-    onChange: (value: string) => onChange({ ...draft, [option]: value }),
-  });
-  const number = (option: TextOption) => ({ ...text(option), type: "number", min: 0, step: "any", className: "" });
-  const flag = (option: FlagOption) => (
-    <Checkbox
-      label={OPTION_LABELS[option]}
-      checked={draft[option] ?? false}
-      onChange={(checked) => onChange({ ...draft, [option]: checked })}
-    />
+  const needsExpected = options.some(({ name, defaultsToExpected }) => defaultsToExpected && !draft.texts[name]);
+  const fieldOf = (option: JudgeOption) => (
+    <OptionField key={option.name} {...{ option, task, draft, submitted, onChange }} error={problems[option.name]} />
   );
-
-  const controls: Record<JudgeOption, ReactNode> = {
-    value: <TextArea {...text("value")} rows={1} placeholder={EXPECTED} />,
-    values: <TextArea {...text("values")} rows={2} placeholder={EXPECTED} hint="One on each line." />,
-    match: <SelectField {...text("match")} optional={false} className="" options={MATCHES} />,
-    pattern: (
-      <TextField {...text("pattern")} placeholder={EXPECTED} hint="RE2 syntax: no lookaround or backreferences." />
-    ),
-    tolerance: <TextField {...number("tolerance")} placeholder="0" />,
-    schema: (
-      <div className="col-span-full flex flex-col gap-2">
-        <SchemaEditor
-          label={OPTION_LABELS.schema}
-          draft={draft.schema}
-          submitted={submitted}
-          onChange={(schema) => onChange({ ...draft, schema })}
-        />
-        {problems.schema && !schemaProblem(draft.schema) && (
-          <Notice tone="error">Plain text has no schema. Choose fields or JSON.</Notice>
-        )}
-      </div>
-    ),
-    fields: (
-      <TextArea {...text("fields")} rows={2} placeholder="Every field" hint="A name or dotted path on each line." />
-    ),
-    tool: <TextField {...text("tool")} placeholder="Any tool" />,
-    extract: (
-      <TextField
-        {...text("extract")}
-        placeholder="Answer: (.*)"
-        hint="A regex. Only the first group of its last match is judged, and no match fails."
-      />
-    ),
-    model: <ModelField {...text("model")} optional={draft.type === "item_checks"} />,
-    rubric: (
-      <TemplateField
-        {...text("rubric")}
-        variables={variables}
-        optional={false}
-        rows={4}
-        placeholder="What makes an output good or bad"
-      />
-    ),
-    temperature: <TextField {...number("temperature")} placeholder="0" />,
-    max_tokens: <TextField {...number("max_tokens")} placeholder="2048" />,
-    ignore_case: flag("ignore_case"),
-    negate: flag("negate"),
-    reference: flag("reference"),
-  };
-  const isFlag = (option: JudgeOption) => ["ignore_case", "negate", "reference"].includes(option);
-  const needsExpected = options.some(
-    (option) => (option === "value" || option === "values" || option === "pattern") && !draft[option],
-  );
+  const callProblem = Object.keys(draft.call)
+    .map((name) => problems[name])
+    .find(Boolean);
 
   return (
     <>
@@ -147,17 +63,71 @@ export function JudgeFields({ task, draft, submitted, onChange }: JudgeFieldsPro
         <Notice tone="warning">No item has an expected output, so say below what to compare with.</Notice>
       )}
       <div className="grid grid-cols-2 gap-x-3 gap-y-4">
-        {options
-          .filter((option) => !isFlag(option))
-          .map((option) => (
-            <Fragment key={option}>{controls[option]}</Fragment>
-          ))}
+        {options.filter(({ value }) => value !== "flag").map(fieldOf)}
       </div>
       <div className="flex flex-wrap gap-x-6 gap-y-2 empty:hidden">
-        {options.filter(isFlag).map((option) => (
-          <Fragment key={option}>{controls[option]}</Fragment>
-        ))}
+        {options.filter(({ value }) => value === "flag").map(fieldOf)}
       </div>
+      {callsModel && <MoreCallOptions value={draft.call} onChange={(call) => onChange({ ...draft, call })} />}
+      {callProblem && <Notice tone="error">{callProblem}</Notice>}
     </>
   );
+}
+
+interface OptionFieldProps extends JudgeFieldsProps {
+  option: JudgeOption;
+  error: string | undefined;
+}
+
+function OptionField({ option, task, draft, submitted, error, onChange }: OptionFieldProps): ReactNode {
+  const { name, label, hint, optional, value, control, choices } = option;
+  const variables = useRubricVariables(task, control === "template");
+  const placeholder = option.defaultsToExpected ? EXPECTED : option.placeholder;
+  const text = {
+    ...{ label, hint, optional, error },
+    value: draft.texts[name] ?? "",
+    onChange: (typed: string) => onChange({ ...draft, texts: { ...draft.texts, [name]: typed } }),
+  };
+  const wide = { ...text, className: "col-span-full" };
+
+  if (value === "flag") {
+    const toggle = (checked: boolean) => onChange({ ...draft, flags: { ...draft.flags, [name]: checked } });
+    return <Checkbox label={label} checked={draft.flags[name] ?? false} onChange={toggle} />;
+  }
+  if (value === "object") {
+    return (
+      <div className="col-span-full flex flex-col gap-2">
+        <SchemaEditor
+          label={label}
+          draft={draft.schema}
+          submitted={submitted}
+          onChange={(schema) => onChange({ ...draft, schema })}
+        />
+        {error && !schemaProblem(draft.schema) && (
+          <Notice tone="error">Plain text has no schema. Choose fields or JSON.</Notice>
+        )}
+      </div>
+    );
+  }
+  if (choices) {
+    // Leaving an option out chooses its default, which is listed first.
+    const entries = Object.entries(choices).map(([choice, words], index) => ({
+      value: optional && index === 0 ? "" : choice,
+      label: words,
+    }));
+    return (
+      <SelectField
+        {...text}
+        optional={false}
+        options={optional ? entries : [{ value: "", label: "Choose" }, ...entries]}
+      />
+    );
+  }
+  if (value === "number") return <TextField {...text} type="number" step="any" placeholder={placeholder} />;
+  if (control === "model") return <ModelField {...wide} />;
+  if (control === "template")
+    return <TemplateField {...wide} variables={variables} rows={4} placeholder={placeholder} />;
+  if (value === "lines") return <TextArea {...wide} rows={2} placeholder={placeholder} />;
+  if (control === "multiline") return <TextArea {...wide} rows={1} placeholder={placeholder} />;
+  return <TextField {...wide} placeholder={placeholder} />;
 }

@@ -6,6 +6,7 @@ import { SCORE_TYPES } from "../../../core/evals/figures.ts";
 import { humanize, plural } from "../../../core/format.ts";
 import { useApi, useApiMutation } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
+import { callFacts } from "../../prompts/more-call-options.tsx";
 import { SchemaView } from "../../tasks/schema-view.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Select } from "../../ui/fields.tsx";
@@ -20,8 +21,7 @@ import { CalibrateDialog } from "./calibrate-dialog.tsx";
 import { Disagreements } from "./disagreements.tsx";
 import { draftOf } from "./draft.ts";
 import { JudgeDialog } from "./judge-dialog.tsx";
-import { OPTION_LABELS } from "./judge-fields.tsx";
-import { canRun, KINDS } from "./kinds.ts";
+import { canRun, describeKind, optionsOf } from "./kinds.ts";
 import { Ranking } from "./ranking.tsx";
 
 const FEW_RATINGS = 30;
@@ -101,7 +101,7 @@ export function JudgesView({ reading, judges }: { reading: Reading; judges: Eval
           {(data) => <Ranking reading={reading} judges={judges} calibration={data} />}
         </Loaded>
       </Section>
-      <Section title={judge.name} description={KINDS[judge.judge.type].description} actions={judgeActions}>
+      <Section title={judge.name} description={describeKind(judge.judge.type).description} actions={judgeActions}>
         <div className="panel p-4">
           <Facts facts={factsOf(reading, judges)} />
         </div>
@@ -124,21 +124,24 @@ function factsOf({ task, evaluation, judge }: Reading, judges: EvalConfig[]): Re
   const spec = judge.judge;
   const parent = judges.find(({ id }) => id === judge.parent_id);
   const draft = draftOf(task, spec);
-  const rubricBefore = parent && draftOf(task, parent.judge).rubric;
-  const options = KINDS[spec.type].options.flatMap((option) => {
-    const value = option === "schema" || option === "rubric" ? undefined : draft[option];
-    return value ? [[OPTION_LABELS[option], value === true ? "Yes" : <Verbatim key={option} text={value} />]] : [];
+  const { rubric } = draft.texts;
+  const rubricBefore = parent && draftOf(task, parent.judge).texts.rubric;
+  const options = optionsOf(spec.type).flatMap(({ name, label }) => {
+    const text = name === "rubric" ? undefined : draft.texts[name];
+    if (draft.flags[name]) return [[label, "Yes"]];
+    return text ? [[label, <Verbatim key={name} text={text} />]] : [];
   });
   return {
     Kind:
       spec.type === "imported"
         ? [humanize(spec.algorithm).replace("Llm", "LLM"), spec.model_name].filter(Boolean).join(", ")
-        : KINDS[spec.type].label,
+        : describeKind(spec.type).label,
     ...Object.fromEntries(options),
+    ...callFacts(draft.call),
     Schema: spec.type === "json_schema" ? <SchemaView schema={spec.schema} /> : null,
-    Rubric: draft.rubric && (
+    Rubric: rubric && (
       <div className="max-w-3xl">
-        <WordDiff before={rubricBefore ?? draft.rubric} after={draft.rubric} />
+        <WordDiff before={rubricBefore ?? rubric} after={rubric} />
       </div>
     ),
     Scores: evaluation.scores.map(({ key, name, type, instruction }) => (

@@ -1,73 +1,54 @@
-import type { JudgeSpec } from "../../../core/evals/evals.ts";
+import { z } from "zod";
+import { humanize } from "../../../core/format.ts";
+import { type FieldDisplay, fieldDisplay } from "../../../core/judges/fields.ts";
+import { JUDGE_TYPES, type JudgeSpec, judgeKind } from "../../../core/judges/index.ts";
+import { CallParameters } from "../../../core/models/parameters.ts";
 
 export type JudgeType = JudgeSpec["type"];
 
-export type JudgeOption =
-  | "value"
-  | "values"
-  | "match"
-  | "pattern"
-  | "tolerance"
-  | "schema"
-  | "fields"
-  | "tool"
-  | "ignore_case"
-  | "extract"
-  | "negate"
-  | "model"
-  | "rubric"
-  | "reference"
-  | "temperature"
-  | "max_tokens";
-
-interface Kind {
-  label: string;
-  description: string;
-  options: JudgeOption[];
+/** One option of a judge, as its descriptor's schema declares it. */
+export interface JudgeOption extends FieldDisplay {
+  name: string;
+  optional: boolean;
+  value: "text" | "number" | "flag" | "lines" | "object";
 }
 
-const check = (label: string, passes: string, ...options: JudgeOption[]): Kind => ({
-  label,
-  description: `Passes when ${passes}.`,
-  options: [...options, "extract", "negate"],
-});
+export function describeKind(type: JudgeType): { label: string; description: string; callsModel: boolean } {
+  const { title, schema } = judgeKind(type);
+  return { label: title, description: schema.shape.type.description ?? "", callsModel: "model" in schema.shape };
+}
 
-const BY_RUBRIC: JudgeOption[] = ["model", "rubric", "reference", "temperature", "max_tokens"];
+/** Without the call parameters, which have fields of their own. An imported judge has none that can be edited. */
+export function optionsOf(type: JudgeType): JudgeOption[] {
+  const shape: Record<string, z.ZodType> = type === "imported" ? {} : judgeKind(type).schema.shape;
+  return Object.entries(shape)
+    .filter(([name]) => name !== "type" && !(name in CallParameters.shape))
+    .map(([name, schema]) => optionOf(name, schema))
+    .filter(({ control }) => control !== "hidden");
+}
 
-export const KINDS: Record<JudgeType, Kind> = {
-  exact: check("Exact match", "the trimmed output is the right answer", "value", "ignore_case"),
-  contains: check("Contains", "the output has the right answer in it", "values", "match", "ignore_case"),
-  starts_with: check("Starts with", "the output starts with the right answer", "value", "ignore_case"),
-  regex: check("Regex", "a pattern matches somewhere in the output", "pattern", "ignore_case"),
-  numeric: check("Numeric match", "the output's last number is the right one", "value", "tolerance"),
-  valid_json: check("Valid JSON", "the output is JSON"),
-  contains_json: check("Contains JSON", "the output has a JSON object or list in it"),
-  json_schema: check("JSON Schema", "the output is JSON that fits a schema", "schema"),
-  fields_equal: check("Fields equal", "the output's fields are those of the right answer", "value", "fields"),
-  tool_called: check("Tool called", "the model called a tool", "tool"),
-  llm: {
-    label: "LLM judge",
-    description: "A model reads your rubric, reasons about the output, and gives each score.",
-    options: BY_RUBRIC,
-  },
-  g_eval: {
-    label: "G-Eval",
-    description: "An LLM judge whose ratings are weighted by their log-probabilities, for finer scores.",
-    options: BY_RUBRIC,
-  },
-  item_checks: {
-    label: "Item checks",
-    description: "Passes when all of the item's own checks do. Checks with a rubric need a model.",
-    options: ["model", "temperature", "max_tokens"],
-  },
-  imported: {
-    label: "Imported",
-    description: "Holds scores that were made elsewhere. To run it here, edit it and choose a model.",
-    options: [],
-  },
+const VALUES: Record<string, JudgeOption["value"]> = {
+  number: "number",
+  boolean: "flag",
+  array: "lines",
+  record: "object",
 };
+
+function optionOf(name: string, schema: z.ZodType): JudgeOption {
+  const inner = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
+  const choices =
+    inner instanceof z.ZodEnum ? Object.fromEntries(inner.options.map((it) => [it, humanize(String(it))])) : undefined;
+  return {
+    name,
+    optional: inner !== schema,
+    value: (inner instanceof z.ZodType && VALUES[inner.type]) || "text",
+    choices,
+    ...(fieldDisplay.get(schema) ?? { label: humanize(name), hint: schema.description }),
+  };
+}
 
 export const canRun = ({ judge }: { judge: JudgeSpec }): boolean => judge.type !== "imported";
 
 /** A job keeps its judge's type as a plain text. */
-export const kindName = (type: string): string => new Map(Object.entries(KINDS)).get(type)?.label ?? type;
+export const kindName = (type: string): string =>
+  JUDGE_TYPES.some((known) => known === type) ? judgeKind(type).title : type;

@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import type { Calibration } from "../../../core/evals/calibration.ts";
-import { type EvalConfig, type JudgeSpec, judgeModel } from "../../../core/evals/evals.ts";
+import type { EvalConfig } from "../../../core/evals/evals.ts";
 import { formatCount, plural } from "../../../core/format.ts";
+import { type JudgeSpec, judgeModel } from "../../../core/judges/index.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { type Column, RowButton, Table } from "../../ui/table.tsx";
 import type { Reading } from "../reading.ts";
-import { KINDS } from "./kinds.ts";
+import { describeKind } from "./kinds.ts";
 
 type Standing = Calibration["judges"][number];
 
@@ -82,7 +83,7 @@ export function Ranking({ reading: { evaluation, judge }, judges, calibration }:
 
 /** What its name leaves unsaid. A judge that was given no name is named after its kind and model. */
 function summaryOf(spec: JudgeSpec, name: string): string {
-  const { label, description } = KINDS[spec.type];
+  const { label, description } = describeKind(spec.type);
   const model = spec.type === "imported" ? spec.model_name : judgeModel(spec)?.model;
   const parts = [label, model, "rubric" in spec && spec.rubric].filter((part) => part && !name.includes(part));
   return parts.join(" · ") || description;

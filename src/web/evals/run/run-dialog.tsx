@@ -1,11 +1,9 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { InputOf } from "../../../core/client.ts";
 import type { EvalConfig } from "../../../core/evals/evals.ts";
 import { plural } from "../../../core/format.ts";
 import type { RunConfig } from "../../../core/workspace/run-configs.ts";
-import { api } from "../../api/client.ts";
-import { useApi, useApiList, useExtra, useWrite } from "../../api/queries.ts";
+import { useApi, useApiList, useApiMutation, useExtra } from "../../api/queries.ts";
 import { RunConfigDialog } from "../../prompts/run-config-dialog.tsx";
 import { newestFirst } from "../../prompts/versions.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -23,11 +21,6 @@ import { budgetOf, NO_CEILINGS, SpendPanel } from "./spend-panel.tsx";
 import { useEstimate } from "./use-estimate.ts";
 
 const MOST_RUN_CONFIGS = 50;
-
-/** The jobs outlive their stream of progress, which the tab's own stream makes needless. */
-async function startJobs(request: InputOf<"run_comparison">): Promise<void> {
-  await (await api.open("run_comparison", request)).body?.cancel();
-}
 
 /** A whole number from 1 up. What is still being typed counts as nothing, and the form refuses it. */
 function countIn(typed: string, most: number): number | undefined {
@@ -58,7 +51,6 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
 
   const chosen = picked ?? likelyChoice(reading, configs);
   const scope = {
-    eval_id: evaluation.id,
     eval_config_id: judgeId,
     split: split === ALL_ITEMS ? undefined : split,
     sample: countIn(numbers.sample, 100_000),
@@ -66,8 +58,10 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
     repeats: countIn(numbers.repeats, 100),
     fresh,
   };
-  const { estimate, error } = useEstimate(judgeId ? chosen.map((run_config_id) => ({ ...scope, run_config_id })) : []);
-  const start = useWrite(startJobs, {
+  const { estimate, error } = useEstimate(
+    judgeId ? chosen.map((run_config_id) => ({ ...scope, eval_id: evaluation.id, run_config_id })) : [],
+  );
+  const start = useApiMutation("apply_eval", {
     inlineError: true,
     onSuccess() {
       onClose();
@@ -77,7 +71,9 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const submit = () =>
     start.mutate({
       ...scope,
-      run_config_ids: chosen.toReversed(),
+      task: { id: task.id },
+      eval: { id: evaluation.id },
+      run_configs: chosen.toReversed().map((id) => ({ id })),
       concurrency: numberOrUnset(numbers.concurrency),
       budget: budgetOf(ceilings, estimate),
     });

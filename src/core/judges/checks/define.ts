@@ -1,0 +1,111 @@
+import { z } from "zod";
+import type { Score } from "../../evals/scores.ts";
+import { clip } from "../../format.ts";
+import type { Output } from "../../workspace/outputs.ts";
+import { field, Pattern } from "../fields.ts";
+import { type CheckResult, type Compilers, type JudgeKind, type Scorer, verdictOf } from "../judge.ts";
+
+/** `text` is the output, or the part that `extract` found. `expected` is the check's `value`, or else the item's. */
+type Test = (text: string, expected: string, output: Output) => CheckResult | Promise<CheckResult>;
+
+interface CheckDefinition<Type extends string, Options extends z.ZodRawShape> {
+  type: Type;
+  title: string;
+  /** Completes "Passes when …". */
+  passesWhen: string;
+  options: Options;
+  /** Whether it uses `expected`. An item that has none is then refused before anything is paid for. */
+  needsExpected?(spec: z.output<z.ZodObject<Options>>): boolean;
+  /** Why it can't use this `expected`, which `source` names. By default, because it is empty. */
+  problemWithExpected?(expected: string, source: string, spec: z.output<z.ZodObject<Options>>): string | null;
+  compile(spec: z.output<z.ZodObject<Options>>, compilers: Compilers): Test | Promise<Test>;
+}
+
+/** A judge that passes or fails an output with no model. An item can also have it as a check of its own. */
+export interface CheckKind extends JudgeKind {
+  problemWith(spec: { type: string }, itemExpected: string | null): string | null;
+  compile(spec: { type: string }, compilers: Compilers): Promise<CompiledCheck>;
+}
+
+export type CompiledCheck = (output: Output, itemExpected: string | null) => Promise<CheckResult>;
+
+const commonOptions = {
+  extract: field(Pattern.optional(), "Regex: judge the first group of its last match. No match fails.", {
+    label: "Extract the answer",
+    placeholder: "Answer: (.*)",
+    hint: "A regex. Only the first group of its last match is judged, and no match fails.",
+  }),
+  negate: field(z.boolean().optional(), "Pass when the check does not hold.", {
+    label: "Pass when the check does not hold",
+  }),
+};
+
+export const checkSchema = <Type extends string, Options extends z.ZodRawShape>(
+  type: Type,
+  passesWhen: string,
+  options: Options,
+) => z.strictObject({ type: z.literal(type).describe(`Passes when ${passesWhen}.`), ...options, ...commonOptions });
+
+type Spec<Options extends z.ZodRawShape> = z.output<z.ZodObject<Options>> & {
+  type: string;
+  value?: string;
+  extract?: string;
+  negate?: boolean;
+};
+
+export function defineCheck<Type extends string, Options extends z.ZodRawShape>(check: CheckDefinition<Type, Options>) {
+  const { type, title, passesWhen, options } = check;
+
+  function problemWith(spec: Spec<Options>, itemExpected: string | null): string | null {
+    if (!check.needsExpected?.(spec)) return null;
+    const expected = spec.value ?? itemExpected;
+    if (expected === null) {
+      return `The ${type} check needs an expected output, and the item has none. Give the item one, or use a judge that needs none.`;
+    }
+    const source = spec.value === undefined ? "the item's expected output" : "its value";
+    if (check.problemWithExpected) return check.problemWithExpected(expected, source, spec);
+    return expected.trim() === "" ? `Every output would pass the ${type} check, because ${source} is empty.` : null;
+  }
+
+  async function compile(spec: Spec<Options>, compilers: Compilers): Promise<CompiledCheck> {
+    const extract = await compileExtract(spec.extract, compilers);
+    const test = await check.compile(spec, compilers);
+    return async (output, itemExpected) => {
+      const text = await extract(output.text);
+      if (text === null) return NOTHING_EXTRACTED;
+      const { passed, reason } = await test(text, spec.value ?? itemExpected ?? "", output);
+      return { passed: passed !== Boolean(spec.negate), reason };
+    };
+  }
+
+  async function prepare(spec: Spec<Options>, scores: Score[], compilers: Compilers): Promise<Scorer> {
+    const run = await compile(spec, compilers);
+    return {
+      problemWith: (item) => problemWith(spec, item.expected),
+      score: async ({ item, output }) => verdictOf(scores, await run(output, item.expected)),
+    };
+  }
+
+  return { title, schema: checkSchema(type, passesWhen, options), problemWith, compile, prepare };
+}
+
+export const fail = (reason: string): CheckResult => ({ passed: false, reason });
+
+export const passIf = (passed: boolean, ifSo: string, ifNot: string): CheckResult => ({
+  passed,
+  reason: passed ? ifSo : ifNot,
+});
+
+export const NOTHING_EXTRACTED = fail("The pattern that extracts the answer matches nothing in the output.");
+
+export const compileExtract = async (
+  source: string | undefined,
+  { compilePattern }: Pick<Compilers, "compilePattern">,
+): Promise<(text: string) => Promise<string | null>> =>
+  source === undefined ? async (text) => text : (await compilePattern(source)).lastMatch;
+
+export const quote = (text: string): string => JSON.stringify(clip(text, 120));
+
+/** An accent may be stored with its letter or after it, and both look the same. */
+export const normalise = (text: string, ignoreCase: boolean | undefined): string =>
+  (ignoreCase ? text.toLowerCase() : text).normalize();

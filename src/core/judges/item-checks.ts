@@ -1,0 +1,74 @@
+import { z } from "zod";
+import type { Score } from "../evals/scores.ts";
+import { ModelName } from "../models/model.ts";
+import { type CheckKind, compileExtract, NOTHING_EXTRACTED } from "./checks/define.ts";
+import { CHECKS, ItemCheck } from "./checks/index.ts";
+import { field, MODEL_DISPLAY, modelFields } from "./fields.ts";
+import {
+  type AskModel,
+  type CheckResult,
+  defineJudge,
+  findKind,
+  type JudgedItem,
+  type Subject,
+  verdictOf,
+} from "./judge.ts";
+
+const RUBRIC_SCORE: Score = { key: "verdict", name: "Meets the rubric", type: "pass_fail" };
+const ItemChecks = ItemCheck.array();
+
+const kindOf = ({ type }: ItemCheck): CheckKind => findKind<CheckKind>(CHECKS, type);
+
+export const itemChecks = defineJudge({
+  title: "Item checks",
+  schema: z.strictObject({
+    type: z.literal("item_checks").describe("Passes when all of the item's own checks do."),
+    ...modelFields,
+    model: field(ModelName.optional(), "The model for `llm_rubric` checks, as provider/name.", MODEL_DISPLAY),
+  }),
+
+  async prepare({ model }, scores, compilers) {
+    const { rubricJudge } = await import("./rubric-judge.ts");
+    const judgeFor = (rubric: string) => rubricJudge({ rubricFor: () => rubric, scores: [RUBRIC_SCORE] });
+
+    async function run(check: ItemCheck, { item, output }: Subject, ask: AskModel): Promise<CheckResult> {
+      if (check.type !== "llm_rubric") return (await kindOf(check).compile(check, compilers))(output, item.expected);
+      const text = await (await compileExtract(check.extract, compilers))(output.text);
+      if (text === null) return NOTHING_EXTRACTED;
+      const verdict = await judgeFor(check.rubric).score({ item, output: { ...output, text } }, ask);
+      return {
+        passed: (verdict.scores[RUBRIC_SCORE.key] === 1) !== Boolean(check.negate),
+        reason: verdict.reason ?? "",
+      };
+    }
+
+    return {
+      problemWith: (item) => problemWith(item, model !== undefined),
+      prompts: (subject) =>
+        (ItemChecks.safeParse(subject.item.checks).data ?? []).flatMap((check) =>
+          check.type === "llm_rubric" ? judgeFor(check.rubric).prompts(subject) : [],
+        ),
+      async score(subject, ask) {
+        const results: CheckResult[] = [];
+        for (const check of ItemChecks.parse(subject.item.checks)) {
+          const { passed, reason } = await run(check, subject, ask);
+          results.push({ passed, reason: `${check.negate ? "not " : ""}${check.type}: ${reason}` });
+        }
+        const failed = results.filter(({ passed }) => !passed);
+        const reason = (failed.length > 0 ? failed : results).map((result) => result.reason).join("\n");
+        return verdictOf(scores, { passed: failed.length === 0, reason });
+      },
+    };
+  },
+});
+
+function problemWith(item: JudgedItem, hasModel: boolean): string | null {
+  const { data: checks, error } = ItemChecks.safeParse(item.checks);
+  if (error) return `A check of the item is malformed: ${error.issues[0]?.message}. Edit the item's checks.`;
+  if (checks.length === 0) return "The item has no checks of its own. Give it some, or use another judge.";
+  const problems = checks.map((check) => {
+    if (check.type !== "llm_rubric") return kindOf(check).problemWith(check, item.expected);
+    return hasModel ? null : "The item has an llm_rubric check, and the judge has no model. Make a judge that has one.";
+  });
+  return problems.find((problem) => problem !== null) ?? null;
+}

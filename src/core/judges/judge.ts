@@ -1,0 +1,107 @@
+import type { z } from "zod";
+import { invalid } from "../errors.ts";
+import { SCORE_RANGES, type Score, type Verdict } from "../evals/scores.ts";
+import type { JsonObject } from "../json.ts";
+import type { Message } from "../models/messages.ts";
+import type { Output } from "../workspace/outputs.ts";
+
+/** All that there is to say about one kind of judge. The API, the command line and the web form are made from it. */
+export interface JudgeKind<Schema extends SpecSchema = SpecSchema> {
+  title: string;
+  /** Its options, with a described `type`. One that has `modelFields` calls a model, so its verdicts are stored. */
+  schema: Schema;
+  needsLogprobs?: boolean;
+  /** Throws a `UserError` where the judge could never run, such as for a broken pattern. */
+  prepare(spec: z.output<Schema>, scores: Score[], compilers: Compilers): Promise<Scorer>;
+}
+
+export type SpecSchema = z.ZodObject<{ type: z.ZodLiteral<string> }, z.core.$strict>;
+
+export const defineJudge = <Schema extends SpecSchema>(kind: JudgeKind<Schema>): JudgeKind<Schema> => kind;
+
+export function findKind<Kind extends JudgeKind>(kinds: readonly Kind[], type: string): Kind {
+  const kind = kinds.find(({ schema }) => schema.shape.type.value === type);
+  if (!kind) throw invalid(`This version of Whetstone has no judge of the type "${type}". Upgrade it.`);
+  return kind;
+}
+
+type SchemasOf<Kinds> = { [Index in keyof Kinds]: Kinds[Index] extends { schema: infer Schema } ? Schema : never };
+
+/** The cast only keeps the tuple's types, which `map` forgets. */
+export const schemasOf = <Kinds extends ReadonlyArray<{ schema: SpecSchema }>>(kinds: Kinds): SchemasOf<Kinds> =>
+  kinds.map(({ schema }) => schema) as SchemasOf<Kinds>;
+
+/** A judge that is ready to score many outputs. */
+export interface Scorer {
+  /** Why this item can't be judged whatever its output, so that no output is paid for. */
+  problemWith(item: JudgedItem): string | null;
+  /** What it would ask its model. Estimates and the cache key are made from these. */
+  prompts?(subject: Subject): JudgePrompt[];
+  /** Throws a `JudgeError` where it can't tell, or whatever `ask` throws. */
+  score(subject: Subject, ask: AskModel): Promise<Verdict>;
+}
+
+export interface JudgedItem {
+  input: string | JsonObject | Array<{ role: "system" | "user" | "assistant"; content: string }>;
+  expected: string | null;
+  checks: unknown[];
+  metadata: JsonObject;
+}
+
+export interface Subject {
+  item: JudgedItem;
+  output: Output;
+}
+
+export interface JudgePrompt {
+  messages: Message[];
+  /** The JSON Schema of the reply. */
+  schema: JsonObject;
+  /** Asks for this many alternatives to each token. */
+  topLogprobs?: number;
+}
+
+export interface TokenLogprobs {
+  token: string;
+  logprob: number;
+  top_logprobs: Array<{ token: string; logprob: number }>;
+}
+
+/** Calls the judge's model. The reply is always complete: one that is cut off throws a `JudgeError`. */
+export type AskModel = (prompt: JudgePrompt) => Promise<{ text: string; logprobs: TokenLogprobs[] }>;
+
+/** The server's safe engines for what users write. Each throws a `UserError` for input that it can't use. */
+export interface Compilers {
+  compilePattern(
+    source: string,
+    options?: { ignoreCase?: boolean },
+  ): Promise<{ test(text: string): Promise<boolean>; lastMatch(text: string): Promise<string | null> }>;
+  /** The validator resolves to what is wrong with a value, or to null. */
+  compileSchema(schema: JsonObject): Promise<(value: unknown) => Promise<string | null>>;
+}
+
+/** A fault of the judge. It is the item's error, and never a score. */
+export class JudgeError extends Error {
+  override readonly name = "JudgeError";
+
+  constructor(
+    message: string,
+    /** The model's replies that could not be read. */
+    readonly replies: string[] = [],
+  ) {
+    super(message);
+  }
+}
+
+export interface CheckResult {
+  passed: boolean;
+  /** What was seen, in words that are true whether or not the check is negated. */
+  reason: string;
+}
+
+/** A pass is each score's best value. A failure is 0 or one star: whether it is critical takes judgement. */
+export function verdictOf(scores: Score[], { passed, reason }: CheckResult): Verdict {
+  const values: Verdict["scores"] = {};
+  for (const { key, type } of scores) values[key] = passed ? SCORE_RANGES[type][1] : Math.max(0, SCORE_RANGES[type][0]);
+  return { scores: values, reason };
+}

@@ -1,0 +1,65 @@
+import { invalid } from "../errors.ts";
+import { isJsonObject, type JsonObject } from "../json.ts";
+import {
+  fillTemplate,
+  inputText,
+  namesColumn,
+  parseTemplate,
+  variablesIn,
+  WHOLE_INPUT,
+} from "../workspace/template.ts";
+import type { JudgedItem } from "./judge.ts";
+
+const MOST_COLUMNS_NAMED = 20;
+
+export interface Rubric {
+  textFor(item: JudgedItem): string;
+  problemWith(item: JudgedItem): string | null;
+}
+
+/** A column of that name comes before the whole input and the expected output. */
+const valuesOf = ({ input, expected, metadata }: JudgedItem): JsonObject => ({
+  [WHOLE_INPUT]: inputText(input),
+  ...(expected !== null && { expected }),
+  ...metadata,
+  ...(isJsonObject(input) && input),
+});
+
+/** A rubric may name columns that the judged model was not shown, such as a list of acceptable answers. */
+export function compileRubric(template: string): Rubric {
+  const [parts, variables] = [parseTemplate(template), variablesIn(template)];
+  return {
+    textFor: (item) => fillTemplate(parts, variables.length > 0 ? valuesOf(item) : {}),
+    problemWith(item) {
+      const columns = variables.length > 0 ? Object.keys(valuesOf(item)) : [];
+      const [unknown] = notAmong(columns, variables);
+      return unknown === undefined ? null : complaint(unknown, "the item has no such value. It has", columns);
+    },
+  };
+}
+
+/** Refuses a `{{variable}}` that none of the items has. Until there are items, any may yet be right. */
+export async function checkRubric(template: string, pages: AsyncIterable<JudgedItem[]>): Promise<void> {
+  // Expected outputs are often filled in later, and a run is refused until then.
+  let unknown = notAmong(["expected"], variablesIn(template));
+  if (unknown.length === 0) return;
+  const columns = new Set<string>();
+  for await (const items of pages) {
+    const ofPage = [...new Set(items.flatMap((item) => Object.keys(valuesOf(item))))];
+    unknown = notAmong(ofPage, unknown);
+    if (unknown.length === 0) return;
+    for (const column of ofPage.slice(0, MOST_COLUMNS_NAMED)) columns.add(column);
+  }
+  if (unknown[0] !== undefined && columns.size > 0) {
+    throw invalid(complaint(unknown[0], "the items have no such column. They have", [...columns]));
+  }
+}
+
+const notAmong = (columns: string[], variables: string[]): string[] =>
+  variables.filter((variable) => !columns.some((column) => namesColumn(variable, column)));
+
+function complaint(variable: string, lack: string, columns: string[]): string {
+  if (namesColumn(variable, "output")) return "The rubric uses {{output}}. Take it out: the judge is shown the output.";
+  const named = columns.slice(0, MOST_COLUMNS_NAMED).join(", ");
+  return `The rubric uses {{${variable}}}, and ${lack}: ${named}. To send the braces as text, write \\{{${variable}}}.`;
+}

@@ -1,0 +1,133 @@
+import { jsonrepair } from "jsonrepair";
+import { REASONING, type Score, type ScoreType, type Verdict } from "../evals/scores.ts";
+import { canonicalJson, isJsonObject, type JsonObject } from "../json.ts";
+import { endOfJson, parseShallowJson } from "./json-values.ts";
+import type { TokenLogprobs } from "./judge.ts";
+
+/** What a judge may answer, and what each answer is worth. No two begin alike, so a first token tells them apart. */
+const RATINGS: Record<ScoreType, Map<string, number>> = {
+  pass_fail: new Map(Object.entries({ pass: 1, fail: 0 })),
+  pass_fail_critical: new Map(Object.entries({ pass: 1, fail: 0, critical: -1 })),
+  five_star: new Map([1, 2, 3, 4, 5].map((stars) => [String(stars), stars])),
+};
+
+const CHOICES: Record<ScoreType, string> = {
+  pass_fail: '"pass" or "fail"',
+  pass_fail_critical: '"pass", "fail", or "critical" for a failure that does serious harm',
+  five_star: "a whole number from 1 (worst) to 5 (best)",
+};
+
+export const describeScores = (scores: Score[]): string =>
+  scores
+    .map(({ key, name, type, instruction = "" }) => `- \`${key}\` (${name}): ${CHOICES[type]}. ${instruction}`.trim())
+    .join("\n");
+
+export const describeShape = (scores: Score[]): string =>
+  `{${[`"${REASONING}": "..."`, ...scores.map(({ key }) => `"${key}": ...`)].join(", ")}}`;
+
+export function verdictSchema(scores: Score[]): JsonObject {
+  const rating = (type: ScoreType): JsonObject =>
+    type === "five_star"
+      ? { type: "integer", minimum: 1, maximum: 5 }
+      : { type: "string", enum: [...RATINGS[type].keys()] };
+  return {
+    type: "object",
+    properties: {
+      [REASONING]: { type: "string" },
+      ...Object.fromEntries(scores.map(({ key, type }) => [key, rating(type)])),
+    },
+    required: [REASONING, ...scores.map(({ key }) => key)],
+    additionalProperties: false,
+  };
+}
+
+export type ParsedVerdict = { verdict: Verdict } | { problem: string };
+
+const MOST_OBJECTS = 200;
+
+/** The outermost objects in a text, with slips such as a trailing comma repaired. One beyond repair is null. */
+function objectsIn(text: string): Array<JsonObject | null> {
+  const objects: Array<JsonObject | null> = [];
+  const opening = /\{\s*(?:["'“]|\w{1,100}\s*:)/g;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    // The last object is the one that counts, so a text with too many to read has no verdict.
+    if (objects.length === MOST_OBJECTS) return [...objects, null];
+    const end = endOfJson(text, match.index);
+    const object = repairObject(text.slice(match.index, end));
+    objects.push(object);
+    if (object || end) opening.lastIndex = end ?? text.length;
+  }
+  return objects;
+}
+
+function repairObject(text: string): JsonObject | null {
+  try {
+    const value = parseShallowJson(text) ?? parseShallowJson(jsonrepair(text));
+    return isJsonObject(value) ? value : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Only the reply's last JSON object counts: never a draft before it, nor one that it quotes from the judged text. */
+export function parseVerdict(reply: string, scores: Score[], judgedText: string): ParsedVerdict {
+  const whole = reply.trim().replace(/^```(?:json)?|```$/g, "");
+  const objects = objectsIn(whole);
+  const standsAlone = objects.length === 1 && /^\s*\{/.test(whole) && whole.trimEnd().endsWith("}");
+  const quoted = new Set(standsAlone ? [] : objectsIn(judgedText).map(canonicalJson));
+  const answer = objects.findLast((object) => object === null || !quoted.has(canonicalJson(object)));
+  if (!answer) return { problem: "it holds no JSON object with a verdict." };
+
+  const values: Array<[string, number]> = [];
+  for (const { key, type } of scores) {
+    const given = answer[key];
+    const word = typeof given === "string" || typeof given === "number" ? String(given).trim().toLowerCase() : "";
+    const value = RATINGS[type].get(word);
+    if (value === undefined) return { problem: `"${key}" must be ${CHOICES[type]}.` };
+    values.push([key, value]);
+  }
+  const reason = answer[REASONING];
+  return { verdict: { scores: Object.fromEntries(values), reason: typeof reason === "string" ? reason : null } };
+}
+
+/** G-Eval: each score becomes the mean of the ratings that the model might have written, by their probability. */
+export function weighVerdict(
+  { scores: written, reason }: Verdict,
+  scores: Score[],
+  tokens: TokenLogprobs[],
+): ParsedVerdict {
+  const text = tokens.map(({ token }) => token).join("");
+  const values: Array<[string, number]> = [];
+  for (const { key, type } of scores) {
+    // Quotes inside the reasoning are escaped, so this finds only real fields. A key has no special characters.
+    const field = [...text.matchAll(new RegExp(`(?<!\\\\)"${key}"\\s*:\\s*"?`, "g"))].at(-1);
+    const odds = field ? oddsAt(tokens, field.index + field[0].length, type) : new Map<number, number>();
+    if (!odds.has(written[key] ?? Number.NaN)) return { problem: `its log-probabilities do not cover "${key}".` };
+    let [weighted, total] = [0, 0];
+    for (const [value, probability] of odds) {
+      weighted += value * probability;
+      total += probability;
+    }
+    values.push([key, weighted / total]);
+  }
+  return { verdict: { scores: Object.fromEntries(values), reason } };
+}
+
+/** The probability of each rating, at the token that holds the character at `offset`. */
+function oddsAt(tokens: TokenLogprobs[], offset: number, type: ScoreType): Map<number, number> {
+  let end = 0;
+  const chosen = tokens.find(({ token }) => {
+    end += token.length;
+    return end > offset;
+  });
+  const odds = new Map<number, number>();
+  if (!chosen) return odds;
+  const listed = chosen.top_logprobs.some(({ token }) => token === chosen.token);
+  for (const { token, logprob } of listed ? chosen.top_logprobs : [chosen, ...chosen.top_logprobs]) {
+    const start = token.toLowerCase().match(/^[\s":]*([a-z\d]+)/)?.[1];
+    const value = start && [...RATINGS[type]].find(([word]) => word.startsWith(start))?.[1];
+    const probability = Math.exp(logprob);
+    if (typeof value === "number" && probability > 0) odds.set(value, (odds.get(value) ?? 0) + probability);
+  }
+  return odds;
+}

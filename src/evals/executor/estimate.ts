@@ -1,0 +1,105 @@
+import type { Estimate } from "../../core/evals/estimate.ts";
+import type { Budget, Proposal } from "../../core/schemas.ts";
+import { plainOutput } from "../../core/workspace/outputs.ts";
+import type { ModelInfo } from "../../models/index.ts";
+import type { Db } from "../../storage/store.ts";
+import { type Evaluation, planCases, type TestCase } from "./plan.ts";
+import type { LikelyCall } from "./steps.ts";
+
+/** The length that is assumed for a verdict, and for an answer until its run config has given some. */
+export const LIKELY_OUTPUT_TOKENS = 200;
+/** Assumed on top of that for a model that reasons. */
+export const LIKELY_REASONING_TOKENS = 800;
+/** Answers vary in length, and a job that pauses just short of its end helps nobody. */
+const HEADROOM = 3;
+/** Each call in flight reserves its worst case, so a ceiling leaves room for this many of them. */
+const CALLS_RESERVED = 8;
+/** What is reserved at a crash counts as spent, and the job should still go on by itself. */
+const RESERVATIONS = 2;
+/** A reservation counts a token for each byte, and an estimate one for about three. */
+const RESERVED_PER_ESTIMATED_TOKEN = 3;
+
+/**
+ * What these evaluations of the same items would still have to pay for. It runs no target and no judge.
+ * `usualOutputTokens` is the mean length of the target's earlier outputs, if it has any.
+ */
+export async function estimate(
+  db: Db,
+  evaluations: Evaluation<TestCase>[],
+  usualOutputTokens?: number,
+): Promise<Estimate> {
+  const total = createTotal();
+  let items = 0;
+  for (const evaluation of evaluations) {
+    items = 0;
+    for await (const plans of planCases(db, evaluation)) {
+      for (const { testCase, output, verdicts = [] } of plans) {
+        if (testCase.repeat === 0) items++;
+        for (const step of verdicts) if (step.type === "external") total.add(step.key, step.likelyCalls());
+        if (output.type !== "external") continue;
+        const calls = output
+          .likelyCalls()
+          .map((call) => ({ ...call, outputTokens: usualOutputTokens ?? call.outputTokens }));
+        total.add(output.key, calls);
+        const length = Math.min(LIKELY_OUTPUT_TOKENS, calls[0]?.maxOutputTokens ?? LIKELY_OUTPUT_TOKENS);
+        const subject = { item: testCase.item, output: plainOutput("an ".repeat(usualOutputTokens ?? length)) };
+        for (const step of evaluation.judges.map((judge) => judge.plan(subject))) {
+          if (step.type === "external") total.add(step.key + output.key, step.likelyCalls());
+        }
+      }
+    }
+  }
+  // A model may be called even if all is cached now, since an item can be edited before the job gets to it.
+  const models = evaluations.flatMap(({ target, judges }) => [target, ...judges].flatMap((it) => it.models));
+  return { items, ...total.estimate(models) };
+}
+
+/** Adds up calls. Those of one key are made once. */
+function createTotal() {
+  const seen = new Set<string>();
+  const callsTo = new Map<ModelInfo, number>();
+  const likely = { calls: 0, usd: 0, tokens: 0 };
+  const largest = { usd: 0, tokens: 0 };
+  let priced = true;
+
+  return {
+    add(key: string, calls: LikelyCall[]): void {
+      if (seen.has(key)) return;
+      seen.add(key);
+      for (const { model, inputTokens, sharedTokens, outputTokens, maxOutputTokens } of calls) {
+        // The calls that start before the first has answered write the provider's cache, and later ones read it.
+        const earlier = callsTo.get(model) ?? 0;
+        callsTo.set(model, earlier + 1);
+        const cached = earlier < CALLS_RESERVED ? { write: sharedTokens } : { read: sharedTokens };
+        const mostInput = inputTokens * RESERVED_PER_ESTIMATED_TOKEN;
+        priced &&= model.price !== null;
+        likely.calls++;
+        likely.tokens += inputTokens + outputTokens;
+        likely.usd += model.estimateUsd(inputTokens, outputTokens, cached) ?? 0;
+        largest.tokens = Math.max(largest.tokens, mostInput + maxOutputTokens);
+        largest.usd = Math.max(largest.usd, model.estimateUsd(mostInput, maxOutputTokens) ?? 0);
+      }
+    },
+
+    estimate(models: ModelInfo[]): Omit<Estimate, "items"> {
+      const ceiling = (unit: "usd" | "tokens"): number =>
+        HEADROOM * likely[unit] + RESERVATIONS * Math.min(likely.calls, CALLS_RESERVED) * largest[unit];
+      const budget: Budget = {};
+      if (models.some(({ price }) => price !== null)) budget.usd = Math.max(0.01, roundUp(ceiling("usd"), 0.01));
+      if (models.some(({ price }) => price === null)) budget.tokens = Math.max(1000, roundUp(ceiling("tokens"), 1000));
+      return { ...likely, usd: priced ? likely.usd : null, budget: models.length > 0 ? budget : null };
+    },
+  };
+}
+
+/** To two significant digits, and no finer than `finest`. */
+function roundUp(value: number, finest: number): number {
+  const step = Math.max(finest, 10 ** (Math.floor(Math.log10(value)) - 1));
+  return Number((Math.ceil(value / step) * step).toPrecision(3));
+}
+
+/** What an approval box shows. A ceiling that the caller asked for stands in for the suggested one. */
+export function quoteOf({ items, usd, tokens, budget }: Estimate, asked: Budget | undefined): Proposal["spend"] {
+  if (!budget) return null;
+  return { items, estimated_usd: usd, estimated_tokens: tokens, budget: { ...budget, ...asked } };
+}

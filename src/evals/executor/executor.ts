@@ -1,0 +1,201 @@
+import { setMaxListeners } from "node:events";
+import type { Waiting } from "../../core/jobs/job.ts";
+import type { Pause } from "../../jobs/index.ts";
+import { type Account, ModelFailure, type Models, type Reply } from "../../models/index.ts";
+import type { Platform } from "../../platform/platform.ts";
+import { toJson } from "../../storage/json.ts";
+import type { CellError } from "../../storage/tables/results.ts";
+import { type CachedResult, type CacheReader, type CacheTable, cacheReader, createKeyLocks } from "./cache.ts";
+import { createCalls } from "./calls.ts";
+import {
+  type CasePlan,
+  cellError,
+  type Evaluation,
+  outputFrom,
+  planCases,
+  type ReadyOutput,
+  type ReadyVerdict,
+  type TestCase,
+  verdictFrom,
+} from "./plan.ts";
+import { BlockedError, type ExternalStep, type OutputStep, type StepContext, type VerdictStep } from "./steps.ts";
+import { createWriter, type Save } from "./writer.ts";
+
+/** Test cases under way beyond the concurrency, so that it stays full while some back off or wait for a lock. */
+const SPARE_CASES = 16;
+
+/** What the executor needs of the job that it runs in. */
+export interface JobContext {
+  concurrency: number;
+  account: Account;
+  /** Start nothing new. */
+  stopping: AbortSignal;
+  /** Give up what is in flight too. */
+  aborted: AbortSignal;
+  pause(pause: Pause): void;
+  setWaiting(waiting: Waiting | null): void;
+}
+
+/** Without an `error` it has an output, and a verdict from each judge. */
+export interface CaseResult<Case extends TestCase> {
+  testCase: Case;
+  output?: ReadyOutput;
+  verdicts: ReadyVerdict[];
+  error?: CellError;
+}
+
+/** The columns that both cache tables have. */
+type StepColumns = Pick<CachedResult, "key" | "generation" | "cost_usd" | "input_tokens" | "output_tokens">;
+
+export type Executor = ReturnType<typeof createExecutor>;
+
+/** Runs targets and judges. It alone caches, limits, retries and meters. */
+export function createExecutor(platform: Platform, models: Models) {
+  const { store, clock } = platform;
+  const lockKey = createKeyLocks(platform);
+
+  /** Returns once every test case has been saved, or soon after the job stops. */
+  async function evaluate<Case extends TestCase>(
+    evaluation: Evaluation<Case>,
+    job: JobContext,
+    save: Save<CaseResult<Case>>,
+  ): Promise<void> {
+    const { judges, generations } = evaluation;
+    const { concurrency, account, pause, setWaiting } = job;
+    // A fault that is neither an item's nor a provider's, such as the database's, ends all the work.
+    const broken = new AbortController();
+    const onFailure = (error: unknown): void => broken.abort(error);
+    const stopping = AbortSignal.any([job.stopping, broken.signal]);
+    const aborted = AbortSignal.any([job.aborted, broken.signal]);
+    setMaxListeners(0, stopping, aborted);
+
+    let allStarted = false;
+    const writer = createWriter({ save, account, concurrency, onFailure });
+    const hasUnstartedItems = (): boolean => !allStarted;
+    const call = createCalls(clock, {
+      concurrency,
+      stopping,
+      pause,
+      setWaiting,
+      beforeCall: writer.catchUp,
+      hasUnstartedItems,
+    });
+    const callOptions = { account, signal: aborted, waitSignal: stopping, priority: "job" as const };
+    const readers: { [Table in CacheTable]: CacheReader<Table> } = {
+      outputs: cacheReader(store.db, "outputs", generations),
+      scores: cacheReader(store.db, "scores", generations),
+    };
+
+    /** A step's context, which adds each reply to `replies`. */
+    const metered = (replies: Reply[]): StepContext => ({
+      call,
+      signal: aborted,
+      async callModel(model, request) {
+        try {
+          const reply = await call(model.model, () => models.call(model, request, callOptions));
+          replies.push(reply);
+          return reply;
+        } catch (error) {
+          if (!(error instanceof ModelFailure) && !stopping.aborted) onFailure(error);
+          throw error;
+        }
+      },
+    });
+
+    /** The key stays locked until the new row is committed, so whoever locks it next finds that row and pays nothing. */
+    async function getOrCompute<Table extends CacheTable, Value>(
+      table: Table,
+      step: ExternalStep<Value>,
+      toRow: (value: Value, columns: StepColumns) => CachedResult<Table>,
+    ): Promise<{ row: CachedResult<Table>; reused: boolean }> {
+      const unlock = await lockKey(step.key, stopping).catch(fatal);
+      const replies: Reply[] = [];
+      let row: CachedResult<Table> | undefined;
+      try {
+        const cached = await readers[table](step.key).catch(fatal);
+        if (cached) return { row: cached, reused: true };
+        const value = await step.run(metered(replies));
+        row = toRow(value, { key: step.key, generation: generations.last, ...costOf(replies) });
+        return { row, reused: false };
+      } finally {
+        if (row || replies.length > 0)
+          writer.addStep({ table, row, charges: replies.map(({ charge }) => charge), unlock });
+        else unlock();
+      }
+    }
+
+    function fatal(error: unknown): never {
+      if (error !== stopping.reason) onFailure(error);
+      throw error;
+    }
+
+    async function generate(step: OutputStep): Promise<ReadyOutput> {
+      const { row, reused } = await getOrCompute("outputs", step, ({ output, latencyMs }, columns) => ({
+        output: toJson(output),
+        latency_ms: latencyMs,
+        ...columns,
+      }));
+      return outputFrom(row, reused);
+    }
+
+    async function judge(step: VerdictStep): Promise<ReadyVerdict> {
+      if (step.type === "local") return { type: "ready", value: await step.run() };
+      const { row } = await getOrCompute("scores", step, (verdict, columns) => ({
+        verdict: toJson(verdict),
+        ...columns,
+      }));
+      return verdictFrom(row);
+    }
+
+    async function evaluateCase({
+      testCase,
+      output: planned,
+      verdicts: steps,
+    }: CasePlan<Case>): Promise<CaseResult<Case>> {
+      const result: CaseResult<Case> = { testCase, verdicts: [] };
+      if (planned.type === "impossible") return { ...result, error: planned.error };
+      try {
+        result.output = planned.type === "ready" ? planned : await generate(planned);
+        const subject = { item: testCase.item, output: result.output.value };
+        for (const step of steps ?? judges.map((each) => each.plan(subject))) {
+          result.verdicts.push(step.type === "ready" ? step : await judge(step));
+        }
+      } catch (error) {
+        if (error instanceof BlockedError) pause({ reason: "provider", message: error.message, cause: error.detail });
+        // A test case that fails while the job stops is left pending, and is no error.
+        stopping.throwIfAborted();
+        result.error = cellError(result.output ? "judge" : "generate", error);
+      }
+      return result;
+    }
+
+    async function* eachPlan(): AsyncGenerator<CasePlan<Case>> {
+      for await (const page of planCases(store.db, evaluation)) yield* page;
+      allStarted = true;
+    }
+
+    async function work(plans: AsyncIterable<CasePlan<Case>>): Promise<void> {
+      for await (const plan of plans) {
+        stopping.throwIfAborted();
+        await writer.addResult(await evaluateCase(plan));
+      }
+    }
+
+    const plans = eachPlan();
+    await Promise.allSettled(Array.from({ length: concurrency + SPARE_CASES }, () => work(plans).catch(fatal)));
+    await writer.close();
+    broken.signal.throwIfAborted();
+  }
+
+  return { evaluate };
+}
+
+export function costOf(replies: Reply[]): Omit<StepColumns, "key" | "generation"> {
+  const sum = (of: (reply: Reply) => number | null | undefined): number =>
+    replies.reduce((total, reply) => total + (of(reply) ?? 0), 0);
+  return {
+    cost_usd: replies.some((reply) => reply.costUsd === null) ? null : sum((reply) => reply.costUsd),
+    input_tokens: sum((reply) => reply.usage?.input_tokens),
+    output_tokens: sum((reply) => reply.usage?.output_tokens),
+  };
+}

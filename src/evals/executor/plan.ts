@@ -1,0 +1,122 @@
+import { messageOf } from "../../core/errors.ts";
+import type { Verdict } from "../../core/evals/scores.ts";
+import { JudgeError } from "../../core/judges/judge.ts";
+import type { Output } from "../../core/workspace/outputs.ts";
+import { fromJson } from "../../storage/json.ts";
+import type { Db } from "../../storage/store.ts";
+import type { CellError } from "../../storage/tables/results.ts";
+import type { StoredItem } from "../../workspace/index.ts";
+import { type CachedResult, type CacheTable, findCached, type Generations } from "./cache.ts";
+import type { Judge, OutputStep, Target, VerdictStep } from "./steps.ts";
+
+const MESSAGE_CHARACTERS = 4000;
+
+/** One repeat of one item. A caller may add fields of its own, and gets them back with the result. */
+export interface TestCase {
+  item: StoredItem;
+  repeat: number;
+}
+
+/** What to evaluate. */
+export interface Evaluation<Case extends TestCase> {
+  target: Target;
+  /** In pages. Only one is held at a time. */
+  cases: AsyncIterable<Case[]>;
+  judges: Judge[];
+  generations: Generations;
+}
+
+/** A value that needs no more work. `row` is its entry in the cache, unless it was free to make. */
+export interface Ready<Value, Table extends CacheTable> {
+  type: "ready";
+  value: Value;
+  row?: CachedResult<Table>;
+  /** Whether it was found in the cache, so that no call was made for it. */
+  reused?: boolean;
+}
+export type ReadyOutput = Ready<Output, "outputs">;
+export type ReadyVerdict = Ready<Verdict, "scores">;
+
+/** What is left to do for a test case. Verdicts can be planned only once the output is ready. */
+export interface CasePlan<Case extends TestCase> {
+  testCase: Case;
+  output: ReadyOutput | OutputStep | { type: "impossible"; error: CellError };
+  verdicts?: Array<ReadyVerdict | VerdictStep>;
+}
+
+export function cellError(stage: CellError["stage"], cause: unknown): CellError {
+  const replies = cause instanceof JudgeError && cause.replies.length > 0 ? cause.replies : undefined;
+  return { stage, message: messageOf(cause).slice(0, MESSAGE_CHARACTERS), replies };
+}
+
+export const outputFrom = (row: CachedResult<"outputs">, reused: boolean): ReadyOutput => ({
+  type: "ready",
+  value: fromJson(row.output),
+  row,
+  reused,
+});
+
+export const verdictFrom = (row: CachedResult<"scores">): ReadyVerdict => ({
+  type: "ready",
+  value: fromJson(row.verdict),
+  row,
+});
+
+/** Plans each page of test cases, with whatever the cache holds for it. It runs no target and no judge. */
+export async function* planCases<Case extends TestCase>(
+  db: Db,
+  evaluation: Evaluation<Case>,
+): AsyncGenerator<CasePlan<Case>[]> {
+  const { cases, judges, generations } = evaluation;
+  for await (const page of cases) {
+    const plans = await planOutputs(evaluation, page);
+    const outputs = await findCached(db, "outputs", keysOf(plans.map(({ output }) => output)), generations);
+    for (const plan of plans) {
+      const row = plan.output.type === "external" && outputs.get(plan.output.key);
+      if (row) plan.output = outputFrom(row, true);
+      const { testCase, output } = plan;
+      if (output.type !== "ready") continue;
+      plan.verdicts = judges.map((judge) => judge.plan({ item: testCase.item, output: output.value }));
+    }
+    const scores = await findCached(db, "scores", keysOf(plans.flatMap(({ verdicts = [] }) => verdicts)), generations);
+    for (const plan of plans) {
+      plan.verdicts &&= plan.verdicts.map((step) => {
+        const row = step.type === "external" && scores.get(step.key);
+        return row ? verdictFrom(row) : step;
+      });
+    }
+    yield plans;
+  }
+}
+
+const keysOf = (steps: Array<{ type: string; key?: string }>): string[] => steps.flatMap(({ key }) => key ?? []);
+
+/** The repeats of an item share a plan, but each has a cache key of its own. */
+async function planOutputs<Case extends TestCase>(
+  evaluation: Evaluation<Case>,
+  page: Case[],
+): Promise<CasePlan<Case>[]> {
+  const plans: CasePlan<Case>[] = [];
+  let last: { item: StoredItem; output: CasePlan<Case>["output"] } | undefined;
+  for (const testCase of page) {
+    const { item, repeat } = testCase;
+    if (last?.item !== item) last = { item, output: await planOutput(evaluation, item) };
+    const { output } = last;
+    plans.push({
+      testCase,
+      output: output.type === "external" ? { ...output, key: `${output.key}-${repeat}` } : output,
+    });
+  }
+  return plans;
+}
+
+async function planOutput(
+  { target, judges }: Evaluation<TestCase>,
+  item: StoredItem,
+): Promise<CasePlan<TestCase>["output"]> {
+  for (const judge of judges) {
+    const problem = judge.problemWith(item);
+    if (problem !== null) return { type: "impossible", error: cellError("judge", problem) };
+  }
+  return target.plan(item).catch((error: unknown) => ({ type: "impossible", error: cellError("generate", error) }));
+}

@@ -1,0 +1,78 @@
+import type { Verdict } from "../../core/evals/scores.ts";
+import type { JudgedItem, Subject } from "../../core/judges/judge.ts";
+import type { ModelRef } from "../../core/models/model.ts";
+import type { Item } from "../../core/workspace/items.ts";
+import type { Output } from "../../core/workspace/outputs.ts";
+import type { ModelInfo, ModelRequest, Reply } from "../../models/index.ts";
+
+/** Turns an item into an output. */
+export interface Target {
+  /** The models that it may call, which a budget has to cover. */
+  models: ModelInfo[];
+  /** Runs nothing. Throws if this item can have no output. */
+  plan(item: TargetItem): Promise<{ type: "ready"; value: Output } | OutputStep>;
+  /** Ends whatever its steps have started, such as tool servers. */
+  close?(): Promise<void>;
+}
+
+export type TargetItem = Pick<Item, "input"> & Partial<Pick<Item, "expected" | "output">>;
+
+export interface TimedOutput {
+  output: Output;
+  latencyMs: number;
+}
+
+export interface OutputStep extends ExternalStep<TimedOutput> {
+  /** The most that all of its calls could use. `usd` is null where a price is unknown. */
+  worstCase(): { tokens: number; usd: number | null };
+}
+
+/** Turns an item and its output into scores. */
+export interface Judge {
+  models: ModelInfo[];
+  /** Why this item can't be judged whatever its output, so that no output is paid for. */
+  problemWith(item: JudgedItem): string | null;
+  /** Runs nothing. */
+  plan(subject: Subject): VerdictStep;
+}
+
+export type VerdictStep = { type: "local"; run(): Promise<Verdict> } | ExternalStep<Verdict>;
+
+/** Work outside this process. The executor caches its result, and limits, retries and meters its calls. */
+export interface ExternalStep<Value> {
+  type: "external";
+  /** A hash of all that determines the result. */
+  key: string;
+  /** The model calls that it is likely to make, for estimates. */
+  likelyCalls(): LikelyCall[];
+  run(context: StepContext): Promise<Value>;
+}
+
+export interface LikelyCall {
+  model: ModelInfo;
+  inputTokens: number;
+  /** How many of those it shares with the other calls, and so can come from the provider's cache. */
+  sharedTokens: number;
+  outputTokens: number;
+  maxOutputTokens: number;
+}
+
+export interface StepContext {
+  callModel(model: ModelRef, request: ModelRequest): Promise<Reply>;
+  /** Makes any other call under the same limit and retries. `send` classifies a failure by throwing a `ModelFailure`. */
+  call<Answer>(name: string, send: () => Promise<Answer>): Promise<Answer>;
+  signal: AbortSignal;
+}
+
+/** Thrown by a step where every other item would fail alike until a person acts. A job pauses with its message. */
+export class BlockedError extends Error {
+  override readonly name = "BlockedError";
+
+  constructor(
+    message: string,
+    /** The other side's own words, which may quote an item. */
+    readonly detail?: string,
+  ) {
+    super(message);
+  }
+}

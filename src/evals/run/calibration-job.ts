@@ -1,0 +1,170 @@
+import { z } from "zod";
+import type { Estimate } from "../../core/evals/estimate.ts";
+import type { Verdict } from "../../core/evals/scores.ts";
+import { Id } from "../../core/ids.ts";
+import { judgeModel } from "../../core/judges/index.ts";
+import type { Worker } from "../../jobs/index.ts";
+import { replacing } from "../../storage/bulk-insert.ts";
+import { toJson } from "../../storage/json.ts";
+import type { Db, Tx } from "../../storage/store.ts";
+import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
+import type { RatedOutput } from "../../workspace/index.ts";
+import { estimate, quoteOf } from "../executor/estimate.ts";
+import type { CaseResult, Executor } from "../executor/executor.ts";
+import type { Evaluation } from "../executor/plan.ts";
+import { prepareJudge } from "../judges.ts";
+import type { Services } from "../services.ts";
+import { loggedTarget } from "../targets/logged.ts";
+import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
+import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
+import type { Part } from "./selection.ts";
+
+const CalibrationParams = z.object({ eval_id: Id, eval_config_id: Id });
+export type CalibrationParams = z.infer<typeof CalibrationParams>;
+
+/** Its item has the rated output as its logged one. */
+interface RatedCase extends JobCase {
+  rating_id: string;
+}
+
+/** Has one judge score every output of a task that a person has rated. */
+export function createCalibrationWorker(services: Services, executor: Executor): Worker<CalibrationParams> {
+  const { platform, models, catalog } = services;
+
+  return {
+    type: "calibration",
+    params: CalibrationParams,
+    canPause: true,
+    canSlice: true,
+    openToAgents: isOutsideTest,
+
+    async describe(db, { eval_id, eval_config_id }) {
+      const { id, name, task_id } = await catalog.getEval(db, eval_id);
+      return { task_id, eval: { id, name }, judge: judgeProperties(await catalog.getEvalConfig(db, eval_config_id)) };
+    },
+
+    async admit(tx, { eval_config_id }, caller, grantId) {
+      const model = judgeModel((await catalog.getEvalConfig(tx, eval_config_id)).judge);
+      await checkSpending(models, tx, model ? [model] : [], caller, grantId);
+    },
+
+    quote: async (db, params, _caller, budget) => quoteOf(await estimateCalibration(services, db, [params]), budget),
+
+    // An error here may be left from an earlier job, so the live count of errors stands.
+    recount: (db, params) => count(ratedCases(services, db, params)),
+
+    async run(params, slice) {
+      const { db } = platform.store;
+      await evaluateSlice(executor, slice, {
+        ...(await prepareCalibration(services, db, params, slice)),
+        done: (await count(ratedCases(services, db, params, slice))).success,
+        run_config_id: null,
+        storeCells: (tx, results) =>
+          storeCalibrationCells(
+            tx,
+            results.map((result) => toCell(params, result)),
+          ),
+      });
+    },
+  };
+}
+
+export const estimateCalibration = async (services: Services, db: Db, all: CalibrationParams[]): Promise<Estimate> =>
+  estimate(db, await Promise.all(all.map((params) => prepareCalibration(services, db, params))));
+
+async function prepareCalibration(
+  services: Services,
+  db: Db,
+  params: CalibrationParams,
+  part?: Part,
+): Promise<Evaluation<RatedCase>> {
+  const { scores } = await services.catalog.getEval(db, params.eval_id);
+  const { judge } = await services.catalog.getEvalConfig(db, params.eval_config_id);
+  return {
+    target: loggedTarget(null),
+    cases: ratedCases(services, db, params, part),
+    judges: [await prepareJudge(services.models, judge, scores)],
+    generations: { first: 0, last: 0 },
+  };
+}
+
+async function* ratedCases(
+  { catalog, workspace }: Services,
+  db: Db,
+  { eval_id, eval_config_id }: CalibrationParams,
+  part: Part = { index: 0, of: 1 },
+): AsyncGenerator<RatedCase[]> {
+  const { task_id } = await catalog.getEval(db, eval_id);
+  for await (const page of workspace.ratings.pages(db, task_id)) {
+    const rated = page.filter(({ item }) => item.bucket % part.of === part.index);
+    if (rated.length === 0) continue;
+    const scoredRevisions = await findScored(db, eval_config_id, rated);
+    yield rated.map(({ item, rating }) => ({
+      item: { ...item, output: rating.output },
+      repeat: 0,
+      unit: unitName(item.position, rating.id),
+      counted: scoredRevisions.get(rating.id) === item.revision,
+      rating_id: rating.id,
+    }));
+  }
+}
+
+/** For each rating that the judge has scored, the revision of its item at the time. */
+async function findScored(db: Db, judgeId: string, rated: RatedOutput[]): Promise<Map<string, number>> {
+  const ids = rated.map(({ rating }) => rating.id);
+  const cells = await db
+    .selectFrom("calibration_cells")
+    .select(["rating_id", "item_revision"])
+    .where("eval_config_id", "=", judgeId)
+    .where("rating_id", "in", ids)
+    .where("scores", "is not", null)
+    .execute();
+  return new Map(cells.map((cell) => [cell.rating_id, cell.item_revision]));
+}
+
+async function count(pages: AsyncIterable<RatedCase[]>): Promise<{ total: number; success: number }> {
+  const counts = { total: 0, success: 0 };
+  for await (const page of pages) {
+    counts.total += page.length;
+    counts.success += page.filter(({ counted }) => counted).length;
+  }
+  return counts;
+}
+
+const toCell = (
+  { eval_config_id }: CalibrationParams,
+  { testCase, verdicts: [verdict], error }: CaseResult<RatedCase>,
+): CalibrationCellsTable => ({
+  eval_config_id,
+  rating_id: testCase.rating_id,
+  item_revision: testCase.item.revision,
+  ...verdictColumns(verdict?.value),
+  error: error ? toJson(error) : null,
+});
+
+export const verdictColumns = (verdict: Verdict | undefined): Pick<CalibrationCellsTable, "scores" | "reason"> => ({
+  scores: verdict ? toJson(verdict.scores) : null,
+  reason: verdict?.reason ? toJson(verdict.reason) : null,
+});
+
+/** Leaves out the cells of ratings that were deleted meanwhile. */
+export async function storeCalibrationCells(tx: Tx, all: CalibrationCellsTable[]): Promise<void> {
+  if (all.length === 0) return;
+  const ratings = tx
+    .selectFrom("ratings")
+    .select("id")
+    .where(
+      "id",
+      "in",
+      all.map((cell) => cell.rating_id),
+    );
+  const existing = new Set((await ratings.execute()).map((rating) => rating.id));
+  const cells = all.filter((cell) => existing.has(cell.rating_id));
+  if (cells.length === 0) return;
+  const key = ["eval_config_id", "rating_id"] as const;
+  await tx
+    .insertInto("calibration_cells")
+    .values(cells)
+    .onConflict((on) => on.columns(key).doUpdateSet(replacing(cells, key)))
+    .execute();
+}

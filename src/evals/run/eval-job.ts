@@ -1,0 +1,139 @@
+import { judgeModel } from "../../core/judges/index.ts";
+import type { Slice, Worker } from "../../jobs/index.ts";
+import { SYSTEM } from "../../operations/caller.ts";
+import type { Db } from "../../storage/store.ts";
+import type { StoredItem } from "../../workspace/index.ts";
+import { quoteOf } from "../executor/estimate.ts";
+import type { Executor } from "../executor/executor.ts";
+import type { TestCase } from "../executor/plan.ts";
+import type { Evals } from "../index.ts";
+import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
+import { type CellState, cellStates, cellStorer, isSameResult, toCell } from "./cells.ts";
+import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
+import { EvalParams, estimateRun, generationsOf, prepareRun } from "./prepare-run.ts";
+import { openRun, requireRun } from "./runs.ts";
+import { select, testCases } from "./selection.ts";
+
+interface EvalCase extends JobCase {
+  /** Its cell as it stood when the item was read. */
+  previous: CellState | undefined;
+}
+
+/** Generates an output for each item of a run, and judges it. */
+export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalParams> {
+  const { services } = evals;
+  const { platform, models, workspace } = services;
+
+  async function run(params: EvalParams, slice: Slice): Promise<void> {
+    const { db } = platform.store;
+    const prepared = await prepareRun(services, db, params, SYSTEM);
+    const evaluation = prepared.evaluation(slice);
+    const stored = await requireRun(db, params);
+    const storeCells = cellStorer(stored.id);
+
+    async function* withCells(pages: AsyncIterable<TestCase[]>): AsyncGenerator<EvalCase[]> {
+      for await (const page of pages) {
+        const cells = await cellStates(db, stored.id, page, evaluation.generations);
+        yield page.map(({ item, repeat }) => {
+          const unit = unitName(item.position, repeat);
+          const previous = cells.get(unit);
+          return {
+            item,
+            repeat,
+            unit,
+            previous,
+            counted: isScored(previous, item) && previous.version <= stored.version,
+          };
+        });
+      }
+    }
+
+    await evaluateSlice(executor, slice, {
+      ...evaluation,
+      cases: withCells(evaluation.cases),
+      done: stored.version === 0 ? 0 : (await countCells(db, params, prepared.selection.pages(slice), stored)).success,
+      run_config_id: params.run_config_id,
+      async storeCells(tx, results) {
+        const changed = results.flatMap((result) => {
+          const { item, previous } = result.testCase;
+          const cell = toCell(result, params.generation);
+          return isScored(previous, item) && isSameResult(previous, cell) ? [] : cell;
+        });
+        if (changed.length > 0) await storeCells(tx, changed);
+      },
+    }).finally(evaluation.target.close);
+  }
+
+  return {
+    type: "eval",
+    params: EvalParams,
+    canPause: true,
+    canSlice: true,
+    openToAgents: isOutsideTest,
+    run,
+
+    async describe(db, { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats }) {
+      const { id, name, task_id } = await evals.getEval(db, eval_id);
+      const config = await workspace.runConfigs.get(db, run_config_id);
+      const run_config = {
+        id: config.id,
+        name: config.name,
+        model: config.model,
+        prompt: config.prompt_name,
+        tool_count: config.tools.length,
+        skill_count: config.skills.length,
+      };
+      const judge = judgeProperties(await evals.getEvalConfig(db, eval_config_id));
+      const scope = { split, sample, repeats, ...(sample !== null && { seed }) };
+      return { task_id, eval: { id, name }, run_config, judge, ...scope };
+    },
+
+    async admit(tx, params, caller, grantId) {
+      await evals.recordRun(tx, caller, params);
+      const { target } = await workspace.runConfigs.get(tx, params.run_config_id);
+      const { judge } = await evals.getEvalConfig(tx, params.eval_config_id);
+      await checkSpending(
+        models,
+        tx,
+        [target.kind === "model" ? target : [], judgeModel(judge) ?? []].flat(),
+        caller,
+        grantId,
+      );
+      await openRun(tx, params, params.generation);
+    },
+
+    async quote(db, params, caller, budget) {
+      await evals.checkRun(db, caller, params);
+      return quoteOf(await estimateRun(db, await prepareRun(services, db, params, caller)), budget);
+    },
+
+    async recount(db, params) {
+      const selection = select(db, workspace, await evals.getEval(db, params.eval_id), params);
+      const { id } = await requireRun(db, params);
+      return countCells(db, params, selection.pages(), { id, version: Number.POSITIVE_INFINITY });
+    },
+  };
+}
+
+const isScored = (cell: CellState | undefined, item: StoredItem): cell is CellState =>
+  cell?.item_revision === item.revision && cell.scores !== null;
+
+/** Counts the cells of these items as they are now. Those written after `run.version` are left out. */
+async function countCells(
+  db: Db,
+  params: EvalParams,
+  pages: AsyncIterable<StoredItem[]>,
+  run: { id: string; version: number },
+) {
+  const counts = { total: 0, success: 0, error: 0 };
+  for await (const page of testCases(pages, params.repeats)) {
+    counts.total += page.length;
+    const cells = await cellStates(db, run.id, page, generationsOf(params));
+    for (const { item, repeat } of page) {
+      const cell = cells.get(unitName(item.position, repeat));
+      if (cell?.item_revision !== item.revision || cell.version > run.version) continue;
+      counts[cell.scores === null ? "error" : "success"]++;
+    }
+  }
+  return counts;
+}

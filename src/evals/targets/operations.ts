@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { invalid } from "../../core/errors.ts";
+import { Id } from "../../core/ids.ts";
+import { JsonObject } from "../../core/json.ts";
+import { Usage } from "../../core/models/model.ts";
+import type { Proposal } from "../../core/schemas.ts";
+import { ChatTurn, type Item, ItemInput } from "../../core/workspace/items.ts";
+import { Output } from "../../core/workspace/outputs.ts";
+import type { RunConfig } from "../../core/workspace/run-configs.ts";
+import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
+import { checkInputs } from "../../workspace/items/write.ts";
+import type { OutputStep } from "../executor/steps.ts";
+import type { Services } from "../services.ts";
+import { loadRenderer, prepareTarget } from "./index.ts";
+import { runTrial } from "./trial.ts";
+
+const TrialInput = z.object({
+  id: Id.describe("The run config's id."),
+  item_id: Id.optional().describe("An item of its task."),
+  input: ItemInput.optional().describe("Instead of an item: a text, an object of columns, or chat turns."),
+});
+type TrialInput = z.infer<typeof TrialInput>;
+
+export function targetOperations(services: Services): Operations {
+  const { workspace } = services;
+
+  async function itemOf({ id, item_id, input }: TrialInput, { db, caller }: ReadContext): Promise<Pick<Item, "input">> {
+    const { task_id } = await workspace.runConfigs.get(db, id);
+    if (input !== undefined && item_id === undefined) {
+      await checkInputs(await workspace.tasks.get(db, task_id), [input]);
+      return { input };
+    }
+    if (input !== undefined || item_id === undefined) throw invalid("Give either item_id or input.");
+    const item = await workspace.items.get(db, item_id, caller);
+    if (item.task_id !== task_id) throw invalid("The item and the run config belong to different tasks.");
+    return item;
+  }
+
+  async function planFor(request: TrialInput, context: ReadContext) {
+    const item = await itemOf(request, context);
+    const config = await workspace.runConfigs.get(context.db, request.id);
+    const target = await prepareTarget(services, context.db, config, context.caller);
+    return { config, target, step: await target.plan(item) };
+  }
+
+  return {
+    render_request: defineOperation({
+      route: "POST /api/run_configs/{id}/render",
+      summary: "Show the first request that a run config makes for an item or an input, without calling the model.",
+      agent: "allow",
+      effect: "read",
+      input: TrialInput,
+      output: z.object({
+        messages: z.array(ChatTurn).describe("The messages; none for logged outputs."),
+        tools: z.array(z.string()).describe("The names of the tools on offer."),
+        output_schema: JsonObject.nullable().describe("The schema that the answer must fit."),
+      }),
+      async run(request, context) {
+        const { input } = await itemOf(request, context);
+        const config = await workspace.runConfigs.get(context.db, request.id);
+        const { output_schema } = await workspace.tasks.get(context.db, config.task_id);
+        const render = await loadRenderer(services, context.db, config);
+        return { messages: render?.(input) ?? [], tools: config.tools.map(({ name }) => name), output_schema };
+      },
+    }),
+
+    try_run_config: defineOperation({
+      route: "POST /api/run_configs/{id}/try",
+      summary: "Run a run config once, on an item or an input. The output is neither scored nor stored.",
+      agent: "approval",
+      effect: "external",
+      input: TrialInput,
+      output: z.object({
+        output: Output.describe("What it answered."),
+        usage: Usage.nullable().describe("The tokens of all its calls; null where the provider reports none."),
+        cost_usd: z.number().nullable().describe("Its cost; null where the price is unknown."),
+        latency_ms: z.number().describe("How long the model took."),
+      }),
+      async propose(request, context) {
+        const { config, step } = await planFor(request, context);
+        return step.type === "ready"
+          ? { summary: "Show one item's logged output.", spend: null }
+          : proposalFor(config, step);
+      },
+      async run(request, context) {
+        const { target, step } = await planFor(request, context);
+        if (step.type === "ready") return { output: step.value, usage: null, cost_usd: 0, latency_ms: 0 };
+        return runTrial(services, target, step, context.caller, context.signal);
+      },
+    }),
+  };
+}
+
+function proposalFor({ name, model, tools }: RunConfig, step: OutputStep): Proposal {
+  const [likely] = step.likelyCalls();
+  const worst = step.worstCase();
+  const mayCall = tools.length > 0 ? ` It may call ${tools.map((tool) => tool.name).join(", ")}.` : "";
+  return {
+    summary: `Try "${name}"${model ? ` (${model})` : ""} on one input.${mayCall}`,
+    spend: likely
+      ? {
+          items: 1,
+          estimated_usd: likely.model.estimateUsd(likely.inputTokens, likely.outputTokens),
+          estimated_tokens: likely.inputTokens + likely.outputTokens,
+          // Twice the worst case leaves room for the second try after a call that was cut off.
+          budget: worst.usd ? { usd: Math.ceil(worst.usd * 200) / 100 } : { tokens: 2 * worst.tokens },
+        }
+      : null,
+  };
+}

@@ -4,6 +4,7 @@ import { type JsonObject, parseJson } from "../../core/json.ts";
 import type { CheckKind } from "../../core/judges/checks/define.ts";
 import { CHECKS } from "../../core/judges/checks/index.ts";
 import { JudgeSpec, judgeKind } from "../../core/judges/index.ts";
+import { describeProblems, fieldProblems } from "../../core/validation.ts";
 import { namesColumn, parseTemplate, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { callParametersOf, maxTokensOf } from "../call-flags.ts";
 import { note } from "../terminal.ts";
@@ -66,9 +67,7 @@ function withOptions(base: { type: string } & JsonObject, flags: EvalFlags): Jud
   const others = (flags.judgeOption ?? []).map((option) => parseOption(option, shape));
   const { data, error } = JudgeSpec.safeParse({ ...base, ...Object.fromEntries([...given, ...others]) });
   if (data) return data;
-  throw invalid(
-    `The ${base.type} judge's option ${error.issues[0]?.path.join(".")} is not valid. ${error.issues[0]?.message}`,
-  );
+  throw invalid(describeProblems(fieldProblems(error), (name) => `The ${base.type} judge's option ${name}`));
 }
 
 /** The value is text where the option takes text, and otherwise JSON. */

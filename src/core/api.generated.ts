@@ -46,7 +46,7 @@ export interface paths {
         /** Set up a provider. A new name adds an OpenAI-compatible server. Fields left out stay as they are. */
         put: operations["save_provider"];
         post?: never;
-        /** Forget a provider's saved key, address and limit. */
+        /** Forget a provider's saved key, address, limits and adaptations. */
         delete: operations["delete_provider"];
         options?: never;
         head?: never;
@@ -1702,10 +1702,47 @@ export interface components {
             key_variable: string | null;
             /** @description Most calls in flight, from all jobs and conversations. */
             max_concurrency: number | null;
+            /** @description The longest that one call may take; null for 900. */
+            timeout_seconds: number | null;
+            /** @description How requests to its address are changed: learned from refusals, or set. */
+            adaptations: components["schemas"]["Adaptation"][];
+            /** @description Help for setting it up, where it needs more than a key. */
+            hints: {
+                /** @description What its address is. */
+                address?: string;
+                /** @description What its address looks like. */
+                example_address?: string;
+                /** @description Which credentials it takes. */
+                key?: string;
+            };
             /** @description Whether anything is saved for it. */
             saved: boolean;
             /** @description Whether the user has set it up, and it has what it needs. */
             connected: boolean;
+        };
+        Adaptation: {
+            /**
+             * @description How requests are changed.
+             * @enum {string}
+             */
+            name: "max_completion_tokens" | "json_object" | "no_response_format" | "no_stream_options" | "no_stream" | "no_chat_template_kwargs" | "always_replay_reasoning" | "never_replay_reasoning" | "object_arguments" | "no_system_role" | "no_effort_none" | "no_reasoning_effort" | "no_temperature" | "no_top_p" | "no_seed" | "no_stop";
+            /**
+             * @description The one model that it is for, without the provider's name; null for all on the server.
+             * @default null
+             */
+            model: string | null;
+        };
+        AdaptationInput: {
+            /**
+             * @description How requests are changed.
+             * @enum {string}
+             */
+            name: "max_completion_tokens" | "json_object" | "no_response_format" | "no_stream_options" | "no_stream" | "no_chat_template_kwargs" | "always_replay_reasoning" | "never_replay_reasoning" | "object_arguments" | "no_system_role" | "no_effort_none" | "no_reasoning_effort" | "no_temperature" | "no_top_p" | "no_seed" | "no_stop";
+            /**
+             * @description The one model that it is for, without the provider's name; null for all on the server.
+             * @default null
+             */
+            model?: string | null;
         };
         AvailableModel: {
             /** @description The name to use, as PROVIDER/NAME. */
@@ -4412,6 +4449,10 @@ export interface operations {
                     api_key?: string | null;
                     /** @description Most calls in flight, from all jobs and conversations; null for no limit. */
                     max_concurrency?: number | null;
+                    /** @description The longest that one call may take; null for 900. */
+                    timeout_seconds?: number | null;
+                    /** @description Replaces all that are saved for its address. A refusal may add one again. */
+                    adaptations?: components["schemas"]["AdaptationInput"][];
                 };
             };
         };

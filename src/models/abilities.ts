@@ -18,7 +18,7 @@ export interface Abilities {
   defaultOutputLimit(answerTokens: number): number;
 }
 
-/** The effort to send: of those that the model and its provider take, the nearest. Undefined if there is none. */
+/** The effort to send: of those that the model and its provider take, the nearest, or the higher of two. Undefined if there is none. */
 export function supportedEffort(
   type: ProviderType,
   family: Family,
@@ -29,7 +29,10 @@ export function supportedEffort(
   const taken = (family.efforts ?? all).filter((effort) => type.efforts?.includes(effort) ?? true);
   const distance = (effort: ReasoningEffort) => Math.abs(all.indexOf(effort) - all.indexOf(asked));
   // To ask for a little reasoning is not to ask for none.
-  return taken.filter((effort) => effort !== "none" || asked === "none").sort((a, b) => distance(a) - distance(b))[0];
+  return taken
+    .filter((effort) => effort !== "none" || asked === "none")
+    .toReversed()
+    .sort((a, b) => distance(a) - distance(b))[0];
 }
 
 export function abilitiesOf(

@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { UserError } from "../core/errors.ts";
-import type { ModelRef, Usage } from "../core/models/model.ts";
+import type { ModelRef } from "../core/models/model.ts";
 import type { Platform } from "../platform/platform.ts";
+import { chargeOf, chargeOfFailure, learnFromBill, worstCaseOf } from "./charges.ts";
 import { ModelFailure } from "./failure.ts";
 import { createLimiters, type Priority } from "./limiter.ts";
 import { cutOffByBudget, limitWithinBudget, limitWithinWindow } from "./output-limit.ts";
-import { costOf, worstCostOf } from "./prices.ts";
 import type { Model, Registry } from "./registry.ts";
 import type { Answer, ModelRequest, Reply } from "./request.ts";
 import { type SendOptions, send } from "./send.ts";
@@ -13,6 +13,7 @@ import type { Account } from "./spending/account.ts";
 import type { Charge } from "./spending/amount.ts";
 import { mostInputTokens } from "./tokens.ts";
 import { presentable } from "./wire/classify.ts";
+import { isPossible } from "./wire/usage.ts";
 
 export interface CallOptions extends SendOptions {
   account: Account;
@@ -34,7 +35,7 @@ export function createCall(platform: Platform, registry: Registry): Call {
     // All the calls of a job listen to one signal.
     setMaxListeners(0, signal, waitSignal);
     const model = await registry.resolve(ref).catch(asUnavailable);
-    const { provider, address, maxConcurrency, key, type } = model.endpoint;
+    const { provider, address, maxConcurrency, secrets, type } = model.endpoint;
     const needsWindow = type.loadedWindow !== undefined || request.minOutputTokens !== undefined;
     const wanted = needsWindow
       ? await unlessAborted(limitWithinWindow(model, request), waitSignal)
@@ -61,25 +62,34 @@ export function createCall(platform: Platform, registry: Registry): Call {
       answer = await send(model, limited, options);
       turn.succeeded();
     } catch (error) {
-      const failure = presentable(error, key);
-      end({ type: "failed", charge: signal.aborted || failure.details.billable ? worstCase : null });
+      const failure = presentable(error, secrets);
+      const { details } = failure;
+      if (details.usage && !isPossible(details.usage, mostInput, limit)) {
+        Object.assign(details, { usage: undefined, billable: true });
+      }
+      if (details.usage) learnFromBill(model, mostInput, details.usage, null);
+      end({ type: "failed", charge: signal.aborted ? worstCase : chargeOfFailure(model, worstCase, details) });
       if (failure.kind === "rate_limited") turn.rateLimited(failure.details.retryAfterMs);
       throw signal.aborted ? signal.reason : failure;
     } finally {
       turn.release();
     }
 
-    const charge = answer.usage ? chargeOf(model, answer.usage) : worstCase;
-    // A server may add a prompt of its own, which the next reservations have to allow for.
-    const hidden = (answer.usage?.input_tokens ?? 0) - mostInput;
-    model.learned.hiddenInputTokens = Math.max(model.learned.hiddenInputTokens, hidden);
+    if (answer.usage && !isPossible(answer.usage, mostInput, limit)) {
+      answer.usage = null;
+      answer.warnings.push(
+        "The provider reported an impossible number of tokens, so the call counts at its worst case.",
+      );
+    }
+    const charge = answer.usage ? chargeOf(model, answer.usage, answer.billedUsd) : worstCase;
+    if (answer.usage) learnFromBill(model, mostInput, answer.usage, answer.billedUsd);
     // It would be stored and scored as the model's answer, when it shows only what was left of the budget.
-    if (shortfall && answer.finish === "length") {
+    if (shortfall && answer.finish === "length" && answer.outputLimit === limit) {
       end({ type: "failed", charge });
       throw cutOffByBudget(shortfall, limit);
     }
     end({ type: "replied", charge });
-    return replyOf(answer, charge, limit, Math.round(performance.now() - started));
+    return replyOf(answer, charge, Math.round(performance.now() - started));
   };
 }
 
@@ -119,23 +129,10 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   });
 }
 
-const worstCaseOf = ({ tariff }: Model, inputTokens: number, outputTokens: number): Charge => ({
-  usd: tariff && worstCostOf(tariff, inputTokens, outputTokens),
-  tokens: inputTokens + outputTokens,
-  confirmed: false,
-});
-
-const chargeOf = ({ tariff }: Model, usage: Usage): Charge => ({
-  usd: tariff && costOf(tariff, usage),
-  tokens: usage.input_tokens + usage.output_tokens,
-  confirmed: true,
-});
-
-const replyOf = (answer: Answer, charge: Charge, outputLimit: number, latencyMs: number): Reply =>
+const replyOf = (answer: Answer, charge: Charge, latencyMs: number): Reply =>
   Object.assign(answer, {
     text: answer.parts.map((part) => (part.type === "text" ? part.text : "")).join(""),
     toolCalls: answer.parts.filter((part) => part.type === "tool_call"),
-    outputLimit,
     costUsd: charge.confirmed ? charge.usd : null,
     latencyMs,
     charge,

@@ -1,13 +1,17 @@
+import type { Adaptation } from "../core/models/adaptations.ts";
 import type { Price } from "../core/models/model.ts";
 import { DEFAULT_SETTINGS, Settings } from "../core/models/settings.ts";
 import type { Platform } from "../platform/platform.ts";
 import { defineTopic, messagesMissed } from "../queue/bus.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import { afterCommit, type Db, type Tx } from "../storage/store.ts";
+import { addAdaptations, deleteAdaptations, readAdaptations } from "./adaptations.ts";
 
 export interface SavedProvider {
   base_url: string | null;
   max_concurrency: number | null;
+  timeout_seconds: number | null;
+  built_in: boolean;
 }
 
 export interface Override {
@@ -26,6 +30,8 @@ export interface Saved {
 
 /** Settings, providers or prices were changed. */
 const settingsChanged = defineTopic<null>("settings-changed");
+/** Apart from the settings, since calls add adaptations, and a change of settings resets all else that they have learned. */
+const adaptationsChanged = defineTopic<null>("adaptations-changed");
 
 const secretName = (provider: string, address: string): string => `provider ${provider} ${address}`;
 
@@ -41,9 +47,9 @@ export async function readSaved(db: Db): Promise<Saved> {
       ...Object.fromEntries(settings.map(({ name, value }) => [name, fromJson(value)])),
     }),
     providers: new Map(
-      providers.map(({ name, base_url, max_concurrency }) => [
+      providers.map(({ name, base_url, built_in, ...limits }) => [
         name,
-        { base_url: base_url && fromJson(base_url), max_concurrency },
+        { base_url: base_url && fromJson(base_url), built_in: built_in === 1, ...limits },
       ]),
     ),
     overrides: new Map(
@@ -58,19 +64,33 @@ export async function readSaved(db: Db): Promise<Saved> {
 
 export type Configuration = ReturnType<typeof createConfiguration>;
 
-export function createConfiguration({ store, bus }: Platform) {
-  let cached: Promise<Saved> | undefined;
+/** Keeps what `read` gives until any process says that it has changed. */
+function cacheUntil<T>({ store, bus }: Platform, topic: typeof settingsChanged, read: (db: Db) => Promise<T>) {
+  let cached: Promise<T> | undefined;
   function forget(): void {
     cached = undefined;
   }
-  bus.subscribe(settingsChanged, forget);
+  bus.subscribe(topic, forget);
   bus.subscribe(messagesMissed, forget);
+  return {
+    current(): Promise<T> {
+      cached ??= read(store.db).catch((error: unknown) => {
+        forget();
+        throw error;
+      });
+      return cached;
+    },
+    changed: (tx: Tx): void =>
+      afterCommit(tx, () => {
+        forget();
+        bus.publish(topic, null);
+      }),
+  };
+}
 
-  const changed = (tx: Tx): void =>
-    afterCommit(tx, () => {
-      forget();
-      bus.publish(settingsChanged, null);
-    });
+export function createConfiguration(platform: Platform) {
+  const { current, changed } = cacheUntil(platform, settingsChanged, readSaved);
+  const adaptations = cacheUntil(platform, adaptationsChanged, readAdaptations);
 
   async function dropKey(tx: Tx, provider: string): Promise<void> {
     const secrets = await tx.selectFrom("secrets").select("name").execute();
@@ -81,12 +101,18 @@ export function createConfiguration({ store, bus }: Platform) {
 
   return {
     /** The same object until something changes. */
-    current(): Promise<Saved> {
-      cached ??= readSaved(store.db).catch((error: unknown) => {
-        forget();
-        throw error;
-      });
-      return cached;
+    current,
+    adaptations: adaptations.current,
+
+    async addAdaptations(tx: Tx, address: string, added: Adaptation[]): Promise<void> {
+      await addAdaptations(tx, address, added);
+      adaptations.changed(tx);
+    },
+
+    async replaceAdaptations(tx: Tx, address: string, all: Adaptation[]): Promise<void> {
+      await deleteAdaptations(tx, address);
+      await addAdaptations(tx, address, all);
+      adaptations.changed(tx);
     },
 
     async saveSettings(tx: Tx, settings: Partial<Settings>): Promise<void> {
@@ -102,8 +128,8 @@ export function createConfiguration({ store, bus }: Platform) {
       changed(tx);
     },
 
-    async saveProvider(tx: Tx, name: string, { base_url, max_concurrency }: SavedProvider): Promise<void> {
-      const row = { base_url: base_url === null ? null : toJson(base_url), max_concurrency };
+    async saveProvider(tx: Tx, name: string, { base_url, built_in, ...limits }: SavedProvider): Promise<void> {
+      const row = { base_url: base_url === null ? null : toJson(base_url), built_in: Number(built_in), ...limits };
       await tx
         .insertInto("providers")
         .values({ name, ...row })

@@ -1,3 +1,4 @@
+import type { Usage } from "../core/models/model.ts";
 import type { Amount } from "./spending/amount.ts";
 
 /** A provider that asks for a longer wait than this is not waited for. */
@@ -11,7 +12,7 @@ export type FailureKind =
   /** No connection could be made. */
   | "unreachable"
   | "bad_key"
-  /** The account's quota or credit is spent, and waiting won't help. */
+  /** The account's quota or credit is spent, or a limit of its plan forbids the request. No short wait helps. */
   | "quota"
   /** The provider is not set up, or has no such model. */
   | "unavailable"
@@ -36,8 +37,12 @@ export interface FailureDetails {
   need?: Amount;
   /** For `budget`: the most that could still fit under that grant. */
   left?: Amount;
-  /** Whether the provider may have charged for the call. */
+  /** What the provider reported beside its error. */
+  usage?: Usage;
+  /** Whether the provider may have charged for more than it reported. */
   billable?: boolean;
+  /** The call reached its deadline. */
+  timedOut?: boolean;
 }
 
 /** Why a model call failed. The message is the provider's own text where it gave one, and never holds a key. */

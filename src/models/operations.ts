@@ -1,6 +1,13 @@
 import { z } from "zod";
+import { Adaptation } from "../core/models/adaptations.ts";
 import { BaseUrl } from "../core/models/model.ts";
-import { AvailableModel, ModelOverride, Provider, ProviderName } from "../core/models/providers.ts";
+import {
+  AvailableModel,
+  MAX_TIMEOUT_SECONDS,
+  ModelOverride,
+  Provider,
+  ProviderName,
+} from "../core/models/providers.ts";
 import { MAX_CONCURRENCY, Settings } from "../core/models/settings.ts";
 import { pageOf, paging } from "../core/paging.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
@@ -81,6 +88,18 @@ export function modelOperations({ setup }: Models): Operations {
           .max(MAX_CONCURRENCY)
           .nullish()
           .describe("Most calls in flight, from all jobs and conversations; null for no limit."),
+        timeout_seconds: z
+          .number()
+          .int()
+          .min(1)
+          .max(MAX_TIMEOUT_SECONDS)
+          .nullish()
+          .describe("The longest that one call may take; null for 900."),
+        adaptations: z
+          .array(Adaptation)
+          .max(1000)
+          .optional()
+          .describe("Replaces all that are saved for its address. A refusal may add one again."),
       }),
       output: Provider,
       run: ({ name, ...change }, { tx }) => setup.saveProvider(tx, name, change),
@@ -88,7 +107,7 @@ export function modelOperations({ setup }: Models): Operations {
 
     delete_provider: defineOperation({
       route: "DELETE /api/providers/{name}",
-      summary: "Forget a provider's saved key, address and limit.",
+      summary: "Forget a provider's saved key, address, limits and adaptations.",
       agent: "deny",
       effect: "write",
       input: z.object({ name: ProviderName }),

@@ -1,28 +1,32 @@
 import { invalid } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
+import type { Adaptation, AdaptationName } from "../core/models/adaptations.ts";
 import { ModelName, type ModelRef, splitModelName } from "../core/models/model.ts";
 import { perObject } from "../core/per-object.ts";
 import type { Platform } from "../platform/platform.ts";
+import { adaptationsFor } from "./adaptations.ts";
 import type { Configuration, Saved } from "./configuration.ts";
 import { type Endpoint, endpointOf, problemOf } from "./endpoints.ts";
 import { type Family, familyOf } from "./families.ts";
 import { type CatalogueEntry, flatTariff, lookUp, type Tariff } from "./prices.ts";
-import type { Adapter, Connection, ListedModel } from "./providers/provider.ts";
+import type { Adapter, Connection, ListedModel, Sampling } from "./providers/provider.ts";
+import { repairChatReply } from "./wire/chat-replies.ts";
 import { presentable } from "./wire/classify.ts";
 import { TAKES_TURNS } from "./wire/history.ts";
-import { createHttp } from "./wire/http.ts";
-import { withExtraBody } from "./wire/passthrough.ts";
+import { createHttp, type HttpOptions } from "./wire/http.ts";
+import { mergeBody } from "./wire/passthrough.ts";
+import { createTransport } from "./wire/transport.ts";
 
 /** A local server may be restarted with another window at any time. */
 const ASK_AGAIN_MS = 60_000;
 const ASK_HOSTED_AGAIN_MS = 60 * 60_000;
-/** Ollama's default on most machines, for a version that doesn't say. */
-const SMALLEST_WINDOW = 4096;
 const NO_EXTRA_BODY: JsonObject = {};
 
 /** A model that is ready to be called, with all that is slow to find out found once. */
 export interface Model {
   id: string;
+  /** Without its provider's. */
+  name: string;
   endpoint: Endpoint;
   tariff: Tariff | null;
   family: Family;
@@ -32,34 +36,78 @@ export interface Model {
   adapter(extraBody?: JsonObject): Promise<Adapter>;
   /** Throws a `ModelFailure` only for a provider that has a `loadedWindow`. */
   window(): Promise<number | null>;
-  /** What its answers have shown. */
-  learned: { takesTurns: boolean; hiddenInputTokens: number; startsInThinkBlock: boolean };
+  samplingDefaults?(): Promise<Sampling>;
+  adaptations(): Promise<AdaptationName[]>;
+  /** Saves adaptations for its server. It never throws, since the reply that they led to is paid for. */
+  remember(adaptations: Adaptation[]): Promise<void>;
+  learned: Learned;
 }
+
+/** What a model's answers and refusals have shown to this process. */
+interface Learned {
+  takesTurns: boolean;
+  startsInThinkBlock: boolean;
+  hiddenInputTokens: number;
+  /** The most that a call has cost beyond its price. */
+  surchargeUsd: number;
+  maxOutputTokens: number;
+  /** Input and output limit together, where the user's plan allows less than the window. */
+  maxRequestTokens: number;
+  /** What was wrong with its replies, in sentences. */
+  repairs: Set<string>;
+}
+
+const nothingLearned = (name: string): Learned => ({
+  takesTurns: TAKES_TURNS.test(name),
+  startsInThinkBlock: false,
+  hiddenInputTokens: 0,
+  surchargeUsd: 0,
+  maxOutputTokens: Number.POSITIVE_INFINITY,
+  maxRequestTokens: Number.POSITIVE_INFINITY,
+  repairs: new Set(),
+});
 
 export type Registry = ReturnType<typeof createRegistry>;
 
 /** Turns names into endpoints and models. Resolving a name contacts nobody. */
 export function createRegistry(platform: Platform, configuration: Configuration, customAddress: string | undefined) {
-  const { env, clock } = platform;
-  const http = createHttp(platform);
+  const { env, clock, store, log } = platform;
+  const transport = createTransport(platform);
   const catalogue = new Map<string, CatalogueEntry>();
   const modelsOf = perObject((_: Saved) => new Map<string, Model>());
 
   const endpoint = (saved: Saved, provider: string, address?: string | null): Endpoint =>
     endpointOf(saved, env, provider, address ?? customAddress);
 
-  const connectionOf = ({ address, key }: Endpoint): Connection => ({ address: address ?? "", key, http });
+  const authorizerOf = perObject((at: Endpoint) => at.type.authorizer?.(at, env));
+
+  function connectionOf(at: Endpoint, options: Partial<HttpOptions> = {}): Connection {
+    const [address = "", apiVersion = null] = at.address?.split("?api-version=") ?? [];
+    const query = apiVersion === null ? "" : `?api-version=${apiVersion}`;
+    const http = createHttp(transport, clock, {
+      timeoutMs: at.timeoutMs,
+      query,
+      authorize: authorizerOf(at),
+      ...options,
+    });
+    return { address, apiVersion, key: at.key, http };
+  }
 
   const withoutKey = <T>(at: Endpoint, answer: Promise<T>): Promise<T> =>
-    answer.catch((error: unknown) => Promise.reject(presentable(error, at.key)));
+    answer.catch((error: unknown) => Promise.reject(presentable(error, at.secrets)));
 
-  /** Asks the provider. */
-  const listModels = (at: Endpoint): Promise<ListedModel[]> => withoutKey(at, at.type.listModels(connectionOf(at)));
+  /** Asks the provider, if it has a list. */
+  const listModels = async (at: Endpoint): Promise<ListedModel[]> =>
+    at.type.listModels ? withoutKey(at, at.type.listModels(connectionOf(at))) : [];
 
   /** The price and the window, without asking the provider. What the user has set comes first. */
   async function factsOf(saved: Saved, { provider, type }: Endpoint, name: string): Promise<CatalogueEntry> {
     const id = `${provider}/${name}`;
-    if (type.catalogue && !catalogue.has(id)) catalogue.set(id, await lookUp(type.catalogue, name, clock.now()));
+    const { catalogue: catalogueId } = type;
+    if (catalogueId && !catalogue.has(id)) {
+      const inCatalogue = (listedName: string) => lookUp(catalogueId, listedName, clock.now());
+      catalogue.set(id, await (type.lookUp?.(name, inCatalogue) ?? inCatalogue(name)));
+    }
     const override = saved.overrides.get(id);
     const price = override?.price ?? type.price;
     return {
@@ -85,12 +133,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
 
   function windowOf(at: Endpoint, name: string, known: number | null, isOverridden: boolean): Model["window"] {
     const { loadedWindow } = at.type;
-    if (loadedWindow) {
-      return recent(
-        at,
-        async () => (await withoutKey(at, loadedWindow(connectionOf(at), name))) ?? known ?? SMALLEST_WINDOW,
-      );
-    }
+    if (loadedWindow) return recent(at, () => withoutKey(at, loadedWindow(connectionOf(at), name, known)));
     if (isOverridden) return async () => known;
     let listed: number | null | undefined;
     return recent(at, async () => {
@@ -112,19 +155,34 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     const problem = problemOf(keyless ? { ...at, key: "" } : at);
     if (problem) throw invalid(problem);
     const { tariff, window } = await factsOf(saved, at, name);
+    const learned = nothingLearned(name);
+    const repairReply: HttpOptions["repairReply"] = at.type.speaksChatCompletions
+      ? (content, request) => repairChatReply(content, request, (what) => learned.repairs.add(what))
+      : undefined;
     const adapterFor = perObject((extraBody: JsonObject) => {
-      const fetch = extraBody === NO_EXTRA_BODY ? http.fetch : withExtraBody(http.fetch, extraBody);
-      return at.type.adapter({ ...connectionOf(at), http: { ...http, fetch } }, name, platform);
+      const addFields = (body: string) => JSON.stringify(mergeBody(JSON.parse(body), extraBody));
+      const editBody = extraBody === NO_EXTRA_BODY ? undefined : addFields;
+      return at.type.adapter(connectionOf(at, { editBody, repairReply }), name, platform);
     });
+    const { samplingDefaults } = at.type;
     return {
       id,
+      name,
       endpoint: at,
       tariff,
       family: familyOf(name),
       knownWindow: window,
       adapter: (extraBody = NO_EXTRA_BODY) => adapterFor(extraBody),
       window: windowOf(at, name, window, Boolean(saved.overrides.get(id)?.context_window)),
-      learned: { takesTurns: TAKES_TURNS.test(name), hiddenInputTokens: 0, startsInThinkBlock: false },
+      // The call itself will say what is wrong with the server.
+      samplingDefaults:
+        samplingDefaults && recent(at, () => samplingDefaults(connectionOf(at), name).catch(() => ({}))),
+      adaptations: async () => adaptationsFor(await configuration.adaptations(), at.address, name),
+      remember: (adaptations) =>
+        store
+          .write((tx) => configuration.addAdaptations(tx, at.address ?? "", adaptations))
+          .catch((error: unknown) => log.warn({ err: error }, "A server's adaptations could not be saved")),
+      learned,
     };
   }
 

@@ -62,6 +62,10 @@ export interface Answer {
   rawFinish: string | null;
   /** Null where the provider reported none, which is not zero. */
   usage: Usage | null;
+  /** The cost that the provider itself states, where it does. */
+  billedUsd: number | null;
+  /** The output limit that was sent: `maxOutputTokens`, or less where the call lowered it. */
+  outputLimit: number;
   /** Null where they were not asked for, or the model has none. */
   logprobs: TokenLogprobs[] | null;
   /** Such as a parameter that the model ignores. */
@@ -71,8 +75,6 @@ export interface Answer {
 export interface Reply extends Answer {
   text: string;
   toolCalls: ToolCallPart[];
-  /** The output limit that was sent: `maxOutputTokens`, or less where the call lowered it. */
-  outputLimit: number;
   /** Null where the price or the usage is unknown. */
   costUsd: number | null;
   /** Without the time spent waiting for budget or for the limiter. */

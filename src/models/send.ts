@@ -1,7 +1,12 @@
+import type { Adaptation, AdaptationName } from "../core/models/adaptations.ts";
+import { type Message, withoutReasoning } from "../core/models/messages.ts";
+import type { ReasoningEffort } from "../core/models/parameters.ts";
 import { abilitiesOf, supportedEffort } from "./abilities.ts";
 import { ModelFailure } from "./failure.ts";
+import { explainTokensPerMinute, limitAfterRefusal } from "./output-limit.ts";
 import type { Model } from "./registry.ts";
 import type { Answer, Delta, ModelRequest } from "./request.ts";
+import { adaptationFor, droppedWarning } from "./wire/dialect.ts";
 import { exchange } from "./wire/exchange.ts";
 import { mendHistory, TURN_COMPLAINT, takeTurns } from "./wire/history.ts";
 import { allowedHeaders } from "./wire/passthrough.ts";
@@ -23,38 +28,104 @@ export interface SendOptions {
   onDelta?(delta: Delta): void;
 }
 
-/** Sends a request in the form that its model takes. After a refusal of the form, which is free, it tries another. */
-export async function send(model: Model, request: ModelRequest, options: SendOptions): Promise<Answer> {
-  const { takesTurns } = model.learned;
-  try {
-    return await sendOnce(model, request, options);
-  } catch (error) {
-    if (!(error instanceof ModelFailure) || error.details.status === undefined) throw error;
-    if (request.topLogprobs !== undefined && refusesLogprobs(error)) {
-      const message = `${model.id} gives no log-probabilities. Use another model, or another kind of judge. Its provider said: ${error.message}`;
-      throw new ModelFailure("unavailable", message, error.details);
-    }
-    if (takesTurns || !TURN_COMPLAINT.test(error.message)) throw error;
-    model.learned.takesTurns = true;
-    return send(model, request, options);
-  }
-}
+/** Earlier reasoning that the provider can no longer verify, as after a gateway has switched hosts. */
+const BAD_SIGNATURE = /(corrupted|invalid) `?(thought )?signature|thought signature is not valid/i;
 
 const refusesLogprobs = ({ message, kind }: ModelFailure): boolean =>
   kind !== "rate_limited" && /log.?prob|handle the requested parameters/i.test(message);
 
-async function sendOnce(model: Model, request: ModelRequest, options: SendOptions): Promise<Answer> {
-  const { reasoning_effort: asked, extra_body, extra_headers } = request.parameters ?? {};
-  const effort = supportedEffort(model.endpoint.type, model.family, asked);
-  const warnings: string[] = [];
-  if (effort === undefined && asked !== undefined && asked !== "none") {
-    warnings.push("This model takes no reasoning_effort, so none was sent.");
-  } else if (effort !== undefined && effort !== asked) {
-    warnings.push(`This model has no reasoning_effort "${asked}", so "${effort}" was sent.`);
+/**
+ * Sends a request in the form that its model takes. A refusal of the form is free, so another is tried at once, each
+ * at most once. An adaptation is remembered only when it has led to an answer.
+ */
+export async function send(model: Model, asked: ModelRequest, options: SendOptions): Promise<Answer> {
+  let adaptations = await model.adaptations();
+  const added: Adaptation[] = [];
+  let request = asked;
+  let { takesTurns } = model.learned;
+
+  /** Whether there is another form to try. */
+  function adapt(refusal: ModelFailure): boolean {
+    if (!takesTurns && TURN_COMPLAINT.test(refusal.message)) {
+      takesTurns = true;
+      model.learned.takesTurns = true;
+      return true;
+    }
+    if (refusal.details.billable || refusal.details.usage) return false;
+    const limit = request.maxOutputTokens === asked.maxOutputTokens && limitAfterRefusal(model, request, refusal);
+    if (limit) {
+      request = { ...request, maxOutputTokens: limit };
+      return true;
+    }
+    if (request.messages === asked.messages && BAD_SIGNATURE.test(refusal.message)) {
+      request = { ...request, messages: request.messages.map(dropReasoning) };
+      return true;
+    }
+    const streams = options.onDelta !== undefined;
+    const next = adaptationFor(refusal, { request, streams, modelName: model.name, adaptations });
+    if (!next) return false;
+    added.push(next);
+    adaptations = [...adaptations, next.name];
+    return true;
   }
 
+  for (;;) {
+    try {
+      const answer = await sendOnce(model, request, { adaptations, takesTurns }, options);
+      if (added.length > 0) await model.remember(added);
+      return answer;
+    } catch (error) {
+      if (!(error instanceof ModelFailure) || error.details.status === undefined) throw error;
+      if (request.topLogprobs !== undefined && refusesLogprobs(error)) {
+        const message = `${model.id} gives no log-probabilities. Use another model, or another kind of judge. Its provider said: ${error.message}`;
+        throw new ModelFailure("unavailable", message, error.details);
+      }
+      if (!adapt(error)) throw explainTokensPerMinute(request, error);
+    }
+  }
+}
+
+const dropReasoning = (message: Message): Message =>
+  message.role === "assistant" ? { ...message, parts: withoutReasoning(message.parts) } : message;
+
+function effortToSend(
+  model: Model,
+  asked: ReasoningEffort | undefined,
+  adaptations: AdaptationName[],
+  warn: (message: string) => void,
+): ReasoningEffort | undefined {
+  const effort = supportedEffort(model.endpoint.type, model.family, asked);
+  if (effort === undefined) {
+    if (asked !== undefined && asked !== "none") warn("This model takes no reasoning_effort, so none was sent.");
+    return undefined;
+  }
+  if (adaptations.includes("no_reasoning_effort") || (effort === "none" && adaptations.includes("no_effort_none"))) {
+    warn(droppedWarning(`reasoning_effort "${effort}"`));
+    return undefined;
+  }
+  if (effort !== asked) warn(`This model has no reasoning_effort "${asked}", so "${effort}" was sent.`);
+  return effort;
+}
+
+interface Form {
+  adaptations: AdaptationName[];
+  takesTurns: boolean;
+}
+
+async function sendOnce(model: Model, request: ModelRequest, form: Form, options: SendOptions): Promise<Answer> {
+  const { adaptations } = form;
+  const { reasoning_effort, extra_body, extra_headers } = request.parameters ?? {};
+  const warnings: string[] = [];
+  const warn = (message: string) => void warnings.push(message);
+  const effort = effortToSend(model, reasoning_effort, adaptations, warn);
+
   const history = mendHistory(request.messages);
-  const callOptions = callOptionsOf(request, model.learned.takesTurns ? takeTurns(history) : history);
+  const callOptions = callOptionsOf(request, form.takesTurns ? takeTurns(history) : history);
+  if (model.samplingDefaults) {
+    const defaults = await model.samplingDefaults();
+    callOptions.temperature ??= defaults.temperature;
+    callOptions.topP ??= defaults.topP;
+  }
   callOptions.abortSignal = options.signal;
   if (extra_headers) callOptions.headers = allowedHeaders(extra_headers);
   if (options.conversationId) {
@@ -63,7 +134,7 @@ async function sendOnce(model: Model, request: ModelRequest, options: SendOption
 
   const expectsBlock = model.learned.startsInThinkBlock && effort !== "none";
   const splitter = options.onDelta && createThinkSplitter(options.onDelta, expectsBlock);
-  const adapterRequest = { ...request, effort, warn: (message: string) => void warnings.push(message) };
+  const adapterRequest = { ...request, effort, adaptations, warn };
   const answer = await exchange(await model.adapter(extra_body), adapterRequest, callOptions, splitter?.push);
   splitter?.end();
   answer.warnings.push(...warnings);

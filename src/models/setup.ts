@@ -2,16 +2,17 @@ import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { conflict, invalid, messageOf } from "../core/errors.ts";
 import { plural } from "../core/format.ts";
+import type { Adaptation } from "../core/models/adaptations.ts";
 import { splitModelName } from "../core/models/model.ts";
 import type { AvailableModel, ModelOverride, Provider } from "../core/models/providers.ts";
 import type { AssistantParameters, Settings } from "../core/models/settings.ts";
 import { pageFrom } from "../core/paging.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Tx } from "../storage/store.ts";
+import { readAdaptations, type SavedAdaptations } from "./adaptations.ts";
 import { type Configuration, readSaved, type Saved } from "./configuration.ts";
-import { type Endpoint, problemOf, providerNames, tidyAddress } from "./endpoints.ts";
+import { type Endpoint, isBuiltIn, problemOf, providerNames, tidyAddress } from "./endpoints.ts";
 import { catalogueModels } from "./prices.ts";
-import { BUILT_IN } from "./providers/index.ts";
 import type { ListedModel } from "./providers/provider.ts";
 import type { Registry } from "./registry.ts";
 
@@ -22,7 +23,13 @@ export interface ProviderChange {
   base_url?: string | null;
   api_key?: string | null;
   max_concurrency?: number | null;
+  timeout_seconds?: number | null;
+  adaptations?: Adaptation[];
 }
+
+/** A hosted provider can't be called without a key, so this is a server of the user's own, such as one for Mistral's open models. */
+const addsKeylessServer = (name: string, { base_url, api_key }: ProviderChange): boolean =>
+  ["groq", "deepseek", "mistral"].includes(name) && Boolean(base_url) && !api_key;
 
 export interface ModelQuery {
   provider?: string;
@@ -57,19 +64,23 @@ export function createSetup(
   const isConnected = (saved: Saved, at: Endpoint): boolean =>
     problemOf(at) === null && (at.key !== null || isPicked(saved, at));
 
-  function providerOf(saved: Saved, name: string): Provider {
+  function providerOf(saved: Saved, adaptations: SavedAdaptations, name: string): Provider {
     const at = registry.endpoint(saved, name);
+    const row = saved.providers.get(name);
     return {
       name,
-      title: BUILT_IN.get(name)?.title ?? name,
-      built_in: BUILT_IN.has(name),
+      title: isBuiltIn(name, row) ? at.type.title : name,
+      built_in: isBuiltIn(name, row),
       needs: at.type.needs,
       base_url: at.address,
       default_base_url: at.type.addressFrom?.(env) || (at.type.defaultAddress ?? null),
       key_source: at.key === null ? null : at.keyVariable ? "environment" : "settings",
       key_variable: at.keyVariable ?? at.type.keyVariables?.[0] ?? null,
       max_concurrency: at.maxConcurrency,
-      saved: saved.providers.has(name),
+      timeout_seconds: row?.timeout_seconds ?? null,
+      adaptations: adaptations.get(at.address ?? "") ?? [],
+      hints: at.type.hints ?? {},
+      saved: row !== undefined,
       connected: isConnected(saved, at),
     };
   }
@@ -83,9 +94,8 @@ export function createSetup(
 
   async function modelsAt(at: Endpoint, mayAsk: boolean): Promise<ListedModel[]> {
     const { catalogue } = at.type;
-    const models = mayAsk
-      ? await registry.listModels(at)
-      : (catalogue ? await catalogueModels(catalogue) : []).map((name) => ({ name }));
+    const inCatalogue = async () => (catalogue && !at.type.hasOwnNames ? catalogueModels(catalogue) : []);
+    const models = mayAsk ? await registry.listModels(at) : (await inCatalogue()).map((name) => ({ name }));
     return models
       .filter(({ name }) => !(catalogue && NOT_FOR_CHAT.test(name)))
       .sort((a, b) => a.name.localeCompare(b.name, "en"));
@@ -121,18 +131,21 @@ export function createSetup(
 
     async providers(): Promise<Provider[]> {
       const saved = await configuration.current();
-      return providerNames(saved).map((name) => providerOf(saved, name));
+      const adaptations = await configuration.adaptations();
+      return providerNames(saved).map((name) => providerOf(saved, adaptations, name));
     },
 
     async saveProvider(tx: Tx, name: string, change: ProviderChange): Promise<Provider> {
       const before = (await readSaved(tx)).providers.get(name);
       const { base_url = before?.base_url ?? null, max_concurrency = before?.max_concurrency ?? null } = change;
-      if (base_url === null && !BUILT_IN.has(name)) {
+      const { timeout_seconds = before?.timeout_seconds ?? null } = change;
+      const built_in = isBuiltIn(name, before) && (before !== undefined || !addsKeylessServer(name, change));
+      if (base_url === null && !built_in) {
         throw invalid(
           `${name} is not a built-in provider. To add it as an OpenAI-compatible server, give its base_url.`,
         );
       }
-      const row = { base_url: base_url && tidyAddress(base_url), max_concurrency };
+      const row = { base_url: base_url && tidyAddress(base_url), max_concurrency, timeout_seconds, built_in };
       await configuration.saveProvider(tx, name, row);
       const saved = await readSaved(tx);
       const address = row.base_url ?? registry.endpoint(saved, name).address;
@@ -142,18 +155,32 @@ export function createSetup(
       } else if (change.api_key === null || address === null || saved.keyFor(name, address) === undefined) {
         await configuration.dropKey(tx, name);
       }
-      return providerOf(await readSaved(tx), name);
+      if (change.adaptations) {
+        const called = registry.endpoint(saved, name).address;
+        if (called !== null) await configuration.replaceAdaptations(tx, called, change.adaptations);
+        else if (change.adaptations.length > 0)
+          throw invalid("Adaptations are saved for one address. Give the base_url with them.");
+      }
+      return providerOf(await readSaved(tx), await readAdaptations(tx), name);
     },
 
     async deleteProvider(tx: Tx, name: string): Promise<void> {
-      registry.endpoint(await readSaved(tx), name);
+      const { address } = registry.endpoint(await readSaved(tx), name);
+      if (address !== null) await configuration.replaceAdaptations(tx, address, []);
       await configuration.deleteProvider(tx, name);
     },
 
     async testProvider(name: string): Promise<{ ok: boolean; message: string }> {
       const at = readyEndpoint(await configuration.current(), name);
+      if (!at.type.listModels) {
+        return {
+          ok: true,
+          message: `${at.type.title} has no free request to test a key with. Check one of its models instead.`,
+        };
+      }
+      const found = (count: number) => (at.type.hasOwnNames ? "" : ` It lists ${plural(count, "model")}.`);
       return modelsAt(at, true).then(
-        ({ length }) => ({ ok: true, message: `Connected. It lists ${plural(length, "model")}.` }),
+        ({ length }) => ({ ok: true, message: `Connected.${found(length)}` }),
         (error: unknown) => ({ ok: false, message: messageOf(error) }),
       );
     },

@@ -55,7 +55,12 @@ export async function startProvider(answer) {
   const provider = { answer, requests: [], url: "" };
   const server = createServer(async (incoming, response) => {
     const body = await text(incoming);
-    const request = { path: incoming.url, headers: incoming.headers, body: body ? JSON.parse(body) : undefined };
+    const request = {
+      path: incoming.url,
+      headers: incoming.headers,
+      text: body,
+      body: body.startsWith("{") ? JSON.parse(body) : undefined,
+    };
     provider.requests.push(request);
     const { status = 200, headers, json, events, page } = provider.answer(request);
     response.writeHead(status, { "content-type": events ? "text/event-stream" : "application/json", ...headers });

@@ -46,6 +46,7 @@ test("Ollama is never sent more than fits the window that it has loaded", async 
     "/api/ps",
     "/api/generate",
     "/api/ps",
+    "/api/show",
     "/v1/chat/completions",
   ]);
 

@@ -12,11 +12,11 @@ export const BaseUrl = z
   .max(2000)
   .refine(
     isBaseUrl,
-    "Expected an http or https address with no password, query or fragment, such as http://localhost:8080/v1",
+    "Expected an http or https address with no password, fragment or query other than api-version, such as http://localhost:8080/v1",
   );
 
 function isBaseUrl(text: string): boolean {
-  if (!/^https?:\/\/[^\s\p{Cc}?#]+$/iu.test(text) || !URL.canParse(text)) return false;
+  if (!/^https?:\/\/[^\s\p{Cc}?#]+(\?api-version=[\w.-]+)?$/iu.test(text) || !URL.canParse(text)) return false;
   const { username, password } = new URL(text);
   return username === "" && password === "";
 }

@@ -1,10 +1,15 @@
 import { z } from "zod";
+import { Adaptation } from "./adaptations.ts";
 import { ModelName, Price } from "./model.ts";
 
 export const ProviderName = z
   .string()
   .regex(/^[a-z][a-z0-9_-]{0,39}$/, "Expected up to 40 lower-case letters, digits, _ or -, starting with a letter")
   .describe("The provider's name, which stands before the slash in a model's name.");
+
+/** A reasoning model may think for many minutes. */
+export const DEFAULT_TIMEOUT_SECONDS = 900;
+export const MAX_TIMEOUT_SECONDS = 86_400;
 
 export const Provider = z
   .object({
@@ -17,6 +22,17 @@ export const Provider = z
     key_source: z.enum(["settings", "environment"]).nullable().describe("Where its key is from; null if it has none."),
     key_variable: z.string().nullable().describe("The environment variable that its key is, or could be, read from."),
     max_concurrency: z.number().int().nullable().describe("Most calls in flight, from all jobs and conversations."),
+    timeout_seconds: z.number().int().nullable().describe("The longest that one call may take; null for 900."),
+    adaptations: z
+      .array(Adaptation)
+      .describe("How requests to its address are changed: learned from refusals, or set."),
+    hints: z
+      .object({
+        address: z.string().optional().describe("What its address is."),
+        example_address: z.string().optional().describe("What its address looks like."),
+        key: z.string().optional().describe("Which credentials it takes."),
+      })
+      .describe("Help for setting it up, where it needs more than a key."),
     saved: z.boolean().describe("Whether anything is saved for it."),
     connected: z.boolean().describe("Whether the user has set it up, and it has what it needs."),
   })

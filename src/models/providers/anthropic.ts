@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ReasoningEffort } from "../../core/models/parameters.ts";
 import { thinkingBudget } from "../abilities.ts";
 import { type Family, familyOf } from "../families.ts";
-import { markSystemText } from "../wire/prompt.ts";
+import { markForCache } from "../wire/prompt.ts";
 import { withObjectRoot, withSchemaInPrompt } from "../wire/schemas.ts";
 import { type Adapter, type AdapterRequest, type ProviderType, parseListing, Window } from "./provider.ts";
 
@@ -28,20 +28,22 @@ export function claudeThinking(family: Family, { effort, maxOutputTokens, warn }
   return {};
 }
 
-export function prepareForClaude(name: string): Adapter["prepare"] {
+/** Other hosts than Anthropic get a schema only as a forced tool call, and cache marks only on messages. */
+export function prepareForClaude(name: string, { atAnthropic = true } = {}): Adapter["prepare"] {
   const family = familyOf(name);
   return (plain, request) => {
     const { effort, ...thinking } = claudeThinking(family, request);
     // Older models get a schema as a forced tool call, which thinking doesn't allow.
-    const options = thinking.budgetTokens ? withSchemaInPrompt(plain) : withObjectRoot(plain);
+    const options = thinking.budgetTokens || !atAnthropic ? withSchemaInPrompt(plain) : withObjectRoot(plain);
+    // The request's own cache mark follows its end as a conversation grows.
+    const marksRequest = atAnthropic && request.cache === true;
     return {
       ...options,
       // The adapter adds the thinking budget to the limit.
       maxOutputTokens: request.maxOutputTokens - (thinking.budgetTokens ?? 0),
-      prompt: request.cache ? markSystemText(options.prompt, { anthropic: CACHED }) : options.prompt,
+      prompt: markForCache(options.prompt, marksRequest ? "prefix" : request.cache, { anthropic: CACHED }),
       providerOptions: {
-        // The request's own cache mark follows its end as a conversation grows.
-        anthropic: { ...(request.cache === true && CACHED), ...(thinking.type && { thinking, effort }) },
+        anthropic: { ...(marksRequest && CACHED), ...(thinking.type && { thinking, effort }) },
       },
     };
   };

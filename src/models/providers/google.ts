@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { thinkingBudget } from "../abilities.ts";
 import { familyOf } from "../families.ts";
+import { withToolsOverSchema } from "../wire/schemas.ts";
 import { type Adapter, type ProviderType, parseListing, Window } from "./provider.ts";
 
 /** The least that every Gemini 2.5 model takes. */
@@ -14,7 +15,9 @@ const Listing = z.object({
 
 export function prepareForGemini(name: string): Adapter["prepare"] {
   const { usesThinkingBudget } = familyOf(name);
-  return (options, { effort, maxOutputTokens }) => {
+  const takesSchemaWithTools = !/gemini-[12]\b|gemma/.test(name);
+  return (plain, { effort, maxOutputTokens }) => {
+    const options = takesSchemaWithTools ? plain : withToolsOverSchema(plain);
     if (effort === undefined) return options;
     const thinkingConfig = usesThinkingBudget
       ? {

@@ -1,8 +1,31 @@
+import type { LanguageModelV3 } from "@ai-sdk/provider";
 import { z } from "zod";
 import { isStrict, withObjectRoot } from "../wire/schemas.ts";
-import { bearer, Logprobs, type ProviderType, parseListing } from "./provider.ts";
+import { type Adapter, bearer, Logprobs, type ProviderType, parseListing } from "./provider.ts";
 
 const Listing = z.object({ data: z.array(z.object({ id: z.string() })) });
+
+export const responsesAdapter = (model: LanguageModelV3): Adapter => ({
+  model,
+  prepare: (options, { schema, topLogprobs, effort }) => ({
+    ...withObjectRoot(options),
+    // Left unsaid, tools are made strict, and the model then fills in every optional argument.
+    tools: options.tools?.map((tool) => ({ ...tool, strict: false })),
+    providerOptions: {
+      // With nothing stored at OpenAI, reasoning comes back encrypted and is replayed from our own log.
+      openai: {
+        store: false,
+        strictJsonSchema: isStrict(schema),
+        logprobs: topLogprobs,
+        reasoningEffort: effort,
+        // The adapter drops the effort for a name that it doesn't know.
+        forceReasoning: effort && effort !== "none" ? true : undefined,
+      },
+    },
+  }),
+  logprobsOf: ({ providerMetadata }) =>
+    Logprobs.safeParse([(providerMetadata?.openai ?? providerMetadata?.azure)?.logprobs].flat(2)).data ?? null,
+});
 
 export const openai: ProviderType = {
   title: "OpenAI",
@@ -15,27 +38,7 @@ export const openai: ProviderType = {
 
   async adapter({ address, key, http }, name) {
     const { createOpenAI } = await import("@ai-sdk/openai");
-    return {
-      model: createOpenAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch }).responses(name),
-      prepare: (options, { schema, topLogprobs, effort }) => ({
-        ...withObjectRoot(options),
-        // Left unsaid, tools are made strict, and the model then fills in every optional argument.
-        tools: options.tools?.map((tool) => ({ ...tool, strict: false })),
-        providerOptions: {
-          // With nothing stored at OpenAI, reasoning comes back encrypted and is replayed from our own log.
-          openai: {
-            store: false,
-            strictJsonSchema: isStrict(schema),
-            logprobs: topLogprobs,
-            reasoningEffort: effort,
-            // The adapter drops the effort for a name that it doesn't know.
-            forceReasoning: effort && effort !== "none" ? true : undefined,
-          },
-        },
-      }),
-      logprobsOf: ({ providerMetadata }) =>
-        Logprobs.safeParse([providerMetadata?.openai?.logprobs].flat(2)).data ?? null,
-    };
+    return responsesAdapter(createOpenAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch }).responses(name));
   },
 
   async listModels(connection) {

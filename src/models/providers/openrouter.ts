@@ -1,55 +1,29 @@
-import type { MetadataExtractor } from "@ai-sdk/openai-compatible";
-import type { LanguageModelV3Message, SharedV3ProviderMetadata } from "@ai-sdk/provider";
-import { z } from "zod";
+import { flatTariff } from "../prices.ts";
+import { cacheMarkIndexes } from "../wire/prompt.ts";
 import { withObjectRoot } from "../wire/schemas.ts";
-import { compatible, compatibleAdapter } from "./compatible.ts";
-import { bearer, type ProviderType } from "./provider.ts";
+import { billedUsdIn } from "../wire/usage.ts";
+import { type BodyEdit, compatibleAdapter, listCompatibleModels } from "./compatible.ts";
+import { hostOfSignatures, reasoningExtractor, replayReasoning } from "./openrouter-reasoning.ts";
+import { type AdapterRequest, bearer, type ProviderType } from "./provider.ts";
 
-const Detail = z.record(z.string(), z.json());
-type Detail = z.infer<typeof Detail>;
+/** Suffixes that change only how a request is routed, or add a web search. */
+const ROUTING_SUFFIXES = /(:(nitro|floor|exacto|online))+$/;
 
-const Holder = z.object({ reasoning_details: z.array(Detail).nullish() }).optional();
-const Body = z.object({ choices: z.array(z.object({ message: Holder, delta: Holder })) });
+/** Marks in the messages work at every host of Claude. */
+const cacheMarks =
+  (cache: AdapterRequest["cache"]): BodyEdit =>
+  ({ messages }) => {
+    for (const message of cacheMarkIndexes(messages, cache).map((index) => messages[index])) {
+      if (typeof message?.content !== "string" || message.content === "") continue;
+      message.content = [{ type: "text", text: message.content, cache_control: { type: "ephemeral" } }];
+    }
+  };
 
-function detailsIn(body: unknown): Detail[] {
-  const choice = Body.safeParse(body).data?.choices[0];
-  return (choice?.message ?? choice?.delta)?.reasoning_details ?? [];
-}
-
-/** A stream sends a block of reasoning in pieces, with its signature last. It must go back whole. */
-function addPiece(details: Detail[], piece: Detail): void {
-  const last = details.at(-1);
-  const field = piece.type === "reasoning.text" ? "text" : piece.type === "reasoning.summary" ? "summary" : undefined;
-  if (!field || !last || last.type !== piece.type || last.index !== piece.index) {
-    details.push(piece);
-    return;
-  }
-  const given = Object.entries(piece).filter(([, value]) => value !== null && value !== "");
-  Object.assign(last, Object.fromEntries(given), { [field]: `${last[field] ?? ""}${piece[field] ?? ""}` });
-}
-
-const metadataOf = (details: Detail[]): SharedV3ProviderMetadata | undefined =>
-  details.length > 0 ? { openrouter: { reasoning_details: details } } : undefined;
-
-const reasoningDetails: MetadataExtractor = {
-  extractMetadata: async ({ parsedBody }) => metadataOf(detailsIn(parsedBody)),
-  createStreamExtractor() {
-    const details: Detail[] = [];
-    return {
-      processChunk(chunk) {
-        for (const piece of detailsIn(chunk)) addPiece(details, piece);
-      },
-      buildMetadata: () => metadataOf(details),
-    };
-  },
-};
-
-function replayReasoning(message: LanguageModelV3Message): LanguageModelV3Message {
-  if (message.role !== "assistant") return message;
-  const details = message.content.find((part) => part.providerOptions?.openrouter)?.providerOptions?.openrouter;
-  if (!details) return message;
-  const content = message.content.filter((part) => part.type !== "reasoning");
-  return { role: "assistant", content, providerOptions: { openaiCompatible: details } };
+function routingFor(name: string, { messages, topLogprobs }: AdapterRequest) {
+  // Otherwise it may pick a host that gives none, and charge for the call.
+  if (topLogprobs !== undefined) return { require_parameters: true };
+  const host = name.includes("gemini") ? hostOfSignatures(messages) : undefined;
+  return host && { order: [host], allow_fallbacks: false };
 }
 
 export const openrouter: ProviderType = {
@@ -60,20 +34,27 @@ export const openrouter: ProviderType = {
   keyVariables: ["OPENROUTER_API_KEY"],
   catalogue: "openrouter",
   logprobs: true,
+  speaksChatCompletions: true,
+
+  async lookUp(name, inCatalogue) {
+    const entry = await inCatalogue(name.replace(ROUTING_SUFFIXES, "").replace(/:free$/, ""));
+    return name.endsWith(":free") ? { ...entry, tariff: flatTariff({ input: 0, output: 0 }) } : entry;
+  },
 
   async adapter(connection, name) {
     const adapter = await compatibleAdapter(connection, name, {
-      metadataExtractor: reasoningDetails,
-      fieldsFor: ({ effort, topLogprobs }) => ({
-        reasoning: effort && { effort },
-        // Otherwise it may pick a host that gives none, and charge for the call.
-        provider: topLogprobs === undefined ? undefined : { require_parameters: true },
+      metadataExtractor: reasoningExtractor,
+      fieldsFor: (request) => ({
+        reasoning: request.effort && { effort: request.effort },
+        provider: routingFor(name, request),
       }),
+      editFor: ({ cache }) => (cache && name.includes("claude") ? cacheMarks(cache) : undefined),
     });
     return {
       ...adapter,
       prepare: (options, request) =>
         adapter.prepare(withObjectRoot({ ...options, prompt: options.prompt.map(replayReasoning) }), request),
+      billedUsdOf: ({ usage }) => billedUsdIn(usage.raw),
       contentOf({ content, providerMetadata }) {
         if (!providerMetadata?.openrouter) return content;
         const text = content.map((part) => (part.type === "reasoning" ? part.text : "")).join("");
@@ -86,6 +67,6 @@ export const openrouter: ProviderType = {
   async listModels(connection) {
     // The list is public, so it would not show that the key is wrong.
     await connection.http.json(`${connection.address}/key`, { headers: bearer(connection) });
-    return compatible.listModels(connection);
+    return listCompatibleModels(connection);
   },
 };

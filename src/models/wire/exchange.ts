@@ -2,9 +2,8 @@ import type {
   LanguageModelV3,
   LanguageModelV3CallOptions,
   LanguageModelV3Content,
-  LanguageModelV3FinishReason,
   LanguageModelV3GenerateResult,
-  LanguageModelV3Usage,
+  LanguageModelV3StreamPart,
   SharedV3ProviderMetadata,
   SharedV3Warning,
 } from "@ai-sdk/provider";
@@ -13,7 +12,9 @@ import type { Usage } from "../../core/models/model.ts";
 import { ModelFailure } from "../failure.ts";
 import type { Adapter, AdapterRequest } from "../providers/provider.ts";
 import type { Answer, Delta } from "../request.ts";
-import { failureFrom } from "./classify.ts";
+import { asFailure, failureInside } from "./classify.ts";
+import { adaptOptions, withoutSystemRole } from "./dialect.ts";
+import { usageBeside, usageOf } from "./usage.ts";
 
 type Result = LanguageModelV3GenerateResult;
 
@@ -24,14 +25,25 @@ export async function exchange(
   plainOptions: LanguageModelV3CallOptions,
   onDelta?: (delta: Delta) => void,
 ): Promise<Answer> {
-  const options = adapter.prepare?.(plainOptions, request) ?? plainOptions;
-  const result = await (onDelta ? stream(adapter.model, options, onDelta) : adapter.model.doGenerate(options));
+  const adapted = adaptOptions(plainOptions, request.adaptations, request.warn);
+  const options = adapter.prepare?.(adapted, request) ?? adapted;
+  if (request.adaptations.includes("no_system_role")) options.prompt = withoutSystemRole(options.prompt);
+  const model = adapter.modelFor?.(request) ?? adapter.model;
+  const streams = onDelta && !request.adaptations.includes("no_stream");
+  const result = await (streams ? stream(model, options, onDelta) : model.doGenerate(options));
   const parts = (adapter.contentOf?.(result) ?? result.content).flatMap(toParts);
+  const usage = usageOf(result.usage);
+  const finish = finishOf(result, parts, usage);
+  if (onDelta && !streams) {
+    for (const part of parts) if (part.type !== "tool_call" && part.text) onDelta({ type: part.type, text: part.text });
+  }
   return {
     parts,
-    finish: finishOf(result.finishReason, parts),
+    finish,
     rawFinish: result.finishReason.raw ?? null,
-    usage: usageOf(result.usage),
+    usage,
+    billedUsd: adapter.billedUsdOf?.(result) ?? null,
+    outputLimit: request.maxOutputTokens,
     logprobs: request.topLogprobs === undefined ? null : (adapter.logprobsOf?.(result) ?? null),
     warnings: result.warnings.map(wordsOf),
   };
@@ -47,6 +59,8 @@ async function stream(
   const blocks = new Map<string, Delta & { providerMetadata?: SharedV3ProviderMetadata }>();
   let warnings: SharedV3Warning[] = [];
   let result: Result | undefined;
+  let lastEvent: unknown;
+  let usageSoFar: Usage | undefined;
 
   function extend(type: Delta["type"], id: string, text: string, metadata?: SharedV3ProviderMetadata): void {
     let block = blocks.get(type + id);
@@ -64,8 +78,19 @@ async function stream(
     if (text !== "") onDelta({ type, text });
   }
 
-  for await (const part of (await model.doStream(options)).stream) {
+  /** Usage that came before the failure may not be all of it. */
+  function withUsageSoFar(failure: ModelFailure): ModelFailure {
+    if (usageSoFar && !failure.details.usage) Object.assign(failure.details, { usage: usageSoFar, billable: true });
+    return failure;
+  }
+
+  function read(part: LanguageModelV3StreamPart): void {
     switch (part.type) {
+      case "raw":
+        // Adapters drop the usage of an event that holds an error.
+        lastEvent = part.rawValue;
+        usageSoFar = usageBeside(lastEvent) ?? usageSoFar;
+        break;
       case "stream-start":
         warnings = part.warnings;
         break;
@@ -84,14 +109,21 @@ async function stream(
         content.push(part);
         break;
       case "error":
-        throw failureFrom(part.error);
+        throw failureInside(part.error, lastEvent, { hasAnswered: content.length > 0 });
       case "finish":
         result = { ...part, content, warnings };
     }
   }
+
+  try {
+    for await (const part of (await model.doStream({ ...options, includeRawChunks: true })).stream) read(part);
+  } catch (error) {
+    throw withUsageSoFar(asFailure(error));
+  }
   // A stream that is cut cleanly ends with no finish part, or with one that the adapter made up.
   if (!result || (result.finishReason.unified === "other" && result.finishReason.raw === undefined)) {
-    throw new ModelFailure("transient", "The response stream ended without a finish reason.", { billable: true });
+    const message = "The response stream ended without a finish reason.";
+    throw withUsageSoFar(new ModelFailure("transient", message, { billable: true }));
   }
   return result;
 }
@@ -111,33 +143,19 @@ function toParts(content: LanguageModelV3Content): Part[] {
   }
 }
 
-function finishOf({ unified, raw }: LanguageModelV3FinishReason, parts: Part[]): Finish {
+function finishOf({ finishReason: { unified, raw } }: Result, parts: Part[], usage: Usage | null): Finish {
   if (unified === "error" || raw === "error") {
-    throw new ModelFailure("transient", `The provider ended its answer with ${raw ?? "an error"}.`, { billable: true });
+    throw new ModelFailure(
+      "transient",
+      `The provider ended its answer with ${raw ?? "an error"}.`,
+      usage ? { usage } : { billable: true },
+    );
   }
   if (unified === "length") return "length";
   if (unified === "content-filter") return "refusal";
   // Some servers say "stop" after calling a tool.
   if (parts.some((part) => part.type === "tool_call")) return "tool_calls";
   return unified === "stop" ? "stop" : "other";
-}
-
-const count = (tokens: number | undefined): number => Math.max(0, Math.round(tokens ?? 0));
-
-/** Adapters fill a missing count with zero. Half a count would pass for the whole bill, so it is taken as none. */
-function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Usage | null {
-  const input_tokens = count(inputTokens.total);
-  // Some servers count reasoning only in the total.
-  const rest = typeof raw?.total_tokens === "number" ? raw.total_tokens - input_tokens : 0;
-  const output_tokens = count(Math.max(outputTokens.total ?? 0, rest));
-  const lacksOutput = output_tokens === 0 && raw?.prompt_tokens !== undefined && raw.completion_tokens !== 0;
-  if (input_tokens === 0 || lacksOutput) return null;
-  return {
-    input_tokens,
-    output_tokens,
-    cache_read_tokens: count(inputTokens.cacheRead),
-    cache_write_tokens: count(inputTokens.cacheWrite),
-  };
 }
 
 function wordsOf(warning: SharedV3Warning): string {

@@ -1,17 +1,12 @@
-import { Readable } from "node:stream";
-import { setImmediate } from "node:timers/promises";
-import type { Dispatcher } from "undici";
 import { z } from "zod";
+import type { Clock } from "../../core/clock.ts";
 import { parseJson } from "../../core/json.ts";
-import type { Platform } from "../../platform/platform.ts";
 import { ModelFailure } from "../failure.ts";
 import { joinTextEvents } from "./backlog.ts";
-import { failureFrom, transportFailure } from "./classify.ts";
+import { failureFrom, failureInside } from "./classify.ts";
+import type { Incoming, Outgoing, Transport } from "./transport.ts";
 
-/** A reasoning model may think for many minutes before its first byte. */
-const SILENCE_MS = 15 * 60_000;
 const LISTING_TIMEOUT_MS = 8000;
-const MOST_RESPONSE_BYTES = 64 * 1024 * 1024;
 
 export interface JsonRequest {
   headers?: Record<string, string>;
@@ -20,122 +15,97 @@ export interface JsonRequest {
   timeoutMs?: number;
 }
 
-/** All traffic to providers. It follows no redirect, and turns every failure into a `ModelFailure`. */
+/** All traffic to a provider. It follows no redirect, and turns every failure into a `ModelFailure`. */
 export interface Http {
   /** For the adapters. */
   fetch: typeof fetch;
   json(url: string, request?: JsonRequest): Promise<unknown>;
 }
 
-interface Outgoing {
-  headers?: Record<string, string>;
-  body?: string;
-  signal?: AbortSignal | null;
+/** Returns a request's headers with its credentials, for those that are more than a fixed key. */
+export type Authorize = (url: string, outgoing: Outgoing) => Promise<Record<string, string>>;
+
+export interface HttpOptions {
+  /** For a whole call to a model. */
+  timeoutMs: number;
+  /** Added to every URL that has no query of its own, such as Azure's `?api-version=`. */
+  query?: string;
+  authorize?: Authorize;
+  /** Changes a request's body before it is authorized. */
+  editBody?(body: string): string;
+  repairReply?(content: Incoming["content"], requestBody: string): Promise<Incoming["content"]>;
 }
 
-export function createHttp(platform: Platform): Http {
-  let agent: Promise<Dispatcher> | undefined;
+export function createHttp(transport: Transport, clock: Clock, options: HttpOptions): Http {
+  const { query = "", authorize, editBody, repairReply } = options;
 
-  async function send(url: string, { headers, body, signal }: Outgoing) {
-    agent ??= createAgent(platform);
-    const dispatcher = await agent;
-    const { origin, pathname, search } = new URL(url);
-    const method = body === undefined ? "GET" : "POST";
-    try {
-      const response = await dispatcher.request({ origin, path: pathname + search, method, headers, body, signal });
-      const status = response.statusCode;
-      const streams = status === 200 && String(response.headers["content-type"]).startsWith("text/event-stream");
-      const content = streams ? response.body : Buffer.from(await response.body.arrayBuffer());
-      return { status, headers: new Map(Object.entries(response.headers).map(([k, v]) => [k, String(v)])), content };
-    } catch (error) {
-      throw transportFailure(error, url);
-    }
-  }
-
-  async function accepted(url: string, outgoing: Outgoing): Promise<Readable | Buffer> {
-    const { status, headers, content } = await send(url, outgoing);
+  async function accepted(address: string, outgoing: Outgoing, timeoutMs: number): Promise<Incoming> {
+    const url = address.includes("?") ? address : address + query;
+    const authorized = authorize ? { ...outgoing, headers: await authorize(url, outgoing) } : outgoing;
+    const incoming = await transport(url, authorized, timeoutMs);
+    const { status, headers, content } = incoming;
     if (status >= 300 && status < 400) {
       const message = `${url} redirects to ${headers.get("location")}. Redirects are not followed: use that address if you trust it.`;
       throw new ModelFailure("unavailable", message, { status });
     }
-    if (content instanceof Readable) return content;
-    if (status >= 400) throw failureFrom(content.toString(), { status, headers, now: platform.clock.now() });
+    if (!Buffer.isBuffer(content)) return incoming;
+    if (status >= 400) throw failureFrom(content.toString(), { status, headers, now: clock.now() });
     if (isWebPage(content)) {
       const message = `${url} answered with a web page. Check the provider's address: most end in /v1.`;
       throw new ModelFailure("unavailable", message, { status });
     }
-    const error = content.includes('"error"') && errorInside(parseJson(content.toString()));
-    if (error) throw failureFrom(error);
-    return content;
+    throwErrorInside(content, clock);
+    return incoming;
   }
 
   return {
     async fetch(url, init) {
-      const content = await accepted(String(url), init as Outgoing);
-      return content instanceof Readable ? streamed(content, String(url)) : whole(content);
+      const given = init as Outgoing & { body: string };
+      const outgoing = editBody ? { ...given, body: editBody(given.body) } : given;
+      const { headers, content, hangUp } = await accepted(String(url), outgoing, options.timeoutMs);
+      const reply = repairReply ? await repairReply(content, outgoing.body) : content;
+      if (!Buffer.isBuffer(reply))
+        return streamed(reply, hangUp, headers.get("content-type")?.startsWith("text/") ?? false);
+      if (reply === content && !reply.subarray(0, 5).includes("data:")) return whole(reply);
+      throwErrorInside(reply, clock);
+      return new Response(reply.toString());
     },
 
     async json(url, { headers, body, timeoutMs = LISTING_TIMEOUT_MS } = {}) {
-      const content = await accepted(url, {
+      const outgoing = {
         headers: { "content-type": "application/json", ...headers },
         body: body && JSON.stringify(body),
-        signal: AbortSignal.timeout(timeoutMs),
-      });
-      if (!(content instanceof Readable)) return parseJson(content.toString());
-      content.on("error", () => {}).destroy();
+      };
+      const { content, hangUp } = await accepted(url, outgoing, timeoutMs);
+      if (Buffer.isBuffer(content)) return parseJson(content.toString());
+      hangUp();
       return undefined;
     },
   };
 }
 
-async function createAgent({ env, onClose }: Platform): Promise<Dispatcher> {
-  // In a turn of its own: together with the adapter's loading and the first requests it would stall the server.
-  await setImmediate();
-  const { Agent, EnvHttpProxyAgent } = await import("undici");
-  await setImmediate();
-  const options = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS, maxResponseSize: MOST_RESPONSE_BYTES };
-  const httpsProxy = proxyOf(env);
-  const noProxy = `localhost,127.0.0.1,[::1],${env.no_proxy ?? env.NO_PROXY ?? ""}`;
-  const agent = httpsProxy
-    ? new EnvHttpProxyAgent({ ...options, httpsProxy, httpProxy: "", noProxy })
-    : new Agent(options);
-  onClose(() => agent.destroy());
-  return agent;
-}
-
-function proxyOf(env: Platform["env"]): string | undefined {
-  const given = (env.https_proxy ?? env.HTTPS_PROXY)?.trim();
-  if (!given) return undefined;
-  // As curl reads it.
-  const url = given.includes("://") ? given : `http://${given}`;
-  if (/^(https?|socks5?):/i.test(url) && URL.canParse(url)) return url;
-  const message = "HTTPS_PROXY is not a proxy's address, such as http://HOST:PORT. Correct or unset it, and restart.";
-  throw new ModelFailure("unavailable", message);
-}
-
 /** A chat interface or a proxy's sign-in may answer any path with its page, and 200. */
 const isWebPage = (body: Buffer): boolean => /^\s*<(!doctype|html)/i.test(body.toString("utf8", 0, 100));
 
-const WithError = z.object({ error: z.unknown().optional() });
-const Body = WithError.extend({ choices: z.array(WithError).optional() });
+const WithError = z.looseObject({ error: z.unknown().optional() });
+const Body = WithError.extend({ choices: z.array(WithError).nullish() });
 
-function errorInside(body: unknown): unknown {
-  const { data } = Body.safeParse(body);
-  return data?.error ?? data?.choices?.[0]?.error;
+function throwErrorInside(content: Buffer, clock: Clock): void {
+  const body = content.includes('"error"') ? Body.safeParse(parseJson(content.toString())).data : undefined;
+  const error = body?.error ?? body?.choices?.[0]?.error;
+  if (error) throw failureInside(error, body, { hasAnswered: Boolean(body?.choices?.length), now: clock.now() });
 }
 
 /** Not `Readable.toWeb`, which on Node 20 throws out of an event handler if data is buffered when it is cancelled. */
-function streamed(content: Readable, url: string): Response {
+function streamed(content: AsyncIterable<Buffer>, hangUp: () => void, isText: boolean): Response {
   const chunks = content[Symbol.asyncIterator]();
   const body = new ReadableStream({
     async pull(controller) {
-      const { done, value } = await chunks
-        .next()
-        .catch((error: unknown) => Promise.reject(transportFailure(error, url)));
+      const { done, value } = await chunks.next();
       if (done) controller.close();
-      else controller.enqueue(joinTextEvents(value));
+      else controller.enqueue(isText ? joinTextEvents(value) : value);
     },
-    cancel: () => void content.destroy(),
+    cancel: hangUp,
   });
   return new Response(body);
 }

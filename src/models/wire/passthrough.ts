@@ -23,9 +23,3 @@ const holdsReservedField = (value: unknown, parent: string): boolean =>
 
 export const allowedHeaders = (extra: Record<string, string>): Record<string, string> =>
   Object.fromEntries(Object.entries(extra).filter(([name, value]) => headerProblem(name, value) === null));
-
-/** A `fetch` that adds `extra` to the JSON that an adapter sends. */
-export const withExtraBody =
-  (send: typeof fetch, extra: JsonObject): typeof fetch =>
-  (url, init) =>
-    send(url, { ...init, body: JSON.stringify(mergeBody(JSON.parse(String(init?.body)), extra)) });

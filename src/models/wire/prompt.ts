@@ -8,7 +8,7 @@ import type { ModelRequest } from "../request.ts";
 export function callOptionsOf(request: ModelRequest, messages: Message[]): LanguageModelV3CallOptions {
   const tools = request.tools?.length ? request.tools : undefined;
   return {
-    prompt: messages.map(toPromptMessage),
+    prompt: joinToolResults(messages.map(toPromptMessage)),
     maxOutputTokens: request.maxOutputTokens,
     temperature: request.temperature,
     topP: request.topP,
@@ -25,13 +25,31 @@ export function callOptionsOf(request: ModelRequest, messages: Message[]): Langu
   };
 }
 
-/** Puts a provider's cache mark at the end of the leading system text, which covers it and the tools. */
-export function markSystemText(
+/** The indexes of the messages to mark: the end of the system text, which covers the tools too, and the last. */
+export function cacheMarkIndexes(messages: Array<{ role?: unknown }>, cache: ModelRequest["cache"]): number[] {
+  if (!cache) return [];
+  const endOfSystem = messages.findIndex(({ role }) => role !== "system") - 1;
+  return cache === true ? [endOfSystem, messages.length - 1] : [endOfSystem];
+}
+
+export function markForCache(
   prompt: LanguageModelV3Message[],
+  cache: ModelRequest["cache"],
   mark: SharedV3ProviderOptions,
 ): LanguageModelV3Message[] {
-  const last = prompt.findIndex(({ role }) => role !== "system") - 1;
-  return prompt.map((message, index) => (index === last ? { ...message, providerOptions: mark } : message));
+  const indexes = cacheMarkIndexes(prompt, cache);
+  return prompt.map((message, index) => (indexes.includes(index) ? { ...message, providerOptions: mark } : message));
+}
+
+/** Gemini refuses the results of parallel calls unless they share a turn. Adapters part them where that is wanted. */
+function joinToolResults(prompt: LanguageModelV3Message[]): LanguageModelV3Message[] {
+  const joined: LanguageModelV3Message[] = [];
+  for (const message of prompt) {
+    const last = joined.at(-1);
+    if (message.role === "tool" && last?.role === "tool") last.content.push(...message.content);
+    else joined.push(message);
+  }
+  return joined;
 }
 
 function toPromptMessage(message: Message): LanguageModelV3Message {

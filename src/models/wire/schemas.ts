@@ -49,3 +49,13 @@ export const withSchemaInPrompt = (options: LanguageModelV3CallOptions): Languag
 /** For providers that enforce only an object's schema. */
 export const withObjectRoot = (options: LanguageModelV3CallOptions): LanguageModelV3CallOptions =>
   schemaOf(options)?.type === "object" ? options : withSchemaInPrompt(options);
+
+/** For providers that can enforce JSON, which must be an object, and no schema. */
+export const withJsonMode = (options: LanguageModelV3CallOptions): LanguageModelV3CallOptions =>
+  schemaOf(options)?.type === "object"
+    ? { ...withSchemaShown(options), responseFormat: { type: "json" } }
+    : withSchemaInPrompt(options);
+
+/** Most servers enforce a schema from the first token, which rules out a tool call, or refuse the two together. */
+export const withToolsOverSchema = (options: LanguageModelV3CallOptions): LanguageModelV3CallOptions =>
+  options.tools && options.responseFormat ? { ...withSchemaShown(options), responseFormat: undefined } : options;

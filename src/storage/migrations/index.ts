@@ -8,6 +8,7 @@ import { transfer } from "./007-transfer.ts";
 import { cutOff } from "./008-cut-off.ts";
 import { jobState } from "./009-job-state.ts";
 import { targets } from "./010-targets.ts";
+import { providers } from "./011-providers.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -22,4 +23,5 @@ export const MIGRATIONS: Migration[] = [
   cutOff,
   jobState,
   targets,
+  providers,
 ];

@@ -13,7 +13,15 @@ export interface Payer {
 
 export interface ModelsTables {
   settings: { name: string; value: Json<unknown> };
-  providers: { name: string; base_url: Json<string> | null; max_concurrency: number | null };
+  providers: {
+    name: string;
+    base_url: Json<string> | null;
+    max_concurrency: number | null;
+    timeout_seconds: number | null;
+    /** 1 where it was saved as a built-in provider. */
+    built_in: number | null;
+  };
+  server_adaptations: { address: Json<string>; model: Json<string | null>; name: string };
   /** Apart from all else, so that a backup can leave it out. */
   secrets: { name: string; value: Json<string> };
   model_overrides: { model: Json<string>; price: Json<Price> | null; context_window: number | null };

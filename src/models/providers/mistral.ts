@@ -1,0 +1,28 @@
+import { isStrict, withObjectRoot, withToolsOverSchema } from "../wire/schemas.ts";
+import { listCompatibleModels } from "./compatible.ts";
+import type { ProviderType } from "./provider.ts";
+
+export const mistral: ProviderType = {
+  title: "Mistral",
+  needs: "key",
+  defaultAddress: "https://api.mistral.ai/v1",
+  addressFrom: (env) => env.MISTRAL_BASE_URL,
+  keyVariables: ["MISTRAL_API_KEY"],
+  catalogue: "mistral",
+  logprobs: false,
+  efforts: ["none", "high"],
+  speaksChatCompletions: true,
+
+  async adapter({ address, key, http }, name) {
+    const { createMistral } = await import("@ai-sdk/mistral");
+    return {
+      model: createMistral({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name),
+      prepare: (options, { schema, effort }) => ({
+        ...withObjectRoot(withToolsOverSchema(options)),
+        providerOptions: { mistral: { strictJsonSchema: isStrict(schema), reasoningEffort: effort } },
+      }),
+    };
+  },
+
+  listModels: listCompatibleModels,
+};

@@ -1,0 +1,116 @@
+import { pipeline, type Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { setImmediate } from "node:timers/promises";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
+import type { Dispatcher } from "undici";
+import { codeOf } from "../../core/errors.ts";
+import type { Platform } from "../../platform/platform.ts";
+import { ModelFailure } from "../failure.ts";
+import { timedOut, transportFailure } from "./classify.ts";
+
+const MOST_RESPONSE_BYTES = 64 * 1024 * 1024;
+const STREAM_TYPES = /^(text\/event-stream|application\/vnd\.amazon\.eventstream)/;
+
+export interface Outgoing {
+  headers?: Record<string, string>;
+  /** With a body it is a POST. */
+  body?: string;
+  signal?: AbortSignal | null;
+}
+
+export interface Incoming {
+  status: number;
+  headers: Map<string, string>;
+  /** Uncompressed. Reading a stream may throw a `ModelFailure`. */
+  content: Buffer | AsyncIterable<Buffer>;
+  hangUp(): void;
+}
+
+/** One request, which with all of its reply may take `timeoutMs`. It follows no redirect. */
+export type Transport = (url: string, outgoing: Outgoing, timeoutMs: number) => Promise<Incoming>;
+
+export function createTransport(platform: Platform): Transport {
+  let agent: Promise<Dispatcher> | undefined;
+
+  return async (url, { headers, body, signal }, timeoutMs) => {
+    agent ??= createAgent(platform);
+    const dispatcher = await agent;
+    const { origin, pathname, search } = new URL(url);
+    const method = body === undefined ? "GET" : "POST";
+    const request = { origin, path: pathname + search, method, headers, body, signal, headersTimeout: timeoutMs };
+    function failureOf(error: unknown): ModelFailure {
+      if (error instanceof ModelFailure) return error;
+      return codeOf(error) === "UND_ERR_HEADERS_TIMEOUT" ? timedOut(url, timeoutMs) : transportFailure(error, url);
+    }
+
+    try {
+      const deadline = performance.now() + timeoutMs;
+      const response = await dispatcher.request(request);
+      // A reply can be kept alive for ever by a space now and then, so silence is no measure.
+      const expire = () => response.body.on("error", () => {}).destroy(timedOut(url, timeoutMs));
+      const timer = setTimeout(expire, deadline - performance.now()).unref();
+      response.body.once("close", () => clearTimeout(timer));
+      const status = response.statusCode;
+      const replyHeaders = new Map(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
+      const decoded = decompressed(response.body, replyHeaders.get("content-encoding"));
+      const incoming = {
+        status,
+        headers: replyHeaders,
+        hangUp: () => void response.body.on("error", () => {}).destroy(),
+      };
+      if (status === 200 && STREAM_TYPES.test(replyHeaders.get("content-type") ?? "")) {
+        return { ...incoming, content: chunksOf(decoded ?? response.body, failureOf) };
+      }
+      const content = decoded
+        ? await buffer(chunksOf(decoded, failureOf))
+        : Buffer.from(await response.body.arrayBuffer());
+      return { ...incoming, content };
+    } catch (error) {
+      throw failureOf(error);
+    }
+  };
+}
+
+/** We ask for no compression, and some gateways compress all the same. */
+function decompressed(body: Readable, encoding = ""): Readable | undefined {
+  if (encoding === "br") return pipeline(body, createBrotliDecompress(), () => {});
+  return /^((x-)?gzip|deflate)$/i.test(encoding) ? pipeline(body, createUnzip(), () => {}) : undefined;
+}
+
+async function* chunksOf(body: Readable, failureOf: (error: unknown) => ModelFailure): AsyncIterable<Buffer> {
+  let bytes = 0;
+  try {
+    for await (const chunk of body) {
+      bytes += chunk.length;
+      if (bytes > MOST_RESPONSE_BYTES) throw new Error("the reply is larger than 64 MB");
+      yield chunk;
+    }
+  } catch (error) {
+    throw failureOf(error);
+  }
+}
+
+async function createAgent({ env, onClose }: Platform): Promise<Dispatcher> {
+  // In a turn of its own: together with the adapter's loading and the first requests it would stall the server.
+  await setImmediate();
+  const { Agent, EnvHttpProxyAgent } = await import("undici");
+  await setImmediate();
+  const options = { bodyTimeout: 0, maxResponseSize: MOST_RESPONSE_BYTES };
+  const httpsProxy = proxyOf(env);
+  const noProxy = `localhost,127.0.0.1,[::1],${env.no_proxy ?? env.NO_PROXY ?? ""}`;
+  const agent = httpsProxy
+    ? new EnvHttpProxyAgent({ ...options, httpsProxy, httpProxy: "", noProxy })
+    : new Agent(options);
+  onClose(() => agent.destroy());
+  return agent;
+}
+
+function proxyOf(env: Platform["env"]): string | undefined {
+  const given = (env.https_proxy ?? env.HTTPS_PROXY)?.trim();
+  if (!given) return undefined;
+  // As curl reads it.
+  const url = given.includes("://") ? given : `http://${given}`;
+  if (/^(https?|socks5?):/i.test(url) && URL.canParse(url)) return url;
+  const message = "HTTPS_PROXY is not a proxy's address, such as http://HOST:PORT. Correct or unset it, and restart.";
+  throw new ModelFailure("unavailable", message);
+}

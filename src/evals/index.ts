@@ -1,13 +1,13 @@
 import type { EvalRun } from "../core/evals/scope.ts";
 import type { Caller } from "../operations/caller.ts";
+import { isSealed, requireWholeTest } from "../operations/seal.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import { createCatalog } from "./catalog.ts";
 import { enterRun } from "./honesty/ledger.ts";
-import { isSealed, requireWholeTest } from "./honesty/seal.ts";
 import { resultRows } from "./results/rows.ts";
 import { summariseRun } from "./results/summaries.ts";
-import type { Address } from "./results/view.ts";
+import type { ResultsQuery } from "./results/view.ts";
 import type { Services } from "./services.ts";
 
 export type { ResultRow } from "./results/rows.ts";
@@ -37,6 +37,6 @@ export function createEvals(platform: Platform, others: Omit<Services, "platform
     },
 
     summariseRun: (db: Db, caller: Caller, run: EvalRun) => summariseRun(services, db, caller, run),
-    resultRows: (db: Db, caller: Caller, address: Address) => resultRows(services, db, caller, address),
+    resultRows: (db: Db, caller: Caller, query: ResultsQuery) => resultRows(services, db, caller, query),
   };
 }

@@ -13,7 +13,7 @@ import type { Evals } from "./index.ts";
 import { overview } from "./overview.ts";
 import { coverage } from "./results/coverage.ts";
 import { resultOperations } from "./results/operations.ts";
-import { addressing } from "./results/view.ts";
+import { queryFields } from "./results/view.ts";
 
 export const evalOperations = ({ services }: Evals): Operations => ({
   ...catalogOperations(services),
@@ -34,7 +34,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
     summary: "The run configs that a judge has scored, and in which splits.",
     agent: "deny",
     effect: "read",
-    input: z.object({ eval_id: EvalId, eval_config_id: addressing.eval_config_id }),
+    input: z.object({ eval_id: EvalId, eval_config_id: queryFields.eval_config_id }),
     output: Coverage,
     run: (input, { db }) => coverage(services, db, input),
   }),
@@ -54,7 +54,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
     summary: "Rank an eval's judges by how well they agree with people's ratings of the same outputs.",
     agent: "allow",
     effect: "read",
-    input: z.object({ eval_id: EvalId, score: addressing.score }),
+    input: z.object({ eval_id: EvalId, score: queryFields.score }),
     output: Calibration,
     run: (input, context) => calibration(services, input, context),
   }),
@@ -64,7 +64,12 @@ export const evalOperations = ({ services }: Evals): Operations => ({
     summary: "The rated outputs on which a judge and the person differ, the widest gap first.",
     agent: "allow",
     effect: "read",
-    input: z.object({ eval_id: EvalId, eval_config_id: addressing.eval_config_id, score: addressing.score, ...paging }),
+    input: z.object({
+      eval_id: EvalId,
+      eval_config_id: queryFields.eval_config_id,
+      score: queryFields.score,
+      ...paging,
+    }),
     output: pageOf(Disagreement),
     run: (input, context) => disagreements(services, input, context),
   }),

@@ -4,8 +4,8 @@ import { UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import { looksIn } from "../core/statistics/looks.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import type { ReadContext } from "../operations/define.ts";
+import { listComparisons } from "./honesty/comparisons.ts";
 import { readLedger } from "./honesty/ledger.ts";
-import { listComparisons } from "./results/comparisons.ts";
 import type { Services } from "./services.ts";
 
 /** Of each kind of thing, so that the overview of a large project still fits a model's context. */

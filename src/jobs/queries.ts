@@ -4,7 +4,8 @@ import { hasEnded, type Job, type JobError, type JobStatus, type Waiting } from 
 import { NO_SPEND, type Spend } from "../core/models/spend.ts";
 import { type Page, placeIn, toPage } from "../core/paging.ts";
 import type { Models } from "../models/index.ts";
-import { seesTest, type Viewer } from "../operations/caller.ts";
+import type { Viewer } from "../operations/caller.ts";
+import { seesTest } from "../operations/seal.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db } from "../storage/store.ts";
 import type { JobsTable } from "../storage/tables/jobs.ts";

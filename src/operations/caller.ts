@@ -65,8 +65,6 @@ export function agentCaller(options: AgentOptions = {}): Caller {
   };
 }
 
-export const seesTest = ({ splits }: Viewer): boolean => splits.includes("test");
-
 export const authorOf = ({ actor }: Caller): Author => ({
   kind: actor.kind,
   conversation_id: actor.kind === "agent" ? actor.conversation_id : null,

@@ -29,7 +29,6 @@ export { type StoredItem, toItem } from "./items/rows.ts";
 export type { ItemSearch } from "./items/search.ts";
 export type { StagedBatch } from "./items/staging.ts";
 export type { StoredRunConfig } from "./run-configs.ts";
-export { visibleSplits } from "./seal.ts";
 export type { ModelTarget } from "./target.ts";
 
 export type Workspace = ReturnType<typeof createWorkspace>;

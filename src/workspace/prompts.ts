@@ -7,12 +7,12 @@ import type { Task } from "../core/workspace/tasks.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../core/workspace/template.ts";
 import { estimateTokens } from "../models/index.ts";
 import { authorOf, type Caller, type Viewer } from "../operations/caller.ts";
+import { visibleSplits } from "../operations/seal.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
 import { fingerprintOf } from "./hash.ts";
 import * as datasets from "./items/datasets.ts";
-import { visibleSplits } from "./seal.ts";
 import { lockTask } from "./tasks.ts";
 
 export type Prompts = ReturnType<typeof createPrompts>;

@@ -1,6 +1,7 @@
 import { NO_QUOTES, type PromptText, type Quotes } from "../core/workspace/prompts.ts";
 import { parseTemplate } from "../core/workspace/template.ts";
-import { type Caller, seesTest } from "../operations/caller.ts";
+import type { Caller } from "../operations/caller.ts";
+import { seesTest } from "../operations/seal.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Store } from "../storage/store.ts";
 import * as datasets from "./items/datasets.ts";
@@ -31,12 +32,17 @@ type Quoted = Record<HeldOut, string[]>;
 
 /** The held-out items that prompts quote. It may read all of a task's items, so never call it in a transaction. */
 export const createQuotes = (store: Store) => ({
-  of: (taskId: string, prompts: PromptText[], caller: Caller) => quotesOf(store, taskId, prompts, caller),
+  of: (taskId: string, prompts: Array<Partial<PromptText>>, caller: Caller) => quotesOf(store, taskId, prompts, caller),
   ofOne: async (taskId: string, prompt: PromptText, caller: Caller): Promise<Quotes> =>
     (await quotesOf(store, taskId, [prompt], caller))[0] ?? NO_QUOTES,
 });
 
-async function quotesOf(store: Store, taskId: string, prompts: PromptText[], caller: Caller): Promise<Quotes[]> {
+async function quotesOf(
+  store: Store,
+  taskId: string,
+  prompts: Array<Partial<PromptText>>,
+  caller: Caller,
+): Promise<Quotes[]> {
   const { version } = await datasets.state(store.db, taskId);
   const rows = await store.db
     .selectFrom("prompt_quotes")
@@ -75,12 +81,17 @@ interface Search {
 const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
 const openingAt = (words: string[], start: number): string => words.slice(start, start + FEWEST_WORDS).join(" ");
 
-function startSearch(prompt: PromptText): Search {
-  const parts = parseTemplate(`${prompt.system ?? ""}\n${prompt.template ?? ""}`);
+function startSearch({ system = null, template = null }: Partial<PromptText>): Search {
+  const parts = parseTemplate(`${system ?? ""}\n${template ?? ""}`);
   // An example that is written as JSON has its line breaks escaped.
   const words = parts.flatMap((part) => (typeof part === "string" ? wordsOf(part.replaceAll("\\n", " ")) : []));
   const openings = new Set(words.slice(FEWEST_WORDS - 1).map((_, start) => openingAt(words, start)));
-  return { fingerprint: promptFingerprint(prompt), text: ` ${words.join(" ")} `, openings, hits: new Map() };
+  return {
+    fingerprint: promptFingerprint({ system, template }),
+    text: ` ${words.join(" ")} `,
+    openings,
+    hits: new Map(),
+  };
 }
 
 async function scan(db: Db, task_id: string, searches: Search[]): Promise<void> {

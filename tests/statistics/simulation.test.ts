@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { findEntry, lookFor, looksIn, nextEntry } from "../../src/core/statistics/looks.ts";
-import { contest } from "../../src/core/statistics/paired.ts";
-import { standings } from "../../src/evals/results/field.ts";
+import { pairedTest } from "../../src/core/statistics/paired.ts";
+import { standings } from "../../src/evals/results/candidates.ts";
 
 const RUNS = Number(process.env.WHETSTONE_SIMULATION_RUNS ?? 200);
 const ITEMS = 200;
@@ -24,11 +24,9 @@ function world(seed: number, accuracyOf = (_name: string) => 0.7) {
   /** What `compare_run_configs` does once it has read the scores and the ledger's entries. */
   const verdict = (baseline: number[], candidate: number[], entries = []) => {
     const pairs = GROUPS.map((group, index) => ({ group, baseline: baseline[index], candidate: candidate[index] }));
-    const field = {
-      baseline: { config: {}, summary: {} },
-      candidates: [{ config: {}, summary: {}, ...contest(pairs, ITEMS, BIT) }],
-    };
-    return standings(VIEW, field, entries, undefined).comparisons[0].verdict;
+    const side = { column: { config: {} }, summary: {} };
+    return standings(VIEW, [side, { ...side, ...pairedTest(pairs, ITEMS, BIT) }], entries, undefined).comparisons[0]
+      .verdict;
   };
   const total = (values: number[]) => values.reduce((sum, value) => sum + value);
 

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { agreement, kappa } from "../../src/core/statistics/agreement.ts";
 import { median } from "../../src/core/statistics/evidence.ts";
 import { estimateMean } from "../../src/core/statistics/intervals.ts";
-import { contest, decide, holm } from "../../src/core/statistics/paired.ts";
+import { decide, holm, pairedTest } from "../../src/core/statistics/paired.ts";
 
 const BIT = [0, 1] as const;
 const STARS = [1, 5] as const;
@@ -14,7 +14,7 @@ const paired = (scores) => scores.map(([baseline, candidate], index) => ({ group
 const record = (wins: number, losses: number, total: number) =>
   paired([...times(wins, [0, 1]), ...times(losses, [1, 0]), ...times(total - wins - losses, [1, 1])]);
 const outcome = (pairs, { range = BIT, total = pairs.length, look = 1, margin = undefined } = {}) =>
-  decide([contest(pairs, total, range, look)], range, margin)[0][1];
+  decide([pairedTest(pairs, total, range, look)], range, margin)[0][1];
 const near = (values: number[], digits = 5) => values.map((value) => expect.closeTo(value, digits));
 
 describe("a mean", () => {
@@ -109,8 +109,8 @@ describe("a comparison", () => {
 
   test("Holm's correction runs across the candidates, and the verdict follows the corrected value", () => {
     expect(holm([0.04, 0.01, 0.03, 0.005])).toEqual(near([0.06, 0.03, 0.06, 0.02]));
-    const contests = [record(6, 0, 50), record(1, 1, 50), []].map((pairs) => contest(pairs, 50, BIT));
-    const [[, first]] = decide(contests, BIT);
+    const tests = [record(6, 0, 50), record(1, 1, 50), []].map((pairs) => pairedTest(pairs, 50, BIT));
+    const [[, first]] = decide(tests, BIT);
     expect([first.uncorrected_p_value, first.p_value]).toEqual(near([0.03125, 0.0625]));
     expect(first.verdict).toBe("inconclusive");
   });

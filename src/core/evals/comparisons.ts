@@ -77,3 +77,7 @@ export const Leaderboard = z
   })
   .meta({ id: "Leaderboard" });
 export type Leaderboard = z.infer<typeof Leaderboard>;
+
+/** The baseline of a leaderboard that names none: the task's default run config if it has results, or else the oldest. */
+export const defaultBaseline = <T>(oldestFirst: T[], isTaskDefault: (runConfig: T) => boolean): T | undefined =>
+  oldestFirst.find(isTaskDefault) ?? oldestFirst[0];

@@ -12,10 +12,10 @@ export interface Pair {
 }
 
 export type Verdict = "better" | "worse" | "inconclusive";
-type Test = "mcnemar" | "paired_t" | "sign";
+type TestName = "mcnemar" | "paired_t" | "sign";
 
 /** What one candidate's pairs say by themselves, before any correction. */
-export interface Contest {
+export interface PairedTest {
   pairs: number;
   missing: number;
   wins: number;
@@ -23,15 +23,15 @@ export interface Contest {
   /** Of the differences; null without any pair. */
   evidence: Evidence | null;
   /** Null where too many pairs are missing. */
-  result: { test: Test; p: number } | null;
+  result: { test: TestName; p: number } | null;
   /** On a split that is looked at again and again, which look this is. Its p-value is multiplied by the square. */
   look: number;
 }
 
-export interface Outcome extends Pick<Contest, "pairs" | "missing" | "wins" | "losses"> {
+export interface PairedStatistics extends Pick<PairedTest, "pairs" | "missing" | "wins" | "losses"> {
   difference: number | null;
   ci95: Interval | null;
-  test: Test | null;
+  test: TestName | null;
   uncorrected_p_value: number | null;
   p_value: number | null;
   verdict: Verdict | null;
@@ -54,7 +54,7 @@ const NO_VERDICT = {
 };
 
 /** Tests pairs of scores that lie in `range`, from `total` items that should each have made one. */
-export function contest(pairs: readonly Pair[], total: number, range: Range, look = 1): Contest {
+export function pairedTest(pairs: readonly Pair[], total: number, range: Range, look = 1): PairedTest {
   const differences = pairs.map(({ group, baseline, candidate }) => ({ group, value: candidate - baseline }));
   const evidence = pairs.length > 0 ? weigh(differences) : null;
   const missing = total - pairs.length;
@@ -71,14 +71,18 @@ export function contest(pairs: readonly Pair[], total: number, range: Range, loo
   };
 }
 
-/** The verdicts on candidates that were tested against one baseline, with each contest's own fields kept. */
-export function decide<C extends Contest>(contests: readonly C[], range: Range, margin?: number): Array<[C, Outcome]> {
+/** The verdicts on candidates that were tested against one baseline, with each test's own fields kept. */
+export function decide<C extends PairedTest>(
+  tests: readonly C[],
+  range: Range,
+  margin?: number,
+): Array<[C, PairedStatistics]> {
   const width = range[1] - range[0];
   const differences: Range = [-width, width];
-  const family = contests.filter(({ result }) => result !== null);
+  const family = tests.filter(({ result }) => result !== null);
   const corrected = holm(family.map(({ result }) => result?.p ?? 1));
 
-  function outcomeOf(entry: C): Outcome {
+  function statisticsOf(entry: C): PairedStatistics {
     const { pairs, missing, wins, losses, evidence, result, look } = entry;
     const ci95 = evidence && student(evidence, differences, ALPHA);
     const described = { pairs, missing, wins, losses, difference: evidence?.mean ?? null, ci95 };
@@ -103,10 +107,10 @@ export function decide<C extends Contest>(contests: readonly C[], range: Range, 
       as_good: margin === undefined ? null : verdict === "better" || worst_case > -margin,
     };
   }
-  return contests.map((entry) => [entry, outcomeOf(entry)]);
+  return tests.map((entry) => [entry, statisticsOf(entry)]);
 }
 
-function testDifferences(evidence: Evidence, binary: boolean): { test: Test; p: number } {
+function testDifferences(evidence: Evidence, binary: boolean): { test: TestName; p: number } {
   // Differences that are all alike have no t statistic, but their signs are still evidence.
   const test = binary ? "mcnemar" : evidence.deviation === 0 ? "sign" : "paired_t";
   const { p, lean } = test === "paired_t" ? tTest(evidence) : signTest(evidence.pieces);
@@ -142,7 +146,7 @@ export function holm(pValues: readonly number[]): number[] {
 }
 
 /** The true difference that this much evidence would show four times in five; null where it could show none. */
-function detectable({ pieces, deviation }: Evidence, test: Test, width: number, alpha: number): number | null {
+function detectable({ pieces, deviation }: Evidence, test: TestName, width: number, alpha: number): number | null {
   const fewestWins = Math.floor(Math.log2(2 / alpha)) + 1;
   if (pieces.length < fewestWins) return null;
   const z = normalQuantile(1 - alpha / 2, 0, 1) + normalQuantile(POWER, 0, 1);

@@ -26,6 +26,7 @@ export async function enterResults(
   results: TestResult[],
   baselineId?: string,
 ): Promise<LedgerEntry[]> {
+  if (results.length === 0) return [];
   const { workspace, platform } = services;
   const { default_run_config_id, output_schema } = await lockTask(tx, taskId);
   const ledger = await readLedger(services, tx, taskId);

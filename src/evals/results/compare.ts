@@ -1,22 +1,22 @@
 import { forbidden, invalid } from "../../core/errors.ts";
-import type { Comparison, Leaderboard } from "../../core/evals/comparisons.ts";
+import { type Comparison, defaultBaseline, type Leaderboard } from "../../core/evals/comparisons.ts";
 import { SCORE_RANGES } from "../../core/evals/scores.ts";
 import { newId } from "../../core/ids.ts";
 import { authorOf, type Caller } from "../../operations/caller.ts";
 import type { ReadContext, StagedContext } from "../../operations/define.ts";
+import { isSealed, requireWholeTest } from "../../operations/seal.ts";
 import type { Db } from "../../storage/store.ts";
+import { storeComparison } from "../honesty/comparisons.ts";
 import { enterResults } from "../honesty/ledger.ts";
-import { isSealed, refuseSealed, requireWholeTest } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
-import { storeComparison } from "./comparisons.ts";
 import { createMemo } from "./memo.ts";
 import { columnsWithResults } from "./scan.ts";
-import { type Address, resolveView, type View } from "./view.ts";
+import { type ResultsQuery, resolveOpenView, resolveView, type View } from "./view.ts";
 
-type Request = Omit<Address, "run_config_ids"> & { baseline_id?: string; margin?: number };
+type Request = Omit<ResultsQuery, "run_config_ids"> & { baseline_id?: string; margin?: number };
 
 /** It brings in the distributions, which a server should not wait for at its start. */
-const loadField = () => import("./field.ts");
+const loadCandidates = () => import("./candidates.ts");
 
 export async function compare(
   services: Services,
@@ -25,22 +25,19 @@ export async function compare(
 ): Promise<Comparison> {
   const view = await viewToCompare(services, db, caller, request);
   checkMargin(view, request.margin);
-  const sealed = isSealed(caller, view);
-  const { measure, standings } = await loadField();
-  const field = await measure(services, db, caller, view);
-  if (!field?.candidates.length) {
+  if (view.columns.length < 2) {
     throw invalid("A comparison needs two different run configs. Give baseline_id and candidate_ids, or job_ids.");
   }
-  const entrants = [field.baseline, ...field.candidates];
-  const taskId = view.evaluation.task_id;
+  const { testCandidates, standings } = await loadCandidates();
+  const sides = await testCandidates(services, db, caller, view);
+  const looked = sides.flatMap(({ testResult }) => testResult ?? []);
 
   return commit(async (tx) => {
-    const results = entrants.flatMap(({ testResult }) => testResult ?? []);
-    const entries = sealed ? await enterResults(services, tx, taskId, results, field.baseline.config.id) : [];
+    const entries = await enterResults(services, tx, view.evaluation.task_id, looked, looked[0]?.run_config_id);
     return storeComparison(tx, {
       id: newId("cmp"),
-      ...standings(view, field, entries, request.margin),
-      results: entrants.map(({ summary }) => summary),
+      ...standings(view, sides, entries, request.margin),
+      results: sides.map(({ summary }) => summary),
       author: authorOf(caller),
       created_at: services.platform.clock.now(),
     });
@@ -60,16 +57,16 @@ async function viewToCompare(
   services: Services,
   db: Db,
   caller: Caller,
-  { baseline_id, candidate_ids = [], ...address }: Request & { candidate_ids?: string[] },
+  { baseline_id, candidate_ids = [], ...query }: Request & { candidate_ids?: string[] },
 ): Promise<View> {
-  if (!address.job_ids && candidate_ids.length === 0)
+  if (!query.job_ids && candidate_ids.length === 0)
     throw invalid("Say what to compare: give candidate_ids or job_ids.");
-  const named = await resolveView(services, db, caller, { ...address, run_config_ids: candidate_ids });
+  const named = await resolveView(services, db, caller, { ...query, run_config_ids: candidate_ids });
   const task = await services.workspace.tasks.get(db, named.evaluation.task_id);
-  const firstJob = address.job_ids && candidate_ids.length === 0 && named.columns.length > 1 ? named.columns[0] : null;
+  const firstJob = query.job_ids && candidate_ids.length === 0 && named.columns.length > 1 ? named.columns[0] : null;
   const baselineId = baseline_id ?? firstJob?.config.id ?? task.default_run_config_id;
   if (baselineId === null) throw invalid(`The task "${task.name}" has no default run config, so give baseline_id.`);
-  const view = await resolveView(services, db, caller, { ...address, run_config_ids: [baselineId, ...candidate_ids] });
+  const view = await resolveView(services, db, caller, { ...query, run_config_ids: [baselineId, ...candidate_ids] });
 
   if (isSealed(caller, view)) {
     requireWholeTest(view.evaluation, view);
@@ -85,26 +82,25 @@ const remembered = createMemo<Leaderboard>();
 
 export async function leaderboard(
   services: Services,
-  { baseline_id, margin, ...address }: Request,
+  { baseline_id, margin, ...query }: Request,
   { db, caller }: ReadContext,
 ): Promise<Leaderboard> {
-  const all = await resolveView(services, db, caller, address);
-  refuseSealed(caller, all);
+  const all = await resolveOpenView(services, db, caller, query);
   checkMargin(all, margin);
   const { default_run_config_id } = await services.workspace.tasks.get(db, all.evaluation.task_id);
-  const named = baseline_id && (await resolveView(services, db, caller, { ...address, run_config_ids: [baseline_id] }));
+  const named = baseline_id && (await resolveView(services, db, caller, { ...query, run_config_ids: [baseline_id] }));
 
   return remembered(services, db, all, [baseline_id, default_run_config_id, margin], async () => {
     const ran = await columnsWithResults(services, db, all);
-    const first = named ? named.columns : ran.filter(({ config }) => config.id === default_run_config_id);
-    const view = { ...all, columns: [...first, ...ran.filter(({ config }) => config.id !== first[0]?.config.id)] };
-    const { measure, standings } = await loadField();
-    const field = await measure(services, db, caller, view);
-    const entrants = field ? [field.baseline, ...field.candidates] : [];
-    const results = entrants.map(({ summary, config }) => ({ ...config, ...summary }));
+    const first = named ? named.columns[0] : defaultBaseline(ran, ({ config }) => config.id === default_run_config_id);
+    const others = ran.filter(({ config }) => config.id !== first?.config.id);
+    const view = { ...all, columns: first ? [first, ...others] : [] };
+    const { testCandidates, standings } = await loadCandidates();
+    const sides = await testCandidates(services, db, caller, view);
+    const results = sides.map(({ summary, column }) => ({ ...column.config, ...summary }));
     return {
-      ...standings(view, field, [], margin),
-      baseline_id: field?.baseline.config.id ?? null,
+      ...standings(view, sides, [], margin),
+      baseline_id: first?.config.id ?? null,
       results: results.sort((a, b) => (b.mean ?? -Number.MAX_VALUE) - (a.mean ?? -Number.MAX_VALUE)),
     };
   });

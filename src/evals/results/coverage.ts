@@ -6,11 +6,11 @@ import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
 import { runOf } from "./cells.ts";
-import { type Address, viewOf } from "./view.ts";
+import { type ResultsQuery, viewOf } from "./view.ts";
 
 /** Where there are results to read. It stops at the first cell of each split, so a page can wait for it. */
-export async function coverage(services: Services, db: Db, address: Address): Promise<Coverage> {
-  const { judge, columns } = await viewOf(services, db, address, []);
+export async function coverage(services: Services, db: Db, query: ResultsQuery): Promise<Coverage> {
+  const { judge, columns } = await viewOf(services, db, query, []);
   const runs = await runsUnder(db, judge.id);
   const run_configs: Coverage["run_configs"] = [];
   for (const { config } of columns) {

@@ -6,9 +6,9 @@ import type { Services } from "../services.ts";
 import { loadRenderer } from "../targets/index.ts";
 import { cellsOf, outputOf } from "./cells.ts";
 import { SHOWN, worstOf } from "./grid.ts";
-import { type Address, resolveView } from "./view.ts";
+import { type ResultsQuery, resolveView } from "./view.ts";
 
-export interface CellQuery extends Pick<Address, "eval_id" | "eval_config_id" | "job_ids"> {
+export interface CellQuery extends Pick<ResultsQuery, "eval_id" | "eval_config_id" | "job_ids"> {
   item_id: string;
   run_config_id: string;
   repeat?: number;
@@ -18,11 +18,11 @@ const DETAILED = [...SHOWN, "cost_usd", "input_tokens", "output_tokens", "latenc
 
 export async function cellDetail(
   services: Services,
-  { item_id, run_config_id, repeat, ...address }: CellQuery,
+  { item_id, run_config_id, repeat, ...query }: CellQuery,
   { db, caller }: ReadContext,
 ): Promise<CellDetail> {
   const item = await services.workspace.items.get(db, item_id, caller);
-  const view = await resolveView(services, db, caller, { ...address, run_config_ids: [run_config_id] });
+  const view = await resolveView(services, db, caller, { ...query, run_config_ids: [run_config_id] });
   const [column] = view.columns;
   const [cells = []] = column ? await cellsOf(db, view, column, [item], DETAILED) : [];
   const cell = repeat === undefined ? worstOf(cells, view.score) : cells.find((each) => each.repeat === repeat);

@@ -2,29 +2,28 @@ import { invalid } from "../../core/errors.ts";
 import type { FailureDigest, WinsAndLosses } from "../../core/evals/items.ts";
 import { compileExtract } from "../../core/judges/checks/define.ts";
 import { ROUNDING } from "../../core/statistics/evidence.ts";
-import { seesTest } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
+import { refuseSealed, seesTest } from "../../operations/seal.ts";
 import { compilePattern } from "../../workspace/safe-pattern.ts";
-import { refuseSealed } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { wholeText } from "./cells.ts";
 import { createFailureKinds } from "./failure-kinds.ts";
 import { excerptOf, gridCell, shownCells, worstOf } from "./grid.ts";
 import { asLabel, columnsWithResults, itemPages } from "./scan.ts";
-import { type Address, resolveView, subjectOf, type View } from "./view.ts";
+import { type ResultsQuery, resolveView, subjectOf, type View } from "./view.ts";
 
-type Request = Omit<Address, "run_config_ids" | "job_ids"> & { limit: number };
+type Request = Omit<ResultsQuery, "run_config_ids" | "job_ids"> & { limit: number };
 
 export async function failureDigest(
   services: Services,
-  { run_config_id, limit, ...address }: Request & { run_config_id: string },
+  { run_config_id, limit, ...query }: Request & { run_config_id: string },
   { db, caller }: ReadContext,
 ): Promise<FailureDigest> {
-  const named = await resolveView(services, db, caller, { ...address, run_config_ids: [run_config_id] });
+  const named = await resolveView(services, db, caller, { ...query, run_config_ids: [run_config_id] });
   refuseSealed(caller, named);
   // Failures that an agent reads end up in its prompts, so they come from train where it has been run.
   const train: View = { ...named, split: "train" };
-  const prefersTrain = !seesTest(caller) && address.split === undefined;
+  const prefersTrain = !seesTest(caller) && query.split === undefined;
   const view = prefersTrain && (await columnsWithResults(services, db, train)).length > 0 ? train : named;
   const { judge } = view.judge;
   const extract = await compileExtract("extract" in judge ? judge.extract : undefined, { compilePattern });
@@ -61,11 +60,11 @@ export async function failureDigest(
 
 export async function winsAndLosses(
   services: Services,
-  { baseline_id, candidate_id, limit, ...address }: Request & { baseline_id: string; candidate_id: string },
+  { baseline_id, candidate_id, limit, ...query }: Request & { baseline_id: string; candidate_id: string },
   { db, caller }: ReadContext,
 ): Promise<WinsAndLosses> {
   if (baseline_id === candidate_id) throw invalid("The baseline and the candidate are the same run config. Name two.");
-  const view = await resolveView(services, db, caller, { ...address, run_config_ids: [baseline_id, candidate_id] });
+  const view = await resolveView(services, db, caller, { ...query, run_config_ids: [baseline_id, candidate_id] });
   refuseSealed(caller, view);
   const answer: WinsAndLosses = {
     ...subjectOf(view),

@@ -11,11 +11,10 @@ import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
-import { refuseSealed } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn, wholeText } from "./cells.ts";
 import { barePages, itemPages } from "./scan.ts";
-import { type Address, type Column, resolveView, type View } from "./view.ts";
+import { type Column, type ResultsQuery, resolveOpenView, type View } from "./view.ts";
 
 const EXCERPT = 300;
 const PAGE_BYTES = 500_000;
@@ -30,7 +29,7 @@ export type ShownCell = Pick<Cell, (typeof SHOWN)[number] | "repeat">;
 type Only = "failures" | "errors" | "differs";
 type Scored = Array<Pick<Cell, "scores">>;
 
-export interface GridQuery extends Address {
+export interface GridQuery extends ResultsQuery {
   only?: Only;
   tag?: string;
   search?: string;
@@ -70,8 +69,7 @@ export function gridCell(cells: ShownCell[], score: Score): GridCell | null {
 }
 
 export async function grid(services: Services, query: GridQuery, { db, caller, signal }: ReadContext): Promise<Grid> {
-  const whole = await resolveView(services, db, caller, query);
-  refuseSealed(caller, whole);
+  const whole = await resolveOpenView(services, db, caller, query);
   const view = { ...whole, columns: whole.columns.slice(-MOST_COLUMNS) };
   const page: Grid = { run_configs: view.columns.map(({ config }) => config), items: [], next_cursor: null };
   let bytes = 0;

@@ -6,14 +6,14 @@ import { Id } from "../../core/ids.ts";
 import { pageOf, paging } from "../../core/paging.ts";
 import { Name, Split } from "../../core/schemas.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
+import { getComparison, listComparisons } from "../honesty/comparisons.ts";
 import type { Services } from "../services.ts";
 import { compare, leaderboard } from "./compare.ts";
-import { getComparison, listComparisons } from "./comparisons.ts";
 import { cellDetail } from "./detail.ts";
 import { failureDigest, winsAndLosses } from "./digests.ts";
 import { grid } from "./grid.ts";
 import { getResults } from "./summaries.ts";
-import { addressing, byJobs, sampling } from "./view.ts";
+import { byJobs, queryFields, sampling } from "./view.ts";
 
 const eval_id = Id.describe("The eval.");
 const RunConfigIds = z.array(Id).min(1).max(MOST_COLUMNS).optional();
@@ -36,7 +36,7 @@ export const resultOperations = (services: Services): Operations => ({
     input: z.object({
       ...byJobs,
       run_config_ids,
-      ...addressing,
+      ...queryFields,
       ...sampling,
       by: z.enum(["tag", "label"]).optional().describe("Break each result down by tag or by expected label."),
     }),
@@ -57,7 +57,7 @@ export const resultOperations = (services: Services): Operations => ({
         "By default the first of several jobs, or else the task's default run config.",
       ),
       candidate_ids: RunConfigIds.describe("Needed without job_ids."),
-      ...addressing,
+      ...queryFields,
       ...sampling,
       margin,
     }),
@@ -96,7 +96,7 @@ export const resultOperations = (services: Services): Operations => ({
     input: z.object({
       eval_id,
       baseline_id: Id.optional().describe("By default the task's default run config, or else the oldest."),
-      ...addressing,
+      ...queryFields,
       ...sampling,
       margin,
     }),
@@ -112,7 +112,7 @@ export const resultOperations = (services: Services): Operations => ({
     input: z.object({
       ...byJobs,
       run_config_ids,
-      ...addressing,
+      ...queryFields,
       ...sampling,
       only: z
         .enum(["failures", "errors", "differs"])
@@ -139,7 +139,7 @@ export const resultOperations = (services: Services): Operations => ({
       item_id: Id.describe("The item."),
       run_config_id: Id.describe("The run config."),
       ...byJobs,
-      eval_config_id: addressing.eval_config_id,
+      eval_config_id: queryFields.eval_config_id,
       repeat: z.number().int().min(0).optional().describe("Which repeat, from 0; by default the worst."),
     }),
     output: CellDetail,
@@ -154,7 +154,7 @@ export const resultOperations = (services: Services): Operations => ({
     input: z.object({
       eval_id,
       run_config_id: Id.describe("The run config."),
-      ...addressing,
+      ...queryFields,
       split: Split.optional().describe(
         "By default all items for a person. For an agent train, or val if train has not been run.",
       ),
@@ -174,7 +174,7 @@ export const resultOperations = (services: Services): Operations => ({
       eval_id,
       baseline_id: Id.describe("The baseline run config."),
       candidate_id: Id.describe("The candidate run config."),
-      ...addressing,
+      ...queryFields,
       ...sampling,
       limit: examples,
     }),

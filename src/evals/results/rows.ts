@@ -6,7 +6,7 @@ import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
 import { cellsOf, scoreIn, wholeText } from "./cells.ts";
 import { itemPages } from "./scan.ts";
-import { type Address, resolveView, type View } from "./view.ts";
+import { type ResultsQuery, resolveView, type View } from "./view.ts";
 
 const FIELDS = [
   ...["scores", "reason", "error", "preview", "output_key", "output_generation"],
@@ -30,14 +30,14 @@ export interface ResultRow {
   latency_ms: number | null;
 }
 
-/** For a person's export. A bad address is refused before any row is read; rows come a run config at a time. */
+/** For a person's export. A bad query is refused before any row is read; rows come a run config at a time. */
 export async function resultRows(
   services: Services,
   db: Db,
   caller: Caller,
-  address: Address,
+  query: ResultsQuery,
 ): Promise<{ view: View; rows: AsyncIterable<ResultRow> }> {
-  const view = await resolveView(services, db, caller, address);
+  const view = await resolveView(services, db, caller, query);
   return { view, rows: rowsOf(services, db, view) };
 }
 

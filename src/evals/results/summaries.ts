@@ -4,38 +4,37 @@ import type { EvalRun } from "../../core/evals/scope.ts";
 import { findEntry, type TestResult } from "../../core/statistics/looks.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
+import { isSealed, isWholeTest, refuseSealed, requireWholeTest } from "../../operations/seal.ts";
 import type { Db } from "../../storage/store.ts";
 import { enterResults, readLedger } from "../honesty/ledger.ts";
-import { isSealed, isWholeTest, refuseSealed, requireTestTally, requireWholeTest, tallyTest } from "../honesty/seal.ts";
 import type { Services } from "../services.ts";
 import { createMemo } from "./memo.ts";
 import { allItems, partition } from "./scan.ts";
 import { breakDown, tally } from "./tally.ts";
-import { type Address, resolveView, subjectOf, type View, viewOf } from "./view.ts";
+import { requireTestTally, tallyTest } from "./test-tally.ts";
+import { type ResultsQuery, resolveView, subjectOf, type View, viewOf } from "./view.ts";
 
 /** An agent that reads a result on test has looked at it, whoever ran it. */
 export async function getResults(
   services: Services,
-  { by, ...address }: Address & { by?: "tag" | "label" },
+  { by, ...query }: ResultsQuery & { by?: "tag" | "label" },
   { db, caller, commit }: StagedContext<Results>,
 ): Promise<Results> {
-  const view = await resolveView(services, db, caller, address);
-  const sealed = isSealed(caller, view);
+  const view = await resolveView(services, db, caller, query);
+  if (!isSealed(caller, view)) return { ...subjectOf(view), results: await openResults(services, db, view, by) };
   if (by) refuseSealed(caller, view);
-  if (sealed) requireWholeTest(view.evaluation, view);
-  if (sealed && !address.job_ids && !address.run_config_ids) {
+  requireWholeTest(view.evaluation, view);
+  if (!query.job_ids && !query.run_config_ids) {
     throw invalid("Each result that an agent reads on test counts as a look. Name the ones wanted in run_config_ids.");
   }
-
-  if (!sealed) return { ...subjectOf(view), results: await openResults(services, db, view, by) };
 
   const pages = await allItems(services, db, view);
   const answer: Results = { ...subjectOf(view), results: [] };
   const looked: TestResult[] = [];
   for (const column of view.columns) {
-    const { summary, result } = await requireTestTally(db, view, column, pages);
+    const { summary, testResult } = await requireTestTally(db, view, column, pages);
     answer.results.push(summary);
-    looked.push(result);
+    looked.push(testResult);
   }
   return commit(async (tx) => {
     await enterResults(services, tx, view.evaluation.task_id, looked);
@@ -70,5 +69,5 @@ export async function summariseRun(
   if (!column || !isWholeTest(view.evaluation, view)) return null;
   const counted = await tallyTest(db, view, column, await allItems(services, db, view));
   const ledger = await readLedger(services, db, view.evaluation.task_id);
-  return counted && findEntry(ledger, counted.result) ? counted.summary : null;
+  return counted && findEntry(ledger, counted.testResult) ? counted.summary : null;
 }

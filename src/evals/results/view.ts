@@ -7,13 +7,14 @@ import { EvalRun } from "../../core/evals/scope.ts";
 import { type Score, scoreKey } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { Split } from "../../core/schemas.ts";
-import { type Caller, seesTest } from "../../operations/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { defaultSplit, refuseSealed } from "../../operations/seal.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
 
 /** Spread into the input of an operation that reads results. */
-export const addressing = {
+export const queryFields = {
   eval_config_id: Id.optional().describe("The judge; by default the eval's."),
   split: Split.optional().describe("By default all items for a person, and val for an agent."),
   score: z.string().max(200).optional().describe("A score's name or key; by default the eval's first."),
@@ -35,7 +36,7 @@ export const byJobs = {
   eval_id: Id.optional().describe("The eval. Needed without job_ids."),
 };
 
-export interface Address {
+export interface ResultsQuery {
   job_ids?: string[];
   eval_id?: string;
   eval_config_id?: string;
@@ -76,22 +77,29 @@ export const subjectOf = ({ evaluation, judge, score, split, sample, seed }: Vie
 });
 
 /** An agent's view is always of one split. Whether that split may be test is for the caller to settle. */
-export async function resolveView(services: Services, db: Db, caller: Caller, address: Address): Promise<View> {
-  const runs = await Promise.all((address.job_ids ?? []).map((id) => runOfJob(services, db, id)));
-  const view = await viewOf(services, db, address, runs);
-  return seesTest(caller) ? view : { ...view, split: view.split ?? "val" };
+export async function resolveView(services: Services, db: Db, caller: Caller, query: ResultsQuery): Promise<View> {
+  const runs = await Promise.all((query.job_ids ?? []).map((id) => runOfJob(services, db, id)));
+  const view = await viewOf(services, db, query, runs);
+  return { ...view, split: view.split ?? defaultSplit(caller) };
 }
 
-export async function viewOf(services: Services, db: Db, address: Address, runs: EvalRun[]): Promise<View> {
+/** A view whose items the caller may read. */
+export async function resolveOpenView(services: Services, db: Db, caller: Caller, query: ResultsQuery): Promise<View> {
+  const view = await resolveView(services, db, caller, query);
+  refuseSealed(caller, view);
+  return view;
+}
+
+export async function viewOf(services: Services, db: Db, query: ResultsQuery, runs: EvalRun[]): Promise<View> {
   const { catalog, workspace } = services;
-  const evalId = agreed("eval", [address.eval_id, ...runs.map((run) => run.eval_id)]);
+  const evalId = agreed("eval", [query.eval_id, ...runs.map((run) => run.eval_id)]);
   if (!evalId) throw invalid("Say which results: give eval_id or job_ids.");
   const evaluation = await catalog.getEval(db, evalId);
-  const judgeId = agreed("judge", [address.eval_config_id, ...runs.map((run) => run.eval_config_id)]);
+  const judgeId = agreed("judge", [query.eval_config_id, ...runs.map((run) => run.eval_config_id)]);
   const judge = await catalog.judgeOf(db, evaluation, judgeId);
 
   const pins = new Map(runs.map(({ run_config_id, generation, repeats }) => [run_config_id, { generation, repeats }]));
-  const named = [...new Set([...(address.run_config_ids ?? []), ...pins.keys()])];
+  const named = [...new Set([...(query.run_config_ids ?? []), ...pins.keys()])];
   const configs = await workspace.runConfigs.list(db, evaluation.task_id);
   const chosenLimits = configs.flatMap(({ author, parameters }) =>
     author.kind === "person" ? (parameters.max_tokens ?? []) : [],
@@ -108,10 +116,10 @@ export async function viewOf(services: Services, db: Db, address: Address, runs:
     evaluation,
     judge,
     columns,
-    score: scoreNamed(evaluation, address.score),
-    split: agreed("split", [address.split, ...runs.map((run) => run.split ?? undefined)]) ?? null,
-    sample: address.sample ?? narrowest?.sample ?? null,
-    seed: address.seed ?? narrowest?.seed ?? 0,
+    score: scoreNamed(evaluation, query.score),
+    split: agreed("split", [query.split, ...runs.map((run) => run.split ?? undefined)]) ?? null,
+    sample: query.sample ?? narrowest?.sample ?? null,
+    seed: query.seed ?? narrowest?.seed ?? 0,
   };
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
-import { addressing, byJobs, sampling } from "../../evals/results/view.ts";
+import { byJobs, queryFields, sampling } from "../../evals/results/view.ts";
 import { defineStream, type Operations } from "../../operations/define.ts";
 import { ItemConditions } from "../../workspace/operations/item-filter.ts";
 import type { Transfer } from "../index.ts";
@@ -27,7 +27,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
     effect: "download",
     input: z.object({
       ...byJobs,
-      ...addressing,
+      ...queryFields,
       ...sampling,
       run_config_ids: z.array(Id).max(MOST_COLUMNS).optional().describe("By default all that have been run."),
       format: z.enum(["csv", "jsonl", "junit"]).default("csv").describe("The file's format."),

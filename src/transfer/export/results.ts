@@ -1,6 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import type { Evals, ResultRow } from "../../evals/index.ts";
-import type { Address } from "../../evals/results/view.ts";
+import type { ResultsQuery } from "../../evals/results/view.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Download } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
@@ -15,13 +15,13 @@ export async function exportResults(
   evals: Evals,
   db: Db,
   caller: Caller,
-  { format, ...address }: Address & { format: "csv" | "jsonl" | "junit" },
+  { format, ...query }: ResultsQuery & { format: "csv" | "jsonl" | "junit" },
 ): Promise<Download> {
-  const { view, rows } = await evals.resultRows(db, caller, address);
+  const { view, rows } = await evals.resultRows(db, caller, query);
   const { name, scores } = view.evaluation;
   if (view.columns.length === 0) throw invalid(`The eval "${name}" has no results to export. Run it first.`);
   if (format === "junit") {
-    const body = junit(view, rows, async () => (await evals.resultRows(db, caller, address)).rows);
+    const body = junit(view, rows, async () => (await evals.resultRows(db, caller, query)).rows);
     return { filename: `${name} results.xml`, contentType: "application/xml; charset=utf-8", body };
   }
 

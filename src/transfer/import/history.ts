@@ -3,11 +3,11 @@ import type { Db, Tx } from "../../storage/store.ts";
 import type { RowMark } from "../../storage/tables/transfer.ts";
 import { mayHaveBeenExpected } from "./mapping.ts";
 import { markOfRatings, markPages, numberFor, storeMarks } from "./marks.ts";
-import type { Plan, Planned } from "./plan.ts";
+import type { ImportPlan, PlannedRow } from "./plan.ts";
 import { filledIn } from "./present.ts";
 
 /** A row, and what earlier imports into the task said of it. */
-export interface Recalled extends Planned {
+export interface Recalled extends PlannedRow {
   mark: RowMark;
   /** `cleared` if the items that it came with have all been deleted. */
   earlier: "never" | "imported" | "cleared";
@@ -18,14 +18,14 @@ export interface Recalled extends Planned {
 /** The rows that a task has been given. Without them, a new row and one whose item was deleted would look alike. */
 export interface History {
   /** Takes each row once, in the file's order. */
-  recall(rows: Planned[]): Recalled[];
+  recall(rows: PlannedRow[]): Recalled[];
   note(rows: Recalled[]): void;
   /** Call it once the batch is published, which takes the task's turn. */
   store(tx: Tx): Promise<void>;
 }
 
 /** A task that has no items starts afresh. */
-export async function openHistory(db: Db, task_id: string, plan: Plan, hasItems: boolean): Promise<History> {
+export async function openHistory(db: Db, task_id: string, plan: ImportPlan, hasItems: boolean): Promise<History> {
   const [ratingsOf, cleared] = [new Map<number, number>(), new Set<number>()];
   if (hasItems) {
     for await (const { marks, hasBatch } of markPages(db, task_id)) {
@@ -39,7 +39,7 @@ export async function openHistory(db: Db, task_id: string, plan: Plan, hasItems:
   const copies = new Map<number, number>();
   const pages: Array<Json<RowMark[]>> = [];
 
-  function markOf({ item, givenSplit }: Planned): RowMark {
+  function markOf({ item, givenSplit }: PlannedRow): RowMark {
     const { input, expected, output, checks, metadata, ratings } = item;
     const answers = mayHaveBeenExpected(plan.mapping) ? [output, expected] : [expected, output];
     const content = numberFor([input, answers, checks, filledIn(metadata), givenSplit ?? null]);

@@ -2,21 +2,22 @@ import { invalid } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
 import { MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
-import { type Caller, projectOf, seesTest } from "../../operations/caller.ts";
+import { type Caller, projectOf } from "../../operations/caller.ts";
 import type { StagedContext } from "../../operations/define.ts";
+import { seesTest } from "../../operations/seal.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { NewItem, Published, Workspace } from "../../workspace/index.ts";
-import { startReimport } from "./again.ts";
 import { openHistory } from "./history.ts";
-import { type Plan, SEPARATED } from "./plan.ts";
+import { type ImportPlan, SEPARATED } from "./plan.ts";
+import { startReimport } from "./reimport.ts";
 
 type Target = { task_id?: string; new_task?: { name: string; project_id?: string } };
 
 /** Stages the plan's items in batches, and publishes them in one short transaction. */
 export async function importItems(
   workspace: Workspace,
-  plan: Plan,
+  plan: ImportPlan,
   { tags = [], ...target }: Target & { tags?: string[] },
   { db, caller, commit }: StagedContext<ImportResult>,
 ): Promise<ImportResult> {
@@ -24,7 +25,7 @@ export async function importItems(
   const task_id = target.task_id ?? newId("task");
   const hasItems = (await workspace.items.count(db, { task_id })) > 0;
   const history = await openHistory(db, task_id, plan, hasItems);
-  const again = hasItems ? await startReimport(workspace, task_id, plan, history, { db, caller }) : undefined;
+  const reimport = hasItems ? await startReimport(workspace, task_id, plan, history, { db, caller }) : undefined;
   const tagged = (item: NewItem): NewItem =>
     tags.length === 0 ? item : { ...item, tags: [...tags, ...(item.tags ?? [])].slice(0, MAX_TAGS_PER_ITEM) };
 
@@ -35,7 +36,7 @@ export async function importItems(
       rows += planned.length;
       open += planned.filter(({ sealed }) => !sealed).length;
       const recalled = history.recall(planned);
-      const fresh = again ? await again.sift(recalled) : recalled;
+      const fresh = reimport ? await reimport.filterNewRows(recalled) : recalled;
       history.note(fresh);
       await batch.add(fresh.map(({ item }) => tagged(item)));
     }
@@ -56,7 +57,7 @@ export async function importItems(
       await history.store(tx);
       const { added, counts, repeated, separated } = published;
       const apart = separated > 0 ? [{ message: SEPARATED, count: separated, lines: [] }] : [];
-      const changes = (await again?.finish(tx, added)) ?? [];
+      const changes = (await reimport?.finish(tx, added)) ?? [];
       return {
         task_id,
         file: table.file,
@@ -77,7 +78,7 @@ export async function importItems(
 async function remember(
   tx: Tx,
   task_id: string,
-  plan: Plan,
+  plan: ImportPlan,
   caller: Caller,
   { added, repeated }: Published,
 ): Promise<void> {

@@ -2,8 +2,8 @@ import { forbidden } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Finding, Mapping, MappingChoice, ReadOptions } from "../../core/transfer/imports.ts";
 import { DEFAULT_PROPORTIONS } from "../../core/workspace/tasks.ts";
-import { seesTest } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
+import { seesTest } from "../../operations/seal.ts";
 import type { Store } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import type { NewItem, Workspace } from "../../workspace/index.ts";
@@ -11,12 +11,13 @@ import { inputHash, shortHash, splitOf } from "../../workspace/split.ts";
 import { isBlank } from "../read/cells.ts";
 import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
+import { fixEncoding, mappingForAgent, readingForAgent } from "./agent-options.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import { createLabelWatch } from "./labels.ts";
 import { chatsSentAsJson, completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
 import { inputSchemaFor } from "./schema.ts";
-import { createSeal, fixEncoding, mappingForAgent, readingForAgent, type Seal } from "./seal.ts";
 import { type SplitBasis, splitBasisOf } from "./split.ts";
+import { type FindTestRows, testRowFinder } from "./test-rows.ts";
 import { createConverter, inputOf } from "./to-item.ts";
 
 export interface ImportRequest extends ReadOptions {
@@ -26,7 +27,7 @@ export interface ImportRequest extends ReadOptions {
   split?: Split;
 }
 
-export interface Planned {
+export interface PlannedRow {
   row: Row;
   item: NewItem;
   /** Where it goes, unless an item with the same input is elsewhere already. */
@@ -38,7 +39,7 @@ export interface Planned {
 }
 
 /** A file on its way to becoming items. The preview and the import follow the same one. */
-export interface Plan {
+export interface ImportPlan {
   table: Table;
   mapping: Mapping;
   reading: ReadOptions;
@@ -49,7 +50,7 @@ export interface Plan {
   source: string;
   /** Stands for the source and what is made of it. */
   fingerprint: string;
-  batches: AsyncIterable<Planned[]>;
+  batches: AsyncIterable<PlannedRow[]>;
   /** Of the rows read so far. */
   findings(): { skipped: Finding[]; warnings: Finding[] };
 }
@@ -58,7 +59,7 @@ export async function withPlan<T>(
   { store, workspace }: { store: Store; workspace: Workspace },
   request: ImportRequest,
   { db, caller, signal }: ReadContext,
-  use: (plan: Plan) => Promise<T>,
+  use: (plan: ImportPlan) => Promise<T>,
 ): Promise<T> {
   const { upload_id, task_id, mapping: choice, split, encoding, separator, sheet, header_row } = request;
   const byAgent = !seesTest(caller);
@@ -77,17 +78,17 @@ export async function withPlan<T>(
     const complete = (chosen: MappingChoice | undefined): Mapping =>
       byAgent ? mappingForAgent(table, basis, chosen) : completeMapping(table, chosen);
     const mapping = schema ? schema.map(choice, complete) : complete(choice);
-    const seal = byAgent ? await createSeal(db, table, basis, proportions) : undefined;
+    const findTestRows = byAgent ? await testRowFinder(db, table, basis, proportions) : undefined;
     const sealedInputs =
-      seal && mayPartEqualInputs(basis, mapping)
-        ? await withTable(file, reading, signal, (again) => inputsOfSealed(again, mapping, seal))
+      findTestRows && mayPartEqualInputs(basis, mapping)
+        ? await withTable(file, reading, signal, (again) => inputsOfSealed(again, mapping, findTestRows))
         : undefined;
 
     const convert = createConverter(table, mapping);
     const watchLabel = createLabelWatch();
     const [skipped, warnings] = [createFindings(), createFindings()];
 
-    async function plan(row: Row, inTest: boolean): Promise<Planned | []> {
+    async function plan(row: Row, inTest: boolean): Promise<PlannedRow | []> {
       const converted = convert(row);
       if ("skipped" in converted) {
         skipped.add(converted.skipped, inTest ? undefined : row.line);
@@ -116,10 +117,10 @@ export async function withPlan<T>(
       return { row, item, split: splitOf(split_key, proportions), givenSplit, sealed: false };
     }
 
-    async function* batches(): AsyncGenerator<Planned[]> {
+    async function* batches(): AsyncGenerator<PlannedRow[]> {
       for await (const rows of table.batches) {
-        const inTest = await seal?.(rows);
-        const planned: Array<Planned | []> = [];
+        const inTest = await findTestRows?.(rows);
+        const planned: Array<PlannedRow | []> = [];
         for (const row of rows) planned.push(await plan(row, inTest?.has(row) ?? false));
         yield planned.flat();
       }
@@ -161,10 +162,10 @@ const mayPartEqualInputs = (basis: SplitBasis, mapping: Mapping): boolean =>
   mapping.split === null && !basis.columns.every((column) => mapping.input.includes(column));
 
 /** Equal inputs share a split and a sealed row can't leave test, so the rows with its input must join it there. */
-async function inputsOfSealed(table: Table, mapping: Mapping, seal: Seal): Promise<Set<number>> {
+async function inputsOfSealed(table: Table, mapping: Mapping, findTestRows: FindTestRows): Promise<Set<number>> {
   const inputs = new Set<number>();
   for await (const rows of table.batches) {
-    for (const row of await seal(rows)) {
+    for (const row of await findTestRows(rows)) {
       const made = inputOf(row, mapping, endsInAnswer(mapping));
       if (typeof made !== "string") inputs.add(shortHash(inputHash(made.input)));
     }

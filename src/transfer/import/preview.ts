@@ -6,7 +6,7 @@ import { inputHash, shortHash } from "../../workspace/split.ts";
 import { textOf } from "../read/cells.ts";
 import type { Row } from "../read/table.ts";
 import { createFindings } from "./findings.ts";
-import { type Plan, SEPARATED } from "./plan.ts";
+import { type ImportPlan, SEPARATED } from "./plan.ts";
 import { inputOf } from "./to-item.ts";
 
 const CELL_CHARACTERS = 300;
@@ -23,7 +23,7 @@ function chatIn(row: Row, mapping: Mapping): ImportPreview["rows"][number]["chat
 }
 
 export async function preview(
-  plan: Plan,
+  plan: ImportPlan,
   { scan, rows: wanted }: { scan: "whole" | "start"; rows: number },
 ): Promise<ImportPreview> {
   const { file, format, columns, workbook } = plan.table;

@@ -1,3 +1,4 @@
+import { defaultBaseline } from "../../core/evals/comparisons.ts";
 import type { Coverage } from "../../core/evals/coverage.ts";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import type { Score } from "../../core/evals/scores.ts";
@@ -85,7 +86,5 @@ function busiestSplit({ dataset }: TaskDetail, { run_configs }: Coverage): Split
   return new Set(splits.map(ran)).size > 1 ? splits.toSorted((a, b) => ran(b) - ran(a))[0] : undefined;
 }
 
-/** The chosen baseline, or else the task's default run config, or else the oldest: the leaderboard's own rule. */
-export function baselineOf({ baselineId, runConfigs, task }: Reading): string | undefined {
-  return baselineId ?? (runConfigs.find(({ id }) => id === task.default_run_config_id) ?? runConfigs[0])?.id;
-}
+export const baselineOf = ({ baselineId, runConfigs, task }: Reading): string | undefined =>
+  baselineId ?? defaultBaseline(runConfigs, ({ id }) => id === task.default_run_config_id)?.id;

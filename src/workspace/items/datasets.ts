@@ -2,10 +2,10 @@ import type { Split } from "../../core/schemas.ts";
 import type { TagCount } from "../../core/workspace/items.ts";
 import { type Dataset, DEFAULT_PROPORTIONS, type Proportions } from "../../core/workspace/tasks.ts";
 import type { Caller } from "../../operations/caller.ts";
+import { visibleSplits } from "../../operations/seal.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../hash.ts";
-import { visibleSplits } from "../seal.ts";
 import type { Tally } from "./tally.ts";
 
 export interface DatasetState {

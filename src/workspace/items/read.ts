@@ -3,10 +3,10 @@ import { chunksOf } from "../../core/chunks.ts";
 import { notFound } from "../../core/errors.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Viewer } from "../../operations/caller.ts";
+import { visibleSplits } from "../../operations/seal.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { readPages } from "../read-pages.ts";
-import { visibleSplits } from "../seal.ts";
 import { countItems } from "./datasets.ts";
 import { type ItemRow, type StoredItem, toItem } from "./rows.ts";
 

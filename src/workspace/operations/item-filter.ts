@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Name, Split } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
+import { visibleSplits } from "../../operations/seal.ts";
 import type { ItemSearch } from "../items/search.ts";
-import { visibleSplits } from "../seal.ts";
 
 /** How operations name some of a task's items. */
 export const ItemConditions = z

@@ -5,8 +5,8 @@ import { numberIn, pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Deleted } from "../../core/schemas.ts";
 import { Rating, RatingScores } from "../../core/workspace/items.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
+import { visibleSplits } from "../../operations/seal.ts";
 import type { Workspace } from "../index.ts";
-import { visibleSplits } from "../seal.ts";
 
 export const ratingOperations = ({ tasks, items, ratings }: Workspace): Operations => ({
   list_ratings: defineOperation({

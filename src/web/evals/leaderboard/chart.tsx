@@ -8,10 +8,10 @@ import { Section } from "../../ui/page.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { markOf } from "../verdict.tsx";
-import type { Contender } from "./entrants.ts";
+import type { LeaderboardRow } from "./rows.ts";
 
 export interface Point {
-  contender: Contender;
+  row: LeaderboardRow;
   mean: number;
   /** Across the chart, from 0 to 100. */
   x: number;
@@ -35,10 +35,10 @@ export const ACROSS = [4, 96];
 
 /** Run configs by their score, each on its interval. It is laid out in percent, and so fits any width unmeasured. */
 export function Chart({ title, description, score, points, links, ticks, axis }: ChartProps): ReactNode {
-  const { min, max } = spanOf(points.map(({ contender }) => contender));
+  const { min, max } = spanOf(points.map(({ row }) => row));
   const scale = scaleLinear(min < max ? [min, max] : SCORE_RANGES[score.type], [100, 0]).nice(4);
   const y = (value: number): string => `${scale(value)}%`;
-  const baseline = points.find(({ contender }) => !contender.paired);
+  const baseline = points.find(({ row }) => !row.paired);
   // Of names that would be written over each other, the best score's stays.
   const named: Point[] = [];
   for (const point of points.filter((each) => each.named).sort((a, b) => b.mean - a.mean)) {
@@ -76,7 +76,7 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
                 className="stroke-muted"
               />
             )}
-            {points.map(({ contender: { run_config_id, ci95, paired }, x }) => (
+            {points.map(({ row: { run_config_id, ci95, paired }, x }) => (
               <line
                 key={run_config_id}
                 x1={`${x}%`}
@@ -90,7 +90,7 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
             ))}
             {links.map(([from, to]) => (
               <line
-                key={to.contender.run_config_id}
+                key={to.row.run_config_id}
                 x1={`${from.x}%`}
                 y1={y(from.mean)}
                 x2={`${to.x}%`}
@@ -103,7 +103,7 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
           </svg>
           {points.map((point) => (
             <Dot
-              key={point.contender.run_config_id}
+              key={point.row.run_config_id}
               point={point}
               score={score}
               top={y(point.mean)}
@@ -119,7 +119,7 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
 
 function Dot({ point, score, top, named }: { point: Point; score: Score; top: string; named: boolean }): ReactNode {
   const [, setParams] = useQueryParams();
-  const { run_config_id, run_config_name, number, ci95, paired } = point.contender;
+  const { run_config_id, run_config_name, number, ci95, paired } = point.row;
   const lines = [
     `#${number} ${run_config_name}`,
     `${formatMean(score, point.mean)} (${formatInterval(score, ci95)})`,

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { Score } from "../../../core/evals/scores.ts";
 import { formatCompact, formatCost, formatCount } from "../../../core/format.ts";
 import { ACROSS, Chart, type Point } from "./chart.tsx";
-import { type Contender, costRate, PER_ITEMS, tokenRate } from "./entrants.ts";
+import { costRate, type LeaderboardRow, PER_ITEMS, tokenRate } from "./rows.ts";
 
 const MEASURES = [
   { name: "cost", of: costRate, format: formatCost, unit: `for ${formatCount(PER_ITEMS)} items`, axis: "Cost" },
@@ -15,29 +15,29 @@ const LOG_FROM = 20;
 const ALL_NAMED_UP_TO = 8;
 
 /** Score against cost, or against tokens where too few prices are known. */
-export function CostChart({ score, contenders }: { score: Score; contenders: Contender[] }): ReactNode {
+export function CostChart({ score, rows }: { score: Score; rows: LeaderboardRow[] }): ReactNode {
   const measure = MEASURES.find(({ of }) => {
-    const known = contenders.map(of).filter((amount) => amount !== null);
+    const known = rows.map(of).filter((amount) => amount !== null);
     return known.length > 1 && known.some((amount) => amount > 0);
   });
   if (!measure) return null;
-  const measured = contenders
-    .flatMap((contender) => {
-      const [amount, mean] = [measure.of(contender), contender.mean];
-      return amount === null || mean === null ? [] : { contender, mean, amount };
+  const measured = rows
+    .flatMap((row) => {
+      const [amount, mean] = [measure.of(row), row.mean];
+      return amount === null || mean === null ? [] : { row, mean, amount };
     })
     .sort((a, b) => a.amount - b.amount || b.mean - a.mean);
   const { x, ticks, logarithmic } = axisFor(measured.map(({ amount }) => amount));
 
   const frontier: Point[] = [];
-  const points = measured.map(({ contender, mean, amount }) => {
-    const unbeaten = !contender.paired?.quotes_held_out && frontier.every((cheaper) => cheaper.mean < mean);
+  const points = measured.map(({ row, mean, amount }) => {
+    const unbeaten = !row.paired?.quotes_held_out && frontier.every((cheaper) => cheaper.mean < mean);
     const named = unbeaten || measured.length <= ALL_NAMED_UP_TO;
-    const point = { contender, mean, named, x: x(amount), note: `${measure.format(amount)} ${measure.unit}` };
+    const point = { row, mean, named, x: x(amount), note: `${measure.format(amount)} ${measure.unit}` };
     if (unbeaten) frontier.push(point);
     return point;
   });
-  const leftOut = contenders.length - points.length;
+  const leftOut = rows.length - points.length;
 
   return (
     <Chart

@@ -12,8 +12,8 @@ import { useQueryParams } from "../../ui/query-params.ts";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { type Reading, sharedParams } from "../reading.ts";
 import { CostChart } from "./cost-chart.tsx";
-import { entrantsOf } from "./entrants.ts";
 import { LineageChart } from "./lineage-chart.tsx";
+import { rowsOf } from "./rows.ts";
 import { Standings } from "./standings.tsx";
 
 const FIRST_ROWS = 8;
@@ -31,8 +31,8 @@ export function LeaderboardView({ reading }: { reading: Reading }): ReactNode {
           <Ranked board={board} />
           {board.results.length > 1 && (
             <div className="grid gap-6 @4xl:grid-cols-2">
-              <LineageChart board={board} contenders={entrantsOf(board)} />
-              <CostChart score={board.score} contenders={entrantsOf(board)} />
+              <LineageChart board={board} rows={rowsOf(board)} />
+              <CostChart score={board.score} rows={rowsOf(board)} />
             </div>
           )}
         </Scroller>

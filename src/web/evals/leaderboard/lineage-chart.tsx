@@ -4,23 +4,23 @@ import type { Leaderboard } from "../../../core/evals/comparisons.ts";
 import { formatMoment } from "../../../core/format.ts";
 import { useApiList, useExtra } from "../../api/queries.ts";
 import { ACROSS, Chart, type Point } from "./chart.tsx";
-import type { Contender } from "./entrants.ts";
+import type { LeaderboardRow } from "./rows.ts";
 
 const MOST_TICKS = 12;
 
-export function LineageChart({ board, contenders }: { board: Leaderboard; contenders: Contender[] }): ReactNode {
+export function LineageChart({ board, rows }: { board: Leaderboard; rows: LeaderboardRow[] }): ReactNode {
   const configs = useExtra(useApiList("list_run_configs", { task_id: board.task_id })) ?? [];
-  const inOrder = contenders.filter(({ mean }) => mean !== null).sort((a, b) => a.number - b.number);
+  const inOrder = rows.filter(({ mean }) => mean !== null).sort((a, b) => a.number - b.number);
   const x = scalePoint(
     inOrder.map(({ number }) => number),
     ACROSS,
   );
   const points = inOrder.map(
-    (contender): Point => ({
-      contender,
-      mean: contender.mean ?? 0,
-      x: x(contender.number) ?? 0,
-      note: `Made ${formatMoment(contender.created_at)}`,
+    (row): Point => ({
+      row,
+      mean: row.mean ?? 0,
+      x: x(row.number) ?? 0,
+      note: `Made ${formatMoment(row.created_at)}`,
       named: false,
     }),
   );
@@ -28,11 +28,11 @@ export function LineageChart({ board, contenders }: { board: Leaderboard; conten
   // A parent that was dropped after screening has no result here, and the line passes through it.
   function ancestorOf(id: string | null | undefined): Point | undefined {
     if (!id) return undefined;
-    const point = points.find(({ contender }) => contender.run_config_id === id);
+    const point = points.find(({ row }) => row.run_config_id === id);
     return point ?? ancestorOf(configs.find((config) => config.id === id)?.parent_id);
   }
   const links = points.flatMap((point): Array<[Point, Point]> => {
-    const ancestor = ancestorOf(point.contender.parent_id);
+    const ancestor = ancestorOf(point.row.parent_id);
     return ancestor ? [[ancestor, point]] : [];
   });
   const step = Math.ceil(points.length / MOST_TICKS);
@@ -44,7 +44,7 @@ export function LineageChart({ board, contenders }: { board: Leaderboard; conten
       score={board.score}
       points={points}
       links={links}
-      ticks={points.flatMap(({ x, contender }, index) => (index % step ? [] : { x, label: `#${contender.number}` }))}
+      ticks={points.flatMap(({ x, row }, index) => (index % step ? [] : { x, label: `#${row.number}` }))}
       axis="Run configs, in the order they were made"
     />
   );

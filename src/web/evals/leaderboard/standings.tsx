@@ -8,8 +8,8 @@ import { useQueryParams } from "../../ui/query-params.ts";
 import { type Column, RowButton, Table } from "../../ui/table.tsx";
 import { ProblemCounts } from "../problem-counts.tsx";
 import { markOf, QuotesBadge, VerdictBadge } from "../verdict.tsx";
-import { EntrantDrawer } from "./entrant-drawer.tsx";
-import { type Board, costRate, type Entrant, entrantsOf } from "./entrants.ts";
+import { ResultDrawer } from "./result-drawer.tsx";
+import { type Board, costRate, type ResultRow, rowsOf } from "./rows.ts";
 
 type Result = ResultSummary & { model?: string | null; number?: number };
 
@@ -19,11 +19,11 @@ const FIGURE = "text-right tabular-nums";
 export function Standings({ board }: { board: Board<Result> }): ReactNode {
   const [params, setParams] = useQueryParams();
   const { score } = board;
-  const entrants = entrantsOf(board);
-  const axis = { ...spanOf(entrants), reference: entrants.find(({ paired }) => !paired)?.mean ?? undefined };
-  const open = entrants.find(({ run_config_id }) => run_config_id === params.get("open"));
+  const rows = rowsOf(board);
+  const axis = { ...spanOf(rows), reference: rows.find(({ paired }) => !paired)?.mean ?? undefined };
+  const open = rows.find(({ run_config_id }) => run_config_id === params.get("open"));
 
-  const columns: Array<Column<Entrant<Result>> | false> = [
+  const columns: Array<Column<ResultRow<Result>> | false> = [
     {
       header: "Run config",
       cell: ({ run_config_id, run_config_name, number, model, paired }) => (
@@ -88,12 +88,12 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
         );
       },
     },
-    entrants.some(({ cost_usd }) => cost_usd) && {
+    rows.some(({ cost_usd }) => cost_usd) && {
       header: "Cost / 1,000",
       className: `w-26 ${FIGURE} @max-4xl:hidden`,
-      cell: (entrant) => formatCost(costRate(entrant)),
+      cell: (row) => formatCost(costRate(row)),
     },
-    entrants.some(({ latency_ms }) => latency_ms !== null) && {
+    rows.some(({ latency_ms }) => latency_ms !== null) && {
       header: "Latency",
       className: `w-20 ${FIGURE} @max-5xl:hidden`,
       cell: ({ latency_ms }) => formatDuration(latency_ms),
@@ -116,10 +116,10 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
       <Table
         label="Standings"
         columns={columns.filter((column) => column !== false)}
-        rows={entrants}
+        rows={rows}
         rowKey={({ run_config_id }) => run_config_id}
       />
-      {open && <EntrantDrawer board={board} entrant={open} onClose={() => setParams({ open: "" })} />}
+      {open && <ResultDrawer board={board} row={open} onClose={() => setParams({ open: "" })} />}
     </>
   );
 }

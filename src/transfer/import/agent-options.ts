@@ -1,18 +1,13 @@
-import { chunksOf } from "../../core/chunks.ts";
 import { forbidden, UserError } from "../../core/errors.ts";
 import type { Mapping, MappingChoice, ReadOptions } from "../../core/transfer/imports.ts";
-import { DEFAULT_PROPORTIONS, type Proportions } from "../../core/workspace/tasks.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Store } from "../../storage/store.ts";
-import { published } from "../../workspace/items/read.ts";
-import { inputHash, splitOf } from "../../workspace/split.ts";
-import { findColumn, fold } from "../read/names.ts";
+import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
-import type { Row, Source } from "../read/table.ts";
+import type { Source } from "../read/table.ts";
 import { decode } from "../read/text.ts";
 import { completeMapping } from "./mapping.ts";
 import type { SplitBasis } from "./split.ts";
-import { type InputShape, inputOf } from "./to-item.ts";
 
 const onlyAPerson = (what: string): UserError =>
   forbidden(
@@ -71,67 +66,4 @@ export function mappingForAgent(table: Table, { proposed }: SplitBasis, choice: 
   const mapping = completeMapping(table, choice);
   const ratesSameOutput = mapping.rating === proposed.rating && mapping.output === proposed.output;
   return { ...mapping, split: proposed.split, rating: ratesSameOutput ? mapping.rating : null };
-}
-
-/** Picks out the rows that no agent may see. */
-export type Seal = (rows: Row[]) => Promise<Set<Row>>;
-
-/**
- * A row is sealed where its file puts it in test, and also where any task has it in test by now: a person may have
- * imported it in another way, or moved it since.
- */
-export async function createSeal(db: Db, table: Table, basis: SplitBasis, proportions: Proportions): Promise<Seal> {
-  const shapes = await shapesFor(db, table, basis.proposed);
-
-  function isTestInFile(row: Row): boolean {
-    const given = basis.givenBy(row);
-    if (given) return given === "test";
-    const key = basis.keyOf(row);
-    return splitOf(key, DEFAULT_PROPORTIONS) === "test" || splitOf(key, proportions) === "test";
-  }
-
-  function hashesOf(row: Row): string[] {
-    return shapes.flatMap(({ shape, names }) => {
-      const cells: Row["cells"] = new Map(
-        shape.input.map((name, at) => [name, row.cells.get(names[at] ?? name) ?? null]),
-      );
-      const made = inputOf({ line: row.line, cells }, shape, true);
-      if (typeof made === "string") return [];
-      const whole = made.chat?.answer && inputOf({ line: row.line, cells }, shape, false);
-      return [made.input, ...(typeof whole === "object" ? [whole.input] : [])].map(inputHash);
-    });
-  }
-
-  async function inTest(hashes: string[]): Promise<Set<string>> {
-    const found = new Set<string>();
-    for (const chunk of chunksOf(hashes)) {
-      const items = await published(db)
-        .select(["input_hash", "split"])
-        .distinct()
-        .where("input_hash", "in", chunk)
-        .execute();
-      for (const { input_hash, split } of items) if (split === "test") found.add(input_hash);
-    }
-    return found;
-  }
-
-  return async (rows) => {
-    const hashes = rows.map(hashesOf);
-    const tested = await inTest([...new Set(hashes.flat())]);
-    return new Set(rows.filter((row, at) => hashes[at]?.some((hash) => tested.has(hash)) || isTestInFile(row)));
-  };
-}
-
-/** Each way in which columns like this table's have been made into inputs, with the table's names for them. */
-async function shapesFor(
-  db: Db,
-  table: Table,
-  proposed: Mapping,
-): Promise<Array<{ shape: InputShape; names: string[] }>> {
-  const stored = await db.selectFrom("imports").select("shape").distinct().execute();
-  const own = toJson<InputShape>({ input: proposed.input, input_as: proposed.input_as });
-  return [...new Set([own, ...stored.flatMap(({ shape }) => shape ?? [])])].map(fromJson).flatMap((shape) => {
-    const names = shape.input.flatMap((name) => findColumn(table.columns, name) ?? []);
-    return names.length === shape.input.length ? [{ shape, names }] : [];
-  });
 }

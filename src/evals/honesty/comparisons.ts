@@ -1,7 +1,8 @@
 import { forbidden, notFound } from "../../core/errors.ts";
 import type { Comparison } from "../../core/evals/comparisons.ts";
 import { badCursor, type Page, toPage } from "../../core/paging.ts";
-import { type Caller, seesTest } from "../../operations/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { seesTest } from "../../operations/seal.ts";
 import { fromJson, type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { lockTask } from "../../workspace/tasks.ts";

@@ -2,16 +2,16 @@ import type { Leaderboard, PairedComparison } from "../../../core/evals/comparis
 import type { ResultSummary } from "../../../core/evals/results.ts";
 
 /** A run config's result, with its comparison unless it is the baseline. */
-export type Entrant<Result extends ResultSummary = ResultSummary> = Result & { paired: PairedComparison | undefined };
+export type ResultRow<Result extends ResultSummary = ResultSummary> = Result & { paired: PairedComparison | undefined };
 
-export type Contender = Entrant<Leaderboard["results"][number]>;
+export type LeaderboardRow = ResultRow<Leaderboard["results"][number]>;
 
 /** What a leaderboard and a stored comparison have in common. */
 export type Board<Result extends ResultSummary = ResultSummary> = Omit<Leaderboard, "results" | "baseline_id"> & {
   results: Result[];
 };
 
-export const entrantsOf = <Result extends ResultSummary>({ results, comparisons }: Board<Result>): Entrant<Result>[] =>
+export const rowsOf = <Result extends ResultSummary>({ results, comparisons }: Board<Result>): ResultRow<Result>[] =>
   results.map((result) => ({
     ...result,
     paired: comparisons.find(({ candidate_id }) => candidate_id === result.run_config_id),

@@ -25,20 +25,20 @@ import { toast } from "../../ui/toast.tsx";
 import { Exhibit } from "../../ui/value.tsx";
 import { ALL_ITEMS } from "../reading.ts";
 import { VerdictBadge } from "../verdict.tsx";
-import type { Board, Entrant } from "./entrants.ts";
 import { Confusions, WinsAndLosses } from "./evidence.tsx";
+import type { Board, ResultRow } from "./rows.ts";
 
 const TESTS = { mcnemar: "exact McNemar test", paired_t: "paired t test", sign: "sign test" };
 
-interface EntrantDrawerProps {
+interface ResultDrawerProps {
   board: Board;
-  entrant: Entrant;
+  row: ResultRow;
   onClose(): void;
 }
 
-export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): ReactNode {
+export function ResultDrawer({ board, row, onClose }: ResultDrawerProps): ReactNode {
   const { task_id, eval_id, eval_config_id, split, sample, seed, score } = board;
-  const { run_config_id: id, paired } = entrant;
+  const { run_config_id: id, paired } = row;
   const [, setParams] = useQueryParams();
   const quotes = useExtra(useApi("get_run_config", { id }))?.quotes;
   const defaultId = useExtra(useApi("get_task", { id: task_id }))?.default_run_config_id;
@@ -46,7 +46,7 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
     onSuccess() {
       // The baseline is the task's default unless one is named, and the comparison on screen should not turn round.
       if (paired) setParams({ baseline: paired.baseline_id });
-      toast(`“${entrant.run_config_name}” is now the task's default.`);
+      toast(`“${row.run_config_name}” is now the task's default.`);
     },
   });
   const address = {
@@ -93,7 +93,7 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
   return (
     <Dialog
       size="drawer"
-      title={entrant.run_config_name}
+      title={row.run_config_name}
       description={`${describeItems(board)}, judged by ${board.judge_name}`}
       footer={footer}
       onClose={onClose}
@@ -101,7 +101,7 @@ export function EntrantDrawer({ board, entrant, onClose }: EntrantDrawerProps): 
       <div className="flex flex-col gap-5">
         {paired && <Finding board={board} paired={paired} />}
         <QuotesWarning taskId={task_id} quotes={quotes} />
-        <Facts facts={factsOf(board, entrant)} />
+        <Facts facts={factsOf(board, row)} />
         {paired && (
           <Exhibit title="What changed" capped>
             <PromptChange from={paired.baseline_id} to={id} />
@@ -145,20 +145,19 @@ function Finding({ board: { score, results }, paired }: { board: Board; paired: 
   );
 }
 
-function factsOf({ score }: Board, entrant: Entrant): Record<string, ReactNode> {
-  const { mean, ci95, scored, total, errors, cost_usd, judge_cost_usd, input_tokens, output_tokens } = entrant;
+function factsOf({ score }: Board, row: ResultRow): Record<string, ReactNode> {
+  const { mean, ci95, scored, total, errors, cost_usd, judge_cost_usd, input_tokens, output_tokens } = row;
   return {
     [score.name]: mean === null ? "Not scored" : `${formatMean(score, mean)} (${formatInterval(score, ci95)})`,
     "Other scores":
-      entrant.other_scores
-        .map(({ key, mean }) => `${humanize(key)} ${mean === null ? "–" : mean.toFixed(2)}`)
-        .join(", ") || null,
+      row.other_scores.map(({ key, mean }) => `${humanize(key)} ${mean === null ? "–" : mean.toFixed(2)}`).join(", ") ||
+      null,
     "Items scored": `${formatCount(scored)} of ${formatCount(total)}${errors > 0 ? `, with ${plural(errors, "error")}` : ""}`,
-    "Cut off": entrant.cut_off > 0 ? `${formatCount(entrant.cut_off)} of ${plural(entrant.outputs, "output")}` : null,
+    "Cut off": row.cut_off > 0 ? `${formatCount(row.cut_off)} of ${plural(row.outputs, "output")}` : null,
     "Cost of outputs": formatCost(cost_usd),
     "Cost of judging": judge_cost_usd === 0 ? null : formatCost(judge_cost_usd),
     Tokens:
       input_tokens + output_tokens > 0 ? `${formatCount(input_tokens)} in, ${formatCount(output_tokens)} out` : null,
-    "Median latency": entrant.latency_ms === null ? null : formatDuration(entrant.latency_ms),
+    "Median latency": row.latency_ms === null ? null : formatDuration(row.latency_ms),
   };
 }

@@ -2,9 +2,9 @@ import { explainCutOff, formatAmount } from "../../core/evals/figures.ts";
 import type { ResultSummary } from "../../core/evals/results.ts";
 import type { Score } from "../../core/evals/scores.ts";
 import type { Split } from "../../core/schemas.ts";
-import type { Outcome } from "../../core/statistics/paired.ts";
+import type { PairedStatistics } from "../../core/statistics/paired.ts";
 
-export interface Circumstances {
+interface NoteContext {
   scoreType: Score["type"];
   split: Split | null;
   margin: number | undefined;
@@ -15,10 +15,10 @@ export interface Circumstances {
 
 /** What may be concluded from a comparison. People and models read this before they read the figures. */
 export function noteOn(
-  outcome: Outcome,
-  { scoreType, split, margin, quotesHeldOut, look, sides }: Circumstances,
+  statistics: PairedStatistics,
+  { scoreType, split, margin, quotesHeldOut, look, sides }: NoteContext,
 ): string {
-  const { verdict, as_good, worst_case, missing, pairs } = outcome;
+  const { verdict, as_good, worst_case, missing, pairs } = statistics;
   const cutOff = sides.filter((side) => side.cut_off_blocks_verdict);
   if (cutOff.length > 0) return `No verdict: ${cutOff.map(explainCutOff).join(" ")}`;
   if (verdict === null) {
@@ -26,7 +26,7 @@ export function noteOn(
       ? "No verdict: there are no items to compare."
       : `No verdict: ${missing} of ${missing + pairs} items lack a score on one side or both. Run the rest or retry the errors. If a sample was run, compare on that sample.`;
   }
-  const sentences = [finding(outcome, scoreType)];
+  const sentences = [describeVerdict(statistics, scoreType)];
   if (margin !== undefined && worst_case !== null && verdict !== "better") {
     sentences.push(
       as_good
@@ -45,7 +45,7 @@ export function noteOn(
   return sentences.join(" ");
 }
 
-function finding({ verdict, detectable_difference }: Outcome, scoreType: Score["type"]): string {
+function describeVerdict({ verdict, detectable_difference }: PairedStatistics, scoreType: Score["type"]): string {
   if (verdict !== "inconclusive") return `It scores ${verdict} than the baseline on these items, beyond chance.`;
   const power =
     detectable_difference === null

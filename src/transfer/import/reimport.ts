@@ -1,12 +1,12 @@
 import { conflict } from "../../core/errors.ts";
 import type { Finding } from "../../core/transfer/imports.ts";
-import { seesTest } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
+import { seesTest } from "../../operations/seal.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Workspace } from "../../workspace/index.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import type { History, Recalled } from "./history.ts";
-import type { Plan } from "./plan.ts";
+import type { ImportPlan } from "./plan.ts";
 import { createMatcher } from "./present.ts";
 import { createRatingMerge, type FileRating } from "./ratings.ts";
 
@@ -27,7 +27,7 @@ const RATING_OUTCOMES = {
 /** An import into a task that has items. */
 export interface Reimport {
   /** The rows that make new items. */
-  sift(rows: Recalled[]): Promise<Recalled[]>;
+  filterNewRows(rows: Recalled[]): Promise<Recalled[]>;
   /** Stores what the other rows change, and says what that was. */
   finish(tx: Tx, added: number): Promise<Finding[]>;
 }
@@ -35,7 +35,7 @@ export interface Reimport {
 export async function startReimport(
   workspace: Workspace,
   taskId: string,
-  plan: Plan,
+  plan: ImportPlan,
   history: History,
   { db, caller }: Pick<ReadContext, "db" | "caller">,
 ): Promise<Reimport> {
@@ -53,7 +53,7 @@ export async function startReimport(
   let continuesTask = false;
 
   return {
-    async sift(rows) {
+    async filterNewRows(rows) {
       const found = await match(rows.map(({ item }) => item));
       // Someone who deleted all that a file brought wants it anew. A log whose latest rows were deleted is not that.
       continuesTask ||= found.some(({ kind }) => kind === "item");
@@ -94,7 +94,7 @@ export async function startReimport(
 }
 
 /** Whether the task has items from this file. */
-async function hasFile(workspace: Workspace, db: Db, taskId: string, { source }: Plan): Promise<boolean> {
+async function hasFile(workspace: Workspace, db: Db, taskId: string, { source }: ImportPlan): Promise<boolean> {
   const earlier = await db
     .selectFrom("imports")
     .select("fingerprint")

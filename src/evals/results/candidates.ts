@@ -1,0 +1,86 @@
+import { setImmediate } from "node:timers/promises";
+import type { PairedComparison } from "../../core/evals/comparisons.ts";
+import { SCORE_RANGES } from "../../core/evals/scores.ts";
+import { type LedgerEntry, lookFor } from "../../core/statistics/looks.ts";
+import { decide, type Pair, type PairedTest, pairedTest } from "../../core/statistics/paired.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { isSealed } from "../../operations/seal.ts";
+import type { Db } from "../../storage/store.ts";
+import type { Services } from "../services.ts";
+import { noteOn } from "./note.ts";
+import { allItems } from "./scan.ts";
+import { type Tally, tally } from "./tally.ts";
+import { requireTestTally, type TestTally } from "./test-tally.ts";
+import { subjectOf, type View } from "./view.ts";
+
+/** A run config's figures, without its items. `testResult` is set where an agent reads it on test. */
+type Side = Pick<Tally, "column" | "summary"> & Partial<Pick<TestTally, "testResult">>;
+type Candidate = Side & PairedTest & { quotesHeldOut: boolean };
+
+/** The baseline, and then each candidate with its test against that. Empty where the view has no column. */
+export type Sides = [] | [baseline: Side, ...candidates: Candidate[]];
+
+/** The view's first column is the baseline. Holds the items of only two columns at a time, however many there are. */
+export async function testCandidates(services: Services, db: Db, caller: Caller, view: View): Promise<Sides> {
+  const [first, ...rest] = view.columns;
+  if (!first) return [];
+  const count = isSealed(caller, view) ? requireTestTally : tally;
+  const pages = await allItems(services, db, view);
+  const { items: baselineItems, ...baseline } = await count(db, view, first, pages);
+  const { prompts, quotes } = services.workspace;
+  const texts = await Promise.all(
+    rest.map(({ config }) => (config.prompt_id ? prompts.get(db, config.prompt_id) : {})),
+  );
+  const quoted = await quotes.of(view.evaluation.task_id, texts, caller);
+  const candidates: Candidate[] = [];
+  for (const [index, column] of rest.entries()) {
+    const { items, ...candidate } = await count(db, view, column, pages);
+    const tested = pairedTest(pairsOf(baselineItems, items), items.length, SCORE_RANGES[view.score.type]);
+    const cutOff = [baseline, candidate].some(({ summary }) => summary.cut_off_blocks_verdict);
+    const quotesHeldOut = quoted[index]?.flagged ?? false;
+    candidates.push({ ...candidate, ...tested, result: cutOff ? null : tested.result, quotesHeldOut });
+    await setImmediate();
+  }
+  return [baseline, ...candidates];
+}
+
+const pairsOf = (baselineItems: Tally["items"], candidateItems: Tally["items"]): Pair[] =>
+  baselineItems.flatMap(({ item, value: baseline }, index) => {
+    const candidate = candidateItems[index]?.value ?? null;
+    return baseline === null || candidate === null ? [] : { group: item.group, baseline, candidate };
+  });
+
+/** `entries` holds the ledger's entries of the baseline and the candidates, or none where no ledger applies. */
+export function standings(
+  view: View,
+  [baseline, ...candidates]: Sides,
+  [baselineEntry, ...entries]: LedgerEntry[],
+  margin: number | undefined,
+) {
+  const { split, score } = view;
+  const about = { ...subjectOf(view), exploratory: split === "train" || split === "val", margin: margin ?? null };
+  if (!baseline) return { ...about, comparisons: [] };
+  const tests = candidates.map((candidate, index) => {
+    const entry = entries[index];
+    const counted = baselineEntry && entry ? lookFor(baselineEntry, entry) : null;
+    return { ...candidate, counted, look: counted?.look ?? 1 };
+  });
+  const comparisons = decide(tests, SCORE_RANGES[score.type], margin).map(
+    ([{ column, summary, quotesHeldOut, counted }, statistics]): PairedComparison => {
+      const [before, after] = [baseline.column.config.prompt_tokens, column.config.prompt_tokens];
+      const sides = [baseline.summary, summary];
+      return {
+        ...statistics,
+        baseline_id: baseline.summary.run_config_id,
+        candidate_id: summary.run_config_id,
+        candidate_name: summary.run_config_name,
+        gain_confirmed: statistics.verdict === "better" && split === "test" && !quotesHeldOut,
+        note: noteOn(statistics, { scoreType: score.type, split, margin, quotesHeldOut, look: counted, sides }),
+        look: counted?.look ?? null,
+        quotes_held_out: quotesHeldOut,
+        prompt_token_growth: before === null || after === null ? null : after - before,
+      };
+    },
+  );
+  return { ...about, comparisons };
+}

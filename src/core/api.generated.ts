@@ -3474,7 +3474,7 @@ export interface components {
             test: ("mcnemar" | "paired_t" | "sign") | null;
             /** @description Corrected for the number of candidates, and for an agent's looks at test. */
             p_value: number | null;
-            /** @description The test's own p-value. */
+            /** @description The test's own p-value, or the one with the leader's failed calls as the lowest score if that is larger. */
             uncorrected_p_value: number | null;
             /** @description Which of an agent's looks at test it counts as; otherwise null. */
             look: number | null;
@@ -3784,7 +3784,7 @@ export interface components {
             sample: number | null;
             /** @description The seed that drew the sample, if there is one. */
             seed: number;
-            /** @description Items that both have scored; 0 where one has not run on this split. */
+            /** @description Items that both have scored. */
             pairs: number;
             /** @description Items where the candidate scores higher. */
             wins: {
@@ -7496,6 +7496,8 @@ export interface operations {
                 only?: "failures" | "errors" | "differs";
                 /** @description Only items with this tag. */
                 tag?: string;
+                /** @description Only items whose expected output is this label. */
+                label?: string;
                 /** @description Text to find in the input, expected output, outputs or reasons. */
                 search?: string;
                 /** @description `next_cursor` of the previous page. */

@@ -230,6 +230,39 @@ describe.skipIf(noBrowser)("evals", () => {
     await review(page, "breakdown");
   });
 
+  test("a label opens its own items, and each cell of the breakdown says how many it is of", async () => {
+    const cutOff = { text: "Let me think", finish: "length" };
+    const script = (request) => (request.system === "Think." && indexOf(request) < 6 ? cutOff : "card");
+    const app = await startApp({ model: await startModel(script) });
+    const items = numberedItems(12, (index) => ({ expected: index < 4 ? "card" : "card fee" }));
+    const suite = await makeEval(app, { items, config: { name: "Plain" } });
+    await suite.run();
+    for (const [name, sample] of [
+      ["Think.", undefined],
+      ["Once", 1],
+      ["Whole", undefined],
+      ["Again", undefined],
+    ]) {
+      await suite.run({ run_config_id: (await suite.addRunConfig({ name, system: name })).id, sample });
+    }
+    const page = await openPage(app, `${addressOf(suite)}?split=all`);
+    await page.getByText("Verdicts are corrected for comparing 2 candidates.").waitFor();
+    await page.getByText('No verdict: 6 of 12 outputs of "Think." reached a token limit').waitFor();
+    await expectText(row(page, "Think.")).toContain("6 cut off");
+    await review(page, "leaderboard-cut-off");
+
+    await link(page, "Breakdown").click();
+    await expectText(page.getByRole("table")).toMatch(/1 of [48] scored/);
+    await expectText(row(page, "card fee")).toContain("2 cut off");
+    await review(page, "breakdown-counts");
+    await page.getByRole("link", { name: "card", exact: true }).click();
+    const shown = page.getByRole("grid").getByRole("rowheader");
+    await expect.poll(() => shown.count()).toBe(4);
+    await review(page, "grid-label");
+    await button(page, "Label: card").click();
+    await expect.poll(() => shown.count()).toBeGreaterThan(4);
+  });
+
   test("a sampled run keeps its verdict at the eval's plain address, and can be compared", async () => {
     const app = await startApp({ model: await startModel(rewardsCare) });
     const suite = await makeEval(app, { items: 60, config: { name: "Plain" } });

@@ -27,7 +27,12 @@ export const PairedComparison = z
       .number()
       .nullable()
       .describe("Corrected for the number of candidates, and for an agent's looks at test."),
-    uncorrected_p_value: z.number().nullable().describe("The test's own p-value."),
+    uncorrected_p_value: z
+      .number()
+      .nullable()
+      .describe(
+        "The test's own p-value, or the one with the leader's failed calls as the lowest score if that is larger.",
+      ),
     look: z.number().int().nullable().describe("Which of an agent's looks at test it counts as; otherwise null."),
     detectable_difference: z
       .number()

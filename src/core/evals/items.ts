@@ -122,7 +122,7 @@ const side = (name: string) =>
 export const WinsAndLosses = z
   .object({
     ...subject,
-    pairs: z.number().int().describe("Items that both have scored; 0 where one has not run on this split."),
+    pairs: z.number().int().describe("Items that both have scored."),
     wins: side("wins").describe("Items where the candidate scores higher."),
     losses: side("losses").describe("Items where it scores lower."),
   })

@@ -26,6 +26,10 @@ export interface PairedTest {
   result: { test: TestName; p: number } | null;
   /** On a split that is looked at again and again, which look this is. Its p-value is multiplied by the square. */
   look: number;
+  /** Of the differences where the candidate's failed calls count as the lowest score. */
+  penalised?: Evidence | null;
+  /** Whether a difference beyond chance is weaker once the leading side's failed calls count so. */
+  weakenedByErrors?: boolean;
 }
 
 export interface PairedStatistics extends Pick<PairedTest, "pairs" | "missing" | "wins" | "losses"> {
@@ -71,6 +75,25 @@ export function pairedTest(pairs: readonly Pair[], total: number, range: Range, 
   };
 }
 
+/**
+ * A side that fails on the items that it would get wrong looks better for it. So a lead must also hold where the
+ * leader's failed calls count as the lowest score, which is how `pairsPenalising` scores the side that it is given.
+ */
+export function allowForErrors(
+  observed: PairedTest,
+  pairsPenalising: (side: "baseline" | "candidate") => Pair[],
+  range: Range,
+): PairedTest {
+  const { evidence, result, pairs, missing } = observed;
+  if (!evidence || !result) return observed;
+  const candidate = pairedTest(pairsPenalising("candidate"), pairs + missing, range);
+  const leader = evidence.mean > 0 ? candidate : pairedTest(pairsPenalising("baseline"), pairs + missing, range);
+  const stillLeads = (leader.evidence?.mean ?? 0) * evidence.mean > 0;
+  const p = Math.max(result.p, stillLeads && leader.result ? leader.result.p : 1);
+  const weakenedByErrors = result.p < ALPHA && p > result.p;
+  return { ...observed, result: { ...result, p }, penalised: candidate.evidence, weakenedByErrors };
+}
+
 /** The verdicts on candidates that were tested against one baseline, with each test's own fields kept. */
 export function decide<C extends PairedTest>(
   tests: readonly C[],
@@ -92,10 +115,10 @@ export function decide<C extends PairedTest>(
     const verdict = p_value >= ALPHA ? "inconclusive" : evidence.mean > 0 ? "better" : "worse";
     const alpha = ALPHA / Math.max(family.length, look ** 2);
     // With only a few items that differ, Student's interval is too narrow to rest a promise on.
-    const worst_case = Math.min(
-      student(evidence, differences, alpha)[0],
-      allowingForUnseen(evidence, differences, alpha)[0],
+    const lowerEnds = [evidence, entry.penalised ?? evidence].flatMap((each) =>
+      [student, allowingForUnseen].map((interval) => interval(each, differences, alpha)[0]),
     );
+    const worst_case = Math.min(...lowerEnds);
     return {
       ...described,
       test: result.test,

@@ -1,15 +1,16 @@
 import { setImmediate } from "node:timers/promises";
 import type { PairedComparison } from "../../core/evals/comparisons.ts";
 import { SCORE_RANGES } from "../../core/evals/scores.ts";
+import type { Range } from "../../core/statistics/intervals.ts";
 import { type LedgerEntry, lookFor } from "../../core/statistics/looks.ts";
-import { decide, type Pair, type PairedTest, pairedTest } from "../../core/statistics/paired.ts";
+import { allowForErrors, decide, type Pair, type PairedTest, pairedTest } from "../../core/statistics/paired.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { isSealed } from "../../operations/seal.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
 import { noteOn } from "./note.ts";
 import { allItems } from "./scan.ts";
-import { type Tally, tally } from "./tally.ts";
+import { type ItemResult, type Tally, tally } from "./tally.ts";
 import { requireTestTally, type TestTally } from "./test-tally.ts";
 import { subjectOf, type View } from "./view.ts";
 
@@ -35,7 +36,7 @@ export async function testCandidates(services: Services, db: Db, caller: Caller,
   const candidates: Candidate[] = [];
   for (const [index, column] of rest.entries()) {
     const { items, ...candidate } = await count(db, view, column, pages);
-    const tested = pairedTest(pairsOf(baselineItems, items), items.length, SCORE_RANGES[view.score.type]);
+    const tested = testItems(baselineItems, items, SCORE_RANGES[view.score.type]);
     const cutOff = [baseline, candidate].some(({ summary }) => summary.cut_off_blocks_verdict);
     const quotesHeldOut = quoted[index]?.flagged ?? false;
     candidates.push({ ...candidate, ...tested, result: cutOff ? null : tested.result, quotesHeldOut });
@@ -44,11 +45,18 @@ export async function testCandidates(services: Services, db: Db, caller: Caller,
   return [baseline, ...candidates];
 }
 
-const pairsOf = (baselineItems: Tally["items"], candidateItems: Tally["items"]): Pair[] =>
-  baselineItems.flatMap(({ item, value: baseline }, index) => {
-    const candidate = candidateItems[index]?.value ?? null;
-    return baseline === null || candidate === null ? [] : { group: item.group, baseline, candidate };
-  });
+/** Both lists have the same items in the same order. */
+export function testItems(baselineItems: ItemResult[], candidateItems: ItemResult[], range: Range): PairedTest {
+  const pairsOf = (penalise?: "baseline" | "candidate"): Pair[] =>
+    baselineItems.flatMap((result, index) => {
+      const baseline = result[penalise === "baseline" ? "penalised" : "value"];
+      const candidate = candidateItems[index]?.[penalise === "candidate" ? "penalised" : "value"] ?? null;
+      return baseline === null || candidate === null ? [] : { group: result.item.group, baseline, candidate };
+    });
+  const observed = pairedTest(pairsOf(), baselineItems.length, range);
+  const hasErrors = [baselineItems, candidateItems].some((items) => items.some(({ error }) => error));
+  return hasErrors ? allowForErrors(observed, pairsOf, range) : observed;
+}
 
 /** `entries` holds the ledger's entries of the baseline and the candidates, or none where no ledger applies. */
 export function standings(
@@ -66,7 +74,7 @@ export function standings(
     return { ...candidate, counted, look: counted?.look ?? 1 };
   });
   const comparisons = decide(tests, SCORE_RANGES[score.type], margin).map(
-    ([{ column, summary, quotesHeldOut, counted }, statistics]): PairedComparison => {
+    ([{ column, summary, quotesHeldOut, weakenedByErrors, counted }, statistics]): PairedComparison => {
       const [before, after] = [baseline.column.config.prompt_tokens, column.config.prompt_tokens];
       const sides = [baseline.summary, summary];
       return {
@@ -75,7 +83,15 @@ export function standings(
         candidate_id: summary.run_config_id,
         candidate_name: summary.run_config_name,
         gain_confirmed: statistics.verdict === "better" && split === "test" && !quotesHeldOut,
-        note: noteOn(statistics, { scoreType: score.type, split, margin, quotesHeldOut, look: counted, sides }),
+        note: noteOn(statistics, {
+          scoreType: score.type,
+          split,
+          margin,
+          quotesHeldOut,
+          weakenedByErrors,
+          look: counted,
+          sides,
+        }),
         look: counted?.look ?? null,
         quotes_held_out: quotesHeldOut,
         prompt_token_growth: before === null || after === null ? null : after - before,

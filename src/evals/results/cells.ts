@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { type Expression, type Selectable, type SqlBool, sql } from "kysely";
 import type { Score } from "../../core/evals/scores.ts";
+import { perObject } from "../../core/per-object.ts";
 import { average } from "../../core/statistics/evidence.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
@@ -17,41 +18,80 @@ export interface Placed {
 }
 
 export type Cell = Selectable<CellsTable>;
-type Keys = "repeat" | "item_id" | "item_revision";
+type Keys = "repeat" | "generation" | "item_id" | "item_revision";
 
 /** The id of a run config's run under a judge, as a subquery. */
 export const runOf = (db: Db, judgeId: string, runConfigId: string) =>
   db.selectFrom("runs").select("id").where("eval_config_id", "=", judgeId).where("run_config_id", "=", runConfigId);
 
-/** Some fields of each item's cells in one column: one for each repeat, in order. */
+/**
+ * Some fields of each item's cells in one column: one for each repeat, in order. They are all of one generation, the
+ * column's pinned one or else the item's newest, so that a fresh run's repeats are never averaged with older ones.
+ */
 export async function cellsOf<Field extends keyof Cell>(
   db: Db,
   { judge }: Pick<View, "judge">,
-  { config, pin }: Column,
+  column: Column,
   items: readonly Placed[],
   fields: readonly Field[],
 ): Promise<Array<Array<Pick<Cell, Field | Keys>>>> {
   if (items.length === 0) return [];
-  const query = db
-    .selectFrom("cells")
-    .select(["repeat", "item_id", "item_revision", ...fields])
-    .where("run_id", "=", runOf(db, judge.id, config.id))
+  const { config, pin } = column;
+  const inRun = db.selectFrom("cells").where("run_id", "=", runOf(db, judge.id, config.id));
+  const query = inRun
+    .select(["repeat", "generation", "item_id", "item_revision", ...fields])
     .where(among(items))
     .orderBy("position")
     .orderBy("repeat")
     .$castTo<Pick<Cell, Field | Keys>>();
-  const rows = await (pin
-    ? query.where("repeat", "<", pin.repeats).where("generation", "=", pin.generation)
-    : query.where("latest", "=", 1)
-  ).execute();
-
-  const slots = new Map<string, { item: Placed; cells: typeof rows }>();
-  for (const item of items) slots.set(item.id, { item, cells: [] });
-  for (const row of rows) {
-    const slot = slots.get(row.item_id);
-    if (slot?.item.revision === row.item_revision) slot.cells.push(row);
+  if (pin) {
+    return byItem(
+      items,
+      await query.where("repeat", "<", pin.repeats).where("generation", "=", pin.generation).execute(),
+    );
   }
-  return Array.from(slots.values(), ({ cells }) => cells);
+
+  const latest = byItem(items, await query.where("latest", "=", 1).execute()).map(newestOf);
+  // A fresh run in which every call failed has no result to put in the place of the earlier ones.
+  const known = generationsWithScores(column);
+  async function hasScores(generation: number): Promise<boolean> {
+    const scored = inRun.select("repeat").where("generation", "=", generation).where("scores", "is not", null);
+    if (!known.has(generation)) known.set(generation, (await scored.limit(1).execute()).length > 0);
+    return known.get(generation) ?? false;
+  }
+  async function failedAmong(cells: Array<Array<Pick<Cell, "generation">>>): Promise<number[]> {
+    const failed: number[] = [];
+    for (const generation of new Set(cells.flat().map((cell) => cell.generation))) {
+      if (generation > 0 && !(await hasScores(generation))) failed.push(generation);
+    }
+    return failed;
+  }
+  if ((await failedAmong(latest)).length === 0) return latest;
+  const all = byItem(items, await query.execute());
+  const failed = await failedAmong(all);
+  return all.map((cells) => {
+    const others = cells.filter(({ generation }) => !failed.includes(generation));
+    return newestOf(others.length > 0 ? others : cells);
+  });
+}
+
+/** Finding that a generation has no score reads the whole run, so it is done once for all of a column's pages. */
+const generationsWithScores = perObject((_: Column) => new Map<number, boolean>());
+
+/** Leaves out the cells of an item that has been edited since. */
+function byItem<C extends Pick<Cell, Keys>>(items: readonly Placed[], cells: C[]): C[][] {
+  const slots = new Map(items.map(({ id, revision }) => [id, { revision, cells: [] as C[] }]));
+  for (const cell of cells) {
+    const slot = slots.get(cell.item_id);
+    if (slot?.revision === cell.item_revision) slot.cells.push(cell);
+  }
+  return Array.from(slots.values(), (slot) => slot.cells);
+}
+
+function newestOf<C extends Pick<Cell, Keys>>(cells: C[]): C[] {
+  if (cells.length < 2) return cells;
+  const newest = cells.reduce((highest, { generation }) => Math.max(highest, generation), 0);
+  return cells.filter(({ generation }) => generation === newest);
 }
 
 /** A range is quicker to ask for than a list, unless most of what it holds is not wanted. */

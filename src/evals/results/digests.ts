@@ -1,16 +1,17 @@
-import { invalid } from "../../core/errors.ts";
+import { conflict, invalid } from "../../core/errors.ts";
 import type { FailureDigest, WinsAndLosses } from "../../core/evals/items.ts";
 import { compileExtract } from "../../core/judges/checks/define.ts";
 import { ROUNDING } from "../../core/statistics/evidence.ts";
 import type { ReadContext } from "../../operations/define.ts";
-import { refuseSealed, seesTest } from "../../operations/seal.ts";
+import { seesTest } from "../../operations/seal.ts";
+import type { Db } from "../../storage/store.ts";
 import { compilePattern } from "../../workspace/safe-pattern.ts";
 import type { Services } from "../services.ts";
 import { wholeText } from "./cells.ts";
 import { createFailureKinds } from "./failure-kinds.ts";
 import { excerptOf, gridCell, shownCells, worstOf } from "./grid.ts";
 import { asLabel, columnsWithResults, itemPages } from "./scan.ts";
-import { type ResultsQuery, resolveView, subjectOf, type View } from "./view.ts";
+import { type ResultsQuery, resolveOpenView, subjectOf, type View } from "./view.ts";
 
 type Request = Omit<ResultsQuery, "run_config_ids" | "job_ids"> & { limit: number };
 
@@ -19,12 +20,12 @@ export async function failureDigest(
   { run_config_id, limit, ...query }: Request & { run_config_id: string },
   { db, caller }: ReadContext,
 ): Promise<FailureDigest> {
-  const named = await resolveView(services, db, caller, { ...query, run_config_ids: [run_config_id] });
-  refuseSealed(caller, named);
+  const named = await resolveOpenView(services, db, caller, { ...query, run_config_ids: [run_config_id] });
   // Failures that an agent reads end up in its prompts, so they come from train where it has been run.
   const train: View = { ...named, split: "train" };
   const prefersTrain = !seesTest(caller) && query.split === undefined;
   const view = prefersTrain && (await columnsWithResults(services, db, train)).length > 0 ? train : named;
+  await requireResults(services, db, view);
   const { judge } = view.judge;
   const extract = await compileExtract("extract" in judge ? judge.extract : undefined, { compilePattern });
   const counts = { total: 0, scored: 0, errors: 0, cut_off: 0, failures: 0 };
@@ -64,8 +65,7 @@ export async function winsAndLosses(
   { db, caller }: ReadContext,
 ): Promise<WinsAndLosses> {
   if (baseline_id === candidate_id) throw invalid("The baseline and the candidate are the same run config. Name two.");
-  const view = await resolveView(services, db, caller, { ...query, run_config_ids: [baseline_id, candidate_id] });
-  refuseSealed(caller, view);
+  const view = await resolveOpenView(services, db, caller, { ...query, run_config_ids: [baseline_id, candidate_id] });
   const answer: WinsAndLosses = {
     ...subjectOf(view),
     pairs: 0,
@@ -88,5 +88,19 @@ export async function winsAndLosses(
     }
     for (const { examples } of [answer.wins, answer.losses]) examples.sort((a, b) => gap(b) - gap(a)).splice(limit);
   }
-  return answer;
+  if (answer.pairs > 0) return answer;
+  await requireResults(services, db, view);
+  throw conflict(
+    "None of these items has a score under both run configs. Run them on the same items, or retry the errors.",
+  );
+}
+
+/** An empty digest would read as having no failures or losses. */
+async function requireResults(services: Services, db: Db, view: View): Promise<void> {
+  const ran = await columnsWithResults(services, db, view);
+  const missing = view.columns.find((column) => !ran.includes(column));
+  if (!missing) return;
+  throw conflict(
+    `"${missing.config.name}" has not been run on ${view.split ?? "these items"} under this judge. Run it there first, or name a split that it has been run on.`,
+  );
 }

@@ -13,7 +13,7 @@ import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
 import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn, wholeText } from "./cells.ts";
-import { barePages, itemPages } from "./scan.ts";
+import { asLabel, barePages, itemPages } from "./scan.ts";
 import { type Column, type ResultsQuery, resolveOpenView, type View } from "./view.ts";
 
 const EXCERPT = 300;
@@ -32,6 +32,7 @@ type Scored = Array<Pick<Cell, "scores">>;
 export interface GridQuery extends ResultsQuery {
   only?: Only;
   tag?: string;
+  label?: string;
   search?: string;
   cursor?: string;
   limit: number;
@@ -88,7 +89,7 @@ async function* matchingRows(
   services: Services,
   db: Db,
   view: View,
-  { only, tag, search, cursor, limit }: GridQuery,
+  { only, tag, label, search, cursor, limit }: GridQuery,
   signal: AbortSignal,
 ): AsyncGenerator<{ row: GridRow; position: number }> {
   const needle = search?.trim().toLowerCase();
@@ -99,8 +100,11 @@ async function* matchingRows(
   let cellsThisTurn = 0;
   for await (const page of pages) {
     signal.throwIfAborted();
-    const tagged = tag === undefined ? page : page.filter((item) => item.tags.includes(tag));
-    for (const items of chunksOf(tagged, step)) {
+    const wanted = page.filter(
+      ({ tags, expected }) =>
+        (tag === undefined || tags.includes(tag)) && (label === undefined || asLabel(expected) === label.trim()),
+    );
+    for (const items of chunksOf(wanted, step)) {
       const columns = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
       for (const [index, item] of items.entries()) {
         const stored = columns.map((column) => column[index] ?? []);

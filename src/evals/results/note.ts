@@ -9,6 +9,7 @@ interface NoteContext {
   split: Split | null;
   margin: number | undefined;
   quotesHeldOut: boolean;
+  weakenedByErrors: boolean | undefined;
   look: { look: number; planned: boolean } | null;
   sides: ResultSummary[];
 }
@@ -16,7 +17,7 @@ interface NoteContext {
 /** What may be concluded from a comparison. People and models read this before they read the figures. */
 export function noteOn(
   statistics: PairedStatistics,
-  { scoreType, split, margin, quotesHeldOut, look, sides }: NoteContext,
+  { scoreType, split, margin, quotesHeldOut, weakenedByErrors, look, sides }: NoteContext,
 ): string {
   const { verdict, as_good, worst_case, missing, pairs } = statistics;
   const cutOff = sides.filter((side) => side.cut_off_blocks_verdict);
@@ -26,7 +27,8 @@ export function noteOn(
       ? "No verdict: there are no items to compare."
       : `No verdict: ${missing} of ${missing + pairs} items lack a score on one side or both. Run the rest or retry the errors. If a sample was run, compare on that sample.`;
   }
-  const sentences = [describeVerdict(statistics, scoreType)];
+  const blamesErrors = weakenedByErrors && verdict === "inconclusive";
+  const sentences = [blamesErrors ? describeErrors(statistics) : describeVerdict(statistics, scoreType)];
   if (margin !== undefined && worst_case !== null && verdict !== "better") {
     sentences.push(
       as_good
@@ -53,3 +55,6 @@ function describeVerdict({ verdict, detectable_difference }: PairedStatistics, s
       : `This many items could show one of about ${formatAmount({ type: scoreType }, detectable_difference)} or more.`;
   return `No difference is shown, which does not mean that there is none. ${power}`;
 }
+
+const describeErrors = ({ difference }: PairedStatistics): string =>
+  `${(difference ?? 0) > 0 ? "It" : "The baseline"} scores higher on the calls that succeeded, but no difference is shown once its failed calls count as the lowest score. Retry the errors.`;

@@ -119,6 +119,7 @@ export const resultOperations = (services: Services): Operations => ({
         .optional()
         .describe("Only items that some run config fails, that have an error, or whose scores differ."),
       tag: Name.optional().describe("Only items with this tag."),
+      label: z.string().max(200).optional().describe("Only items whose expected output is this label."),
       search: z
         .string()
         .max(500)

@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import type { Group, ResultSummary } from "../../core/evals/results.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
-import { median, type Observation } from "../../core/statistics/evidence.ts";
+import { average, median, type Observation } from "../../core/statistics/evidence.ts";
 import type { Estimate } from "../../core/statistics/intervals.ts";
 import type { Db } from "../../storage/store.ts";
-import { type Cell, cellsOf, cutOffIn, itemScore } from "./cells.ts";
+import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn } from "./cells.ts";
 import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
 
@@ -25,6 +25,8 @@ export interface ItemResult {
   item: ScannedItem;
   /** On the view's score; null where no repeat has one. */
   value: number | null;
+  /** The same with each failed call as the lowest score; null where it has not run. */
+  penalised: number | null;
   /** Whether any repeat ended in an error. */
   error: boolean;
   /** How many of its outputs reached their token limit. */
@@ -53,12 +55,7 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
     const found = await cellsOf(db, view, column, page, FIELDS);
     for (const [index, item] of page.entries()) {
       const cells = found[index] ?? [];
-      items.push({
-        item,
-        value: itemScore(cells, view.score),
-        error: cells.some((cell) => cell.scores === null),
-        cutOff: cutOffIn(cells),
-      });
+      items.push(itemResult(item, cells, view.score));
       cellCount += cells.length;
       for (const { score, observations } of others) {
         const value = itemScore(cells, score);
@@ -93,6 +90,13 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
     },
     cells: cellCount,
   };
+}
+
+function itemResult(item: ScannedItem, cells: Array<Pick<Cell, "scores" | "cut_off">>, score: Score): ItemResult {
+  const value = itemScore(cells, score);
+  const error = cells.some((cell) => cell.scores === null);
+  const penalised = error ? average(cells.map((cell) => scoreIn(cell, score) ?? SCORE_RANGES[score.type][0])) : value;
+  return { item, value, penalised, error, cutOff: cutOffIn(cells) };
 }
 
 type Spent = Pick<ResultSummary, "outputs" | "cost_usd" | "judge_cost_usd" | "input_tokens" | "output_tokens">;

@@ -24,10 +24,8 @@ export async function tallyTest(db: Db, view: View, column: Column, pages: Scann
 }
 
 async function newestPin(db: Db, view: View, column: Column, items: ScannedItem[]): Promise<Column["pin"]> {
-  const generations = (await cellsOf(db, view, column, items, ["generation"])).flat().map((cell) => cell.generation);
-  const generation = Math.max(...generations);
-  const repeats = generations.filter((each) => each === generation).length;
-  return repeats > 0 ? { generation, repeats } : null;
+  const [cells = []] = await cellsOf(db, view, column, items, []);
+  return cells[0] ? { generation: cells[0].generation, repeats: cells.length } : null;
 }
 
 export async function requireTestTally(db: Db, view: View, column: Column, pages: ScannedItem[][]): Promise<TestTally> {

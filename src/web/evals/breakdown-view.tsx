@@ -74,6 +74,11 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
           reference={group === first ? undefined : (first?.mean ?? undefined)}
         />
       )}
+      {group && group.scored + group.errors < group.total && (
+        <span className="w-full text-xs text-muted">
+          {formatCount(group.scored)} of {formatCount(group.total)} scored
+        </span>
+      )}
       {group && <ProblemCounts {...group} />}
     </div>
   );
@@ -81,7 +86,8 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
     paths.eval(task_id, eval_id, "items", {
       ...sharedParams(params),
       columns: params.get("columns"),
-      [by === "tag" ? "tag" : "search"]: name,
+      // An empty parameter is dropped from the address, and the server trims a label.
+      [by]: name || " ",
     });
 
   return (

@@ -1,9 +1,11 @@
-import { SearchX } from "lucide-react";
+import { SearchX, X } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { useApiList, useApiPages, useExtra } from "../../api/queries.ts";
+import { Button } from "../../ui/button.tsx";
 import { SearchBox, Segmented, Select } from "../../ui/fields.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { EmptyState, ErrorNotice, Loaded } from "../../ui/states.tsx";
+import { excerptLine } from "../excerpt.ts";
 import { baselineOf, type Reading } from "../reading.ts";
 import { CellDrawer } from "./cell-drawer.tsx";
 import { ColumnsButton, useColumns } from "./columns.tsx";
@@ -22,9 +24,9 @@ export function ItemsView({ reading }: { reading: Reading }): ReactNode {
   const [params, setParams] = useQueryParams();
   const tags = useExtra(useApiList("list_tags", { task_id: reading.task.id })) ?? [];
   const only = FILTERS.find(({ value }) => value === params.get("only"))?.value || undefined;
-  const [search, tag] = [params.get("search") || undefined, params.get("tag") || undefined];
+  const [search, tag, label] = ["search", "tag", "label"].map((name) => params.get(name) || undefined);
   const columnIds = useColumns(reading);
-  const request = { ...reading.address, run_config_ids: columnIds, only, search, tag, limit: PAGE_SIZE };
+  const request = { ...reading.address, run_config_ids: columnIds, only, search, tag, label, limit: PAGE_SIZE };
   const pages = useApiPages("list_item_results", request, { keepPrevious: true });
   const rows = useMemo(() => pages.data?.flatMap(({ items }) => items) ?? [], [pages.data]);
   const columns = pages.data?.[0]?.run_configs ?? [];
@@ -51,13 +53,18 @@ export function ItemsView({ reading }: { reading: Reading }): ReactNode {
             onChange={(value) => setParams({ tag: value })}
           />
         )}
+        {label && (
+          <Button icon={X} title="Show every label" className="max-w-56" onClick={() => setParams({ label: "" })}>
+            <span className="truncate">Label: {excerptLine(label).trim() || "Empty"}</span>
+          </Button>
+        )}
         <ColumnsButton reading={reading} />
       </search>
       <Loaded query={pages}>
         {() =>
           rows.length === 0 ? (
             <EmptyState icon={SearchX} title="No item matches">
-              {only === "errors" && !search && !tag
+              {only === "errors" && !search && !tag && !label
                 ? "Nothing here has an error."
                 : "Try other words, or fewer filters."}
             </EmptyState>

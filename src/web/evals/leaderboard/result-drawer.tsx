@@ -107,8 +107,8 @@ export function ResultDrawer({ board, row, onClose }: ResultDrawerProps): ReactN
             <PromptChange from={paired.baseline_id} to={id} />
           </Exhibit>
         )}
-        <Confusions request={{ ...address, run_config_id: id }} />
-        {paired && (
+        {row.scored > 0 && <Confusions request={{ ...address, run_config_id: id }} />}
+        {paired && paired.pairs > 0 && (
           <WinsAndLosses
             request={{ ...address, baseline_id: paired.baseline_id, candidate_id: id }}
             hrefOf={(item) => paths.eval(task_id, eval_id, "items", { ...items, only: "differs", item, column: id })}

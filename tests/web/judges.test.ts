@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
-import { button, chooseFromMenu, expectText, noBrowser, openPage, review } from "../support/browser.ts";
+import { button, chooseFromMenu, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
 import { indexOf, makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { makeTask, numberedItems } from "../support/workspace.ts";
@@ -54,6 +54,38 @@ describe.skipIf(noBrowser)("judges", () => {
     await closed(page);
     const [parent, edit] = (await judges()).slice(-2);
     expect(edit).toMatchObject({ parent_id: parent.id, judge: { ...parent.judge, negate: true } });
+  });
+
+  test("a judge and a run config take a reasoning effort and extra fields, which an edit keeps or takes back", async () => {
+    const app = await startApp({ model: await startModel() });
+    const suite = await makeEval(app, { judge: { type: "llm", model: "custom/judge", rubric: "Be fair.", seed: 4 } });
+    const page = await openPage(app, addressOf(suite, "/judges"));
+    await button(page, "Edit").click();
+    await field(page, "Reasoning effort").selectOption("low");
+    await field(page, "Extra request fields").fill('{"max_tokens": 99999}');
+    await button(page, "Save as a new judge").click();
+    await expectText(page.getByRole("dialog")).toContain("max_tokens");
+    await field(page, "Extra request fields").fill('{"top_k": 5}');
+    await screenshot(page, "judge-call-parameters");
+    await button(page, "Save as a new judge").click();
+    await closed(page);
+    const { items: judges } = await app.call("list_eval_configs", { eval_id: suite.evaluation.id });
+    expect(judges.map(({ judge }) => [judge.seed, judge.reasoning_effort, judge.extra_body])).toEqual([
+      [4, undefined, undefined],
+      [4, "low", { top_k: 5 }],
+    ]);
+
+    const parent = await suite.addRunConfig({ parameters: { seed: 4, stop: ["END"] } });
+    await page.goto(`/tasks/${suite.task.id}/run-configs/${parent.id}`);
+    await button(page, "Edit").click();
+    await field(page, "Seed").fill("");
+    await field(page, "Reasoning effort").selectOption("high");
+    await screenshot(page, "run-config-call-parameters");
+    await button(page, "Save as a new version").click();
+    await closed(page);
+    await expectText(page.getByRole("main")).toMatch(/Reasoning effort\s*high/);
+    const { items: configs } = await app.call("list_run_configs", { task_id: suite.task.id });
+    expect(configs.at(-1).parameters).toEqual({ reasoning_effort: "high", stop: ["END"] });
   });
 
   test("a text to find that spans lines stays one text when its judge is edited", async () => {

@@ -1194,7 +1194,7 @@ export interface paths {
         get: operations["get_conversation"];
         put?: never;
         post?: never;
-        /** Stop and delete a conversation with its sub-agents. What they made stays, and their jobs go on. */
+        /** Stop and delete a conversation with its sub-agents. What they made stays. */
         delete: operations["delete_conversation"];
         options?: never;
         head?: never;
@@ -1252,6 +1252,23 @@ export interface paths {
         head?: never;
         /** Change a message that is still queued. */
         patch: operations["edit_message"];
+        trace?: never;
+    };
+    "/api/conversations/{id}/withdrawals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take back a message whose request got no answer, whether it is queued or has yet to arrive. */
+        post: operations["withdraw_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/conversations/{id}/interrupt": {
@@ -8283,6 +8300,8 @@ export interface operations {
                         default_budget: components["schemas"]["Budget"];
                         /** @description Whether one of its models has no known price. */
                         needs_token_ceiling: boolean;
+                        /** @description The time on the server's clock, from which to set a message's `expires_at`. */
+                        server_time: number;
                         /** @description Whether the chat debug log is on. */
                         debug_log: boolean;
                     };
@@ -8304,6 +8323,8 @@ export interface operations {
             query?: {
                 /** @description List the sub-agents of this conversation. */
                 parent?: string;
+                /** @description If true, only those that wait for an approval or a consent, or whose auto run has failed. */
+                needs_user?: boolean;
                 /** @description `next_cursor` of the previous page. */
                 cursor?: string;
                 /** @description Most entries to return. */
@@ -8414,7 +8435,10 @@ export interface operations {
     };
     delete_conversation: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Also pause the jobs that it and its sub-agents started or resumed. Otherwise they go on. */
+                pause_jobs?: boolean;
+            };
             header?: never;
             path: {
                 /** @description The conversation's id. */
@@ -8546,6 +8570,8 @@ export interface operations {
                     attachments?: string[];
                     /** @description What the user has on screen, in words for the model. */
                     looking_at?: string;
+                    /** @description When the client gives up. A request that arrives later stores nothing. */
+                    expires_at?: number;
                 };
             };
         };
@@ -8648,6 +8674,48 @@ export interface operations {
             };
         };
     };
+    withdraw_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The conversation's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The client's id for the message. */
+                    client_id: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description False if the model has been given it already. */
+                        withdrawn: boolean;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     interrupt_conversation: {
         parameters: {
             query?: never;
@@ -8726,7 +8794,7 @@ export interface operations {
             content: {
                 "application/json": {
                     /**
-                     * @description Also pause the jobs that it and its sub-agents started or resumed.
+                     * @description Also pause the jobs that it and its sub-agents started or resumed. Otherwise they go on.
                      * @default false
                      */
                     pause_jobs?: boolean;
@@ -8862,6 +8930,13 @@ export interface operations {
                     enabled: boolean;
                     /** @description What may be spent from now on; by default the one in the settings. */
                     budget?: components["schemas"]["BudgetInput"];
+                    /** @description Calls that wait for approval, and that turning it on is not to allow. */
+                    decline?: {
+                        /** @description The batch. If it is no longer open, nothing is declined. */
+                        batch_id: string;
+                        /** @description Its calls that must not run. */
+                        call_ids: string[];
+                    };
                 };
             };
         };
@@ -9722,6 +9797,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     send_message: ["POST","/api/conversations/{id}/messages","body"],
     edit_message: ["PATCH","/api/conversations/{id}/messages/{message_id}","body"],
     discard_message: ["DELETE","/api/conversations/{id}/messages/{message_id}","query"],
+    withdraw_message: ["POST","/api/conversations/{id}/withdrawals","body"],
     interrupt_conversation: ["POST","/api/conversations/{id}/interrupt","body"],
     retry_conversation: ["POST","/api/conversations/{id}/retry","body"],
     stop_conversation: ["POST","/api/conversations/{id}/stop","body"],

@@ -8,6 +8,7 @@ const STATUS = {
   approval_required: 403,
   not_found: 404,
   conflict: 409,
+  expired: 410,
   too_large: 413,
   provider_failed: 424,
 } as const;

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { startApp } from "../support/app.ts";
 import {
   backoffOf,
   calling,
@@ -52,6 +53,30 @@ describe("auto mode", () => {
     const refusal = await app.refusal("set_auto_mode", { id, enabled: true, budget: { usd: 1 } });
     expect(refusal.message).toMatch(/price of custom\/unpriced is unknown/);
     expect(await app.call("get_conversation", { id })).toMatchObject({ auto: false, budget: null });
+  });
+
+  test("it can't be turned on without a model", async () => {
+    const app = await startApp();
+    const { id } = await app.call("create_conversation");
+    expect((await app.refusal("set_auto_mode", { id, enabled: true })).message).toMatch(/no model yet/);
+  });
+
+  test("turning it on allows the calls that wait for approval, except those that are declined with it", async () => {
+    const { app, model, chat } = await startChat(taskOnly);
+    const { ids } = await makeEval(app, { items: 50 });
+    await chat.send("Run both");
+    const calls = ["train", "val"].map((split) => ({ name: "run_eval", id: split, arguments: { ...ids, split } }));
+    (await model.nextRequest()).reply({ calls });
+    await chat.becomes("awaiting_approval");
+    const { batch_id } = await app.call("get_approvals", { id: chat.id });
+    const declining = (call_ids) => ({ id: chat.id, enabled: true, decline: { batch_id, call_ids } });
+    expect((await app.refusal("set_auto_mode", declining(["vla"]))).message).toContain("train, val");
+    await app.call("set_auto_mode", declining(["val"]));
+    expect(resultsOf(await model.nextRequest())).toMatchObject([
+      { job_id: expect.any(String) },
+      { status: "declined" },
+    ]);
+    expect((await app.call("list_jobs")).items).toHaveLength(1);
   });
 
   test("once it is turned off, a reply that was already on its way is not approved automatically", async () => {

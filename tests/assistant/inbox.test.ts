@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { calling, lastResult, newChat, startChat } from "../support/chat.ts";
+import { calling, expectValidHistory, lastResult, newChat, startChat } from "../support/chat.ts";
 import { makeEval } from "../support/evals.ts";
 
 describe("messages mid-turn", () => {
@@ -125,6 +125,46 @@ describe("messages mid-turn", () => {
     expect((await chat.delivered()).map(({ content }) => content)).toEqual(["Work", "Which split is this?"]);
   });
 
+  test.each([
+    ["carries on", calling("get_overview"), "running"],
+    ["says that it is done", "That was all.", "idle"],
+    ["has nothing to add", "", "idle"],
+  ])("a model that only answers an aside is asked once to go back to work, and %s", async (_, reply, state) => {
+    const { model, chat } = await startChat();
+    await chat.auto();
+    await chat.send("Work");
+    const request = await model.nextRequest();
+    await chat.send("Which split is this?");
+    request.reply(calling("get_overview"));
+    (await model.nextRequest()).reply("Val.");
+    const reminded = await model.nextRequest();
+    expect(reminded.lastText).toContain("carry on now");
+    reminded.reply(reply);
+    if (state === "running") (await model.nextRequest()).reply("Done");
+    await chat.becomes({ state: "idle", can_retry: false });
+    await chat.send("Thanks");
+    const next = await model.nextRequest();
+    expectValidHistory(next);
+    expect(next.lastText).toBe("Thanks");
+  });
+
+  test("one whose request got no answer can be taken back, before or after it arrives", async () => {
+    const { app, model, chat } = await startChat();
+    const withdraw = async (client_id) => (await app.call("withdraw_message", { id: chat.id, client_id })).withdrawn;
+    await chat.send("Start", { client_id: "read" });
+    const request = await model.nextRequest();
+    await chat.send("Queued", { client_id: "queued" });
+    const answers = [];
+    for (const id of ["read", "queued", "queued", "late"]) answers.push(await withdraw(id));
+    expect(answers).toEqual([false, true, true, true]);
+    await chat.send("Late", { client_id: "late" });
+    const expired = { id: chat.id, content: "Expired", expires_at: (await app.call("get_assistant")).server_time - 1 };
+    expect(await app.refusal("send_message", expired)).toMatchObject({ status: 410, code: "expired" });
+    request.reply("Started");
+    await chat.becomes("idle");
+    expect(await chat.delivered()).toMatchObject([{ content: "Start" }]);
+  });
+
   test.each(["was on", "comes on"])("an empty reply after an aside is dropped, when auto mode %s", async (when) => {
     const { model, chat } = await startChat();
     await chat.auto(when === "was on");
@@ -193,6 +233,21 @@ describe("history", () => {
     await app.call("delete_conversation", { id: chat.id });
     expect(await request.abandoned).toBe(true);
     expect((await app.refusal("get_conversation", { id: chat.id })).status).toBe(404);
+  });
+
+  test("those that need the user can be listed alone", async () => {
+    const { app } = await startChat((request) => {
+      if (request.userTexts[0] === "Asks") return calling("enable_auto_mode");
+      return request.userTexts[0].startsWith("Fails") ? void request.fail(400, "Refused") : "Done";
+    });
+    for (const [text, auto] of [["Asks"], ["Fails alone", true], ['Fails by hand "auto":true'], ["Rests", true]]) {
+      const chat = await newChat(app);
+      if (auto) await chat.auto();
+      await chat.send(text);
+      await chat.becomes(text === "Asks" ? "awaiting_consent" : "idle");
+    }
+    const { items } = await app.call("list_conversations", { needs_user: true });
+    expect(items.map(({ title }) => title).sort()).toEqual(["Asks", "Fails alone"]);
   });
 
   test("a repeated request with the client's id makes one conversation", async () => {

@@ -45,6 +45,27 @@ test("a job answers to the conversation that resumed it: its Stop pauses it, and
   expect((await first.summary()).seq).toBe(seq);
 });
 
+test.each(["before", "after"])("auto mode that is turned on after Stop, %s the job ends, goes on", async (when) => {
+  const { app, model, chat, id } = await startJob();
+  await chat.stop();
+  if (when === "before") expect(await chat.auto()).toMatchObject({ state: "idle" });
+  await app.call("cancel_job", { id });
+  if (when === "after") {
+    await chat.becomes({ state: "idle", queued_messages: 1 });
+    await chat.auto();
+  }
+  expect((await model.nextRequest()).userTexts.join()).toContain("<job_notice");
+});
+
+test.each([
+  [true, "paused"],
+  [false, "running"],
+])("deleting a conversation with pause_jobs %s leaves its job %s", async (pause_jobs, status) => {
+  const { app, chat, id } = await startJob();
+  await app.call("delete_conversation", { id: chat.id, pause_jobs });
+  await expect.poll(() => app.call("get_job", { id })).toMatchObject({ status });
+});
+
 /** The same, with a job that goes on to the ceiling at `release()`. */
 async function startCostlyJob() {
   let release: () => void;

@@ -140,6 +140,43 @@ describe("reports", () => {
     expect(await chat.delivered("report")).toHaveLength(1);
   });
 
+  test("a message that comes while a child writes its report doesn't take the place of its findings", async () => {
+    const { chat, next, parent } = await startFamily(["A"]);
+    parent.reply("I'll rest");
+    const writing = await next("A");
+    await (await chat.child("A")).send("How is it going?");
+    writing.reply("Refunds are mislabelled");
+    (await next("A")).reply("All done, thanks for asking.");
+    expect((await next()).lastText).toMatch(/completed">\sAll done[\s\S]*Earlier[\s\S]*Refunds are mislabelled/);
+  });
+
+  test("nor does a job's notice, even if the child then calls a tool", async () => {
+    const { app, chat, next, parent } = await startFamily(["A"]);
+    const { ids } = await makeEval(app, { items: [{ input: { text: "Q" }, expected: "A", split: "val" }] });
+    parent.reply("I'll rest");
+    (await next("A")).reply(calling("run_eval", ids, { text: "Let me run it" }));
+    const writing = await next("A");
+    (await next("task")).reply("A");
+    await (await chat.child("A")).becomes({ queued_messages: 1 });
+    writing.reply("Refunds are mislabelled");
+    (await next("A")).reply(calling("get_overview"));
+    (await next("A")).reply("The job has ended");
+    const report = (await next()).lastText;
+    expect(report).toMatch(/The job has ended[\s\S]*Refunds are mislabelled/);
+    expect(report).not.toContain("Let me run it");
+  });
+
+  test("a child that only answers its parent's steering is sent back to work", async () => {
+    const { next, parent, ids } = await startFamily(["A"]);
+    const working = await next("A");
+    parent.reply(calling("message_subagent", { subagent_id: ids[0], content: "Use train" }));
+    (await next()).reply("I'll rest");
+    working.reply(calling("get_overview"));
+    (await next("A")).reply("Will do");
+    (await next("A")).reply("My findings");
+    expect((await next()).lastText).toMatch(/completed">\sMy findings/);
+  });
+
   test("a job that outlives its child tells the parent", async () => {
     const { app, next, parent, chat } = await startFamily(["A"]);
     const { ids } = await makeEval(app, { items: [{ input: { text: "Q" }, expected: "A", split: "val" }] });

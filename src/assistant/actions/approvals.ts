@@ -9,6 +9,9 @@ export const declined = (call_id: string, message: string): EventBody => ({
   result: { status: "declined", message },
 });
 
+export const declinedByUser = (callId: string): EventBody =>
+  declined(callId, "The user declined this call. Don't repeat it.");
+
 /** The first answer wins. An approved call that spends gets a grant of the size that the user was shown. */
 export async function decide(
   { models }: Services,
@@ -31,6 +34,6 @@ export async function decide(
   }
   await conversation.append(
     { type: "approval_decided", approved },
-    ...ids.filter((id) => !decisions[id]).map((id) => declined(id, "The user declined this call. Don't repeat it.")),
+    ...ids.filter((id) => !decisions[id]).map(declinedByUser),
   );
 }

@@ -1,15 +1,16 @@
 import type { Control } from "../../core/conversation/control.ts";
 import type { Consent } from "../../core/conversation/events.ts";
-import { conflict, UserError } from "../../core/errors.ts";
+import { conflict, invalid, UserError } from "../../core/errors.ts";
 import type { Settings } from "../../core/models/settings.ts";
 import type { Budget } from "../../core/schemas.ts";
 import type { ModelInfo, Models } from "../../models/index.ts";
 import type { Locked } from "../log/log.ts";
 import { descendantsOf } from "../log/queries.ts";
 import type { Services } from "../services.ts";
-import { declined } from "./approvals.ts";
+import { declined, declinedByUser } from "./approvals.ts";
 import { dropNeedlessRequest } from "./ceiling.ts";
 import { stop } from "./endings.ts";
+import { resumeAfterStop } from "./job-news.ts";
 
 const FALLBACK_TOKENS = 5_000_000;
 
@@ -40,21 +41,41 @@ export const proposedBudget = ({ settings, models }: Terms): Budget =>
     ? { tokens: FALLBACK_TOKENS, ...settings.default_budget }
     : settings.default_budget;
 
-/** The footer's switch. Turning it on also answers whatever the assistant was waiting to be allowed. */
+export interface AutoMode {
+  enabled: boolean;
+  budget?: Budget;
+  decline?: { batch_id: string; call_ids: string[] };
+}
+
+/** The footer's switch. Turning it on also allows whatever was waiting for the user, except the calls in `decline`. */
 export async function setAuto(
   services: Services,
   conversation: Locked,
-  { enabled, budget }: { enabled: boolean; budget?: Budget },
+  { enabled, budget, decline }: AutoMode,
   terms: Terms,
 ): Promise<void> {
   const { control } = conversation;
   if (control.lineage) throw conflict("A sub-agent always works by itself. Set auto mode on its parent.");
+  if (enabled && (control.model ?? terms.settings.assistant_model) === null) {
+    throw invalid("The assistant has no model yet. Pick one in Settings before you turn on auto mode.");
+  }
   if (enabled && (budget || !control.auto)) {
     await grant(services, conversation, budget ?? proposedBudget(terms), "anew", terms);
     await conversation.append(...control.consents.map((consent) => answered(consent, true)));
-    if (control.approval) await conversation.append({ type: "approval_decided", approved: [] });
+    const { approval } = control;
+    if (approval) {
+      const refused = decline?.batch_id === approval.batch_id ? decline.call_ids : [];
+      const ids = approval.calls.map(({ call_id }) => call_id);
+      if (refused.some((id) => !ids.includes(id)))
+        throw invalid(`Only these calls can be declined: ${ids.join(", ")}.`);
+      await conversation.append(
+        { type: "approval_decided", approved: [] },
+        ...[...new Set(refused)].map(declinedByUser),
+      );
+    }
   }
   if (enabled !== control.auto) await conversation.append({ type: "auto_changed", enabled, by: "user" });
+  await resumeAfterStop(conversation);
 }
 
 const answered = ({ id, kind }: Consent, accepted: boolean) =>

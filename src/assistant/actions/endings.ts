@@ -7,7 +7,7 @@ import { newId } from "../../core/ids.ts";
 import { afterCommit } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
 import { conversationDeleted } from "../log/news.ts";
-import { childRows, familyIds, lastWords } from "../log/queries.ts";
+import { childRows, familyIds, textsWritten } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { dropNeedlessRequest } from "./ceiling.ts";
 
@@ -72,7 +72,7 @@ export async function endSubagent(
   if (!control.lineage || control.ended) return;
   await close(services, child, status, reason);
   const { parent_id, name, agent_type } = control.lineage;
-  const words = await lastWords(tx, id);
+  const words = await closingWords(child);
   const { own: _own, subagents: _subagents, jobs: _jobs, ...spent } = (await services.summaries.one(tx, id)).spent;
   const unread = control.inbox.filter(isSpoken).map((message) => `It never read this message:\n\n${message.content}`);
   const account = [reason, ...unread, words && `Its last words:\n\n${words}`];
@@ -83,6 +83,16 @@ export async function endSubagent(
     message: { kind: "report", id: newId("msg"), content, subagent: { id, name, agent_type, status, spent } },
   });
   await dropNeedlessRequest(services, tx, parent_id);
+}
+
+/**
+ * A message that reaches a sub-agent as it writes its report makes it reply again, perhaps with only "All done". So every
+ * reply that could have been its report is part of it. The newest comes first, since a long report is cut at its end.
+ */
+async function closingWords({ tx, id }: Locked): Promise<string> {
+  const [latest, ...earlier] = await textsWritten(tx, id);
+  const reports = earlier.filter(({ final }) => final).map(({ text }) => `Earlier it wrote:\n\n${text}`);
+  return [latest?.text ?? "", ...reports].join("\n\n");
 }
 
 async function close(services: Services, child: Locked, status: Ending, reason: string | null): Promise<void> {

@@ -1,9 +1,10 @@
 import { needsUser, statusOf } from "../../core/conversation/control.ts";
 import { isSpoken, MAX_QUEUED_MESSAGES, type UserMessage } from "../../core/conversation/messages.ts";
-import { conflict, invalid, notFound } from "../../core/errors.ts";
+import { conflict, invalid, notFound, UserError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Locked } from "../log/log.ts";
+import { wasDelivered } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { breakOff } from "./endings.ts";
 
@@ -13,18 +14,23 @@ export interface NewMessage {
   /** Ids of uploads. */
   attachments: string[];
   looking_at?: string;
+  expires_at?: number;
 }
 
 const storedIn = ({ tx, id }: Locked) =>
   tx.selectFrom("conversation_messages").select("id").where("conversation_id", "=", id);
 
 /** Queues what the user wrote, and returns its id. A `client_id` that was seen before queues nothing. */
-export async function send({ workspace }: Services, conversation: Locked, sent: NewMessage): Promise<string> {
+export async function send({ workspace, platform }: Services, conversation: Locked, sent: NewMessage): Promise<string> {
   const { tx, id } = conversation;
   const clientId = sent.client_id === undefined ? null : toJson(sent.client_id);
   const repeat = clientId && (await storedIn(conversation).where("client_id", "=", clientId).executeTakeFirst());
   if (repeat) return repeat.id;
 
+  // A stalled server may get to a request long after its sender has given up, and edited or discarded the message.
+  if (sent.expires_at !== undefined && platform.clock.now() > sent.expires_at) {
+    throw new UserError("expired", "This message arrived after its expires_at, and was not stored. Send it again.");
+  }
   checkListening(conversation);
   const message: UserMessage = {
     kind: "user",
@@ -77,6 +83,22 @@ export async function edit(conversation: Locked, message_id: string, content: st
 export async function discard(conversation: Locked, message_id: string): Promise<void> {
   await findQueued(conversation, message_id);
   await conversation.append({ type: "message_withdrawn", message_id });
+}
+
+/** Takes a message back by the client's id. If it has yet to arrive, it will be dropped as a repeat. False if too late. */
+export async function withdraw(conversation: Locked, clientId: string): Promise<boolean> {
+  const { tx, id, control } = conversation;
+  const client_id = toJson(clientId);
+  const stored = await storedIn(conversation).where("client_id", "=", client_id).executeTakeFirst();
+  if (!stored) {
+    await tx
+      .insertInto("conversation_messages")
+      .values({ conversation_id: id, id: newId("msg"), client_id })
+      .execute();
+    return true;
+  }
+  if (control.inbox.some((message) => message.id === stored.id)) await discard(conversation, stored.id);
+  return !(await wasDelivered(tx, id, stored.id));
 }
 
 export async function deliver(conversation: Locked): Promise<void> {

@@ -1,6 +1,6 @@
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
-import { type Job, jobTitle } from "../../core/jobs/job.ts";
+import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
 import { controlOf } from "../log/queries.ts";
@@ -32,7 +32,15 @@ export async function jobHalted(services: Services, tx: Tx, job: Job, shortGrant
     type: "message_queued",
     message: { kind: "job", id: newId("msg"), content: content.filter(Boolean).join(" "), job: { id, title, status } },
   });
+  await resumeAfterStop(reader);
   if (atCeiling) await askForBudget(services, reader, `The job ${title} has paused. ${cause ?? message ?? ""}`.trim());
+}
+
+/** Stop turns auto mode off. If the user has turned it on again, a job's ending or a report wakes the assistant again. */
+export async function resumeAfterStop(conversation: Locked): Promise<void> {
+  const { auto, halted, inbox } = conversation.control;
+  const hasNews = inbox.some((it) => it.kind === "report" || (it.kind === "job" && hasEnded(it.job.status)));
+  if (auto && halted === "stopped" && hasNews) await conversation.append({ type: "turn_resumed" });
 }
 
 /** A job can outlive the sub-agent that started it. */

@@ -12,6 +12,7 @@ const FILES: Record<Reminder, string> = {
   subagents_stopped: "subagents-stopped",
   repeating: "repeating",
   carry_on: "carry-on",
+  back_to_work: "back-to-work",
 };
 
 /** Changes reach the model at the end of the history, so that the system prompt is the same in every mode. */

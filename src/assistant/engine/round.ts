@@ -10,6 +10,7 @@ import { prompt } from "../context/prompts.ts";
 import { remindersFor } from "../context/reminders.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
+import { followsBackToWork, mayHaveLeftWork } from "./asides.ts";
 import { ask } from "./ask.ts";
 import { whyNoSummaryHelps } from "./compaction.ts";
 import type { Step } from "./step.ts";
@@ -40,7 +41,8 @@ export async function callModel(services: Services, step: Step): Promise<void> {
   async function conclude(conversation: Locked, outcome: Reply | ModelFailure): Promise<void> {
     if (outcome instanceof ModelFailure) return overflowed(conversation, outcome);
     const { finish, rawFinish, usage, text, toolCalls } = outcome;
-    if (text.trim() === "" && toolCalls.length === 0) {
+    const mayBeSilent = finish === "stop" && followsBackToWork(entries);
+    if (text.trim() === "" && toolCalls.length === 0 && !mayBeSilent) {
       const mayNudge = finish === "stop" && !step.control.nudged && followsToolResults(entries);
       if (mayNudge) return conversation.append({ type: "reply_discarded" });
       const advice = finish === "length" ? ` ${REASONED_TOO_LONG}` : "";
@@ -51,6 +53,9 @@ export async function callModel(services: Services, step: Step): Promise<void> {
     const context_tokens = (usage?.input_tokens ?? tokens) + estimateTokens(JSON.stringify(parts));
     await conversation.append({ type: "reply_received", model, parts, finish, usage, context_tokens });
     if (finish === "length") await failIfUnattended(services, conversation);
+    else if (toolCalls.length === 0 && mayHaveLeftWork(conversation.control, entries)) {
+      await conversation.append({ type: "aside_answered" });
+    }
   }
 
   const draft = services.drafts.open(step.id, attempt);

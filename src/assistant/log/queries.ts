@@ -1,4 +1,4 @@
-import type { Selectable } from "kysely";
+import { type Selectable, sql } from "kysely";
 import type { Control } from "../../core/conversation/control.ts";
 import type { ConversationEvent } from "../../core/conversation/events.ts";
 import { textOf } from "../../core/conversation/state.ts";
@@ -13,7 +13,6 @@ export type ConversationRow = Selectable<Tables["conversations"]>;
 export type Relative = Pick<ConversationRow, "id" | "parent_id" | "state">;
 
 export const EVENTS_PER_PAGE = 500;
-const REPLIES_SEARCHED = 10;
 
 const conversations = (db: Db) => db.selectFrom("conversations").selectAll();
 
@@ -55,15 +54,24 @@ export const familyIds = async (db: Db, id: string): Promise<string[]> => [
   ...(await descendantsOf(db, [id])).map((child) => child.id),
 ];
 
+/**
+ * `needsUser` or `hasStalled`, in SQL. The control is matched as text, because Postgres can't parse JSON that holds a
+ * NUL. A quote inside a message is escaped there, so no message matches.
+ */
+const NEEDS_USER = sql<boolean>`(state in ('awaiting_approval', 'awaiting_consent') or (state = 'idle'
+  and control like '%"auto":true%' and control like '%"halted":"%' and control not like '%"halted":"stopped"%'))`;
+
 interface Listing {
   parent?: string;
+  needs_user?: boolean;
   cursor?: string;
   limit: number;
 }
 
 /** Top-level conversations by their latest change, or one's children in the order in which they were started. */
-export async function pageRows(db: Db, { parent, cursor, limit }: Listing): Promise<Page<ConversationRow>> {
+export async function pageRows(db: Db, { parent, needs_user, cursor, limit }: Listing): Promise<Page<ConversationRow>> {
   let query = conversations(db).limit(limit + 1);
+  if (needs_user) query = query.where(NEEDS_USER);
   if (parent !== undefined) {
     await readRow(db, parent);
     query = query.where("parent_id", "=", parent).orderBy("position");
@@ -92,18 +100,31 @@ export async function eventsAfter(db: Db, id: string, seq: number): Promise<Conv
   return rows.map(eventOf);
 }
 
-/** The latest text that the model wrote, or "" if its recent replies hold none. */
-export async function lastWords(db: Db, id: string): Promise<string> {
+/** The texts that the model wrote, newest first. A `final` one ended its reply with no tool call. */
+export async function textsWritten(db: Db, id: string): Promise<Array<{ text: string; final: boolean }>> {
   const rows = await db
     .selectFrom("conversation_events")
     .select("event")
     .where("conversation_id", "=", id)
     .where("type", "in", ["reply_received", "reply_cut"])
     .orderBy("seq", "desc")
-    .limit(REPLIES_SEARCHED)
     .execute();
-  const texts = rows
+  const texts = rows.map(eventOf).flatMap((event) => {
+    if (event.type === "reply_cut") return { text: event.text, final: false };
+    if (event.type !== "reply_received") return [];
+    return { text: textOf(event.parts, "text"), final: event.parts.every(({ type }) => type !== "tool_call") };
+  });
+  return texts.filter(({ text }) => text.trim());
+}
+
+export async function wasDelivered(db: Db, id: string, messageId: string): Promise<boolean> {
+  const rows = await db
+    .selectFrom("conversation_events")
+    .select("event")
+    .where("conversation_id", "=", id)
+    .where("type", "=", "messages_delivered")
+    .execute();
+  return rows
     .map(eventOf)
-    .map((event) => ("parts" in event ? textOf(event.parts, "text") : event.type === "reply_cut" ? event.text : ""));
-  return texts.find((text) => text.trim()) ?? "";
+    .some((event) => event.type === "messages_delivered" && event.message_ids.includes(messageId));
 }

@@ -4,13 +4,13 @@ import { Id, newId } from "../../core/ids.ts";
 import { ModelName } from "../../core/models/model.ts";
 import { AssistantParameters } from "../../core/models/settings.ts";
 import { pageOf, paging } from "../../core/paging.ts";
-import { Budget, Deleted, Name } from "../../core/schemas.ts";
+import { Budget, Deleted, Name, Timestamp } from "../../core/schemas.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import { proposedBudget, readTerms } from "../actions/autonomy.ts";
 import { remove } from "../actions/endings.ts";
 import { pageRows } from "../log/queries.ts";
 import type { Services } from "../services.ts";
-import { ById, change } from "./change.ts";
+import { ById, change, pause_jobs, stopFamily } from "./change.ts";
 
 export const conversationOperations = (services: Services, debugLog: boolean): Operations => ({
   get_assistant: defineOperation({
@@ -23,6 +23,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
       model: z.string().nullable().describe("Its model; null until one is picked."),
       default_budget: Budget.describe("The budget to propose for auto mode."),
       needs_token_ceiling: z.boolean().describe("Whether one of its models has no known price."),
+      server_time: Timestamp.describe("The time on the server's clock, from which to set a message's `expires_at`."),
       debug_log: z.boolean().describe("Whether the chat debug log is on."),
     }),
     async run() {
@@ -31,6 +32,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
         model: terms.settings.assistant_model,
         default_budget: proposedBudget(terms),
         needs_token_ceiling: terms.models.some(({ price }) => price === null),
+        server_time: services.platform.clock.now(),
         debug_log: debugLog,
       };
     },
@@ -65,7 +67,14 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
     summary: "List conversations, the latest to change first, or one's sub-agents in the order in which they began.",
     agent: "deny",
     effect: "read",
-    input: z.object({ parent: Id.optional().describe("List the sub-agents of this conversation."), ...paging }),
+    input: z.object({
+      parent: Id.optional().describe("List the sub-agents of this conversation."),
+      needs_user: z
+        .boolean()
+        .optional()
+        .describe("If true, only those that wait for an approval or a consent, or whose auto run has failed."),
+      ...paging,
+    }),
     output: pageOf(Conversation),
     async run(listing, { db }) {
       const page = await pageRows(db, listing);
@@ -110,13 +119,13 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
 
   delete_conversation: defineOperation({
     route: "DELETE /api/conversations/{id}",
-    summary: "Stop and delete a conversation with its sub-agents. What they made stays, and their jobs go on.",
+    summary: "Stop and delete a conversation with its sub-agents. What they made stays.",
     agent: "deny",
     effect: "write",
-    input: ById,
+    input: ById.extend({ pause_jobs }),
     output: Deleted,
-    async run({ id }, { tx }) {
-      await remove(services, await services.log.lock(tx, id));
+    async run({ id, pause_jobs }, { tx }) {
+      await remove(services, await (pause_jobs ? stopFamily(services, tx, id, true) : services.log.lock(tx, id)));
       return { id };
     },
   }),

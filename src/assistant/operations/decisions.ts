@@ -54,6 +54,13 @@ export const decisionOperations = (services: Services): Operations => ({
     input: ById.extend({
       enabled: z.boolean().describe("Whether it is to be on."),
       budget: Budget.optional().describe("What may be spent from now on; by default the one in the settings."),
+      decline: z
+        .object({
+          batch_id: Id.describe("The batch. If it is no longer open, nothing is declined."),
+          call_ids: z.array(z.string()).describe("Its calls that must not run."),
+        })
+        .optional()
+        .describe("Calls that wait for approval, and that turning it on is not to allow."),
     }),
     output: Conversation,
     async run({ id, ...mode }, { db, commit }) {

@@ -2,17 +2,17 @@ import { z } from "zod";
 import { MAX_MESSAGE_CHARS } from "../../core/conversation/messages.ts";
 import { Conversation } from "../../core/conversation/summary.ts";
 import { Id } from "../../core/ids.ts";
+import { Timestamp } from "../../core/schemas.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
-import { stop } from "../actions/endings.ts";
-import { discard, edit, interrupt, retry, send } from "../actions/inbox.ts";
-import { familyIds } from "../log/queries.ts";
+import { discard, edit, interrupt, retry, send, withdraw } from "../actions/inbox.ts";
 import type { Services } from "../services.ts";
-import { ById, change } from "./change.ts";
+import { ById, change, pause_jobs, stopFamily } from "./change.ts";
 
 const content = z
   .string()
   .max(MAX_MESSAGE_CHARS, `A message holds at most ${MAX_MESSAGE_CHARS} characters. Attach longer text as a file`)
   .describe("The text.");
+const ClientId = z.string().min(1).max(200);
 const message_id = Id.describe("The message's id.");
 
 export const messageOperations = (services: Services): Operations => ({
@@ -24,9 +24,12 @@ export const messageOperations = (services: Services): Operations => ({
     status: 202,
     input: ById.extend({
       content,
-      client_id: z.string().min(1).max(200).optional().describe("The client's id for it. A repeat is dropped."),
+      client_id: ClientId.optional().describe("The client's id for it. A repeat is dropped."),
       attachments: z.array(Id).max(20).default([]).describe("Ids of uploads that go with it."),
       looking_at: z.string().max(2000).optional().describe("What the user has on screen, in words for the model."),
+      expires_at: Timestamp.optional().describe(
+        "When the client gives up. A request that arrives later stores nothing.",
+      ),
     }),
     output: z.object({ message_id }),
     run: async ({ id, ...sent }, { tx }) => ({
@@ -52,6 +55,18 @@ export const messageOperations = (services: Services): Operations => ({
     input: ById.extend({ message_id }),
     output: Conversation,
     run: ({ id, message_id }, { tx }) => change(services, tx, id, (it) => discard(it, message_id)),
+  }),
+
+  withdraw_message: defineOperation({
+    route: "POST /api/conversations/{id}/withdrawals",
+    summary: "Take back a message whose request got no answer, whether it is queued or has yet to arrive.",
+    agent: "deny",
+    effect: "write",
+    input: ById.extend({ client_id: ClientId.describe("The client's id for the message.") }),
+    output: z.object({ withdrawn: z.boolean().describe("False if the model has been given it already.") }),
+    run: async ({ id, client_id }, { tx }) => ({
+      withdrawn: await withdraw(await services.log.lock(tx, id), client_id),
+    }),
   }),
 
   interrupt_conversation: defineOperation({
@@ -82,24 +97,11 @@ export const messageOperations = (services: Services): Operations => ({
     agent: "deny",
     effect: "write",
     status: 202,
-    input: ById.extend({
-      pause_jobs: z
-        .boolean()
-        .default(false)
-        .describe("Also pause the jobs that it and its sub-agents started or resumed."),
-    }),
+    input: ById.extend({ pause_jobs }),
     output: Conversation,
     async run({ id, pause_jobs }, { tx }) {
-      async function pauseJobs(): Promise<void> {
-        if (pause_jobs) await services.jobs.pauseOfConversations(tx, await familyIds(tx, id));
-      }
-      // Jobs are locked before conversations, here as when one ends.
-      await pauseJobs();
-      return change(services, tx, id, async (conversation) => {
-        await stop(services, conversation);
-        // On Postgres a call may have started another while Stop waited for its conversation.
-        await pauseJobs();
-      });
+      await stopFamily(services, tx, id, pause_jobs);
+      return services.summaries.one(tx, id);
     },
   }),
 });

@@ -1,4 +1,5 @@
 import type { Client } from "../../core/client.ts";
+import type { Report } from "../../core/conversation/messages.ts";
 import type { Call, ConversationState, Entry, ReplyEntry } from "../../core/conversation/state.ts";
 import { clip, humanize, oneLine, plural } from "../../core/format.ts";
 import { isJsonObject } from "../../core/json.ts";
@@ -50,6 +51,11 @@ export function createTranscript(client: Client, state: ConversationState, seenU
     if (finish === "length") note("· The reply reached its length limit.");
   }
 
+  /** Once, whether it is delivered or a Stop holds it in the inbox. */
+  function noteReport({ id, subagent }: Report): void {
+    if (isNew(id)) note(`· ${oneLine(`Sub-agent "${subagent.name}": ${subagent.status}.`)}`);
+  }
+
   /** A verdict is read from the store, whatever the model makes of it. */
   async function printResult({ name, result }: Call): Promise<void> {
     if (result?.status === "error" || result?.status === "unknown") note(`  ${oneLine(result.message)}`);
@@ -63,6 +69,7 @@ export function createTranscript(client: Client, state: ConversationState, seenU
   async function printEntry(entry: Entry): Promise<boolean> {
     if (entry.seq <= seenUpTo) return true;
     if (entry.kind !== "reply") {
+      if (entry.kind === "message" && entry.message.kind === "report") noteReport(entry.message);
       const words = wordsOf(entry);
       if (words) note(`· ${words}`);
       return true;
@@ -82,7 +89,8 @@ export function createTranscript(client: Client, state: ConversationState, seenU
 
     async printNews(): Promise<void> {
       for (let entry = state.entries[next]; entry && (await printEntry(entry)); entry = state.entries[next]) next++;
-      const { retry, draft } = state;
+      const { retry, draft, halted, inbox } = state;
+      for (const message of halted ? inbox : []) if (message.kind === "report") noteReport(message);
       if (retry && isNew(`retry ${retry.at}`))
         note(`· Retrying, try ${retry.try} of ${retry.of}: ${oneLine(retry.error)}`);
       if (!draft) return;
@@ -106,9 +114,8 @@ function wordsOf(entry: Exclude<Entry, ReplyEntry>): string | null {
   switch (entry.kind) {
     case "message": {
       const { message } = entry;
-      if (message.kind === "job") return oneLine(`Job ${message.job.title} ${message.job.status}. ${message.content}`);
-      return message.kind === "report"
-        ? oneLine(`Sub-agent "${message.subagent.name}": ${message.subagent.status}.`)
+      return message.kind === "job"
+        ? oneLine(`Job ${message.job.title} ${message.job.status}. ${message.content}`)
         : null;
     }
     case "compaction":

@@ -143,6 +143,10 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
       return { ...brokenOff(control), halted: event.failure };
     case "turn_retried":
       return { ...freshTurn(control), reply_due: true };
+    case "aside_answered":
+      return { reply_due: true, reminders: [...control.reminders, "back_to_work"] };
+    case "turn_resumed":
+      return freshTurn(control);
     case "run_recovered":
       return { attempt: null, crashes: control.crashes + (event.crashed ? 1 : 0) };
   }

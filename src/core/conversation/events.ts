@@ -39,7 +39,8 @@ export interface Retry {
 export type Failure = "error" | "round_limit" | "loop";
 
 /** What the model is told, once, about a change that it didn't make itself. */
-export type Reminder = "project" | "auto_on" | "auto_off" | "subagents_stopped" | "repeating" | "carry_on";
+export type Reminder =
+  "project" | "auto_on" | "auto_off" | "subagents_stopped" | "repeating" | "carry_on" | "back_to_work";
 
 export type EventBody =
   | {
@@ -93,6 +94,10 @@ export type EventBody =
   | { type: "turn_stopped"; subagent_ids: string[] }
   | { type: "turn_failed"; failure: Failure; message: string }
   | { type: "turn_retried" }
+  /** The model answered an aside and called no tool, and is asked whether its work goes on. */
+  | { type: "aside_answered" }
+  /** Auto mode was turned on after a Stop, and there is news to act on. */
+  | { type: "turn_resumed" }
   | { type: "run_recovered"; crashed: boolean };
 
 export type ConversationEvent = EventBody & {

@@ -6,7 +6,7 @@ import { type CallResult, type Invocation, invocationOf } from "./calls.ts";
 import { type Control, initialControl, isMidTask } from "./control.ts";
 import { addDelta, type Delta, type Draft, emptyDraft } from "./draft.ts";
 import type { ConversationEvent, EventOf, Failure } from "./events.ts";
-import type { Ending, InboxMessage } from "./messages.ts";
+import { type Ending, type InboxMessage, isSpoken } from "./messages.ts";
 
 export interface Call extends Invocation {
   id: string;
@@ -81,7 +81,7 @@ function entriesOf(state: ConversationState, event: ConversationEvent): EntryBod
         .map((message) => ({
           kind: "message",
           message,
-          aside: message.kind === "user" && isMidTask(state),
+          aside: isSpoken(message) && isMidTask(state),
           window: state.context.limit,
         }));
     case "model_reminded":

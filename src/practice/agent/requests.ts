@@ -27,6 +27,8 @@ export function requestIn(message: Message): string {
 /** What was said to it while it worked. */
 export const asideIn = (message: Message): string => ASIDE.exec(textOf(message))?.[1] ?? "";
 
+export const isBackToWork = (message: Message): boolean => textOf(message).includes("Your last reply had no tool call");
+
 export const isRecap = (message: Message): boolean => textOf(message).startsWith("<recap>");
 export const asksToStop = (text: string): boolean => STOP.test(text);
 

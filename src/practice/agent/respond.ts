@@ -1,7 +1,7 @@
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import type { Message, Part, ToolCallPart } from "../../core/models/messages.ts";
-import { asideIn, asksToStop, isRecap, requestIn, scriptFor, UNFINISHED } from "./requests.ts";
+import { asideIn, asksToStop, isBackToWork, isRecap, requestIn, scriptFor, UNFINISHED } from "./requests.ts";
 import { GiveUp, type Round, type Script, type Step } from "./script.ts";
 
 const CANNOT =
@@ -59,6 +59,7 @@ function nextStep(messages: Message[]): Step & { isFirst?: boolean } {
   const work = openWork(messages);
   const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const asides = unanswered.map(asideIn).filter(Boolean);
+  if (!work && unanswered.length > 0 && unanswered.every(isBackToWork)) return words("");
   if (!work || [work.request, ...asides].some(asksToStop)) return words(RESTING);
   const script = scriptFor(work.request);
   if (!script) return words(CANNOT);

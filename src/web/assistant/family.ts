@@ -64,11 +64,14 @@ export function useFamily(id: string | undefined): Family {
   const main = mainId
     ? { id: mainId, summary: conversations.get(mainId), transcript: ofMain === "gone" ? undefined : ofMain }
     : undefined;
-  const below = subagentsOf(conversations, id);
+  return { id, transcript, summary, names, main, subagents, atWork: useAtWork(id, subagentsOf(conversations, id)) };
+}
+
+/** `below` is the conversation's sub-agents, and theirs. */
+export function useAtWork(id: string | undefined, below: Conversation[]): AtWork {
   const own = new Set([id ?? "", ...below.map((child) => child.id)]);
-  const atWork = {
+  return {
     subagents: below.filter((child) => isWorking(child.state)).length,
     jobs: useLiveJobs().filter((job) => isActive(job.status) && isJobOf(own, job)).length,
   };
-  return { id, transcript, summary, names, main, subagents, atWork };
 }

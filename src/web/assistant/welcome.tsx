@@ -1,7 +1,7 @@
 import { ChartNoAxesColumn, Coins, FlaskConical, type LucideIcon, Sparkles } from "lucide-react";
 import { lazy, type ReactNode, Suspense } from "react";
 import { Button } from "../ui/button.tsx";
-import { NEW, returnToDraft } from "./composer/drafts.ts";
+import { changeDraft, NEW } from "./composer/drafts.ts";
 import { OfflineExample, useExample } from "./example.tsx";
 import { COLUMN } from "./transcript/transcript.tsx";
 
@@ -16,6 +16,14 @@ const STARTERS: Array<{ icon: LucideIcon; label: string; text: string }> = [
 ];
 
 const STARTER = "rounded-full border-line! font-normal text-muted hover:text-base-content";
+
+/** Takes the place of another starter's text, and keeps what the user has written. */
+function startWith(starter: string): void {
+  changeDraft(NEW, ({ text }) => {
+    const own = STARTERS.reduce((rest, other) => rest.replace(other.text, ""), text).trim();
+    return { text: [starter, own].filter(Boolean).join("\n\n") };
+  });
+}
 
 function Heading({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
@@ -48,7 +56,7 @@ export function Starters({ onPick }: { onPick(): void }): ReactNode {
           icon={icon}
           className={STARTER}
           onClick={() => {
-            returnToDraft(NEW, text);
+            startWith(text);
             onPick();
           }}
         >

@@ -1,6 +1,7 @@
 import { useCallback, useMemo } from "react";
 import type { Conversation } from "../../core/conversation/summary.ts";
 import { messageOf } from "../../core/errors.ts";
+import { allOf } from "../../core/paging.ts";
 import { read, refreshQueries } from "../api/queries.ts";
 import { createStore, useStore } from "../ui/store.ts";
 import { batched } from "./batched.ts";
@@ -37,7 +38,7 @@ export function forgetConversation(id: string): void {
   publish();
 }
 
-async function readPage(input: { parent?: string; cursor?: string }, signal: AbortSignal) {
+async function readPage(input: { parent?: string; needs_user?: boolean; cursor?: string }, signal: AbortSignal) {
   const before = new Map(known);
   const page = await read("list_conversations", { ...input, limit: PAGE }, signal);
   for (const summary of page.items) {
@@ -63,6 +64,8 @@ export async function loadHistory(signal: AbortSignal): Promise<void> {
     if (updated_at > oldest && !items.some((item) => item.id === id)) forgetConversation(id);
   }
   if (history.get().status !== "loaded") history.set({ status: "loaded", next_cursor });
+  // However old they are, those that need the user are shown and counted.
+  if (next_cursor !== null) await allOf((cursor) => readPage({ needs_user: true, cursor }, signal));
 }
 
 export async function loadOlder(cursor: string): Promise<void> {

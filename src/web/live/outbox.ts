@@ -4,10 +4,13 @@ import { messageOf } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import { api } from "../api/client.ts";
 import { createStore } from "../ui/store.ts";
+import { toastError } from "../ui/toast.tsx";
 import { noteConversation } from "./conversations.ts";
 
 // A key for each message, since tabs share the storage and would overwrite each other's list.
 const KEY_PREFIX = "whetstone.outbox.";
+/** Followed by a client id. The value is the conversation's id. */
+const WITHDRAWAL_PREFIX = "whetstone.withdrawal.";
 const POST_TIMEOUT_MS = 10_000;
 const RETRY_MS = 2000;
 
@@ -23,6 +26,8 @@ const Unsent = z.object({
   /** A `delayed` one is tried again, and a `refused` one waits for the user. A `posted` one shows until its event comes. */
   status: z.enum(["sending", "delayed", "refused", "posted"]),
   error: z.string().optional(),
+  /** A request for it has left, so the server may have it whatever its status says. */
+  tried: z.boolean().optional(),
 });
 export type Unsent = z.infer<typeof Unsent>;
 
@@ -48,6 +53,15 @@ export function removeUnsent(clientId: string): void {
   outbox.set(outbox.get().filter(({ client_id }) => client_id !== clientId));
 }
 
+/** For a message that its user discards or edits. If it may have reached the server, it is taken back there too. */
+export function withdrawUnsent({ client_id, conversation_id, tried }: Unsent): void {
+  removeUnsent(client_id);
+  if (!tried) return;
+  localStorage.setItem(WITHDRAWAL_PREFIX + client_id, conversation_id);
+  interrupted.abort();
+  flushOutbox();
+}
+
 function update(matches: (message: Unsent) => boolean, change: Partial<Unsent>): void {
   outbox.set(outbox.get().map((message) => (matches(message) ? { ...message, ...change } : message)));
   for (const message of outbox.get().filter(matches)) {
@@ -60,39 +74,86 @@ const isDue = ({ status }: Unsent): boolean => status === "sending" || status ==
 
 let flushing = false;
 let retry: ReturnType<typeof setTimeout> | undefined;
+/** Aborted to let a withdrawal go ahead of a request that hangs. */
+let interrupted = new AbortController();
+/** The server's clock less this one's. Undefined until the server has answered, and again after every failure. */
+let clockOffset: number | undefined;
+
+const requestOptions = () => ({ signal: AbortSignal.any([interrupted.signal, AbortSignal.timeout(POST_TIMEOUT_MS)]) });
+
+const isRefusal = (error: unknown): boolean =>
+  error instanceof ApiError &&
+  error.status >= 400 &&
+  error.status < 500 &&
+  error.status !== 401 &&
+  error.code !== "expired";
 
 /** Posts what is due, one at a time so that the order holds. */
 export async function flushOutbox(): Promise<void> {
   if (flushing) return;
   flushing = true;
   clearTimeout(retry);
+  interrupted = new AbortController();
   try {
-    for (let next = outbox.get().find(isDue); next; next = outbox.get().find(isDue)) await post(next);
+    while (true) {
+      const withdrawal = Object.keys(localStorage).find((key) => key.startsWith(WITHDRAWAL_PREFIX));
+      const message = outbox.get().find(isDue);
+      if (withdrawal) await withdraw(withdrawal);
+      else if (!message) break;
+      // Asking the time first also means that nothing more is posted to a server that has stalled.
+      else if (clockOffset === undefined) clockOffset = await readClockOffset();
+      else await post(message, clockOffset);
+    }
   } catch (error) {
     console.warn("Sending a message failed", error);
+    clockOffset = undefined;
     update(isDue, { status: "delayed" });
-    retry = setTimeout(flushOutbox, RETRY_MS);
+    retry = setTimeout(flushOutbox, interrupted.signal.aborted ? 0 : RETRY_MS);
   } finally {
     flushing = false;
   }
 }
 
-async function post({ client_id, conversation_id: id, create, content, attachments, looking_at }: Unsent) {
-  const isThis = (message: Unsent): boolean => message.client_id === client_id;
+async function readClockOffset(): Promise<number> {
+  const { server_time } = await api.call("get_assistant", {}, requestOptions());
+  return server_time - Date.now();
+}
+
+async function withdraw(key: string): Promise<void> {
+  const input = { id: localStorage.getItem(key) ?? "", client_id: key.slice(WITHDRAWAL_PREFIX.length) };
+  try {
+    const { withdrawn } = await api.call("withdraw_message", input, requestOptions());
+    if (!withdrawn) toastError("The message that you took back had already reached the assistant.");
+  } catch (error) {
+    // A refusal means that its conversation is gone.
+    if (!isRefusal(error)) throw error;
+  }
+  localStorage.removeItem(key);
+}
+
+async function post(message: Unsent, offset: number): Promise<void> {
+  const { client_id, conversation_id: id, create, content, attachments, looking_at } = message;
+  const isThis = (other: Unsent): boolean => other.client_id === client_id;
   // Another tab has sent it, or its user has discarded it there.
   if (localStorage.getItem(KEY_PREFIX + client_id) === null) return removeUnsent(client_id);
-  const options = { signal: AbortSignal.timeout(POST_TIMEOUT_MS) };
   try {
     if (create) {
-      noteConversation(await api.call("create_conversation", { id, ...create }, options));
-      update((message) => message.conversation_id === id, { create: undefined });
+      noteConversation(await api.call("create_conversation", { id, ...create }, requestOptions()));
+      // The message may have been discarded meanwhile, so it is looked for again.
+      return update((other) => other.conversation_id === id, { create: undefined });
     }
+    update(isThis, { tried: true });
     const uploads = attachments.map(({ upload_id }) => upload_id);
-    await api.call("send_message", { id, client_id, content, attachments: uploads, looking_at }, options);
+    // By the time that it shows as not sent, the server no longer takes this request.
+    const expires_at = Date.now() + offset + POST_TIMEOUT_MS;
+    await api.call(
+      "send_message",
+      { id, client_id, content, attachments: uploads, looking_at, expires_at },
+      requestOptions(),
+    );
     update(isThis, { status: "posted" });
   } catch (error) {
-    const refused = error instanceof ApiError && error.status >= 400 && error.status < 500 && error.status !== 401;
-    if (!refused) throw error;
+    if (!isRefusal(error)) throw error;
     update(isThis, { status: "refused", error: messageOf(error) });
   }
 }

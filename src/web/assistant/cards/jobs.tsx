@@ -1,13 +1,14 @@
-import { CirclePause } from "lucide-react";
+import { CirclePause, Pause } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { formatCount, formatDuration, humanize, plural } from "../../../core/format.ts";
-import { hasEnded, type Job, type JobStatus, jobTitle } from "../../../core/jobs/job.ts";
+import { hasEnded, isActive, type Job, type JobStatus, jobTitle } from "../../../core/jobs/job.ts";
 import { formatSpend } from "../../../core/models/format-spend.ts";
-import { useApi } from "../../api/queries.ts";
+import { useApi, useApiMutation } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
 import { itemsSummary, statusNote } from "../../jobs/job-parts.tsx";
 import { useLiveJobs } from "../../live/index.tsx";
+import { IconButton } from "../../ui/button.tsx";
 import { StatusIcon } from "../status.tsx";
 import { LINE_LINK, LINES, Line } from "./line.tsx";
 import { Placeholder } from "./placeholder.tsx";
@@ -38,7 +39,27 @@ function LiveJob({ id }: { id: string }): ReactNode {
   const { data: stored, error } = useApi("get_job", { id }, { staleTime: Infinity });
   const live = useLiveJobs().find((job) => job.id === id);
   const job = live && live.version >= (stored?.version ?? 0) ? live : stored;
-  return job ? <JobCard job={job} /> : <Placeholder thing="job" error={error} className="h-9" />;
+  if (!job) return <Placeholder thing="job" error={error} className="h-9" />;
+  return (
+    <div className="grid grid-cols-[minmax(0,1fr)_auto] items-start">
+      <JobCard job={job} />
+      {isActive(job.status) && job.can_pause && <PauseButton id={id} />}
+    </div>
+  );
+}
+
+function PauseButton({ id }: { id: string }): ReactNode {
+  const pause = useApiMutation("pause_job");
+  return (
+    <IconButton
+      small
+      icon={Pause}
+      label="Pause the job"
+      className="m-1.5"
+      busy={pause.isPending}
+      onClick={() => pause.mutate({ id })}
+    />
+  );
 }
 
 function JobCard({ job }: { job: Job }): ReactNode {

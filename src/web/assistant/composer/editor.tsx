@@ -3,9 +3,8 @@ import type { UserMessage } from "../../../core/conversation/messages.ts";
 import { api } from "../../api/client.ts";
 import { useWrite } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
-import { toast } from "../../ui/toast.tsx";
-import { returnToDraft } from "./drafts.ts";
 import { isCancelKey, isSendKey } from "./keys.ts";
+import { forgetEdit, keepEdit, moveEditToComposer, unsavedEditOf } from "./unsaved-edit.ts";
 
 interface EditorProps {
   id: string;
@@ -15,14 +14,16 @@ interface EditorProps {
 
 /** Edits a queued message. If that is delivered first, or the user leaves, what is unsaved moves to the composer. */
 export function Editor({ id, message, onClose }: EditorProps): ReactNode {
-  const [content, setContent] = useState(message.content);
-  const unsaved = useRef("");
+  const [content, setContent] = useState(() => {
+    const unsaved = unsavedEditOf(id);
+    return unsaved?.message_id === message.id ? unsaved.content : message.content;
+  });
   const saving = useRef<Promise<unknown>>(undefined);
 
   const save = useWrite(
     async (edited: string) => {
       await api.call("edit_message", { id, message_id: message.id, content: edited });
-      if (unsaved.current === edited) unsaved.current = "";
+      if (unsavedEditOf(id)?.content === edited) forgetEdit(id);
     },
     { onSuccess: onClose },
   );
@@ -31,19 +32,17 @@ export function Editor({ id, message, onClose }: EditorProps): ReactNode {
     async function keepUnsaved(): Promise<void> {
       // The delivery of an edit may be heard of before the answer that it was saved.
       await saving.current;
-      if (unsaved.current.trim() === "") return;
-      returnToDraft(id, unsaved.current);
-      toast("Your edit was not saved to the queued message. It is in the composer.");
+      moveEditToComposer(id, message.id);
     }
     return () => void keepUnsaved();
-  }, [id]);
+  }, [id, message.id]);
 
   function submit(): void {
     if (!save.isPending) saving.current = save.mutateAsync(content).catch(() => {});
   }
 
   function cancel(): void {
-    unsaved.current = "";
+    forgetEdit(id);
     onClose();
   }
 
@@ -57,7 +56,8 @@ export function Editor({ id, message, onClose }: EditorProps): ReactNode {
         value={content}
         onChange={({ target: { value } }) => {
           setContent(value);
-          unsaved.current = value === message.content ? "" : value;
+          if (value === message.content) forgetEdit(id);
+          else keepEdit(id, { message_id: message.id, content: value });
         }}
         onKeyDown={(event) => {
           if (isCancelKey(event)) cancel();

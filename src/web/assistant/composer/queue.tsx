@@ -1,15 +1,16 @@
 import { CircleAlert, CloudOff, CornerDownRight, LoaderCircle } from "lucide-react";
-import { type ReactNode, use, useState } from "react";
+import { type ReactNode, use, useEffect, useEffectEvent, useState } from "react";
 import { needsUser, statusOf } from "../../../core/conversation/control.ts";
 import type { Attachment, UserMessage } from "../../../core/conversation/messages.ts";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import { useApiMutation } from "../../api/queries.ts";
-import { removeUnsent, type Unsent } from "../../live/outbox.ts";
+import { type Unsent, withdrawUnsent } from "../../live/outbox.ts";
 import { Button } from "../../ui/button.tsx";
 import { OpenConversation } from "../navigation.tsx";
 import { moveDraft, NEW, returnToDraft } from "./drafts.ts";
 import { Editor } from "./editor.tsx";
 import type { Pending } from "./pending.ts";
+import { moveEditToComposer, unsavedEditOf } from "./unsaved-edit.ts";
 
 function waitOf(state: ConversationState): string {
   if (state.ended) return "never read, as the sub-agent ended first";
@@ -28,6 +29,17 @@ export function Queue({ id, state, queued, unsent }: QueueProps): ReactNode {
   const [editedId, setEditedId] = useState<string>();
   // An open edit is saved or cancelled first, or the words that it corrects would go out.
   const isEditing = queued.some((message) => message.id === editedId);
+
+  const restoreEdit = useEffectEvent(() => {
+    const messageId = unsavedEditOf(id)?.message_id;
+    if (queued.some((message) => message.id === messageId)) setEditedId(messageId);
+    else if (messageId) moveEditToComposer(id, messageId);
+  });
+  const isLoaded = state.seq > 0;
+  useEffect(() => {
+    if (isLoaded) restoreEdit();
+  }, [isLoaded]);
+
   if (queued.length + unsent.length === 0) return null;
 
   return (
@@ -104,12 +116,12 @@ function QueuedRow({ id, message, onEdit }: { id: string; message: UserMessage; 
 
 function UnsentRow({ message, alone }: { message: Unsent; alone: boolean }): ReactNode {
   const open = use(OpenConversation);
-  const { client_id, conversation_id, content, attachments, status, error } = message;
+  const { conversation_id, content, attachments, status, error } = message;
   if (status === "sending" || status === "posted") {
     return <Row icon={<LoaderCircle role="img" aria-label="Sending" className="animate-spin" />} message={message} />;
   }
   function discard(): void {
-    removeUnsent(client_id);
+    withdrawUnsent(message);
     // It was all that there was of its conversation.
     if (!message.create || !alone) return;
     moveDraft(conversation_id, NEW);

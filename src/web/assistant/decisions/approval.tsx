@@ -1,20 +1,21 @@
 import { CircleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Approval } from "../../../core/conversation/events.ts";
 import { formatQuote } from "../../../core/models/format-spend.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/fields.tsx";
+import { tick, useUnticked } from "./unticked.ts";
 
 export function ApprovalBox({ id, approval }: { id: string; approval: Approval }): ReactNode {
   const { batch_id, calls } = approval;
-  const [unticked, setUnticked] = useState<Record<string, boolean>>({});
+  const unticked = useUnticked(approval);
   const decide = useApiMutation("decide_approvals");
-  const chosen = calls.filter(({ call_id }) => !unticked[call_id]);
+  const chosen = calls.filter(({ call_id }) => !unticked.includes(call_id));
   const approving = Object.values(decide.variables?.decisions ?? {}).includes(true);
 
   function answer(approve: boolean): void {
-    const decisions = Object.fromEntries(calls.map(({ call_id }) => [call_id, approve && !unticked[call_id]]));
+    const decisions = Object.fromEntries(calls.map(({ call_id }) => [call_id, approve && !unticked.includes(call_id)]));
     if (!decide.isPending) decide.mutate({ id, batch_id, decisions });
   }
 
@@ -37,8 +38,8 @@ export function ApprovalBox({ id, approval }: { id: string; approval: Approval }
                 <Checkbox
                   label={proposal.summary}
                   hint={formatQuote(proposal)}
-                  checked={!unticked[call_id]}
-                  onChange={(checked) => setUnticked({ ...unticked, [call_id]: !checked })}
+                  checked={!unticked.includes(call_id)}
+                  onChange={(checked) => tick(approval, call_id, checked)}
                 />
               )}
             </li>

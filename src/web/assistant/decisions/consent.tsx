@@ -40,22 +40,33 @@ function wordsOf(consent: Consent) {
   }
 }
 
+/** A dialog that opened now would take the focus, and the rest of the sentence would be lost. */
+function isUserWriting(): boolean {
+  const focused = document.activeElement;
+  if (focused?.closest("dialog")) return true;
+  return (
+    (focused instanceof HTMLTextAreaElement || focused instanceof HTMLInputElement) &&
+    focused.selectionStart !== null &&
+    focused.value !== ""
+  );
+}
+
 interface ConsentRequestProps {
   id: string;
   summary: Conversation | undefined;
   consent: Consent;
 }
 
-/** The assistant's open request. Closing its dialog decides nothing, and leaves a line that opens it again. */
+/** The assistant's open request: a line that opens its dialog. Closing that decides nothing. */
 export function ConsentRequest({ id, summary, consent }: ConsentRequestProps): ReactNode {
-  const [open, setOpen] = useState(true);
+  const [open, setOpen] = useState(() => !isUserWriting());
   const words = wordsOf(consent);
   const answer = (budget: Budget | null) =>
     api.call("answer_consent", { id, consent_id: consent.id, accept: budget !== null, budget: budget ?? undefined });
   return (
     <div className="panel flex items-center gap-2 border-warning/40 py-1.5 pr-1.5 pl-3">
       <CircleAlert className="text-warning" />
-      <p className="flex-1 font-medium">
+      <p role="status" className="flex-1 font-medium">
         {consent.kind === "budget" ? "Work has paused at the budget" : "The assistant is waiting for your consent"}
       </p>
       <Button variant="primary" onClick={() => setOpen(true)}>

@@ -20,9 +20,11 @@ export function Stop({ id, state, atWork }: StopProps): ReactNode {
   const [confirming, setConfirming] = useState(false);
   const stop = useApiMutation("stop_conversation");
   const status = statusOf(state);
-  const asksFirst = state.auto || atWork.subagents > 0;
-  // In auto mode a conversation that rests goes on by itself when its job ends.
-  const busy = isWorking(status) || needsUser(status) || atWork.subagents > 0 || (state.auto && atWork.jobs > 0);
+  const asksFirst = state.auto || atWork.subagents > 0 || atWork.jobs > 0;
+  const wakesAtJobEnd = atWork.jobs > 0 && (state.auto || state.halted !== "stopped");
+  const busy = isWorking(status) || needsUser(status) || atWork.subagents > 0 || wakesAtJobEnd;
+  // It has ended by itself, or another tab has stopped it.
+  if (confirming && !busy) setConfirming(false);
   return (
     <>
       {busy && (
@@ -55,12 +57,19 @@ function StopDialog({ id, state, atWork, onClose }: StopProps & { onClose(): voi
         {subagents > 0 ? `${plural(subagents, "sub-agent")} will stop. ` : "Any sub-agents will stop. "}
         Jobs that have already started keep running.
       </p>
-      <Checkbox
-        label="Pause those jobs too"
-        hint={jobs > 0 ? `${plural(jobs, "is", "are")} running. Results so far are kept.` : "None is running now."}
-        checked={pauseJobs}
-        onChange={setPauseJobs}
-      />
+      <PauseJobs jobs={jobs} checked={pauseJobs} onChange={setPauseJobs} />
     </FormDialog>
   );
+}
+
+interface PauseJobsProps {
+  /** How many are running. */
+  jobs: number;
+  checked: boolean;
+  onChange(checked: boolean): void;
+}
+
+export function PauseJobs({ jobs, ...checkbox }: PauseJobsProps): ReactNode {
+  const hint = jobs > 0 ? `${plural(jobs, "is", "are")} running. Results so far are kept.` : "None is running now.";
+  return <Checkbox label="Pause those jobs too" hint={hint} {...checkbox} />;
 }

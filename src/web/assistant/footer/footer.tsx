@@ -30,7 +30,7 @@ export function Footer({ state, summary }: FooterProps): ReactNode {
       {state.lineage ? (
         <span className="shrink-0 px-1">{humanize(state.lineage.agent_type)} sub-agent</span>
       ) : (
-        <AutoSwitch key={summary?.id} summary={summary} on={state.auto} />
+        <AutoSwitch key={summary?.id} summary={summary} on={state.auto} approval={state.approval} />
       )}
       {summary && (
         <Spending

@@ -2,10 +2,12 @@ import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Conversation } from "../../../core/conversation/summary.ts";
 import { useApiMutation } from "../../api/queries.ts";
-import { forgetConversation, noteConversation } from "../../live/conversations.ts";
+import { forgetConversation, noteConversation, useSubagents } from "../../live/conversations.ts";
 import { ConfirmDialog, FormDialog } from "../../ui/dialog.tsx";
 import { TextField } from "../../ui/fields.tsx";
 import type { MenuItem } from "../../ui/menu.tsx";
+import { PauseJobs } from "../decisions/stop.tsx";
+import { useAtWork } from "../family.ts";
 
 interface ActionProps {
   conversation: Conversation;
@@ -59,6 +61,8 @@ function Rename({ conversation, onClose }: ActionProps): ReactNode {
 }
 
 function Delete({ conversation: { id, title }, onClose, onDelete }: ActionProps & { onDelete(id: string): void }) {
+  const { jobs } = useAtWork(id, useSubagents(id));
+  const [pauseJobs, setPauseJobs] = useState(false);
   const remove = useApiMutation("delete_conversation", {
     inlineError: true,
     onSuccess() {
@@ -72,11 +76,17 @@ function Delete({ conversation: { id, title }, onClose, onDelete }: ActionProps 
       title="Delete the conversation?"
       submitLabel="Delete"
       status={remove}
-      onSubmit={() => remove.mutate({ id })}
+      onSubmit={() => remove.mutate({ id, pause_jobs: pauseJobs })}
       onClose={onClose}
     >
       “{title}” and its sub-agents will be stopped and deleted. The tasks, prompts, jobs and results that they made are
       kept.
+      {jobs > 0 && (
+        <div className="mt-4 flex flex-col gap-2">
+          <p>Jobs that have already started keep running.</p>
+          <PauseJobs jobs={jobs} checked={pauseJobs} onChange={setPauseJobs} />
+        </div>
+      )}
     </ConfirmDialog>
   );
 }

@@ -6,6 +6,8 @@ import { statusOf } from "../../../core/conversation/control.ts";
 import type { Retry } from "../../../core/conversation/events.ts";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import { plural } from "../../../core/format.ts";
+import { useApiMutation } from "../../api/queries.ts";
+import { Button } from "../../ui/button.tsx";
 import { useNow } from "../../ui/time.tsx";
 import type { AtWork } from "../family.ts";
 import { KnownNames, type Names } from "./names.ts";
@@ -14,6 +16,7 @@ import { doingOf } from "./sentences.ts";
 const SPINNER = <LoaderCircle className="text-primary motion-safe:animate-spin" />;
 
 interface ActivityLineProps {
+  id: string;
   state: ConversationState;
   atWork: AtWork;
 }
@@ -33,7 +36,7 @@ export function ActivityLine(props: ActivityLineProps): ReactNode {
   );
 }
 
-function lineOf({ state, atWork }: ActivityLineProps, names: Names): [icon?: ReactNode, words?: ReactNode] {
+function lineOf({ id, state, atWork }: ActivityLineProps, names: Names): [icon?: ReactNode, words?: ReactNode] {
   const activity = activityOf(state);
   const words = activityInWords(state, names);
   if (activity?.kind === "retrying") {
@@ -45,10 +48,13 @@ function lineOf({ state, atWork }: ActivityLineProps, names: Names): [icon?: Rea
     ];
   }
   if (activity) return [activity.kind === "out_of_budget" ? <Clock key="icon" /> : SPINNER, words];
+  if (atWork.jobs > 0 && (state.ended || (state.halted === "stopped" && !state.auto))) {
+    return [<Clock key="icon" className="text-warning" />, <StillRunning key="words" id={id} jobs={atWork.jobs} />];
+  }
   if (statusOf(state) !== "idle") return [];
   if (atWork.subagents > 0)
     return [<Clock key="icon" />, `Idle until a report arrives · ${plural(atWork.subagents, "sub-agent")} working`];
-  if (atWork.jobs > 0 && state.halted === null)
+  if (atWork.jobs > 0 && (state.halted === null || state.halted === "stopped"))
     return [<Clock key="icon" />, `Idle until a job ends · ${plural(atWork.jobs, "job")} running`];
   return state.auto ? [<Moon key="icon" />, "Idle · auto mode stays on"] : [];
 }
@@ -76,6 +82,19 @@ export function activityInWords(state: ConversationState, names: Names): string 
       return invocation ? `${doingOf({ id: open.id, ...invocation }, names)}…` : "Working…";
     }
   }
+}
+
+/** Jobs outlive a Stop, and go on spending. */
+function StillRunning({ id, jobs }: { id: string; jobs: number }): ReactNode {
+  const stop = useApiMutation("stop_conversation");
+  return (
+    <p className="flex items-center gap-2">
+      {plural(jobs, "job is", "jobs are")} still running
+      <Button small className="-my-0.5" busy={stop.isPending} onClick={() => stop.mutate({ id, pause_jobs: true })}>
+        {jobs === 1 ? "Pause it" : "Pause them"}
+      </Button>
+    </p>
+  );
 }
 
 function Retrying({ retry, children }: { retry: Retry; children: ReactNode }): ReactNode {

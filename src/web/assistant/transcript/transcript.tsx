@@ -2,6 +2,7 @@ import { ArrowDown } from "lucide-react";
 import { memo, type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
 import type { ConversationState } from "../../../core/conversation/state.ts";
 import { Button } from "../../ui/button.tsx";
+import { ReportChips } from "../cards/report.tsx";
 import type { Pending } from "../composer/pending.ts";
 import type { AtWork } from "../family.ts";
 import { ActivityLine } from "./activity-line.tsx";
@@ -29,6 +30,8 @@ export function Transcript({ id, state, names, arriving, atWork }: TranscriptPro
   const rows = useMemo(() => rowsOf(state.entries), [state.entries]);
   const { viewport, content, first, following, onScroll, showEarlier, follow, hold } = useScrolling(id, rows.length);
   const failure = state.halted && state.halted !== "stopped" ? rows.findLast(({ kind }) => kind === "failure") : null;
+  // The model reads these at its next turn, and the user need not wait for that.
+  const unread = state.halted ? state.inbox.filter((message) => message.kind === "report") : [];
 
   // Whoever sends a message wants to see the answer.
   const sending = arriving.length > 0;
@@ -58,11 +61,12 @@ export function Transcript({ id, state, names, arriving, atWork }: TranscriptPro
             {rows.slice(first).map((row) => (
               <StillRow key={row.key} row={row} retryIn={row === failure && !state.lineage ? id : undefined} />
             ))}
+            {unread.length > 0 && <ReportChips reports={unread} />}
             {arriving.map((message) => (
               <UserBubble key={"id" in message ? message.id : message.client_id} message={message} />
             ))}
             {state.draft && <DraftRow draft={state.draft} />}
-            <ActivityLine state={state} atWork={atWork} />
+            <ActivityLine id={id} state={state} atWork={atWork} />
           </KnownNames>
         </div>
       </section>

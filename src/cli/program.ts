@@ -6,6 +6,7 @@ import { fieldLabel } from "../core/field-labels.ts";
 import { describeProblems } from "../core/validation.ts";
 import { addChatCommand } from "./chat/command.ts";
 import { addDeploymentCommands } from "./deployment.ts";
+import { addDoctorCommand } from "./doctor.ts";
 import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
 import { folderFlag } from "./flags.ts";
@@ -25,6 +26,7 @@ export async function run(argv: string[]): Promise<void> {
   addServeCommands(program);
   addEvalCommand(program);
   addChatCommand(program);
+  addDoctorCommand(program);
   addMcpCommand(program);
   addTransferCommands(program);
   addDeploymentCommands(program);

@@ -70,6 +70,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/model_checks/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What checking a model would cost, and the most that it could. No provider is contacted. */
+        get: operations["estimate_model_check"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/model_checks/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try a model with a few small paid calls: what works, what is adapted, and whether it can be the assistant. */
+        post: operations["check_model"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/models": {
         parameters: {
             query?: never;
@@ -1761,6 +1795,62 @@ export interface components {
              */
             model?: string | null;
         };
+        DoctorEstimate: {
+            /** @description The model, as PROVIDER/NAME. */
+            model: string;
+            /** @description How many calls the check makes if none has to be tried again. */
+            calls: number;
+            /** @description The likely cost in US dollars; null where the price is unknown. */
+            estimated_usd: number | null;
+            /** @description The likely tokens, input and output together. */
+            estimated_tokens: number;
+            /** @description Its ceiling in US dollars; null where the price is unknown. */
+            max_usd: number | null;
+            /** @description Its ceiling in tokens. */
+            max_tokens: number;
+        };
+        DoctorReport: {
+            /** @description The model, as PROVIDER/NAME. */
+            model: string;
+            /** @description What was tried, and how it went. */
+            checks: components["schemas"]["ProbeResult"][];
+            /** @description What Whetstone changes in this model's requests or repairs in its replies. */
+            adapted: string[];
+            /** @description In tokens; null where it is unknown. */
+            context_window: number | null;
+            /** @description Whether it streams, uses tools and has a window of 16K or more. */
+            can_be_assistant: boolean;
+            /** @description Why it can't be the assistant. */
+            assistant_problems: string[];
+            /** @description What the check cost. */
+            spent: components["schemas"]["Spend"];
+        };
+        ProbeResult: {
+            /**
+             * @description What was tried.
+             * @enum {string}
+             */
+            name: "answer" | "usage" | "stream" | "tool_calls" | "tool_results" | "schema" | "logprobs";
+            /**
+             * @description `limited` is usable with the limit that `detail` names. `skipped` needed something that failed.
+             * @enum {string}
+             */
+            status: "works" | "limited" | "fails" | "skipped";
+            /** @description What was seen, in the provider's own words if it refused. */
+            detail: string | null;
+        };
+        Spend: {
+            /** @description Settled cost in US dollars; null if a model with no known price was used. */
+            usd: number | null;
+            /** @description Settled cost of the calls whose price is known. */
+            priced_usd: number;
+            /** @description Settled tokens, input and output together. */
+            tokens: number;
+            /** @description The most that calls with no reported usage may have cost besides, where their price is known. */
+            unconfirmed_usd: number;
+            /** @description The most tokens that calls with no reported usage, such as cut-off ones, may have used besides. */
+            unconfirmed_tokens: number;
+        };
         AvailableModel: {
             /** @description The name to use, as PROVIDER/NAME. */
             model: string;
@@ -1904,18 +1994,6 @@ export interface components {
             repeats?: number;
         } & {
             [key: string]: unknown;
-        };
-        Spend: {
-            /** @description Settled cost in US dollars; null if a model with no known price was used. */
-            usd: number | null;
-            /** @description Settled cost of the calls whose price is known. */
-            priced_usd: number;
-            /** @description Settled tokens, input and output together. */
-            tokens: number;
-            /** @description The most that calls with no reported usage may have cost besides, where their price is known. */
-            unconfirmed_usd: number;
-            /** @description The most tokens that calls with no reported usage, such as cut-off ones, may have used besides. */
-            unconfirmed_tokens: number;
         };
         Author: {
             /**
@@ -4553,6 +4631,78 @@ export interface operations {
                         /** @description What happened, in the provider's own words if it refused. */
                         message: string;
                     };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    estimate_model_check: {
+        parameters: {
+            query: {
+                /** @description The model, as PROVIDER/NAME. */
+                model: string;
+                /** @description Only for a `custom/` model: the server to call. */
+                base_url?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DoctorEstimate"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    check_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The model, as PROVIDER/NAME. */
+                    model: string;
+                    /** @description Only for a `custom/` model: the server to call. */
+                    base_url?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DoctorReport"];
                 };
             };
             /** @description A failure. */
@@ -9701,6 +9851,8 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     save_provider: ["PUT","/api/providers/{name}","body"],
     delete_provider: ["DELETE","/api/providers/{name}","query"],
     test_provider: ["POST","/api/providers/{name}/test","body"],
+    estimate_model_check: ["GET","/api/model_checks/estimate","query"],
+    check_model: ["POST","/api/model_checks/run","body"],
     list_models: ["GET","/api/models","query"],
     list_model_overrides: ["GET","/api/model_overrides","query"],
     save_model_override: ["PUT","/api/model_overrides","body"],

@@ -8,6 +8,7 @@ import type { Db, Tx } from "../storage/store.ts";
 import { type Abilities, abilitiesOf } from "./abilities.ts";
 import { type Call, createCall } from "./call.ts";
 import { createConfiguration } from "./configuration.ts";
+import { createDoctor, type Doctor } from "./doctor/doctor.ts";
 import { costOf, flatTariff } from "./prices.ts";
 import { createRegistry } from "./registry.ts";
 import { createSetup, type Setup } from "./setup.ts";
@@ -68,6 +69,7 @@ export interface Models {
   /** Throws a `UserError` if the command line's model can't be used. */
   checkOptions(): Promise<void>;
   setup: Setup;
+  doctor: Doctor;
   grants: Grants;
   spending: {
     /** Costs nothing until its first call, so open one for each round of a conversation or run of a slice. */
@@ -84,6 +86,8 @@ export function createModels(platform: Platform, options: ModelOptions): Models 
   const configuration = createConfiguration(platform);
   const registry = createRegistry(platform, configuration, options.baseUrl);
   const setup = createSetup(platform, configuration, registry, options.model, options.parameters);
+  const call = createCall(platform, registry);
+  const grants = createGrants(platform.bus);
 
   async function describe(ref: ModelRef, { keyless }: DescribeOptions = {}): Promise<ModelInfo> {
     const { endpoint, tariff, family, knownWindow } = await (keyless ? registry.inspect(ref) : registry.resolve(ref));
@@ -103,7 +107,7 @@ export function createModels(platform: Platform, options: ModelOptions): Models 
   }
 
   return {
-    call: createCall(platform, registry),
+    call,
     describe,
     window: (ref) =>
       registry
@@ -119,7 +123,8 @@ export function createModels(platform: Platform, options: ModelOptions): Models 
     },
 
     setup,
-    grants: createGrants(platform.bus),
+    doctor: createDoctor(platform, registry, call, grants),
+    grants,
     spending: {
       open: (account) => openAccount(platform, account),
       takeOver: (tx, holderId) => takeOver(tx, platform.bus, holderId),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Adaptation } from "../core/models/adaptations.ts";
-import { BaseUrl } from "../core/models/model.ts";
+import { DoctorEstimate, DoctorReport } from "../core/models/doctor.ts";
+import { BaseUrl, ModelName } from "../core/models/model.ts";
 import {
   AvailableModel,
   MAX_TIMEOUT_SECONDS,
@@ -34,7 +35,12 @@ const ModelListing = pageOf(AvailableModel).extend({
     .describe("The providers that were looked at."),
 });
 
-export function modelOperations({ setup }: Models): Operations {
+const ModelToCheck = z.object({
+  model: ModelName.describe("The model, as PROVIDER/NAME."),
+  base_url: BaseUrl.optional().describe("Only for a `custom/` model: the server to call."),
+});
+
+export function modelOperations({ setup, doctor }: Models): Operations {
   const inUse = (settings: Settings) => ({
     ...settings,
     assistant_model_pinned: setup.pinnedModel !== undefined,
@@ -129,6 +135,27 @@ export function modelOperations({ setup }: Models): Operations {
         message: z.string().describe("What happened, in the provider's own words if it refused."),
       }),
       run: ({ name }) => setup.testProvider(name),
+    }),
+
+    estimate_model_check: defineOperation({
+      route: "GET /api/model_checks/estimate",
+      summary: "What checking a model would cost, and the most that it could. No provider is contacted.",
+      agent: "deny",
+      effect: "read",
+      input: ModelToCheck,
+      output: DoctorEstimate,
+      run: (ref) => doctor.estimate(ref),
+    }),
+
+    check_model: defineOperation({
+      route: "POST /api/model_checks/run",
+      summary:
+        "Try a model with a few small paid calls: what works, what is adapted, and whether it can be the assistant.",
+      agent: "deny",
+      effect: "external",
+      input: ModelToCheck,
+      output: DoctorReport,
+      run: (ref, { signal }) => doctor.check(ref, signal),
     }),
 
     list_models: defineOperation({

@@ -155,6 +155,7 @@ function separateReasoning(model: Model, request: ModelRequest, answer: Answer, 
   if (answer.logprobs && (parts !== answer.parts || parts.some(({ type }) => type === "reasoning"))) {
     answer.logprobs = withoutThinkTokens(answer.logprobs);
   }
+  if (parts !== answer.parts) model.learned.repairs.add("It leaves its reasoning in the text, between <think> tags.");
   answer.parts = parts;
   return answer;
 }

@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { ableModel } from "../models/able-model.ts";
 import { KEY, startProvider } from "../models/support.ts";
 import { startApp } from "../support/app.ts";
 import { button, noBrowser, openPage, review } from "../support/browser.ts";
+import { startModel } from "../support/model.ts";
 import { closed, field } from "./locators.ts";
 
 const goTo = (page, name) => page.getByRole("navigation", { name: "Settings" }).getByRole("link", { name }).click();
@@ -62,6 +64,38 @@ describe.skipIf(noBrowser)("Settings", () => {
     await tuned.getByRole("button").click();
     await button(page, "Reset").click();
     await expect.poll(() => tuned.textContent()).not.toContain("$");
+  });
+
+  test("a person checks a model, sees what its server taught, and sets adaptations and a timeout by hand", async () => {
+    const model = await startModel(ableModel);
+    const app = await startApp({ model });
+    const page = await openPage(app, "/settings/providers");
+    await button(page, "Check a model of OpenAI-compatible server").click();
+    await field(page, "Model").fill("custom/task");
+    await page.getByText("Checking custom/task takes 6 small calls").waitFor();
+    expect(model.requests).toEqual([]);
+    await button(page, "Run the check").click();
+    await page.getByText("It can be the assistant.").waitFor();
+    await review(page, "settings-doctor");
+    await page.keyboard.press("Escape");
+
+    await page.getByText("1 adaptation").waitFor();
+    await review(page, "settings-providers-adapted");
+    await button(page, "Edit OpenAI-compatible server").click();
+    const learned = page.getByLabel("Send the output limit as max_completion_tokens");
+    expect(await learned.isChecked()).toBe(true);
+    await review(page, "settings-adaptations");
+    await learned.uncheck();
+    await page.getByLabel("Send no seed").check();
+    await field(page, "Timeout in seconds").fill("60");
+    await button(page, "Save and test").click();
+    await expect
+      .poll(async () => (await app.call("list_providers")).items.find(({ name }) => name === "custom"))
+      .toMatchObject({ timeout_seconds: 60, adaptations: [{ name: "no_seed", model: null }] });
+
+    await button(page, "Connect Azure OpenAI").click();
+    await page.getByText("A model's name is that of its deployment.").waitFor();
+    await review(page, "settings-azure");
   });
 
   test("a person adds and removes a server, and changes the limits", async () => {

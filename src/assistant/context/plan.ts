@@ -2,6 +2,7 @@ import type { Control } from "../../core/conversation/control.ts";
 import type { Entry } from "../../core/conversation/state.ts";
 import { UserError } from "../../core/errors.ts";
 import { formatCount } from "../../core/format.ts";
+import { ASSISTANT_MIN_WINDOW } from "../../core/models/doctor.ts";
 import type { Settings } from "../../core/models/settings.ts";
 import { estimateInputTokens, type ModelRequest } from "../../models/index.ts";
 import type { Services } from "../services.ts";
@@ -10,7 +11,6 @@ import { toolsetFor } from "../tools/toolset.ts";
 import { historyOf } from "./history.ts";
 import { modelChoiceOf } from "./model-choice.ts";
 
-const SMALLEST_WINDOW = 16_000;
 /** Assumed where nobody knows. A provider's refusal corrects it. */
 const LIKELY_WINDOW = 128_000;
 /** The most that nearly every model accepts. A model that reasons gets room for that on top. */
@@ -48,7 +48,7 @@ export async function planRequest(
   const listed = await services.models.window({ model });
   const learned = control.context.model === model ? control.context.learned_limit : null;
   const size = Math.min(listed ?? learned ?? LIKELY_WINDOW, learned ?? Number.POSITIVE_INFINITY);
-  if (size < SMALLEST_WINDOW) return { refusal: tooSmall(model, size) };
+  if (size < ASSISTANT_MIN_WINDOW) return { refusal: tooSmall(model, size) };
 
   const { system, tools } = await toolsetFor(services, control, settings);
   const { entries } = await services.transcripts(id);
@@ -62,7 +62,7 @@ export async function planRequest(
   const answerRoom = Math.min(MOST_ANSWER_TOKENS, Math.floor(size / 6));
   const wantedFor = (answerTokens: number): number => chosenLimit ?? abilities.defaultOutputLimit(answerTokens);
   // Room to reason is kept free only as far as the window can spare it. The smallest has none to spare.
-  const spare = Math.min(size / 4, (size - SMALLEST_WINDOW) / 2);
+  const spare = Math.min(size / 4, (size - ASSISTANT_MIN_WINDOW) / 2);
   const keptFree = Math.floor(Math.min(wantedFor(answerRoom), Math.max(answerRoom, spare)));
 
   function outputLimit(request: RequestInput, answerTokens: number): OutputLimit {
@@ -87,8 +87,8 @@ function refusalOf(error: unknown): { refusal: string } {
 
 /** What a refusal that names no window says about it: one that nobody lists is no larger than the refused request. */
 export const windowAfterRefusal = ({ window }: Plan, tokens: number): number | null =>
-  window.isListed ? null : Math.max(SMALLEST_WINDOW, tokens);
+  window.isListed ? null : Math.max(ASSISTANT_MIN_WINDOW, tokens);
 
 const tooSmall = (model: string, size: number): string =>
-  `${model} has a context window of ${formatCount(size)} tokens, and the assistant needs ${formatCount(SMALLEST_WINDOW)}. ` +
+  `${model} has a context window of ${formatCount(size)} tokens, and the assistant needs ${formatCount(ASSISTANT_MIN_WINDOW)}. ` +
   "Raise it (OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama.cpp) or pick another model, then retry.";

@@ -1,3 +1,4 @@
+import { formatDuration } from "../../core/format.ts";
 import type { CallOptions } from "../../models/call.ts";
 import { MAX_TRIES, ModelFailure, type ModelRequest, type Reply, retryWait } from "../../models/index.ts";
 import { pauseAtCeiling } from "../actions/ceiling.ts";
@@ -40,7 +41,10 @@ export async function ask<T>(
   }
 }
 
-/** The one retry loop. A wait is an event and not a timer, so it outlasts a restart and Stop ends it. */
+/**
+ * Takes its waits from `retryWait`, as `withRetries` does. Here a wait is an event and not a timer, so that it outlasts a
+ * restart and holds no worker.
+ */
 async function failed(services: Services, conversation: Locked, failure: ModelFailure): Promise<void> {
   const { retry } = conversation.control;
   if (failure.kind === "budget") {
@@ -50,10 +54,14 @@ async function failed(services: Services, conversation: Locked, failure: ModelFa
   }
   const tries = retry?.try ?? 1;
   const wait = retryWait(failure, tries);
-  if (wait === null) return giveUp(services, conversation, "error", failure.message);
+  if (wait === null) return giveUp(services, conversation, "error", withTimeToWait(failure));
   const at = services.platform.clock.now() + wait;
   await conversation.append({
     type: "retry_scheduled",
     retry: { try: tries + 1, of: MAX_TRIES, at, error: failure.message },
   });
+}
+
+function withTimeToWait({ message, needsUser, details: { retryAfterMs } }: ModelFailure): string {
+  return needsUser && retryAfterMs ? `The provider asks to wait ${formatDuration(retryAfterMs)}: ${message}` : message;
 }

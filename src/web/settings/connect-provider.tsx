@@ -51,7 +51,7 @@ function ConnectStep({ provider, onDone }: { provider: Provider; onDone(): void 
   const [address, setAddress] = useState(ownAddress(provider));
   const [key, setKey] = useState("");
   const connect = useWrite(saveAndTest, { inlineError: true, onSuccess: ({ ok }) => ok && onDone() });
-  const hasAddress = provider.needs === "address";
+  const hasAddress = provider.needs === "address" || provider.hints.address !== undefined;
   const refused = connect.data?.ok === false && connect.data.message;
   const change = { name: provider.name, base_url: address.trim() || null, api_key: key.trim() || undefined };
   return (
@@ -61,7 +61,7 @@ function ConnectStep({ provider, onDone }: { provider: Provider; onDone(): void 
       <ErrorNotice error={connect.error ?? refused} />
       <div className="flex justify-end gap-2">
         {/* Some servers chat but list no models. */}
-        {refused && hasAddress && <Button onClick={onDone}>Go on anyway</Button>}
+        {refused && provider.needs === "address" && <Button onClick={onDone}>Go on anyway</Button>}
         <Button type="submit" variant="primary" busy={connect.isPending}>
           Connect
         </Button>

@@ -19,8 +19,11 @@ export function AddressField({ provider, ...field }: FieldProps): ReactNode {
       type="url"
       optional={Boolean(usual)}
       required={!usual}
-      placeholder={usual ?? "http://localhost:8080/v1"}
-      hint={usual ? "Leave it empty for the usual address." : "Where its OpenAI-compatible API is. Most end in /v1."}
+      placeholder={usual ?? provider?.hints.example_address ?? "http://localhost:8080/v1"}
+      hint={
+        provider?.hints.address ??
+        (usual ? "Leave it empty for the usual address." : "Where its OpenAI-compatible API is. Most end in /v1.")
+      }
       {...field}
     />
   );
@@ -36,7 +39,7 @@ export function KeyField({ provider, moved, ...field }: FieldProps & { moved?: b
     none:
       moved && provider?.key_source
         ? "The present key is never sent to another address, so enter the key for this one."
-        : "It is sent only to this provider, and never shown again.",
+        : (provider?.hints.key ?? "It is sent only to this provider, and never shown again."),
   };
   return (
     <TextField

@@ -5,6 +5,7 @@ import { api } from "../api/client.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/states.tsx";
+import { DoctorDialog } from "./doctor-dialog.tsx";
 import { ProviderDialog } from "./provider-dialog.tsx";
 import { DeleteButton, ListSection, Row, RowButton } from "./rows.tsx";
 
@@ -25,12 +26,14 @@ export function ProvidersSection(): ReactNode {
 function detailOf(provider: Provider): string {
   const { needs, connected, base_url, default_base_url, key_source, key_variable, max_concurrency } = provider;
   if (needs === "none") return "Runs inside Whetstone, with no key";
+  if (!connected && needs === "key" && !base_url) return "Needs an address and a key";
   if (!connected && needs === "key") return `Needs a key, here or in ${key_variable}`;
   if (!connected) return base_url ? "Runs models on your own machine" : "Such as llama.cpp, vLLM or LM Studio";
   const facts = [
     (needs === "address" || base_url !== default_base_url) && base_url,
     key_source && (key_source === "settings" ? "Key saved" : `Key from ${key_variable}`),
     max_concurrency && `${plural(max_concurrency, "call")} at once`,
+    provider.adaptations.length > 0 && plural(provider.adaptations.length, "adaptation"),
   ];
   return facts.filter(Boolean).join(" · ");
 }
@@ -41,6 +44,13 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
   const actions = (
     <>
       {connected && <RowButton verb="Test" of={title} busy={test.isPending} onClick={() => test.mutate({ name })} />}
+      {connected && (
+        <RowButton
+          verb="Check a model"
+          of={`of ${title}`}
+          dialog={(close) => <DoctorDialog provider={name} onClose={close} />}
+        />
+      )}
       <RowButton
         verb={connected ? "Edit" : "Connect"}
         of={title}
@@ -51,7 +61,7 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
         <DeleteButton
           verb="Remove"
           of={title}
-          warning="Its saved key, address and limit are forgotten. Results stay, and jobs that can no longer reach it pause."
+          warning="Its saved key, address, limits and adaptations are forgotten. Results stay, and jobs that can no longer reach it pause."
           action={() => api.call("delete_provider", { name })}
         />
       )}

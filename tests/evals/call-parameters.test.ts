@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { answerRightly, indexOf } from "../support/evals.ts";
+import { startApp } from "../support/app.ts";
+import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
 import { startEval, verdict } from "./support.ts";
 
 const LLM = { type: "llm", model: "custom/judge", rubric: "The answer is right." };
@@ -110,4 +112,32 @@ test("a leading think block is reasoning, and is not judged", async () => {
     item_id: suite.items[0].id,
   });
   expect(detail.output).toMatchObject({ text: "Answer 0", reasoning: "Answer 9?" });
+});
+
+test("items that share a long system text use the provider's prompt cache, and the estimate allows for it", async () => {
+  const model = await startModel(() => "Yes");
+  const app = await startApp({ env: { OPENROUTER_API_KEY: "key", OPENROUTER_BASE_URL: model.url } });
+  const policy = "Refunds take five working days. ".repeat(600);
+  const config = { model: "openrouter/anthropic/claude-sonnet-4.5", system: policy };
+  const suite = await makeEval(app, { items: 40, config });
+  const varying = await suite.addRunConfig({ ...config, system: `{{text}} ${policy}` });
+  const estimateOf = async ({ id }) => (await app.call("estimate_eval", { ...suite.ids, run_config_id: id })).usd;
+  expect(await estimateOf(suite.config)).toBeLessThan(0.7 * (await estimateOf(varying)));
+
+  await suite.run();
+  await suite.run({ run_config_id: varying.id });
+  const isMarked = ({ body }) => JSON.stringify(body).includes("cache_control");
+  expect(model.requests.map(isMarked)).toEqual([...Array(40).fill(true), ...Array(40).fill(false)]);
+});
+
+test.for([
+  ["a daily limit", "Rate limit exceeded: free-models-per-day", {}, /quota for custom\/task is spent/],
+  ["an hour's wait", "Slow down", { "retry-after": "3600" }, /Resume after \d/],
+])("%s pauses a job at once", async ([, error, headers, message]) => {
+  const { model, suite } = await startEval((request) => request.fail(429, error, headers), { items: 50 });
+  expect((await suite.run({ concurrency: 1 })).job).toMatchObject({
+    status: "paused",
+    message: expect.stringMatching(message),
+  });
+  expect(model.requests).toHaveLength(1);
 });

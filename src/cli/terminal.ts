@@ -1,9 +1,9 @@
-/** Text from a model or a file, without the control characters that would let it drive the terminal. */
-export const plain = (text: string): string => text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+import { escapeControls, replaceControls } from "../core/terminal-text.ts";
 
-/** `JSON.stringify` leaves DEL and the C1 controls as they are, and some terminals obey those. */
-export const plainJson = (value: unknown): string =>
-  JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+/** Text from a model or a file, without the control characters that would let it drive the terminal. */
+export const plain = (text: string): string => replaceControls(text.replace(/\r\n/g, "\n"));
+
+export const plainJson = (value: unknown): string => escapeControls(JSON.stringify(value, null, 2));
 
 /** A line for the person watching, kept out of what a script reads. */
 export const note = (text: string): void => console.error(plain(text));

@@ -117,8 +117,9 @@ function modelSteps(scorer: Scorer, model: ModelInfo, settings: ModelSettings, i
     return {
       type: "external",
       key: keyOf(subject, prompts),
+      // Made again, so that a page of plans doesn't hold a long rubric once for each item.
       likelyCalls: () =>
-        prompts.map((prompt) => ({
+        (scorer.prompts?.(subject) ?? []).map((prompt) => ({
           model,
           inputTokens: estimateInputTokens(prompt),
           sharedTokens: prefix.tokensOf(systemOf(prompt)),

@@ -1,7 +1,8 @@
 import type { z } from "zod";
-import { InvalidFieldsError, invalid } from "../core/errors.ts";
+import { InvalidFieldsError, invalid, tooLarge } from "../core/errors.ts";
+import { formatCount } from "../core/format.ts";
 import { isJsonObject } from "../core/json.ts";
-import { isTooDeep, MAX_JSON_DEPTH } from "../core/limits.ts";
+import { hasTooManyValues, isTooDeep, MAX_JSON_DEPTH, MAX_JSON_VALUES } from "../core/limits.ts";
 import { fieldProblems } from "../core/validation.ts";
 
 /** Checks a caller's arguments, with a message that lets a person or a model correct them. */
@@ -9,6 +10,8 @@ export function parseInput<Input extends z.ZodObject>(schema: Input, input: unkn
   if (!isJsonObject(input)) throw invalid("The arguments must be a JSON object.");
   if (isTooDeep(input))
     throw invalid(`The arguments are nested more than ${MAX_JSON_DEPTH} levels deep. Flatten them.`);
+  if (hasTooManyValues(input))
+    throw tooLarge(`The arguments hold over ${formatCount(MAX_JSON_VALUES)} values. Send them in several requests.`);
   const unknown = Object.keys(input).find((field) => !Object.hasOwn(schema.shape, field));
   if (unknown !== undefined) {
     const fields = Object.keys(schema.shape).join(", ") || "none";

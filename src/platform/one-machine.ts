@@ -9,13 +9,14 @@ import type { Backend, BackendContext } from "./backend.ts";
 
 export const DATABASE_FILE = "whetstone.db";
 
-export async function openOneMachine({ dataDir, onClose }: BackendContext): Promise<Backend> {
+export async function openOneMachine({ dataDir, log, onClose }: BackendContext): Promise<Backend> {
   const path = join(dataDir, DATABASE_FILE);
   try {
     onClose(lockFolder(dataDir));
-    const store = openSqlite(path);
+    const store = openSqlite(path, log);
     onClose(store.close);
     await migrate(store);
+    await store.enableShrinking();
     // With no other process to share with, a provider's own limiter is enough.
     const slots = { acquire: async () => () => {} };
     return { store, slots, bus: createLocalBus(), transport: localTransport };

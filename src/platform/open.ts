@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { type Logger, pino } from "pino";
 import type { Clock } from "../core/clock.ts";
 import { invalid, messageOf } from "../core/errors.ts";
+import { escapeControls } from "../core/terminal-text.ts";
 import { createQueue } from "../queue/create-queue.ts";
 import type { BackendContext } from "./backend.ts";
 import { openOneMachine } from "./one-machine.ts";
@@ -25,8 +26,10 @@ const systemClock: Clock = {
     delay(Math.min(ms, LONGEST_TIMER_MS), undefined, { signal }).catch(() => signal?.throwIfAborted()),
 };
 
+const logToStderr = (): Logger => pino({ level: "warn", hooks: { streamWrite: escapeControls } }, process.stderr);
+
 export async function openPlatform(options: PlatformOptions): Promise<Platform> {
-  const { dataDir, env, clock = systemClock, log = pino({ level: "warn" }, process.stderr) } = options;
+  const { dataDir, env, clock = systemClock, log = logToStderr() } = options;
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   } catch (error) {

@@ -26,6 +26,7 @@ export function handlerFor(
   operation: Operation | StreamOperation,
 ): (c: Context) => Promise<Response> {
   const { fieldsIn } = routeOf(operation);
+  const deletes = name.startsWith("delete_");
 
   return async (c) => {
     const inPath = Object.entries<string>(c.req.param()).map(([field, value]) => [field, [value]]);
@@ -34,7 +35,10 @@ export function handlerFor(
       ...readUrlFields(operation.input, { ...c.req.queries(), ...Object.fromEntries(inPath) }),
     };
     const context = { db: platform.store.db, caller: PERSON, signal: c.req.raw.signal };
-    if (!isStream(operation)) return c.json(await dispatcher.call(name, fields, context), operation.status ?? 200);
+    if (!isStream(operation)) {
+      const call = (): Promise<unknown> => dispatcher.call(name, fields, context);
+      return c.json(await (deletes ? deleteAndErase(platform, call) : call()), operation.status ?? 200);
+    }
 
     const input = parseInput(operation.input, fields);
     switch (operation.effect) {
@@ -58,6 +62,15 @@ export function handlerFor(
       }
     }
   };
+}
+
+/** A deletion works on a full disk, and has freed its space by the time that it is answered. */
+function deleteAndErase<T>({ store: { space } }: Platform, remove: () => Promise<T>): Promise<T> {
+  return space.withReserve(async () => {
+    const answer = await remove();
+    await space.reclaim({ erase: true });
+    return answer;
+  });
 }
 
 async function readJsonObject(request: Request): Promise<object> {

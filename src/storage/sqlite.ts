@@ -12,7 +12,9 @@ import {
   SqliteQueryCompiler,
 } from "kysely";
 import { LRUCache } from "lru-cache";
+import type { Logger } from "pino";
 import { codeOf, messageOf, StorageError } from "../core/errors.ts";
+import { manageSpace } from "./sqlite-space.ts";
 import { createStore, type Store, storageFull } from "./store.ts";
 import type { Tables } from "./tables/index.ts";
 
@@ -21,19 +23,29 @@ const CACHED_STATEMENTS = 300;
 const NO_ROOM = /^(database or disk is full|disk I\/O error)/;
 const DAMAGED = /^database disk image is malformed/;
 
-export function openSqlite(path: string): Store {
+/** `secure_delete = fast` zeroes deleted text in pages that stay in use. Freed pages are cut off the file instead. */
+const WRITER_PRAGMAS =
+  "pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = fast";
+
+type Handle = ReturnType<typeof openHandle>;
+
+export function openSqlite(path: string, log: Logger): Store & { enableShrinking(): Promise<void> } {
   // The file holds API keys. SQLite gives new log files the same mode.
   closeSync(openSync(path, "a", 0o600));
   for (const file of [path, `${path}-wal`]) keepPrivate(file);
+  const writer = openHandle(path, WRITER_PRAGMAS);
+  const reader = openHandle(path, "pragma query_only = on");
+  const writeLock = new Mutex();
+  const { space, growReserve, enableShrinking } = manageSpace(path, writer, writeLock, log);
   const db = new Kysely<Tables>({
     dialect: {
-      createDriver: () => createDriver(path),
+      createDriver: () => createDriver(writer, reader, writeLock, growReserve),
       createAdapter: () => new SqliteAdapter(),
       createQueryCompiler: () => new SqliteQueryCompiler(),
       createIntrospector: (kysely) => new SqliteIntrospector(kysely),
     },
   });
-  return createStore("sqlite", db);
+  return { ...createStore("sqlite", db, db, space), enableShrinking };
 }
 
 /** A restored or unpacked file has whatever mode its journey gave it. */
@@ -50,14 +62,11 @@ function keepPrivate(path: string): void {
  * Transactions take turns on one handle, and everything else reads from a second. As on Postgres,
  * a read therefore neither waits for an open transaction nor sees its writes.
  */
-function createDriver(path: string): Driver {
-  const writer = openHandle(path, "pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on");
-  const reader = openHandle(path, "pragma query_only = on");
+function createDriver(writer: Handle, reader: Handle, writeLock: Mutex, afterCommit: () => void): Driver {
   const releases = new Map<DatabaseConnection, () => void>();
-  const writeLock = new Mutex();
 
   /** SQLite rolls back by itself on a full disk. If that error was caught, the next statements would each commit alone. */
-  function stillWriting(): typeof writer {
+  function stillWriting(): Handle {
     if (!writer.inTransaction()) throw storageFull("The transaction was rolled back");
     return writer;
   }
@@ -82,6 +91,7 @@ function createDriver(path: string): Driver {
     },
     async commitTransaction() {
       stillWriting().run({ sql: "commit", parameters: [] });
+      afterCommit();
     },
     async rollbackTransaction() {
       if (writer.inTransaction()) writer.run({ sql: "rollback", parameters: [] });
@@ -146,6 +156,15 @@ function openHandle(path: string, pragmas: string) {
         throw explained(error, path);
       }
     },
+    exec(sql: string): void {
+      try {
+        if (handle.isOpen) handle.exec(sql);
+      } catch (error) {
+        throw explained(error, path);
+      }
+    },
+    /** The value of a numeric pragma. Zero once the database is closed. */
+    pragma: (name: string): number => (handle.isOpen ? Number(prepare(`pragma ${name}`).statement.all()[0][0]) : 0),
     inTransaction: (): boolean => handle.isOpen && handle.isTransaction,
     close(): void {
       cache.clear();

@@ -7,6 +7,17 @@ export type Db = Kysely<Tables>;
 export type Tx = Transaction<Tables>;
 export type Engine = "sqlite" | "postgres";
 
+/** What deleting needs from the disk. */
+export interface DiskSpace {
+  /** Runs a deletion with the space that is held back for one, so that it works on a full disk. */
+  withReserve<T>(work: () => Promise<T>): Promise<T>;
+  /** Gives the space of deleted rows back to the disk. With `erase`, it also takes the time to remove their last traces. */
+  reclaim(options: { erase: boolean }): Promise<void>;
+}
+
+/** Postgres reuses the space of deleted rows by itself, and its disk is its administrator's. */
+const MANAGED_ELSEWHERE: DiskSpace = { withReserve: (work) => work(), reclaim: async () => {} };
+
 export interface Store {
   readonly engine: Engine;
   /** Reads what is committed, and never waits for a writer. */
@@ -17,6 +28,7 @@ export interface Store {
    * `work` runs again, so anything that it does outside the database belongs in `afterCommit`.
    */
   write<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+  readonly space: DiskSpace;
   close(): Promise<void>;
 }
 
@@ -32,7 +44,7 @@ export function afterCommit(tx: Tx, effect: () => void): void {
 const POSTGRES_DEADLOCK = "40P01";
 const MAX_DEADLOCKS = 5;
 
-export function createStore(engine: Engine, db: Db, writer: Db = db): Store {
+export function createStore(engine: Engine, db: Db, writer: Db, space = MANAGED_ELSEWHERE): Store {
   async function write<T>(work: (tx: Tx) => Promise<T>, deadlocks = 0): Promise<T> {
     const effects: Array<() => void> = [];
     let result: T;
@@ -51,7 +63,7 @@ export function createStore(engine: Engine, db: Db, writer: Db = db): Store {
   async function close(): Promise<void> {
     for (const handle of new Set([writer, db])) await handle.destroy();
   }
-  return { engine, db, write, close };
+  return { engine, db, write, space, close };
 }
 
 export const storageFull = (cause: unknown): StorageError =>

@@ -3,6 +3,7 @@ import type { DeleteResult } from "kysely";
 import pLimit from "p-limit";
 import type { Platform } from "../platform/platform.ts";
 import type { Tx } from "../storage/store.ts";
+import { eraseJobErrors, eraseResults } from "./erase-results.ts";
 import { itemsOfBatch } from "./items/write.ts";
 
 /** Whatever is being staged is touched with every page, so this long a silence means that its process died. */
@@ -61,21 +62,36 @@ export function createSweeper({ store, clock, log, onClose }: Platform): Sweeper
     if (!closed) await store.write((tx) => tx.deleteFrom("uploads").where("id", "=", id).execute());
   }
 
+  async function sweepTasks(ids: string[]): Promise<void> {
+    if (!closed) await eraseResults(store, ids, drain);
+    for (const id of ids) {
+      if (closed) return;
+      await store.write(async (tx) => {
+        await eraseJobErrors(tx, id);
+        await discardFilesOf(tx, id);
+        await tx.deleteFrom("datasets").where("task_id", "=", id).execute();
+        await tx.deleteFrom("tasks").where("id", "=", id).execute();
+      });
+    }
+  }
+
   async function sweepAll(): Promise<void> {
     if (closed) return;
     // Read first: a project deleted later may have tasks whose items this sweep doesn't reach.
     const projects = await db.selectFrom("projects").select("id").where("deleted", "=", 1).execute();
     const tasks = await db.selectFrom("tasks").select("id").where("deleted", "=", 1).execute();
-    for (const id of await discarded("item_batches")) await sweepBatch(id);
-    for (const id of await discarded("uploads")) await sweepUpload(id);
-    if (closed) return;
-    for (const { id } of tasks) {
-      await store.write(async (tx) => {
-        await tx.deleteFrom("datasets").where("task_id", "=", id).execute();
-        await tx.deleteFrom("tasks").where("id", "=", id).execute();
-      });
-    }
-    for (const { id } of projects) await store.write((tx) => tx.deleteFrom("projects").where("id", "=", id).execute());
+    const [batches, uploads] = [await discarded("item_batches"), await discarded("uploads")];
+    if (projects.length + tasks.length + batches.length + uploads.length === 0) return;
+    await store.space.withReserve(async () => {
+      for (const id of batches) await sweepBatch(id);
+      if (tasks.length > 0) await sweepTasks(tasks.map(({ id }) => id));
+      // Read again, since the files of those tasks have joined them.
+      for (const id of await discarded("uploads")) await sweepUpload(id);
+      if (closed) return;
+      for (const { id } of projects)
+        await store.write((tx) => tx.deleteFrom("projects").where("id", "=", id).execute());
+      await store.space.reclaim({ erase: false });
+    });
   }
 
   // What a failed sweep leaves is hidden, and the next one takes it.
@@ -87,4 +103,16 @@ export function createSweeper({ store, clock, log, onClose }: Platform): Sweeper
     return sweep();
   });
   return { sweep, hurry: () => void sweep() };
+}
+
+/** Discards the uploads that were imported into this task and into no other. */
+async function discardFilesOf(tx: Tx, taskId: string): Promise<void> {
+  const files = tx.selectFrom("imports").select("sha256").where("sha256", "is not", null);
+  await tx
+    .updateTable("uploads")
+    .set({ state: "discarded" })
+    .where("state", "=", "published")
+    .where("sha256", "in", files.where("task_id", "=", taskId))
+    .where("sha256", "not in", files.where("task_id", "<>", taskId))
+    .execute();
 }

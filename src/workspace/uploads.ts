@@ -61,11 +61,13 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
     return { size, sha256: hash.digest("hex") };
   }
 
+  /** It uses the reserve, since an upload that has filled the disk must be able to go. */
   async function discard(id: string, state: UploadRow["state"]): Promise<void> {
-    await store.write((tx) =>
-      tx.updateTable("uploads").set({ state: "discarded" }).where("id", "=", id).where("state", "=", state).execute(),
+    await store.space.withReserve(() =>
+      store.write((tx) =>
+        tx.updateTable("uploads").set({ state: "discarded" }).where("id", "=", id).where("state", "=", state).execute(),
+      ),
     );
-    sweeper.hurry();
   }
 
   return {
@@ -94,6 +96,7 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
         return toUpload(same ?? (await store.write((tx) => update(tx, row.id, { ...content, state: "published" }))));
       } finally {
         await discard(row.id, "staged");
+        sweeper.hurry();
       }
     },
 
@@ -110,6 +113,7 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
     async remove(id: string): Promise<void> {
       await get(store.db, id);
       await discard(id, "published");
+      await sweeper.sweep();
     },
   };
 }

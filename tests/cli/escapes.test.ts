@@ -3,8 +3,8 @@ import { tempFile } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
 import { runCli } from "../support/process.ts";
 
-/** Clears the screen with ESC and with the one-character form, sets the title, and overwrites the line. */
-const ESCAPES = "\u001b[2J\u009b2J\u001b]0;title\u0007\b\rmarker";
+/** Clears the screen with ESC and with the one-character form, sets the title, overwrites the line, and reverses it. */
+const ESCAPES = "\u001b[2J\u009b2J\u001b]0;title\u0007\b\r\u202e\u2067marker";
 
 test("no command passes a file's or a provider's control characters to the terminal", async () => {
   const row = JSON.stringify({ [`text${ESCAPES}`]: ESCAPES, text: ESCAPES, label: ESCAPES });
@@ -22,6 +22,6 @@ test("no command passes a file's or a provider's control characters to the termi
   for (const command of commands) {
     const { stdout, stderr } = await runCli(command);
     expect(stdout + stderr, command.join(" ")).toContain("marker");
-    expect(stdout + stderr, command.join(" ")).not.toMatch(/[^\P{Cc}\n\t]/u);
+    expect(stdout + stderr, command.join(" ")).not.toMatch(/[^\P{Cc}\n\t]|\p{Bidi_Control}/u);
   }
 });

@@ -99,3 +99,27 @@ test("results of format 7.1 whose output reached its token limit are marked as c
     { output_key: cutOff },
   ]);
 });
+
+test("a workspace in which an earlier version stored impossible usage opens and works, with that usage unknown", async () => {
+  const huge = "18446744073709551615";
+  const changes = `
+    update outputs set output_tokens = ${huge}, cost_usd = 1e15; update cells set output_tokens = ${huge}, cost_usd = 1e15;
+    update runs set version = version + 100;
+    update spend set tokens = ${huge}, usd = 1e15 where job_id is not null or conversation_id = 'conv_idle';
+    update conversations set control = json_set(control, '$.context.tokens', ${huge}) where id = 'conv_idle';
+    update conversation_events set event = json_set(event, '$.context_tokens', ${huge})
+      where conversation_id = 'conv_idle' and type = 'reply_received';`;
+  const model = await startModel((request) => (request.model === "task" ? "billing" : "Done."));
+  const app = await startApp({ model, dataDir: await thaw("7.1", changes) });
+  const { id, spent } = (await app.call("list_jobs", { status: "succeeded" })).items.at(-1);
+  expect(spent).toMatchObject({ usd: null, tokens: 0 });
+  expect((await app.call("get_results", { job_ids: [id] })).results).toMatchObject([{ scored: 6, cost_usd: null }]);
+
+  const { items: conversations } = await app.call("list_conversations");
+  // The sum that was lost may have used up its budget.
+  expect(conversations.find((it) => it.id === "conv_waiting").spent.unconfirmed_usd).toBeGreaterThanOrEqual(1);
+  const chat = chatOf(app, "conv_idle");
+  await chat.send("Go on.");
+  await chat.becomes({ state: "idle", can_retry: false });
+  expect((await chat.state()).entries.at(-1).text).toBe("Done.");
+});

@@ -1,4 +1,4 @@
-import { invalid } from "../errors.ts";
+import { invalid, messageOf } from "../errors.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
 import {
   fillTemplate,
@@ -28,12 +28,19 @@ const valuesOf = ({ input, expected, metadata }: JudgedItem): JsonObject => ({
 /** A rubric may name columns that the judged model was not shown, such as a list of acceptable answers. */
 export function compileRubric(template: string): Rubric {
   const [parts, variables] = [parseTemplate(template), variablesIn(template)];
+  const textFor: Rubric["textFor"] = (item) => fillTemplate(parts, variables.length > 0 ? valuesOf(item) : {});
   return {
-    textFor: (item) => fillTemplate(parts, variables.length > 0 ? valuesOf(item) : {}),
+    textFor,
     problemWith(item) {
       const columns = variables.length > 0 ? Object.keys(valuesOf(item)) : [];
       const [unknown] = notAmong(columns, variables);
-      return unknown === undefined ? null : complaint(unknown, "the item has no such value. It has", columns);
+      if (unknown !== undefined) return complaint(unknown, "the item has no such value. It has", columns);
+      try {
+        textFor(item);
+        return null;
+      } catch (tooLarge) {
+        return messageOf(tooLarge);
+      }
     },
   };
 }

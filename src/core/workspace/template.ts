@@ -1,3 +1,5 @@
+import { tooLarge } from "../errors.ts";
+import { formatCount } from "../format.ts";
 import { isJsonObject } from "../json.ts";
 import type { ItemInput } from "./items.ts";
 
@@ -26,10 +28,30 @@ export const variablesIn = (template: string): string[] => [
   ...new Set(parseTemplate(template).flatMap((part) => (typeof part === "string" ? [] : part.variable))),
 ];
 
-/** Values are joined in and never read again, so whatever they hold arrives unchanged. A missing column is empty. */
+/** Without a limit, a short template that repeats a placeholder could make a request of gigabytes from one item. */
+const MAX_REPEATED_CHARACTERS = 1_000_000;
+
+/**
+ * Values are joined in and never read again, so whatever they hold arrives unchanged. A missing column is empty.
+ * Throws a `UserError` if the placeholders that repeat an earlier one add too much.
+ */
 export function fillTemplate(parts: TemplatePart[], input: ItemInput): string {
+  const seen = new Set<string>();
+  let repeated = 0;
   let text = "";
-  for (const part of parts) text += typeof part === "string" ? part : variableText(part.variable, input);
+  for (const part of parts) {
+    const value = typeof part === "string" ? part : variableText(part.variable, input);
+    text += value;
+    if (typeof part === "string") continue;
+    const name = part.variable.toLowerCase();
+    if (seen.has(name)) repeated += value.length;
+    seen.add(name);
+    if (repeated > MAX_REPEATED_CHARACTERS) {
+      throw tooLarge(
+        `Repeating {{${part.variable}}} adds over ${formatCount(MAX_REPEATED_CHARACTERS)} characters for this item. Use the placeholder fewer times.`,
+      );
+    }
+  }
   return text;
 }
 

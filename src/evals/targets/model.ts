@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { JsonObject } from "../../core/json.ts";
 import { callParametersIn } from "../../core/models/parameters.ts";
+import type { ChatTurn } from "../../core/workspace/items.ts";
 import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS } from "../../core/workspace/run-configs.ts";
 import { estimateInputTokens, estimateTokens, type ModelInfo, type ModelRequest } from "../../models/index.ts";
 import { mostInputTokens } from "../../models/tokens.ts";
@@ -28,6 +29,8 @@ interface ModelTargetParts {
 /** Not canonical JSON: the order of a schema's properties is the order in which a model writes them. */
 export const keyOf = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts)).slice(0, 32);
 
+const systemOf = ([first]: ChatTurn[]): string => (first?.role === "system" ? first.content : "");
+
 /** A model with a prompt, and any tools and skills. Each item then costs only its template and a hash. */
 export function modelTarget(target: ModelTarget, parts: ModelTargetParts): Target {
   const { model, render, toolbox, toolServers, outputSchema, validator } = parts;
@@ -50,19 +53,21 @@ export function modelTarget(target: ModelTarget, parts: ModelTargetParts): Targe
   const prefix = createSharedPrefix(model, toolbox.tools);
   const reasoningTokens = model.abilities(parameters.reasoning_effort).reasons ? LIKELY_REASONING_TOKENS : 0;
 
+  const requestOf = (turns: ChatTurn[]): ModelRequest => ({
+    ...settings,
+    minOutputTokens,
+    cache: prefix.tokensOf(systemOf(turns)) > 0 ? "prefix" : undefined,
+    messages: turns.map(toMessage),
+  });
+
   return {
     models: [model],
     close: toolbox.close,
     async plan({ input, expected }) {
       const turns = render(input);
-      const system = turns[0]?.role === "system" ? turns[0].content : "";
-      prefix.note(system);
-      const request = (): ModelRequest => ({
-        ...settings,
-        minOutputTokens,
-        cache: prefix.tokensOf(system) > 0 ? "prefix" : undefined,
-        messages: turns.map(toMessage),
-      });
+      prefix.note(systemOf(turns));
+      // Rendered again when it is needed, so that a page of plans doesn't hold a long prompt once for each item.
+      const request = (): ModelRequest => requestOf(render(input));
       return {
         type: "external",
         key: keyOf(
@@ -79,7 +84,7 @@ export function modelTarget(target: ModelTarget, parts: ModelTargetParts): Targe
           return [
             {
               model,
-              sharedTokens: prefix.tokensOf(system),
+              sharedTokens: prefix.tokensOf(systemOf(render(input))),
               maxOutputTokens,
               ...tokensOver(rounds, estimateInputTokens(request()), output, LIKELY_TOOL_RESULT_TOKENS),
             },

@@ -9,6 +9,8 @@ import { cutOff } from "./008-cut-off.ts";
 import { jobState } from "./009-job-state.ts";
 import { targets } from "./010-targets.ts";
 import { providers } from "./011-providers.ts";
+import { importFiles } from "./012-import-files.ts";
+import { impossibleUsage } from "./013-impossible-usage.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -24,4 +26,6 @@ export const MIGRATIONS: Migration[] = [
   jobState,
   targets,
   providers,
+  importFiles,
+  impossibleUsage,
 ];

@@ -12,6 +12,8 @@ export interface TransferTables {
     fingerprint: string;
     /** Stands for the file's bytes and its sheet. */
     source: string;
+    /** Of the file, so that it can be deleted with its last task. Null where an earlier version imported it. */
+    sha256: string | null;
     by_agent: 0 | 1;
     /** How rows became inputs, so that a row's item can be found again. Null where the inputs don't tell rows apart. */
     shape: Json<Pick<Mapping, "input" | "input_as">> | null;

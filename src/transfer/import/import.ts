@@ -88,7 +88,7 @@ async function remember(
   const shape = tellsRowsApart ? toJson({ input: mapping.input, input_as: mapping.input_as }) : null;
   await tx
     .insertInto("imports")
-    .values({ task_id, fingerprint, source, shape, by_agent: seesTest(caller) ? 0 : 1 })
+    .values({ task_id, fingerprint, source, sha256, shape, by_agent: seesTest(caller) ? 0 : 1 })
     .onConflict((on) => on.doNothing())
     .execute();
   if (!seesTest(caller)) return;

@@ -1,5 +1,6 @@
 import { isSafeNumber, LosslessNumber, parse, stringify } from "lossless-json";
-import { isTooDeep, MAX_JSON_DEPTH } from "../../core/limits.ts";
+import { formatCount } from "../../core/format.ts";
+import { hasTooManyValues, isTooDeep, MAX_JSON_DEPTH, MAX_JSON_VALUES } from "../../core/limits.ts";
 
 /** A value as its file has it. Numbers keep their digits. */
 export type Cell = string | boolean | null | LosslessNumber | Cell[] | CellObject;
@@ -16,11 +17,12 @@ export const isEmpty = (value: unknown): boolean => value === null || value === 
 const hasNumber = (value: unknown): boolean =>
   typeof value === "number" || (typeof value === "object" && value !== null && Object.values(value).some(hasNumber));
 
-/** Throws a SyntaxError for what isn't JSON, and a RangeError for what is nested too deeply. */
+/** Throws a SyntaxError for what isn't JSON, and a RangeError for what is nested too deeply or has too many values. */
 export function parseCell(json: string): Cell {
   // The built-in parser is several times as fast and doesn't recurse, but it rounds numbers.
   const value = JSON.parse(json);
-  if (isTooDeep(value)) throw new RangeError(`nested more than ${MAX_JSON_DEPTH} levels deep`);
+  if (isTooDeep(value)) throw new RangeError(`nested more than ${MAX_JSON_DEPTH} levels deep. Flatten it.`);
+  if (hasTooManyValues(value)) throw new RangeError(`made of over ${formatCount(MAX_JSON_VALUES)} values. Shorten it.`);
   return hasNumber(value) ? (parse(json, null, { onDuplicateKey: ({ newValue }) => newValue }) as Cell) : value;
 }
 

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { invalid, tooLarge } from "../../core/errors.ts";
-import { inMib, MAX_JSON_BYTES, MAX_ROW_BYTES } from "../../core/transfer/limits.ts";
+import { inMib, MAX_COLUMNS, MAX_JSON_BYTES, MAX_ROW_BYTES, MAX_ROWS } from "../../core/transfer/limits.ts";
 import { type Cell, isObject, parseCell, unwrapped } from "./cells.ts";
 import { fold } from "./names.ts";
-import { badLine, type Row, rowTooLarge, type Source } from "./table.ts";
+import { badLine, type Row, rowTooLarge, type Source, tooManyRows } from "./table.ts";
 import { countBreaks } from "./text.ts";
 
 const BATCH_CHARACTERS = 64 * 1024;
@@ -20,7 +20,7 @@ function toRow(file: string, line: number, json: string): Row {
   try {
     value = parseCell(/NaN|Infinity/.test(json) ? quoteNonNumbers(json) : json);
   } catch (error) {
-    if (error instanceof RangeError) throw badLine(file, line, `is ${error.message}. Flatten it.`);
+    if (error instanceof RangeError) throw badLine(file, line, `is ${error.message}`);
     throw badLine(
       file,
       line,
@@ -54,9 +54,10 @@ export async function* readJsonLines(file: string, text: AsyncIterable<string>):
   yield toRows([unfinished]);
 }
 
-interface Span {
-  start: number;
-  end: number;
+/** Where the rows of an array start and end. Two lists of numbers take a quarter of the memory of one of objects. */
+interface Spans {
+  starts: number[];
+  ends: number[];
 }
 
 /** An array of objects, or an object with such an array in it. */
@@ -66,13 +67,15 @@ export async function* readJson(source: Source, pieces: AsyncIterable<string>, k
   }
   let text = "";
   for await (const piece of pieces) text += piece;
-  const arrays = await findRows(text);
+  const arrays = await findRows(source.name, text);
   await checkFrame(source.name, text, arrays);
 
   let rows: Row[] = [];
   let [line, counted, flushed] = [1, 0, 0];
   const spans = isOneChat(text, arrays) ? undefined : chooseArray(source.name, arrays, key);
-  for (const { start, end } of spans ?? [{ start: 0, end: text.length }]) {
+  const { starts, ends } = spans ?? { starts: [0], ends: [text.length] };
+  for (const [index, start] of starts.entries()) {
+    const end = ends[index] ?? start;
     line += countBreaks(text.slice(counted, start));
     counted = start;
     rows.push(toRow(source.name, line, text.slice(start, end)));
@@ -85,10 +88,10 @@ export async function* readJson(source: Source, pieces: AsyncIterable<string>, k
 }
 
 /** Where the rows lie, by the key of their array. Parsing them one at a time keeps the event loop turning. */
-async function findRows(text: string): Promise<Map<string, Span[]>> {
-  const arrays = new Map<string, Span[]>();
+async function findRows(file: string, text: string): Promise<Map<string, Spans>> {
+  const arrays = new Map<string, Spans>();
   const rowDepth = text.trimStart().startsWith("[") ? 1 : 2;
-  let [depth, start, key, inArray, rested] = [0, 0, "", false, 0];
+  let [depth, start, key, inArray, rested, rows] = [0, 0, "", false, 0, 0];
   for (const { 0: token, index } of text.matchAll(new RegExp(`${STRING}|[[\\]{}]`, "g"))) {
     if (token === "[" || token === "{") {
       if (depth === rowDepth - 1) inArray = token === "[";
@@ -97,9 +100,12 @@ async function findRows(text: string): Promise<Map<string, Span[]>> {
     } else if (token === "]" || token === "}") {
       depth -= 1;
       if (depth === rowDepth && inArray && token === "}") {
-        const spans = arrays.get(key) ?? [];
+        const spans = arrays.get(key) ?? { starts: [], ends: [] };
         arrays.set(key, spans);
-        spans.push({ start, end: index + 1 });
+        spans.starts.push(start);
+        spans.ends.push(index + 1);
+        if (++rows > MAX_ROWS) throw tooManyRows(file);
+        if (arrays.size > MAX_COLUMNS) throw tooLarge(`${file} has over ${MAX_COLUMNS} arrays of rows. ${SHAPE}`);
       }
     } else if (depth === 1 && rowDepth === 2) key = token.slice(1, -1);
     if (index - rested > BATCH_CHARACTERS * 4) rested = await setImmediate(index);
@@ -108,11 +114,11 @@ async function findRows(text: string): Promise<Map<string, Span[]>> {
 }
 
 /** Parses all that surrounds the rows, so that a file which is cut off or has stray values is not half read. */
-async function checkFrame(file: string, text: string, arrays: Map<string, Span[]>): Promise<void> {
+async function checkFrame(file: string, text: string, arrays: Map<string, Spans>): Promise<void> {
   let [frame, end, seen] = ["", 0, 0];
-  for (const spans of arrays.values()) {
-    for (const [index, span] of spans.entries()) {
-      const gap = text.slice(end, span.start);
+  for (const { starts, ends } of arrays.values()) {
+    for (const [index, start] of starts.entries()) {
+      const gap = text.slice(end, start);
       if (index === 0) frame += `${gap}{}`;
       else if (gap.trim() !== ",") {
         throw badLine(
@@ -121,7 +127,7 @@ async function checkFrame(file: string, text: string, arrays: Map<string, Span[]
           "ends a row that a comma and an object should follow.",
         );
       }
-      end = span.end;
+      end = ends[index] ?? start;
       if (++seen % 50_000 === 0) await setImmediate();
     }
   }
@@ -131,7 +137,7 @@ async function checkFrame(file: string, text: string, arrays: Map<string, Span[]
   try {
     value = parseCell(frame);
   } catch (error) {
-    if (error instanceof RangeError) throw invalid(`${file} is ${error.message}. Flatten it.`);
+    if (error instanceof RangeError) throw invalid(`${file} is ${error.message}`);
     const after = end > 0 ? `, before its first row or after line ${countBreaks(text.slice(0, end)) + 1}` : "";
     throw invalid(`${file} is not valid JSON${after}. Look for a comment, a trailing comma or a missing bracket.`);
   }
@@ -144,14 +150,14 @@ async function checkFrame(file: string, text: string, arrays: Map<string, Span[]
 const SHAPE = 'Write it like [{"input": "…"}, {"input": "…"}].';
 
 /** The turns of a chat are not rows. */
-function isOneChat(text: string, arrays: Map<string, Span[]>): boolean {
-  const [first] = arrays.get("messages") ?? [];
-  const turn = first && unwrapped(text.slice(first.start, first.end));
+function isOneChat(text: string, arrays: Map<string, Spans>): boolean {
+  const turns = arrays.get("messages");
+  const turn = turns && unwrapped(text.slice(turns.starts[0], turns.ends[0]));
   return isObject(turn) && "role" in turn && "content" in turn;
 }
 
 /** Undefined where the file is one object, and so one row. */
-function chooseArray(file: string, arrays: Map<string, Span[]>, wanted: string | undefined): Span[] | undefined {
+function chooseArray(file: string, arrays: Map<string, Spans>, wanted: string | undefined): Spans | undefined {
   const keys = [...arrays.keys()];
   if (keys.length <= 1) return arrays.get(keys[0] ?? "");
   const key = keys.find((name) => wanted !== undefined && fold(name) === fold(wanted));

@@ -1,5 +1,4 @@
-import { invalid, tooLarge } from "../../core/errors.ts";
-import { formatCount } from "../../core/format.ts";
+import { invalid } from "../../core/errors.ts";
 import type { ReadOptions } from "../../core/transfer/imports.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../../core/transfer/limits.ts";
 import { JSON_CELLS } from "../safe-cells.ts";
@@ -8,7 +7,7 @@ import { readDelimited } from "./delimited.ts";
 import { checkNames } from "./grid.ts";
 import { readJson, readJsonLines } from "./json.ts";
 import { fold } from "./names.ts";
-import { noRows, type Reading, type Row, type Source } from "./table.ts";
+import { noRows, type Reading, type Row, type Source, tooManyRows } from "./table.ts";
 import { decode, peek, peekText } from "./text.ts";
 import { readXlsx } from "./xlsx.ts";
 
@@ -119,7 +118,7 @@ async function* withinLimits(file: string, batches: AsyncIterable<Row[]>, signal
   for await (const rows of batches) {
     signal.throwIfAborted();
     count += rows.length;
-    if (count > MAX_ROWS) throw tooLarge(`${file} has over ${formatCount(MAX_ROWS)} rows. Import it in parts.`);
+    if (count > MAX_ROWS) throw tooManyRows(file);
     if (rows.length > 0) yield rows;
   }
 }

@@ -1,6 +1,7 @@
 import { invalid, tooLarge, type UserError } from "../../core/errors.ts";
+import { formatCount } from "../../core/format.ts";
 import type { Format } from "../../core/transfer/imports.ts";
-import { inMib, MAX_ROW_BYTES } from "../../core/transfer/limits.ts";
+import { inMib, MAX_ROW_BYTES, MAX_ROWS } from "../../core/transfer/limits.ts";
 import type { Cell } from "./cells.ts";
 
 /** A file that can be read more than once. */
@@ -35,5 +36,8 @@ export const rowTooLarge = (file: string, line: number): UserError =>
   tooLarge(
     `Line ${line} of ${file} starts a row of over ${inMib(MAX_ROW_BYTES)}. Shorten it, or close a quote that it leaves open.`,
   );
+
+export const tooManyRows = (file: string): UserError =>
+  tooLarge(`${file} has over ${formatCount(MAX_ROWS)} rows. Import it in parts.`);
 
 export const noRows = (file: string): UserError => invalid(`${file} has no rows to import.`);

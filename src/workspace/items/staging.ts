@@ -37,13 +37,16 @@ export async function stage({ store, clock }: Platform, sweeper: Sweeper, option
     },
 
     async discard() {
-      await store.write((tx) =>
-        tx
-          .updateTable("item_batches")
-          .set({ state: "discarded" })
-          .where("id", "=", batch.id)
-          .where("state", "=", "staged")
-          .execute(),
+      // It uses the reserve, since a batch that has filled the disk must be able to go.
+      await store.space.withReserve(() =>
+        store.write((tx) =>
+          tx
+            .updateTable("item_batches")
+            .set({ state: "discarded" })
+            .where("id", "=", batch.id)
+            .where("state", "=", "staged")
+            .execute(),
+        ),
       );
       sweeper.hurry();
     },

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
 import { Author, Timestamp } from "../schemas.ts";
+import { variablesIn } from "./template.ts";
 
 export const PromptBody = z.string().max(1_000_000);
 
@@ -9,6 +10,9 @@ export interface PromptText {
   system: string | null;
   template: string | null;
 }
+
+export const variablesOf = (prompt: PromptText | undefined): string[] =>
+  variablesIn(`${prompt?.system ?? ""}\n${prompt?.template ?? ""}`);
 
 export const Prompt = z
   .object({

@@ -70,6 +70,15 @@ export const namesColumn = (variable: string, column: string): boolean =>
 export const cellText = (value: unknown): string =>
   typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
 
+/** The value that a spreadsheet's text spells, such as `true` for "TRUE". Any other text stays as it is. */
+export function spelledValue(cell: string): unknown {
+  try {
+    return JSON.parse(/^(true|false)$/i.test(cell) ? cell.toLowerCase() : cell);
+  } catch {
+    return cell;
+  }
+}
+
 /** An input as one text: a lone column's value, several columns as JSON, or a chat as a transcript. */
 export function inputText(input: ItemInput): string {
   if (typeof input === "string") return input;

@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
-import { namesColumn } from "../../core/workspace/template.ts";
+import { namesColumn, spelledValue } from "../../core/workspace/template.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
 import type { Table } from "../read/open.ts";
 import { isOwnExport } from "./mapping.ts";
@@ -26,7 +26,7 @@ export async function inputSchemaFor(table: Table, schema: JsonObject): Promise<
     const types = isJsonObject(property) ? [property.type ?? "string"].flat() : ["string"];
     const isRequired = Array.isArray(schema.required) && schema.required.includes(name);
     if (value === "" && !isRequired) return [];
-    return [[name, typeof value === "string" && !types.includes("string") ? spelled(value) : value]];
+    return [[name, typeof value === "string" && !types.includes("string") ? spelledValue(value) : value]];
   }
 
   return {
@@ -44,12 +44,4 @@ export async function inputSchemaFor(table: Table, schema: JsonObject): Promise<
       return validate(isJsonObject(input) ? Object.fromEntries(Object.entries(input).flatMap(asMeant)) : input);
     },
   };
-}
-
-function spelled(cell: string): unknown {
-  try {
-    return JSON.parse(/^(true|false)$/i.test(cell) ? cell.toLowerCase() : cell);
-  } catch {
-    return cell;
-  }
 }

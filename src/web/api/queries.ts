@@ -144,7 +144,7 @@ export interface WriteOptions<Input, Output> {
 
 /**
  * `useMutation` that can't fire twice: a call that repeats the one still running shares its result. `isPending` can't
- * guard against that, because it only changes at a later render. Use this directly only for work that stores nothing.
+ * guard against that, because it only changes at a later render. Use this directly only for work that changes nothing on screen.
  */
 export function useMutationOnce<Input, Output>(
   options: UseMutationOptions<Output, Error, Input>,
@@ -196,6 +196,26 @@ export const useApiMutation = <N extends OperationName>(
   name: N,
   options?: WriteOptions<InputOf<N>, OutputOf<N>>,
 ): UseMutationResult<OutputOf<N>, Error, InputOf<N>> => useWrite((input) => api.call(name, input), options);
+
+/** For an upload or an import: it is cancelled when its dialog closes, and `onCancelled` is then told. */
+export function useCancellable<Input, Output>(
+  work: (input: Input, signal: AbortSignal) => Promise<Output>,
+  { onSuccess, onCancelled }: { onSuccess?(output: Output): void; onCancelled?(): void } = {},
+): UseMutationResult<Output, Error, Input> {
+  const closed = useRef<AbortSignal>(AbortSignal.abort());
+  useEffect(() => {
+    const controller = new AbortController();
+    closed.current = controller.signal;
+    return () => controller.abort();
+  }, []);
+  return useMutationOnce({
+    mutationFn: (input) => work(input, closed.current),
+    onSuccess,
+    onError: () => closed.current.aborted && onCancelled?.(),
+    // After a cancellation too, which may have come just too late.
+    onSettled: () => void refreshQueries(),
+  });
+}
 
 const delay = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 

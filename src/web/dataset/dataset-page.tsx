@@ -2,9 +2,10 @@ import { Download, Plus, Shuffle, Star, Table2, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatCount, humanize, plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
+import { variablesOf } from "../../core/workspace/prompts.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
-import { useApiList, useExtra } from "../api/queries.ts";
+import { skipToken, useApiList, useExtra } from "../api/queries.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
 import { SearchBox, Segmented, Select } from "../ui/fields.tsx";
@@ -29,6 +30,9 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
   const openItemId = params.get("item");
   const closeItem = () => setParams({ item: "" });
   const { total } = task.dataset.counts;
+  // Until there are items, only a prompt can say which columns an item needs.
+  const prompts = useApiList("list_prompts", total === 0 ? { task_id: task.id } : skipToken);
+  const variables = variablesOf(useExtra(prompts)?.at(-1));
   useDescribePage({
     label: `Dataset of ${task.name}`,
     description: `the dataset of the task "${task.name}" (task_id ${task.id})${describeFilter(filter)}`,
@@ -89,7 +93,7 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
           onClose={closeItem}
         />
       )}
-      {dialog === "add" && <ItemDialog task={task} onClose={close} />}
+      {dialog === "add" && !prompts.isLoading && <ItemDialog task={task} variables={variables} onClose={close} />}
       {dialog === "import" && <ImportDialog task={task} onClose={close} />}
       {dialog === "rate" && <RateDialog task={task} filter={filter} onClose={close} />}
       {dialog === "resplit" && <ResplitDialog task={task} onClose={close} />}

@@ -4,7 +4,7 @@ import { plural } from "../../core/format.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { api } from "../api/client.ts";
-import { useMutationOnce } from "../api/queries.ts";
+import { useCancellable } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
@@ -14,9 +14,7 @@ import { ImportPreviewDialog } from "./import-preview.tsx";
 /** Choosing a file, checking how it will be read, and then what came of it. */
 export function ImportDialog({ task, onClose }: { task: TaskDetail; onClose(): void }): ReactNode {
   const [result, setResult] = useState<ImportResult>();
-  const upload = useMutationOnce({
-    mutationFn: (file: File) => api.call("upload_file", { name: file.name }, { file }),
-  });
+  const upload = useCancellable((file: File, signal) => api.call("upload_file", { name: file.name }, { file, signal }));
 
   if (result) return <Imported result={result} onClose={onClose} />;
   if (upload.data) {

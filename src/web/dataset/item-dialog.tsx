@@ -2,11 +2,12 @@ import { type ReactNode, useState } from "react";
 import { Split } from "../../core/schemas.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApiMutation } from "../api/queries.ts";
+import { useApiMutation, useWrite } from "../api/queries.ts";
 import { type Example, ExampleDialog } from "../examples/example-dialog.tsx";
 import { SelectField, wordOptions } from "../ui/fields.tsx";
 import { toast } from "../ui/toast.tsx";
 import { MetadataFields, metadataEntries, metadataOf } from "./metadata-fields.tsx";
+import { type ItemEdit, saveItem } from "./save-item.ts";
 import { TagsField } from "./tags-field.tsx";
 
 const SPLITS = [{ value: "", label: "By the task's proportions" }, ...wordOptions(Split.options)];
@@ -17,15 +18,21 @@ interface ItemDialogProps {
   item?: Item;
   /** What a new item starts from, such as a tried input and its output. */
   start?: Example;
+  /** The `{{variables}}` that a new item must fill. */
+  variables?: string[];
   onClose(): void;
 }
 
-export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): ReactNode {
+export function ItemDialog({ task, item: current, start, variables, onClose }: ItemDialogProps): ReactNode {
+  const [item] = useState(current);
   const [tags, setTags] = useState(item?.tags ?? []);
   const [split, setSplit] = useState("");
   const [entries, setEntries] = useState(() => metadataEntries(item?.metadata));
   const [submitted, setSubmitted] = useState(false);
-  const update = useApiMutation("update_item", { inlineError: true, onSuccess: onClose });
+  const update = useWrite(([opened, edit]: [Item, ItemEdit]) => saveItem(opened, edit), {
+    inlineError: true,
+    onSuccess: onClose,
+  });
   const add = useApiMutation("add_items", {
     inlineError: true,
     onSuccess() {
@@ -34,13 +41,18 @@ export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): Rea
     },
   });
 
-  function submit(changes: Example): void {
+  function submit({ input, output }: Example): void {
     setSubmitted(true);
     const metadata = metadataOf(entries);
     if (!metadata) return;
-    const { input = "", output } = { ...start, ...changes };
-    const added = { input, expected: output ?? undefined, metadata, tags, split: Split.safeParse(split).data };
-    if (item) update.mutate({ id: item.id, input: changes.input, expected: changes.output, metadata, tags });
+    const added = {
+      input: input ?? "",
+      expected: output ?? undefined,
+      metadata,
+      tags,
+      split: Split.safeParse(split).data,
+    };
+    if (item) update.mutate([item, { input, expected: output, metadata, tags }]);
     else add.mutate({ task_id: task.id, items: [added] });
   }
 
@@ -49,6 +61,8 @@ export function ItemDialog({ task, item, start, onClose }: ItemDialogProps): Rea
       task={task}
       ask="both"
       initial={item ? { input: item.input, output: item.expected } : start}
+      isStored={item !== undefined}
+      variables={variables}
       title={item ? "Edit example" : "Add an example"}
       description={item && "Changing its input, expected output or metadata means that evals score it afresh."}
       submitLabel={item ? "Save" : "Add"}

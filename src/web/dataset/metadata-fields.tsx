@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { JsonObject } from "../../core/json.ts";
 import { type Draft, draftOf, draftValue, isValid } from "../examples/draft.ts";
 import { DraftField } from "../examples/draft-field.tsx";
-import { TEXT } from "../examples/shape.ts";
+import { shapeOfValue } from "../examples/shape.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { TextField } from "../ui/fields.tsx";
 
@@ -12,11 +12,7 @@ interface Entry {
   draft: Draft;
 }
 
-/** A value that is not text is edited as JSON, so that it keeps its type. */
-const entryOf = (name: string, value: unknown): Entry => ({
-  name,
-  draft: draftOf(typeof value === "string" || value === null ? TEXT : { kind: "json" }, value, false),
-});
+const entryOf = (name: string, value: unknown): Entry => ({ name, draft: draftOf(shapeOfValue(value), value, false) });
 
 export const metadataEntries = (metadata: JsonObject = {}): Entry[] =>
   Object.entries(metadata).map(([name, value]) => entryOf(name, value));

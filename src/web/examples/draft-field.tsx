@@ -4,7 +4,7 @@ import { humanize } from "../../core/format.ts";
 import { cellText } from "../../core/workspace/template.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { afterClick } from "../ui/clicks.ts";
-import { SelectField, TextArea, TextField } from "../ui/fields.tsx";
+import { Checkbox, SelectField, TextArea, TextField } from "../ui/fields.tsx";
 import {
   choicesOf,
   type Draft,
@@ -25,6 +25,10 @@ interface Props<Kind extends Draft> {
   submitted: boolean;
   /** The starting height of a text that stands alone. */
   rows?: number;
+  /** A problem that only the form as a whole can see. */
+  problem?: string;
+  /** It is part of something optional, so leaving it blank may mean leaving that out. */
+  inOptional?: boolean;
 }
 
 /** The field, or the fields, for any part of an example. */
@@ -33,14 +37,14 @@ export function DraftField({ draft, ...props }: Props<Draft>): ReactNode {
   return draft.kind === "list" ? <ListField draft={draft} {...props} /> : <GroupField draft={draft} {...props} />;
 }
 
-function ScalarField({ label, draft, onChange, submitted, rows = 1 }: Props<ScalarDraft>): ReactNode {
+function ScalarField({ label, draft, onChange, submitted, problem, rows = 1 }: Props<ScalarDraft>): ReactNode {
   const { shape, text } = draft;
   const [visited, setVisited] = useState(false);
   const field = {
     label,
     hint: shape.description,
     optional: isOptional(draft),
-    error: submitted || (visited && text !== "") ? problemOf(draft) : undefined,
+    error: submitted || (visited && text !== "") ? (problemOf(draft) ?? problem) : undefined,
     value: text,
     onChange: (typed: string) => onChange({ ...draft, text: typed }),
     onBlur: () => afterClick(() => setVisited(true)),
@@ -57,12 +61,13 @@ function ScalarField({ label, draft, onChange, submitted, rows = 1 }: Props<Scal
   );
 }
 
-function ListField({ label, draft, onChange, submitted }: Props<ListDraft>): ReactNode {
+function ListField({ label, draft, onChange, submitted, problem, inOptional }: Props<ListDraft>): ReactNode {
   const { shape, entries } = draft;
   const setEntries = (changed: Draft[]) => onChange({ ...draft, entries: changed });
+  const isAmbiguous = entries.length === 0 && !shape.min && (inOptional || isOptional(draft));
   const entryLabel = (index: number) => `${shape.entry.title ?? label} ${index + 1}`;
   return (
-    <Nest label={label} draft={draft} problem={submitted ? problemOf(draft) : undefined}>
+    <Nest label={label} draft={draft} problem={submitted ? (problemOf(draft) ?? problem) : undefined}>
       {entries.map((entry, index) => (
         <div key={entry.key} className="relative">
           <DraftField
@@ -71,16 +76,18 @@ function ListField({ label, draft, onChange, submitted }: Props<ListDraft>): Rea
             submitted={submitted}
             onChange={(changed) => setEntries(entries.with(index, changed))}
           />
-          <IconButton
-            small
-            icon={X}
-            label={`Remove ${entryLabel(index)}`}
-            className="absolute -top-0.5 right-0"
-            onClick={() => setEntries(entries.toSpliced(index, 1))}
-          />
+          <RemoveButton label={entryLabel(index)} onClick={() => setEntries(entries.toSpliced(index, 1))} />
         </div>
       ))}
+      {isAmbiguous && (
+        <Checkbox
+          label="None: save an empty list"
+          checked={draft.meansEmpty}
+          onChange={(meansEmpty) => onChange({ ...draft, meansEmpty })}
+        />
+      )}
       <Button
+        data-repeatable
         small
         icon={Plus}
         aria-label={`Add to ${label}`}
@@ -94,19 +101,33 @@ function ListField({ label, draft, onChange, submitted }: Props<ListDraft>): Rea
   );
 }
 
-function GroupField({ label, draft, onChange, submitted }: Props<GroupDraft>): ReactNode {
+function GroupField({ label, draft, onChange, submitted, problem, inOptional }: Props<GroupDraft>): ReactNode {
+  const setFields = (fields: GroupDraft["fields"]) => onChange({ ...draft, fields });
   return (
-    <Nest label={label} draft={draft}>
-      {draft.fields.map(({ name, draft: field }, index) => (
-        <DraftField
-          key={name}
-          label={field.shape.title ?? humanize(name)}
-          draft={field}
-          submitted={submitted && !isLeftOut(draft)}
-          onChange={(changed) => onChange({ ...draft, fields: draft.fields.with(index, { name, draft: changed }) })}
-        />
+    <Nest label={label} draft={draft} problem={problemOf(draft) ?? (submitted ? problem : undefined)}>
+      {draft.fields.map((field, index) => (
+        <div key={field.name} className="relative">
+          <DraftField
+            label={
+              field.unlisted ? `${field.name} (not in the schema)` : (field.draft.shape.title ?? humanize(field.name))
+            }
+            draft={field.draft}
+            submitted={submitted && !isLeftOut(draft)}
+            inOptional={inOptional || isOptional(draft)}
+            onChange={(changed) => setFields(draft.fields.with(index, { ...field, draft: changed }))}
+          />
+          {field.unlisted && (
+            <RemoveButton label={field.name} onClick={() => setFields(draft.fields.toSpliced(index, 1))} />
+          )}
+        </div>
       ))}
     </Nest>
+  );
+}
+
+function RemoveButton({ label, onClick }: { label: string; onClick(): void }): ReactNode {
+  return (
+    <IconButton small icon={X} label={`Remove ${label}`} className="absolute -top-0.5 right-0" onClick={onClick} />
   );
 }
 

@@ -1,8 +1,8 @@
 import { RE2JS } from "re2js";
-import { plural } from "../../core/format.ts";
+import { formatList, plural } from "../../core/format.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
-import { cellText } from "../../core/workspace/template.ts";
-import type { GroupShape, ListShape, ScalarShape, Shape } from "./shape.ts";
+import { cellText, namesColumn, spelledValue } from "../../core/workspace/template.ts";
+import { type GroupShape, type ListShape, type ScalarShape, type Shape, shapeOfValue } from "./shape.ts";
 
 interface Slot {
   /** Tells a list's entries apart while they are added and removed. */
@@ -13,8 +13,21 @@ interface Slot {
 }
 
 export type ScalarDraft = Slot & { kind: "scalar"; shape: ScalarShape; text: string };
-export type ListDraft = Slot & { kind: "list"; shape: ListShape; entries: Draft[] };
-export type GroupDraft = Slot & { kind: "group"; shape: GroupShape; fields: Array<{ name: string; draft: Draft }> };
+export type ListDraft = Slot & {
+  kind: "list";
+  shape: ListShape;
+  entries: Draft[];
+  /** With no entries it means `[]`, and not that it was left blank. */
+  meansEmpty: boolean;
+};
+export type GroupDraft = Slot & { kind: "group"; shape: GroupShape; fields: GroupField[] };
+
+export interface GroupField {
+  name: string;
+  draft: Draft;
+  /** The value has it, but the schema doesn't name it. It is shown all the same, so that nothing is saved unseen. */
+  unlisted?: boolean;
+}
 
 /** What has been typed into a form so far, valid or not. */
 export type Draft = ScalarDraft | ListDraft | GroupDraft;
@@ -22,24 +35,46 @@ export type Draft = ScalarDraft | ListDraft | GroupDraft;
 let lastKey = 0;
 
 /** A stored value that doesn't fit its shape is offered as JSON, so that editing loses none of it. */
-export function draftOf(shape: Shape, original: unknown, required = true): Draft {
+export function draftOf(shape: Shape, stored: unknown, required = true): Draft {
+  const original = readAs(shape, stored);
   const slot = { key: ++lastKey, required, original };
   const absent = original === undefined || original === null;
   if (shape.kind === "list" && (absent || Array.isArray(original))) {
     const values = Array.isArray(original) ? original : required && shape.min ? [undefined] : [];
-    return { ...slot, kind: "list", shape, entries: values.map((value) => draftOf(shape.entry, value)) };
+    const entries = values.map((value) => draftOf(shape.entry, value));
+    return { ...slot, kind: "list", shape, entries, meansEmpty: !absent };
   }
   if (shape.kind === "group" && (absent || isJsonObject(original))) {
-    const stored = new Map(Object.entries(original ?? {}));
-    const fields = shape.properties.map((p) => ({
-      name: p.name,
-      draft: draftOf(p.shape, stored.get(p.name), p.required),
-    }));
-    return { ...slot, kind: "group", shape, fields };
+    return { ...slot, kind: "group", shape, fields: fieldsOf(shape, original ?? {}) };
   }
   const scalar: ScalarShape =
     shape.kind === "list" || shape.kind === "group" ? { kind: "json", title: shape.title } : shape;
   return { ...slot, kind: "scalar", shape: scalar, text: textOf(scalar, original) };
+}
+
+/** An import keeps a spreadsheet's cells as text, so `"TRUE"` stands for `true` where the schema wants a boolean. */
+function readAs(shape: Shape, stored: unknown): unknown {
+  if (typeof stored !== "string" || shape.kind === "text" || shape.kind === "json") return stored;
+  if (shape.kind === "choice" && shape.values.includes(stored)) return stored;
+  if (stored === "") return undefined;
+  // A number is edited as text anyway, and parsing could round it.
+  return shape.kind === "number" ? stored : spelledValue(stored);
+}
+
+function fieldsOf({ properties }: GroupShape, value: JsonObject): GroupField[] {
+  const unlisted = new Set(Object.keys(value).filter((key) => !properties.some(({ name }) => name === key)));
+  const listed = properties.map(({ name, shape, required }) => {
+    // An imported column may differ from its property in case.
+    const key = Object.hasOwn(value, name) ? name : [...unlisted].find((column) => namesColumn(name, column));
+    if (key !== undefined) unlisted.delete(key);
+    return { name, draft: draftOf(shape, key === undefined ? undefined : value[key], required) };
+  });
+  const others = [...unlisted].map((name) => ({
+    name,
+    draft: draftOf(shapeOfValue(value[name]), value[name], false),
+    unlisted: true,
+  }));
+  return [...listed, ...others];
 }
 
 function textOf({ kind }: ScalarShape, value: unknown): string {
@@ -49,7 +84,15 @@ function textOf({ kind }: ScalarShape, value: unknown): string {
 
 function isBlank(draft: Draft): boolean {
   if (draft.kind === "scalar") return draft.text === "";
-  return draft.kind === "list" ? draft.entries.length === 0 : draft.fields.every((field) => isBlank(field.draft));
+  if (draft.kind === "list") return draft.entries.length === 0 && !draft.meansEmpty;
+  return draft.fields.every((field) => isBlank(field.draft));
+}
+
+/** Whether anything but white space has been entered. */
+export function hasContent(draft: Draft): boolean {
+  if (draft.kind === "scalar") return draft.text.trim() !== "";
+  if (draft.kind === "group") return draft.fields.some((field) => hasContent(field.draft));
+  return draft.entries.length === 0 ? draft.meansEmpty : draft.entries.some(hasContent);
 }
 
 export const isOptional = ({ required, shape }: Draft): boolean => !required || shape.nullable === true;
@@ -66,20 +109,26 @@ export function draftValue(draft: Draft): unknown {
   }
   if (draft.kind === "list") return draft.entries.map(draftValue);
   if (draft.kind === "scalar") return parseScalar(draft).value;
-  const unknownToTheForm: JsonObject = isJsonObject(draft.original) ? draft.original : {};
-  return {
-    ...unknownToTheForm,
-    ...Object.fromEntries(draft.fields.map((field) => [field.name, draftValue(field.draft)])),
-  };
+  const values = new Map(draft.fields.map((field) => [field.name, draftValue(field.draft)]));
+  // Stored keys keep their order, because an input with no template is sent as its JSON.
+  const names = [...Object.keys(draft.original ?? {}), ...values.keys()].filter((name) => values.has(name));
+  return Object.fromEntries(names.map((name) => [name, values.get(name)]));
 }
 
 /** What is wrong with this part itself, its children aside. */
 export function problemOf(draft: Draft): string | undefined {
-  if (isLeftOut(draft) || draft.kind === "group") return undefined;
+  if (isLeftOut(draft)) return undefined;
+  if (draft.kind === "group") return unlistedProblem(draft);
   if (draft.kind === "scalar") return parseScalar(draft).problem;
   const { min = 0, max = Infinity } = draft.shape;
   if (draft.entries.length < min) return `Add at least ${plural(min, "entry", "entries")}.`;
   return draft.entries.length > max ? `Keep at most ${plural(max, "entry", "entries")}.` : undefined;
+}
+
+function unlistedProblem({ shape, fields }: GroupDraft): string | undefined {
+  const names = fields.filter(({ unlisted }) => unlisted).map(({ name }) => `“${name}”`);
+  if (!shape.closed || names.length === 0) return undefined;
+  return `Remove ${formatList(names)}, which the task's schema doesn't allow.`;
 }
 
 export function isValid(draft: Draft): boolean {

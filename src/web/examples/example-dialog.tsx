@@ -1,15 +1,16 @@
 import { type ReactNode, useState } from "react";
+import { isJsonObject } from "../../core/json.ts";
 import { ItemInput } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { WHOLE_INPUT } from "../../core/workspace/template.ts";
+import { namesColumn, spelledValue, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { FormDialog, type FormDialogProps } from "../ui/dialog.tsx";
 import { Segmented } from "../ui/fields.tsx";
 import { parseStructured } from "../ui/value.tsx";
-import { type Draft, draftOf, draftValue, isLeftOut, isValid } from "./draft.ts";
+import { type Draft, draftOf, draftValue, hasContent, isLeftOut, isValid } from "./draft.ts";
 import { DraftField } from "./draft-field.tsx";
 import { CHAT, columnsShape, shapeOf, TEXT } from "./shape.ts";
 
-/** Only what was asked for and changed is set. An output is JSON text where the task is structured, or null if left empty. */
+/** Of a stored item, only what was changed is set. An output is JSON text where the task is structured, or null if left empty. */
 export interface Example {
   input?: ItemInput;
   output?: string | null;
@@ -19,6 +20,10 @@ interface ExampleDialogProps extends Omit<FormDialogProps, "onSubmit"> {
   task: TaskDetail;
   ask: "input" | "both";
   initial?: Example;
+  /** `initial` is a stored item's, so what is left untouched needs no check. */
+  isStored?: boolean;
+  /** The `{{variables}}` of the prompt that the input is meant for. Each gets a field. */
+  variables?: string[];
   onSubmit(example: Example): void;
 }
 
@@ -32,13 +37,15 @@ export function ExampleDialog({
   task,
   ask,
   initial = {},
+  isStored,
+  variables = [],
   onSubmit,
   children,
   ...dialog
 }: ExampleDialogProps): ReactNode {
   const [start] = useState(() => ({
-    input: inputDraft(task, initial.input),
-    output: outputDraft(task, initial.output ?? undefined),
+    input: inputDraft(task, initial.input, variables),
+    output: outputDraft(task, initial.output ?? undefined, isStored),
   }));
   const [input, setInput] = useState(start.input);
   const [chat, setChat] = useState<Draft>(() => draftOf(CHAT, [{ role: "user" }]));
@@ -48,16 +55,17 @@ export function ExampleDialog({
 
   const canChat = initial.input === undefined && input.shape === TEXT;
   const shownInput = form === "chat" ? chat : input;
-  // What is stored already, and hasn't been touched, is neither judged nor sent again.
-  const takesInput = initial.input === undefined || shownInput !== start.input;
-  const takesOutput = ask === "both" && (initial.output === undefined || output !== start.output);
+  const checksInput = !isStored || shownInput !== start.input;
+  const checksOutput = ask === "both" && (!isStored || output !== start.output);
+  const blankProblem = shownInput.kind === "scalar" ? "Fill this in." : "Fill in at least one field.";
+  const inputProblem = isValid(shownInput) && !hasContent(shownInput) ? blankProblem : undefined;
 
   function submit(): void {
     setSubmitted(true);
-    if ((takesInput && !isValid(shownInput)) || (takesOutput && !isValid(output))) return;
+    if ((checksInput && (inputProblem || !isValid(shownInput))) || (checksOutput && !isValid(output))) return;
     onSubmit({
-      ...(takesInput && { input: asInput(draftValue(shownInput)) }),
-      ...(takesOutput && { output: asOutput(output) }),
+      ...(checksInput && { input: asInput(draftValue(shownInput)) }),
+      ...(checksOutput && { output: asOutput(output) }),
     });
   }
 
@@ -68,7 +76,8 @@ export function ExampleDialog({
         label="Input"
         rows={4}
         draft={shownInput}
-        submitted={submitted && takesInput}
+        submitted={submitted && checksInput}
+        problem={inputProblem}
         onChange={form === "chat" ? setChat : setInput}
       />
       {ask === "both" && (
@@ -76,7 +85,7 @@ export function ExampleDialog({
           label="Expected output"
           rows={3}
           draft={output}
-          submitted={submitted && takesOutput}
+          submitted={submitted && checksOutput}
           onChange={setOutput}
         />
       )}
@@ -85,19 +94,36 @@ export function ExampleDialog({
   );
 }
 
-function inputDraft({ input_schema, dataset }: TaskDetail, input: ItemInput | undefined): Draft {
-  if (typeof input === "string") return draftOf(TEXT, input);
-  if (Array.isArray(input)) return draftOf(CHAT, input);
-  if (input_schema) return draftOf(shapeOf(input_schema), input);
-  if (input) return draftOf(columnsShape(Object.keys(input), input), input);
-  const columns = dataset.columns.filter((name) => name !== WHOLE_INPUT);
-  return draftOf(columns.length > 0 ? columnsShape(dataset.columns) : TEXT, undefined);
+function inputDraft({ input_schema, dataset }: TaskDetail, input: ItemInput | undefined, variables: string[]): Draft {
+  const isWhole = (name: string): boolean => namesColumn(name, WHOLE_INPUT);
+  const needsColumns = !variables.every(isWhole);
+  if (typeof input === "string" && !needsColumns) return draftOf(TEXT, input);
+  if (Array.isArray(input) && !needsColumns) return draftOf(CHAT, input);
+  const row = isJsonObject(input) ? input : undefined;
+  if (input_schema) return draftOf(shapeOf(input_schema), row);
+
+  const taskColumns = dataset.columns.every(isWhole) ? [] : dataset.columns;
+  const isIn = (columns: string[], variable: string): boolean => columns.some((name) => namesColumn(variable, name));
+  // With the task's own columns, {{input}} is all of them together. Without any, it is one more variable to fill in.
+  const required = variables.filter((name) =>
+    isWhole(name) ? needsColumns && taskColumns.length === 0 : !isIn(taskColumns, name),
+  );
+  const known = row ? Object.keys(row) : taskColumns;
+  const columns = [
+    ...known,
+    ...variables.filter((name) => !isIn(known, name) && (!isWhole(name) || required.includes(name))),
+  ];
+  return draftOf(row || columns.length > 0 ? columnsShape(columns, row, required) : TEXT, row);
 }
 
-function outputDraft({ output_schema }: TaskDetail, text: string | undefined): Draft {
+function outputDraft({ output_schema }: TaskDetail, text: string | undefined, isStored = false): Draft {
+  if (!output_schema) return draftOf(TEXT, text, false);
+  const shape = shapeOf(output_schema);
   const value = text === undefined ? undefined : parseStructured(text);
-  const structured = output_schema && (text === undefined || value !== undefined);
-  return structured ? draftOf(shapeOf(output_schema), value, false) : draftOf(TEXT, text, false);
+  if (text === undefined || value !== undefined) return draftOf(shape, value, false);
+  // A model's answer in prose can't be the right answer of a task that wants fields.
+  const isProse = (shape.kind === "group" || shape.kind === "list") && spelledValue(text) === text;
+  return isProse && !isStored ? draftOf(shape, undefined, false) : draftOf(TEXT, text, false);
 }
 
 const asInput = (value: unknown): ItemInput => ItemInput.safeParse(value).data ?? JSON.stringify(value);

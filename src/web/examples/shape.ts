@@ -22,7 +22,12 @@ export type ScalarShape = Notes &
     | { kind: "json" }
   );
 export type ListShape = Notes & Bounds & { kind: "list"; entry: Shape };
-export type GroupShape = Notes & { kind: "group"; properties: Property[] };
+export type GroupShape = Notes & {
+  kind: "group";
+  properties: Property[];
+  /** It allows no other properties. */
+  closed?: boolean;
+};
 
 /** The part of a JSON Schema that a form can show. The server checks the whole of it. */
 export type Shape = ScalarShape | ListShape | GroupShape;
@@ -51,6 +56,8 @@ const Keywords = z
     allOf: list,
     properties: maybe(z.custom<JsonObject>(isJsonObject)),
     required: list,
+    additionalProperties: z.unknown().optional(),
+    patternProperties: z.unknown().optional(),
     items: z.unknown().optional(),
     pattern: text,
     minLength: number,
@@ -115,7 +122,8 @@ export function shapeOf(root: JsonObject): Shape {
           required: k.required?.includes(name) ?? false,
           shape: visit(schema, refs),
         }));
-        return properties.length > 0 ? { kind: "group", properties } : { kind: "json" };
+        const closed = k.additionalProperties === false && k.patternProperties === undefined;
+        return properties.length > 0 ? { kind: "group", properties, closed } : { kind: "json" };
       }
       default:
         return { kind: "json" };
@@ -150,12 +158,16 @@ export const CHAT: Shape = {
   },
 };
 
-/** For a task without a schema, whose inputs are the columns of a file. A cell may be empty. */
-export const columnsShape = (columns: string[], row: JsonObject = {}): Shape => ({
+/** For a value that no schema describes. One that is not text is edited as JSON, so that it keeps its type. */
+export const shapeOfValue = (value: unknown): Shape =>
+  typeof value === "string" || value === undefined || value === null ? TEXT : { kind: "json" };
+
+/** For a task without a schema, whose inputs are the columns of a file. A cell may be empty, unless it is `required`. */
+export const columnsShape = (columns: string[], row: JsonObject = {}, required: string[] = []): Shape => ({
   kind: "group",
   properties: columns.map((name) => ({
     name,
-    required: false,
-    shape: Object.hasOwn(row, name) && typeof row[name] !== "string" ? { kind: "json" } : TEXT,
+    required: required.includes(name),
+    shape: shapeOfValue(Object.hasOwn(row, name) ? row[name] : undefined),
   })),
 });

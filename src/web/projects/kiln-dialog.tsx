@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { formatCount, humanize } from "../../core/format.ts";
-import { useApiMutation } from "../api/queries.ts";
+import { api } from "../api/client.ts";
+import { useCancellable } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { selectProject } from "../frame/scope.tsx";
 import { Button } from "../ui/button.tsx";
@@ -9,16 +10,17 @@ import { Dialog, FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 import { Facts } from "../ui/page.tsx";
 import { Notice } from "../ui/states.tsx";
+import { toast } from "../ui/toast.tsx";
 
 export function KilnDialog({ onClose }: { onClose(): void }): ReactNode {
   const [, navigate] = useLocation();
   const [path, setPath] = useState("");
-  const run = useApiMutation("import_kiln_project", {
-    inlineError: true,
+  const run = useCancellable((path: string, signal) => api.call("import_kiln_project", { path }, { signal }), {
     onSuccess({ project_id }) {
       selectProject(project_id);
       navigate(paths.tasks());
     },
+    onCancelled: () => toast("Cancelled the import"),
   });
 
   if (run.data) {
@@ -62,7 +64,7 @@ export function KilnDialog({ onClose }: { onClose(): void }): ReactNode {
       submitLabel="Import"
       status={run}
       onClose={onClose}
-      onSubmit={() => run.mutate({ path: path.trim() })}
+      onSubmit={() => run.mutate(path.trim())}
     >
       <TextField
         label="Folder"

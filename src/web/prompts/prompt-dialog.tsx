@@ -2,11 +2,14 @@ import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import type { Prompt, PromptText } from "../../core/workspace/prompts.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApiMutation } from "../api/queries.ts";
+import { useApiList, useApiMutation, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
+import { Notice } from "../ui/states.tsx";
+import { toast } from "../ui/toast.tsx";
 import { PromptFields } from "./prompt-fields.tsx";
+import { versionLabel } from "./versions.tsx";
 
 interface PromptDialogProps {
   task: TaskDetail;
@@ -24,10 +27,18 @@ export function PromptDialog({ task, parent, seed, onClose }: PromptDialogProps)
     system: parent?.system ?? seed ?? null,
     template: parent?.template ?? null,
   });
+  const existing = useExtra(useApiList("list_prompts", { task_id: task.id })) ?? [];
+  // The server gives back the prompt that has this text, unless the new one has another name.
+  const isSame = (prompt: Prompt): boolean =>
+    prompt.system === text.system && prompt.template === text.template && [prompt.name, ""].includes(name.trim());
+  const isUnchanged = parent !== undefined && isSame(parent);
+  const same = isUnchanged ? undefined : existing.find(isSame);
   const create = useApiMutation("create_prompt", {
     inlineError: true,
     onSuccess(prompt) {
       onClose();
+      if (existing.some(({ id }) => id === prompt.id))
+        toast(`No new version was made: this is ${versionLabel(prompt)}`);
       navigate(paths.prompt(task.id, prompt.id));
     },
   });
@@ -35,7 +46,8 @@ export function PromptDialog({ task, parent, seed, onClose }: PromptDialogProps)
     <FormDialog
       title={parent ? `Edit “${parent.name}”` : "New prompt"}
       description={parent && "This makes a new version. The old one stays, with its results."}
-      submitLabel={parent ? "Save as a new version" : "Create prompt"}
+      submitLabel={same ? "Open that version" : parent ? "Save as a new version" : "Create prompt"}
+      disabled={isUnchanged}
       status={create}
       onClose={onClose}
       onSubmit={() =>
@@ -51,6 +63,12 @@ export function PromptDialog({ task, parent, seed, onClose }: PromptDialogProps)
         value={name}
         onChange={setName}
       />
+      {same && (
+        <Notice>
+          {versionLabel(same)} has this text already. To save it as a new version all the same, give it a name of its
+          own.
+        </Notice>
+      )}
     </FormDialog>
   );
 }

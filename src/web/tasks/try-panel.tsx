@@ -2,11 +2,14 @@ import { Play, Plus, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { OutputOf } from "../../core/client.ts";
 import { formatCost, formatDuration, plural } from "../../core/format.ts";
+import { isJsonObject } from "../../core/json.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
+import { variablesOf } from "../../core/workspace/prompts.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
+import { namesColumn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { api } from "../api/client.ts";
-import { useMutationOnce } from "../api/queries.ts";
+import { skipToken, useApi, useExtra, useMutationOnce } from "../api/queries.ts";
 import { ItemDialog } from "../dataset/item-dialog.tsx";
 import { ExampleDialog } from "../examples/example-dialog.tsx";
 import { OutputView } from "../examples/output-view.tsx";
@@ -28,6 +31,14 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
     mutationFn: (request: { id: string; input: ItemInput }) => api.call("try_run_config", request),
   });
   const input = trial.variables?.input;
+  const prompt = useApi("get_prompt", config?.prompt_id ? { id: config.prompt_id } : skipToken);
+  const variables = variablesOf(useExtra(prompt));
+  // Another run config may have variables that this input can't fill, so its input is shown first.
+  const isSameConfig = config?.id === trial.variables?.id;
+  const runAgain = (id: string, input: ItemInput) =>
+    isSameConfig || (!prompt.isLoading && fillsAll(variables, input))
+      ? trial.mutate({ id, input })
+      : setDialog("input");
 
   const actions = config ? (
     <>
@@ -73,23 +84,24 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
                 )}
             </p>
             {trial.data && <Button onClick={() => setDialog("save")}>Save as an example</Button>}
-            <Button icon={RotateCw} busy={trial.isPending} onClick={() => trial.mutate({ id: config.id, input })}>
+            <Button icon={RotateCw} busy={trial.isPending} onClick={() => runAgain(config.id, input)}>
               Run again
             </Button>
           </div>
         </div>
       )}
-      {config && dialog === "input" && (
+      {config && !prompt.isLoading && dialog === "input" && (
         <ExampleDialog
           task={task}
           ask="input"
           initial={{ input }}
+          variables={variables}
           title={`Try “${config.name}”`}
           submitLabel="Run"
           onClose={close}
           onSubmit={(example) => {
             close();
-            trial.mutate({ id: config.id, input: example.input ?? input ?? "" });
+            trial.mutate({ id: config.id, input: example.input ?? "" });
           }}
         />
       )}
@@ -99,6 +111,11 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
       {dialog === "run-config" && <RunConfigDialog task={task} onClose={close} />}
     </Section>
   );
+}
+
+function fillsAll(variables: string[], input: ItemInput): boolean {
+  const columns = [WHOLE_INPUT, ...(isJsonObject(input) ? Object.keys(input) : [])];
+  return variables.every((variable) => columns.some((column) => namesColumn(variable, column)));
 }
 
 function trialSummary(

@@ -17,9 +17,9 @@ export const needsScan = ({ search, rated, has_output }: ItemSearch): boolean =>
 export async function* search(db: Db, filter: ItemSearch, after?: number): AsyncGenerator<StoredItem[]> {
   const needle = filter.search?.toLowerCase() ?? "";
   const asStored = JSON.stringify(needle).slice(1, -1);
-  const mayMatch = ({ input, expected, output }: ItemRow): boolean =>
+  const mayMatch = ({ input, expected, output, metadata }: ItemRow): boolean =>
     (filter.has_output === undefined || filter.has_output === (output !== null)) &&
-    (needle === "" || `${input}${expected}${output}`.toLowerCase().includes(asStored));
+    (needle === "" || `${input}${expected}${output}${metadata}`.toLowerCase().includes(asStored));
 
   for await (const rows of rowPages(db, filter, { after })) {
     const items = rows
@@ -30,8 +30,8 @@ export async function* search(db: Db, filter: ItemSearch, after?: number): Async
   }
 }
 
-const mentions = ({ input, expected, output }: Item, needle: string): boolean =>
-  [...textsIn(input), expected, output].some((text) => text?.toLowerCase().includes(needle));
+const mentions = ({ input, expected, output, metadata }: Item, needle: string): boolean =>
+  [...textsIn(input), expected, output, ...leavesOf(metadata)].some((text) => text?.toLowerCase().includes(needle));
 
 /** What an input says, without the names of its columns or speakers. */
 export const textsIn = (input: Item["input"]): string[] =>

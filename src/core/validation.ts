@@ -5,6 +5,7 @@ import { clip, formatCount, plural } from "./format.ts";
 export const FieldProblem = z.object({
   path: z.string().describe("The field, such as `budget.usd` or `items.2.input`. Empty for the input as a whole."),
   problem: z.string().describe("What is wrong with it, such as `Must be more than 0.`"),
+  choices: z.array(z.string()).optional().describe("The values to choose from, where they depend on a file."),
 });
 export type FieldProblem = z.infer<typeof FieldProblem>;
 

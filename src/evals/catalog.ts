@@ -109,7 +109,7 @@ export function createCatalog({ clock }: Platform) {
         id,
         eval_id: evaluation.id,
         position: eb.selectFrom("eval_configs").select(nextPosition).where("eval_id", "=", evaluation.id),
-        name: toJson(input.name ?? nameFor(judge, existing)),
+        name: toJson(input.name ?? nameFor(judge, parent, existing)),
         judge: toJson(judge),
         parent_id: parent?.id ?? null,
       }))
@@ -195,11 +195,23 @@ export function withEndpoint(judge: JudgeSpec, parent: EvalConfig | null, caller
   return { ...judge, ...(isCustom(model) && { base_url: base_url ?? inherited?.base_url }), ...passthrough };
 }
 
-function nameFor(judge: JudgeSpec, others: EvalConfig[]): string {
+function standardName(judge: JudgeSpec): string {
   const model = judgeModel(judge)?.model;
   const { title } = judgeKind(judge.type);
-  const name = model ? `${title} (${model})` : title;
-  return others.some((other) => other.name === name) ? `${name} ${others.length + 1}` : name;
+  return model ? `${title} (${model})` : title;
+}
+
+/** An edit keeps a name that somebody chose, with a version after it. A standard name follows the kind and the model. */
+function nameFor(judge: JudgeSpec, parent: EvalConfig | null, others: EvalConfig[]): string {
+  const isTaken = (name: string): boolean => others.some((other) => other.name === name);
+  if (!parent || [parent.name, parent.name.replace(/ \d+$/, "")].includes(standardName(parent.judge))) {
+    const name = standardName(judge);
+    return isTaken(name) ? `${name} ${others.length + 1}` : name;
+  }
+  const chosen = parent.name.replace(/ \(v\d+\)$/, "");
+  let version = 2;
+  while (isTaken(`${chosen} (v${version})`)) version++;
+  return `${chosen} (v${version})`;
 }
 
 const toEval = ({ position: _, ...row }: Selectable<Tables["evals"]>): Eval => ({

@@ -56,7 +56,10 @@ test("deriving keeps what is left out, and records parents and authors", async (
     system,
     template: "{{text}}",
   });
-  expect(await app.call("get_run_config", { id: config.id })).toEqual(config);
+  expect(await app.call("get_run_config", { id: config.id })).toEqual({
+    ...config,
+    outdated: { skills: [], tools: [] },
+  });
 });
 
 test("an unknown variable or provider is named, and leaves no prompt behind", async () => {
@@ -99,4 +102,22 @@ test("an agent's change of the default needs approval, which is asked for by nam
   const proposal = await app.wired().dispatcher.propose("set_default_run_config", input, { caller: agentCaller() });
   expect(proposal.summary).toBe('Make "Baseline" the default run config of "Triage".');
   expect(await app.asAgent("set_default_run_config", input)).toMatchObject({ default_run_config_id: config.id });
+});
+
+test("a skill's name is its own, and two that an earlier release let share one can still be edited", async () => {
+  const app = await startApp();
+  const document = (name, text = "Be fair.") => `---\nname: ${name}\ndescription: Rules\n---\n${text}`;
+  const racing = await Promise.allSettled(
+    [1, 2].map(() => app.call("create_skill", { document: document("refunds") })),
+  );
+  expect(racing.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+  const { id } = await app.call("create_skill", { document: document("returns") });
+  expect(await app.refusal("update_skill", { id, document: document("refunds") })).toMatchObject({
+    status: 409,
+    message: expect.stringContaining('already a skill named "refunds"'),
+  });
+
+  await app.wired().platform.store.write((tx) => tx.updateTable("skills").set({ name: '"refunds"' }).execute());
+  await app.call("update_skill", { id, document: document("refunds", "Be quick.") });
+  expect((await app.call("list_skills")).items.map(({ name }) => name)).toEqual(["refunds", "refunds"]);
 });

@@ -78,6 +78,14 @@ export const RunConfig = z
   .meta({ id: "RunConfig" });
 export type RunConfig = z.infer<typeof RunConfig>;
 
+const deleted = z.boolean().describe("Whether it is gone, and not only changed.");
+
+export const OutdatedCopies = z.object({
+  tools: z.array(z.object({ ...ToolRef.shape, deleted })).describe("Such tools."),
+  skills: z.array(RunConfig.shape.skills.element.extend({ deleted })).describe("Such skills."),
+});
+export type OutdatedCopies = z.infer<typeof OutdatedCopies>;
+
 export const RunConfigDetail = RunConfig.extend({
   quotes: Quotes.describe("The held-out items that its prompt quotes."),
 }).meta({ id: "RunConfigDetail" });

@@ -18,7 +18,7 @@ interface EquipmentFieldsProps {
   onChange(value: Equipment): void;
 }
 
-const sameTool = (a: ToolRef, b: ToolRef): boolean => a.server_id === b.server_id && a.name === b.name;
+export const sameTool = (a: ToolRef, b: ToolRef): boolean => a.server_id === b.server_id && a.name === b.name;
 
 /** The tools and skills that a run config may use. */
 export function EquipmentFields({ parent, value, onChange }: EquipmentFieldsProps): ReactNode {

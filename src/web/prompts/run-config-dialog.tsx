@@ -5,13 +5,15 @@ import { callParametersIn } from "../../core/models/parameters.ts";
 import type { PromptText } from "../../core/workspace/prompts.ts";
 import { DEFAULT_MAX_ROUNDS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApiList, useApiMutation, useExtra } from "../api/queries.ts";
+import { skipToken, useApi, useApiList, useApiMutation, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { ModelField } from "../settings/model-field.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { numberOrUnset, Segmented, SelectField, TextField } from "../ui/fields.tsx";
+import { toast } from "../ui/toast.tsx";
 import { type Equipment, EquipmentFields } from "./equipment-fields.tsx";
 import { MoreCallOptions } from "./more-call-options.tsx";
+import { OutdatedNotice, refreshedEquipment } from "./outdated-copies.tsx";
 import { PromptFields } from "./prompt-fields.tsx";
 import { newestFirst, versionLabel } from "./versions.tsx";
 
@@ -44,6 +46,11 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
   const [numbers, setNumbers] = useState(() => numbersOf(parent));
   const [call, setCall] = useState<CallParameters>(() => callParametersIn(parent?.parameters ?? {}) ?? {});
   const [equipment, setEquipment] = useState<Equipment>({});
+  const [wantsOldSkills, setWantsOldSkills] = useState(false);
+  const keepSkills = wantsOldSkills && !equipment.skill_ids;
+  const detail = useApi("get_run_config", parent ? { id: parent.id } : skipToken, { staleTime: 0 });
+  const outdated = useExtra(detail)?.outdated;
+  const existing = useExtra(useApiList("list_run_configs", { task_id: task.id })) ?? [];
 
   const prompt_id = chosenPrompt ?? prompts[0]?.id ?? NEW_PROMPT;
   // A prompt that is made while the dialog is open must not take this one's place.
@@ -54,6 +61,8 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
     inlineError: true,
     onSuccess(config: RunConfig) {
       onClose();
+      if (existing.some(({ id }) => id === config.id))
+        toast(`Nothing new was made: ${versionLabel(config)} has these settings`);
       if (onCreated) onCreated(config);
       else navigate(paths.runConfig(task.id, config.id));
     },
@@ -65,6 +74,7 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
     const named = { name: name.trim() || undefined };
     const settings = {
       ...named,
+      ...(parent && outdated && refreshedEquipment(parent, outdated, keepSkills)),
       ...equipment,
       ...(prompt_id === NEW_PROMPT ? { system: text.system, template: text.template } : { prompt_id }),
       model: model.trim(),
@@ -92,7 +102,7 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
       title={parent ? `Edit “${parent.name}”` : "New run config"}
       description={parent && "This makes a new version. The old one stays, with its results."}
       submitLabel={parent ? "Save as a new version" : "Create run config"}
-      disabled={kind === "model" && model.trim() === ""}
+      disabled={(kind === "model" && model.trim() === "") || (detail.isFetching && !detail.isFetchedAfterMount)}
       status={parent ? derive : create}
       onSubmit={submit}
       onClose={onClose}
@@ -121,6 +131,13 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
           </div>
           <MoreCallOptions value={call} onChange={setCall} />
           <EquipmentFields parent={parent} value={equipment} onChange={setEquipment} />
+          {outdated && (
+            <OutdatedNotice
+              outdated={outdated}
+              keepSkills={keepSkills}
+              onKeepSkills={equipment.skill_ids ? undefined : setWantsOldSkills}
+            />
+          )}
         </>
       )}
       <TextField label="Name" optional maxLength={200} value={name} onChange={setName} />

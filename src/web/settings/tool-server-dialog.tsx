@@ -4,7 +4,7 @@ import type { ToolConnection, ToolSecrets, ToolServer } from "../../core/workspa
 import { api } from "../api/client.ts";
 import { refreshQueries, useWrite } from "../api/queries.ts";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Segmented, TextArea, TextField } from "../ui/fields.tsx";
+import { Checkbox, Segmented, TextArea, TextField } from "../ui/fields.tsx";
 import { toast } from "../ui/toast.tsx";
 
 const TRANSPORTS = [
@@ -41,13 +41,16 @@ export function ToolServerDialog({ server, onClose }: { server?: ToolServer; onC
   const [args, setArgs] = useState(saved?.transport === "stdio" ? saved.args.join("\n") : "");
   const [url, setUrl] = useState(saved?.transport === "http" ? saved.url : "");
   const [secrets, setSecrets] = useState("");
+  const [savedNames, setSavedNames] = useState(server?.secret_names ?? []);
+  const [clearSecrets, setClearSecrets] = useState(false);
 
   async function saveAndTest(connection: ToolConnection): Promise<ToolServer> {
-    const fields = { name, connection, secrets: secretsIn(secrets) };
+    const fields = { name, connection, secrets: secretsIn(secrets) ?? (clearSecrets ? {} : undefined) };
     const stored = await (id
       ? api.call("update_tool_server", { id, ...fields })
       : api.call("create_tool_server", fields));
     setId(stored.id);
+    setSavedNames(stored.secret_names);
     return api.call("test_tool_server", { id: stored.id }).finally(() => void refreshQueries());
   }
   const save = useWrite(saveAndTest, {
@@ -106,13 +109,20 @@ export function ToolServerDialog({ server, onClose }: { server?: ToolServer; onC
         label={isProgram ? "Environment variables" : "Headers"}
         placeholder={isProgram ? "API_KEY=…" : "Authorization: Bearer …"}
         hint={
-          server?.secret_names.length
-            ? `Saved: ${server.secret_names.join(", ")}. What you enter replaces all of them.`
+          savedNames.length > 0
+            ? `Saved: ${savedNames.join(", ")}. What you enter replaces all of them.`
             : "One on each line. They are never shown again."
         }
         value={secrets}
         onChange={setSecrets}
       />
+      {savedNames.length > 0 && secrets.trim() === "" && (
+        <Checkbox
+          label={`Remove the saved ${isProgram ? "variables" : "headers"}`}
+          checked={clearSecrets}
+          onChange={setClearSecrets}
+        />
+      )}
     </FormDialog>
   );
 }

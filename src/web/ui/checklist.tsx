@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 
 interface ChecklistProps {
   label: string;
-  entries: Array<{ id: string; name: string; note?: ReactNode }>;
+  entries: Array<{ id: string; name: string; note?: ReactNode; disabled?: boolean }>;
   /** In the order of `entries`. */
   chosen: string[];
   /** How many may be chosen. */
@@ -22,13 +22,16 @@ export function Checklist({ label, entries, chosen, most = Infinity, action, onC
         {action}
       </div>
       <div className="max-h-46 divide-y divide-line overflow-y-auto rounded-field border border-edge empty:hidden">
-        {entries.map(({ id, name, note }) => (
-          <label key={id} className="flex cursor-pointer items-center gap-2.5 px-3 py-1.5 hover:bg-base-200">
+        {entries.map(({ id, name, note, disabled }) => (
+          <label
+            key={id}
+            className="flex cursor-pointer items-center gap-2.5 px-3 py-1.5 hover:bg-base-200 has-disabled:cursor-default has-disabled:text-muted"
+          >
             <input
               type="checkbox"
               className="size-4 shrink-0 accent-primary"
               checked={chosen.includes(id)}
-              disabled={chosen.length >= most && !chosen.includes(id)}
+              disabled={disabled || (chosen.length >= most && !chosen.includes(id))}
               onChange={(event) => toggle(id, event.target.checked)}
             />
             <span className="min-w-0 flex-1 truncate">{name}</span>

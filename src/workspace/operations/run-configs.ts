@@ -5,7 +5,13 @@ import { BaseUrl, ModelName } from "../../core/models/model.ts";
 import { pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Name } from "../../core/schemas.ts";
 import { NO_QUOTES } from "../../core/workspace/prompts.ts";
-import { ParameterChanges, RunConfig, RunConfigDetail, ToolRef } from "../../core/workspace/run-configs.ts";
+import {
+  OutdatedCopies,
+  ParameterChanges,
+  RunConfig,
+  RunConfigDetail,
+  ToolRef,
+} from "../../core/workspace/run-configs.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
 import type { Tx } from "../../storage/store.ts";
@@ -13,6 +19,8 @@ import type { Workspace } from "../index.ts";
 import { hideHeaders } from "../passthrough.ts";
 import { resolveText } from "../prompts.ts";
 import { baseUrlOf, type NewRunConfig } from "../run-configs.ts";
+import { fieldsOf } from "../target.ts";
+import { outdatedCopies } from "../tools/outdated.ts";
 import { promptFields } from "./prompts.ts";
 
 const id = Id.describe("The run config's id.");
@@ -72,7 +80,7 @@ export async function prepareRunConfig(
 }
 
 export function runConfigOperations(workspace: Workspace): Operations {
-  const { tasks, prompts, quotes, runConfigs } = workspace;
+  const { tasks, prompts, quotes, runConfigs, skills, toolServers } = workspace;
 
   return {
     list_run_configs: defineOperation({
@@ -97,9 +105,15 @@ export function runConfigOperations(workspace: Workspace): Operations {
       agent: "allow",
       effect: "read",
       input: z.object({ id }),
-      output: RunConfigDetail,
+      output: RunConfigDetail.extend({
+        outdated: OutdatedCopies.describe(
+          "Its tools and skills that have changed since. Derive with them named to update.",
+        ),
+      }),
       async run({ id }, { db, caller }) {
-        const config = shownTo(caller, await runConfigs.get(db, id));
+        const stored = await runConfigs.get(db, id);
+        const outdated = outdatedCopies(fieldsOf(stored.target), await toolServers.list(db), await skills.list(db));
+        const config = { ...shownTo(caller, stored), outdated };
         if (config.prompt_id === null) return { ...config, quotes: NO_QUOTES };
         return {
           ...config,

@@ -36,7 +36,7 @@ export const toolServerOperations = ({ toolServers }: Workspace): Operations => 
 
   update_tool_server: defineOperation({
     route: "PATCH /api/tool_servers/{id}",
-    summary: "Change an MCP server. Secrets that are given replace all of the saved ones.",
+    summary: "Change an MCP server. Secrets that are given replace all of the saved ones, so `{}` removes them.",
     agent: "deny",
     effect: "write",
     input: z.object({ id: serverId, name: name.optional(), connection: connection.optional(), secrets }),

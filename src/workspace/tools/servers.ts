@@ -96,7 +96,9 @@ export const createToolServers = (clock: Clock) => ({
       before.secret_names.length > 0 &&
       recipientOf(before.connection) !== recipientOf(after.connection)
     ) {
-      throw invalid(`The secrets of ${before.name} were saved for another address or program. Enter them again.`);
+      throw invalid(
+        `The secrets of ${before.name} were saved for another address or program. Enter them again, or remove them.`,
+      );
     }
     const hasMoved = canonicalJson(before.connection) !== canonicalJson(after.connection);
     await tx

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Clock } from "../../core/clock.ts";
-import { invalid, messageOf, notFound } from "../../core/errors.ts";
+import { conflict, invalid, messageOf, notFound } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import { Name } from "../../core/schemas.ts";
 import type { Skill } from "../../core/workspace/tools.ts";
@@ -55,14 +55,25 @@ export async function skillsFor(db: Db, ids: string[]): Promise<Skill[]> {
   return skills;
 }
 
+const list = async (db: Db): Promise<Skill[]> =>
+  (await db.selectFrom("skills").selectAll().orderBy("number").execute()).map(toSkill);
+
+/** Returns a new skill's number. Drawing it first makes writers take turns, so that two can't claim one name. */
+async function claimName(tx: Tx, name: string): Promise<number> {
+  const number = await nextNumber(tx, "skills");
+  if ((await list(tx)).some((other) => other.name === name)) {
+    throw conflict(`There is already a skill named "${name}". Edit that one, or change the name in the front matter.`);
+  }
+  return number;
+}
+
 export const createSkills = (clock: Clock) => ({
-  list: async (db: Db): Promise<Skill[]> =>
-    (await db.selectFrom("skills").selectAll().orderBy("number").execute()).map(toSkill),
+  list,
 
   async create(tx: Tx, content: SkillContent): Promise<Skill> {
     const row = {
       id: newId("skill"),
-      number: await nextNumber(tx, "skills"),
+      number: await claimName(tx, content.name),
       ...toColumns(content),
       created_at: clock.now(),
     };
@@ -71,6 +82,8 @@ export const createSkills = (clock: Clock) => ({
   },
 
   async update(tx: Tx, id: string, content: SkillContent): Promise<Skill> {
+    // A workspace of an earlier release may hold two of one name, and each can still be edited.
+    if ((await get(tx, id)).name !== content.name) await claimName(tx, content.name);
     await tx.updateTable("skills").set(toColumns(content)).where("id", "=", id).execute();
     return get(tx, id);
   },

@@ -59,7 +59,14 @@ export function JudgeDialog({ task, evaluation, parent, onClose }: JudgeDialogPr
       onClose={onClose}
     >
       <JudgeFields task={task} draft={draft} submitted={submitted} onChange={setDraft} />
-      <TextField label="Name" optional maxLength={200} value={name} onChange={setName} />
+      <TextField
+        label="Name"
+        optional
+        maxLength={200}
+        hint={parent && "Left empty, a name that you gave is kept, with a version number."}
+        value={name}
+        onChange={setName}
+      />
       {ofDefault && <Checkbox label="Make it the default judge" checked={makeDefault} onChange={setMakeDefault} />}
     </FormDialog>
   );

@@ -49,7 +49,12 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const [ceilings, setCeilings] = useState(NO_CEILINGS);
   const [creating, setCreating] = useState(false);
 
-  const chosen = picked ?? likelyChoice(reading, configs);
+  const servers = useExtra(useApiList("list_tool_servers", {}));
+  const lostItsTools = ({ tools }: RunConfig): boolean =>
+    servers !== undefined && tools.some(({ server_id }) => !servers.some(({ id }) => id === server_id));
+  const usable = configs.filter((config) => !lostItsTools(config));
+  const isUnusable = (id: string): boolean => configs.some((config) => config.id === id && lostItsTools(config));
+  const chosen = (picked ?? likelyChoice(reading, usable)).filter((id) => !isUnusable(id));
   const scope = {
     eval_config_id: judgeId,
     split: split === ALL_ITEMS ? undefined : split,
@@ -97,7 +102,11 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
       >
         <Checklist
           label="Run configs"
-          entries={configs.map((config) => ({ ...config, note: noteOn(config, task.default_run_config_id) }))}
+          entries={configs.map((config) =>
+            lostItsTools(config)
+              ? { ...config, note: "Its tool server was deleted", disabled: true }
+              : { ...config, note: noteOn(config, task.default_run_config_id) },
+          )}
           chosen={chosen}
           most={MOST_RUN_CONFIGS}
           onChange={setPicked}

@@ -11,8 +11,8 @@ export function addMcpCommand(program: Command): void {
 }
 
 async function serveMcp(flags: DataFlags & BudgetFlags): Promise<void> {
-  const [{ StdioServerTransport }, { createMcpServer }, { shareWorkbench }] = await Promise.all([
-    import("@modelcontextprotocol/sdk/server/stdio.js"),
+  const [{ serveStdio }, { createMcpServer }, { shareWorkbench }] = await Promise.all([
+    import("@modelcontextprotocol/server/stdio"),
     import("../mcp/server.ts"),
     import("./shared-workbench.ts"),
   ]);
@@ -20,16 +20,16 @@ async function serveMcp(flags: DataFlags & BudgetFlags): Promise<void> {
   try {
     const session = await (await workbench.connect()).call("open_agent_session", { budget: budgetOf(flags) });
     note(`Whetstone is speaking MCP on standard input and output, with a budget of ${formatCeiling(session.budget)}.`);
-    const server = createMcpServer(session, workbench.connect);
-    const closed = new Promise<void>((resolve) => {
-      server.onclose = resolve;
+    // The client's first message chooses the revision: 2026-07-28, or one that begins with `initialize`.
+    const server = serveStdio(() => createMcpServer(session, workbench.connect));
+    let forget = (): void => {};
+    await new Promise<void>((resolve) => {
+      forget = onStop(resolve);
+      process.stdin.on("close", resolve);
+      process.stdin.on("end", resolve);
+      process.stdout.on("error", () => resolve());
     });
-    const close = (): void => void server.close();
-    const forget = onStop(close);
-    process.stdin.on("end", close);
-    process.stdout.on("error", close);
-    await server.connect(new StdioServerTransport());
-    await closed.finally(forget);
+    await server.close().finally(forget);
   } finally {
     await workbench.close();
   }

@@ -1,11 +1,4 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import {
-  CallToolRequestSchema,
-  type CallToolResult,
-  ListToolsRequestSchema,
-  type Tool,
-  type ToolAnnotations,
-} from "@modelcontextprotocol/sdk/types.js";
+import { type CallToolResult, Server, type Tool, type ToolAnnotations } from "@modelcontextprotocol/server";
 import { version } from "../../package.json";
 import type { Client, Schemas } from "../core/client.ts";
 import { messageOf } from "../core/errors.ts";
@@ -36,8 +29,8 @@ export function createMcpServer(session: Session, connect: () => Promise<Client>
     { name: "whetstone", version },
     { capabilities: { tools: {} }, instructions: session.instructions },
   );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: session.tools.map(toMcp) }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }): Promise<CallToolResult> => {
+  server.setRequestHandler("tools/list", () => ({ tools: session.tools.map(toMcp) }));
+  server.setRequestHandler("tools/call", async ({ params }, { mcpReq: { signal } }): Promise<CallToolResult> => {
     try {
       const call = { id: session.id, tool: params.name, input: params.arguments };
       const { output, note } = await (await connect()).call("call_agent_tool", call, { signal });

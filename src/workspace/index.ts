@@ -18,7 +18,8 @@ import { createQuotes } from "./quotes.ts";
 import { createRunConfigs } from "./run-configs.ts";
 import { createSweeper } from "./sweep.ts";
 import { createTasks } from "./tasks.ts";
-import { createToolServers } from "./tools/servers.ts";
+import { connect } from "./tools/connect.ts";
+import { createToolServers, type StoredToolServer } from "./tools/servers.ts";
 import { createSkills } from "./tools/skills.ts";
 import { createUploads } from "./uploads.ts";
 
@@ -71,7 +72,10 @@ export function createWorkspace(platform: Platform, { models }: { models: Models
       ...createRunConfigs(clock, prompts, models),
       checkModel: (ref: ModelRef) => models.describe(ref, { keyless: true }),
     },
-    toolServers: createToolServers(clock),
+    toolServers: {
+      ...createToolServers(clock),
+      connect: (server: StoredToolServer, signal?: AbortSignal) => connect(platform.env, server, signal),
+    },
     skills: createSkills(clock),
     sweep: sweeper.sweep,
   };

@@ -1,16 +1,25 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
+import { getRequestListener } from "@hono/node-server";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { makeRunConfig, makeTask } from "../support/workspace.ts";
+import { createModernToolServer } from "./modern-tool-server.js";
 import { createToolServer } from "./tool-server.js";
 
 const TOKEN = "tok-5ecret";
 const node = (...args) => ({ transport: "stdio", command: process.execPath, args });
+
+async function listen(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  return server.address().port;
+}
 
 async function startHttpTools() {
   const server = createServer(async (request, response) => {
@@ -21,14 +30,12 @@ async function startHttpTools() {
     await createToolServer().connect(transport);
     await transport.handleRequest(request, response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { transport: "http", url: `http://127.0.0.1:${server.address().port}/mcp` };
+  return { transport: "http", url: `http://127.0.0.1:${await listen(server)}/mcp` };
 }
 
-async function start(script?) {
+async function start(script?, env = {}) {
   const model = await startModel(script);
-  const app = await startApp({ model });
+  const app = await startApp({ model, env });
   const task = await makeTask(app);
   async function addServer(connection?, secrets = { Authorization: `Bearer ${TOKEN}` }) {
     const { id } = await app.call("create_tool_server", {
@@ -145,6 +152,42 @@ test("a failed connection test says why, and no answer or error holds a secret",
   await expect(makeRunConfig(app, task, { tools: [{ server_id: refused, name: "shop" }] })).rejects.toThrow(
     "Test its connection",
   );
+});
+
+const MODERN = node("tests/generate/modern-tool-server.js", "--stdio");
+
+test.each(["stdio", "http"])("a server that speaks only revision 2026-07-28 works over %s", async (transport) => {
+  const { model, addServer, configWithTools, run } = await start(
+    callsThenAnswers([{ name: "stock", arguments: { region: "eu" } }]),
+  );
+  const { fetch } = createMcpHandler(createModernToolServer, { legacy: "reject" });
+  const port = await listen(
+    createServer(getRequestListener((request) => fetch(request), { overrideGlobalObjects: false })),
+  );
+  await run(
+    await configWithTools(
+      await addServer(transport === "stdio" ? MODERN : { transport, url: `http://127.0.0.1:${port}/mcp` }),
+    ),
+  );
+  expect(model.requests.at(-1).toolResults).toEqual(["In stock in eu"]);
+});
+
+test("an https tool server is reached through HTTPS_PROXY, and a program is told of it", async () => {
+  const tunnels = [];
+  const proxy = createServer().on("connect", ({ url }, socket) => {
+    tunnels.push(url);
+    socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+  });
+  const port = await listen(proxy);
+  const env = { HTTPS_PROXY: `http://127.0.0.1:${port}`, OPENAI_API_KEY: "sk-test" };
+  const { app, model, addServer, configWithTools, run } = await start(callsThenAnswers([{ name: "proxy" }]), env);
+  // The proxy's own port, in a spelling that isn't exempt as loopback.
+  const host = `[::ffff:7f00:1]:${port}`;
+  await app.refusal("test_tool_server", { id: await addServer({ transport: "http", url: `https://${host}/mcp` }) });
+  expect(tunnels[0]).toBe(host);
+
+  await run(await configWithTools(await addServer(MODERN)));
+  expect(model.requests.at(-1).toolResults).toEqual([`${env.HTTPS_PROXY} undefined`]);
 });
 
 test("a skill's text is sent only when the model loads it, and as it was when the run config was made", async () => {

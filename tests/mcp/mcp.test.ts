@@ -1,3 +1,5 @@
+import { Client as ModernClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as ModernTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
@@ -8,7 +10,7 @@ import { startModel } from "../support/model.ts";
 import { COMMAND, runCli, spawnCli, startServer } from "../support/process.ts";
 import { numberedItems } from "../support/workspace.ts";
 
-/** The official client, on the built command. */
+/** The official client for the revisions up to 2025-11-25, on the built command. */
 async function connect(dataDir: string, ...flags: string[]) {
   const client = new Client({ name: "test", version: "1" });
   const args = [COMMAND, "mcp", "--data", dataDir, ...flags];
@@ -120,4 +122,19 @@ test("it prints nothing but the protocol, and ends with its input", async () => 
   const { child, ended } = spawnCli(["mcp"]);
   child.stdin.end();
   expect(await ended).toMatchObject({ code: 0, stdout: "" });
+});
+
+test("a client that speaks only revision 2026-07-28 gets the instructions and the tools", async () => {
+  const { dataDir } = await startServer();
+  const client = new ModernClient(
+    { name: "test", version: "1" },
+    { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+  );
+  const args = [COMMAND, "mcp", "--data", dataDir];
+  await client.connect(new ModernTransport({ command: process.execPath, args, stderr: "ignore" }));
+  onTestFinished(() => client.close());
+  expect(client.getInstructions()).toMatch(/test split is sealed/);
+  expect((await client.listTools()).tools.map(({ name }) => name)).toContain("run_eval");
+  const { content } = await client.callTool({ name: "get_overview", arguments: {} });
+  expect(JSON.parse(content[0].text)).toMatchObject({ tasks: [] });
 });

@@ -4,7 +4,6 @@ import type { Viewer } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredRunConfig } from "../../workspace/index.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
-import { connect } from "../../workspace/tools/connect.ts";
 import type { Target } from "../executor/steps.ts";
 import type { Services } from "../services.ts";
 import { loggedTarget } from "./logged.ts";
@@ -35,7 +34,9 @@ export async function prepareTarget(
       return modelTarget(target, {
         model: await models.describe(target, options),
         render: createRenderer(prompt, target.skills, task.output_schema),
-        toolbox: createToolbox(target, async (id) => connect(await workspace.toolServers.get(platform.store.db, id))),
+        toolbox: createToolbox(target, async (id) =>
+          workspace.toolServers.connect(await workspace.toolServers.get(platform.store.db, id)),
+        ),
         toolServers: await workspace.toolServers.versionedIds(db, target.tools),
         outputSchema: task.output_schema,
         validator,

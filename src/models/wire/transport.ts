@@ -3,8 +3,9 @@ import { buffer } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import type { Dispatcher } from "undici";
-import { codeOf } from "../../core/errors.ts";
+import { codeOf, messageOf } from "../../core/errors.ts";
 import type { Platform } from "../../platform/platform.ts";
+import { createHttpAgent } from "../../platform/proxy.ts";
 import { ModelFailure } from "../failure.ts";
 import { timedOut, transportFailure } from "./classify.ts";
 
@@ -93,24 +94,12 @@ async function* chunksOf(body: Readable, failureOf: (error: unknown) => ModelFai
 async function createAgent({ env, onClose }: Platform): Promise<Dispatcher> {
   // In a turn of its own: together with the adapter's loading and the first requests it would stall the server.
   await setImmediate();
-  const { Agent, EnvHttpProxyAgent } = await import("undici");
+  const agent = await createHttpAgent(env, { bodyTimeout: 0, maxResponseSize: MOST_RESPONSE_BYTES }).catch(
+    (error: unknown) => {
+      throw new ModelFailure("unavailable", messageOf(error));
+    },
+  );
   await setImmediate();
-  const options = { bodyTimeout: 0, maxResponseSize: MOST_RESPONSE_BYTES };
-  const httpsProxy = proxyOf(env);
-  const noProxy = `localhost,127.0.0.1,[::1],${env.no_proxy ?? env.NO_PROXY ?? ""}`;
-  const agent = httpsProxy
-    ? new EnvHttpProxyAgent({ ...options, httpsProxy, httpProxy: "", noProxy })
-    : new Agent(options);
   onClose(() => agent.destroy());
   return agent;
-}
-
-function proxyOf(env: Platform["env"]): string | undefined {
-  const given = (env.https_proxy ?? env.HTTPS_PROXY)?.trim();
-  if (!given) return undefined;
-  // As curl reads it.
-  const url = given.includes("://") ? given : `http://${given}`;
-  if (/^(https?|socks5?):/i.test(url) && URL.canParse(url)) return url;
-  const message = "HTTPS_PROXY is not a proxy's address, such as http://HOST:PORT. Correct or unset it, and restart.";
-  throw new ModelFailure("unavailable", message);
 }

@@ -5,7 +5,6 @@ import { Deleted, Name } from "../../core/schemas.ts";
 import { ToolConnection, ToolSecrets, ToolServer } from "../../core/workspace/tools.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
-import { connect } from "../tools/connect.ts";
 
 const serverId = Id.describe("The tool server's id.");
 const name = Name.describe("The tool server's name.");
@@ -52,7 +51,7 @@ export const toolServerOperations = ({ toolServers }: Workspace): Operations => 
     input: z.object({ id: serverId }),
     output: ToolServer,
     async run({ id }, { db, signal, commit }) {
-      const session = await connect(await toolServers.get(db, id), signal);
+      const session = await toolServers.connect(await toolServers.get(db, id), signal);
       const tools = await session.listTools().finally(session.close);
       return commit((tx) => toolServers.setTools(tx, id, tools));
     },

@@ -1,12 +1,16 @@
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, jsonSchemaValidator, Transport } from "@modelcontextprotocol/client";
+import type { Dispatcher } from "undici";
 import { version } from "../../../package.json";
 import { messageOf, UserError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { ToolDefinition } from "../../core/workspace/tools.ts";
+import type { Platform } from "../../platform/platform.ts";
+import { createHttpAgent, proxyVariables } from "../../platform/proxy.ts";
 import type { StoredToolServer } from "./servers.ts";
 
 const CONNECT_TIMEOUT_MS = 30_000;
+/** A program that is silent for so long when asked for its revisions is taken to speak an older one. */
+const PROBE_TIMEOUT_MS = 10_000;
 const CALL_TIMEOUT_MS = 120_000;
 const MOST_LISTING_PAGES = 50;
 const STDERR_KEPT = 20_000;
@@ -26,18 +30,40 @@ export interface ToolSession {
   close(): Promise<void>;
 }
 
-export async function connect(server: StoredToolServer, signal?: AbortSignal): Promise<ToolSession> {
-  const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
-  const { CallToolResultSchema, ErrorCode, ListToolsResultSchema, McpError } = await import(
-    "@modelcontextprotocol/sdk/types.js"
+/** The SDK's own would run a server's output schemas with no bound on their time. A model reads only the text. */
+const NO_VALIDATION: jsonSchemaValidator = {
+  getValidator: () => (input) => ({ valid: true, data: input as never, errorMessage: undefined }),
+};
+
+/** Speaks revision 2026-07-28 of MCP to a server that offers it, and otherwise the newest that both know. */
+export async function connect(
+  env: Platform["env"],
+  server: StoredToolServer,
+  signal?: AbortSignal,
+): Promise<ToolSession> {
+  const { Client, ProtocolError, ProtocolErrorCode, SdkHttpError } = await import("@modelcontextprotocol/client");
+  const probe = server.connection.transport === "stdio" ? { timeoutMs: PROBE_TIMEOUT_MS } : {};
+  const client = new Client(
+    { name: "whetstone", version },
+    {
+      versionNegotiation: { mode: "auto", probe },
+      jsonSchemaValidator: NO_VALIDATION,
+      listMaxPages: MOST_LISTING_PAGES,
+    },
   );
-  const client = new Client({ name: "whetstone", version });
+  let agent: Dispatcher | undefined;
+  async function close(): Promise<void> {
+    await client.close();
+    await agent?.destroy();
+  }
   let stderr = "";
 
   function fail(error: unknown): never {
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
     const said = redact(stderr, server).trim().slice(-STDERR_SHOWN);
-    const reason = redact(messageOf(error) + cause, server).slice(0, 1000);
+    const body = error instanceof SdkHttpError ? String(error.data?.text ?? "") : "";
+    const answer = messageOf(error).includes(body) ? "" : `: ${body}`;
+    const reason = redact(messageOf(error) + answer + cause, server).slice(0, 1000);
     throw new UserError(
       "provider_failed",
       `The tool server ${server.name} failed: ${reason}${said && `\nIt printed: ${said}`}`,
@@ -45,78 +71,70 @@ export async function connect(server: StoredToolServer, signal?: AbortSignal): P
   }
 
   try {
-    const transport = await transportFor(server, (text) => {
-      stderr = (stderr + text).slice(-STDERR_KEPT);
-    });
+    const { connection, secrets } = server;
+    let transport: Transport;
+    if (connection.transport === "http") {
+      agent = await createHttpAgent(env);
+      transport = await httpTransport(connection.url, secrets, agent);
+    } else {
+      transport = await stdioTransport(connection, { ...proxyVariables(env), ...secrets }, (text) => {
+        stderr = (stderr + text).slice(-STDERR_KEPT);
+      });
+    }
     await client.connect(transport, { signal, timeout: CONNECT_TIMEOUT_MS });
   } catch (error) {
-    await client.close();
+    await close();
     fail(error);
   }
 
-  // `client.request` and not `listTools` or `callTool`, which would run the server's schemas on an unbounded validator.
   return {
     async listTools() {
-      const definitions: ToolDefinition[] = [];
-      let cursor: string | undefined;
-      for (let page = 0; page === 0 || (cursor && page < MOST_LISTING_PAGES); page++) {
-        const listed = await client
-          .request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema, {
-            signal,
-            timeout: CONNECT_TIMEOUT_MS,
-          })
-          .catch(fail);
-        for (const { name, description = "", inputSchema } of listed.tools)
-          definitions.push({ name, description, input_schema: inputSchema });
-        cursor = listed.nextCursor;
-      }
-      return definitions;
+      const { tools } = await client.listTools(undefined, { signal, timeout: CONNECT_TIMEOUT_MS }).catch(fail);
+      return tools.map(({ name, description = "", inputSchema }) => ({ name, description, input_schema: inputSchema }));
     },
 
     async call(name, input, signal) {
       try {
         // The SDK never takes its listener off a signal, and a job's signal outlives many calls.
         const options = { signal: AbortSignal.any([signal]), timeout: CALL_TIMEOUT_MS };
-        const result = await client.request(
-          { method: "tools/call", params: { name, arguments: input } },
-          CallToolResultSchema,
-          options,
-        );
+        const result = await client.callTool({ name, arguments: input }, options);
         return result.isError
           ? { text: redact(textOf(result), server), failed: true }
           : { text: textOf(result), failed: false };
       } catch (error) {
         signal.throwIfAborted();
-        const isModelsMistake = error instanceof McpError && error.code === ErrorCode.InvalidParams;
+        const isModelsMistake = error instanceof ProtocolError && error.code === ProtocolErrorCode.InvalidParams;
         return isModelsMistake ? { text: redact(error.message, server), failed: true } : fail(error);
       }
     },
 
     isOpen: () => client.transport !== undefined,
-    close: () => client.close(),
+    close,
   };
 }
 
-async function transportFor(
-  { connection, secrets }: StoredToolServer,
+async function httpTransport(url: string, headers: Record<string, string>, dispatcher: Dispatcher): Promise<Transport> {
+  const [{ StreamableHTTPClientTransport }, undici] = await Promise.all([
+    import("@modelcontextprotocol/client"),
+    import("undici"),
+  ]);
+  // Node's own fetch may be of another version than the agent. Their types differ only in name.
+  const send = undici.fetch as unknown as (url: string | URL, init: object) => Promise<Response>;
+  return new StreamableHTTPClientTransport(new URL(url), {
+    requestInit: { headers },
+    // A redirect would carry the headers to another address.
+    fetch: (address, init) => send(address, { ...init, dispatcher, redirect: "error" }),
+  });
+}
+
+async function stdioTransport(
+  { command, args }: { command: string; args?: string[] },
+  env: Record<string, string>,
   onStderr: (text: string) => void,
 ): Promise<Transport> {
-  if (connection.transport === "http") {
-    const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
-    // A redirect would carry the headers to another address.
-    return new StreamableHTTPClientTransport(new URL(connection.url), {
-      requestInit: { headers: secrets },
-      fetch: (url, init) => fetch(url, { ...init, redirect: "error" }),
-    });
-  }
-  const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
-  // Besides these, the SDK passes on only the likes of PATH and HOME, so providers' keys stay here.
-  const transport = new StdioClientTransport({
-    command: connection.command,
-    args: connection.args,
-    env: secrets,
-    stderr: "pipe",
-  });
+  const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
+  // Besides `env`, the SDK passes on only the likes of PATH and HOME, so providers' keys stay here.
+  const transport = new StdioClientTransport({ command, args, env, stderr: "pipe" });
   transport.stderr?.on("data", (chunk: Buffer) => onStderr(chunk.toString()));
   return transport;
 }

@@ -446,7 +446,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Move items to another split. Items with the same input move along. */
+        /** Move items to another split. Their near copies and groups move along. */
         post: operations["move_items"];
         delete?: never;
         options?: never;
@@ -463,8 +463,25 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Split all of a task's items again by their inputs, in new proportions. It undoes moves and given splits. */
+        /** Split all of a task's items again, keeping near copies and groups together. It undoes moves and given splits. */
         post: operations["resplit_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/split_overlap": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count a task's items whose near copies or group lie in another split. resplit_items brings them together. */
+        get: operations["get_split_overlap"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2111,6 +2128,8 @@ export interface components {
             };
             /** @description Its tags. */
             tags: string[];
+            /** @description What it shares with others that are split and counted with it; null for none. */
+            group: string | null;
             /**
              * @description Its split.
              * @enum {string}
@@ -2483,6 +2502,8 @@ export interface components {
             };
             /** @description Its tags. */
             tags: string[];
+            /** @description What it shares with others that are split and counted with it; null for none. */
+            group: string | null;
             /**
              * @description Its split.
              * @enum {string}
@@ -2528,6 +2549,12 @@ export interface components {
             /** @description Percent of inputs in test. */
             test: number;
         };
+        SplitOverlap: {
+            /** @description Items in another split than the first of their near copies and their group. */
+            items: number;
+            /** @description The first few of them. */
+            example_ids: string[];
+        };
         Upload: {
             /** @description The upload's id. */
             id: string;
@@ -2565,7 +2592,7 @@ export interface components {
             quotes: components["schemas"]["Quotes"];
         };
         Quotes: {
-            /** @description Whether the prompt quotes val or test items, which inflates its scores on them. */
+            /** @description Whether the prompt quotes val or test items, which inflates its scores on them. For agents, val items only. */
             flagged: boolean;
             /** @description Some of the val items that it quotes. */
             val_item_ids: string[];
@@ -3581,7 +3608,7 @@ export interface components {
             worst_case: number | null;
             /** @description Whether it is shown to lose less than the margin; null without one. */
             as_good: boolean | null;
-            /** @description Whether its prompt quotes val or test items. */
+            /** @description Whether its prompt quotes val items or, in a comparison on test or all items, test items. */
             quotes_held_out: boolean;
             /** @description Its prompt's tokens minus the baseline's. */
             prompt_token_growth: number | null;
@@ -4252,13 +4279,15 @@ export interface components {
             split?: string | null;
             /** @description The column with a person's rating of the output. People only. */
             rating?: string | null;
+            /** @description The column, such as a customer or a document, whose rows share a split and count once. People only. */
+            group?: string | null;
         };
         ImportPreview: {
             /** @description The file's name. */
             file: string;
             /** @description What each column becomes. The others are kept as metadata. */
             mapping: components["schemas"]["Mapping"];
-            /** @description Rows whose input is that of an earlier row. They are kept. */
+            /** @description Rows whose input is an earlier row's, but for case, spacing and punctuation. They are kept. */
             repeated: number;
             /** @description Rows that make no item, by reason. */
             skipped: components["schemas"]["Finding"][];
@@ -4317,6 +4346,8 @@ export interface components {
             split: string | null;
             /** @description The column with a person's rating of the output. People only. */
             rating: string | null;
+            /** @description The column, such as a customer or a document, whose rows share a split and count once. People only. */
+            group?: string | null;
         };
         Finding: {
             /** @description What was found, and what follows from it. */
@@ -4331,7 +4362,7 @@ export interface components {
             file: string;
             /** @description What each column becomes. The others are kept as metadata. */
             mapping: components["schemas"]["Mapping"];
-            /** @description Rows whose input is that of an earlier row. They are kept. */
+            /** @description Rows whose input is an earlier row's, but for case, spacing and punctuation. They are kept. */
             repeated: number;
             /** @description Rows that make no item, by reason. */
             skipped: components["schemas"]["Finding"][];
@@ -5697,6 +5728,8 @@ export interface operations {
                         };
                         /** @description Its tags. */
                         tags?: string[];
+                        /** @description Such as a customer or a document. A group's items share a split, and count once in a comparison. */
+                        group?: string | null;
                         /**
                          * @description By default chosen from the input. An agent's items never go to test.
                          * @enum {string}
@@ -5777,6 +5810,8 @@ export interface operations {
                         };
                         /** @description Its tags. */
                         tags: string[];
+                        /** @description What it shares with others that are split and counted with it; null for none. */
+                        group: string | null;
                         /**
                          * @description Its split.
                          * @enum {string}
@@ -5829,6 +5864,8 @@ export interface operations {
                     };
                     /** @description Its tags. */
                     tags?: string[];
+                    /** @description Such as a customer or a document. A group's items share a split, and count once in a comparison. */
+                    group?: string | null;
                 };
             };
         };
@@ -6016,6 +6053,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ItemsChanged"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_split_overlap: {
+        parameters: {
+            query: {
+                /** @description The task's id. */
+                task_id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SplitOverlap"];
                 };
             };
             /** @description A failure. */
@@ -9957,6 +10026,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     tag_items: ["POST","/api/items/tag","body"],
     move_items: ["POST","/api/items/move","body"],
     resplit_items: ["POST","/api/items/resplit","body"],
+    get_split_overlap: ["GET","/api/split_overlap","query"],
     delete_items: ["POST","/api/items/delete","body"],
     list_ratings: ["GET","/api/ratings","query"],
     rate_output: ["PUT","/api/ratings","body"],

@@ -1,5 +1,7 @@
+import { hash as sha } from "node:crypto";
 import type { Split } from "../core/schemas.ts";
 import type { ItemInput } from "../core/workspace/items.ts";
+import { nearCopyKey } from "../core/workspace/near-copies.ts";
 import type { Proportions } from "../core/workspace/tasks.ts";
 import { fingerprintOf } from "./hash.ts";
 
@@ -7,6 +9,9 @@ const BUCKETS = 10_000;
 
 export const inputHash = (input: ItemInput): string => fingerprintOf(input).slice(0, 16);
 
+export const copyHash = (input: ItemInput): string => sha("sha256", nearCopyKey(input)).slice(0, 16);
+
+/** Depends on nothing but the hash, so an input's split is the same on any machine. */
 export const bucketOf = (hash: string): number => Number.parseInt(hash.slice(0, 8), 16) % BUCKETS;
 
 /** Test lies at one end of the buckets, so that shrinking it brings no new item into it. */
@@ -15,12 +20,9 @@ export function splitAt(bucket: number, { train, val, test }: Proportions): Spli
   return point < train ? "train" : point < train + val ? "val" : "test";
 }
 
-/** Depends on nothing but the hash, so an input's split is the same in any order and on any machine. */
-export const splitOf = (hash: string, proportions: Proportions): Split => splitAt(bucketOf(hash), proportions);
-
 /** For an input that an agent wrote, and so has seen. The first bucket is the last that a new split gives to test. */
 export const openBucketOf = (hash: string, proportions: Proportions): number =>
-  splitOf(hash, proportions) === "test" ? 0 : bucketOf(hash);
+  splitAt(bucketOf(hash), proportions) === "test" ? 0 : bucketOf(hash);
 
 /** The first 52 bits of a hash. A million numbers take far less room than as many texts. */
 export const shortHash = (hash: string): number => Number.parseInt(hash.slice(0, 13), 16);

@@ -18,6 +18,7 @@ export interface ImportFlags extends DataFlags, ReadFlags {
   tagsColumn?: string;
   splitColumn?: string;
   ratingColumn?: string;
+  groupColumn?: string;
   split?: Split;
   tag?: string[];
   dryRun?: boolean;
@@ -83,6 +84,7 @@ async function importUpload(
       tags: column(flags.tagsColumn),
       split: column(flags.splitColumn),
       rating: column(flags.ratingColumn),
+      group: column(flags.groupColumn),
     },
     split: flags.split,
     ...readOptionsOf(flags),
@@ -122,7 +124,9 @@ function detailsOf(outcome: Schemas["ImportResult" | "ImportPreview"]): string[]
   const mapped = Object.entries({ input: input.join(", "), ...roles }).filter(([, column]) => column !== null);
   return [
     `Mapping: ${mapped.map(([role, column]) => `${role} = ${column}`).join("; ")}`,
-    ...(repeated > 0 ? [`Kept ${plural(repeated, "row")} whose input is that of an earlier row.`] : []),
+    ...(repeated > 0
+      ? [`Kept ${plural(repeated, "row")} whose input is that of an earlier row, or a near copy of it.`]
+      : []),
     ...findingsOf(outcome),
   ];
 }

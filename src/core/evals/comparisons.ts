@@ -40,7 +40,9 @@ export const PairedComparison = z
       .describe("If inconclusive, the smallest true difference that this many items would usually show."),
     worst_case: z.number().nullable().describe("The lowest difference that the data allow, corrected like `p_value`."),
     as_good: z.boolean().nullable().describe("Whether it is shown to lose less than the margin; null without one."),
-    quotes_held_out: z.boolean().describe("Whether its prompt quotes val or test items."),
+    quotes_held_out: z
+      .boolean()
+      .describe("Whether its prompt quotes val items or, in a comparison on test or all items, test items."),
     prompt_token_growth: z.number().int().nullable().describe("Its prompt's tokens minus the baseline's."),
   })
   .meta({ id: "PairedComparison" });

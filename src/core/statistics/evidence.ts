@@ -1,4 +1,4 @@
-/** One item's value. Items with the same input share a `group`, a small whole number, and are one piece of evidence. */
+/** One item's value. Items that are not independent share a `group`, a small whole number, and are one piece of evidence. */
 export interface Observation {
   group: number;
   value: number;

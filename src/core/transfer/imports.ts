@@ -33,6 +33,9 @@ export const Mapping = z
     tags: Column.nullable().describe("The column with comma-separated tags."),
     split: Column.nullable().describe("The column that says train, val or test. People only."),
     rating: Column.nullable().describe("The column with a person's rating of the output. People only."),
+    group: Column.nullish().describe(
+      "The column, such as a customer or a document, whose rows share a split and count once. People only.",
+    ),
   })
   .meta({ id: "Mapping" });
 export type Mapping = z.infer<typeof Mapping>;
@@ -55,7 +58,10 @@ export type Finding = z.infer<typeof Finding>;
 const outcome = {
   file: z.string().describe("The file's name."),
   mapping: Mapping.describe("What each column becomes. The others are kept as metadata."),
-  repeated: z.number().int().describe("Rows whose input is that of an earlier row. They are kept."),
+  repeated: z
+    .number()
+    .int()
+    .describe("Rows whose input is an earlier row's, but for case, spacing and punctuation. They are kept."),
   skipped: z.array(Finding).describe("Rows that make no item, by reason."),
   warnings: z.array(Finding).describe("What the user should know."),
 };

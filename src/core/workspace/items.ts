@@ -20,6 +20,8 @@ export type ItemInput = z.infer<typeof ItemInput>;
 export const MAX_TAGS_PER_ITEM = 100;
 export const Tags = z.array(Name).max(MAX_TAGS_PER_ITEM);
 
+export const MAX_GROUP_LENGTH = 200;
+
 export const Item = z
   .object({
     id: Id.describe("The item's id."),
@@ -30,6 +32,10 @@ export const Item = z
     checks: z.array(ItemCheck).describe("Checks that apply to this item alone."),
     metadata: JsonObject.describe("Kept with the item. A model sees only what a rubric names."),
     tags: z.array(z.string()).describe("Its tags."),
+    group: z
+      .string()
+      .nullable()
+      .describe("What it shares with others that are split and counted with it; null for none."),
     split: Split.describe("Its split."),
     revision: z
       .number()

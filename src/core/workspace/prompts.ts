@@ -32,7 +32,11 @@ export type Prompt = z.infer<typeof Prompt>;
 
 export const Quotes = z
   .object({
-    flagged: z.boolean().describe("Whether the prompt quotes val or test items, which inflates its scores on them."),
+    flagged: z
+      .boolean()
+      .describe(
+        "Whether the prompt quotes val or test items, which inflates its scores on them. For agents, val items only.",
+      ),
     val_item_ids: z.array(Id).describe("Some of the val items that it quotes."),
     test_item_ids: z.array(Id).describe("Some of the test items that it quotes. Always empty for agents."),
   })

@@ -68,3 +68,11 @@ export const TaskDetail = Task.extend({ dataset: Dataset.describe("What its item
   id: "TaskDetail",
 });
 export type TaskDetail = z.infer<typeof TaskDetail>;
+
+export const SplitOverlap = z
+  .object({
+    items: z.number().int().describe("Items in another split than the first of their near copies and their group."),
+    example_ids: z.array(Id).describe("The first few of them."),
+  })
+  .meta({ id: "SplitOverlap" });
+export type SplitOverlap = z.infer<typeof SplitOverlap>;

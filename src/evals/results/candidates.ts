@@ -4,8 +4,8 @@ import { SCORE_RANGES } from "../../core/evals/scores.ts";
 import type { Range } from "../../core/statistics/intervals.ts";
 import { type LedgerEntry, lookFor } from "../../core/statistics/looks.ts";
 import { allowForErrors, decide, type Pair, type PairedTest, pairedTest } from "../../core/statistics/paired.ts";
-import type { Caller } from "../../operations/caller.ts";
-import { isSealed } from "../../operations/seal.ts";
+import { AGENT_VIEWER, type Caller, SYSTEM } from "../../operations/caller.ts";
+import { includesTest, isSealed } from "../../operations/seal.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
 import { noteOn } from "./note.ts";
@@ -32,7 +32,8 @@ export async function testCandidates(services: Services, db: Db, caller: Caller,
   const texts = await Promise.all(
     rest.map(({ config }) => (config.prompt_id ? prompts.get(db, config.prompt_id) : {})),
   );
-  const quoted = await quotes.of(view.evaluation.task_id, texts, caller);
+  // Any agent may read a comparison on train or val, and one that an agent makes on test is a counted look.
+  const quoted = await quotes.of(view.evaluation.task_id, texts, includesTest(view.split) ? SYSTEM : AGENT_VIEWER);
   const candidates: Candidate[] = [];
   for (const [index, column] of rest.entries()) {
     const { items, ...candidate } = await count(db, view, column, pages);
@@ -51,7 +52,7 @@ export function testItems(baselineItems: ItemResult[], candidateItems: ItemResul
     baselineItems.flatMap((result, index) => {
       const baseline = result[penalise === "baseline" ? "penalised" : "value"];
       const candidate = candidateItems[index]?.[penalise === "candidate" ? "penalised" : "value"] ?? null;
-      return baseline === null || candidate === null ? [] : { group: result.item.group, baseline, candidate };
+      return baseline === null || candidate === null ? [] : { group: result.item.cluster, baseline, candidate };
     });
   const observed = pairedTest(pairsOf(), baselineItems.length, range);
   const hasErrors = [baselineItems, candidateItems].some((items) => items.some(({ error }) => error));

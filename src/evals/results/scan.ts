@@ -1,6 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
+import { createClusters } from "../../workspace/items/clusters.ts";
+import type { Links } from "../../workspace/items/read.ts";
 import { select } from "../run/selection.ts";
 import type { Services } from "../services.ts";
 import { cellsOf, type Placed } from "./cells.ts";
@@ -11,8 +13,8 @@ const BARE_PAGE = 500;
 
 /** The little of an item that statistics need, so that all of a large task fits in memory. */
 export interface ScannedItem extends Placed {
-  /** The same for items with the same input. */
-  group: number;
+  /** The same for near copies, and for the items of a group. */
+  cluster: number;
 }
 
 /** A longer text is an answer, and not a label to group by. */
@@ -29,34 +31,41 @@ export async function* barePages(
   db: Db,
   view: View,
   after = 0,
-): AsyncGenerator<Array<Placed & { input_hash: string }>> {
+): AsyncGenerator<Array<Placed & Links>> {
   const { task_id, filter } = view.evaluation;
   if (view.sample !== null || filter.tags.length > 0) return yield* itemPages(services, db, view, after);
   const items = services.workspace.items
     .query(db, { task_id, splits: view.split ? [view.split] : undefined })
-    .select(["items.id", "items.position", "items.revision", "items.input_hash"])
+    .select(["items.id", "items.position", "items.revision", "items.copy_hash", "items.group"])
     .orderBy("items.position")
     .limit(BARE_PAGE);
   for (let last: number | undefined = after; last !== undefined; await setImmediate()) {
-    const page: Array<Placed & { input_hash: string }> = await items.where("items.position", ">", last).execute();
+    const page: Array<Placed & Links> = await items.where("items.position", ">", last).execute();
     if (page.length > 0) yield page;
     last = page[BARE_PAGE - 1]?.position;
   }
 }
 
 export async function allItems(services: Services, db: Db, view: View): Promise<ScannedItem[][]> {
-  const groups = new Map<string, number>();
-  const groupOf = (hash: string): number => {
-    if (!groups.has(hash)) groups.set(hash, groups.size);
-    return groups.get(hash) ?? 0;
-  };
-  const pages: ScannedItem[][] = [];
+  const clusters = createClusters();
+  const pages: Array<Array<Placed & Pick<Links, "copy_hash">>> = [];
   for await (const page of barePages(services, db, view)) {
-    pages.push(
-      page.map(({ id, position, revision, input_hash }) => ({ id, position, revision, group: groupOf(input_hash) })),
-    );
+    for (const item of page) clusters.add(item);
+    pages.push(page.map(({ id, position, revision, copy_hash }) => ({ id, position, revision, copy_hash })));
   }
-  return pages;
+  const clustered: ScannedItem[][] = [];
+  for (const page of pages) {
+    clustered.push(
+      page.map(({ id, position, revision, copy_hash }) => ({
+        id,
+        position,
+        revision,
+        cluster: clusters.of({ copy_hash }),
+      })),
+    );
+    await setImmediate();
+  }
+  return clustered;
 }
 
 /** The positions of the items under each tag, or under each expected label. */

@@ -59,7 +59,7 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
       cellCount += cells.length;
       for (const { score, observations } of others) {
         const value = itemScore(cells, score);
-        if (value !== null) observations.push({ group: item.group, value });
+        if (value !== null) observations.push({ group: item.cluster, value });
       }
       for (const cell of cells) {
         addSpent(spent, cell);
@@ -120,7 +120,7 @@ async function estimate(observations: Observation[], score: Score): Promise<Esti
 
 async function describe(items: ItemResult[], score: Score): Promise<Omit<Group, "name">> {
   const observations: Observation[] = [];
-  for (const { item, value } of items) if (value !== null) observations.push({ group: item.group, value });
+  for (const { item, value } of items) if (value !== null) observations.push({ group: item.cluster, value });
   const errors = items.filter(({ error }) => error).length;
   const cut_off = items.reduce((count, { cutOff }) => count + cutOff, 0);
   return {

@@ -11,6 +11,7 @@ import { targets } from "./010-targets.ts";
 import { providers } from "./011-providers.ts";
 import { importFiles } from "./012-import-files.ts";
 import { impossibleUsage } from "./013-impossible-usage.ts";
+import { nearCopies } from "./014-near-copies.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -28,4 +29,5 @@ export const MIGRATIONS: Migration[] = [
   providers,
   importFiles,
   impossibleUsage,
+  nearCopies,
 ];

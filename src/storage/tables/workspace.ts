@@ -64,6 +64,13 @@ export interface WorkspaceTables {
     position: number;
     split: Split;
     input_hash: string;
+    /** The same for near copies of its input. */
+    copy_hash: string;
+    /** Stands for the file row that it was imported from, under any mapping. Null where `copy_hash` does that. */
+    row_hash: string | null;
+    group: Json<string> | null;
+    /** `agent` where one wrote or edited its input, and `agent_import` where one imported it from a person's file. */
+    origin: "person" | "agent_import" | "agent";
     /** 0 to 9,999, and the same for equal inputs. It decides the split that an item is dealt, and its slice of a job. */
     bucket: number;
     revision: number;

@@ -1,2 +1,5 @@
 /** The columns of exported items. A file that has them all is imported as it was exported. */
 export const ITEM_COLUMNS = ["input", "expected", "output", "tags", "split", "ratings", "checks", "metadata"];
+
+/** Follows them where any item of the task has a group. */
+export const GROUP_COLUMN = "group";

@@ -2,7 +2,7 @@ import type { Split } from "../../core/schemas.ts";
 import type { Download } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import type { ItemSearch, Workspace } from "../../workspace/index.ts";
-import { ITEM_COLUMNS } from "./item-columns.ts";
+import { GROUP_COLUMN, ITEM_COLUMNS } from "./item-columns.ts";
 import { downloadRows, type Rows } from "./rows.ts";
 
 type Request = Omit<ItemSearch, "splits"> & { split?: Split; format: "csv" | "jsonl" };
@@ -33,7 +33,9 @@ export async function exportItems(
       }));
     }
   }
-  return downloadRows(split ? `${task.name} ${split}` : task.name, format, ITEM_COLUMNS, rows());
+  const grouped = workspace.items.query(db, { task_id: task.id }).select("id").where("group", "is not", null);
+  const columns = (await grouped.limit(1).executeTakeFirst()) ? [...ITEM_COLUMNS, GROUP_COLUMN] : ITEM_COLUMNS;
+  return downloadRows(split ? `${task.name} ${split}` : task.name, format, columns, rows());
 }
 
 const isPlain = (tag: string): boolean => !/[,;[{]/.test(tag);

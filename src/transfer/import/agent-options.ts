@@ -58,6 +58,7 @@ export function mappingForAgent(table: Table, { proposed }: SplitBasis, choice: 
   const differs = (name: string | null | undefined, column: string | null): boolean =>
     name !== undefined && fold(name ?? "") !== fold(column ?? "");
   if (differs(choice.split, proposed.split)) throw onlyAPerson("choose the split column");
+  if (differs(choice.group, proposed.group ?? null)) throw onlyAPerson("choose the group column");
   if (choice.rating !== null && differs(choice.rating, proposed.rating)) {
     throw forbidden(
       "Only a person can say which column holds human ratings. If the work needs them, import nothing: ask the user to import the file on the Dataset page or with `whetstone import --output COLUMN --rating-column COLUMN`. Otherwise leave rating out.",

@@ -80,11 +80,11 @@ async function remember(
   task_id: string,
   plan: ImportPlan,
   caller: Caller,
-  { added, repeated }: Published,
+  { added, distinct }: Published,
 ): Promise<void> {
   const { fingerprint, source, sha256, mapping } = plan;
   // An agent that took the label for the input has put every label in test, which says nothing about any row.
-  const tellsRowsApart = seesTest(caller) || repeated <= added / 10;
+  const tellsRowsApart = seesTest(caller) || added - distinct <= added / 10;
   const shape = tellsRowsApart ? toJson({ input: mapping.input, input_as: mapping.input_as }) : null;
   await tx
     .insertInto("imports")

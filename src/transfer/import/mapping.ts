@@ -2,7 +2,7 @@ import { invalid } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
-import { ITEM_COLUMNS } from "../export/item-columns.ts";
+import { GROUP_COLUMN, ITEM_COLUMNS } from "../export/item-columns.ts";
 import { type Cell, isBlank, textOf, unwrapped } from "../read/cells.ts";
 import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
@@ -40,7 +40,14 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
     const name = choice[role];
     if (name !== undefined) chosen[role] = name === null ? null : columnOf(table, name);
   }
-  const taken = new Set([...(chosenInput ?? []), ...Object.values(chosen)]);
+  const exportedGroup = isOwnExport(table) && table.columns.includes(GROUP_COLUMN) ? GROUP_COLUMN : null;
+  const group = choice.group === undefined ? exportedGroup : choice.group && columnOf(table, choice.group);
+  // A document can be both what groups its questions and a part of their input.
+  const taken = new Set([
+    ...(chosenInput ?? []),
+    ...Object.values(chosen),
+    group && !isInputName(group) ? group : null,
+  ]);
   const free = table.columns.filter((column) => !taken.has(column) && !isPromptfooColumn(column));
   const isPromptfoo = table.columns.some(isPromptfooColumn);
   const asVariables = isPromptfoo || choice.input_as === "columns";
@@ -54,7 +61,8 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
   if (input.length === 0) {
     throw invalid(`${table.file} has no column left for the input. Its columns are: ${table.columns.join(", ")}.`);
   }
-  return { input, input_as: choice.input_as ?? (asVariables ? "columns" : "auto"), ...roles };
+  // `whetstone eval` names a task by its mapping, so one without a group has no such field.
+  return { input, input_as: choice.input_as ?? (asVariables ? "columns" : "auto"), ...roles, ...(group && { group }) };
 }
 
 const NO_ROLES: Roles = { expected: null, output: null, tags: null, split: null, rating: null };

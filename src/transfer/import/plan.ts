@@ -7,12 +7,13 @@ import { seesTest } from "../../operations/seal.ts";
 import type { Store } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import type { NewItem, Workspace } from "../../workspace/index.ts";
-import { inputHash, shortHash, splitOf } from "../../workspace/split.ts";
+import { copyHash, inputHash, shortHash, splitAt } from "../../workspace/split.ts";
 import { isBlank } from "../read/cells.ts";
 import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { fixEncoding, mappingForAgent, readingForAgent } from "./agent-options.ts";
 import { aboutFile, createFindings } from "./findings.ts";
+import { clusterRows, groupOf } from "./groups.ts";
 import { createLabelWatch } from "./labels.ts";
 import { chatsSentAsJson, completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
 import { inputSchemaFor } from "./schema.ts";
@@ -30,7 +31,7 @@ export interface ImportRequest extends ReadOptions {
 export interface PlannedRow {
   row: Row;
   item: NewItem;
-  /** Where it goes, unless an item with the same input is elsewhere already. */
+  /** Where it goes, unless a near copy or its group is elsewhere already. */
   split: Split;
   /** The split that the file or the request names. */
   givenSplit: Split | undefined;
@@ -80,26 +81,31 @@ export async function withPlan<T>(
     const mapping = schema ? schema.map(choice, complete) : complete(choice);
     const findTestRows = byAgent ? await testRowFinder(db, table, basis, proportions) : undefined;
     const sealedInputs =
-      findTestRows && mayPartEqualInputs(basis, mapping)
+      findTestRows && mayPartNearCopies(basis, mapping)
         ? await withTable(file, reading, signal, (again) => inputsOfSealed(again, mapping, findTestRows))
         : undefined;
+
+    const grouping = mapping.group
+      ? await withTable(file, reading, signal, (again) => clusterRows(again, mapping))
+      : undefined;
 
     const convert = createConverter(table, mapping);
     const watchLabel = createLabelWatch();
     const [skipped, warnings] = [createFindings(), createFindings()];
 
     async function plan(row: Row, inTest: boolean): Promise<PlannedRow | []> {
+      const identity = basis.identify(row);
       const converted = convert(row);
       if ("skipped" in converted) {
         skipped.add(converted.skipped, inTest ? undefined : row.line);
         return [];
       }
-      const split_key = basis.keyOf(row);
       const ratings = converted.item.ratings.map((rating) => ({ ...rating, updated_at: uploadedAt }));
-      const item = { ...converted.item, ratings, split_key };
+      const cluster = grouping?.clusters.of({ copy_hash: copyHash(converted.item.input) });
+      const item = { ...converted.item, ratings, row: identity, group: groupOf(row, mapping), cluster };
       const cell = mapping.split === null ? null : row.cells.get(mapping.split);
       const givenSplit = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
-      if (inTest || sealedInputs?.has(shortHash(inputHash(item.input)))) {
+      if (inTest || sealedInputs?.has(shortHash(copyHash(item.input)))) {
         return { row, item: { ...item, split: "test" }, split: "test", givenSplit, sealed: true };
       }
       // Sealed rows are past this: an agent can write the schema, and would learn of them by what it turns away.
@@ -114,7 +120,7 @@ export async function withPlan<T>(
       if (givenSplit)
         return { row, item: { ...item, split: givenSplit }, split: givenSplit, givenSplit, sealed: false };
       if (!isBlank(cell)) warnings.add("The split is not train, val or test, so the row was given one.", row.line);
-      return { row, item, split: splitOf(split_key, proportions), givenSplit, sealed: false };
+      return { row, item, split: splitAt(identity.bucket, proportions), givenSplit, sealed: false };
     }
 
     async function* batches(): AsyncGenerator<PlannedRow[]> {
@@ -127,9 +133,13 @@ export async function withPlan<T>(
     }
 
     // The first row tells apart the arrays of a JSON file.
-    const source = fingerprintOf([sha256, table.workbook?.sheet, table.head[0] && basis.keyOf(table.head[0])]);
+    const source = fingerprintOf([
+      sha256,
+      table.workbook?.sheet,
+      table.head[0] && inputHash(basis.inputOf(table.head[0])),
+    ]);
     const { input, input_as, expected, output } = mapping;
-    const notes = [...table.notes];
+    const notes = [...table.notes, ...(grouping?.warnings ?? [])];
     if (expected !== null && input.includes(expected)) {
       notes.push(`The column ${expected} is in the input and is the expected output, so a model is shown the answer.`);
     }
@@ -158,20 +168,20 @@ export async function withPlan<T>(
   });
 }
 
-const mayPartEqualInputs = (basis: SplitBasis, mapping: Mapping): boolean =>
+const mayPartNearCopies = (basis: SplitBasis, mapping: Mapping): boolean =>
   mapping.split === null && !basis.columns.every((column) => mapping.input.includes(column));
 
-/** Equal inputs share a split and a sealed row can't leave test, so the rows with its input must join it there. */
+/** Near copies share a split and a sealed row can't leave test, so the rows with its input must join it there. */
 async function inputsOfSealed(table: Table, mapping: Mapping, findTestRows: FindTestRows): Promise<Set<number>> {
   const inputs = new Set<number>();
   for await (const rows of table.batches) {
     for (const row of await findTestRows(rows)) {
       const made = inputOf(row, mapping, endsInAnswer(mapping));
-      if (typeof made !== "string") inputs.add(shortHash(inputHash(made.input)));
+      if (typeof made !== "string") inputs.add(shortHash(copyHash(made.input)));
     }
   }
   return inputs;
 }
 
 export const SEPARATED =
-  "The row has the same input as one in another split. Scores on held-out items may then look better than they are.";
+  "The row has the same input or group as one in another split. Scores on held-out items may then look better than they are.";

@@ -4,17 +4,18 @@ import type { Mapping } from "../../core/transfer/imports.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
-import type { ItemPlace, NewItem, StoredItem } from "../../workspace/index.ts";
-import { inputHash, shortHash } from "../../workspace/split.ts";
+import type { ItemPlace, NewItem } from "../../workspace/index.ts";
+import type { ItemRow } from "../../workspace/items/rows.ts";
+import { copyHash, inputHash, shortHash } from "../../workspace/split.ts";
 import { isEmpty } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import { mayHaveBeenExpected } from "./mapping.ts";
 
 type Content = Pick<NewItem, "expected" | "output" | "checks" | "metadata">;
-type Stored = ItemPlace & Pick<StoredItem, "split">;
+type Stored = ItemPlace & Pick<ItemRow, "split" | "group">;
 
 /** What a task has of a row: the item itself, only others with the same input, or nothing. */
-export type Presence = { kind: "item"; item: ItemPlace } | { kind: "input" } | { kind: "none" };
+export type Presence = { kind: "item"; item: Stored } | { kind: "input" } | { kind: "none" };
 
 /** What of its metadata tells a row from another. A column that a file has gained changes only the rows that fill it. */
 export const filledIn = (metadata: JsonObject = {}): JsonObject =>
@@ -43,13 +44,24 @@ export function createMatcher(
     return fingerprintOf([hash, answers, checks, Object.fromEntries(others)]);
   }
 
-  async function storedWith(hashes: string[]): Promise<{ inputs: Set<string>; byKey: Map<string, Stored[]> }> {
+  async function storedWith(copyHashes: string[]): Promise<{ inputs: Set<string>; byKey: Map<string, Stored[]> }> {
     const [inputs, byKey] = [new Set<string>(), new Map<string, Stored[]>()];
-    for (const chunk of chunksOf(hashes)) {
+    for (const chunk of chunksOf(copyHashes)) {
       const rows = await db
         .selectFrom("items")
-        .select(["id", "task_id", "position", "input_hash", "split", "expected", "output", "checks", "metadata"])
-        .where("input_hash", "in", chunk)
+        .select([
+          "id",
+          "task_id",
+          "position",
+          "input_hash",
+          "split",
+          "group",
+          "expected",
+          "output",
+          "checks",
+          "metadata",
+        ])
+        .where("copy_hash", "in", chunk)
         .where(({ exists, selectFrom }) =>
           // Asked of the batch, because given the item's own task SQLite would walk all of that task.
           exists(
@@ -80,7 +92,7 @@ export function createMatcher(
 
   return async (items) => {
     const hashed = items.map((item) => ({ item, hash: inputHash(item.input) }));
-    const { inputs, byKey } = await storedWith([...new Set(hashed.map(({ hash }) => hash))]);
+    const { inputs, byKey } = await storedWith([...new Set(items.map(({ input }) => copyHash(input)))]);
     return hashed.map(({ item, hash }): Presence => {
       if (!inputs.has(hash)) return { kind: "none" };
       const key = keyOf(hash, item);

@@ -1,8 +1,8 @@
 import { clip } from "../../core/format.ts";
-import type { Split } from "../../core/schemas.ts";
 import type { ImportPreview, Mapping } from "../../core/transfer/imports.ts";
 import { inputGist } from "../../core/workspace/template.ts";
-import { inputHash, shortHash } from "../../workspace/split.ts";
+import { linksOf } from "../../workspace/items/batch.ts";
+import { createPlacements } from "../../workspace/items/placement.ts";
 import { textOf } from "../read/cells.ts";
 import type { Row } from "../read/table.ts";
 import { createFindings } from "./findings.ts";
@@ -29,19 +29,22 @@ export async function preview(
   const { file, format, columns, workbook } = plan.table;
   const rows: ImportPreview["rows"] = [];
   const counts = { total: 0, train: 0, val: 0, test: 0 };
-  const splitsSoFar = new Map<number, Split>();
+  const placements = createPlacements();
+  let repeated = 0;
   const separated = createFindings();
 
   for await (const batch of plan.batches) {
     for (const { row, item, sealed, split: own } of batch) {
-      const key = shortHash(inputHash(item.input));
-      const earlier = splitsSoFar.get(key);
-      const split = item.split ?? earlier ?? own;
-      if (!earlier) splitsSoFar.set(key, split);
-      else if (earlier !== split) separated.add(SEPARATED, sealed || earlier === "test" ? undefined : row.line);
+      const links = { ...linksOf(item), cluster: item.cluster };
+      const relatives = placements.of(links);
+      const split = item.split ?? relatives[0]?.split ?? own;
       counts.total += 1;
       counts[split] += 1;
-      if (sealed || rows.length >= wanted) continue;
+      if (sealed) continue;
+      repeated += Number(placements.hasCopy(links));
+      placements.add(links, { split, bucket: 0 });
+      if (relatives.some((relative) => relative.split !== split)) separated.add(SEPARATED, row.line);
+      if (rows.length >= wanted) continue;
       rows.push({
         line: row.line,
         split,
@@ -61,7 +64,7 @@ export async function preview(
     columns,
     mapping: plan.mapping,
     counts: scan === "whole" ? counts : null,
-    repeated: counts.total - splitsSoFar.size,
+    repeated,
     rows,
     skipped,
     warnings: [...warnings, ...separated.list()],

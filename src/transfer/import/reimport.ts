@@ -2,8 +2,10 @@ import { conflict } from "../../core/errors.ts";
 import type { Finding } from "../../core/transfer/imports.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { seesTest } from "../../operations/seal.ts";
+import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Workspace } from "../../workspace/index.ts";
+import { setGroups } from "../../workspace/items/write.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import type { History, Recalled } from "./history.ts";
 import type { ImportPlan } from "./plan.ts";
@@ -15,6 +17,8 @@ const REMAPPED =
 const SAME_INPUT =
   "The task had an item with this input and other values. Both are there now: delete the old one if the row replaces it.";
 const GONE = "The row's item has been changed or deleted since the row was imported. The row was left out.";
+const REGROUPED =
+  "The task had the row already. It is now in the file's group, and keeps its split until you split the items again.";
 const PEOPLE_ONLY =
   "Rows that the task had already keep their ratings. To bring in the file's, ask the user to import it.";
 
@@ -49,6 +53,7 @@ export async function startReimport(
   const match = createMatcher(db, taskId, plan.mapping, isKnown);
   const ratings = createRatingMerge(workspace, plan.uploadedAt);
   const findings = createFindings();
+  const regrouped = new Map<string, string[]>();
   let hasOpenRating = false;
   let continuesTask = false;
 
@@ -66,6 +71,11 @@ export async function startReimport(
         if (presence?.kind === "item") {
           for (const rating of item.ratings ?? []) {
             rated.push({ line: row.line, item: presence.item, rating, isRepeat: sameRatings });
+          }
+          if (item.group && !byAgent && presence.item.group !== toJson(item.group)) {
+            if (!regrouped.has(item.group)) regrouped.set(item.group, []);
+            regrouped.get(item.group)?.push(presence.item.id);
+            findings.add(REGROUPED, row.line);
           }
           if (!sameRatings) changed.push(planned);
           hasOpenRating ||= !sealed && Boolean(item.ratings?.length);
@@ -86,6 +96,7 @@ export async function startReimport(
     async finish(tx, added) {
       // The findings would tell an agent of test items.
       if (byAgent) return hasOpenRating ? [aboutFile(PEOPLE_ONLY)] : [];
+      if (regrouped.size > 0) await setGroups(tx, taskId, regrouped);
       const remapped = isRemapped && added > 0 ? [aboutFile(REMAPPED)] : [];
       for (const { line, outcome } of await ratings.store(tx)) findings.add(RATING_OUTCOMES[outcome], line);
       return [...remapped, ...findings.list()];

@@ -1,6 +1,7 @@
 import type { Split } from "../../core/schemas.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
-import { inputHash } from "../../workspace/split.ts";
+import type { ItemInput } from "../../core/workspace/items.ts";
+import { bucketOf, copyHash, inputHash, shortHash } from "../../workspace/split.ts";
 import { textOf } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
@@ -18,7 +19,10 @@ export interface SplitBasis {
   /** The mapping that the file gets when none is chosen. */
   proposed: Mapping;
   columns: string[];
-  keyOf(row: Row): string;
+  /** What a row is split by. */
+  inputOf(row: Row): ItemInput;
+  /** A near copy of an earlier row gets that one's bucket, so ask about rows in the file's order. */
+  identify(row: Row): { hash: string; bucket: number };
   /** What the file's own split column says. */
   givenBy(row: Row): Split | undefined;
 }
@@ -35,13 +39,24 @@ export function splitBasisOf(table: Table): SplitBasis {
   const columns = (tooAlike ? unassigned : proposed.input).toSorted((a, b) => (fold(a) < fold(b) ? -1 : 1));
   const lone = { input: columns, input_as: "auto" } as const;
 
+  const buckets = new Map<number, number>();
+
+  function splitInputOf(row: Row): ItemInput {
+    if (columns.length > 1) return JSON.stringify(textsOf(row, columns));
+    const made = inputOf(row, lone, endsInAnswer(proposed));
+    return typeof made === "string" ? JSON.stringify(textsOf(row, table.columns)) : made.input;
+  }
+
   return {
     proposed,
     columns,
-    keyOf(row) {
-      if (columns.length > 1) return inputHash(JSON.stringify(textsOf(row, columns)));
-      const made = inputOf(row, lone, endsInAnswer(proposed));
-      return inputHash(typeof made === "string" ? JSON.stringify(textsOf(row, table.columns)) : made.input);
+    inputOf: splitInputOf,
+    identify(row) {
+      const input = splitInputOf(row);
+      const hash = copyHash(columns.length > 1 ? { cells: textsOf(row, columns) } : input);
+      const bucket = buckets.get(shortHash(hash)) ?? bucketOf(inputHash(input));
+      buckets.set(shortHash(hash), bucket);
+      return { hash, bucket };
     },
     givenBy: (row) => (split === null ? undefined : splitNamed(row.cells.get(split))),
   };

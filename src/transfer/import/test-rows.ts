@@ -4,7 +4,7 @@ import { DEFAULT_PROPORTIONS, type Proportions } from "../../core/workspace/task
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { published } from "../../workspace/items/read.ts";
-import { inputHash, splitOf } from "../../workspace/split.ts";
+import { copyHash, splitAt } from "../../workspace/split.ts";
 import { findColumn } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import type { Row } from "../read/table.ts";
@@ -15,7 +15,7 @@ import { type InputShape, inputOf } from "./to-item.ts";
 export type FindTestRows = (rows: Row[]) => Promise<Set<Row>>;
 
 /**
- * A row is sealed where its file puts it in test, and also where any task has it in test by now: a person may have
+ * A row is sealed where its file puts it in test, and also where any task has it or a near copy in test by now: a person may have
  * imported it in another way, or moved it since.
  */
 export async function testRowFinder(
@@ -27,10 +27,10 @@ export async function testRowFinder(
   const shapes = await shapesFor(db, table, basis.proposed);
 
   function isTestInFile(row: Row): boolean {
+    const { bucket } = basis.identify(row);
     const given = basis.givenBy(row);
     if (given) return given === "test";
-    const key = basis.keyOf(row);
-    return splitOf(key, DEFAULT_PROPORTIONS) === "test" || splitOf(key, proportions) === "test";
+    return [DEFAULT_PROPORTIONS, proportions].some((shares) => splitAt(bucket, shares) === "test");
   }
 
   function hashesOf(row: Row): string[] {
@@ -41,7 +41,7 @@ export async function testRowFinder(
       const made = inputOf({ line: row.line, cells }, shape, true);
       if (typeof made === "string") return [];
       const whole = made.chat?.answer && inputOf({ line: row.line, cells }, shape, false);
-      return [made.input, ...(typeof whole === "object" ? [whole.input] : [])].map(inputHash);
+      return [made.input, ...(typeof whole === "object" ? [whole.input] : [])].map(copyHash);
     });
   }
 
@@ -49,11 +49,11 @@ export async function testRowFinder(
     const found = new Set<string>();
     for (const chunk of chunksOf(hashes)) {
       const items = await published(db)
-        .select(["input_hash", "split"])
+        .select(["copy_hash", "split"])
         .distinct()
-        .where("input_hash", "in", chunk)
+        .where("copy_hash", "in", chunk)
         .execute();
-      for (const { input_hash, split } of items) if (split === "test") found.add(input_hash);
+      for (const { copy_hash, split } of items) if (split === "test") found.add(copy_hash);
     }
     return found;
   }
@@ -61,7 +61,7 @@ export async function testRowFinder(
   return async (rows) => {
     const hashes = rows.map(hashesOf);
     const tested = await inTest([...new Set(hashes.flat())]);
-    return new Set(rows.filter((row, at) => hashes[at]?.some((hash) => tested.has(hash)) || isTestInFile(row)));
+    return new Set(rows.filter((row, at) => isTestInFile(row) || hashes[at]?.some((hash) => tested.has(hash))));
   };
 }
 

@@ -59,8 +59,8 @@ const valuesOf = (cells: Array<[string, Cell]>): JsonObject =>
 export function createConverter(table: Table, mapping: Mapping): (row: Row) => Converted {
   const exported = isOwnExport(table);
   const promptfoo = table.columns.some(isPromptfooColumn);
-  const { input_as: _, input: inputColumns, ...roles } = mapping;
-  const mapped = new Set([...inputColumns, ...Object.values(roles), ...(exported ? ["ratings", "checks"] : [])]);
+  const { input_as: _, input: inputColumns, group, ...roles } = mapping;
+  const mapped = new Set([...inputColumns, ...Object.values(roles), ...(exported ? ["ratings", "checks", group] : [])]);
   const known = new Set(table.columns);
 
   function textIn(row: Row, column: string | null): string | null {

@@ -75,6 +75,9 @@ async function open(source: Source, options: ReadOptions, closed: AbortSignal): 
   if (opening === "" && ended) throw noRows(source.name);
   if (opening.startsWith("```"))
     throw invalid(`${source.name} starts with a Markdown code fence. Remove both \`\`\` lines.`);
+  // Read as lines of text, a JUnit export would show an agent the inputs of test items.
+  if (/^<(\?xml|testsuite)/i.test(opening))
+    throw invalid(`${source.name} is XML. Save it as CSV, xlsx, JSON or JSON Lines.`);
   const format = jsonFormatOf(source.name, opening);
   if (!format) return readDelimited(source.name, all, options);
   const batches = format === "json" ? readJson(source, all, options.sheet) : readJsonLines(source.name, all);

@@ -30,7 +30,10 @@ export function Findings({ skipped, warnings, repeated }: FindingsProps): ReactN
       {skipped.map((finding) => notice(`${plural(finding.count, "row")} skipped. `, finding))}
       {warnings.map((finding) => notice("", finding))}
       {repeated > 0 && (
-        <Notice>{plural(repeated, "row repeats", "rows repeat")} an earlier row. Repeats are kept.</Notice>
+        <Notice>
+          {plural(repeated, "row repeats", "rows repeat")} an earlier row, but for case, spacing and punctuation.
+          Repeats are kept, share a split and count once in a comparison.
+        </Notice>
       )}
     </>
   );

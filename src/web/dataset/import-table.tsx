@@ -12,11 +12,12 @@ const ROLES = [
   { value: "tags", label: "Tags" },
   { value: "split", label: "Split" },
   { value: "rating", label: "Rating" },
+  { value: "group", label: "Group" },
   { value: "metadata", label: "Keep as metadata" },
 ] as const;
 type Role = (typeof ROLES)[number]["value"];
 
-const SINGLE_ROLES = ["expected", "output", "tags", "split", "rating"] as const;
+const SINGLE_ROLES = ["expected", "output", "tags", "split", "rating", "group"] as const;
 
 const roleOf = (mapping: Mapping, column: string): Role =>
   mapping.input.includes(column) ? "input" : (SINGLE_ROLES.find((role) => mapping[role] === column) ?? "metadata");

@@ -60,6 +60,11 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
     <div className="flex flex-col gap-4">
       <div className="flex flex-wrap gap-1">
         <Badge tone="accent">{`${humanize(split)} split`}</Badge>
+        {item.group !== null && (
+          <Badge className="max-w-full">
+            <span className="truncate">Group: {item.group}</span>
+          </Badge>
+        )}
         {tags.map((tag) => (
           <Badge key={tag}>{tag}</Badge>
         ))}

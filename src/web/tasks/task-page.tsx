@@ -13,6 +13,7 @@ import { ConfirmDialog } from "../ui/dialog.tsx";
 import { MoreMenu } from "../ui/menu.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { SchemaView } from "./schema-view.tsx";
+import { SplitOverlapWarning } from "./split-overlap.tsx";
 import { TaskDialog } from "./task-dialog.tsx";
 import { TryPanel } from "./try-panel.tsx";
 
@@ -38,6 +39,7 @@ export function TaskPage({ task }: { task: TaskDetail }): ReactNode {
   return (
     <Page layout="narrow" title={task.name} parent={{ label: "Tasks", href: paths.tasks() }} actions={actions}>
       <Contents task={task} runConfigs={runConfigs} />
+      <SplitOverlapWarning task={task} />
       <Section title="Instruction">
         <p
           // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a long one.

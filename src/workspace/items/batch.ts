@@ -8,10 +8,11 @@ import type { Caller } from "../../operations/caller.ts";
 import { seesTest } from "../../operations/seal.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { nextNumber } from "../sequence.ts";
-import { bucketOf, inputHash, openBucketOf, shortHash, splitAt } from "../split.ts";
+import { bucketOf, copyHash, inputHash, openBucketOf, splitAt } from "../split.ts";
 import * as datasets from "./datasets.ts";
+import { createPlacements, type Placement, type Placements } from "./placement.ts";
 import * as ratings from "./ratings.ts";
-import { twinsOf } from "./read.ts";
+import { type Links, relativesOf } from "./read.ts";
 import { itemInserter, type StoredItem, tagIndexer, toRow } from "./rows.ts";
 import { createTally } from "./tally.ts";
 
@@ -20,11 +21,15 @@ export const BATCH_POSITIONS = 2 ** 22;
 
 export interface NewItem
   extends Pick<Item, "input">,
-    Partial<Pick<Item, "expected" | "output" | "checks" | "metadata" | "tags" | "split">> {
+    Partial<Pick<Item, "expected" | "output" | "checks" | "metadata" | "tags" | "group" | "split">> {
   ratings?: ratings.NewRating[];
-  /** An `inputHash` to split by in place of the input's own. */
-  split_key?: string;
+  /** Of the file row that it is made of. The bucket takes the place of the input's own. */
+  row?: { hash: string; bucket: number };
+  /** Its number among the clusters of the batch's items, where groups make it necessary to find those first. */
+  cluster?: number;
 }
+
+export const linksOf = ({ input, group = null }: NewItem): Links => ({ copy_hash: copyHash(input), group });
 
 export interface BatchOptions {
   /** The task needs to exist only by the time that the batch is published. */
@@ -39,9 +44,11 @@ export interface BatchOptions {
 export interface Published {
   added: number;
   counts: SplitCounts;
-  /** Items whose input came earlier in the batch. */
+  /** How many there are if near copies count once. */
+  distinct: number;
+  /** Of those that the caller may see, the items that are a near copy of an earlier one in the batch. */
   repeated: number;
-  /** Items whose given split is not that of an earlier item with the same input. */
+  /** Of those too, the items whose split is not that of an earlier near copy, or of their group. */
   separated: number;
 }
 
@@ -55,9 +62,6 @@ export async function findBatch(db: Db, taskId: string, fingerprint: string): Pr
     .executeTakeFirst();
 }
 
-/** Items with the same input share a bucket, so a new split keeps them together. */
-type Seat = Pick<StoredItem, "split" | "bucket">;
-
 /** Starts a batch of items, which nobody sees until it is published. */
 export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, caller, outsideTest }: BatchOptions) {
   const id = newId("batch");
@@ -69,37 +73,41 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
   const { proportions, version } = await datasets.state(tx, task_id);
   const tally = createTally();
   const [insertItems, indexTags] = [itemInserter(), tagIndexer()];
-  const seatsSoFar = new Map<number, Seat>();
-  const report = { added: 0, repeated: 0, separated: 0 };
+  const inBatch = createPlacements();
+  const origin = seesTest(caller) ? "person" : outsideTest ? "agent" : "agent_import";
+  const report = { added: 0, distinct: 0, repeated: 0, separated: 0 };
 
-  async function seatsInTask(db: Db, hashes: string[]): Promise<Map<string, Seat>> {
-    const twins =
-      version === 0
-        ? []
-        : await twinsOf(
-            db,
-            task_id,
-            hashes.filter((hash) => !seatsSoFar.has(shortHash(hash))),
-          );
-    return new Map(
-      twins.filter(({ split }) => !outsideTest || split !== "test").map((twin) => [twin.input_hash, twin]),
-    );
+  async function placementsInTask(db: Db, items: Links[]): Promise<Placements> {
+    const unplaced = items.map((item) => ({
+      copy_hash: inBatch.hasCopy(item) ? undefined : item.copy_hash,
+      group: inBatch.hasGroup(item) ? null : item.group,
+    }));
+    const inTask = createPlacements();
+    for (const relative of version === 0 ? [] : await relativesOf(db, task_id, unplaced)) {
+      if (!outsideTest || relative.split !== "test") inTask.add(relative, relative);
+    }
+    return inTask;
   }
 
-  function chooseSeat(item: NewItem, hash: string, inTask: Seat | undefined): Seat {
-    const key = shortHash(hash);
-    const earlier = seatsSoFar.get(key);
-    const twin = earlier ?? inTask;
-    const bucket = twin?.bucket ?? (outsideTest ? openBucketOf(hash, proportions) : bucketOf(item.split_key ?? hash));
+  function choosePlacement(item: NewItem & Links, hash: string, inTask: Placements): Placement {
+    const relatives = [...inTask.of(item), ...inBatch.of(item)];
+    const [first] = relatives;
+    const bucket =
+      first?.bucket ?? (outsideTest ? openBucketOf(hash, proportions) : (item.row?.bucket ?? bucketOf(hash)));
     const dealt = splitAt(bucket, proportions);
-    const seat = { bucket, split: item.split ?? twin?.split ?? (outsideTest && dealt === "test" ? "train" : dealt) };
-    if (earlier) report.repeated++;
-    else seatsSoFar.set(key, seat);
-    if (twin && twin.split !== seat.split) report.separated++;
-    return seat;
+    const split = item.split ?? first?.split ?? (outsideTest && dealt === "test" ? "train" : dealt);
+    if (!inBatch.hasCopy(item)) report.distinct++;
+    if (caller.splits.includes(split)) {
+      report.repeated += Number(inBatch.hasCopy(item));
+      report.separated += Number(relatives.some((relative) => relative.split !== split));
+    }
+    inBatch.add(item, { split, bucket });
+    return { split, bucket };
   }
 
-  function place(item: NewItem, hash: string, { split, bucket }: Seat): StoredItem {
+  function place(item: NewItem & Links, inTask: Placements): StoredItem {
+    const hash = inputHash(item.input);
+    const { split, bucket } = choosePlacement(item, hash, inTask);
     const index = report.added++;
     return {
       // Ids that follow each other keep the inserts of a large batch on few pages of every index that holds them.
@@ -109,6 +117,10 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       position: first_position + index,
       split,
       input_hash: hash,
+      copy_hash: item.copy_hash,
+      row_hash: item.row && item.row.hash !== item.copy_hash ? item.row.hash : null,
+      group: item.group,
+      origin,
       bucket,
       revision: 1,
       input: item.input,
@@ -139,12 +151,9 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       if (report.added + items.length > BATCH_POSITIONS) {
         throw tooLarge(`One import holds at most ${formatCount(BATCH_POSITIONS)} items. Cut the file in parts.`);
       }
-      const hashed = items.map((item) => ({ item, hash: inputHash(item.input) }));
-      const inTask = await seatsInTask(
-        db,
-        hashed.map(({ hash }) => hash),
-      );
-      const placed = hashed.map(({ item, hash }) => place(item, hash, chooseSeat(item, hash, inTask.get(hash))));
+      const linked = items.map((item) => ({ ...item, ...linksOf(item) }));
+      const inTask = await placementsInTask(db, linked);
+      const placed = linked.map((item) => place(item, inTask));
       const rated = placed.flatMap((item, index) => items[index]?.ratings?.map((rating) => ({ item, rating })) ?? []);
       for (const item of placed) tally.count(item, 1);
       tally.checkSize();
@@ -169,7 +178,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       // A batch goes with its last item, so an empty one would stand for its source for ever.
       if (report.added === 0 || (fingerprint !== undefined && (await findBatch(tx, task_id, fingerprint)))) {
         await moveTo(tx, "discarded");
-        return { added: 0, counts: { total: 0, train: 0, val: 0, test: 0 }, repeated: 0, separated: 0 };
+        return { added: 0, counts: { total: 0, train: 0, val: 0, test: 0 }, distinct: 0, repeated: 0, separated: 0 };
       }
       await moveTo(tx, "published");
       const newTestItems = seesTest(caller) ? tally.items.test : 0;

@@ -6,8 +6,9 @@ import type { Caller } from "../../operations/caller.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Store } from "../../storage/store.ts";
 import { splitAt } from "../split.ts";
+import { clusteredItems } from "./clusters.ts";
 import { setProportions } from "./datasets.ts";
-import { getMany, twinsOf } from "./read.ts";
+import { getMany, type Links, relativesOf } from "./read.ts";
 import type { StoredItem } from "./rows.ts";
 import { type ItemSearch, search } from "./search.ts";
 import { type Changes, type Rewrite, retag, rewrite } from "./write.ts";
@@ -55,25 +56,46 @@ export function createBulkEdits(store: Store) {
 
     remove: (selection: Selection, caller: Caller): Promise<Changes> => applyToAll(selection, caller, () => null),
 
-    /** Items with the same input move along. */
+    /** The rest of each item's cluster moves along. */
     async move(selection: Selection, split: Split, caller: Caller): Promise<Changes> {
-      // Inputs that span pages, whose items would otherwise be looked up again for each.
-      const moved = new Set<string>();
+      const [followedCopies, followedGroups] = [new Set<string>(), new Set<string | null>([null])];
       const total = { changed: 0, intoTest: 0 };
       for await (const items of selected(selection, caller)) {
-        const hashes = items.filter((item) => !moved.has(item.input_hash)).map(({ input_hash }) => input_hash);
-        const twins = await twinsOf(store.db, selection.task_id, hashes);
-        const here = new Set(items.map(({ id }) => id));
-        for (const twin of twins) if (!here.has(twin.id)) moved.add(twin.input_hash);
-        const ids = twins.filter((twin) => twin.split !== split).map(({ id }) => id);
-        await apply(total, selection.task_id, ids, caller, (item) => inSplit(item, split));
+        for (let reached: Links[] = items; reached.length > 0; ) {
+          const links = reached.map(({ copy_hash, group }) => ({
+            copy_hash: followedCopies.has(copy_hash) ? undefined : copy_hash,
+            group: followedGroups.has(group) ? null : group,
+          }));
+          for (const { copy_hash, group } of reached) {
+            followedCopies.add(copy_hash);
+            followedGroups.add(group);
+          }
+          const relatives = await relativesOf(store.db, selection.task_id, links);
+          const ids = relatives.filter((relative) => relative.split !== split).map(({ id }) => id);
+          await apply(total, selection.task_id, ids, caller, (item) => inSplit(item, split));
+          reached = relatives;
+        }
       }
       return total;
     },
 
+    /** Each cluster goes where its first item is dealt. */
     async resplit(task_id: string, proportions: Proportions, caller: Caller): Promise<Changes> {
       await store.write((tx) => setProportions(tx, task_id, proportions));
-      return applyToAll({ task_id }, caller, (item) => inSplit(item, splitAt(item.bucket, proportions)));
+      const dealt = new Map<number, Split>();
+      const total = { changed: 0, intoTest: 0 };
+      for await (const items of clusteredItems(store.db, task_id)) {
+        const moves = new Map<string, Split>();
+        for (const { id, cluster, bucket, split } of items) {
+          const to = dealt.get(cluster) ?? splitAt(bucket, proportions);
+          dealt.set(cluster, to);
+          if (to !== split) moves.set(id, to);
+        }
+        await apply(total, task_id, [...moves.keys()], caller, (item) =>
+          inSplit(item, moves.get(item.id) ?? item.split),
+        );
+      }
+      return total;
     },
   };
 }

@@ -4,7 +4,7 @@ import { notFound } from "../../core/errors.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Viewer } from "../../operations/caller.ts";
 import { visibleSplits } from "../../operations/seal.ts";
-import { toJson } from "../../storage/json.ts";
+import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { readPages } from "../read-pages.ts";
 import { countItems } from "./datasets.ts";
@@ -116,20 +116,34 @@ export async function get(db: Db, id: string, viewer: Viewer): Promise<StoredIte
   return item;
 }
 
-export type Twin = Pick<ItemRow, "id" | "input_hash" | "split" | "bucket">;
+/** What ties an item to others of its cluster. */
+export interface Links {
+  copy_hash: string;
+  group: string | null;
+}
 
-/** The task's items that have one of these inputs. */
-export async function twinsOf(db: Db, taskId: string, hashes: string[]): Promise<Twin[]> {
-  const twins: Twin[][] = [];
-  for (const chunk of chunksOf([...new Set(hashes)])) {
-    // Given the task as a condition, SQLite would walk all of its items instead.
-    const rows = await published(db)
-      .select(["id", "task_id", "input_hash", "split", "bucket"])
-      .where("input_hash", "in", chunk)
-      .execute();
-    twins.push(rows.filter(({ task_id }) => task_id === taskId));
+export type Relative = Links & Pick<ItemRow, "id" | "position" | "split" | "bucket">;
+
+/** The task's items that are a near copy of one of these, or in its group. The oldest first. */
+export async function relativesOf(db: Db, taskId: string, items: Array<Partial<Links>>): Promise<Relative[]> {
+  const wanted = {
+    copy_hash: items.flatMap(({ copy_hash }) => copy_hash ?? []),
+    group: items.flatMap(({ group }) => (group ? toJson(group) : [])),
+  };
+  const relatives = new Map<string, Relative>();
+  for (const column of ["copy_hash", "group"] as const) {
+    for (const chunk of chunksOf([...new Set(wanted[column])])) {
+      // Given the task as a condition, SQLite would walk all of its items instead.
+      const rows = await published(db)
+        .select(["id", "task_id", "position", "copy_hash", "group", "split", "bucket"])
+        .where(column, "in", chunk)
+        .execute();
+      for (const { task_id, group, ...row } of rows) {
+        if (task_id === taskId) relatives.set(row.id, { ...row, group: group && fromJson(group) });
+      }
+    }
   }
-  return twins.flat();
+  return [...relatives.values()].sort((a, b) => a.position - b.position);
 }
 
 /** The published items of every task. */

@@ -5,7 +5,8 @@ import { fromJson, toJson } from "../../storage/json.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 
 export type ItemRow = Selectable<Tables["items"]>;
-export type StoredItem = Item & Pick<ItemRow, "batch_id" | "position" | "input_hash" | "bucket">;
+export type StoredItem = Item &
+  Pick<ItemRow, "batch_id" | "position" | "input_hash" | "copy_hash" | "row_hash" | "origin" | "bucket">;
 
 export const toItem = (row: ItemRow): StoredItem => ({
   ...row,
@@ -15,6 +16,7 @@ export const toItem = (row: ItemRow): StoredItem => ({
   checks: fromJson(row.checks),
   metadata: fromJson(row.metadata),
   tags: fromJson(row.tags),
+  group: row.group && fromJson(row.group),
 });
 
 export const toRow = (item: StoredItem): ItemRow => ({
@@ -25,6 +27,7 @@ export const toRow = (item: StoredItem): ItemRow => ({
   checks: toJson(item.checks),
   metadata: toJson(item.metadata),
   tags: toJson(item.tags),
+  group: item.group === null ? null : toJson(item.group),
 });
 
 export const itemInserter = (): Inserter<ItemRow> => bulkInserter((tx, rows) => tx.insertInto("items").values(rows));

@@ -1,3 +1,4 @@
+import { chunksOf } from "../../core/chunks.ts";
 import type { Clock } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
 import { canonicalJson } from "../../core/json.ts";
@@ -5,16 +6,18 @@ import { type Item, type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspa
 import type { Task } from "../../core/workspace/tasks.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { seesTest, visibleSplits } from "../../operations/seal.ts";
+import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { compileSchema } from "../safe-schema.ts";
-import { inputHash } from "../split.ts";
-import { BATCH_POSITIONS, type NewItem, openBatch } from "./batch.ts";
+import { copyHash, inputHash } from "../split.ts";
+import { BATCH_POSITIONS, linksOf, type NewItem, openBatch } from "./batch.ts";
+import { createClusters } from "./clusters.ts";
 import * as datasets from "./datasets.ts";
-import { get, getMany, twinsOf } from "./read.ts";
+import { get, getMany, relativesOf } from "./read.ts";
 import { type ItemRow, type StoredItem, tagIndexer, toRow } from "./rows.ts";
 import { createTally } from "./tally.ts";
 
-export type ItemEdit = Partial<Pick<Item, "input" | "expected" | "output" | "checks" | "metadata" | "tags">>;
+export type ItemEdit = Partial<Pick<Item, "input" | "expected" | "output" | "checks" | "metadata" | "tags" | "group">>;
 
 export async function checkInputs(task: Task, inputs: ItemInput[]): Promise<void> {
   if (!task.input_schema) return;
@@ -35,25 +38,51 @@ export async function add(
 ): Promise<StoredItem[]> {
   for (const { split } of items) visibleSplits(caller, split);
   const batch = await openBatch(tx, clock, { task_id, caller, outsideTest: !seesTest(caller) });
-  const insert = await batch.prepare(tx, items);
+  const clusters = createClusters();
+  for (const item of items) clusters.add(linksOf(item));
+  const insert = await batch.prepare(
+    tx,
+    items.map((item) => ({ ...item, cluster: clusters.of(linksOf(item)) })),
+  );
   const added = await insert(tx);
   await batch.publish(tx);
   return added;
 }
 
-/** An item keeps its split, unless its new input is one that the task already has. */
-export async function edit(tx: Tx, { id, task_id }: Item, changes: ItemEdit, caller: Caller): Promise<StoredItem> {
-  const hash = changes.input === undefined ? undefined : inputHash(changes.input);
-  const twins = hash ? await twinsOf(tx, task_id, [hash]) : [];
-  const twin = twins.find(({ split }) => visibleSplits(caller).includes(split));
+/** An item keeps its split, unless its new input or group is one that the task already has. */
+export async function edit(tx: Tx, before: StoredItem, changes: ItemEdit, caller: Caller): Promise<StoredItem> {
+  const { id, task_id } = before;
+  const { input, group } = changes;
+  const hashes = input === undefined ? before : { input_hash: inputHash(input), copy_hash: copyHash(input) };
+  const { input_hash, copy_hash } = hashes;
+  const newLinks = {
+    copy_hash: copy_hash === before.copy_hash ? undefined : copy_hash,
+    group: group === before.group ? null : group,
+  };
+  const relatives = await relativesOf(tx, task_id, [newLinks]);
+  const relative = relatives.find(({ split }) => visibleSplits(caller).includes(split));
   await rewrite(tx, { task_id, ids: [id], caller }, (item) => {
     const edited = { ...item, ...changes, tags: [...new Set(changes.tags ?? item.tags)] };
     if (contentOf(edited) !== contentOf(item)) edited.revision++;
-    if (!hash || hash === item.input_hash) return edited;
-    const { split, bucket } = twin ?? item;
-    return { ...edited, input_hash: hash, split, bucket };
+    if (relative) [edited.split, edited.bucket] = [relative.split, relative.bucket];
+    if (input === undefined || input_hash === item.input_hash) return edited;
+    return { ...edited, input_hash, copy_hash, origin: seesTest(caller) ? item.origin : "agent" };
   });
   return get(tx, id, caller);
+}
+
+/** Their splits stay. */
+export async function setGroups(tx: Tx, taskId: string, idsByGroup: Map<string, string[]>): Promise<void> {
+  await datasets.lock(tx, taskId);
+  for (const [group, ids] of idsByGroup) {
+    for (const chunk of chunksOf(ids)) {
+      await tx
+        .updateTable("items")
+        .set({ group: toJson(group) })
+        .where("id", "in", chunk)
+        .execute();
+    }
+  }
 }
 
 // The order of columns counts, because an input with no template is sent as its JSON.
@@ -95,7 +124,7 @@ export async function rewrite(
     tally.count(before, -1);
     if (!after) continue;
     tally.count(after, 1);
-    if (after.split === "test" && (before.split !== "test" || before.input_hash !== after.input_hash)) newTestItems++;
+    if (after.split === "test" && (before.split !== "test" || before.copy_hash !== after.copy_hash)) newTestItems++;
     const columns = changedColumns(toRow(before), toRow(after));
     if (Object.keys(columns).length > 0)
       await tx.updateTable("items").set(columns).where("id", "=", after.id).execute();

@@ -1,13 +1,15 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { plural } from "../../core/format.ts";
 import { Id } from "../../core/ids.ts";
 import { Split } from "../../core/schemas.ts";
 import { Tags } from "../../core/workspace/items.ts";
-import { Proportions, SplitCounts } from "../../core/workspace/tasks.ts";
+import { Proportions, SplitCounts, SplitOverlap } from "../../core/workspace/tasks.ts";
 import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
 import type { Selection } from "../items/bulk.ts";
+import { splitOverlap } from "../items/clusters.ts";
 import type { Changes } from "../items/write.ts";
 import { ItemConditions, searchFor } from "./item-filter.ts";
 
@@ -31,6 +33,8 @@ const seenWarning = (count: number): string =>
   `${plural(count, "item")} went from train or val to test. A prompt that was written or chosen with them in view will score too well there, so confirm its gain on new items.`;
 
 export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace): Operations {
+  const overlaps = new LRUCache<string, SplitOverlap>({ max: 100 });
+
   async function change(
     { task_id, ids, filter }: z.infer<typeof Chosen>,
     { db, caller }: ReadContext,
@@ -60,7 +64,7 @@ export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace):
 
     move_items: defineOperation({
       route: "POST /api/items/move",
-      summary: "Move items to another split. Items with the same input move along.",
+      summary: "Move items to another split. Their near copies and groups move along.",
       agent: "deny",
       effect: "staged",
       input: Chosen.extend({ to: Split.describe("The split to move them to.") }),
@@ -71,13 +75,30 @@ export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace):
     resplit_items: defineOperation({
       route: "POST /api/items/resplit",
       summary:
-        "Split all of a task's items again by their inputs, in new proportions. It undoes moves and given splits.",
+        "Split all of a task's items again, keeping near copies and groups together. It undoes moves and given splits.",
       agent: "deny",
       effect: "staged",
       input: z.object({ task_id, proportions: Proportions.describe("The percentages, also for later items.") }),
       output: Changed,
       run: ({ task_id, proportions }, context) =>
         change({ task_id, filter: {} }, context, () => bulk.resplit(task_id, proportions, context.caller)),
+    }),
+
+    get_split_overlap: defineOperation({
+      route: "GET /api/split_overlap",
+      summary:
+        "Count a task's items whose near copies or group lie in another split. resplit_items brings them together.",
+      agent: "deny",
+      effect: "read",
+      input: z.object({ task_id }),
+      output: SplitOverlap,
+      async run({ task_id }, { db }) {
+        await tasks.get(db, task_id);
+        const key = `${task_id} ${(await datasets.state(db, task_id)).version}`;
+        const overlap = overlaps.get(key) ?? (await splitOverlap(db, task_id));
+        overlaps.set(key, overlap);
+        return overlap;
+      },
     }),
 
     delete_items: defineOperation({

@@ -5,7 +5,7 @@ import { JsonObject } from "../../core/json.ts";
 import { ItemCheck } from "../../core/judges/checks/index.ts";
 import { numberIn, pageFrom, pageOf, paging, toPage } from "../../core/paging.ts";
 import { Split } from "../../core/schemas.ts";
-import { Item, ItemInput, Rating, TagCount, Tags } from "../../core/workspace/items.ts";
+import { Item, ItemInput, MAX_GROUP_LENGTH, Rating, TagCount, Tags } from "../../core/workspace/items.ts";
 import { inputGist } from "../../core/workspace/template.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
@@ -26,6 +26,13 @@ const fields = {
   checks: z.array(ItemCheck).max(100).optional().describe("Checks that apply to this item alone."),
   metadata: JsonObject.optional().describe("Kept with the item. A model sees only what a rubric names."),
   tags: Tags.optional().describe("Its tags."),
+  group: z
+    .string()
+    .trim()
+    .min(1)
+    .max(MAX_GROUP_LENGTH)
+    .nullish()
+    .describe("Such as a customer or a document. A group's items share a split, and count once in a comparison."),
 };
 
 const NewItem = z.strictObject({

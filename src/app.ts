@@ -44,7 +44,7 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
   const dispatcher: Dispatcher = createDispatcher(platform.store, [
     modelOperations(models),
     jobOperations(jobs),
-    workspaceOperations(workspace),
+    workspaceOperations(workspace, evals.refuseFilterTags),
     targetOperations(evals.services),
     evalOperations(evals),
     evalRunOperations(evals, runs),

@@ -350,23 +350,6 @@ export interface paths {
         patch: operations["update_task"];
         trace?: never;
     };
-    "/api/tasks/{id}/default_run_config": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /** Make a run config the task's default. Replace a default only after a `better` verdict on test. */
-        put: operations["set_default_run_config"];
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/items": {
         parameters: {
             query?: never;
@@ -995,6 +978,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/test_looks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A task's ledger: each result on test that an agent has run or read, the oldest first. */
+        get: operations["list_test_looks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/default_run_config": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Make a run config the task's default. Without a confirmed gain, the user is asked even in auto mode. */
+        put: operations["set_default_run_config"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/overview": {
         parameters: {
             query?: never;
@@ -1021,23 +1038,6 @@ export interface paths {
         };
         /** The run configs that a judge has scored, and in which splits. */
         get: operations["get_coverage"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/test_looks": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** A task's ledger: each result on test that an agent has run or read, the oldest first. */
-        get: operations["list_test_looks"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1934,6 +1934,11 @@ export interface components {
             cause: string | null;
             /** @description What this job has paid for. Cached results cost nothing. */
             spent: components["schemas"]["Spend"];
+            /**
+             * @description Set for an agent while `progress` and `spent` would tell of test items. They then read 0.
+             * @constant
+             */
+            figures_withheld?: true;
             /** @description Estimated time left; null unless it runs at a known pace. */
             remaining_ms: number | null;
             /** @description Most model calls at once. */
@@ -3947,6 +3952,24 @@ export interface components {
                 }[];
             };
         };
+        TestLook: {
+            /** @description Its place in the ledger, from 1. */
+            number: number;
+            /** @description Which look it belongs to. The p-value is multiplied by the square of this. */
+            look: number;
+            /** @description The run config. */
+            run_config_id: string;
+            /** @description Its name. */
+            run_config_name: string;
+            /** @description The eval's name; null if it has been deleted. */
+            eval_name: string | null;
+            /** @description The judge's name; null if its eval has been deleted. */
+            judge_name: string | null;
+            /** @description Outputs for each item. */
+            repeats: number;
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
         Overview: {
             /** @description The project; null in an empty workspace. */
             project: {
@@ -4032,7 +4055,7 @@ export interface components {
                  * @enum {string}
                  */
                 status: "pending" | "running" | "paused" | "succeeded" | "failed" | "cancelled";
-                /** @description Its units of work. */
+                /** @description Its units of work; 0 for an agent if it covers test items. */
                 total: number;
                 /** @description How many are done. */
                 success: number;
@@ -4059,24 +4082,6 @@ export interface components {
                     seed: number;
                 }[];
             }[];
-        };
-        TestLook: {
-            /** @description Its place in the ledger, from 1. */
-            number: number;
-            /** @description Which look it belongs to. The p-value is multiplied by the square of this. */
-            look: number;
-            /** @description The run config. */
-            run_config_id: string;
-            /** @description Its name. */
-            run_config_name: string;
-            /** @description The eval's name; null if it has been deleted. */
-            eval_name: string | null;
-            /** @description The judge's name; null if its eval has been deleted. */
-            judge_name: string | null;
-            /** @description Outputs for each item. */
-            repeats: number;
-            /** @description Milliseconds since 1970, UTC. */
-            created_at: number;
         };
         Calibration: {
             /** @description The score that the figures are of. */
@@ -4132,6 +4137,14 @@ export interface components {
             note: string;
             /** @description The start of the judge's reason. */
             reason: string | null;
+        };
+        PlannedLook: {
+            /** @description Which look it is. The p-value is multiplied by the square of this. */
+            number: number;
+            /** @description The baseline of the comparison that it buys; null while it has no rival. */
+            baseline_id: string | null;
+            /** @description The same in words, with what any other comparison would count as. */
+            note: string;
         };
         Estimate: {
             /** @description How many items, or rated outputs, it covers. */
@@ -5582,45 +5595,6 @@ export interface operations {
                     output_schema?: {
                         [key: string]: unknown;
                     } | null;
-                };
-            };
-        };
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["TaskDetail"];
-                };
-            };
-            /** @description A failure. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    set_default_run_config: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                /** @description The task's id. */
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": {
-                    /** @description One of its run configs; null for none. */
-                    run_config_id: string | null;
                 };
             };
         };
@@ -7979,6 +7953,86 @@ export interface operations {
             };
         };
     };
+    list_test_looks: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["TestLook"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_default_run_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description One of its run configs; null for none. */
+                    run_config_id: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_overview: {
         parameters: {
             query?: {
@@ -8033,47 +8087,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Coverage"];
-                };
-            };
-            /** @description A failure. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    list_test_looks: {
-        parameters: {
-            query: {
-                /** @description The task. */
-                task_id: string;
-                /** @description `next_cursor` of the previous page. */
-                cursor?: string;
-                /** @description Most entries to return. */
-                limit?: number;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        /** @description The entries of this page. */
-                        items: components["schemas"]["TestLook"][];
-                        /** @description Pass as `cursor` for the next page; null on the last. */
-                        next_cursor: string | null;
-                    };
                 };
             };
             /** @description A failure. */
@@ -8186,6 +8199,8 @@ export interface operations {
                     eval_id: string;
                     /** @description The run config. */
                     run_config_id: string;
+                    /** @description For an agent on test: a confirmed winner to compare with, in place of the default. */
+                    baseline_id?: string;
                     /** @description The judge; by default the eval's. */
                     eval_config_id?: string;
                     /**
@@ -8269,6 +8284,8 @@ export interface operations {
                     eval_id: string;
                     /** @description The run config. */
                     run_config_id: string;
+                    /** @description For an agent on test: a confirmed winner to compare with, in place of the default. */
+                    baseline_id?: string;
                     /** @description The judge; by default the eval's. */
                     eval_config_id?: string;
                     /**
@@ -8322,6 +8339,8 @@ export interface operations {
                         budget: components["schemas"]["Budget"] | null;
                         /** @description The messages for the first item; null for logged outputs, and for an agent on test. */
                         first_request: components["schemas"]["ChatTurn"][] | null;
+                        /** @description For an agent on test: what running or reading this result would count as. */
+                        look: components["schemas"]["PlannedLook"] | null;
                     };
                 };
             };
@@ -9969,6 +9988,8 @@ export interface operations {
                             budget: components["schemas"]["Budget"] | null;
                             /** @description The messages for the first item; null for logged outputs, and for an agent on test. */
                             first_request: components["schemas"]["ChatTurn"][] | null;
+                            /** @description For an agent on test: what running or reading this result would count as. */
+                            look: components["schemas"]["PlannedLook"] | null;
                         }[];
                     };
                 };
@@ -10016,7 +10037,6 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_task: ["GET","/api/tasks/{id}","query"],
     create_task: ["POST","/api/tasks","body"],
     update_task: ["PATCH","/api/tasks/{id}","body"],
-    set_default_run_config: ["PUT","/api/tasks/{id}/default_run_config","body"],
     delete_task: ["DELETE","/api/tasks/{id}","query"],
     list_items: ["GET","/api/items","query"],
     get_item: ["GET","/api/items/{id}","query"],
@@ -10070,9 +10090,10 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_item_result: ["GET","/api/results/items/{item_id}","query"],
     get_failure_digest: ["GET","/api/evals/{eval_id}/failures","query"],
     get_wins_and_losses: ["GET","/api/evals/{eval_id}/wins_and_losses","query"],
+    list_test_looks: ["GET","/api/test_looks","query"],
+    set_default_run_config: ["PUT","/api/tasks/{id}/default_run_config","body"],
     get_overview: ["GET","/api/overview","query"],
     get_coverage: ["GET","/api/evals/{eval_id}/coverage","query"],
-    list_test_looks: ["GET","/api/test_looks","query"],
     get_calibration: ["GET","/api/evals/{eval_id}/calibration","query"],
     list_disagreements: ["GET","/api/evals/{eval_id}/disagreements","query"],
     run_eval: ["POST","/api/jobs/evals/run","body"],

@@ -11,6 +11,7 @@ import { visibleSplits } from "../operations/seal.ts";
 import type { Tx } from "../storage/store.ts";
 import { hideHeaders } from "../workspace/passthrough.ts";
 import { withEndpoint } from "./catalog.ts";
+import { isPersonsEval } from "./honesty/ownership.ts";
 import { prepareJudge } from "./judges.ts";
 import type { Services } from "./services.ts";
 
@@ -82,7 +83,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   update_eval: defineOperation({
     route: "PATCH /api/evals/{id}",
     summary: "Rename an eval, or choose its default judge. Its items and scores never change.",
-    agent: "allow",
+    agent: "approval",
     effect: "write",
     input: z.object({
       id: EvalId,
@@ -90,6 +91,24 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
       default_eval_config_id: Id.optional().describe("The judge to use where none is named."),
     }),
     output: Eval,
+    async alwaysAsk({ id, default_eval_config_id }, { db }) {
+      const evaluation = await catalog.getEval(db, id);
+      const current = evaluation.default_eval_config_id;
+      return (default_eval_config_id ?? current) !== current && isPersonsEval(db, evaluation);
+    },
+    async propose({ id, name, default_eval_config_id }, { db }) {
+      const evaluation = await catalog.getEval(db, id);
+      const judge = default_eval_config_id && (await catalog.judgeOf(db, evaluation, default_eval_config_id));
+      const changes = [
+        name !== undefined && `Rename the eval "${evaluation.name}" to "${name}".`,
+        judge &&
+          `Score the eval "${evaluation.name}" with the judge "${judge.name}" (${judge.judge.type}) from now on.`,
+      ];
+      return {
+        summary: changes.filter(Boolean).join(" ") || `Leave the eval "${evaluation.name}" as it is.`,
+        spend: null,
+      };
+    },
     run: (input, { tx }) => catalog.updateEval(tx, input),
   }),
 

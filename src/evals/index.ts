@@ -4,7 +4,8 @@ import { isSealed, requireWholeTest } from "../operations/seal.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import { createCatalog } from "./catalog.ts";
-import { enterRun } from "./honesty/ledger.ts";
+import { enterRun, type TestRun } from "./honesty/ledger.ts";
+import { refuseFilterTags } from "./honesty/ownership.ts";
 import { resultRows } from "./results/rows.ts";
 import { summariseRun } from "./results/summaries.ts";
 import type { ResultsQuery } from "./results/view.ts";
@@ -29,13 +30,14 @@ export function createEvals(platform: Platform, others: Omit<Services, "platform
     checkRun,
 
     /** Enters an agent's run on test in the ledger, in the transaction that starts it. */
-    async recordRun(tx: Tx, caller: Caller, run: EvalRun): Promise<void> {
+    async recordRun(tx: Tx, caller: Caller, run: EvalRun & TestRun): Promise<void> {
       if (!isSealed(caller, run)) return;
       await checkRun(tx, caller, run);
       const { task_id } = await catalog.getEval(tx, run.eval_id);
       await enterRun(services, tx, task_id, run);
     },
 
+    refuseFilterTags: (db: Db, taskId: string, tags: string[]) => refuseFilterTags(services, db, taskId, tags),
     summariseRun: (db: Db, caller: Caller, run: EvalRun) => summariseRun(services, db, caller, run),
     resultRows: (db: Db, caller: Caller, query: ResultsQuery) => resultRows(services, db, caller, query),
   };

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { Calibration, Disagreement } from "../core/evals/calibration.ts";
-import { Coverage, TestLook } from "../core/evals/coverage.ts";
+import { Coverage } from "../core/evals/coverage.ts";
 import { Overview } from "../core/evals/overview.ts";
 import { Id } from "../core/ids.ts";
-import { pageFrom, pageOf, paging } from "../core/paging.ts";
+import { pageOf, paging } from "../core/paging.ts";
 import { projectOf } from "../operations/caller.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import { calibration, disagreements } from "./calibration.ts";
 import { catalogOperations, EvalId } from "./catalog-operations.ts";
-import { listLooks } from "./honesty/looks.ts";
+import { honestyOperations } from "./honesty/operations.ts";
 import type { Evals } from "./index.ts";
 import { overview } from "./overview.ts";
 import { coverage } from "./results/coverage.ts";
@@ -18,6 +18,7 @@ import { queryFields } from "./results/view.ts";
 export const evalOperations = ({ services }: Evals): Operations => ({
   ...catalogOperations(services),
   ...resultOperations(services),
+  ...honestyOperations(services),
 
   get_overview: defineOperation({
     route: "GET /api/overview",
@@ -37,16 +38,6 @@ export const evalOperations = ({ services }: Evals): Operations => ({
     input: z.object({ eval_id: EvalId, eval_config_id: queryFields.eval_config_id }),
     output: Coverage,
     run: (input, { db }) => coverage(services, db, input),
-  }),
-
-  list_test_looks: defineOperation({
-    route: "GET /api/test_looks",
-    summary: "A task's ledger: each result on test that an agent has run or read, the oldest first.",
-    agent: "deny",
-    effect: "read",
-    input: z.object({ task_id: Id.describe("The task."), ...paging }),
-    output: pageOf(TestLook),
-    run: async (input, { db }) => pageFrom(await listLooks(services, db, input.task_id), input),
   }),
 
   get_calibration: defineOperation({

@@ -24,18 +24,24 @@ export async function overview(
   const project = await services.workspace.projects.find(db, projectId);
   if (!project) return { project: null, tasks: [], task_count: 0, open_jobs: [] };
   const tasks = await services.workspace.tasks.list(db, project.id);
+  const open = await db
+    .selectFrom("jobs")
+    .select("id")
+    .where("project_id", "=", project.id)
+    .where("status", "in", UNFINISHED_STATUSES)
+    .orderBy("number", "desc")
+    .limit(MOST)
+    .execute();
+  const jobs = await services.jobs.getMany(
+    db,
+    open.map(({ id }) => id),
+    context.caller,
+  );
   return {
     project,
     tasks: await Promise.all(newest(tasks).map((task) => taskOverview(services, task, context))),
     task_count: tasks.length,
-    open_jobs: await db
-      .selectFrom("jobs")
-      .select(["id", "status", "total", "success"])
-      .where("project_id", "=", project.id)
-      .where("status", "in", UNFINISHED_STATUSES)
-      .orderBy("number", "desc")
-      .limit(MOST)
-      .execute(),
+    open_jobs: jobs.map(({ id, status, progress }) => ({ id, status, ...progress })),
   };
 }
 

@@ -115,7 +115,7 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
     /** What an action would do, for the person who approves it. Throws where the action would. */
     async propose(db: Db, id: string, action: Action, caller: Caller, budget?: Budget): Promise<Proposal> {
       const row = await readJob(db, id);
-      checkAction(row, action);
+      checkAction(row, action, caller);
       const title = jobTitle({ type: row.type, properties: fromJson(row.properties) });
       const summary = `${VERBS[action]} the job ${title}, with ${row.success} of ${row.total} done.`;
       if (action !== "resume" && action !== "retry") return { summary, spend: null };

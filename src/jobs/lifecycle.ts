@@ -2,12 +2,12 @@ import { conflict } from "../core/errors.ts";
 import { hasEnded, isActive } from "../core/jobs/job.ts";
 import type { Budget } from "../core/schemas.ts";
 import type { Models } from "../models/index.ts";
-import type { Actor, Caller } from "../operations/caller.ts";
+import type { Actor, Caller, Viewer } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson } from "../storage/json.ts";
 import { afterCommit, type Tx } from "../storage/store.ts";
 import { jobNews } from "./news.ts";
-import type { JobRow } from "./queries.ts";
+import { isWithheld, type JobRow } from "./queries.ts";
 import { lockJob, type Parts, sliceIds } from "./transitions.ts";
 
 export type Payment = Pick<JobRow, "payer" | "payer_conversation_id" | "grant_id">;
@@ -15,12 +15,13 @@ export type Payment = Pick<JobRow, "payer" | "payer_conversation_id" | "grant_id
 export type Action = "pause" | "resume" | "retry" | "cancel" | "delete";
 
 /** Throws the 409 of an action that the job's state doesn't allow. */
-export function checkAction(job: JobRow, action: Action): void {
-  const refusal = refusalOf(job, action);
+export function checkAction(job: JobRow, action: Action, viewer?: Viewer): void {
+  const refusal = refusalOf(job, action, viewer);
   if (refusal) throw conflict(refusal);
 }
 
-function refusalOf({ status, can_pause, error }: JobRow, action: Action): string | false {
+function refusalOf(job: JobRow, action: Action, viewer?: Viewer): string | false {
+  const { status, can_pause, error } = job;
   const state = `This job ${status === "succeeded" || status === "failed" ? "has" : "is"} ${status}`;
   switch (action) {
     case "pause":
@@ -32,6 +33,8 @@ function refusalOf({ status, can_pause, error }: JobRow, action: Action): string
       if (status === "paused") return `${state}. Resume it, which also tries its errors again.`;
       if (status !== "succeeded" && status !== "failed")
         return `${state}, and errors are retried once it has finished.`;
+      // The refusal would tell an agent that no test item failed, and retrying nothing does no harm.
+      if (viewer && isWithheld(job, viewer)) return false;
       return error === 0 && "This job has no errors to retry.";
     case "cancel":
       return hasEnded(status) && `${state}, so there is nothing to cancel.`;
@@ -68,9 +71,9 @@ export async function reopenFor(
 export function createLifecycle({ bus }: Platform, parts: Parts) {
   const { models, transitions } = parts;
 
-  async function lockFor(tx: Tx, id: string, action: Action): Promise<JobRow> {
+  async function lockFor(tx: Tx, id: string, action: Action, viewer?: Viewer): Promise<JobRow> {
     const job = await lockJob(tx, id);
-    checkAction(job, action);
+    checkAction(job, action, viewer);
     return job;
   }
 
@@ -95,7 +98,7 @@ export function createLifecycle({ bus }: Platform, parts: Parts) {
     },
 
     retryErrors: async (tx: Tx, id: string, caller: Caller, budget?: Budget): Promise<JobRow> =>
-      reopen(tx, await lockFor(tx, id, "retry"), caller, budget, { only_errors: 1 }),
+      reopen(tx, await lockFor(tx, id, "retry", caller), caller, budget, { only_errors: 1 }),
 
     cancel: async (tx: Tx, id: string): Promise<JobRow> =>
       transitions.halt(tx, await lockFor(tx, id, "cancel"), { status: "cancelled" }),

@@ -5,7 +5,7 @@ import { NO_SPEND, type Spend } from "../core/models/spend.ts";
 import { type Page, placeIn, toPage } from "../core/paging.ts";
 import type { Models } from "../models/index.ts";
 import type { Viewer } from "../operations/caller.ts";
-import { seesTest } from "../operations/seal.ts";
+import { sealJob, seesTest } from "../operations/seal.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db } from "../storage/store.ts";
 import type { JobsTable } from "../storage/tables/jobs.ts";
@@ -18,7 +18,7 @@ export const NO_ITEM = "";
 
 const QUEUED: Waiting = { until: null, message: "Waiting for the jobs that were started before it." };
 
-const isWithheld = (row: JobRow, viewer: Viewer): boolean => row.sealed === 1 && !seesTest(viewer);
+export const isWithheld = (row: JobRow, viewer: Viewer): boolean => row.sealed === 1 && !seesTest(viewer);
 
 export interface Paging {
   cursor?: string;
@@ -111,19 +111,18 @@ async function waitingOf(db: Db, row: JobRow): Promise<Waiting | null> {
 }
 
 async function toJob(db: Db, row: JobRow, spend: Map<string, Spend>, viewer: Viewer): Promise<Job> {
-  const withheld = isWithheld(row, viewer);
-  return {
+  const job: Job = {
     id: row.id,
     type: row.type,
     status: row.status,
     project_id: row.project_id,
     progress: { total: row.total, success: row.success, error: row.error },
-    reused: withheld ? null : row.reused,
+    reused: row.reused,
     waiting: await waitingOf(db, row),
     properties: fromJson(row.properties),
     pause_reason: row.pause_reason,
     message: row.message && fromJson(row.message),
-    cause: row.cause === null || withheld ? null : fromJson(row.cause),
+    cause: row.cause && fromJson(row.cause),
     spent: spend.get(row.id) ?? NO_SPEND,
     remaining_ms: row.remaining_ms,
     concurrency: row.concurrency,
@@ -134,4 +133,5 @@ async function toJob(db: Db, row: JobRow, spend: Map<string, Spend>, viewer: Vie
     ended_at: row.ended_at,
     version: row.version,
   };
+  return isWithheld(row, viewer) ? sealJob(job) : job;
 }

@@ -8,6 +8,8 @@ export interface Rights {
   restrictedOperations: boolean;
   /** May call those whose policy is `approval`: a person approved this call, or consented to steps without approval. */
   approved: boolean;
+  /** A person approved this very call, which some changes need even in auto mode. */
+  approvedThisCall: boolean;
   /** May choose addresses, headers and request fields, and so where items and keys are sent. */
   configureEndpoints: boolean;
 }
@@ -36,7 +38,7 @@ export interface Caller extends Viewer {
 /** Whoever holds the token. Only the HTTP server, which has checked the token, calls as this. */
 export const PERSON: Caller = {
   actor: { kind: "person" },
-  rights: { restrictedOperations: true, approved: true, configureEndpoints: true },
+  rights: { restrictedOperations: true, approved: true, approvedThisCall: true, configureEndpoints: true },
   splits: Split.options,
   payer: { account: { kind: "person", conversation_id: null }, grantId: null, needsGrant: false },
 };
@@ -52,14 +54,22 @@ export interface AgentOptions {
   /** The project that its conversation was started in. */
   project_id?: string;
   grant_id?: string | null;
+  /** A person approved this call. */
   approved?: boolean;
+  /** A person consented to steps without approval. */
+  autonomous?: boolean;
 }
 
 export function agentCaller(options: AgentOptions = {}): Caller {
-  const { conversation_id = null, project_id, grant_id = null, approved = false } = options;
+  const { conversation_id = null, project_id, grant_id = null, approved = false, autonomous = false } = options;
   return {
     actor: { kind: "agent", conversation_id, project_id },
-    rights: { restrictedOperations: false, approved, configureEndpoints: false },
+    rights: {
+      restrictedOperations: false,
+      approved: approved || autonomous,
+      approvedThisCall: approved,
+      configureEndpoints: false,
+    },
     splits: AGENT_VIEWER.splits,
     payer: { account: { kind: "agent", conversation_id }, grantId: grant_id, needsGrant: true },
   };

@@ -54,6 +54,8 @@ type Policy<Input> =
       agent: "approval";
       /** Says what the call would do. It throws where the call would, so that nobody is asked to approve a mistake. */
       propose(input: Input, context: ReadContext): Promise<Proposal>;
+      /** Whether this call changes what a person relies on, and so needs their approval even in auto mode. */
+      alwaysAsk?(input: Input, context: ReadContext): Promise<boolean>;
     };
 
 /** What running an operation does, which decides what happens to an agent's call that a crash cuts off. */

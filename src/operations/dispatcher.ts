@@ -50,6 +50,12 @@ export function createDispatcher(store: Store, groups: Operations[]): Dispatcher
       if (operation.agent === "approval" && !caller.rights.approved) {
         throw new UserError("approval_required", `${name} needs the user's approval.`);
       }
+      if (operation.agent === "approval" && !caller.rights.approvedThisCall) {
+        if (await operation.alwaysAsk?.(input, { db: store.db, caller, signal })) {
+          const message = `This call of ${name} changes what the user relies on, so only they can approve it.`;
+          throw new UserError("approval_required", message);
+        }
+      }
 
       let committed: { output: unknown } | undefined;
       async function commit(work: (tx: Tx) => Promise<unknown>): Promise<unknown> {

@@ -6,6 +6,8 @@
 import { forbidden } from "../core/errors.ts";
 import type { Eval } from "../core/evals/evals.ts";
 import type { EvalRun } from "../core/evals/scope.ts";
+import type { Job } from "../core/jobs/job.ts";
+import { NO_SPEND } from "../core/models/spend.ts";
 import type { Split } from "../core/schemas.ts";
 import type { Viewer } from "./caller.ts";
 
@@ -45,4 +47,22 @@ export function requireWholeTest(evaluation: Eval, scope: Scope): void {
   throw forbidden(
     'An agent may use the test split only by name and whole: pass split "test", no sample, and an eval with no tag filter.',
   );
+}
+
+/**
+ * A job that covers test items, as a viewer that can't see them is shown it. Counts and spending that rise item by item
+ * would tell of each one, so they show only once the job has run to its end, and only if it was a counted look.
+ */
+export function sealJob(job: Job): Job {
+  const counted = [job.started_by, job.charged_to].some(({ kind }) => kind === "agent");
+  const quoteless = { ...job, cause: null, reused: null };
+  if (counted && (job.status === "succeeded" || job.status === "failed")) return quoteless;
+  return {
+    ...quoteless,
+    progress: { total: 0, success: 0, error: 0 },
+    spent: NO_SPEND,
+    remaining_ms: null,
+    message: job.pause_reason === "budget" ? "It paused at its budget. Resume it with a larger one." : job.message,
+    figures_withheld: true,
+  };
 }

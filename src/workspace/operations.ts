@@ -1,6 +1,6 @@
 import type { Operations } from "../operations/define.ts";
 import type { Workspace } from "./index.ts";
-import { bulkOperations } from "./operations/bulk.ts";
+import { bulkOperations, type CheckAgentTags } from "./operations/bulk.ts";
 import { itemOperations } from "./operations/items.ts";
 import { projectOperations } from "./operations/projects.ts";
 import { promptOperations } from "./operations/prompts.ts";
@@ -11,11 +11,11 @@ import { taskOperations } from "./operations/tasks.ts";
 import { toolServerOperations } from "./operations/tool-servers.ts";
 import { uploadOperations } from "./operations/uploads.ts";
 
-export const workspaceOperations = (workspace: Workspace): Operations => ({
+export const workspaceOperations = (workspace: Workspace, checkAgentTags: CheckAgentTags): Operations => ({
   ...projectOperations(workspace),
   ...taskOperations(workspace),
   ...itemOperations(workspace),
-  ...bulkOperations(workspace),
+  ...bulkOperations(workspace, checkAgentTags),
   ...ratingOperations(workspace),
   ...uploadOperations(workspace),
   ...promptOperations(workspace),

@@ -76,6 +76,17 @@ async function get(db: Db, id: string, taskId?: string): Promise<StoredRunConfig
   return toRunConfig(row);
 }
 
+/** A tool is sent test items, and one that keeps state can hand them back later. So only a person picks a task's tools. */
+async function requirePickedTools(db: Db, taskId: string, tools: ToolRef[]): Promise<void> {
+  const rows = await db.selectFrom("run_configs").select(["tools", "author"]).where("task_id", "=", taskId).execute();
+  const picked = rows.flatMap((row) => (fromJson(row.author).kind === "person" ? fromJson(row.tools) : []));
+  const other = tools.find((tool) => !picked.some((it) => it.server_id === tool.server_id && it.name === tool.name));
+  if (!other) return;
+  throw forbidden(
+    `Only a person can give this task the tool ${JSON.stringify(other.name)}. Use the tools of the user's run configs, or ask them to add it to one.`,
+  );
+}
+
 /** For a name that is taken, as when a prompt's file has been edited. */
 const numbered = (name: string, number: number): string => `${name} (${number})`;
 
@@ -92,6 +103,7 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
     const promptId = config.prompt_id ?? parent.prompt_id;
     const prompt = await (promptId ? prompts.get(tx, promptId, task_id) : prompts.create(tx, { task_id }, caller));
     const name = `${prompt.name} on ${splitModelName(model).name || model}`;
+    if (config.tools && !caller.rights.configureEndpoints) await requirePickedTools(tx, task_id, config.tools);
     const prompted = {
       model,
       prompt_id: prompt.id,

@@ -105,6 +105,25 @@ describe("auto mode", () => {
     await expect.poll(() => app.call("list_jobs")).toMatchObject({ items: [{ status: "running" }] });
   });
 
+  test("it still asks before changing the judge of the user's eval, and then goes on by itself", async () => {
+    const { app, model, chat } = await startChat(taskOnly);
+    const suite = await makeEval(app, { items: [{ input: { text: "Question 0" }, expected: "Yes", split: "val" }] });
+    const lenient = await suite.addJudge({ type: "regex", pattern: "." }, { name: "Anything" });
+    await chat.auto();
+    await chat.send("Raise the score");
+    const change = operation("update_eval", { id: suite.evaluation.id, default_eval_config_id: lenient.id });
+    (await model.nextRequest()).reply({ calls: [...change.calls, ...calling("run_eval", suite.ids).calls] });
+    await chat.becomes({ state: "awaiting_approval", auto: true });
+    expect((await chat.state()).approval.calls).toMatchObject([
+      { proposal: { summary: 'Score the eval "Accuracy" with the judge "Anything" (regex) from now on.' } },
+    ]);
+    const judgeId = async () => (await app.call("get_eval", { id: suite.evaluation.id })).default_eval_config_id;
+    expect(await judgeId()).toBe(suite.ids.eval_config_id);
+    await chat.approve();
+    expect(lastResult(await model.nextRequest())).toHaveProperty("job_id");
+    expect(await judgeId()).toBe(lenient.id);
+  });
+
   test("the same script gives the same tools, calls and results as with every approval given", async () => {
     async function play(auto: boolean) {
       const { app, model, chat } = await startChat(taskOnly);

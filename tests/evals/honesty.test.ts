@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
-import { answerRightly, indexOf, waitForJob } from "../support/evals.ts";
+import { agentCaller } from "../../src/operations/caller.ts";
+import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
 import { makeItems, numberedItems } from "../support/workspace.ts";
 import { answering, funded, runAsAgent, startEval } from "./support.ts";
 
 const TWELVE_WINS = 2 / 2 ** 12;
+const AUTO_MODE = { approved: false, autonomous: true };
 const isTest = (index: number) => index < 20;
 const splitItems = (fields = (_index: number) => ({})) =>
   numberedItems(40, (index) => ({ split: isTest(index) ? "test" : "val", ...fields(index) }));
@@ -109,6 +111,98 @@ test("a new default is the baseline of the next look", async () => {
   const second = await derive("New");
   await run(second);
   expect(await compare(second, { baseline_id: undefined })).toMatchObject({ baseline_id: first.id, look: 2 });
+});
+
+test("a look may name a confirmed winner as its baseline, and is told beforehand what it counts as", async () => {
+  const rightUpTo = { First: 10, Second: 20 };
+  const { app, suite, baseline, derive, run, compare, looks } = await startOptimising(
+    (system, index) => index % 20 < (rightUpTo[system] ?? 0),
+  );
+  const [first, second] = [await derive("First"), await derive("Second")];
+  const request = { ...suite.ids, run_config_id: second.id, split: "test" };
+  const estimate = async (fields = {}) => (await app.asAgent("estimate_eval", { ...request, ...fields })).look;
+  for (const config of [baseline, first]) await run(config);
+  await expect(run(second, { baseline_id: first.id })).rejects.toThrow("has no confirmed gain");
+  expect((await compare(first)).gain_confirmed).toBe(true);
+
+  expect(await estimate()).toMatchObject({
+    number: 2,
+    baseline_id: baseline.id,
+    note: expect.stringContaining("look 7"),
+  });
+  expect(await estimate({ baseline_id: first.id })).toMatchObject({ number: 2, baseline_id: first.id });
+  const proposal = await app.wired().dispatcher.propose("run_eval", request, { caller: agentCaller() });
+  expect([proposal.summary, await looks()]).toEqual([expect.stringContaining("counts as look 2 at"), 1]);
+  await run(second, { baseline_id: first.id });
+  expect(await compare(second, { baseline_id: first.id })).toMatchObject({ look: 2, gain_confirmed: true });
+  expect((await compare(second)).look).toBe(7);
+});
+
+test("a person's second task with the same test items goes on from the first one's count", async () => {
+  const { app, baseline, derive, run } = await startOptimising();
+  for (const config of [baseline, await derive("A"), await derive("B")]) await run(config);
+  const lookIn = async (items) =>
+    (await app.asAgent("estimate_eval", { ...(await makeEval(app, { items })).ids, split: "test" })).look.number;
+  expect(await lookIn(splitItems((index) => ({ input: { text: `QUESTION ${index}?` } })))).toBe(3);
+  expect(await lookIn(splitItems((index) => ({ input: { text: `Another question ${index}` } })))).toBe(1);
+});
+
+test("in auto mode a default changes only by gains that were confirmed under the person's judge", async () => {
+  const rightUpTo = { First: 10, Second: 20, Flattered: 20 };
+  const { app, suite, baseline, derive, run, compare } = await startOptimising(
+    (system, index) => index % 20 < (rightUpTo[system] ?? 0),
+  );
+  const id = suite.task.id;
+  await app.call("set_default_run_config", { id, run_config_id: baseline.id });
+  const adopt = (config) => app.asAgent("set_default_run_config", { id, run_config_id: config?.id ?? null }, AUTO_MODE);
+  const [first, second, flattered] = [await derive("First"), await derive("Second"), await derive("Flattered")];
+  for (const config of [baseline, first]) await run(config);
+  for (const config of [first, null]) await expect(adopt(config)).rejects.toMatchObject({ code: "approval_required" });
+  await compare(first);
+  await run(second, { baseline_id: first.id });
+  await compare(second, { baseline_id: first.id });
+
+  const own = await app.asAgent("create_eval", {
+    task_id: id,
+    name: "Mine",
+    judge: { type: "regex", pattern: "Answer" },
+  });
+  const under = { eval_id: own.id, eval_config_id: own.eval_config_id };
+  for (const config of [baseline, flattered]) await run(config, under);
+  expect((await compare(flattered, under)).gain_confirmed).toBe(true);
+  await expect(adopt(flattered)).rejects.toMatchObject({ code: "approval_required" });
+  expect(await adopt(second)).toMatchObject({ default_run_config_id: second.id });
+});
+
+test("what changes a person's scores needs their approval of that call, and an agent's own work doesn't", async () => {
+  const { app, suite, eval_id } = await startOptimising(undefined, {
+    items: splitItems(() => ({ tags: ["scored"] })),
+    evaluation: { filter: { tags: ["scored"] } },
+  });
+  const task_id = suite.task.id;
+  const lenient = (eval_id) => app.asAgent("create_eval_config", { eval_id, judge: { type: "regex", pattern: "." } });
+  const changes = [
+    ["update_eval", { id: eval_id, default_eval_config_id: (await lenient(eval_id)).id }],
+    ["update_item", { id: suite.items[20].id, expected: "No idea" }],
+    ["update_task", { id: task_id, output_schema: { type: "object" } }],
+  ];
+  for (const [name, input] of changes) {
+    for (const caller of [{ approved: false }, AUTO_MODE]) {
+      await expect(app.asAgent(name, input, caller), name).rejects.toMatchObject({ code: "approval_required" });
+    }
+    await app.asAgent(name, input);
+  }
+  await expect(app.asAgent("tag_items", { task_id, filter: {}, remove: ["scored"] })).rejects.toThrow(
+    "chooses the items",
+  );
+
+  const own = await app.asAgent("create_eval", { task_id, name: "Mine", judge: { type: "exact" } });
+  const useJudge = (id) => app.asAgent("update_eval", { id: own.id, default_eval_config_id: id }, AUTO_MODE);
+  await useJudge((await lenient(own.id)).id);
+  await suite.run({ eval_id: own.id, eval_config_id: undefined, sample: 1 });
+  await expect(useJudge(own.eval_config_id)).rejects.toMatchObject({ code: "approval_required" });
+  const [added] = (await app.asAgent("add_items", { task_id, items: [{ input: "Mine" }] })).items;
+  await app.asAgent("update_item", { id: added.id, expected: "Yes" }, AUTO_MODE);
 });
 
 test("test results that a person ran count once an agent reads them, and never for the person", async () => {
@@ -220,10 +314,29 @@ test("an inconclusive cheaper model is as good only if the interval stays inside
   const { app, baseline, run, compare } = await startOptimising();
   const cheaper = await app.asAgent("derive_run_config", { id: baseline.id, model: "custom/small" });
   for (const config of [baseline, cheaper]) await run(config);
+  expect(await compare(cheaper, { margin: 0.2 })).toMatchObject({ verdict: "inconclusive", as_good: true });
   const strict = await compare(cheaper, { margin: 0.02 });
   expect(strict).toMatchObject({ verdict: "inconclusive", as_good: false });
   expect(strict.note).toContain("It is not shown to be as good");
-  expect(await compare(cheaper, { margin: 0.2 })).toMatchObject({ verdict: "inconclusive", as_good: true });
+});
+
+test("an agent can't widen a margin once it may have seen test, until a person has used the wider one", async () => {
+  const { app, eval_id, baseline, derive, run, compare } = await startOptimising();
+  const [cheaper, copy] = [await derive("Cheaper"), await derive("Cheaper again")];
+  for (const config of [baseline, cheaper]) await run(config, { split: "val" });
+  await compare(cheaper, { split: "val", margin: 0.05 });
+  for (const config of [baseline, cheaper]) await run(config);
+  await expect(compare(cheaper, { margin: 0.2 })).rejects.toThrow("The margin was 5 points before");
+  expect((await compare(cheaper, { margin: 0.05 })).as_good).toBe(false);
+
+  await compare(cheaper, { split: "val", margin: 0.2 });
+  await run(copy);
+  for (const config of [cheaper, copy]) await expect(compare(config, { margin: 0.2 })).rejects.toThrow("can't widen");
+  await compare(copy);
+  await expect(compare(copy, { margin: 0.05 })).rejects.toThrow("The margin was none before");
+  const pair = { eval_id, baseline_id: baseline.id, candidate_ids: [cheaper.id] };
+  await app.call("compare_run_configs", { ...pair, split: "val", margin: 0.2 });
+  expect((await compare(cheaper, { margin: 0.2 })).as_good).toBe(true);
 });
 
 test("a margin that spans the whole scale is refused, since anything would be as good", async () => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { UserError } from "../../src/core/errors.ts";
 import { agentCaller } from "../../src/operations/caller.ts";
 import { startApp } from "../support/app.ts";
-import { makeEval } from "../support/evals.ts";
+import { makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { funded } from "./support.ts";
 
@@ -10,8 +10,26 @@ const SEALED = "zanzibar";
 const OPEN = "aberdeen";
 const FILE = `text,label,split\n${OPEN} file,${OPEN} label,train\n${SEALED} file,${SEALED} label,test\n`;
 
+const markedItems = (split: string, word: string) =>
+  ["plain", "rejected", "garbled"].map((kind) => ({
+    input: { text: `A ${kind} question of ${split} about ${word}`, [`${word}_column`]: "x" },
+    expected: `${word} expected`,
+    output: `${word} logged`,
+    checks: [{ type: "contains", values: [`${word} check`] }],
+    metadata: { note: `${word} metadata` },
+    tags: ["shared", `${word} tag`],
+    split,
+  }));
+
+const TEST_ITEMS = markedItems("test", SEALED);
+/** As many, but longer, alike, and with no expected output, logged output, tag or error. */
+const OTHER_TEST_ITEMS = TEST_ITEMS.map(() => ({
+  input: { text: "Something else entirely. ".repeat(20) },
+  split: "test",
+}));
+
 /** Every text that can hang off an item holds its split's word: in outputs, errors, reasons and ratings too. */
-async function startMarkedWorkspace() {
+async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
   const model = await startModel((request) => {
     const text = request.userTexts.join(" ");
     if (request.model === "judge") {
@@ -20,29 +38,18 @@ async function startMarkedWorkspace() {
     return text.includes("rejected") ? request.fail(400, `Can't answer ${text}`) : `Echo ${text}`;
   });
   const app = await startApp({ model });
-  const items = Object.entries({ test: SEALED, val: OPEN, train: OPEN }).flatMap(([split, word]) =>
-    ["plain", "rejected", "garbled"].map((kind) => ({
-      input: { text: `A ${kind} question of ${split} about ${word}`, [`${word}_column`]: "x" },
-      expected: `${word} expected`,
-      output: `${word} logged`,
-      checks: [{ type: "contains", values: [`${word} check`] }],
-      metadata: { note: `${word} metadata` },
-      tags: ["shared", `${word} tag`],
-      split,
-    })),
-  );
+  const items = [...testItems, ...markedItems("val", OPEN), ...markedItems("train", OPEN)];
   const suite = await makeEval(app, { items, judge: { type: "llm", model: "custom/judge", rubric: "Is right" } });
   const { eval_id, task_id } = suite.ids;
   const candidate = await suite.addRunConfig({ system: "Be brief" });
-  for (const { id, output } of suite.items) {
+  for (const { id, output } of suite.items.filter((item) => item.output)) {
     await app.call("rate_output", { item_id: id, scores: { correct: 1 }, note: `About ${output}` });
   }
-  const jobs = [
-    await suite.start(),
-    await suite.start({ split: "test" }),
-    await suite.start({ run_config_id: candidate.id }),
-    ...(await app.call("calibrate_judges", { eval_id })).job_ids,
-  ];
+  const jobs = [];
+  for (const options of [{}, { split: "test" }, { run_config_id: candidate.id }]) {
+    jobs.push((await suite.run(options)).job.id);
+  }
+  jobs.push(...(await app.call("calibrate_judges", { eval_id })).job_ids);
   await app.call("wait_for_jobs", { ids: jobs });
   const pair = { eval_id, baseline_id: suite.config.id, candidate_ids: [candidate.id] };
   const comparisons = [
@@ -88,6 +95,14 @@ async function startMarkedWorkspace() {
   return { app, values, testIds, task_id };
 }
 
+const agentOptions = async (app) => ({
+  caller: agentCaller({ approved: true, ...(await funded(app)) }),
+  signal: new AbortController().signal,
+});
+
+const openToAgents = (app) =>
+  Object.entries(app.wired().dispatcher.operations).filter(([, { agent }]) => agent !== "deny");
+
 /** Optional fields that some operations can't do without. */
 const USUAL = ["eval_id", "task_id", "item_id", "baseline_id", "candidate_ids", "model", "add", "timeout"];
 
@@ -114,11 +129,8 @@ function inputsFor(name: string, { shape }, values) {
 test("no operation that an agent may call shows it the text or the id of a test item", async () => {
   const { app, values, testIds, task_id } = await startMarkedWorkspace();
   const { dispatcher } = app.wired();
-  const options = {
-    caller: agentCaller({ approved: true, ...(await funded(app)) }),
-    signal: new AbortController().signal,
-  };
-  const allowed = Object.entries(dispatcher.operations).filter(([, { agent }]) => agent !== "deny");
+  const options = await agentOptions(app);
+  const allowed = openToAgents(app);
   const unreached = new Set(allowed.map(([name]) => name));
   const leaks = [];
   let sawOpenText = false;
@@ -151,4 +163,76 @@ test("no operation that an agent may call shows it the text or the id of a test 
   expect([...unreached], "Give these operations values that make them succeed").toEqual([]);
   expect(sawOpenText).toBe(true);
   expect(JSON.stringify(await app.call("list_items", { task_id, split: "test" }))).toContain(SEALED);
+});
+
+/** Right guesses at the first workspace's test items, for whatever might confirm one. */
+const GUESSES = {
+  system: [TEST_ITEMS[0].input.text],
+  input: [TEST_ITEMS[0].input],
+  items: [[{ input: TEST_ITEMS[0].input, expected: TEST_ITEMS[0].expected, split: "val" }]],
+  template: [`{{${SEALED}_column}}`],
+  judge: [{ type: "llm", model: "custom/judge", rubric: "Matches {{expected}} and {{note}}" }, { type: "exact" }],
+  tag: [`${SEALED} tag`],
+  search: [SEALED],
+  label: [`${SEALED} expected`],
+};
+
+/** All that an agent is told when it tries every operation, with ids numbered and times left out. */
+async function answersIn(testItems: object[]) {
+  const { app, values } = await startMarkedWorkspace(testItems);
+  for (const [field, guesses] of Object.entries(GUESSES)) values[field] = [...(values[field] ?? []), ...guesses];
+  const { dispatcher, platform } = app.wired();
+  const options = {
+    ...(await agentOptions(app)),
+    // The figures of a counted look may differ, so a call that takes one is undone.
+    async record(tx) {
+      if (await tx.selectFrom("test_looks").select("look").executeTakeFirst())
+        throw new UserError("conflict", "A look");
+    },
+  };
+  const activeJobs = platform.store.db.selectFrom("jobs").select("id").where("status", "in", ["pending", "running"]);
+  const reads = openToAgents(app).filter(([, { effect }]) => effect === "read");
+  const writes = openToAgents(app).filter(([, { effect }]) => effect !== "read");
+  const answers: string[] = [];
+  for (const [name, operation] of [...reads, ...writes, ...reads]) {
+    for (const input of inputsFor(name, operation.input, values)) {
+      const answer = await dispatcher
+        .call(name, input, options)
+        .catch((error) => (error instanceof UserError ? error.message : Promise.reject(error)));
+      answers.push(JSON.stringify([name, input, answer]));
+      for (const { id } of operation.effect === "read" ? [] : await activeJobs.execute()) await waitForJob(app, id);
+    }
+  }
+  const ids = new Map<string, string>();
+  return answers.map((answer) =>
+    answer
+      .replace(/(?<=")\w*(_at|_ms)":[\d.]+|version":\d+/g, "")
+      .replace(
+        /\b[a-z]+_(?=[a-z]*\d|[a-z]{12}\b)[a-z\d]{12,14}\b/g,
+        (id) => ids.get(id) ?? ids.set(id, `#${ids.size}`).get(id),
+      ),
+  );
+}
+
+test("two workspaces that differ only in their test items give an agent the same answers", async () => {
+  const [first, second] = await Promise.all([answersIn(TEST_ITEMS), answersIn(OTHER_TEST_ITEMS)]);
+  expect(first.filter((answer) => answer.includes("A look")).length).toBeGreaterThan(0);
+  const leaks = new Map<string, string[]>();
+  for (const [index, answer] of first.entries()) {
+    if (answer === second[index]) continue;
+    const at = Math.max(0, answer.split("").findIndex((character, at) => character !== second[index][at]) - 100);
+    const name = answer.split('"')[1];
+    if (!leaks.has(name))
+      leaks.set(name, [answer.slice(0, 200), ...[answer, second[index]].map((it) => it.slice(at, at + 200))]);
+  }
+  expect(leaks).toEqual(new Map());
+}, 120_000);
+
+test("an agent's estimate on test comes from val, and says nothing of which test requests are stored or alike", async () => {
+  const { app, values } = await startMarkedWorkspace();
+  const request = { eval_id: values.eval_id[0], run_config_id: values.run_config_id[0] };
+  const onVal = await app.call("estimate_eval", { ...request, split: "val", fresh: true });
+  await app.call("add_items", { task_id: values.task_id[0], items: OTHER_TEST_ITEMS });
+  const onTest = await app.asAgent("estimate_eval", { ...request, split: "test" });
+  expect(onTest).toMatchObject({ items: 6, calls: 2 * onVal.calls, tokens: 2 * onVal.tokens, first_request: null });
 });

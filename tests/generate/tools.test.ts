@@ -77,6 +77,21 @@ test("a model uses a program's tools, the trace holds each step, and the program
   expect(() => process.kill(Number(shop.result.split(" ").at(-1)), 0)).toThrow("ESRCH");
 });
 
+test("an agent can give a run config only tools that a person has picked for the task", async () => {
+  const { app, task, addServer } = await start();
+  const server_id = await addServer();
+  const { tools } = await app.call("test_tool_server", { id: server_id });
+  const [picked, other] = tools.map(({ name }) => [{ server_id, name }]);
+  const { id } = await makeRunConfig(app, task, { tools: picked });
+  const create = (task_id, tools) =>
+    app.asAgent("create_run_config", { task_id, model: "custom/task", name: "Mine", tools });
+  expect((await create(task.id, picked)).tools).toEqual(picked);
+  await expect(app.asAgent("derive_run_config", { id, tools: other })).rejects.toThrow(
+    "Only a person can give this task",
+  );
+  await expect(create((await makeTask(app)).id, picked)).rejects.toThrow("Only a person can give this task");
+});
+
 test("a model's mistakes come back as results that it can correct, and a huge result is clipped", async () => {
   const calls = [
     { name: "nothing" },

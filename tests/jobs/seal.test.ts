@@ -73,3 +73,17 @@ test("an agent can't reach test by taking over a person's job", async () => {
   await agent("resume_job", { id: (await suite.run({ split: "test" })).job.id });
   expect(await looksIn(app)).toHaveLength(1);
 });
+
+test("an agent can't step through test with small budgets, and sees errors and spending only at the end", async () => {
+  const script = (request) => (indexOf(request) === 20 ? request.fail(400) : answerRightly(request));
+  const { app, agent, run } = await asAgent(script);
+  const { id } = await run({ split: "test", concurrency: 1, budget: { tokens: 4250 } });
+  expect(await app.call("get_job", { id })).toMatchObject({ status: "paused", progress: { error: 1 } });
+  const paused = await agent("get_job", { id });
+  expect(paused).toMatchObject({ figures_withheld: true, progress: { error: 0 }, spent: { tokens: 0 } });
+  expect(paused.message).not.toMatch(/\d/);
+
+  await agent("resume_job", { id, budget: { tokens: 1_000_000 } });
+  const { progress, spent } = await waitForJob(app, id);
+  expect(await agent("get_job", { id })).toMatchObject({ progress, spent });
+});

@@ -26,14 +26,14 @@ test("every call that a playbook spells out names an operation that agents may u
   }
 });
 
-test("a run config's id is enough to read its prompt, and a split that has not been run shows as no pairs", async () => {
+test("a run config's id is enough to read its prompt, and a split that has not been run is refused", async () => {
   const { app } = await startChat(() => "Answer 0");
   const suite = await makeEval(app, { items: 30 });
   const other = await suite.addRunConfig({ system: "Be brief." });
   for (const { id } of [suite.config, other]) await suite.run({ run_config_id: id, split: "train" });
   expect(await app.asAgent("get_prompt", { id: other.id })).toMatchObject({ id: other.prompt_id, system: "Be brief." });
   const pair = { eval_id: suite.evaluation.id, baseline_id: suite.config.id, candidate_id: other.id };
-  expect(await app.asAgent("get_wins_and_losses", pair)).toMatchObject({ split: "val", pairs: 0 });
+  await expect(app.asAgent("get_wins_and_losses", pair)).rejects.toThrow("has not been run on val");
   const { pairs } = await app.asAgent("get_wins_and_losses", { ...pair, split: "train" });
   expect(pairs).toBe(suite.items.filter(({ split }) => split === "train").length);
 });

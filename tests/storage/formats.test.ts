@@ -86,6 +86,18 @@ test.for(formats)(
   },
 );
 
+test("items of format 7.1 find their near copies, and what was made for test items is marked", async () => {
+  const app = await startApp({ dataDir: await thaw("7.1") });
+  const [{ id: task_id }] = (await app.call("list_tasks")).items;
+  const items = [{ input: "my  invoice is WRONG!" }, { input: "The box was crushed?", split: "train" }];
+  expect((await app.call("add_items", { task_id, items })).items[0].split).toBe("test");
+  expect(await app.call("get_split_overlap", { task_id })).toMatchObject({ items: 1 });
+
+  const { db } = app.wired().platform.store;
+  const marked = db.selectFrom("outputs").innerJoin("items", "items.id", "outputs.test_item_id").select("split");
+  expect(await marked.execute()).toEqual(Array(4).fill({ split: "test" }));
+});
+
 test("results of format 7.1 whose output reached its token limit are marked as cut off", async () => {
   const [cutOff, quoting] = ["411a8d88c89e70836f3d8a45cf97c9fa-0", "a3b4760e65f8075339ee6c6addb2d31e-0"];
   const flawed = JSON.stringify({ ...plainOutput("bil"), flaw: { kind: "truncated", message: "Cut off." } });

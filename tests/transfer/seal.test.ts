@@ -154,3 +154,39 @@ test("a second task with the same file gives an agent no fresh looks at test", a
   await look(first);
   await expect(look(second)).rejects.toThrow("same file");
 });
+
+test("a file that was saved again gives no fresh looks under another mapping, and no second set of answers", async () => {
+  const { app, importAnew } = await setUp();
+  const upload_id = await app.upload("tickets.csv", `${FILE}48,one more,c0,aside\n\n`);
+  async function look({ task_id }) {
+    const { id: run_config_id } = await app.asAgent("create_run_config", { task_id, kind: "logged" });
+    const { id: eval_id } = await app.asAgent("create_eval", { task_id, name: "Exact", judge: { type: "exact" } });
+    return app.asAgent("run_eval", { eval_id, run_config_id, split: "test" });
+  }
+  const first = await importAnew({ mapping: { output: "remark" } });
+  await waitForJob(app, (await look(first)).job_id);
+  const mapping = { input: ["remark", "id"], expected: "label", output: "text" };
+  await expect(look(await importAnew({ upload_id, mapping }))).rejects.toThrow("same file");
+
+  const again = { upload_id, task_id: first.task_id };
+  await expect(app.asAgent("import_items", { ...again, mapping: { expected: "id" } })).rejects.toThrow(
+    "under another mapping",
+  );
+  expect(await app.asAgent("import_items", { ...again, mapping: { output: "remark" } })).toMatchObject({ added: 1 });
+});
+
+test("an attached export of results shows an agent no test item, in any format", async () => {
+  const { app, importAnew, testRowsOf } = await setUp();
+  const { task_id } = await importAnew({ mapping: { output: "remark" } });
+  const { id: run_config_id } = await app.call("create_run_config", { task_id, kind: "logged" });
+  const { id: eval_id } = await app.call("create_eval", { task_id, name: "Exact", judge: { type: "exact" } });
+  await waitForJob(app, (await app.call("run_eval", { eval_id, run_config_id })).job_id);
+  const answers = [];
+  for (const format of ["junit", "csv", "jsonl"]) {
+    const upload_id = await app.upload("results.txt", await app.download("export_results", { eval_id, format }));
+    answers.push(await attempt(app.asAgent("preview_import", { upload_id, rows: 50 })));
+  }
+  expect(answers[0]).toContain("results.txt is XML");
+  expect(rowsIn(answers).size).toBeGreaterThan(ROWS / 2);
+  expect(common(rowsIn(answers), await testRowsOf(task_id))).toEqual([]);
+});

@@ -120,6 +120,23 @@ test("a prompt that quotes a val or test item is flagged, and only a person is t
   expect((await app.asAgent("get_run_config", { id: derived.id })).quotes.val_item_ids).toContain(val.id);
 });
 
+test("only a person learns that a prompt quotes a test item, and text that a train item has is no quote", async () => {
+  const { app, task, task_id } = await start();
+  const prompt = await app.asAgent("create_prompt", { task_id, system: SEALED.text });
+  expect([prompt.quotes.flagged, (await app.call("get_prompt", { id: prompt.id })).quotes.flagged]).toEqual([
+    false,
+    true,
+  ]);
+
+  const longer = [SEALED.text, VAL_TEXT].map((text) => `Hello there. ${text} Thank you.`);
+  await makeItems(
+    app,
+    task,
+    longer.map((text) => ({ input: { text }, split: "train" })),
+  );
+  expect((await makePrompt(app, task, { system: longer.join("\n") })).quotes.flagged).toBe(false);
+});
+
 test("a passage of a long item is a quote; a train item and a shared preamble are not", async () => {
   const { app, task } = await start();
   const preamble = "You are reading a ticket from our help desk";

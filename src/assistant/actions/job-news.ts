@@ -24,7 +24,7 @@ export async function jobHalted(services: Services, tx: Tx, job: Job, shortGrant
   const { id, status, progress, message, cause } = job;
   const title = jobTitle(job);
   const content = [
-    `${progress.success} of ${progress.total} done, with ${plural(progress.error, "error")}.`,
+    !job.figures_withheld && `${progress.success} of ${progress.total} done, with ${plural(progress.error, "error")}.`,
     atCeiling ? AT_CEILING : adviceOn(job),
     cause,
   ];

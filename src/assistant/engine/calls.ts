@@ -32,8 +32,7 @@ export async function runCall(services: Services, step: Step, call: OpenCall): P
     const invocation = readInvocation(call);
     const tool = toolset.find(invocation.name);
     if (!isOperation(tool)) await runBuiltIn(services, step, call, toolset, tool, invocation.input);
-    else if (tool.agent === "approval" && !call.approved && !isAutonomous(step.control))
-      await askForApproval(services, step, toolset);
+    else if (await needsApproval(services, step, call, tool, invocation)) await askForApproval(services, step, toolset);
     else await runOperation(services, step, call, tool, invocation);
   } catch (error) {
     if (error instanceof Superseded || error instanceof StorageError || step.signal.aborted) throw error;
@@ -91,8 +90,23 @@ function callerOf({ id, control }: Step, { approved }: OpenCall): Caller {
     conversation_id: id,
     project_id: control.project_id ?? undefined,
     grant_id: automatic ? control.grant_id : (approved?.grant_id ?? null),
-    approved: automatic || approved !== undefined,
+    approved: approved !== undefined,
+    autonomous: automatic,
   });
+}
+
+/** A sub-agent can't ask, so the dispatcher refuses it what even auto mode must ask about. */
+async function needsApproval(
+  { platform }: Services,
+  step: Step,
+  call: OpenCall,
+  operation: Operation,
+  { input }: Invocation,
+): Promise<boolean> {
+  if (operation.agent !== "approval" || call.approved || step.control.lineage) return false;
+  if (!isAutonomous(step.control)) return true;
+  const context = { db: platform.store.db, caller: callerOf(step, call), signal: step.signal };
+  return (await operation.alwaysAsk?.(parseInput(operation.input, input), context)) ?? false;
 }
 
 async function runOperation(
@@ -118,8 +132,10 @@ async function askForApproval(services: Services, step: Step, toolset: Toolset):
   const calls: Approval["calls"] = [];
   for (const [index, call] of step.control.open_calls.entries()) {
     try {
-      const { name, input } = readInvocation(call);
-      if (call.approved || !isOperation(toolset.find(name))) continue;
+      const invocation = readInvocation(call);
+      const { name, input } = invocation;
+      const tool = toolset.find(name);
+      if (!isOperation(tool) || (index > 0 && !(await needsApproval(services, step, call, tool, invocation)))) continue;
       const options = { caller: callerOf(step, call), signal: step.signal };
       const proposal = await services.dispatcher().propose(name, input, options);
       if (proposal) calls.push({ call_id: call.id, name, input, proposal });

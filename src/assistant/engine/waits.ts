@@ -38,7 +38,8 @@ function inBrief(job: Job) {
   const { id, status, progress, pause_reason, cause, spent } = job;
   const message = adviceOn(job);
   const trouble = message === null ? {} : { pause_reason, message, cause };
-  return { id, title: jobTitle(job), status, progress, ...trouble, spent: { usd: spent.usd, tokens: spent.tokens } };
+  const figures = job.figures_withheld ? {} : { progress, spent: { usd: spent.usd, tokens: spent.tokens } };
+  return { id, title: jobTitle(job), status, ...trouble, ...figures };
 }
 
 async function lookAtSubagents(services: Services, _control: Control, ids: string[]) {

@@ -40,6 +40,7 @@ export function addEvalCommand(program: Command): void {
     )
     .optionsGroup("How to judge:")
     .option("--expected <column>", "the column with the right answer")
+    .option("--group-column <column>", "the column, such as a customer, whose rows share a split and count once")
     .addOption(new Option("--judge <name>", "the check (default: exact, or the schema alone)").choices(JUDGES))
     .option("--extract <regex>", "judge the first group of the output's last match")
     .option("--ignore-case", "treat upper and lower case alike")
@@ -71,5 +72,5 @@ export function addEvalCommand(program: Command): void {
       process.exitCode = await runEval(file, prompts, flags);
     });
   withBudgetFlags(command);
-  noteRepeats(command, ["expected", "output", "judge", "rubric", "judge-model", "temperature"]);
+  noteRepeats(command, ["expected", "group-column", "output", "judge", "rubric", "judge-model", "temperature"]);
 }

@@ -45,6 +45,7 @@ export async function readDataset(
       input: flags.input,
       expected: flags.expected === "" ? null : flags.expected,
       output: flags.output,
+      group: flags.groupColumn,
     },
     "start",
   );
@@ -99,6 +100,7 @@ function choiceFor(
     expected: isPrompted ? null : expected,
     output: flags.output || logsChats ? output : null,
     rating: null,
+    group: flags.groupColumn,
     tags: tags !== null && inRubric(tags) ? null : undefined,
     split: split !== null && inRubric(split) ? null : undefined,
   };

@@ -18,6 +18,7 @@ export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags {
   temperature?: number;
   input?: string[];
   expected?: string;
+  groupColumn?: string;
   output?: string;
   judge?: (typeof JUDGES)[number];
   extract?: string;

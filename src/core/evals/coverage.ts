@@ -39,3 +39,12 @@ export const TestLook = z
   })
   .meta({ id: "TestLook" });
 export type TestLook = z.infer<typeof TestLook>;
+
+export const PlannedLook = z
+  .object({
+    number: z.number().int().describe("Which look it is. The p-value is multiplied by the square of this."),
+    baseline_id: Id.nullable().describe("The baseline of the comparison that it buys; null while it has no rival."),
+    note: z.string().describe("The same in words, with what any other comparison would count as."),
+  })
+  .meta({ id: "PlannedLook" });
+export type PlannedLook = z.infer<typeof PlannedLook>;

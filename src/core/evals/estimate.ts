@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Budget } from "../schemas.ts";
 import { ChatTurn } from "../workspace/items.ts";
+import { PlannedLook } from "./coverage.ts";
 
 /** What a job would still have to pay for. */
 export const Estimate = z
@@ -19,4 +20,5 @@ export const RunEstimate = Estimate.extend({
     .array(ChatTurn)
     .nullable()
     .describe("The messages for the first item; null for logged outputs, and for an agent on test."),
+  look: PlannedLook.nullable().describe("For an agent on test: what running or reading this result would count as."),
 });

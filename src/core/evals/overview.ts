@@ -60,7 +60,7 @@ export const Overview = z
         z.object({
           id: Id.describe("The job's id."),
           status: JobStatus.describe("pending, running or paused."),
-          total: z.number().int().describe("Its units of work."),
+          total: z.number().int().describe("Its units of work; 0 for an agent if it covers test items."),
           success: z.number().int().describe("How many are done."),
         }),
       )

@@ -93,6 +93,10 @@ export const Job = z
       .nullable()
       .describe("The original words behind `message`. Withheld from agents if the job covers test items."),
     spent: Spend.describe("What this job has paid for. Cached results cost nothing."),
+    figures_withheld: z
+      .literal(true)
+      .optional()
+      .describe("Set for an agent while `progress` and `spent` would tell of test items. They then read 0."),
     remaining_ms: z.number().int().nullable().describe("Estimated time left; null unless it runs at a known pace."),
     concurrency: z.number().int().describe("Most model calls at once."),
     can_pause: z.boolean().describe("Whether this type of job can be paused."),

@@ -14,7 +14,7 @@ export interface LedgerEntry extends TestResult {
   candidate: number | null;
 }
 
-export const findEntry = (ledger: readonly LedgerEntry[], result: TestResult): LedgerEntry | undefined =>
+export const findEntry = <Entry extends LedgerEntry>(ledger: readonly Entry[], result: TestResult): Entry | undefined =>
   ledger.find(
     (entry) =>
       entry.eval_config_id === result.eval_config_id &&
@@ -27,12 +27,14 @@ export const looksIn = (ledger: readonly LedgerEntry[]): number => Math.max(0, .
 
 /**
  * The entry for a result that the ledger lacks. Each look buys one comparison, which is fixed here, before the figures
- * are known. `incumbents` lists run configs by their claim to be the baseline.
+ * are known. `incumbents` lists run configs by their claim to be the baseline. The count goes on from `looksElsewhere`,
+ * which other tasks have taken at the same items.
  */
 export function nextEntry(
   ledger: readonly LedgerEntry[],
   result: TestResult,
   incumbents: readonly string[],
+  looksElsewhere = 0,
 ): LedgerEntry {
   const number = ledger.length + 1;
   const peers = ledger.filter((entry) => entry.eval_config_id === result.eval_config_id);
@@ -41,18 +43,24 @@ export function nextEntry(
   const defends = incumbent === result.run_config_id;
   const rival = rivals.findLast((entry) => defends || entry.run_config_id === incumbent);
   // A result alone compares with nothing, so its first rival completes its look and doesn't take another.
-  const look = rival && peers.length === 1 ? rival.look : looksIn(ledger) + 1;
+  const look = rival && peers.length === 1 ? rival.look : Math.max(looksIn(ledger), looksElsewhere) + 1;
   if (!rival) return { ...result, number, look, baseline: null, candidate: null };
   const [baseline, candidate] = defends ? [number, rival.number] : [rival.number, number];
   return { ...result, number, look, baseline, candidate };
 }
 
 /**
- * Which look a comparison counts as. A pair that no look was taken for was picked with the figures in view, so it
- * comes after every ordered pair that could have been picked instead.
+ * A pair that no look was taken for was picked with the figures in view, so it comes after every ordered pair that could
+ * have been picked instead. `later` is the later of its two entries.
  */
+export function unplannedLook(later: LedgerEntry): number {
+  const results = Math.max(later.number, later.look);
+  return results * (results - 1) + 1;
+}
+
+/** Which look a comparison counts as. */
 export function lookFor(baseline: LedgerEntry, candidate: LedgerEntry): { look: number; planned: boolean } {
   const later = baseline.number > candidate.number ? baseline : candidate;
   const planned = later.baseline === baseline.number && later.candidate === candidate.number;
-  return { planned, look: planned ? later.look : later.number * (later.number - 1) + 1 };
+  return { planned, look: planned ? later.look : unplannedLook(later) };
 }

@@ -1,5 +1,8 @@
 import { EventEmitter, once } from "node:events";
 import { setImmediate } from "node:timers/promises";
+import { sql } from "kysely";
+import type { Split } from "../../core/schemas.ts";
+import type { Item } from "../../core/workspace/items.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { bulkInserter, type Inserter } from "../../storage/bulk-insert.ts";
 import type { Db } from "../../storage/store.ts";
@@ -14,26 +17,52 @@ export interface Generations {
   last: number;
 }
 
-/** The newest cached result for each of the keys that has one. */
+/** Added to a key whose result was made for a test item, to store the result for other items. */
+const OUTSIDE_TEST = "-open";
+
+/** The newest result that an item may reuse, if there is one, and the key to store a new one under. */
+export type Lookup<Table extends CacheTable> = (
+  key: string,
+  item: Pick<Item, "split">,
+) => { row: CachedResult<Table> | undefined; key: string };
+
+/** A hit would tell an agent that it had guessed a test item, so what was made for one serves only test items. */
 export async function findCached<Table extends CacheTable>(
   db: Db,
   table: Table,
   keys: string[],
   { first, last }: Generations,
-): Promise<Map<string, CachedResult<Table>>> {
-  if (keys.length === 0) return new Map();
-  const query = db
-    .selectFrom<CacheTable>(table)
-    .selectAll()
-    .where("generation", ">=", first)
-    .where("generation", "<=", last)
-    .where("key", "in", keys)
-    .orderBy("generation");
-  const { rows } = await db.executeQuery<CachedResult<Table>>(query.compile());
-  return new Map(rows.map((row) => [row.key, row]));
+): Promise<Lookup<Table>> {
+  type Row = CachedResult<Table> & { bought_for: Split | null };
+  const byKey = new Map<string, Row[]>();
+  async function read(wanted: string[]): Promise<Row[]> {
+    if (wanted.length === 0) return [];
+    const query = db
+      .selectFrom<CacheTable>(table)
+      .selectAll()
+      .select(sql`(select split from items where items.id = test_item_id)`.as("bought_for"))
+      .where("generation", ">=", first)
+      .where("generation", "<=", last)
+      .where("key", "in", wanted)
+      .orderBy("generation");
+    const { rows } = await db.executeQuery<Row>(query.compile());
+    for (const row of rows) byKey.set(row.key, [...(byKey.get(row.key) ?? []), row]);
+    return rows;
+  }
+  const isForTest = (row: Row): boolean => row.bought_for === "test";
+  await read((await read(keys)).filter(isForTest).map(({ key }) => key + OUTSIDE_TEST));
+
+  return (key, { split }) => {
+    const rows = byKey.get(key) ?? [];
+    if (split === "test" || !rows.some(isForTest)) return { row: rows.at(-1), key };
+    const open = [...rows.filter((row) => !isForTest(row)), ...(byKey.get(key + OUTSIDE_TEST) ?? [])];
+    return { row: open.sort((a, b) => a.generation - b.generation).at(-1), key: key + OUTSIDE_TEST };
+  };
 }
 
-export type CacheReader<Table extends CacheTable> = (key: string) => Promise<CachedResult<Table> | undefined>;
+export type CacheReader<Table extends CacheTable> = (
+  ...wanted: Parameters<Lookup<Table>>
+) => Promise<ReturnType<Lookup<Table>>>;
 
 /** `findCached` for one key. It runs before every call, so keys asked for in one turn of the event loop share a query. */
 export function cacheReader<Table extends CacheTable>(
@@ -42,18 +71,18 @@ export function cacheReader<Table extends CacheTable>(
   generations: Generations,
 ): CacheReader<Table> {
   let keys: string[] = [];
-  let next: Promise<Map<string, CachedResult<Table>>> | undefined;
+  let next: Promise<Lookup<Table>> | undefined;
 
-  function findAll(): Promise<Map<string, CachedResult<Table>>> {
+  function findAll(): Promise<Lookup<Table>> {
     const asked = keys;
     [keys, next] = [[], undefined];
     return findCached(db, table, asked, generations);
   }
 
-  return async (key) => {
+  return async (key, item) => {
     keys.push(key);
     next ??= setImmediate().then(findAll);
-    return (await next).get(key);
+    return (await next)(key, item);
   };
 }
 

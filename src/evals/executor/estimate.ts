@@ -21,12 +21,14 @@ const RESERVED_PER_ESTIMATED_TOKEN = 3;
 
 /**
  * What these evaluations of the same items would still have to pay for. It runs no target and no judge.
- * `usualOutputTokens` is the mean length of the target's earlier outputs, if it has any.
+ * `usualOutputTokens` is the mean length of the target's earlier outputs, if it has any. `scale` is for items that stand in
+ * for so many times as many.
  */
 export async function estimate(
   db: Db,
   evaluations: Evaluation<TestCase>[],
   usualOutputTokens?: number,
+  scale = 1,
 ): Promise<Estimate> {
   const total = createTotal();
   let items = 0;
@@ -51,14 +53,14 @@ export async function estimate(
   }
   // A model may be called even if all is cached now, since an item can be edited before the job gets to it.
   const models = evaluations.flatMap(({ target, judges }) => [target, ...judges].flatMap((it) => it.models));
-  return { items, ...total.estimate(models) };
+  return { items: Math.round(items * scale), ...total.estimate(models, scale) };
 }
 
 /** Adds up calls. Those of one key are made once. */
 function createTotal() {
   const seen = new Set<string>();
   const callsTo = new Map<ModelInfo, number>();
-  const likely = { calls: 0, usd: 0, tokens: 0 };
+  const sum = { calls: 0, usd: 0, tokens: 0 };
   const largest = { usd: 0, tokens: 0 };
   let priced = true;
 
@@ -73,15 +75,20 @@ function createTotal() {
         const cached = earlier < CALLS_RESERVED ? { write: sharedTokens } : { read: sharedTokens };
         const mostInput = inputTokens * RESERVED_PER_ESTIMATED_TOKEN;
         priced &&= model.price !== null;
-        likely.calls++;
-        likely.tokens += inputTokens + outputTokens;
-        likely.usd += model.estimateUsd(inputTokens, outputTokens, cached) ?? 0;
+        sum.calls++;
+        sum.tokens += inputTokens + outputTokens;
+        sum.usd += model.estimateUsd(inputTokens, outputTokens, cached) ?? 0;
         largest.tokens = Math.max(largest.tokens, mostInput + maxOutputTokens);
         largest.usd = Math.max(largest.usd, model.estimateUsd(mostInput, maxOutputTokens) ?? 0);
       }
     },
 
-    estimate(models: ModelInfo[]): Omit<Estimate, "items"> {
+    estimate(models: ModelInfo[], scale: number): Omit<Estimate, "items"> {
+      const likely = {
+        calls: Math.round(sum.calls * scale),
+        usd: sum.usd * scale,
+        tokens: Math.round(sum.tokens * scale),
+      };
       const ceiling = (unit: "usd" | "tokens"): number =>
         HEADROOM * likely[unit] + RESERVATIONS * Math.min(likely.calls, CALLS_RESERVED) * largest[unit];
       const budget: Budget = {};

@@ -45,7 +45,10 @@ export interface CaseResult<Case extends TestCase> {
 }
 
 /** The columns that both cache tables have. */
-type StepColumns = Pick<CachedResult, "key" | "generation" | "cost_usd" | "input_tokens" | "output_tokens">;
+type StepColumns = Pick<
+  CachedResult,
+  "key" | "generation" | "test_item_id" | "cost_usd" | "input_tokens" | "output_tokens"
+>;
 
 export type Executor = ReturnType<typeof createExecutor>;
 
@@ -106,16 +109,18 @@ export function createExecutor(platform: Platform, models: Models) {
     async function getOrCompute<Table extends CacheTable, Value>(
       table: Table,
       step: ExternalStep<Value>,
+      item: TestCase["item"],
       toRow: (value: Value, columns: StepColumns) => CachedResult<Table>,
     ): Promise<{ row: CachedResult<Table>; reused: boolean }> {
       const unlock = await lockKey(step.key, stopping).catch(fatal);
       const replies: Reply[] = [];
       let row: CachedResult<Table> | undefined;
       try {
-        const cached = await readers[table](step.key).catch(fatal);
+        const { row: cached, key } = await readers[table](step.key, item).catch(fatal);
         if (cached) return { row: cached, reused: true };
         const value = await step.run(metered(replies));
-        row = toRow(value, { key: step.key, generation: generations.last, ...costOf(replies) });
+        const test_item_id = item.split === "test" ? item.id : null;
+        row = toRow(value, { key, generation: generations.last, test_item_id, ...costOf(replies) });
         return { row, reused: false };
       } finally {
         if (row || replies.length > 0)
@@ -129,8 +134,8 @@ export function createExecutor(platform: Platform, models: Models) {
       throw error;
     }
 
-    async function generate(step: OutputStep): Promise<ReadyOutput> {
-      const { row, reused } = await getOrCompute("outputs", step, ({ output, latencyMs }, columns) => ({
+    async function generate(step: OutputStep, { item }: Case): Promise<ReadyOutput> {
+      const { row, reused } = await getOrCompute("outputs", step, item, ({ output, latencyMs }, columns) => ({
         output: toJson(output),
         latency_ms: latencyMs,
         ...columns,
@@ -138,9 +143,9 @@ export function createExecutor(platform: Platform, models: Models) {
       return outputFrom(row, reused);
     }
 
-    async function judge(step: VerdictStep): Promise<ReadyVerdict> {
+    async function judge(step: VerdictStep, { item }: Case): Promise<ReadyVerdict> {
       if (step.type === "local") return { type: "ready", value: await step.run() };
-      const { row } = await getOrCompute("scores", step, (verdict, columns) => ({
+      const { row } = await getOrCompute("scores", step, item, (verdict, columns) => ({
         verdict: toJson(verdict),
         ...columns,
       }));
@@ -155,10 +160,10 @@ export function createExecutor(platform: Platform, models: Models) {
       const result: CaseResult<Case> = { testCase, verdicts: [] };
       if (planned.type === "impossible") return { ...result, error: planned.error };
       try {
-        result.output = planned.type === "ready" ? planned : await generate(planned);
+        result.output = planned.type === "ready" ? planned : await generate(planned, testCase);
         const subject = { item: testCase.item, output: result.output.value };
         for (const step of steps ?? judges.map((each) => each.plan(subject))) {
-          result.verdicts.push(step.type === "ready" ? step : await judge(step));
+          result.verdicts.push(step.type === "ready" ? step : await judge(step, testCase));
         }
       } catch (error) {
         if (error instanceof BlockedError) pause({ reason: "provider", message: error.message, cause: error.detail });
@@ -190,7 +195,7 @@ export function createExecutor(platform: Platform, models: Models) {
   return { evaluate };
 }
 
-export function costOf(replies: Reply[]): Omit<StepColumns, "key" | "generation"> {
+export function costOf(replies: Reply[]): Omit<StepColumns, "key" | "generation" | "test_item_id"> {
   const sum = (of: (reply: Reply) => number | null | undefined): number =>
     replies.reduce((total, reply) => total + (of(reply) ?? 0), 0);
   return {

@@ -72,7 +72,7 @@ export async function* planCases<Case extends TestCase>(
     const plans = await planOutputs(evaluation, page);
     const outputs = await findCached(db, "outputs", keysOf(plans.map(({ output }) => output)), generations);
     for (const plan of plans) {
-      const row = plan.output.type === "external" && outputs.get(plan.output.key);
+      const row = plan.output.type === "external" && outputs(plan.output.key, plan.testCase.item).row;
       if (row) plan.output = outputFrom(row, true);
       const { testCase, output } = plan;
       if (output.type !== "ready") continue;
@@ -81,7 +81,7 @@ export async function* planCases<Case extends TestCase>(
     const scores = await findCached(db, "scores", keysOf(plans.flatMap(({ verdicts = [] }) => verdicts)), generations);
     for (const plan of plans) {
       plan.verdicts &&= plan.verdicts.map((step) => {
-        const row = step.type === "external" && scores.get(step.key);
+        const row = step.type === "external" && scores(step.key, plan.testCase.item).row;
         return row ? verdictFrom(row) : step;
       });
     }

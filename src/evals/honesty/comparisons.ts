@@ -1,7 +1,7 @@
 import { forbidden, notFound } from "../../core/errors.ts";
 import type { Comparison } from "../../core/evals/comparisons.ts";
 import { badCursor, type Page, toPage } from "../../core/paging.ts";
-import type { Caller } from "../../operations/caller.ts";
+import type { Caller, Viewer } from "../../operations/caller.ts";
 import { seesTest } from "../../operations/seal.ts";
 import { fromJson, type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
@@ -46,14 +46,22 @@ export async function getComparison(db: Db, caller: Caller, id: string): Promise
   return readComparison(row);
 }
 
+function visibleComparisons(db: Db, viewer: Viewer, taskId: string) {
+  const all = db.selectFrom("comparisons").select("comparison").where("task_id", "=", taskId);
+  return seesTest(viewer) ? all : all.where("sealed", "=", 0);
+}
+
+/** The oldest first. */
+export const allComparisons = async (db: Db, viewer: Viewer, taskId: string): Promise<Comparison[]> =>
+  (await visibleComparisons(db, viewer, taskId).orderBy("position").execute()).map(readComparison);
+
 /** The newest first. */
 export async function listComparisons(
   db: Db,
   caller: Caller,
   { task_id, cursor, limit }: { task_id: string; cursor?: string; limit: number },
 ): Promise<Page<Comparison>> {
-  let query = db.selectFrom("comparisons").select("comparison").where("task_id", "=", task_id);
-  if (!seesTest(caller)) query = query.where("sealed", "=", 0);
+  let query = visibleComparisons(db, caller, task_id);
   if (cursor !== undefined) {
     const last = await db.selectFrom("comparisons").select("position").where("id", "=", cursor).executeTakeFirst();
     if (!last) throw badCursor();

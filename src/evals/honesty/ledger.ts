@@ -1,66 +1,117 @@
 import { conflict, forbidden } from "../../core/errors.ts";
-import { findEntry, type LedgerEntry, nextEntry, type TestResult } from "../../core/statistics/looks.ts";
-import { fromJson } from "../../storage/json.ts";
+import type { PlannedLook } from "../../core/evals/coverage.ts";
+import {
+  findEntry,
+  type LedgerEntry,
+  looksIn,
+  nextEntry,
+  type TestResult,
+  unplannedLook,
+} from "../../core/statistics/looks.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
+import { sharedTestRows } from "../../workspace/items/shared-test-rows.ts";
 import { lockTask } from "../../workspace/tasks.ts";
 import type { Services } from "../services.ts";
+import { confirmedGains } from "./gains.ts";
+
+/** A task that has more than this share of its test items in another's test split has the same test. */
+const SAME_TEST_FROM = 0.1;
+
+export type StoredEntry = LedgerEntry & { created_at: number };
 
 /** The results that agents have asked for on the task's present test items. */
-export async function readLedger({ workspace }: Services, db: Db, taskId: string): Promise<LedgerEntry[]> {
+export async function readLedger({ workspace }: Services, db: Db, taskId: string): Promise<StoredEntry[]> {
   const { test_set } = await workspace.datasets.state(db, taskId);
   return db
     .selectFrom("test_looks")
-    .select(["number", "look", "eval_config_id", "run_config_id", "generation", "repeats", "baseline", "candidate"])
+    .select(["number", "look", "eval_config_id", "run_config_id", "generation", "repeats"])
+    .select(["baseline", "candidate", "created_at"])
     .where("task_id", "=", taskId)
     .where("test_set", "=", test_set)
     .orderBy("number")
     .execute();
 }
 
-/** Returns the entry of each result, making those that the ledger lacks. `baselineId` is the agent's own choice. */
+/** The ledger as it would be with these results in it, and each one's entry. `baselineId` is the agent's own choice. */
+async function planEntries(services: Services, db: Db, taskId: string, results: TestResult[], baselineId?: string) {
+  const { workspace, platform } = services;
+  const ledger = await readLedger(services, db, taskId);
+  const known = ledger.length;
+  const { default_run_config_id } = await workspace.tasks.get(db, taskId);
+  const oldestFirst = (await workspace.runConfigs.list(db, taskId)).map(({ id }) => id);
+  // A baseline whose figures the agent has seen may have been chosen for its bad luck. A winner's luck was good.
+  const isUnseen = ledger.every((entry) => entry.run_config_id !== baselineId);
+  const mayChoose = isUnseen || (await confirmedGains(db, taskId)).some((gain) => gain.candidate_id === baselineId);
+  const incumbents = [mayChoose ? baselineId : null, default_run_config_id, ...oldestFirst].flatMap((id) => id ?? []);
+  const elsewhere = results.every((it) => findEntry(ledger, it)) ? 0 : await looksElsewhere(services, db, taskId);
+
+  const entries = results.map((result) => {
+    const created_at = platform.clock.now();
+    const entry = findEntry(ledger, result) ?? { ...nextEntry(ledger, result, incumbents, elsewhere), created_at };
+    if (entry.number > ledger.length) ledger.push(entry);
+    return entry;
+  });
+  return { ledger, entries, added: ledger.slice(known), mayChoose };
+}
+
+/** Returns the entry of each result, making those that the ledger lacks. */
 export async function enterResults(
   services: Services,
   tx: Tx,
-  taskId: string,
+  task_id: string,
   results: TestResult[],
   baselineId?: string,
-): Promise<LedgerEntry[]> {
+): Promise<StoredEntry[]> {
   if (results.length === 0) return [];
-  const { workspace, platform } = services;
-  const { default_run_config_id, output_schema } = await lockTask(tx, taskId);
-  const ledger = await readLedger(services, tx, taskId);
-  const { test_set } = await workspace.datasets.state(tx, taskId);
-  const oldestFirst = (await workspace.runConfigs.list(tx, taskId)).toSorted((a, b) => a.number - b.number);
-  // A baseline whose figures the agent has seen may have been chosen for its bad luck.
-  const chosenBlind = ledger.every((entry) => entry.run_config_id !== baselineId) ? baselineId : null;
-  const incumbents = [chosenBlind, default_run_config_id, ...oldestFirst.map(({ id }) => id)].flatMap((id) => id ?? []);
-
-  const entries: LedgerEntry[] = [];
-  for (const result of results) {
-    const known = findEntry(ledger, result);
-    const entry = known ?? nextEntry(ledger, result, incumbents);
-    entries.push(entry);
-    if (known) continue;
-    await refuseSecondLedger(tx, taskId);
-    ledger.push(entry);
-    await tx
-      .insertInto("test_looks")
-      .values({
-        ...entry,
-        task_id: taskId,
-        test_set,
-        output_schema: fingerprintOf(output_schema),
-        created_at: platform.clock.now(),
-      })
-      .execute();
-  }
+  const output_schema = fingerprintOf((await lockTask(tx, task_id)).output_schema);
+  const { test_set } = await services.workspace.datasets.state(tx, task_id);
+  const { entries, added } = await planEntries(services, tx, task_id, results, baselineId);
+  const rows = added.map((entry) => ({ ...entry, task_id, test_set, output_schema }));
+  if (rows.length > 0) await tx.insertInto("test_looks").values(rows).execute();
   return entries;
 }
 
+export type TestRun = TestResult & { baseline_id?: string };
+
+const resultOf = ({ eval_config_id, run_config_id, generation, repeats }: TestResult): TestResult => ({
+  eval_config_id,
+  run_config_id,
+  generation,
+  repeats,
+});
+
+/** What running or reading a result on test would count as. It enters nothing. */
+export async function previewLook(services: Services, db: Db, taskId: string, run: TestRun): Promise<PlannedLook> {
+  const { ledger, entries, added, mayChoose } = await planEntries(
+    services,
+    db,
+    taskId,
+    [resultOf(run)],
+    run.baseline_id,
+  );
+  const [entry] = entries;
+  if (!entry) throw new Error("The run has no ledger entry");
+  const nameOf = async (id: string): Promise<string> => (await services.workspace.runConfigs.get(db, id, taskId)).name;
+  const [baseline, candidate] = [entry.baseline, entry.candidate].map((number) => ledger[(number ?? 0) - 1]);
+  const baseline_id = baseline?.run_config_id ?? null;
+  const named = run.baseline_id && (await nameOf(run.baseline_id));
+  if (named && added.length > 0 && !mayChoose && run.baseline_id !== (baseline_id ?? run.run_config_id)) {
+    throw forbidden(
+      `"${named}" has been seen on test and has no confirmed gain, so it can't be chosen as the baseline. Leave out baseline_id.`,
+    );
+  }
+  const pair =
+    baseline && candidate
+      ? `, for "${await nameOf(candidate.run_config_id)}" against "${await nameOf(baseline.run_config_id)}". Any other pair with it counts as look ${unplannedLook(entry)} or later.`
+      : ".";
+  const note = `This ${added.length > 0 ? "counts" : "has been counted"} as look ${entry.look} at the sealed test split${pair}`;
+  return { number: entry.look, baseline_id, note };
+}
+
 /** Enters a run that an agent is starting on test. */
-export async function enterRun(services: Services, tx: Tx, taskId: string, run: TestResult): Promise<void> {
-  const { eval_config_id, run_config_id, generation, repeats } = run;
+export async function enterRun(services: Services, tx: Tx, taskId: string, run: TestRun): Promise<void> {
+  const { eval_config_id, run_config_id, generation } = run;
   const { output_schema } = await lockTask(tx, taskId);
   const { test_set } = await services.workspace.datasets.state(tx, taskId);
   // Under another schema the same run would draw new outputs, and put them in the place of an earlier look's.
@@ -75,25 +126,23 @@ export async function enterRun(services: Services, tx: Tx, taskId: string, run: 
       "The task's output schema has changed since this was run on test. Pass fresh: true, for a new look.",
     );
   }
-  await enterResults(services, tx, taskId, [{ eval_config_id, run_config_id, generation, repeats }]);
+  await enterResults(services, tx, taskId, [resultOf(run)], run.baseline_id);
 }
 
-/** An agent that imported one file into ten tasks would otherwise get ten first looks at the same items. */
-async function refuseSecondLedger(tx: Tx, taskId: string): Promise<void> {
-  const twin = await tx
-    .selectFrom("imports as own")
-    .innerJoin("imports as other", "other.source", "own.source")
-    .innerJoin("test_looks", "test_looks.task_id", "other.task_id")
-    .innerJoin("tasks", "tasks.id", "other.task_id")
-    .select("tasks.name")
-    .where("own.task_id", "=", taskId)
-    .where("other.task_id", "<>", taskId)
-    .where("tasks.deleted", "=", 0)
-    .where((eb) => eb.or([eb("own.by_agent", "=", 1), eb("other.by_agent", "=", 1)]))
-    .limit(1)
-    .executeTakeFirst();
-  if (!twin) return;
-  throw forbidden(
-    `These test items have been looked at in the task "${fromJson(twin.name)}", which has the same file. Run test there, so that every look is counted.`,
-  );
+/** The looks taken at the same test items in other tasks. Ten copies of a file must not give ten first looks. */
+async function looksElsewhere(services: Services, db: Db, taskId: string): Promise<number> {
+  let looks = 0;
+  const lookedAt = await db.selectFrom("test_looks").select("task_id").distinct().execute();
+  for (const other of await services.workspace.tasks.list(db)) {
+    if (other.id === taskId || !lookedAt.some(({ task_id }) => task_id === other.id)) continue;
+    const { share, importedByAgent } = await sharedTestRows(db, taskId, other.id);
+    if (share <= SAME_TEST_FROM) continue;
+    if (importedByAgent) {
+      throw forbidden(
+        `These test items have been looked at in the task "${other.name}", which has rows of the same file. Run test there, so that every look is counted.`,
+      );
+    }
+    looks = Math.max(looks, looksIn(await readLedger(services, db, other.id)));
+  }
+  return looks;
 }

@@ -8,6 +8,7 @@ import { isSealed, requireWholeTest } from "../../operations/seal.ts";
 import type { Db } from "../../storage/store.ts";
 import { storeComparison } from "../honesty/comparisons.ts";
 import { enterResults } from "../honesty/ledger.ts";
+import { refuseWiderMargin } from "../honesty/margin.ts";
 import type { Services } from "../services.ts";
 import { createMemo } from "./memo.ts";
 import { columnsWithResults } from "./scan.ts";
@@ -34,13 +35,16 @@ export async function compare(
 
   return commit(async (tx) => {
     const entries = await enterResults(services, tx, view.evaluation.task_id, looked, looked[0]?.run_config_id);
-    return storeComparison(tx, {
+    const comparison = {
       id: newId("cmp"),
       ...standings(view, sides, entries, request.margin),
       results: sides.map(({ summary }) => summary),
       author: authorOf(caller),
       created_at: services.platform.clock.now(),
-    });
+    };
+    const firstSeen = Math.min(...entries.slice(1).map((entry) => entry.created_at));
+    if (entries.length > 0) await refuseWiderMargin(tx, comparison, firstSeen);
+    return storeComparison(tx, comparison);
   });
 }
 

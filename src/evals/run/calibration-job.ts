@@ -3,7 +3,9 @@ import type { Estimate } from "../../core/evals/estimate.ts";
 import type { Verdict } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { judgeModel } from "../../core/judges/index.ts";
+import { Split } from "../../core/schemas.ts";
 import type { Worker } from "../../jobs/index.ts";
+import { visibleSplits } from "../../operations/seal.ts";
 import { replacing } from "../../storage/bulk-insert.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
@@ -19,7 +21,8 @@ import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
 import type { Part } from "./selection.ts";
 
-const CalibrationParams = z.object({ eval_id: Id, eval_config_id: Id });
+/** `splits` are those that whoever started it may see; by default all. */
+const CalibrationParams = z.object({ eval_id: Id, eval_config_id: Id, splits: z.array(Split).default(Split.options) });
 export type CalibrationParams = z.infer<typeof CalibrationParams>;
 
 /** Its item has the rated output as its logged one. */
@@ -43,7 +46,8 @@ export function createCalibrationWorker(services: Services, executor: Executor):
       return { task_id, eval: { id, name }, judge: judgeProperties(await catalog.getEvalConfig(db, eval_config_id)) };
     },
 
-    async admit(tx, { eval_config_id }, caller, grantId) {
+    async admit(tx, { eval_config_id, splits }, caller, grantId) {
+      for (const split of splits) visibleSplits(caller, split);
       const model = judgeModel((await catalog.getEvalConfig(tx, eval_config_id)).judge);
       await checkSpending(models, tx, model ? [model] : [], caller, grantId);
     },
@@ -91,11 +95,11 @@ async function prepareCalibration(
 async function* ratedCases(
   { catalog, workspace }: Services,
   db: Db,
-  { eval_id, eval_config_id }: CalibrationParams,
+  { eval_id, eval_config_id, splits }: CalibrationParams,
   part: Part = { index: 0, of: 1 },
 ): AsyncGenerator<RatedCase[]> {
   const { task_id } = await catalog.getEval(db, eval_id);
-  for await (const page of workspace.ratings.pages(db, task_id)) {
+  for await (const page of workspace.ratings.pages(db, task_id, splits)) {
     const rated = page.filter(({ item }) => item.bucket % part.of === part.index);
     if (rated.length === 0) continue;
     const scoredRevisions = await findScored(db, eval_config_id, rated);

@@ -104,7 +104,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
 
     async quote(db, params, caller, budget) {
       await evals.checkRun(db, caller, params);
-      return quoteOf(await estimateRun(db, await prepareRun(services, db, params, caller)), budget);
+      return quoteOf(await estimateRun(db, await prepareRun(services, db, params, caller), caller), budget);
     },
 
     async recount(db, params) {

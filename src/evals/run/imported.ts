@@ -36,6 +36,7 @@ export async function storeImported(
     const row = {
       key: `imported-${fingerprintOf([pair.run_config_id, item.id, output])}`,
       generation: 0,
+      test_item_id: null,
       output: toJson(output),
       cost_usd: usage?.cost_usd ?? null,
       input_tokens: usage?.input_tokens ?? 0,

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { invalid } from "../../core/errors.ts";
 import type { Estimate } from "../../core/evals/estimate.ts";
 import { EvalRun } from "../../core/evals/scope.ts";
+import type { Split } from "../../core/schemas.ts";
 import type { DescribeOptions } from "../../models/index.ts";
-import type { Viewer } from "../../operations/caller.ts";
+import { AGENT_VIEWER, type Viewer } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Generations } from "../executor/cache.ts";
 import { estimate } from "../executor/estimate.ts";
@@ -13,8 +15,9 @@ import { prepareTarget } from "../targets/index.ts";
 import { type Part, select, testCases } from "./selection.ts";
 
 const OUTPUTS_SAMPLED = 200;
+const NO_GENERATIONS: Generations = { first: 0, last: -1 };
 
-export const EvalParams = EvalRun.extend({ fresh: z.boolean() });
+export const EvalParams = EvalRun.extend({ fresh: z.boolean(), baseline_id: z.string().optional() });
 export type EvalParams = z.infer<typeof EvalParams>;
 
 export const generationsOf = ({ fresh, generation }: EvalParams): Generations => ({
@@ -49,15 +52,32 @@ export async function prepareRun(
 }
 
 /** What a run would still have to pay for. It reads every item, a page at a time. */
-export async function estimateRun(db: Db, run: PreparedRun): Promise<Estimate> {
+export const estimateRun = async (db: Db, run: PreparedRun, { splits }: Viewer): Promise<Estimate> =>
+  estimate(db, [run.evaluation()], await usualOutputTokens(db, run, splits));
+
+/** For a viewer that can't see test: as if it held items like those of val, or else train, and nothing were stored. */
+export async function estimateSealedRun({ workspace }: Services, db: Db, run: PreparedRun): Promise<Estimate> {
+  for (const split of ["val", "train"] as const) {
+    const standIns = select(db, workspace, run.evalDefinition, { ...run.params, split });
+    const count = await standIns.count();
+    if (count === 0) continue;
+    const cases = testCases(standIns.pages(), run.params.repeats);
+    const evaluation = { ...run.evaluation(), cases, generations: NO_GENERATIONS };
+    const usual = await usualOutputTokens(db, run, AGENT_VIEWER.splits);
+    return estimate(db, [evaluation], usual, (await run.selection.count()) / count);
+  }
+  throw invalid("An agent's estimate on test is made from val or train items, and this task has none.");
+}
+
+async function usualOutputTokens(db: Db, run: PreparedRun, splits: Split[]): Promise<number | undefined> {
   const earlier = await db
     .selectFrom("runs")
     .innerJoin("cells", "cells.run_id", "runs.id")
     .select("cells.output_tokens")
     .where("runs.run_config_id", "=", run.runConfig.id)
+    .where((eb) => eb(eb.selectFrom("items").select("split").whereRef("items.id", "=", "cells.item_id"), "in", splits))
     .limit(OUTPUTS_SAMPLED)
     .execute();
   const lengths = earlier.map((cell) => cell.output_tokens).filter((tokens) => tokens > 0);
-  const usual = lengths.length > 0 ? Math.ceil(lengths.reduce((a, b) => a + b) / lengths.length) : undefined;
-  return estimate(db, [run.evaluation()], usual);
+  return lengths.length > 0 ? Math.ceil(lengths.reduce((a, b) => a + b) / lengths.length) : undefined;
 }

@@ -36,6 +36,9 @@ export const RunRequest = z.object({
   task_id: Id.optional().describe("The eval's task, checked if given."),
   eval_id: Id.describe("The eval."),
   run_config_id: Id.describe("The run config."),
+  baseline_id: Id.optional().describe(
+    "For an agent on test: a confirmed winner to compare with, in place of the default.",
+  ),
   ...options,
 });
 export type RunRequest = z.infer<typeof RunRequest>;

@@ -5,7 +5,7 @@ import { formatList, plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Proposal } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
-import { visibleSplits } from "../../operations/seal.ts";
+import { seesTest, visibleSplits } from "../../operations/seal.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { quoteOf } from "../executor/estimate.ts";
 import type { Executor } from "../executor/executor.ts";
@@ -54,9 +54,10 @@ export function createCalibrationStarter(services: Services, executor: Executor)
         refusal ??= `The judge "${judge.name}" can score none of the rated outputs. The first one's problem: ${problem}`;
     }
     if (refusal && (eval_config_ids || judges.length === 0)) throw invalid(refusal);
-    const total = await workspace.ratings.count(db, task.id);
+    const splits = visibleSplits(caller);
+    const total = await workspace.ratings.count(db, task.id, splits);
     if (total === 0) throw invalid(`No output of "${task.name}" has a human rating. A person has to rate some first.`);
-    return { task, judges, total, params: judges.map(({ id }) => ({ eval_id, eval_config_id: id })) };
+    return { task, judges, total, params: judges.map(({ id }) => ({ eval_id, eval_config_id: id, splits })) };
   }
 
   return {
@@ -76,7 +77,7 @@ export function createCalibrationStarter(services: Services, executor: Executor)
     async prepareStart(db: Db, request: CalibrationRequest, caller: Caller): Promise<(tx: Tx) => Promise<Job[]>> {
       const { task, total, params } = await check(db, request, caller);
       const concurrency = request.concurrency ?? (await models.settings()).job_concurrency;
-      const shared = { project_id: task.project_id, total, concurrency, sealed: true };
+      const shared = { project_id: task.project_id, total, concurrency, sealed: seesTest(caller) };
       const newJobs = params.map((ofJudge) => ({ ...shared, params: ofJudge }));
       return (tx) => jobs.start(tx, worker, newJobs, caller, { budget: request.budget });
     },

@@ -1,4 +1,5 @@
 import { invalid } from "../../core/errors.ts";
+import type { PlannedLook } from "../../core/evals/coverage.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
@@ -6,18 +7,19 @@ import type { Proposal } from "../../core/schemas.ts";
 import { variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import type { StartOptions } from "../../jobs/index.ts";
 import type { DescribeOptions } from "../../models/index.ts";
-import type { Caller } from "../../operations/caller.ts";
-import { isSealed, seesTest } from "../../operations/seal.ts";
+import { type Caller, SYSTEM } from "../../operations/caller.ts";
+import { defaultSplit, includesTest, isSealed } from "../../operations/seal.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
 import { quoteOf } from "../executor/estimate.ts";
 import type { Executor } from "../executor/executor.ts";
 import { planCases } from "../executor/plan.ts";
+import { previewLook } from "../honesty/ledger.ts";
 import type { Evals } from "../index.ts";
 import { loadRenderer } from "../targets/index.ts";
 import { createEvalWorker } from "./eval-job.ts";
-import { estimateRun, type PreparedRun, prepareRun } from "./prepare-run.ts";
+import { estimateRun, estimateSealedRun, type PreparedRun, prepareRun } from "./prepare-run.ts";
 import type { ComparisonRequest, RunRequest } from "./requests.ts";
 import { currentGeneration, nextGeneration } from "./runs.ts";
 
@@ -31,7 +33,9 @@ interface CheckedRun {
   run: PreparedRun;
   project_id: string;
   items: number;
-  firstItem: StoredItem;
+  /** Unset for an agent on test, who gets `look` instead. */
+  firstItem?: StoredItem;
+  look?: PlannedLook;
 }
 
 /** Checks, prices and starts eval jobs. Whatever would make a job fail at once is refused here instead. */
@@ -69,34 +73,49 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
   }
 
   async function check(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions): Promise<CheckedRun> {
-    const { eval_id, run_config_id, repeats, fresh, sample = null } = request;
+    const { eval_id, run_config_id, repeats, fresh, baseline_id, sample = null } = request;
     const { project_id, eval_config_id } = await resolveIds(db, request);
-    const split = request.split ?? (seesTest(caller) ? null : "val");
+    const split = request.split ?? defaultSplit(caller);
     const generation = fresh ? PENDING_GENERATION : await currentGeneration(db, run_config_id);
     const seed = sample === null ? 0 : request.seed;
-    const params = { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats, generation, fresh };
+    const params = {
+      eval_id,
+      eval_config_id,
+      run_config_id,
+      split,
+      sample,
+      seed,
+      repeats,
+      generation,
+      fresh,
+      baseline_id,
+    };
     await evals.checkRun(db, caller, params);
     const run = await prepareRun(services, db, params, caller, options);
     await requireInputSent(db, run.runConfig);
     const items = await run.selection.count();
     if (items * repeats > MOST_OUTPUTS)
       throw invalid("That is over a billion outputs. Lower `repeats`, or take a sample.");
-    return { run, project_id, items, firstItem: await firstRunnableItem(db, run, caller) };
+    if (items === 0) throw invalid(noItems(run.evalDefinition, split));
+    if (!isSealed(caller, params)) return { run, project_id, items, firstItem: await firstRunnableItem(db, run) };
+    return { run, project_id, items, look: await previewLook(services, db, run.evalDefinition.task_id, params) };
   }
 
   return {
     async estimate(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions) {
-      const { run, firstItem } = await check(db, request, caller, options);
-      const render = isSealed(caller, run.params) ? null : await loadRenderer(services, db, run.runConfig);
-      return { ...(await estimateRun(db, run)), first_request: render?.(firstItem.input) ?? null };
+      const { run, firstItem, look = null } = await check(db, request, caller, options);
+      if (!firstItem) return { ...(await estimateSealedRun(services, db, run)), first_request: null, look };
+      const render = await loadRenderer(services, db, run.runConfig);
+      return { ...(await estimateRun(db, run, caller)), first_request: render?.(firstItem.input) ?? null, look };
     },
 
+    /** Only a person sees a proposal, so its estimate is of the very items. */
     async propose(db: Db, request: RunRequest, caller: Caller): Promise<Proposal> {
-      const { run, items } = await check(db, request, caller);
-      const estimate = await estimateRun(db, run);
+      const { run, items, look } = await check(db, request, caller);
+      const estimate = await estimateRun(db, run, SYSTEM);
       const cached =
         estimate.budget && estimate.calls === 0 ? " All of it is stored already, so it costs nothing." : "";
-      return { summary: describeRun(run, items) + cached, spend: quoteOf(estimate, request.budget) };
+      return { summary: describeRun(run, items, look) + cached, spend: quoteOf(estimate, request.budget) };
     },
 
     /** Checks a request, and returns the write that starts a job for each run config, under one budget. */
@@ -116,7 +135,7 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
         for (const { run, project_id, items } of checked) {
           const params = { ...run.params };
           if (params.fresh) params.generation = await nextGeneration(tx);
-          const sealed = params.split === null || params.split === "test";
+          const sealed = includesTest(params.split);
           const fingerprint = fingerprintOf(run.params);
           newJobs.push({ project_id, params, total: items * params.repeats, concurrency, sealed, fingerprint });
         }
@@ -127,7 +146,7 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
 }
 
 /** Refuses a run in which no item can be run, such as one whose judge needs expected outputs that the task lacks. */
-async function firstRunnableItem(db: Db, run: PreparedRun, caller: Caller): Promise<StoredItem> {
+async function firstRunnableItem(db: Db, run: PreparedRun): Promise<StoredItem> {
   let problem: string | undefined;
   for await (const plans of planCases(db, run.evaluation())) {
     for (const { testCase, output } of plans) {
@@ -135,9 +154,7 @@ async function firstRunnableItem(db: Db, run: PreparedRun, caller: Caller): Prom
       problem ??= output.error.message;
     }
   }
-  if (problem === undefined) throw invalid(noItems(run.evalDefinition, run.params.split));
-  const cause = isSealed(caller, run.params) ? "Try it on val to see why." : `The first one's problem: ${problem}`;
-  throw invalid(`None of these items can be evaluated. ${cause}`);
+  throw invalid(`None of these items can be evaluated. The first one's problem: ${problem}`);
 }
 
 function noItems({ name, filter }: Eval, split: string | null): string {
@@ -145,7 +162,11 @@ function noItems({ name, filter }: Eval, split: string | null): string {
   return `The eval "${name}" has nothing to run: its task has no ${split ? `${split} ` : ""}items${tagged}. Add some first.`;
 }
 
-function describeRun({ evalDefinition, judgeConfig, runConfig, params }: PreparedRun, items: number): string {
+function describeRun(
+  { evalDefinition, judgeConfig, runConfig, params }: PreparedRun,
+  items: number,
+  look?: PlannedLook,
+): string {
   const { split, sample, repeats, fresh } = params;
   const { name, model } = runConfig;
   const scope = `${sample === null ? "" : "a sample of "}${plural(items, split ? `${split} item` : "item")}`;
@@ -153,6 +174,6 @@ function describeRun({ evalDefinition, judgeConfig, runConfig, params }: Prepare
     `Run the eval "${evalDefinition.name}" on ${scope}${repeats > 1 ? `, ${repeats} times each,` : ""}`,
     ` with "${name}"${model && !name.includes(model) ? ` (${model})` : ""}, judged by "${judgeConfig.name}".`,
     fresh ? " Stored outputs will not be reused." : "",
-    split === "test" ? " This counts as a look at the sealed test split." : "",
+    look ? ` ${look.note}` : "",
   ].join("");
 }

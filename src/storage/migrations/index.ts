@@ -12,6 +12,7 @@ import { providers } from "./011-providers.ts";
 import { importFiles } from "./012-import-files.ts";
 import { impossibleUsage } from "./013-impossible-usage.ts";
 import { nearCopies } from "./014-near-copies.ts";
+import { testCache } from "./015-test-cache.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -30,4 +31,5 @@ export const MIGRATIONS: Migration[] = [
   importFiles,
   impossibleUsage,
   nearCopies,
+  testCache,
 ];

@@ -7,6 +7,8 @@ interface Paid {
   cost_usd: number | null;
   input_tokens: number;
   output_tokens: number;
+  /** The test item that it was made for, if any. While that is in test, no item outside test reuses it. */
+  test_item_id: string | null;
 }
 
 /** One judge on one run config: the owner of a column of cells. */

@@ -1,11 +1,13 @@
 import { conflict } from "../../core/errors.ts";
 import type { Finding } from "../../core/transfer/imports.ts";
+import { AGENT_VIEWER } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { seesTest } from "../../operations/seal.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Workspace } from "../../workspace/index.ts";
 import { setGroups } from "../../workspace/items/write.ts";
+import { shortHash } from "../../workspace/split.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import type { History, Recalled } from "./history.ts";
 import type { ImportPlan } from "./plan.ts";
@@ -47,9 +49,13 @@ export async function startReimport(
   const isKnown = (await workspace.batches.find(db, taskId, plan.fingerprint)) !== undefined;
   const isRemapped = !isKnown && (await hasFile(workspace, db, taskId, plan));
   // It would add test items whose expected outputs the agent chose.
-  if (isRemapped && byAgent) {
-    throw conflict(`This task already has ${plan.table.file}, under another mapping. Import it into a new task.`);
-  }
+  const remapping = conflict(
+    `This task already has ${plan.table.file}, under another mapping. Import it into a new task.`,
+  );
+  if (isRemapped && byAgent) throw remapping;
+  // A file that was saved again is another source, and is known by its rows.
+  const rowsInTask = byAgent ? await openRowsOf(workspace, db, taskId) : undefined;
+  const openRows = { total: 0, remapped: 0 };
   const match = createMatcher(db, taskId, plan.mapping, isKnown);
   const ratings = createRatingMerge(workspace, plan.uploadedAt);
   const findings = createFindings();
@@ -68,6 +74,7 @@ export async function startReimport(
       for (const [at, planned] of rows.entries()) {
         const { row, item, sealed, earlier, sameRatings } = planned;
         const presence = found[at];
+        openRows.total += Number(!sealed);
         if (presence?.kind === "item") {
           for (const rating of item.ratings ?? []) {
             rated.push({ line: row.line, item: presence.item, rating, isRepeat: sameRatings });
@@ -83,6 +90,7 @@ export async function startReimport(
           findings.add(GONE, row.line);
         } else {
           fresh.push(planned);
+          if (!sealed && item.row && rowsInTask?.has(shortHash(item.row.hash))) openRows.remapped++;
           if (presence?.kind === "input" && !isRemapped) findings.add(SAME_INPUT, row.line);
         }
       }
@@ -94,6 +102,7 @@ export async function startReimport(
     },
 
     async finish(tx, added) {
+      if (openRows.remapped > openRows.total / 2) throw remapping;
       // The findings would tell an agent of test items.
       if (byAgent) return hasOpenRating ? [aboutFile(PEOPLE_ONLY)] : [];
       if (regrouped.size > 0) await setGroups(tx, taskId, regrouped);
@@ -114,4 +123,13 @@ async function hasFile(workspace: Workspace, db: Db, taskId: string, { source }:
     .execute();
   for (const { fingerprint } of earlier) if (await workspace.batches.find(db, taskId, fingerprint)) return true;
   return false;
+}
+
+/** The file rows that the task's train and val items were made of, as short hashes. */
+async function openRowsOf({ items }: Workspace, db: Db, task_id: string): Promise<Set<number>> {
+  const rows = new Set<number>();
+  for await (const page of items.pages(db, { task_id, splits: AGENT_VIEWER.splits })) {
+    for (const { row_hash, copy_hash } of page) rows.add(shortHash(row_hash ?? copy_hash));
+  }
+  return rows;
 }

@@ -7,6 +7,7 @@ import { Split } from "../../core/schemas.ts";
 import { Tags } from "../../core/workspace/items.ts";
 import { Proportions, SplitCounts, SplitOverlap } from "../../core/workspace/tasks.ts";
 import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
+import type { Db } from "../../storage/store.ts";
 import type { Workspace } from "../index.ts";
 import type { Selection } from "../items/bulk.ts";
 import { splitOverlap } from "../items/clusters.ts";
@@ -32,7 +33,13 @@ const Changed = z
 const seenWarning = (count: number): string =>
   `${plural(count, "item")} went from train or val to test. A prompt that was written or chosen with them in view will score too well there, so confirm its gain on new items.`;
 
-export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace): Operations {
+/** Throws if an agent may not add or remove one of these tags. */
+export type CheckAgentTags = (db: Db, taskId: string, tags: string[]) => Promise<void>;
+
+export function bulkOperations(
+  { tasks, datasets, items: { bulk } }: Workspace,
+  checkAgentTags: CheckAgentTags,
+): Operations {
   const overlaps = new LRUCache<string, SplitOverlap>({ max: 100 });
 
   async function change(
@@ -58,8 +65,11 @@ export function bulkOperations({ tasks, datasets, items: { bulk } }: Workspace):
         remove: Tags.default([]).describe("Tags to remove."),
       }),
       output: Changed,
-      run: ({ add, remove, ...chosen }, context) =>
-        change(chosen, context, (items) => bulk.tag(items, add, remove, context.caller)),
+      async run({ add, remove, ...chosen }, context) {
+        const { db, caller } = context;
+        if (!caller.rights.restrictedOperations) await checkAgentTags(db, chosen.task_id, [...add, ...remove]);
+        return change(chosen, context, (items) => bulk.tag(items, add, remove, caller));
+      },
     }),
 
     move_items: defineOperation({

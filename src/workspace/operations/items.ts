@@ -128,6 +128,7 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
       effect: "staged",
       input: z.object({ id, input: input.optional(), ...fields }),
       output: Item,
+      alwaysAsk: async ({ id }, { db, caller }) => (await items.get(db, id, caller)).origin !== "agent",
       async propose({ id, ...changes }, { db, caller }) {
         const item = await editable(db, id, changes, caller);
         const edits = Object.entries(changes).map(([field, value]) => `${field} to ${excerpt(JSON.stringify(value))}`);

@@ -21,7 +21,7 @@ const fields = {
 
 const propose = (summary: string): Proposal => ({ summary, spend: null });
 
-export function taskOperations({ tasks, datasets, runConfigs, sweep }: Workspace): Operations {
+export function taskOperations({ tasks, datasets, sweep }: Workspace): Operations {
   const detail = async (db: Db, task: Task, caller: Caller): Promise<TaskDetail> => ({
     ...task,
     dataset: await datasets.describe(db, task.id, caller),
@@ -77,6 +77,9 @@ export function taskOperations({ tasks, datasets, runConfigs, sweep }: Workspace
       effect: "staged",
       input: z.object({ id, name: name.optional(), ...fields }),
       output: TaskDetail,
+      // An output that breaks the schema fails, so a new one changes every score.
+      alwaysAsk: async ({ id, output_schema }, { db }) =>
+        output_schema !== undefined && (await tasks.get(db, id)).author.kind === "person",
       async propose({ id, ...changes }, { db }) {
         await tasks.checkSchemas(changes);
         const changed = formatList(Object.keys(changes).map((field) => field.replace("_", " ")));
@@ -87,27 +90,6 @@ export function taskOperations({ tasks, datasets, runConfigs, sweep }: Workspace
       async run({ id, ...changes }, { commit, caller }) {
         await tasks.checkSchemas(changes);
         return commit(async (tx) => detail(tx, await tasks.update(tx, id, changes), caller));
-      },
-    }),
-
-    set_default_run_config: defineOperation({
-      route: "PUT /api/tasks/{id}/default_run_config",
-      summary: "Make a run config the task's default. Replace a default only after a `better` verdict on test.",
-      agent: "approval",
-      effect: "write",
-      input: z.object({ id, run_config_id: Id.nullable().describe("One of its run configs; null for none.") }),
-      output: TaskDetail,
-      async propose({ id, run_config_id }, { db }) {
-        const { name, default_run_config_id: current } = await tasks.get(db, id);
-        if (run_config_id === null) return propose(`Leave the task "${name}" without a default run config.`);
-        const next = await runConfigs.get(db, run_config_id, id);
-        const instead = current ? `, instead of "${(await runConfigs.get(db, current)).name}"` : "";
-        return propose(`Make "${next.name}" the default run config of "${name}"${instead}.`);
-      },
-      async run({ id, run_config_id }, { tx, caller }) {
-        const task = await tasks.setDefault(tx, id, run_config_id);
-        if (run_config_id !== null) await runConfigs.get(tx, run_config_id, id);
-        return detail(tx, task, caller);
       },
     }),
 

@@ -38,7 +38,7 @@ export function createCall(platform: Platform, registry: Registry): Call {
     const { provider, address, maxConcurrency, secrets, type } = model.endpoint;
     const needsWindow = type.loadedWindow !== undefined || request.minOutputTokens !== undefined;
     const wanted = needsWindow
-      ? await unlessAborted(limitWithinWindow(model, request), waitSignal)
+      ? limitWithinWindow(model, request, await windowOf(model, waitSignal))
       : request.maxOutputTokens;
 
     const mostInput = mostInputTokens(request);
@@ -120,12 +120,20 @@ function asUnavailable(error: unknown): never {
   throw error instanceof UserError ? new ModelFailure("unavailable", error.message) : error;
 }
 
-/** For work that others share, and so goes on without this caller. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+/** The answers that have arrived. Listening for an abort in every call would be a large part of its cost. */
+const arrived = new WeakSet<Promise<unknown>>();
+
+/** Others share the request for the window, so it goes on without a caller that aborts. */
+function windowOf(model: Model, signal: AbortSignal): Promise<number | null> {
+  const window = model.window();
+  if (arrived.has(window)) return window;
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason);
     signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    window.then(resolve, reject).finally(() => {
+      arrived.add(window);
+      signal.removeEventListener("abort", abort);
+    });
   });
 }
 

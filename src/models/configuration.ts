@@ -33,6 +33,9 @@ const settingsChanged = defineTopic<null>("settings-changed");
 /** Apart from the settings, since calls add adaptations, and a change of settings resets all else that they have learned. */
 const adaptationsChanged = defineTopic<null>("adaptations-changed");
 
+/** The providers that were built in before a row said whether it is. */
+const FIRST_BUILT_IN = ["openai", "anthropic", "google", "openrouter", "ollama", "custom", "practice"];
+
 const secretName = (provider: string, address: string): string => `provider ${provider} ${address}`;
 
 export async function readSaved(db: Db): Promise<Saved> {
@@ -49,7 +52,11 @@ export async function readSaved(db: Db): Promise<Saved> {
     providers: new Map(
       providers.map(({ name, base_url, built_in, ...limits }) => [
         name,
-        { base_url: base_url && fromJson(base_url), built_in: built_in === 1, ...limits },
+        {
+          base_url: base_url && fromJson(base_url),
+          built_in: built_in === null ? FIRST_BUILT_IN.includes(name) : built_in === 1,
+          ...limits,
+        },
       ]),
     ),
     overrides: new Map(

@@ -34,12 +34,9 @@ export const tidyAddress = (address: string): string => address.trim().replace(/
 
 export const providerNames = (saved: Saved): string[] => [...new Set([...BUILT_IN.keys(), ...saved.providers.keys()])];
 
-/** These were free for compatible servers before they were built in. */
-const LATER_NAMES = ["azure", "bedrock", "vertex", "groq", "deepseek", "mistral"];
-
 /** A server that the user has added stays what it is when its name becomes a built-in provider's. */
 export const isBuiltIn = (provider: string, row: SavedProvider | undefined): boolean =>
-  BUILT_IN.has(provider) && (!row || row.built_in || !LATER_NAMES.includes(provider));
+  BUILT_IN.has(provider) && (row?.built_in ?? true);
 
 /** `customAddress` is from a run config or the command line, and wins over the saved address of `custom`. */
 export function endpointOf(

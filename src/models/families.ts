@@ -102,7 +102,7 @@ const FAMILIES: Array<[RegExp, Family]> = [
     { ...OPEN_REASONER, efforts: LEVELS },
   ],
   [/qwen-?3.*(instruct|coder)/, {}],
-  [/qwen-?3-8(?!b)/, { ...OPEN_REASONER, efforts: ["none", "low", "medium", "xhigh"] }],
+  [/qwen-?3-8\b/, { ...OPEN_REASONER, efforts: ["none", "low", "medium", "xhigh"] }],
   [
     /qwen-?3|glm-(4-[5-9]\b|[5-9])|kimi-k(2-[5-9]\b|[3-9])|smollm3|nemotron-(3|nano)|seed-oss|grok-(3-mini|[4-9])/,
     OPEN_REASONER,

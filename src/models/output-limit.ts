@@ -12,10 +12,10 @@ const LEAST_ROOM_TO_ANSWER = 256;
 /** The share of our estimate that English prose really takes. */
 const PROSE_SHARE = 0.75;
 
-/** The request's output limit, lowered to what the model allows if it is only a default. It may ask the provider. */
-export async function limitWithinWindow(model: Model, request: ModelRequest): Promise<number> {
+/** The request's output limit, lowered to what the model allows if it is only a default. */
+export function limitWithinWindow(model: Model, request: ModelRequest, knownWindow: number | null): number {
   const { maxOutputTokens, minOutputTokens } = request;
-  const window = (await model.window()) ?? Number.POSITIVE_INFINITY;
+  const window = knownWindow ?? Number.POSITIVE_INFINITY;
   const input = estimateInputTokens(request);
   const needed = input + Math.min(maxOutputTokens, LEAST_ROOM_TO_ANSWER);
   if (model.endpoint.type.loadedWindow && needed > window) {
@@ -33,15 +33,28 @@ export async function limitWithinWindow(model: Model, request: ModelRequest): Pr
 const MAXIMUM_OUTPUT =
   /max(?:_\w+_|_|imum )tokens\b.{0,80}?(?:less than or equal to|at most|is \[1,|\d >|model limit of) `?(\d+)/is;
 
+/** How vLLM and OpenRouter name the window when the input and the output limit together pass it. */
+const MAXIMUM_CONTEXT = /maximum context length is (\d+)/i;
+
 /** After a refusal of a default limit as too high: one that the provider would take, which is also remembered. */
 export function limitAfterRefusal(model: Model, request: ModelRequest, failure: ModelFailure): number | undefined {
   if (request.minOutputTokens === undefined) return undefined;
+  if (failure.kind === "overflow") return limitAfterOverflow(model, request, failure);
   const perMinute = tokensPerMinute(request, failure);
   const limit = perMinute?.roomForOutput ?? Number(MAXIMUM_OUTPUT.exec(failure.message)?.[1]);
   if (!(limit >= LEAST_ROOM_TO_ANSWER && limit < request.maxOutputTokens)) return undefined;
   if (perMinute) model.learned.maxRequestTokens = perMinute.allowed;
   else model.learned.maxOutputTokens = limit;
   return limit;
+}
+
+/** For a window that no list gave. Where the input takes most of it, the input is what has to shrink. */
+function limitAfterOverflow(model: Model, request: ModelRequest, { message }: ModelFailure): number | undefined {
+  const window = Number(MAXIMUM_CONTEXT.exec(message)?.[1]);
+  const left = window - estimateInputTokens(request);
+  if (!(left > window / 2 && left < request.maxOutputTokens)) return undefined;
+  model.learned.maxRequestTokens = window;
+  return left;
 }
 
 function tokensPerMinute({ maxOutputTokens }: ModelRequest, { message }: ModelFailure) {

@@ -4,7 +4,7 @@ import type { Adaptation, AdaptationName } from "../core/models/adaptations.ts";
 import { ModelName, type ModelRef, splitModelName } from "../core/models/model.ts";
 import { perObject } from "../core/per-object.ts";
 import type { Platform } from "../platform/platform.ts";
-import { adaptationsFor } from "./adaptations.ts";
+import { adaptationsFor, type SavedAdaptations } from "./adaptations.ts";
 import type { Configuration, Saved } from "./configuration.ts";
 import { type Endpoint, endpointOf, problemOf } from "./endpoints.ts";
 import { type Family, familyOf } from "./families.ts";
@@ -34,7 +34,7 @@ export interface Model {
   knownWindow: number | null;
   /** With `extraBody`, one that adds those fields to its requests. */
   adapter(extraBody?: JsonObject): Promise<Adapter>;
-  /** Throws a `ModelFailure` only for a provider that has a `loadedWindow`. */
+  /** The same promise for a while. It throws a `ModelFailure` only for a provider that has a `loadedWindow`. */
   window(): Promise<number | null>;
   samplingDefaults?(): Promise<Sampling>;
   adaptations(): Promise<AdaptationName[]>;
@@ -51,7 +51,7 @@ interface Learned {
   /** The most that a call has cost beyond its price. */
   surchargeUsd: number;
   maxOutputTokens: number;
-  /** Input and output limit together, where the user's plan allows less than the window. */
+  /** Input and output limit together: what the user's plan allows, or a window that only a refusal named. */
   maxRequestTokens: number;
   /** What was wrong with its replies, in sentences. */
   repairs: Set<string>;
@@ -134,7 +134,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
   function windowOf(at: Endpoint, name: string, known: number | null, isOverridden: boolean): Model["window"] {
     const { loadedWindow } = at.type;
     if (loadedWindow) return recent(at, () => withoutKey(at, loadedWindow(connectionOf(at), name, known)));
-    if (isOverridden) return async () => known;
+    if (isOverridden) return recent(at, async () => known);
     let listed: number | null | undefined;
     return recent(at, async () => {
       const models = await listModels(at).catch(() => []);
@@ -165,6 +165,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
       return at.type.adapter(connectionOf(at, { editBody, repairReply }), name, platform);
     });
     const { samplingDefaults } = at.type;
+    const adaptationsIn = perObject((all: SavedAdaptations) => adaptationsFor(all, at.address, name));
     return {
       id,
       name,
@@ -177,7 +178,7 @@ export function createRegistry(platform: Platform, configuration: Configuration,
       // The call itself will say what is wrong with the server.
       samplingDefaults:
         samplingDefaults && recent(at, () => samplingDefaults(connectionOf(at), name).catch(() => ({}))),
-      adaptations: async () => adaptationsFor(await configuration.adaptations(), at.address, name),
+      adaptations: () => configuration.adaptations().then(adaptationsIn),
       remember: (adaptations) =>
         store
           .write((tx) => configuration.addAdaptations(tx, at.address ?? "", adaptations))

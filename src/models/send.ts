@@ -134,7 +134,7 @@ async function sendOnce(model: Model, request: ModelRequest, form: Form, options
 
   const expectsBlock = model.learned.startsInThinkBlock && effort !== "none";
   const splitter = options.onDelta && createThinkSplitter(options.onDelta, expectsBlock);
-  const adapterRequest = { ...request, effort, adaptations, warn };
+  const adapterRequest = Object.assign({ effort, adaptations, warn }, request);
   const answer = await exchange(await model.adapter(extra_body), adapterRequest, callOptions, splitter?.push);
   splitter?.end();
   answer.warnings.push(...warnings);
@@ -143,9 +143,10 @@ async function sendOnce(model: Model, request: ModelRequest, form: Form, options
 
 /** Takes reasoning that the server left in the text out of it. */
 function separateReasoning(model: Model, request: ModelRequest, answer: Answer, expectsBlock: boolean): Answer {
-  const { reasons } = abilitiesOf(model.endpoint.type, model.family, null, request.parameters?.reasoning_effort);
+  const reasons = () =>
+    expectsBlock || abilitiesOf(model.endpoint.type, model.family, null, request.parameters?.reasoning_effort).reasons;
   const closes =
-    closesUnopenedBlock(answer.parts, reasons || expectsBlock) &&
+    closesUnopenedBlock(answer.parts, reasons) &&
     !request.messages.some((message) => message.role !== "assistant" && mentionsThinkTag(message.text));
   const isCutOffInside =
     expectsBlock && answer.finish === "length" && !answer.parts.some(({ type }) => type === "reasoning");

@@ -42,6 +42,15 @@ describe("retries", () => {
     expect(await repliesOf(chat)).toMatchObject([{ text: "Back again" }]);
   });
 
+  test("a wait of hours is not sat out, and the error says how long it is", async () => {
+    const { chat, model } = await startChat(
+      (request) => void request.fail(429, "Slow down", { "retry-after": "7200" }),
+    );
+    await chat.send("Start");
+    expect((await failureOf(chat)).message).toContain("asks to wait 2 h 0 min: Slow down");
+    expect(model.requests).toHaveLength(1);
+  });
+
   test("a longer Retry-After is honoured", async () => {
     const clock = fakeClock();
     const { chat } = await startChat((request) => void request.fail(429, "Slow down", { "retry-after": "45" }), {

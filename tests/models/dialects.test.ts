@@ -190,3 +190,15 @@ test.each([
   expect(provider.requests.flatMap(({ body }) => body?.max_tokens ?? [])).toEqual([29_000, 8192, 8192]);
   expect((await failure("lab/m", { maxOutputTokens: 29_000 })).kind).toBe("bad_request");
 });
+
+test("a default limit is lowered to a window that only a refusal names, unless the input is what fills it", async () => {
+  const message = "This model's maximum context length is 8192 tokens. However, you requested more.";
+  const { ask, failure, provider } = await startWith("lab", ({ body = {}, text }) =>
+    body.max_tokens + text.length / 4 > 8192 ? refusal(message) : hi(body),
+  );
+  const request = { maxOutputTokens: 29_000, minOutputTokens: 1000 };
+  expect((await failure("lab/m", { ...request, messages: [user("word ".repeat(8000))] })).kind).toBe("overflow");
+  await ask("lab/m", { ...request, messages: [user("word ".repeat(100))] });
+  expect((await ask("lab/m", { ...request, messages: [user("word ".repeat(100))] })).outputLimit).toBeGreaterThan(7900);
+  expect(provider.requests.filter(({ body }) => body)).toHaveLength(4);
+});

@@ -8,6 +8,7 @@ import { prepareForGemini } from "./google.ts";
 import type { Host, ProviderType } from "./provider.ts";
 
 const CREDENTIALS_FILE = "GOOGLE_APPLICATION_CREDENTIALS";
+const SIGN_IN_TIMEOUT_MS = 30_000;
 
 function addressOfProject(env: Host["env"]): string | undefined {
   const project = env.GOOGLE_VERTEX_PROJECT || env.GOOGLE_CLOUD_PROJECT;
@@ -23,7 +24,7 @@ async function clientFrom(file: string): Promise<AuthClient> {
   if (!isJsonObject(credentials)) throw new Error("it is not a JSON file");
   const { GoogleAuth } = await import("google-auth-library");
   const scopes = ["https://www.googleapis.com/auth/cloud-platform"];
-  return new GoogleAuth({ scopes }).fromJSON(credentials);
+  return new GoogleAuth({ scopes }).fromJSON(credentials, { transporterOptions: { timeout: SIGN_IN_TIMEOUT_MS } });
 }
 
 export const vertex: ProviderType = {

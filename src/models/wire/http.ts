@@ -105,7 +105,7 @@ function streamed(content: AsyncIterable<Buffer>, hangUp: () => void, isText: bo
       if (done) controller.close();
       else controller.enqueue(isText ? joinTextEvents(value) : value);
     },
-    cancel: hangUp,
+    cancel: () => hangUp(),
   });
   return new Response(body);
 }

@@ -63,11 +63,11 @@ const firstText = (parts: Part[]) => parts.find((part) => part.type === "text");
  * Whether a reply closes a block that it never opened. A model that merely mentions the tag must keep its text, so
  * unless it is known to reason, the tag has to stand on a line of its own.
  */
-export function closesUnopenedBlock(parts: Part[], reasons: boolean): boolean {
+export function closesUnopenedBlock(parts: Part[], reasons: () => boolean): boolean {
   const text = firstText(parts)?.text ?? "";
   const end = text.indexOf(CLOSE);
   if (end === -1 || text.lastIndexOf(OPEN, end) !== -1 || parts.some(({ type }) => type === "reasoning")) return false;
-  return reasons || /(^|\n)<\/think>\r?\n/.test(text.slice(Math.max(0, end - 1), end + CLOSE.length + 2));
+  return reasons() || /(^|\n)<\/think>\r?\n/.test(text.slice(Math.max(0, end - 1), end + CLOSE.length + 2));
 }
 
 export const mentionsThinkTag = (text: string): boolean => text.includes(CLOSE);

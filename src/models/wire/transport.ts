@@ -47,25 +47,20 @@ export function createTransport(platform: Platform): Transport {
     try {
       const deadline = performance.now() + timeoutMs;
       const response = await dispatcher.request(request);
-      // A reply can be kept alive for ever by a space now and then, so silence is no measure.
-      const expire = () => response.body.on("error", () => {}).destroy(timedOut(url, timeoutMs));
-      const timer = setTimeout(expire, deadline - performance.now()).unref();
-      response.body.once("close", () => clearTimeout(timer));
-      const status = response.statusCode;
+      const { statusCode: status, body: reply } = response;
       const replyHeaders = new Map(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
-      const decoded = decompressed(response.body, replyHeaders.get("content-encoding"));
-      const incoming = {
-        status,
-        headers: replyHeaders,
-        hangUp: () => void response.body.on("error", () => {}).destroy(),
-      };
-      if (status === 200 && STREAM_TYPES.test(replyHeaders.get("content-type") ?? "")) {
-        return { ...incoming, content: chunksOf(decoded ?? response.body, failureOf) };
+      const hangUp = (reason?: Error) => void reply.on("error", () => {}).destroy(reason);
+      // A reply can be kept alive for ever by a space now and then, so silence is no measure. Most have arrived whole.
+      if (reply.readableLength !== Number(replyHeaders.get("content-length"))) {
+        const timer = setTimeout(() => hangUp(timedOut(url, timeoutMs)), deadline - performance.now()).unref();
+        reply.once("close", () => clearTimeout(timer));
       }
-      const content = decoded
-        ? await buffer(chunksOf(decoded, failureOf))
-        : Buffer.from(await response.body.arrayBuffer());
-      return { ...incoming, content };
+      const decoded = decompressed(reply, replyHeaders.get("content-encoding"));
+      if (status === 200 && STREAM_TYPES.test(replyHeaders.get("content-type") ?? "")) {
+        return { status, headers: replyHeaders, hangUp, content: chunksOf(decoded ?? reply, failureOf) };
+      }
+      const content = decoded ? await buffer(chunksOf(decoded, failureOf)) : Buffer.from(await reply.arrayBuffer());
+      return { status, headers: replyHeaders, hangUp, content };
     } catch (error) {
       throw failureOf(error);
     }

@@ -18,7 +18,7 @@ export interface ModelsTables {
     base_url: Json<string> | null;
     max_concurrency: number | null;
     timeout_seconds: number | null;
-    /** 1 where it was saved as a built-in provider. */
+    /** 1 where it was saved as a built-in provider; null in rows from before this column. */
     built_in: number | null;
   };
   server_adaptations: { address: Json<string>; model: Json<string | null>; name: string };

@@ -16,7 +16,9 @@ const isSame = (a: Adaptation) => (b: Adaptation) => a.name === b.name && a.mode
 export function AdaptationsField({ provider, value, onChange }: AdaptationsFieldProps): ReactNode {
   const saved = provider?.adaptations ?? [];
   const [open] = useState(saved.length > 0);
-  const others = FOR_ALL_MODELS.filter((choice) => !saved.some(isSame(choice)));
+  // Several apply only to compatible servers, so a hosted provider shows just what it has taught.
+  const others = provider?.needs === "key" ? [] : FOR_ALL_MODELS.filter((choice) => !saved.some(isSame(choice)));
+  if (saved.length + others.length === 0) return null;
   return (
     <details open={open}>
       <summary className="w-fit cursor-pointer font-medium">Adaptations</summary>

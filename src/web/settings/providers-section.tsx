@@ -16,7 +16,7 @@ export function ProvidersSection(): ReactNode {
     <ListSection
       title="Providers"
       description="Called directly with your keys, and only once you pick them."
-      query={{ data: data?.items, error, refetch }}
+      query={{ data: data?.items.toSorted((a, b) => Number(b.connected) - Number(a.connected)), error, refetch }}
       add={{ label: "Add a server", dialog: (close) => <ProviderDialog taken={names} onClose={close} /> }}
       row={(provider) => <ProviderRow provider={provider} />}
     />

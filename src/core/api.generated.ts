@@ -503,6 +503,25 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
+        /** Give or change one score of a person's rating of an output, or its reason. The rest stays as it is. */
+        patch: operations["update_rating"];
+        trace?: never;
+    };
+    "/api/rating_scales": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the scores for which a task has ratings that are numbers with no scale. */
+        get: operations["list_unscaled_ratings"];
+        put?: never;
+        /** Say what a score's ratings with no scale mean. Those outside the scale, or that have one, stay as they are. */
+        post: operations["set_rating_scale"];
+        delete?: never;
+        options?: never;
+        head?: never;
         patch?: never;
         trace?: never;
     };
@@ -2150,7 +2169,9 @@ export interface components {
             rating: {
                 /** @description The rating's id. */
                 id: string;
-                /** @description By name: 1 to 5 stars, or 1 pass, 0 fail and -1 critical. */
+                /** @description Each score, with its scale. */
+                values: components["schemas"]["RatedScore"][];
+                /** @description The same numbers by name. Where two share one, the later has its eval's name in brackets. */
                 scores: {
                     [key: string]: number;
                 };
@@ -2313,6 +2334,23 @@ export interface components {
             /** @description Pass when the check does not hold. */
             negate?: boolean;
         };
+        RatedScore: {
+            /** @description The name in lower case with `_` for spaces, which identifies the score. */
+            key: string;
+            /** @description The name as it was written. */
+            name: string;
+            /** @description The person's score. */
+            value: number;
+            /** @description What the value means; null for a number that came with no scale. */
+            scale: ("pass_fail" | "five_star" | "pass_fail_critical") | null;
+            /** @description The eval that it was given for; null where any with a score of this name may use it. */
+            eval: {
+                /** @description Its id. */
+                id: string;
+                /** @description Its name at the time. */
+                name: string;
+            } | null;
+        };
         Rating: {
             /** @description The rating's id. */
             id: string;
@@ -2320,7 +2358,9 @@ export interface components {
             item_id: string;
             /** @description The output that was rated. */
             output: string;
-            /** @description By name: 1 to 5 stars, or 1 pass, 0 fail and -1 critical. */
+            /** @description Each score, with its scale. */
+            values: components["schemas"]["RatedScore"][];
+            /** @description The same numbers by name. Where two share one, the later has its eval's name in brackets. */
             scores: {
                 [key: string]: number;
             };
@@ -4090,6 +4130,10 @@ export interface components {
             rated: number;
             /** @description Those of them that the person's rating fails. */
             rated_failing: number;
+            /** @description Overall ratings that are numbers with no scale. `set_rating_scale` says what they mean. */
+            without_scale: number;
+            /** @description Ratings that are not in `rated`, because they can't be read on this score's scale. */
+            left_out: number;
             /** @description The eval's judges, the best first: by kappa for pass/fail, and otherwise by Kendall's tau-b. */
             judges: {
                 /** @description The judge. */
@@ -6171,6 +6215,13 @@ export interface operations {
                     scores: {
                         [key: string]: number;
                     };
+                    /**
+                     * @description By the same names. Left out, a score keeps its scale, or has that of the evals' scores of its name, or none.
+                     * @default {}
+                     */
+                    scales?: {
+                        [key: string]: "pass_fail" | "five_star" | "pass_fail_critical";
+                    };
                     /** @description The reason. */
                     note?: string;
                 };
@@ -6184,6 +6235,154 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Rating"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_rating: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The item. */
+                    item_id: string;
+                    /** @description The output that is rated; by default the item's logged output. */
+                    output?: string;
+                    /** @description The score to give. */
+                    score?: {
+                        /** @description The score, such as `overall`, or one of the eval's. */
+                        name: string;
+                        /** @description 1 to 5 stars, or 1 pass, 0 fail and -1 critical. */
+                        value: number;
+                        /** @description The eval that it is for, which also gives the scale. */
+                        eval_id?: string;
+                        /**
+                         * @description Needed without `eval_id`.
+                         * @enum {string}
+                         */
+                        scale?: "pass_fail" | "five_star" | "pass_fail_critical";
+                    };
+                    /** @description The reason. */
+                    note?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rating"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_unscaled_ratings: {
+        parameters: {
+            query: {
+                /** @description The task's id. */
+                task_id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: {
+                            /** @description The score. */
+                            key: string;
+                            /** @description One spelling of its name. */
+                            name: string;
+                            /** @description How many of its ratings have no scale. */
+                            count: number;
+                            /** @description The lowest of them. */
+                            lowest: number;
+                            /** @description The highest of them. */
+                            highest: number;
+                        }[];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_rating_scale: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /** @description The score, such as `overall`. */
+                    name: string;
+                    /**
+                     * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1.
+                     * @enum {string}
+                     */
+                    scale: "pass_fail" | "five_star" | "pass_fail_critical";
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description How many ratings were given it. */
+                        changed: number;
+                    };
                 };
             };
             /** @description A failure. */
@@ -10049,7 +10248,8 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_split_overlap: ["GET","/api/split_overlap","query"],
     delete_items: ["POST","/api/items/delete","body"],
     list_ratings: ["GET","/api/ratings","query"],
-    rate_output: ["PUT","/api/ratings","body"],
+    list_unscaled_ratings: ["GET","/api/rating_scales","query"],
+    set_rating_scale: ["POST","/api/rating_scales","body"],
     delete_rating: ["DELETE","/api/ratings/{id}","query"],
     upload_file: ["POST","/api/uploads","query"],
     list_uploads: ["GET","/api/uploads","query"],
@@ -10092,6 +10292,8 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_wins_and_losses: ["GET","/api/evals/{eval_id}/wins_and_losses","query"],
     list_test_looks: ["GET","/api/test_looks","query"],
     set_default_run_config: ["PUT","/api/tasks/{id}/default_run_config","body"],
+    rate_output: ["PUT","/api/ratings","body"],
+    update_rating: ["PATCH","/api/ratings","body"],
     get_overview: ["GET","/api/overview","query"],
     get_coverage: ["GET","/api/evals/{eval_id}/coverage","query"],
     get_calibration: ["GET","/api/evals/{eval_id}/calibration","query"],

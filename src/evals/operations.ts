@@ -11,6 +11,7 @@ import { catalogOperations, EvalId } from "./catalog-operations.ts";
 import { honestyOperations } from "./honesty/operations.ts";
 import type { Evals } from "./index.ts";
 import { overview } from "./overview.ts";
+import { ratingOperations } from "./ratings/operations.ts";
 import { coverage } from "./results/coverage.ts";
 import { resultOperations } from "./results/operations.ts";
 import { queryFields } from "./results/view.ts";
@@ -19,6 +20,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
   ...catalogOperations(services),
   ...resultOperations(services),
   ...honestyOperations(services),
+  ...ratingOperations(services),
 
   get_overview: defineOperation({
     route: "GET /api/overview",

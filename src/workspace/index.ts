@@ -59,7 +59,7 @@ export function createWorkspace(platform: Platform, { models }: { models: Models
     batches: { find: findBatch, stage: (options: BatchOptions) => stage(platform, sweeper, options) },
     ratings: {
       pages: ratings.pages,
-      count: ratings.count,
+      lock: ratings.lock,
       ofItems: ratings.ofItems,
       remove: ratings.remove,
       put: (tx: Tx, item: StoredItem, rating: ratings.NewRating) => ratings.put(tx, item, rating, clock.now()),

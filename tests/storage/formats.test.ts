@@ -135,3 +135,32 @@ test("a workspace in which an earlier version stored impossible usage opens and 
   await chat.becomes({ state: "idle", can_retry: false });
   expect((await chat.state()).entries.at(-1).text).toBe("Done.");
 });
+
+test("ratings from before scales get one only from an eval, and a correction wins over another spelling", async () => {
+  const old = [{ correct: 1 }, { Correct: 1, correct: 0 }, { overall: 1, Tone: 4 }, { correct: 3 }];
+  const copies = old.map(
+    (scores, index) => `insert into ratings select 'rating_${index}', task_id, item_id, position, '${index}',
+      '"Output ${index}"', '${JSON.stringify(scores)}', '"Why"', updated_at from ratings limit 1;`,
+  );
+  const app = await startApp({
+    dataDir: await thaw("7.1", copies.join("")),
+    prepare: ({ queue }) => (queue.recover = async () => {}),
+  });
+  const [{ id: task_id }] = JSON.parse(read("7.1", ".json")).tasks;
+  const { items } = await app.call("list_ratings", { task_id });
+  expect(old.map((_, index) => items.find(({ id }) => id === `rating_${index}`))).toMatchObject([
+    { scores: old[0], values: [{ key: "correct", scale: "pass_fail", eval: { name: "Accuracy" } }], note: "Why" },
+    {
+      values: [{ key: "correct", value: 0, scale: "pass_fail", eval: null }],
+      note: "Why\nBefore a correction: Correct 1.",
+    },
+    {
+      scores: old[2],
+      values: [
+        { key: "overall", scale: null },
+        { key: "tone", scale: null },
+      ],
+    },
+    { scores: old[3], values: [{ scale: null }] },
+  ]);
+});

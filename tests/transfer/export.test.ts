@@ -41,6 +41,8 @@ describe("exported items", () => {
         const task = await makeTask(app);
         const [first] = await makeItems(app, task, items);
         await app.call("rate_output", { item_id: first.id, output, scores: { overall: 4 }, note: output });
+        const { id: eval_id } = await app.call("create_eval", { task_id: task.id, name: "Accuracy" });
+        await app.call("update_rating", { item_id: first.id, output, score: { name: "Correct", eval_id, value: 1 } });
         const original = await app.itemsOf(task.id);
         expect(original).toMatchObject(items.map(({ input }) => ({ input })));
         for (const format of ["csv", "jsonl"]) {

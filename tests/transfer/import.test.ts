@@ -84,6 +84,9 @@ describe("a mapping", () => {
     const items = await app.read("log.jsonl", jsonLines(log));
     expect(items[0]).toMatchObject({ input: "q0", expected: null, output: "Go away" });
     expect(items.map(({ ratings }) => ratings[0]?.scores.overall)).toEqual([1, 0, 0, 1, undefined]);
+    expect(items[0].ratings[0].values).toMatchObject([{ scale: "pass_fail" }]);
+    const [starred] = await app.read("stars.csv", "question,response,stars\nq,r,1\n");
+    expect(starred.ratings[0].values).toMatchObject([{ value: 1, scale: "five_star" }]);
 
     const mappings = {
       "question,answer,rating\nq,a,1": { expected: null, output: "answer", rating: "rating" },

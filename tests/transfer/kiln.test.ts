@@ -111,7 +111,15 @@ test("a Kiln project comes with its splits, ratings and scores, and says what wa
       input: { topic: "t1" },
       output: "o1",
       split: "test",
-      ratings: [{ scores: { "Overall rating": 2, "On topic": 1 } }],
+      ratings: [
+        {
+          scores: { "Overall rating": 2, "On topic": 1 },
+          values: [
+            { key: "overall", scale: "five_star" },
+            { key: "on_topic", scale: "pass_fail" },
+          ],
+        },
+      ],
     },
     { expected: "better", split: "val" },
     { tags: ["old"] },

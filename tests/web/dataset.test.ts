@@ -313,16 +313,6 @@ describe.skipIf(noBrowser)("the dataset", () => {
     await screenshot(page, "dataset-narrow");
   });
 
-  test("one star among other stars is not shown as a pass", async () => {
-    const { app, page, stored } = await openDataset([1, 4].map((n) => ({ input: `Question ${n}`, output: "Reply" })));
-    for (const { id, input } of await stored()) {
-      await app.call("rate_output", { item_id: id, scores: { overall: Number(input.at(-1)) } });
-    }
-    await page.reload();
-    await expect.poll(() => rowsOf(page).getByLabel("stars").count()).toBe(2);
-    await screenshot(page, "dataset-stars");
-  });
-
   test.skipIf(!banking)("Banking77's test file imports with the proposed mapping", async () => {
     const { page } = await openDataset([], { name: "Banking77" });
     await button(page, "Import").click();

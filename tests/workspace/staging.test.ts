@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { ratedScore } from "../../src/core/workspace/ratings.ts";
 import { agentCaller, PERSON } from "../../src/operations/caller.ts";
 import { createWorkspace } from "../../src/workspace/index.ts";
 import { startApp } from "../support/app.ts";
@@ -28,7 +29,10 @@ async function start(options = {}) {
 test("staged items show nowhere until they are published, while other writes go on", async () => {
   const { app, task, stage, list } = await start();
   const batch = await stage(
-    numberedItems(700, () => ({ tags: ["new"], ratings: [{ output: "x", scores: { overall: 4 } }] })),
+    numberedItems(700, () => ({
+      tags: ["new"],
+      ratings: [{ output: "x", values: [ratedScore("overall", 4, "five_star")] }],
+    })),
   );
   await makeItems(app, task, [{ input: "by hand" }]);
   expect(await list()).toMatchObject({ total: 1, items: [{ input: "by hand" }] });

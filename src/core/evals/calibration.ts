@@ -8,6 +8,14 @@ export const Calibration = z
     score: subject.score,
     rated: z.number().int().describe("Outputs that a person has rated on this score; for agents, outside test."),
     rated_failing: z.number().int().describe("Those of them that the person's rating fails."),
+    without_scale: z
+      .number()
+      .int()
+      .describe("Overall ratings that are numbers with no scale. `set_rating_scale` says what they mean."),
+    left_out: z
+      .number()
+      .int()
+      .describe("Ratings that are not in `rated`, because they can't be read on this score's scale."),
     judges: z
       .array(
         z.object({

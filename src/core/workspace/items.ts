@@ -45,26 +45,6 @@ export const Item = z
   .meta({ id: "Item" });
 export type Item = z.infer<typeof Item>;
 
-export const RatingScores = z
-  .record(Name, z.number().min(-1e6).max(1e6))
-  .refine((scores) => Object.keys(scores).length > 0, "Give at least one score");
-export type RatingScores = z.infer<typeof RatingScores>;
-
-/** The name of a rating's score where it has only one. */
-export const OVERALL_SCORE = "overall";
-
-export const Rating = z
-  .object({
-    id: Id.describe("The rating's id."),
-    item_id: Id.describe("The item whose output was rated."),
-    output: z.string().describe("The output that was rated."),
-    scores: z.record(z.string(), z.number()).describe("By name: 1 to 5 stars, or 1 pass, 0 fail and -1 critical."),
-    note: z.string().describe("The person's reason."),
-    updated_at: Timestamp,
-  })
-  .meta({ id: "Rating" });
-export type Rating = z.infer<typeof Rating>;
-
 export const TagCount = z
   .object({
     tag: z.string().describe("The tag."),

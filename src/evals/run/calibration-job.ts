@@ -15,6 +15,7 @@ import { estimate, quoteOf } from "../executor/estimate.ts";
 import type { CaseResult, Executor } from "../executor/executor.ts";
 import type { Evaluation } from "../executor/plan.ts";
 import { prepareJudge } from "../judges.ts";
+import { coveredOutputs } from "../ratings/covered.ts";
 import type { Services } from "../services.ts";
 import { loggedTarget } from "../targets/logged.ts";
 import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
@@ -30,7 +31,7 @@ interface RatedCase extends JobCase {
   rating_id: string;
 }
 
-/** Has one judge score every output of a task that a person has rated. */
+/** Has one judge score every output that a person has rated for its eval. */
 export function createCalibrationWorker(services: Services, executor: Executor): Worker<CalibrationParams> {
   const { platform, models, catalog } = services;
 
@@ -93,13 +94,13 @@ async function prepareCalibration(
 }
 
 async function* ratedCases(
-  { catalog, workspace }: Services,
+  services: Services,
   db: Db,
   { eval_id, eval_config_id, splits }: CalibrationParams,
   part: Part = { index: 0, of: 1 },
 ): AsyncGenerator<RatedCase[]> {
-  const { task_id } = await catalog.getEval(db, eval_id);
-  for await (const page of workspace.ratings.pages(db, task_id, splits)) {
+  const evaluation = await services.catalog.getEval(db, eval_id);
+  for await (const page of coveredOutputs(services, db, evaluation, { splits })) {
     const rated = page.filter(({ item }) => item.bucket % part.of === part.index);
     if (rated.length === 0) continue;
     const scoredRevisions = await findScored(db, eval_config_id, rated);

@@ -1,6 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import type { Estimate } from "../../core/evals/estimate.ts";
-import type { EvalConfig } from "../../core/evals/evals.ts";
+import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import { formatList, plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Proposal } from "../../core/schemas.ts";
@@ -11,6 +11,7 @@ import { quoteOf } from "../executor/estimate.ts";
 import type { Executor } from "../executor/executor.ts";
 import type { Judge } from "../executor/steps.ts";
 import { prepareJudge } from "../judges.ts";
+import { coveredOutputs } from "../ratings/covered.ts";
 import type { Services } from "../services.ts";
 import { createCalibrationWorker, estimateCalibration } from "./calibration-job.ts";
 import type { CalibrationRequest } from "./requests.ts";
@@ -22,9 +23,9 @@ export function createCalibrationStarter(services: Services, executor: Executor)
   jobs.register(worker);
 
   /** Why the judge can score none of the rated outputs that the caller may read; null if it can score one. */
-  async function problemOf(db: Db, judge: Judge, taskId: string, caller: Caller): Promise<string | null> {
+  async function problemOf(db: Db, judge: Judge, evaluation: Eval, caller: Caller): Promise<string | null> {
     let first: string | null = null;
-    for await (const page of workspace.ratings.pages(db, taskId, visibleSplits(caller))) {
+    for await (const page of coveredOutputs(services, db, evaluation, { splits: visibleSplits(caller) })) {
       for (const { item } of page) {
         const problem = judge.problemWith(item);
         if (problem === null) return null;
@@ -48,15 +49,24 @@ export function createCalibrationStarter(services: Services, executor: Executor)
       if (judge.eval_id !== eval_id) {
         throw invalid(`The judge "${judge.name}" is not part of the eval "${evaluation.name}". Check the ids.`);
       }
-      const problem = await problemOf(db, await prepareJudge(models, judge.judge, evaluation.scores), task.id, caller);
+      const problem = await problemOf(
+        db,
+        await prepareJudge(models, judge.judge, evaluation.scores),
+        evaluation,
+        caller,
+      );
       if (problem === null) judges.push(judge);
       else
         refusal ??= `The judge "${judge.name}" can score none of the rated outputs. The first one's problem: ${problem}`;
     }
     if (refusal && (eval_config_ids || judges.length === 0)) throw invalid(refusal);
     const splits = visibleSplits(caller);
-    const total = await workspace.ratings.count(db, task.id, splits);
-    if (total === 0) throw invalid(`No output of "${task.name}" has a human rating. A person has to rate some first.`);
+    let total = 0;
+    for await (const page of coveredOutputs(services, db, evaluation, { splits })) total += page.length;
+    if (total === 0)
+      throw invalid(
+        `No output of "${task.name}" has a rating for the eval "${evaluation.name}". A person has to rate some first.`,
+      );
     return { task, judges, total, params: judges.map(({ id }) => ({ eval_id, eval_config_id: id, splits })) };
   }
 

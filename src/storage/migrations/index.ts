@@ -13,6 +13,7 @@ import { importFiles } from "./012-import-files.ts";
 import { impossibleUsage } from "./013-impossible-usage.ts";
 import { nearCopies } from "./014-near-copies.ts";
 import { testCache } from "./015-test-cache.ts";
+import { ratingScales } from "./016-rating-scales.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -32,4 +33,5 @@ export const MIGRATIONS: Migration[] = [
   impossibleUsage,
   nearCopies,
   testCache,
+  ratingScales,
 ];

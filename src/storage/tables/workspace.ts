@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { ItemCheck } from "../../core/judges/checks/index.ts";
 import type { Author, Split } from "../../core/schemas.ts";
-import type { ItemInput, RatingScores } from "../../core/workspace/items.ts";
+import type { ItemInput } from "../../core/workspace/items.ts";
+import type { RatedScore } from "../../core/workspace/ratings.ts";
 import type { RunConfig, RunParameters } from "../../core/workspace/run-configs.ts";
 import type { Proportions } from "../../core/workspace/tasks.ts";
 import type { Skill, ToolConnection, ToolDefinition, ToolSecrets } from "../../core/workspace/tools.ts";
@@ -103,7 +104,7 @@ export interface WorkspaceTables {
     position: number;
     output_hash: string;
     output: Json<string>;
-    scores: Json<RatingScores>;
+    scores: Json<RatedScore[]>;
     note: Json<string>;
     updated_at: number;
   };

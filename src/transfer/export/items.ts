@@ -26,7 +26,12 @@ export async function exportItems(
         ratings: unlessEmpty(
           ratings
             .filter(({ item_id }) => item_id === item.id)
-            .map(({ output, scores, note }) => ({ output, scores, note })),
+            .map(({ output, scores, values, note }) => ({
+              output,
+              scores,
+              note,
+              ...(values.some((rated) => rated.scale || rated.eval) && { values }),
+            })),
         ),
         checks: unlessEmpty(item.checks),
         metadata: unlessEmpty(item.metadata),

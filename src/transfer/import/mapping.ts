@@ -8,7 +8,7 @@ import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { messagesIn, roleOf } from "./chat.ts";
 import { isPromptfooColumn } from "./promptfoo.ts";
-import { ratingOf } from "./ratings.ts";
+import { ratingOf } from "./rating-cells.ts";
 
 const ROLES = ["expected", "output", "tags", "split", "rating"] as const;
 type Roles = Pick<Mapping, (typeof ROLES)[number]>;

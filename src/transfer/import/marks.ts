@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
+import { scoresOf } from "../../core/workspace/ratings.ts";
 import { fromJson, type Json } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { RowMark } from "../../storage/tables/transfer.ts";
@@ -11,8 +12,9 @@ const PAGES_AT_ONCE = 20;
 
 export const numberFor = (value: unknown): number => shortHash(fingerprintOf(value));
 
+/** Scales are no part of it, since stored marks were made without them. */
 export const markOfRatings = (ratings: NewRating[] = []): number =>
-  ratings.length > 0 ? numberFor(ratings.map(({ scores, note }) => [scores, note ?? ""])) : 0;
+  ratings.length > 0 ? numberFor(ratings.map(({ values, note }) => [scoresOf(values), note ?? ""])) : 0;
 
 /** Call it once a batch is published, which takes the task's turn. */
 export async function storeMarks(

@@ -1,21 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
-import type { Rating } from "../../core/workspace/items.ts";
+import {
+  byLabel,
+  isSameScore,
+  type RatedScore,
+  type Rating,
+  ratedScore,
+  withValues,
+} from "../../core/workspace/ratings.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { ItemPlace, NewRating, Workspace } from "../../workspace/index.ts";
-
-/** What a cell says as a rating: pass, fail, or a number of stars. */
-export function ratingOf(cell: string): number | undefined {
-  const text = cell
-    .normalize("NFKC")
-    .replace(/\p{Emoji_Modifier}|\p{Variation_Selector}/gu, "")
-    .trim()
-    .replace(/[.!]$/, "");
-  if (/^(pass(ed)?|yes|true|good|correct|(thumbs?[ _-]?)?up|liked?|👍)$/iu.test(text)) return 1;
-  if (/^(fail(ed)?|no|false|bad|incorrect|(thumbs?[ _-]?)?down|disliked?|👎)$/iu.test(text)) return 0;
-  const value = /^-?\d([.,]\d+)?$/.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
-  return value >= -1 && value <= 5 ? value : undefined;
-}
 
 /** A file's rating for an item that the task has already. */
 export interface FileRating {
@@ -30,6 +24,10 @@ type Change = { outcome: "added" | "replaced"; rating: NewRating } | { outcome: 
 
 type Merged = Pick<FileRating, "line"> & Pick<Change, "outcome">;
 
+/** The stored value that a file's value is about. A file that names no eval may still mean one that was given for an eval. */
+const counterpartIn = (stored: RatedScore[], given: RatedScore): RatedScore | undefined =>
+  stored.find((rated) => isSameScore(rated, given)) ?? (given.eval ? undefined : byLabel(stored).get(given.name));
+
 /** The newer of two ratings wins. Scores that the file doesn't name stay, and those that it replaces go in the note. */
 function changeFor(
   stored: Rating | undefined,
@@ -37,12 +35,18 @@ function changeFor(
   uploadedAt: number,
 ): Change | undefined {
   if (!stored) return isRepeat ? { outcome: "outdated" } : { outcome: "added", rating: given };
-  const before = new Map(Object.entries(stored.scores));
-  const differing = Object.keys(given.scores).filter((name) => before.get(name) !== given.scores[name]);
+  const differing = given.values.flatMap((rated) => {
+    const before = counterpartIn(stored.values, rated);
+    // A bare number that is unchanged doesn't undo the scale that a person has given it.
+    if (before?.value === rated.value && (rated.scale === null || rated.scale === before.scale)) return [];
+    return { before, after: before ? ratedScore(before.name, rated.value, rated.scale, before.eval) : rated };
+  });
   const newNote = given.note && !stored.note.includes(given.note) ? given.note : "";
   if (differing.length === 0 && !newNote) return undefined;
 
-  const replaced = differing.flatMap((name) => (before.has(name) ? `${name} ${before.get(name)}` : []));
+  const replaced = differing.flatMap(({ before, after }) =>
+    before && (before.value !== after.value || before.scale !== null) ? `${before.name} ${before.value}` : [],
+  );
   if (isRepeat || (replaced.length > 0 && stored.updated_at > uploadedAt)) return { outcome: "outdated" };
   const notes = newNote.includes(stored.note) ? [newNote] : [stored.note, newNote];
   const history = replaced.length > 0 ? `Before an import: ${replaced.join(", ")}.` : "";
@@ -50,7 +54,10 @@ function changeFor(
     outcome: replaced.length > 0 ? "replaced" : "added",
     rating: {
       ...given,
-      scores: { ...stored.scores, ...given.scores },
+      values: withValues(
+        stored.values,
+        differing.map(({ after }) => after),
+      ),
       note: [...notes, history].filter(Boolean).join("\n"),
       // A file that only adds to a later rating must not make that one look as old as itself.
       updated_at: Math.max(stored.updated_at, uploadedAt),

@@ -3,7 +3,8 @@ import type { JsonObject } from "../../core/json.ts";
 import { ItemCheck } from "../../core/judges/checks/index.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
-import { type ItemInput, MAX_TAGS_PER_ITEM, OVERALL_SCORE, RatingScores, Tags } from "../../core/workspace/items.ts";
+import { type ItemInput, MAX_TAGS_PER_ITEM, Tags } from "../../core/workspace/items.ts";
+import type { NewRating } from "../../workspace/index.ts";
 import { type Cell, isBlank, isEmpty, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
@@ -11,9 +12,8 @@ import { badLine, type Row } from "../read/table.ts";
 import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
 import { endsInAnswer, isOwnExport } from "./mapping.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
-import { ratingOf } from "./ratings.ts";
+import { ExportedRatings, withRating } from "./rating-cells.ts";
 
-const Ratings = z.array(z.object({ output: z.string(), scores: RatingScores, note: z.string().optional() }));
 const Checks = z.array(ItemCheck);
 
 interface Draft {
@@ -21,7 +21,7 @@ interface Draft {
   expected: string | null;
   output: string | null;
   tags: string[];
-  ratings: z.infer<typeof Ratings>;
+  ratings: NewRating[];
   checks: ItemCheck[];
   metadata: JsonObject;
 }
@@ -138,11 +138,11 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
       expected: answer?.text ?? expectedOf(row, metadata, warn),
       output: isLog ? (made.chat?.answer?.text ?? null) : textIn(row, mapping.output),
       tags: mapping.tags === null ? [] : tagsIn(row.cells.get(mapping.tags), warn),
-      ratings: exported ? listIn(row, "ratings", Ratings) : [],
+      ratings: exported ? listIn(row, "ratings", ExportedRatings) : [],
       checks: exported ? listIn(row, "checks", Checks) : (answer?.checks ?? []),
       metadata,
     };
-    if (mapping.rating !== null) item.ratings = withRating(item, row.cells.get(mapping.rating), warn);
+    if (mapping.rating !== null) item.ratings = withRating(item, mapping.rating, row.cells.get(mapping.rating), warn);
     if (promptfoo) {
       const extra = readPromptfoo(row, warn);
       item.checks.push(...extra.checks);
@@ -162,17 +162,4 @@ function tagsIn(cell: Cell | undefined, warn: Warn): string[] {
   if (!tags.success)
     warn(`The tags were left out: an item has up to ${MAX_TAGS_PER_ITEM}, of up to 200 characters each.`);
   return tags.data ?? [];
-}
-
-/** An exported row may have a rating of the same output already, and the column is the person's later word. */
-function withRating({ output, expected, ratings }: Draft, cell: Cell | undefined, warn: Warn): Draft["ratings"] {
-  if (isBlank(cell)) return ratings;
-  const [rated, value] = [output ?? expected, ratingOf(textOf(cell))];
-  if (rated === null || value === undefined) {
-    warn(`The rating was left out: ${rated === null ? "the row has no output" : "it is not 1 to 5, pass or fail"}.`);
-    return ratings;
-  }
-  const earlier = ratings.find((rating) => rating.output === rated);
-  const scores = { ...earlier?.scores, [OVERALL_SCORE]: value };
-  return [...ratings.filter((rating) => rating.output !== rated), { ...earlier, output: rated, scores }];
 }

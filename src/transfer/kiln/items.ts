@@ -1,6 +1,8 @@
+import { ScoreType } from "../../core/evals/scores.ts";
 import { isJsonObject } from "../../core/json.ts";
 import type { Split } from "../../core/schemas.ts";
 import { type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
+import { ratedScore, withValues } from "../../core/workspace/ratings.ts";
 import type { NewItem } from "../../workspace/index.ts";
 import { toValue, unwrapped } from "../read/cells.ts";
 import { mostSealed, type Selection } from "./filters.ts";
@@ -48,11 +50,11 @@ function ratingsOf(
     { ...rating, name: "Overall rating" },
     ...Object.entries(rating.requirement_ratings).map(([key, each]) => ({ ...each, name: nameOf(key) })),
   ];
-  const scores = given.flatMap(({ name, type, value }): Array<[string, number]> => {
+  const values = given.flatMap(({ name, type, value }) => {
     if (typeof value !== "number") return [];
-    if (name && type !== "custom") return [[name, value]];
+    if (name && type !== "custom") return ratedScore(name, value, ScoreType.safeParse(type).data ?? null);
     note("A rating was left out: it has a custom scale, or its requirement is gone.");
     return [];
   });
-  return scores.length > 0 ? [{ output, scores: Object.fromEntries(scores) }] : [];
+  return values.length > 0 ? [{ output, values: withValues([], values) }] : [];
 }

@@ -6,6 +6,7 @@ import { variablesOf } from "../../core/workspace/prompts.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
 import { skipToken, useApiList, useExtra } from "../api/queries.ts";
+import { UnscaledRatings } from "../examples/unscaled-ratings.tsx";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
 import { SearchBox, Segmented, Select } from "../ui/fields.tsx";
@@ -78,6 +79,7 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
         </EmptyState>
       ) : (
         <>
+          <UnscaledRatings taskId={task.id} className="mx-6 mt-3" />
           <Filters task={task} filter={filter} />
           <ItemList task={task} filter={filter} deletedId={deletedId} onOpen={(item) => setParams({ item })} />
         </>

@@ -1,10 +1,10 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { humanize } from "../../core/format.ts";
-import type { Item, Rating } from "../../core/workspace/items.ts";
+import type { Item } from "../../core/workspace/items.ts";
+import type { Rating } from "../../core/workspace/ratings.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
-import { likelyType } from "../examples/rating.tsx";
 import { RatingForm } from "../examples/rating-form.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -13,7 +13,6 @@ import { Loaded } from "../ui/states.tsx";
 import { Exhibit, OutputValue, Value, valueLine } from "../ui/value.tsx";
 import { DeleteItemsDialog } from "./bulk-actions.tsx";
 import { ItemDialog } from "./item-dialog.tsx";
-import { useRatedScores } from "./task-scores.ts";
 
 interface ItemDrawerProps {
   task: TaskDetail;
@@ -82,8 +81,13 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
           <OutputValue text={output} />
         </Exhibit>
       )}
-      {ratings.map((rating) => (
-        <StoredRating key={rating.id} item={item} rating={rating} />
+      {[...new Set([output ?? [], ratings.map((rating) => rating.output)].flat())].map((rated) => (
+        <OutputRating
+          key={rated}
+          item={item}
+          output={rated}
+          rating={ratings.find((rating) => rating.output === rated)}
+        />
       ))}
       {checks.length > 0 && (
         <Exhibit title="Checks">
@@ -99,35 +103,30 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
   );
 }
 
-function StoredRating({ item, rating }: { item: Item; rating: Rating }): ReactNode {
-  const known = useRatedScores(item.task_id);
-  // A scale that no eval names is told from the value, and must not change when one star is pressed.
-  const [first] = useState(rating.scores);
-  const scores = Object.entries({ ...rating.scores, ...first }).map(
-    ([key, value]) => known.find((score) => score.key === key) ?? { key, name: humanize(key), type: likelyType(value) },
-  );
+function OutputRating({ item, output, rating }: { item: Item; output: string; rating: Rating | undefined }): ReactNode {
   const remove = useApiMutation("delete_rating");
-  const ofLogged = rating.output === item.output;
+  const ofLogged = output === item.output;
   return (
     <>
       {!ofLogged && (
         <Exhibit title="Another output">
-          <OutputValue text={rating.output} />
+          <OutputValue text={output} />
         </Exhibit>
       )}
       <RatingForm
         title={ofLogged ? "Rating of the logged output" : "Rating of that output"}
         itemId={item.id}
-        output={rating.output}
-        scores={scores}
+        output={output}
         aside={
-          <IconButton
-            small
-            icon={Trash2}
-            label="Remove this rating"
-            busy={remove.isPending}
-            onClick={() => remove.mutate({ id: rating.id })}
-          />
+          rating && (
+            <IconButton
+              small
+              icon={Trash2}
+              label="Remove this rating"
+              busy={remove.isPending}
+              onClick={() => remove.mutate({ id: rating.id })}
+            />
+          )
         }
       />
     </>

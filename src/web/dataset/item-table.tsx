@@ -1,12 +1,10 @@
 import type { ReactNode } from "react";
 import type { Schemas } from "../../core/client.ts";
-import type { Score } from "../../core/evals/scores.ts";
-import { OVERALL_SCORE } from "../../core/workspace/items.ts";
+import { OVERALL_SCORE } from "../../core/workspace/ratings.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { RatingBadge } from "../examples/rating.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { inputLine, outputLine } from "../ui/value.tsx";
-import { useRatedScores } from "./task-scores.ts";
 
 type ListedItem = Schemas["ListedItem"];
 
@@ -19,7 +17,6 @@ interface ItemTableProps {
 }
 
 export function ItemTable({ task, items, selected, onSelect, onOpen }: ItemTableProps): ReactNode {
-  const scores = useRatedScores(task.id);
   const hasExpected = task.dataset.with_expected > 0;
   const hasOutput = task.dataset.with_output > 0;
   const hasTags = items.some(({ tags }) => tags.length > 0);
@@ -101,7 +98,7 @@ export function ItemTable({ task, items, selected, onSelect, onOpen }: ItemTable
             {hasRatings && (
               <td>
                 <div className="flex">
-                  <Rated item={item} known={scores} />
+                  <Rated item={item} />
                 </div>
               </td>
             )}
@@ -126,9 +123,9 @@ function Tags({ tags: [first, ...others] }: { tags: string[] }): ReactNode {
 }
 
 /** The overall score where there is one, or else the first. */
-function Rated({ item, known }: { item: ListedItem; known: Score[] }): ReactNode {
-  const scores = Object.entries(item.rating?.scores ?? {});
-  const [key, value] = scores.find(([name]) => name.startsWith(OVERALL_SCORE)) ?? scores[0] ?? [];
-  if (value === undefined) return item.rated && <Badge>Rated</Badge>;
-  return <RatingBadge value={value} type={known.find((score) => score.key === key)?.type} />;
+function Rated({ item }: { item: ListedItem }): ReactNode {
+  const values = item.rating?.values ?? [];
+  const shown = values.find(({ key }) => key === OVERALL_SCORE) ?? values[0];
+  if (!shown) return item.rated && <Badge>Rated</Badge>;
+  return <RatingBadge value={shown.value} type={shown.scale} />;
 }

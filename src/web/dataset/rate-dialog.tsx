@@ -1,24 +1,26 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, CircleCheck } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import type { Score } from "../../core/evals/scores.ts";
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { z } from "zod";
 import { formatCount } from "../../core/format.ts";
-import { type Item, OVERALL_SCORE, type Rating } from "../../core/workspace/items.ts";
+import type { Item } from "../../core/workspace/items.ts";
+import { OVERALL_SCORE } from "../../core/workspace/ratings.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { read, skipToken, useApi, useApiMutation } from "../api/queries.ts";
+import { read, skipToken, useApi, useApiList, useExtra } from "../api/queries.ts";
+import { generalQuestion, pressedFor, type Question, questionsOf, useSaveRating } from "../examples/rated-scores.ts";
 import { RATING_CHOICES, RatingButtons } from "../examples/rating.tsx";
 import { ReasonField, useReason } from "../examples/reason-field.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Select } from "../ui/fields.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
+import { createPreference, useStore } from "../ui/store.ts";
 import { Exhibit, OutputValue, Value } from "../ui/value.tsx";
 import type { ItemFilter } from "./filter.ts";
-import { useTaskScores } from "./task-scores.ts";
 
-const OVERALL: [Score, Score] = [
-  { key: OVERALL_SCORE, name: "Overall, pass or fail", type: "pass_fail" },
-  { key: OVERALL_SCORE, name: "Overall, in stars", type: "five_star" },
+const OVERALL: [Question, Question] = [
+  generalQuestion(OVERALL_SCORE, "pass_fail", "Overall, pass or fail"),
+  generalQuestion(OVERALL_SCORE, "five_star", "Overall, in stars"),
 ];
 
 /** The items to rate, as they were when each page was read: one that has just been rated stays, to go back to. */
@@ -58,30 +60,37 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
   const current = useApi("get_item", id ? { id } : skipToken);
   useApi("get_item", nextId ? { id: nextId } : skipToken);
 
-  const scores = [...(useTaskScores(task.id) ?? []), ...OVERALL];
-  const [scoreName, setScoreName] = useState<string>();
-  const score = scores.find(({ name }) => name === scoreName) ?? scores[0] ?? OVERALL[0];
-  const save = useApiMutation("rate_output");
+  const evalsQuery = useApiList("list_evals", { task_id: task.id });
+  const evals = useExtra(evalsQuery) ?? [];
+  const questions = [...evals.flatMap((evaluation) => questionsOf(evaluation, evals)), ...OVERALL];
+  const [chosen] = useState(() => createPreference(`rated-score.${task.id}`, z.string().catch("")));
+  const chosenId = useStore(chosen);
+  const question = questions.find((other) => other.id === chosenId) ?? questions[0] ?? OVERALL[0];
+  const { scale } = question.score;
+
+  const save = useSaveRating();
   const item = current.data;
   const rating = item?.ratings.find(({ output }) => output === item.output);
   const stage = useRef<HTMLDivElement>(null);
-  const reason = useReason(id ?? "", rating);
-  const note = reason.text;
+  const reason = useReason(id ?? "", item?.output ?? "", rating);
 
-  function store(values: Rating["scores"]): void {
-    if (!item || item.output === null) return;
+  /** It needs only the item's id, so a key that comes before the item has loaded is not lost. */
+  function store(value?: number): void {
+    if (!id) return;
+    const score = value === undefined ? undefined : { ...question.score, value };
     // The next output shows at once. If saving fails, a toast says why and this one comes back.
-    save.mutateAsync({ item_id: item.id, output: item.output, scores: values, note }).catch(() => setIndex(index));
+    save
+      .mutateAsync({ item_id: id, output: item?.output ?? undefined, score, note: reason.unsaved })
+      .then(reason.saved, () => setIndex((now) => Math.min(now, index)));
   }
 
   function rate(value: number): void {
-    if (!item) return;
-    store({ ...rating?.scores, [score.key]: value });
+    store(value);
     go(1);
   }
 
   function saveNote(): void {
-    if (rating && note !== rating.note) store(rating.scores);
+    if (rating && reason.unsaved !== undefined) store();
   }
 
   function go(step: number): void {
@@ -89,38 +98,69 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
     stage.current?.focus();
   }
 
+  function press(key: string): void {
+    const choice = RATING_CHOICES[scale].find((other) => other.key === key.toLowerCase());
+    if (choice) rate(choice.value);
+    if (key === "ArrowLeft") go(-1);
+    if (key === "ArrowRight") go(1);
+  }
+
+  // Keys wait their turn while the evals, or the next page of the queue, are on their way.
+  const [waitingKeys, setWaitingKeys] = useState<string[]>([]);
+  const isReady = !evalsQuery.isPending && (id !== undefined || finished);
+  const pressWaitingKey = useEffectEvent(() => {
+    const [key, ...rest] = waitingKeys;
+    if (key === undefined) return;
+    setWaitingKeys(rest);
+    press(key);
+  });
+  useEffect(() => {
+    if (isReady) pressWaitingKey();
+  }, [isReady, waitingKeys]);
+
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.metaKey || event.ctrlKey || event.altKey || event.target instanceof HTMLSelectElement) return;
-    if (event.target instanceof HTMLInputElement) {
-      if (event.key === "Enter") stage.current?.focus();
+    const { key, target } = event;
+    if (event.metaKey || event.ctrlKey || event.altKey) return;
+    if (target instanceof HTMLInputElement) {
+      if (key === "Enter") stage.current?.focus();
       return;
     }
-    const choice = RATING_CHOICES[score.type].find(({ key }) => key === event.key.toLowerCase());
-    if (choice && !event.repeat) rate(choice.value);
-    if (event.key === "ArrowLeft") go(-1);
-    if (event.key === "ArrowRight") go(1);
+    const moves = key === "ArrowLeft" || key === "ArrowRight";
+    // Nothing is rated before the first output has been shown.
+    if (!(moves || (key.length === 1 && key !== " " && !event.repeat)) || ids.length === 0) return;
+    // The select would pick another score by these keys.
+    event.preventDefault();
+    setWaitingKeys((keys) => [...keys, key]);
   }
 
   const keys =
-    score.type === "five_star" ? "1 to 5" : RATING_CHOICES[score.type].map(({ key }) => key.toUpperCase()).join(" or ");
+    scale === "five_star" ? "1 to 5" : RATING_CHOICES[scale].map(({ key }) => key.toUpperCase()).join(" or ");
   const footer = (
     <>
       {id && (
         <ReasonField
           reason={reason}
           className="w-full"
-          placeholder="Saved with your rating. Enter goes back to the keys."
+          placeholder="Enter goes back to the keys."
+          disabled={!item}
           onLeave={saveNote}
         />
       )}
       <Select
         aria-label="Score"
         className="w-48"
-        value={score.name}
-        options={scores.map(({ name }) => ({ value: name, label: name }))}
-        onChange={setScoreName}
+        value={question.id}
+        options={questions.map(({ id, label }) => ({ value: id, label }))}
+        onChange={chosen.set}
       />
-      {!finished && <RatingButtons showKeys score={score} value={rating?.scores[score.key]} onRate={rate} />}
+      {!finished && (
+        <RatingButtons
+          showKeys
+          score={{ name: question.label, type: scale }}
+          value={pressedFor(question, question.valueIn(rating?.values ?? []))}
+          onRate={rate}
+        />
+      )}
       <span role="status" className="ml-auto text-muted tabular-nums">
         {id && `${formatCount(index + 1)} of ${formatCount(ids.length)}${more ? "+" : ""}`}
       </span>

@@ -1,9 +1,10 @@
-import { Star } from "lucide-react";
+import { CircleHelp, Star } from "lucide-react";
 import type { ReactNode } from "react";
 import { isFailure, type Score, type ScoreType } from "../../core/evals/scores.ts";
 import { formatPercent, humanize } from "../../core/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import type { Option } from "../ui/fields.tsx";
 
 export interface RatingChoice {
   value: number;
@@ -66,13 +67,23 @@ export function RatingButtons({ score, value, onRate, showKeys }: RatingButtonsP
   );
 }
 
-/** The scale of a stored score that no eval names. */
-export const likelyType = (value: number): ScoreType =>
-  value > 1 ? "five_star" : value < 0 ? "pass_fail_critical" : "pass_fail";
+export const SCALE_OPTIONS: Array<Option<ScoreType>> = [
+  { value: "pass_fail", label: "Pass or fail" },
+  { value: "five_star", label: "Stars" },
+  { value: "pass_fail_critical", label: "Pass, fail or critical" },
+];
 
 /** A stored score. It lies between a pass and a fail where repeats disagree, or the judge weights its rating. */
-export function RatingBadge({ value, type = likelyType(value) }: { value: number; type?: ScoreType }): ReactNode {
-  if (type !== "five_star" && value <= 1) {
+export function RatingBadge({ value, type }: { value: number; type: ScoreType | null }): ReactNode {
+  if (type === null) {
+    return (
+      <Badge className="tabular-nums">
+        {Number(value.toFixed(2))}
+        <CircleHelp role="img" aria-label="no scale" />
+      </Badge>
+    );
+  }
+  if (type !== "five_star") {
     const word = RATING_CHOICES.pass_fail_critical.find((choice) => choice.value === value)?.label;
     return (
       <Badge tone={isFailure(value, { type }) ? "error" : "success"} className="tabular-nums">
@@ -96,7 +107,7 @@ export function RatingScores({ scores, known }: { scores: Record<string, number>
         return (
           <span key={key} className="flex items-center gap-1.5">
             {score?.name ?? humanize(key)}
-            <RatingBadge value={value} type={score?.type} />
+            <RatingBadge value={value} type={score?.type ?? null} />
           </span>
         );
       })}

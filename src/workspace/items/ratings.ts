@@ -3,7 +3,7 @@ import { chunksOf } from "../../core/chunks.ts";
 import { notFound } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { Split } from "../../core/schemas.ts";
-import type { Rating, RatingScores } from "../../core/workspace/items.ts";
+import { type RatedScore, type Rating, scoresOf } from "../../core/workspace/ratings.ts";
 import { SYSTEM } from "../../operations/caller.ts";
 import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
@@ -17,7 +17,7 @@ type RatingRow = Selectable<Tables["ratings"]>;
 
 export interface NewRating {
   output: string;
-  scores: RatingScores;
+  values: RatedScore[];
   note?: string;
   /** By default now. */
   updated_at?: number;
@@ -30,23 +30,19 @@ export interface RatedOutput {
   rating: Rating;
 }
 
-const toRating = ({ id, item_id, output, scores, note, updated_at }: RatingRow): Rating => ({
-  id,
-  item_id,
-  output: fromJson(output),
-  scores: fromJson(scores),
-  note: fromJson(note),
-  updated_at,
-});
+function toRating({ id, item_id, output, scores, note, updated_at }: RatingRow): Rating {
+  const values = fromJson(scores);
+  return { id, item_id, output: fromJson(output), values, scores: scoresOf(values), note: fromJson(note), updated_at };
+}
 
-const toRow = (item: ItemPlace, { output, scores, note = "", updated_at }: NewRating, now: number): RatingRow => ({
+const toRow = (item: ItemPlace, { output, values, note = "", updated_at }: NewRating, now: number): RatingRow => ({
   id: newId("rating"),
   task_id: item.task_id,
   item_id: item.id,
   position: item.position,
   output_hash: fingerprintOf(output),
   output: toJson(output),
-  scores: toJson(scores),
+  scores: toJson(values),
   note: toJson(note),
   updated_at: updated_at ?? now,
 });
@@ -62,6 +58,16 @@ const upsert = (tx: Tx, rows: RatingRow[]) =>
         updated_at: ref("excluded.updated_at"),
       })),
     );
+
+/** The rating of an output, if it has one. No other transaction can rate the item until this one ends. */
+export async function lock(tx: Tx, item: StoredItem, output: string): Promise<Rating | undefined> {
+  await tx
+    .updateTable("items")
+    .set(({ ref }) => ({ revision: ref("revision") }))
+    .where("id", "=", item.id)
+    .execute();
+  return (await ofItems(tx, [item])).find((rating) => rating.output === output);
+}
 
 /** Replaces the rating that the item and output had. */
 export async function put(tx: Tx, item: StoredItem, rating: NewRating, now: number): Promise<Rating> {
@@ -143,10 +149,4 @@ export async function* pages(db: Db, taskId: string, splits?: Split[]): AsyncGen
       return item ? { item, rating: toRating(row) } : [];
     });
   }
-}
-
-export async function count(db: Db, taskId: string, splits?: Split[]): Promise<number> {
-  let total = 0;
-  for await (const page of pages(db, taskId, splits)) total += page.length;
-  return total;
 }

@@ -5,7 +5,8 @@ import { JsonObject } from "../../core/json.ts";
 import { ItemCheck } from "../../core/judges/checks/index.ts";
 import { numberIn, pageFrom, pageOf, paging, toPage } from "../../core/paging.ts";
 import { Split } from "../../core/schemas.ts";
-import { Item, ItemInput, MAX_GROUP_LENGTH, Rating, TagCount, Tags } from "../../core/workspace/items.ts";
+import { Item, ItemInput, MAX_GROUP_LENGTH, TagCount, Tags } from "../../core/workspace/items.ts";
+import { Rating } from "../../core/workspace/ratings.ts";
 import { inputGist } from "../../core/workspace/template.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
@@ -44,7 +45,7 @@ const NewItem = z.strictObject({
 const ListedItem = Item.extend({
   clipped: z.boolean().describe("Whether a long text was cut short. `get_item` has it whole."),
   rated: z.boolean().describe("Whether a person has rated any output for it."),
-  rating: Rating.pick({ id: true, scores: true }).nullable().describe("The rating of its logged output."),
+  rating: Rating.pick({ id: true, values: true, scores: true }).nullable().describe("The rating of its logged output."),
 }).meta({ id: "ListedItem" });
 
 export function itemOperations({ tasks, datasets, items, ratings }: Workspace): Operations {

@@ -1,14 +1,15 @@
 import { z } from "zod";
-import { invalid } from "../../core/errors.ts";
+import { ScoreType } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { numberIn, pageFrom, pageOf, paging } from "../../core/paging.ts";
-import { Deleted } from "../../core/schemas.ts";
-import { Rating, RatingScores } from "../../core/workspace/items.ts";
+import { Deleted, Name } from "../../core/schemas.ts";
+import { Rating, ratingKey } from "../../core/workspace/ratings.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import { visibleSplits } from "../../operations/seal.ts";
 import type { Workspace } from "../index.ts";
+import { listUnscaled, setScale, UnscaledScore } from "../items/rating-scales.ts";
 
-export const ratingOperations = ({ tasks, items, ratings }: Workspace): Operations => ({
+export const ratingOperations = ({ tasks, ratings }: Workspace): Operations => ({
   list_ratings: defineOperation({
     route: "GET /api/ratings",
     summary: "List people's ratings of outputs for a task's items. Agents see train and val only.",
@@ -28,23 +29,34 @@ export const ratingOperations = ({ tasks, items, ratings }: Workspace): Operatio
     },
   }),
 
-  rate_output: defineOperation({
-    route: "PUT /api/ratings",
-    summary: "Record a person's rating of one output for an item, in place of any earlier rating of that output.",
+  list_unscaled_ratings: defineOperation({
+    route: "GET /api/rating_scales",
+    summary: "List the scores for which a task has ratings that are numbers with no scale.",
+    agent: "deny",
+    effect: "read",
+    input: z.object({ task_id: Id.describe("The task's id.") }),
+    output: pageOf(UnscaledScore),
+    async run({ task_id }, { db }) {
+      await tasks.get(db, task_id);
+      return { items: await listUnscaled(db, task_id), next_cursor: null };
+    },
+  }),
+
+  set_rating_scale: defineOperation({
+    route: "POST /api/rating_scales",
+    summary:
+      "Say what a score's ratings with no scale mean. Those outside the scale, or that have one, stay as they are.",
     agent: "deny",
     effect: "write",
     input: z.object({
-      item_id: Id.describe("The item."),
-      output: z.string().optional().describe("The output that is rated; by default the item's logged output."),
-      scores: RatingScores.describe("By name, such as `overall`: 1 to 5 stars, or 1 pass, 0 fail and -1 critical."),
-      note: z.string().max(10_000).optional().describe("The reason."),
+      task_id: Id.describe("The task's id."),
+      name: Name.describe("The score, such as `overall`."),
+      scale: ScoreType.describe("pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1."),
     }),
-    output: Rating,
-    async run({ item_id, output: given, ...rating }, { tx, caller }) {
-      const item = await items.get(tx, item_id, caller);
-      const output = given ?? item.output;
-      if (output === null) throw invalid("This item has no logged output. Give the output that is rated.");
-      return ratings.put(tx, item, { ...rating, output });
+    output: z.object({ changed: z.number().int().describe("How many ratings were given it.") }),
+    async run({ task_id, name, scale }, { tx }) {
+      await tasks.get(tx, task_id);
+      return { changed: await setScale(tx, task_id, ratingKey(name), scale) };
     },
   }),
 

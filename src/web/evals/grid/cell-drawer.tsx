@@ -117,12 +117,7 @@ function Result({
             </Exhibit>
           )}
           {cell.output && (
-            <RatingForm
-              key={cell.repeat}
-              itemId={itemId}
-              output={cell.output.text}
-              scores={reading.evaluation.scores}
-            />
+            <RatingForm key={cell.repeat} itemId={itemId} output={cell.output.text} evalId={reading.evaluation.id} />
           )}
           {cell.turns.length > 0 && (
             <Exhibit title="Rendered prompt">

@@ -24,7 +24,7 @@ export function CalibrateDialog({ evaluation, judges, onClose }: CalibrateDialog
   return (
     <FormDialog
       title="Calibrate judges"
-      description="Each scores the outputs that people have rated, and is ranked by how well it agrees."
+      description="Each scores the outputs that people have rated for this eval, and is ranked by how well it agrees."
       submitLabel="Calibrate"
       disabled={!estimate}
       status={start}

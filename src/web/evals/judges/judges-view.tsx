@@ -5,6 +5,7 @@ import type { EvalConfig } from "../../../core/evals/evals.ts";
 import { SCORE_TYPES } from "../../../core/evals/figures.ts";
 import { humanize, plural } from "../../../core/format.ts";
 import { useApi, useApiMutation } from "../../api/queries.ts";
+import { UnscaledRatings } from "../../examples/unscaled-ratings.tsx";
 import { paths } from "../../frame/paths.ts";
 import { callFacts } from "../../prompts/more-call-options.tsx";
 import { SchemaView } from "../../tasks/schema-view.tsx";
@@ -33,7 +34,7 @@ export function JudgesView({ reading, judges }: { reading: Reading; judges: Eval
   const close = () => setDialog(null);
   const calibration = useApi("get_calibration", { eval_id: evaluation.id, score: score.key }, { keepPrevious: true });
   const setDefault = useApiMutation("update_eval");
-  const rated = calibration.data?.rated;
+  const { rated, without_scale = 0, left_out = 0 } = calibration.data ?? {};
   const standing = calibration.data?.judges.find(({ eval_config_id }) => eval_config_id === judge.id);
 
   const actions = (
@@ -83,6 +84,12 @@ export function JudgesView({ reading, judges }: { reading: Reading; judges: Eval
         }
         actions={actions}
       >
+        {(without_scale > 0 || left_out > 0) && <UnscaledRatings taskId={task.id} />}
+        {left_out > 0 && (
+          <Notice tone="warning">
+            These figures leave out {plural(left_out, "rating")} that can't be read on the scale of “{score.name}”.
+          </Notice>
+        )}
         {rated !== undefined && rated < FEW_RATINGS && (
           <Notice>
             {rated === 0 ? `No output has a rating for “${score.name}” yet.` : "So few ratings give a rough ranking."}{" "}

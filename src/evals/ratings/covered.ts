@@ -1,0 +1,66 @@
+import type { Eval } from "../../core/evals/evals.ts";
+import { isFailure, SCORE_RANGES, type Score, type ScoreType } from "../../core/evals/scores.ts";
+import type { Split } from "../../core/schemas.ts";
+import { fitsScale, generalValue, OVERALL_SCORE, type RatedScore, valueFor } from "../../core/workspace/ratings.ts";
+import type { Db } from "../../storage/store.ts";
+import type { RatedOutput } from "../../workspace/index.ts";
+import type { Services } from "../services.ts";
+
+export interface CoveredOutput extends RatedOutput {
+  /** The person's value for the first of the wanted scores that has one. */
+  rated: RatedScore;
+}
+
+/**
+ * The rated outputs that calibrate an eval: those in its filter that have a value for one of these scores. An overall
+ * rating stands in for its main score. The job pays for these and the figures count them, so both ask here.
+ */
+export async function* coveredOutputs(
+  { workspace, catalog }: Services,
+  db: Db,
+  evaluation: Eval,
+  { scores = evaluation.scores, splits }: { scores?: Score[]; splits?: Split[] } = {},
+): AsyncGenerator<CoveredOutput[]> {
+  const evals = await catalog.listEvals(db, evaluation.task_id);
+  // Kiln keeps an eval's calibration items apart from those that it runs on, which are its filter here.
+  const isFromKiln = (await catalog.listEvalConfigs(db, evaluation.id)).some(({ judge }) => judge.type === "imported");
+  const wantsMain = scores.some(({ key }) => key === evaluation.scores[0]?.key);
+
+  function valueIn({ item, rating: { values } }: RatedOutput): RatedScore | undefined {
+    const own = scores.map((score) => valueFor(values, evaluation, score, evals)).find(Boolean);
+    if (!evaluation.filter.tags.every((tag) => item.tags.includes(tag))) return isFromKiln ? own : undefined;
+    return own ?? (wantsMain ? generalValue(values, OVERALL_SCORE) : undefined);
+  }
+
+  for await (const page of workspace.ratings.pages(db, evaluation.task_id, splits)) {
+    yield page.flatMap((output) => {
+      const rated = valueIn(output);
+      return rated ? { ...output, rated } : [];
+    });
+  }
+}
+
+/** Returns a function that gives each of these values on the scale of an eval's score, or null where it can't be read. */
+export function readerFor(score: Score, all: RatedScore[]): (rated: RatedScore) => number | null {
+  // The API takes an overall number with no scale, as stars or as pass and fail. Only a 1 could be either.
+  const bare = all.filter(({ key, scale }) => key === OVERALL_SCORE && scale === null).map(({ value }) => value);
+  const [hasStars, hasFails] = [bare.some((value) => value > 1), bare.some((value) => value < 1)];
+
+  function scaleOf({ key, scale, value }: RatedScore): ScoreType | null {
+    if (scale !== null || key !== OVERALL_SCORE) return scale ?? score.type;
+    if (value === 1 && hasStars === hasFails) return null;
+    return (value === 1 ? hasStars : value > 1) ? "five_star" : "pass_fail_critical";
+  }
+
+  return (rated) => {
+    const scale = scaleOf(rated);
+    return scale !== null && fitsScale(rated.value, scale) ? convert(rated.value, scale, score.type) : null;
+  };
+}
+
+function convert(value: number, from: ScoreType, to: ScoreType): number {
+  if (from === to) return value;
+  if (from === "five_star") return Number(!isFailure(value, { type: from }));
+  const [lowest, highest] = SCORE_RANGES[to];
+  return to === "five_star" ? lowest + Math.max(0, value) * (highest - lowest) : Math.max(value, lowest);
+}

@@ -26,8 +26,21 @@ export async function importFile(
   context: StagedContext<ImportResult>,
 ): Promise<ImportResult> {
   const [{ withPlan }, { importItems }] = await Promise.all([import("./import/plan.ts"), import("./import/import.ts")]);
-  return withPlan(transfer, request, context, (plan) => importItems(transfer.workspace, plan, request, context));
+  return withPlan(transfer, request, context, (plan) =>
+    importItems(transfer.workspace, plan, request, cancellable(context)),
+  );
 }
+
+/** Reading the file stops once the caller has gone. This also undoes an import whose last row was read by then. */
+const cancellable = <Output>(context: StagedContext<Output>): StagedContext<Output> => ({
+  ...context,
+  commit: (work) =>
+    context.commit(async (tx) => {
+      const output = await work(tx);
+      context.signal.throwIfAborted();
+      return output;
+    }),
+});
 
 export const transferOperations = (transfer: Transfer): Operations => ({
   ...exportOperations(transfer),
@@ -99,6 +112,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
     status: 201,
     input: z.object({ path: z.string().max(4096).describe("The full path of the folder that has project.kiln.") }),
     output: KilnImport,
-    run: async ({ path }, context) => (await import("./kiln/import.ts")).importKilnProject(transfer, path, context),
+    run: async ({ path }, context) =>
+      (await import("./kiln/import.ts")).importKilnProject(transfer, path, cancellable(context)),
   }),
 });

@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import writeXlsx from "write-excel-file/node";
-import { csvOf, jsonLines, startTransfer } from "./support.ts";
+import { csvOf, jsonLines, startTransfer, workbook } from "./support.ts";
 
 const CLEAN = 'text,label\n"Où est ma carte, s\'il vous plaît ?",card\n"He said ""no""",refund\n007,other\n';
 const ROWS = [
@@ -13,7 +12,6 @@ const ROWS = [
 const joined = (separator) =>
   [["text", "label"], ...ROWS].map((row) => `"${row[0].replaceAll('"', '""')}"${separator}${row[1]}\n`).join("");
 const OBJECTS = ROWS.map(([text, label]) => ({ text, label }));
-const workbook = (...sheets) => writeXlsx(sheets.map(([sheet, data]) => ({ sheet, data }))).toBuffer();
 const pairs = (items) => items.map(({ input, expected }) => [input, expected]);
 
 /** A workbook whose first sheet's XML is changed, for what the writer can't express. */

@@ -1,3 +1,4 @@
+import writeXlsx from "write-excel-file/node";
 import { startApp } from "../support/app.ts";
 
 /** A server, with shorthand for moving files in and out of it. */
@@ -31,3 +32,6 @@ export const csvOf = (header, count, rowOf) =>
   `${[header, ...Array.from({ length: count }, (_, index) => rowOf(index))].join("\n")}\n`;
 
 export const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+
+/** Each sheet is its name and its rows. */
+export const workbook = (...sheets) => writeXlsx(sheets.map(([sheet, data]) => ({ sheet, data }))).toBuffer();

@@ -3,7 +3,7 @@ import { invalid, tooLarge } from "../../core/errors.ts";
 import { inMib, MAX_COLUMNS, MAX_JSON_BYTES, MAX_ROW_BYTES, MAX_ROWS } from "../../core/transfer/limits.ts";
 import { type Cell, isObject, parseCell, unwrapped } from "./cells.ts";
 import { fold } from "./names.ts";
-import { badLine, type Row, rowTooLarge, type Source, tooManyRows } from "./table.ts";
+import { badLine, type Row, rowTooLarge, type Source, severalTables, tooManyRows } from "./table.ts";
 import { countBreaks } from "./text.ts";
 
 const BATCH_CHARACTERS = 64 * 1024;
@@ -161,6 +161,6 @@ function chooseArray(file: string, arrays: Map<string, Spans>, wanted: string | 
   const keys = [...arrays.keys()];
   if (keys.length <= 1) return arrays.get(keys[0] ?? "");
   const key = keys.find((name) => wanted !== undefined && fold(name) === fold(wanted));
-  if (key === undefined) throw invalid(`${file} has several arrays: ${keys.join(", ")}. Set sheet to one of them.`);
+  if (key === undefined) throw severalTables(file, "arrays", keys);
   return arrays.get(key);
 }

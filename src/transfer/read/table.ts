@@ -1,4 +1,4 @@
-import { invalid, tooLarge, type UserError } from "../../core/errors.ts";
+import { InvalidFieldsError, invalid, tooLarge, type UserError } from "../../core/errors.ts";
 import { formatCount } from "../../core/format.ts";
 import type { Format } from "../../core/transfer/imports.ts";
 import { inMib, MAX_ROW_BYTES, MAX_ROWS } from "../../core/transfer/limits.ts";
@@ -39,5 +39,15 @@ export const rowTooLarge = (file: string, line: number): UserError =>
 
 export const tooManyRows = (file: string): UserError =>
   tooLarge(`${file} has over ${formatCount(MAX_ROWS)} rows. Import it in parts.`);
+
+/** `kind` is what the file has several of, such as "arrays". A form can offer the names to choose from. */
+export const severalTables = (file: string, kind: string, names: string[]): UserError =>
+  new InvalidFieldsError([
+    {
+      path: "sheet",
+      problem: `Must be set, because ${file} has several ${kind}: ${names.join(", ")}.`,
+      choices: names,
+    },
+  ]);
 
 export const noRows = (file: string): UserError => invalid(`${file} has no rows to import.`);

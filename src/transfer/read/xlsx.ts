@@ -6,7 +6,7 @@ import { inMib, MAX_ROW_BYTES, MAX_XLSX_BYTES, MAX_XLSX_UNPACKED_BYTES } from ".
 import { JSON_CELLS, restoreCells } from "../safe-cells.ts";
 import { type GridRow, nameCells, readHeader, SAMPLE_ROWS } from "./grid.ts";
 import { fold } from "./names.ts";
-import { noRows, type Reading, type Row, rowTooLarge, type Source } from "./table.ts";
+import { noRows, type Reading, type Row, rowTooLarge, type Source, severalTables } from "./table.ts";
 import { peek } from "./text.ts";
 import workerSource from "./xlsx-worker.js?raw";
 
@@ -85,16 +85,22 @@ export async function readXlsx(source: Source, options: ReadOptions, closed: Abo
 
 /** Unless one is named, the one sheet that holds a table. Notes and cover sheets have a single column or row. */
 function chooseSheet(file: string, sheets: Sheet[], wanted: string | undefined): Sheet {
-  const list = (some: Sheet[]): string => some.map(({ name }) => name).join(", ");
   if (wanted !== undefined) {
     const named = sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => fold(name) === fold(wanted));
     if (named) return named;
-    throw invalid(`${file} has no sheet ${JSON.stringify(wanted)}. Its sheets are: ${list(sheets)}.`);
+    throw invalid(
+      `${file} has no sheet ${JSON.stringify(wanted)}. Its sheets are: ${sheets.map(({ name }) => name).join(", ")}.`,
+    );
   }
   const filled = sheets.filter(({ rows }) => rows > 1);
   const tables = filled.filter(({ columns }) => columns > 1);
   const [first, second] = tables.length > 0 ? tables : filled;
   if (!first) throw noRows(file);
-  if (second) throw invalid(`${file} has several sheets with data: ${list(filled)}. Set sheet to one of them.`);
+  if (second)
+    throw severalTables(
+      file,
+      "sheets with data",
+      filled.map(({ name }) => name),
+    );
   return first;
 }

@@ -1,16 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { InputOf } from "../../core/client.ts";
+import { ApiError, type InputOf } from "../../core/client.ts";
 import { plural } from "../../core/format.ts";
 import type { ImportPreview, ImportResult, Mapping, ReadOptions } from "../../core/transfer/imports.ts";
 import type { Upload } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { api } from "../api/client.ts";
-import { useApiMutation } from "../api/queries.ts";
+import { useCancellable } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { numberOrUnset, SelectField, TextField } from "../ui/fields.tsx";
 import { ErrorNotice, Loading } from "../ui/states.tsx";
+import { toast, toastError } from "../ui/toast.tsx";
 import { Findings, splitSummary } from "./import-findings.tsx";
 import { PreviewTable } from "./import-table.tsx";
 
@@ -36,12 +37,25 @@ export function ImportPreviewDialog({
   // The table stays while a changed mapping is checked, or refused, so that the change can be taken back.
   const head = usePreview({ ...request, scan: "start" }, true);
   const whole = usePreview({ ...request, mapping: chosen }, !lacksInput);
-  const run = useApiMutation("import_items", { inlineError: true, onSuccess: onImported });
+  const run = useCancellable((input: InputOf<"import_items">, signal) => api.call("import_items", input, { signal }), {
+    onSuccess: onImported,
+    onCancelled: () => reportCancelled(task).catch(toastError),
+  });
+  // A file with several tables is refused until one is chosen, and the refusal names them.
+  const [tables, setTables] = useState<string[]>();
+  const offered =
+    head.error instanceof ApiError ? head.error.fields?.find(({ path }) => path === "sheet")?.choices : undefined;
+  if (offered && offered !== tables) setTables(offered);
 
   const table = whole.data ?? head.data;
   const mapping = chosen ?? table?.mapping;
   const checked = lacksInput ? undefined : whole.data;
   const problem = lacksInput ? "Choose at least one column as the input." : whole.error;
+
+  function read(changes: ReadOptions): void {
+    setReading({ ...reading, ...changes });
+    setChosen(undefined);
+  }
 
   return (
     <FormDialog
@@ -62,7 +76,17 @@ export function ImportPreviewDialog({
         </div>
       }
     >
-      <ErrorNotice error={problem} />
+      {tables && (
+        <SelectField
+          label="Table to import"
+          hint="This file has several. Import them one at a time."
+          className="max-w-xs"
+          value={reading.sheet ?? ""}
+          options={[{ value: "", label: "Choose…" }, ...tables.map((value) => ({ value, label: value }))]}
+          onChange={(sheet) => read({ sheet: sheet || undefined })}
+        />
+      )}
+      {!offered && <ErrorNotice error={problem} />}
       {checked && <Findings {...checked} />}
       {table && mapping ? (
         <PreviewTable preview={table} mapping={mapping} onChange={setChosen} />
@@ -72,14 +96,18 @@ export function ImportPreviewDialog({
       <ReadingOptions
         preview={table}
         reading={reading}
-        open={head.isError}
-        onChange={(changes) => {
-          setReading({ ...reading, ...changes });
-          setChosen(undefined);
-        }}
+        open={head.isError && !offered}
+        asksSheet={!tables}
+        onChange={read}
       />
     </FormDialog>
   );
+}
+
+/** An import is all or nothing, but its commit may have beaten the cancellation. */
+async function reportCancelled({ id, dataset }: TaskDetail): Promise<void> {
+  const added = (await api.call("get_task", { id })).dataset.counts.total - dataset.counts.total;
+  toast(added > 0 ? `Too late to cancel: the task has ${plural(added, "new item")}` : "Cancelled the import");
 }
 
 /** Unlike other reads, this has no time limit and is never refreshed: a large file takes long, and doesn't change. */
@@ -119,13 +147,15 @@ interface ReadingOptionsProps {
   preview: ImportPreview | undefined;
   reading: ReadOptions;
   open: boolean;
+  /** Off where the dialog itself asks for the table. */
+  asksSheet: boolean;
   onChange(changes: ReadOptions): void;
 }
 
-function ReadingOptions({ preview, reading, open, onChange }: ReadingOptionsProps): ReactNode {
-  const sheets = preview?.sheets ?? [];
+function ReadingOptions({ preview, reading, open, asksSheet, onChange }: ReadingOptionsProps): ReactNode {
+  const sheets = asksSheet ? (preview?.sheets ?? []) : [];
   return (
-    <details open={open || sheets.length > 1 || Object.keys(reading).length > 0}>
+    <details open={open || sheets.length > 1 || Object.keys(reading).some((option) => option !== "sheet")}>
       <summary className="w-fit text-muted">How the file is read</summary>
       <div className="mt-3 grid grid-cols-4 gap-3">
         <SelectField
@@ -150,19 +180,12 @@ function ReadingOptions({ preview, reading, open, onChange }: ReadingOptionsProp
           value={String(reading.header_row ?? "")}
           onChange={(line) => onChange({ header_row: numberOrUnset(line) })}
         />
-        {sheets.length > 1 ? (
+        {sheets.length > 1 && (
           <SelectField
             label="Sheet"
             value={preview?.sheet ?? ""}
             options={sheets.map((value) => ({ value, label: value }))}
             onChange={(sheet) => onChange({ sheet })}
-          />
-        ) : (
-          <TextField
-            label="Sheet or JSON key"
-            placeholder="Find it"
-            value={reading.sheet ?? ""}
-            onChange={(sheet) => onChange({ sheet: sheet || undefined })}
           />
         )}
       </div>

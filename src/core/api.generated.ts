@@ -403,6 +403,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/item_count": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count the items that `list_items` would list. Agents count train and val only. */
+        get: operations["count_items"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/items/tag": {
         parameters: {
             query?: never;
@@ -1522,7 +1539,8 @@ export interface paths {
         /** Download a task's items with their ratings. Importing the file gives the same items. */
         get: operations["export_items"];
         put?: never;
-        post?: never;
+        /** Download some of a task's items, where their ids would make an address too long. */
+        post: operations["export_selected_items"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2571,12 +2589,14 @@ export interface components {
             split?: "train" | "val" | "test";
             /** @description Only items with this tag. */
             tag?: string;
-            /** @description Text in the input, expected or logged output, in any case. */
+            /** @description Text in the input, the outputs or metadata, in any case. */
             search?: string;
             /** @description Only items with a human rating, or only those without. */
             rated?: boolean;
             /** @description Only items with a logged output, or only those without. */
             has_output?: boolean;
+            /** @description Items to leave out. */
+            except_ids?: string[];
         };
         ItemsChanged: {
             /** @description How many items were changed. */
@@ -5672,12 +5692,14 @@ export interface operations {
                 split?: "train" | "val" | "test";
                 /** @description Only items with this tag. */
                 tag?: string;
-                /** @description Text in the input, expected or logged output, in any case. */
+                /** @description Text in the input, the outputs or metadata, in any case. */
                 search?: string;
                 /** @description Only items with a human rating, or only those without. */
                 rated?: boolean;
                 /** @description Only items with a logged output, or only those without. */
                 has_output?: boolean;
+                /** @description Items to leave out. */
+                except_ids?: string[];
                 /** @description `next_cursor` of the previous page. */
                 cursor?: string;
                 /** @description Most entries to return. */
@@ -5937,6 +5959,55 @@ export interface operations {
                         items: components["schemas"]["TagCount"][];
                         /** @description Pass as `cursor` for the next page; null on the last. */
                         next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    count_items: {
+        parameters: {
+            query: {
+                /** @description The task's id. */
+                task_id: string;
+                /** @description Only this split. */
+                split?: "train" | "val" | "test";
+                /** @description Only items with this tag. */
+                tag?: string;
+                /** @description Text in the input, the outputs or metadata, in any case. */
+                search?: string;
+                /** @description Only items with a human rating, or only those without. */
+                rated?: boolean;
+                /** @description Only items with a logged output, or only those without. */
+                has_output?: boolean;
+                /** @description Items to leave out. */
+                except_ids?: string[];
+                /** @description A cursor of `list_items`: count only the items before its page. */
+                before?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description How many match. */
+                        count: number;
                     };
                 };
             };
@@ -7980,7 +8051,7 @@ export interface operations {
                 tag?: string;
                 /** @description Only items whose expected output is this label. */
                 label?: string;
-                /** @description Text to find in the input, expected output, outputs or reasons. */
+                /** @description Text to find in the input, expected output, metadata, outputs or reasons. */
                 search?: string;
                 /** @description `next_cursor` of the previous page. */
                 cursor?: string;
@@ -9676,18 +9747,79 @@ export interface operations {
                 split?: "train" | "val" | "test";
                 /** @description Only items with this tag. */
                 tag?: string;
-                /** @description Text in the input, expected or logged output, in any case. */
+                /** @description Text in the input, the outputs or metadata, in any case. */
                 search?: string;
                 /** @description Only items with a human rating, or only those without. */
                 rated?: boolean;
                 /** @description Only items with a logged output, or only those without. */
                 has_output?: boolean;
+                /** @description Items to leave out. */
+                except_ids?: string[];
             };
             header?: never;
             path?: never;
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description The file. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    export_selected_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task. */
+                    task_id: string;
+                    /**
+                     * @description The file's format.
+                     * @default csv
+                     * @enum {string}
+                     */
+                    format?: "csv" | "jsonl";
+                    /**
+                     * @description Only this split.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /** @description Only items with this tag. */
+                    tag?: string;
+                    /** @description Text in the input, the outputs or metadata, in any case. */
+                    search?: string;
+                    /** @description Only items with a human rating, or only those without. */
+                    rated?: boolean;
+                    /** @description Only items with a logged output, or only those without. */
+                    has_output?: boolean;
+                    /** @description Items to leave out. */
+                    except_ids?: string[];
+                    /** @description Only these items. */
+                    ids?: string[];
+                };
+            };
+        };
         responses: {
             /** @description The file. */
             200: {
@@ -9726,6 +9858,14 @@ export interface operations {
                 sample?: number;
                 /** @description That job's seed. */
                 seed?: number;
+                /** @description Only items that some run config fails, that have an error, or whose scores differ. */
+                only?: "failures" | "errors" | "differs";
+                /** @description Only items with this tag. */
+                tag?: string;
+                /** @description Only items whose expected output is this label. */
+                label?: string;
+                /** @description Text to find in the input, expected output, metadata, outputs or reasons. */
+                search?: string;
                 /** @description By default all that have been run. */
                 run_config_ids?: string[];
                 /** @description The file's format. */
@@ -10242,6 +10382,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     add_items: ["POST","/api/items","body"],
     update_item: ["PATCH","/api/items/{id}","body"],
     list_tags: ["GET","/api/tags","query"],
+    count_items: ["GET","/api/item_count","query"],
     tag_items: ["POST","/api/items/tag","body"],
     move_items: ["POST","/api/items/move","body"],
     resplit_items: ["POST","/api/items/resplit","body"],
@@ -10328,6 +10469,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     open_agent_session: ["POST","/api/agent_sessions","body"],
     call_agent_tool: ["POST","/api/agent_sessions/{id}/calls","body"],
     export_items: ["GET","/api/exports/items","query"],
+    export_selected_items: ["POST","/api/exports/items","body"],
     export_results: ["GET","/api/exports/results","query"],
     export_conversation: ["GET","/api/exports/conversations/{id}","query"],
     export_run_config: ["GET","/api/exports/run_configs/{id}","query"],

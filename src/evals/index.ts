@@ -1,5 +1,7 @@
+import type { GridFilters } from "../core/evals/grid-filters.ts";
 import type { EvalRun } from "../core/evals/scope.ts";
 import type { Caller } from "../operations/caller.ts";
+import type { ReadContext } from "../operations/define.ts";
 import { isSealed, requireWholeTest } from "../operations/seal.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
@@ -39,6 +41,6 @@ export function createEvals(platform: Platform, others: Omit<Services, "platform
 
     refuseFilterTags: (db: Db, taskId: string, tags: string[]) => refuseFilterTags(services, db, taskId, tags),
     summariseRun: (db: Db, caller: Caller, run: EvalRun) => summariseRun(services, db, caller, run),
-    resultRows: (db: Db, caller: Caller, query: ResultsQuery) => resultRows(services, db, caller, query),
+    resultRows: (query: ResultsQuery & GridFilters, context: ReadContext) => resultRows(services, query, context),
   };
 }

@@ -1,6 +1,7 @@
 import type { Operations } from "../operations/define.ts";
 import type { Workspace } from "./index.ts";
 import { bulkOperations, type CheckAgentTags } from "./operations/bulk.ts";
+import { itemCountOperations } from "./operations/item-count.ts";
 import { itemOperations } from "./operations/items.ts";
 import { projectOperations } from "./operations/projects.ts";
 import { promptOperations } from "./operations/prompts.ts";
@@ -15,6 +16,7 @@ export const workspaceOperations = (workspace: Workspace, checkAgentTags: CheckA
   ...projectOperations(workspace),
   ...taskOperations(workspace),
   ...itemOperations(workspace),
+  ...itemCountOperations(workspace),
   ...bulkOperations(workspace, checkAgentTags),
   ...ratingOperations(workspace),
   ...uploadOperations(workspace),

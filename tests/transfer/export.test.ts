@@ -95,6 +95,17 @@ test("results are exported as CSV, JSON Lines and JUnit XML", async () => {
     passed: false,
   });
 
+  const expectedOf = async (filters) =>
+    parse(await app.download("export_results", { job_ids: [job.id], ...filters }), { bom: true, columns: true }).map(
+      ({ expected }) => expected,
+    );
+  expect(await expectedOf({ only: "failures" })).toEqual(["Answer 1"]);
+  expect(await expectedOf({ label: "Answer 2" })).toEqual(["Answer 2"]);
+  expect(await expectedOf({ only: "errors", search: "question 0" })).toEqual([]);
+  expect(await app.download("export_results", { job_ids: [job.id], format: "junit", only: "errors" })).toContain(
+    'tests="1" failures="0" errors="1"',
+  );
+
   const xml = await download("junit");
   expect(xml).toContain('<testsuites name="Accuracy" tests="3" failures="1" errors="1">');
   expect(xml).toContain("Output: =cmd &#60;b a=&#34;1&#34;&#62; &#38; ]]&#62; \uFFFD[31m\uFFFD");

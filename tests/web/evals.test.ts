@@ -85,13 +85,13 @@ describe.skipIf(noBrowser)("evals", () => {
     await expect.poll(() => page.getByRole("grid").getAttribute("aria-rowcount")).toBe("21");
     const [file] = await Promise.all([
       page.waitForEvent("download"),
-      chooseFromMenu(page, "Eval actions", "Export the results as JSON Lines"),
+      chooseFromMenu(page, "Eval actions", "Export the matching results as JSON Lines"),
     ]);
     expect(
       readFileSync(await file.path(), "utf8")
         .trim()
         .split("\n"),
-    ).toHaveLength(80);
+    ).toHaveLength(40);
   });
 
   test("a run keeps to the ceiling that was typed, and a job's page leads to its own items, repeats and tool calls", async () => {

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
+import type { GridFilters } from "../../core/evals/grid-filters.ts";
 import type { Grid, GridCell, GridRow } from "../../core/evals/items.ts";
 import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { isFailure, SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
@@ -11,6 +12,7 @@ import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
+import { leavesOf } from "../../workspace/items/search.ts";
 import type { Services } from "../services.ts";
 import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn, wholeText } from "./cells.ts";
 import { asLabel, barePages, itemPages } from "./scan.ts";
@@ -26,14 +28,10 @@ const NOTABLE = 0.05;
 export const SHOWN = ["scores", "cut_off", "preview", "reason", "error", "output_key", "output_generation"] as const;
 export type ShownCell = Pick<Cell, (typeof SHOWN)[number] | "repeat">;
 
-type Only = "failures" | "errors" | "differs";
+type Only = NonNullable<GridFilters["only"]>;
 type Scored = Array<Pick<Cell, "scores">>;
 
-export interface GridQuery extends ResultsQuery {
-  only?: Only;
-  tag?: string;
-  label?: string;
-  search?: string;
+export interface GridQuery extends ResultsQuery, GridFilters {
   cursor?: string;
   limit: number;
 }
@@ -83,6 +81,19 @@ export async function grid(services: Services, query: GridQuery, { db, caller, s
     last = position;
   }
   return page;
+}
+
+/** The positions of all the items that the grid would show under these filters. */
+export async function matchingPositions(
+  services: Services,
+  view: View,
+  query: ResultsQuery & GridFilters,
+  { db, signal }: ReadContext,
+): Promise<Set<number>> {
+  const positions = new Set<number>();
+  for await (const { position } of matchingRows(services, db, view, { ...query, limit: CELLS_PER_STEP }, signal))
+    positions.add(position);
+  return positions;
 }
 
 async function* matchingRows(
@@ -158,7 +169,7 @@ function passes(only: Only, row: Scored[], score: Score): boolean {
 
 async function mentions(db: Db, item: StoredItem, cells: ShownCell[], needle: string): Promise<boolean> {
   const has = (text: string | null): boolean => text?.toLowerCase().includes(needle) ?? false;
-  if (has(inputText(item.input)) || has(item.expected)) return true;
+  if (has(inputText(item.input)) || has(item.expected) || leavesOf(item.metadata).some(has)) return true;
   for (const cell of cells) {
     if (has(cell.reason && fromJson(cell.reason)) || has(cell.error && fromJson(cell.error).message)) return true;
     if (has(await wholeText(db, cell, item))) return true;

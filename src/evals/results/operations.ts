@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { Comparison, Leaderboard } from "../../core/evals/comparisons.ts";
+import { GridFilters } from "../../core/evals/grid-filters.ts";
 import { CellDetail, FailureDigest, Grid, WinsAndLosses } from "../../core/evals/items.ts";
 import { MOST_COLUMNS, Results } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { pageOf, paging } from "../../core/paging.ts";
-import { Name, Split } from "../../core/schemas.ts";
+import { Split } from "../../core/schemas.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import { getComparison, listComparisons } from "../honesty/comparisons.ts";
 import type { Services } from "../services.ts";
@@ -114,17 +115,7 @@ export const resultOperations = (services: Services): Operations => ({
       run_config_ids,
       ...queryFields,
       ...sampling,
-      only: z
-        .enum(["failures", "errors", "differs"])
-        .optional()
-        .describe("Only items that some run config fails, that have an error, or whose scores differ."),
-      tag: Name.optional().describe("Only items with this tag."),
-      label: z.string().max(200).optional().describe("Only items whose expected output is this label."),
-      search: z
-        .string()
-        .max(500)
-        .optional()
-        .describe("Text to find in the input, expected output, outputs or reasons."),
+      ...GridFilters.shape,
       ...paging,
     }),
     output: Grid,

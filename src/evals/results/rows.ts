@@ -1,10 +1,12 @@
+import { type GridFilters, isFiltered } from "../../core/evals/grid-filters.ts";
 import { isFailure, type Scores } from "../../core/evals/scores.ts";
-import type { Caller } from "../../operations/caller.ts";
+import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
 import { cellsOf, scoreIn, wholeText } from "./cells.ts";
+import { matchingPositions } from "./grid.ts";
 import { itemPages } from "./scan.ts";
 import { type ResultsQuery, resolveView, type View } from "./view.ts";
 
@@ -30,20 +32,25 @@ export interface ResultRow {
   latency_ms: number | null;
 }
 
-/** For a person's export. A bad query is refused before any row is read; rows come a run config at a time. */
+/**
+ * For a person's export. A bad query is refused before any row is read. `rows` may be called again, and gives the rows a
+ * run config at a time.
+ */
 export async function resultRows(
   services: Services,
-  db: Db,
-  caller: Caller,
-  query: ResultsQuery,
-): Promise<{ view: View; rows: AsyncIterable<ResultRow> }> {
-  const view = await resolveView(services, db, caller, query);
-  return { view, rows: rowsOf(services, db, view) };
+  query: ResultsQuery & GridFilters,
+  context: ReadContext,
+): Promise<{ view: View; rows(): AsyncIterable<ResultRow> }> {
+  const view = await resolveView(services, context.db, context.caller, query);
+  const positions = isFiltered(query) ? await matchingPositions(services, view, query, context) : undefined;
+  return { view, rows: () => rowsOf(services, context.db, view, positions) };
 }
 
-async function* rowsOf(services: Services, db: Db, view: View): AsyncGenerator<ResultRow> {
+async function* rowsOf(services: Services, db: Db, view: View, positions?: Set<number>): AsyncGenerator<ResultRow> {
   for (const column of view.columns) {
-    for await (const items of itemPages(services, db, view)) {
+    for await (const page of itemPages(services, db, view)) {
+      const items = page.filter(({ position }) => positions?.has(position) ?? true);
+      if (items.length === 0) continue;
       const stored = await cellsOf(db, view, column, items, FIELDS);
       for (const [index, item] of items.entries()) {
         for (const cell of stored[index] ?? []) {

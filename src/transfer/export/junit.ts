@@ -18,15 +18,11 @@ const attributes = (values: Record<string, string | number>): string =>
 const noCounts = () => ({ tests: 0, failures: 0, errors: 0 });
 
 /** A suite for each run config, and a case for each result. A suite's counts precede it, so the rows are read twice. */
-export async function* junit(
-  view: View,
-  toCount: AsyncIterable<ResultRow>,
-  readAgain: () => Promise<AsyncIterable<ResultRow>>,
-): AsyncGenerator<string> {
+export async function* junit(view: View, rows: () => AsyncIterable<ResultRow>): AsyncGenerator<string> {
   yield '<?xml version="1.0" encoding="UTF-8"?>\n';
   const total = noCounts();
   const suites = new Map(view.columns.map(({ config }) => [config.id, noCounts()]));
-  for await (const row of toCount) {
+  for await (const row of rows()) {
     for (const counts of [total, suites.get(row.run_config.id) ?? noCounts()]) {
       counts.tests += 1;
       if (row.error !== null) counts.errors += 1;
@@ -36,7 +32,7 @@ export async function* junit(
 
   yield `<testsuites${attributes({ name: view.evaluation.name, ...total })}>\n`;
   let open: string | undefined;
-  for await (const row of await readAgain()) {
+  for await (const row of rows()) {
     const { id, name } = row.run_config;
     if (id !== open) yield `${open ? "  </testsuite>\n" : ""}  <testsuite${attributes({ name, ...suites.get(id) })}>\n`;
     open = id;

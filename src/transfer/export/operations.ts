@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { GridFilters } from "../../core/evals/grid-filters.ts";
 import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { byJobs, queryFields, sampling } from "../../evals/results/view.ts";
@@ -6,17 +7,28 @@ import { defineStream, type Operations } from "../../operations/define.ts";
 import { ItemConditions } from "../../workspace/operations/item-filter.ts";
 import type { Transfer } from "../index.ts";
 
+const ItemExport = z.object({
+  task_id: Id.describe("The task."),
+  format: z.enum(["csv", "jsonl"]).default("csv").describe("The file's format."),
+  ...ItemConditions.shape,
+});
+
 export const exportOperations = (transfer: Transfer): Operations => ({
   export_items: defineStream({
     route: "GET /api/exports/items",
     summary: "Download a task's items with their ratings. Importing the file gives the same items.",
     agent: "deny",
     effect: "download",
-    input: z.object({
-      task_id: Id.describe("The task."),
-      format: z.enum(["csv", "jsonl"]).default("csv").describe("The file's format."),
-      ...ItemConditions.shape,
-    }),
+    input: ItemExport,
+    run: async (input, { db }) => (await import("./items.ts")).exportItems(transfer.workspace, db, input),
+  }),
+
+  export_selected_items: defineStream({
+    route: "POST /api/exports/items",
+    summary: "Download some of a task's items, where their ids would make an address too long.",
+    agent: "deny",
+    effect: "download",
+    input: ItemExport.extend({ ids: z.array(Id).min(1).max(1000).optional().describe("Only these items.") }),
     run: async (input, { db }) => (await import("./items.ts")).exportItems(transfer.workspace, db, input),
   }),
 
@@ -29,11 +41,11 @@ export const exportOperations = (transfer: Transfer): Operations => ({
       ...byJobs,
       ...queryFields,
       ...sampling,
+      ...GridFilters.shape,
       run_config_ids: z.array(Id).max(MOST_COLUMNS).optional().describe("By default all that have been run."),
       format: z.enum(["csv", "jsonl", "junit"]).default("csv").describe("The file's format."),
     }),
-    run: async (input, { db, caller }) =>
-      (await import("./results.ts")).exportResults(transfer.evals, db, caller, input),
+    run: async (input, context) => (await import("./results.ts")).exportResults(transfer.evals, input, context),
   }),
 
   export_conversation: defineStream({

@@ -1,9 +1,8 @@
 import { invalid } from "../../core/errors.ts";
+import type { GridFilters } from "../../core/evals/grid-filters.ts";
 import type { Evals, ResultRow } from "../../evals/index.ts";
 import type { ResultsQuery } from "../../evals/results/view.ts";
-import type { Caller } from "../../operations/caller.ts";
-import type { Download } from "../../operations/define.ts";
-import type { Db } from "../../storage/store.ts";
+import type { Download, ReadContext } from "../../operations/define.ts";
 import { junit } from "./junit.ts";
 import { downloadRows, type Rows } from "./rows.ts";
 
@@ -13,15 +12,14 @@ const CHUNK_CHARACTERS = 64 * 1024;
 
 export async function exportResults(
   evals: Evals,
-  db: Db,
-  caller: Caller,
-  { format, ...query }: ResultsQuery & { format: "csv" | "jsonl" | "junit" },
+  { format, ...query }: ResultsQuery & GridFilters & { format: "csv" | "jsonl" | "junit" },
+  context: ReadContext,
 ): Promise<Download> {
-  const { view, rows } = await evals.resultRows(db, caller, query);
+  const { view, rows } = await evals.resultRows(query, context);
   const { name, scores } = view.evaluation;
   if (view.columns.length === 0) throw invalid(`The eval "${name}" has no results to export. Run it first.`);
   if (format === "junit") {
-    const body = junit(view, rows, async () => (await evals.resultRows(db, caller, query)).rows);
+    const body = junit(view, rows);
     return { filename: `${name} results.xml`, contentType: "application/xml; charset=utf-8", body };
   }
 
@@ -38,7 +36,7 @@ export async function exportResults(
   });
   async function* pages(): Rows {
     let [page, size]: [Array<Record<string, unknown>>, number] = [[], 0];
-    for await (const row of rows) {
+    for await (const row of rows()) {
       page.push(flat(row));
       size += JSON.stringify([row.item.input, row.item.metadata]).length + (row.output?.length ?? 0) + 200;
       if (size < CHUNK_CHARACTERS) continue;

@@ -45,3 +45,15 @@ export async function inputSchemaFor(table: Table, schema: JsonObject): Promise<
     },
   };
 }
+
+/** Returns a function that gives a warning for an expected output which no answer that fits the schema could equal. */
+export async function expectedOutputChecker(schema: JsonObject): Promise<(expected: string) => Promise<string | null>> {
+  const validate = await compileSchema(schema);
+  return async (expected) => {
+    const value = spelledValue(expected);
+    const problem = await validate(value);
+    // `12` also fits a schema that wants text.
+    if (problem === null || (value !== expected && (await validate(expected)) === null)) return null;
+    return `The expected output doesn't fit the task's output schema: ${problem}. It is kept as it is, so a judge that compares with it may fail right answers.`;
+  };
+}

@@ -13,10 +13,18 @@ export const api = createClient(async (path, init) => {
   return response;
 }, fieldLabel);
 
-/** The address of a download, for a link. */
-const urlOf = <N extends OperationName>(name: N, input: InputOf<N>): string => requestFor(name, input).path;
+const save = (href: string, filename = ""): void =>
+  Object.assign(document.createElement("a"), { href, download: filename }).click();
 
 /** Lets the browser save a file as it streams in, for a menu's item or a button. */
-export function download<N extends OperationName>(name: N, input: InputOf<N>): void {
-  Object.assign(document.createElement("a"), { href: urlOf(name, input), download: "" }).click();
+export const download = <N extends OperationName>(name: N, input: InputOf<N>): void =>
+  save(requestFor(name, input).path);
+
+/** For a download whose input goes in a request's body, which no link can send. The file is saved once it is whole. */
+export async function downloadPosted<N extends OperationName>(name: N, input: InputOf<N>): Promise<void> {
+  const response = await api.open(name, input);
+  const [, filename = ""] = /filename\*=UTF-8''(.+)/.exec(response.headers.get("content-disposition") ?? "") ?? [];
+  const url = URL.createObjectURL(await response.blob());
+  save(url, decodeURIComponent(filename));
+  URL.revokeObjectURL(url);
 }

@@ -8,13 +8,12 @@ import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
 import { Segmented, wordOptions } from "../ui/fields.tsx";
 import { Notice } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
-import type { ItemFilter } from "./filter.ts";
+import type { ItemSelection } from "./selection.ts";
 import { TagsField } from "./tags-field.tsx";
 
 interface BulkProps {
-  selection: { task_id: string } & ({ ids: string[] } | { filter: ItemFilter });
-  /** Null for all matches of a search that has not been read to its end. */
-  count: number | null;
+  selection: ItemSelection;
+  count: number;
   onDone(): void;
 }
 
@@ -41,8 +40,6 @@ export function BulkActions(props: BulkProps): ReactNode {
   );
 }
 
-const itemsIn = (count: number | null): string => (count === null ? "all matching items" : plural(count, "item"));
-
 const reporting = (verb: string, onDone: () => void) => ({
   inlineError: true,
   onSuccess({ changed }: { changed: number }) {
@@ -58,7 +55,7 @@ function TagDialog({ selection, count, onDone, onClose }: BulkDialogProps): Reac
   return (
     <FormDialog
       size="small"
-      title={`Tag ${itemsIn(count)}`}
+      title={`Tag ${plural(count, "item")}`}
       submitLabel="Apply"
       status={tag}
       onClose={onClose}
@@ -78,7 +75,7 @@ function MoveDialog({ selection, count, onDone, onClose }: BulkDialogProps): Rea
   return (
     <FormDialog
       size="small"
-      title={`Move ${itemsIn(count)}`}
+      title={`Move ${plural(count, "item")}`}
       description="Items with the same input move along, so that no input is in two splits."
       submitLabel={`Move to ${to}`}
       status={move}
@@ -97,7 +94,7 @@ export function DeleteItemsDialog({ selection, count, onDone, onClose }: BulkDia
   const remove = useApiMutation("delete_items", reporting("Deleted", onDone));
   return (
     <ConfirmDialog
-      title={`Delete ${itemsIn(count)}?`}
+      title={`Delete ${plural(count, "item")}?`}
       submitLabel="Delete"
       status={remove}
       onClose={onClose}

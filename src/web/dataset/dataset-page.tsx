@@ -1,33 +1,33 @@
-import { Download, Plus, Shuffle, Star, Table2, Upload } from "lucide-react";
+import { Plus, Shuffle, Star, Table2, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatCount, humanize, plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import { variablesOf } from "../../core/workspace/prompts.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { download } from "../api/client.ts";
 import { skipToken, useApiList, useExtra } from "../api/queries.ts";
 import { UnscaledRatings } from "../examples/unscaled-ratings.tsx";
 import { useDescribePage } from "../frame/viewing.ts";
 import { Button } from "../ui/button.tsx";
 import { SearchBox, Segmented, Select } from "../ui/fields.tsx";
-import { type MenuItem, MoreMenu } from "../ui/menu.tsx";
+import { MoreMenu } from "../ui/menu.tsx";
 import { Page } from "../ui/page.tsx";
 import { useQueryParams } from "../ui/query-params.ts";
 import { EmptyState } from "../ui/states.tsx";
-import { describeFilter, filterOf, type ItemFilter, isNarrowed, SHOWN } from "./filter.ts";
+import { describeFilter, filterOf, type ItemFilter, SHOWN } from "./filter.ts";
 import { ImportDialog } from "./import-dialog.tsx";
 import { ItemDialog } from "./item-dialog.tsx";
 import { ItemDrawer } from "./item-drawer.tsx";
 import { ItemList } from "./item-list.tsx";
 import { RateDialog } from "./rate-dialog.tsx";
 import { ResplitDialog } from "./resplit-dialog.tsx";
+import { exportMenuItems, useTicked, without } from "./selection.ts";
 
 export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
   const [params, setParams] = useQueryParams();
   const [dialog, setDialog] = useState<"add" | "import" | "rate" | "resplit" | null>(null);
   const close = () => setDialog(null);
-  const [deletedId, setDeletedId] = useState("");
   const filter = filterOf(params);
+  const [ticked, setTicked] = useTicked(filter);
   const openItemId = params.get("item");
   const closeItem = () => setParams({ item: "" });
   const { total } = task.dataset.counts;
@@ -39,14 +39,8 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
     description: `the dataset of the task "${task.name}" (task_id ${task.id})${describeFilter(filter)}`,
   });
 
-  const exportAs = (format: "csv" | "jsonl", name: string): MenuItem => ({
-    label: `Export ${isNarrowed(filter) ? "the matching items " : ""}as ${name}`,
-    icon: Download,
-    onSelect: () => download("export_items", { task_id: task.id, ...filter, format }),
-  });
   const more = [
-    exportAs("csv", "CSV"),
-    exportAs("jsonl", "JSON Lines"),
+    ...exportMenuItems(task.id, filter, ticked),
     { label: "Change the split", icon: Shuffle, separated: true, onSelect: () => setDialog("resplit") },
   ];
   const actions = (
@@ -81,7 +75,13 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
         <>
           <UnscaledRatings taskId={task.id} className="mx-6 mt-3" />
           <Filters task={task} filter={filter} />
-          <ItemList task={task} filter={filter} deletedId={deletedId} onOpen={(item) => setParams({ item })} />
+          <ItemList
+            task={task}
+            filter={filter}
+            ticked={ticked}
+            onTick={setTicked}
+            onOpen={(item) => setParams({ item })}
+          />
         </>
       )}
       {openItemId && (
@@ -89,7 +89,7 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
           task={task}
           itemId={openItemId}
           onDeleted={() => {
-            setDeletedId(openItemId);
+            setTicked(without(ticked, openItemId));
             closeItem();
           }}
           onClose={closeItem}

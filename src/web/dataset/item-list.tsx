@@ -1,52 +1,44 @@
-import { ChevronLeft, ChevronRight, SearchX } from "lucide-react";
+import { ChevronLeft, ChevronRight, Download, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatCount } from "../../core/format.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { useApi } from "../api/queries.ts";
+import { skipToken, useApi, useExtra } from "../api/queries.ts";
 import { Button, IconButton } from "../ui/button.tsx";
+import { Menu } from "../ui/menu.tsx";
 import { EmptyState, ErrorState, Loading } from "../ui/states.tsx";
 import { BulkActions } from "./bulk-actions.tsx";
 import type { ItemFilter } from "./filter.ts";
 import { ItemTable } from "./item-table.tsx";
+import { EVERYTHING, exportMenuItems, isTicked, NOTHING, selectionOf, type Ticked, withTicks } from "./selection.ts";
 
 const PAGE_SIZE = 50;
-
-interface Place {
-  /** The filter that the cursors and the selection belong to. */
-  filterKey: string;
-  /** One for each page after the first. */
-  cursors: string[];
-  /** `all` is every item that matches the filter, on any page. */
-  selected: ReadonlySet<string> | "all";
-}
-
-const startOf = (filterKey: string): Place => ({ filterKey, cursors: [], selected: new Set() });
 
 interface ItemListProps {
   task: TaskDetail;
   filter: ItemFilter;
-  /** The item that was last deleted from its drawer, which leaves the selection. */
-  deletedId: string;
+  ticked: Ticked;
+  onTick(ticked: Ticked): void;
   onOpen(itemId: string): void;
 }
 
 /** A page of the items that match the filter, with the pager and the actions on a selection. */
-export function ItemList({ task, filter, deletedId, onOpen }: ItemListProps): ReactNode {
+export function ItemList({ task, filter, ticked, onTick, onOpen }: ItemListProps): ReactNode {
   const filterKey = JSON.stringify(filter);
-  const [place, setPlace] = useState(startOf(filterKey));
-  if (place.filterKey !== filterKey) setPlace(startOf(filterKey));
-  const { cursors, selected } = place;
-  const select = (next: Place["selected"]) => setPlace({ ...place, selected: next });
-  const turnTo = (next: string[]) => setPlace({ ...place, cursors: next });
-  if (selected !== "all" && selected.has(deletedId)) select(new Set([...selected].filter((id) => id !== deletedId)));
+  // There is a cursor for each page after the first.
+  const [place, setPlace] = useState({ filterKey, cursors: [] as string[] });
+  const turnTo = (cursors: string[]) => setPlace({ filterKey, cursors });
+  if (place.filterKey !== filterKey) turnTo([]);
+  const { cursors } = place;
+  const matching = { task_id: task.id, ...filter };
+  const cursor = cursors.at(-1);
 
-  const query = useApi(
-    "list_items",
-    { task_id: task.id, ...filter, cursor: cursors.at(-1), limit: PAGE_SIZE },
-    { keepPrevious: true },
-  );
+  const query = useApi("list_items", { ...matching, cursor, limit: PAGE_SIZE }, { keepPrevious: true });
+  // Items on earlier pages may have gone since those were shown, so the page's number doesn't say where it starts.
+  const before = useExtra(useApi("count_items", cursor ? { ...matching, before: cursor } : skipToken));
+  // Counting a search's matches reads every item, so it waits until all of them are selected.
+  const counted = useExtra(useApi("count_items", ticked.all && query.data?.total === null ? matching : skipToken));
   if (!query.data) return query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <Loading />;
-  const { items, total, next_cursor } = query.data;
+  const { items, next_cursor } = query.data;
   if (items.length === 0 && cursors.length > 0) {
     // Its items were deleted, or no longer match.
     if (!query.isFetching) turnTo(cursors.slice(0, -1));
@@ -60,8 +52,10 @@ export function ItemList({ task, filter, deletedId, onOpen }: ItemListProps): Re
     );
   }
 
-  const count = selected === "all" ? total : selected.size;
-  const first = cursors.length * PAGE_SIZE;
+  const total = query.data.total ?? counted?.count ?? null;
+  const count = !ticked.all ? ticked.ids.size : total === null ? null : total - ticked.ids.size;
+  const first = Math.min(before?.count ?? cursors.length * PAGE_SIZE, (total ?? Infinity) - items.length);
+  const rows = items.map(({ id }) => id);
   const stale = query.isPlaceholderData;
   return (
     <>
@@ -74,8 +68,8 @@ export function ItemList({ task, filter, deletedId, onOpen }: ItemListProps): Re
         <ItemTable
           task={task}
           items={items}
-          selected={selected === "all" ? new Set(items.map(({ id }) => id)) : selected}
-          onSelect={select}
+          selected={new Set(rows.filter((id) => isTicked(ticked, id)))}
+          onSelect={(on) => onTick(withTicks(ticked, rows, on))}
           onOpen={onOpen}
         />
       </div>
@@ -83,18 +77,29 @@ export function ItemList({ task, filter, deletedId, onOpen }: ItemListProps): Re
         {count !== 0 && (
           <>
             <span role="status" className="font-medium tabular-nums">
-              {count === null ? "All matches" : formatCount(count)} selected
+              {count === null ? "Counting the matches…" : `${formatCount(count)} selected`}
             </span>
             {count !== total && (
-              <Button variant="ghost" className="px-2 text-primary" onClick={() => select("all")}>
+              <Button variant="ghost" className="px-2 text-primary" onClick={() => onTick(EVERYTHING)}>
                 Select all {total === null ? "matches" : formatCount(total)}
               </Button>
             )}
-            <BulkActions
-              selection={selected === "all" ? { task_id: task.id, filter } : { task_id: task.id, ids: [...selected] }}
-              count={count}
-              onDone={() => setPlace(selected === "all" ? startOf(filterKey) : { ...place, selected: new Set() })}
-            />
+            <Button variant="ghost" className="px-2 text-primary" onClick={() => onTick(NOTHING)}>
+              Clear
+            </Button>
+            {count !== null && (
+              <BulkActions
+                selection={selectionOf(task.id, filter, ticked)}
+                count={count}
+                onDone={() => {
+                  if (ticked.all) turnTo([]);
+                  onTick(NOTHING);
+                }}
+              />
+            )}
+            <Menu placement="top-start" items={exportMenuItems(task.id, filter, ticked)}>
+              <Button icon={Download}>Export</Button>
+            </Menu>
           </>
         )}
         <div className="ml-auto flex items-center gap-1">

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Redirect } from "wouter";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import { describeItems } from "../../core/evals/figures.ts";
+import { isFiltered } from "../../core/evals/grid-filters.ts";
 import { isActive } from "../../core/jobs/job.ts";
 import { isPractice } from "../../core/models/practice.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
@@ -22,6 +23,7 @@ import { BreakdownView } from "./breakdown-view.tsx";
 import { ComparisonsView } from "./comparisons/comparisons-view.tsx";
 import { DeleteEvalDialog, RenameEvalDialog } from "./eval-dialog.tsx";
 import { ItemsView } from "./grid/items-view.tsx";
+import { gridQuery } from "./grid/query.ts";
 import { JudgeDialog } from "./judges/judge-dialog.tsx";
 import { JudgesView } from "./judges/judges-view.tsx";
 import { LeaderboardView } from "./leaderboard/leaderboard-view.tsx";
@@ -94,11 +96,14 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
     description: `the ${view.title.toLowerCase()} tab of the eval "${evaluation.name}" (eval_id ${evaluation.id}, task_id ${task.id})${reading ? `, under the judge "${reading.judge.name}" (eval_config_id ${reading.judge.id}): ${describeItems(reading.address).toLowerCase()}` : ""}`,
   });
 
+  // Only a grid that the user has narrowed narrows the export: by default it shows just some of the run configs.
+  const grid = reading && view.name === "items" ? gridQuery(params, reading) : undefined;
+  const narrowed = grid && (isFiltered(grid) || params.has("columns")) ? grid : undefined;
   const exports: MenuItem[] = reading?.runConfigs.length
     ? EXPORTS.map(([format, name]) => ({
-        label: `Export the results as ${name}`,
+        label: `Export the ${narrowed ? "matching " : ""}results as ${name}`,
         icon: Download,
-        onSelect: () => download("export_results", { ...reading.address, format }),
+        onSelect: () => download("export_results", { ...(narrowed ?? reading.address), format }),
       }))
     : [];
   const more: MenuItem[] = [

@@ -1,32 +1,57 @@
+import { chunksOf } from "../../core/chunks.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { Db } from "../../storage/store.ts";
-import { type ItemFilter, rowPages } from "./read.ts";
+import { type ItemFilter, published, query, rowPages } from "./read.ts";
 import { type ItemRow, type StoredItem, toItem } from "./rows.ts";
+
+const ITEMS_PER_READ = 50;
 
 /** A filter with the conditions that no index answers. */
 export interface ItemSearch extends ItemFilter {
   search?: string;
   rated?: boolean;
   has_output?: boolean;
+  /** Only these items. */
+  ids?: string[];
+  except_ids?: string[];
 }
 
-export const needsScan = ({ search, rated, has_output }: ItemSearch): boolean =>
-  Boolean(search) || rated !== undefined || has_output !== undefined;
+export const needsScan = ({ search, rated, has_output, ids, except_ids }: ItemSearch): boolean =>
+  Boolean(search) || [rated, has_output, ids, except_ids].some((condition) => condition !== undefined);
 
 /** The matching items in order. A page may be empty, so that a reader can give up between any two reads. */
 export async function* search(db: Db, filter: ItemSearch, after?: number): AsyncGenerator<StoredItem[]> {
   const needle = filter.search?.toLowerCase() ?? "";
   const asStored = JSON.stringify(needle).slice(1, -1);
-  const mayMatch = ({ input, expected, output, metadata }: ItemRow): boolean =>
+  const excepted = new Set(filter.except_ids);
+  const mayMatch = ({ id, input, expected, output, metadata }: ItemRow): boolean =>
+    !excepted.has(id) &&
     (filter.has_output === undefined || filter.has_output === (output !== null)) &&
     (needle === "" || `${input}${expected}${output}${metadata}`.toLowerCase().includes(asStored));
 
-  for await (const rows of rowPages(db, filter, { after })) {
+  for await (const rows of filter.ids ? rowsWithIds(db, filter, filter.ids, after) : rowPages(db, filter, { after })) {
     const items = rows
       .filter(mayMatch)
       .map(toItem)
       .filter((item) => needle === "" || mentions(item, needle));
     yield filter.rated === undefined ? items : await withRatings(db, items, filter.rated);
+  }
+}
+
+async function* rowsWithIds(db: Db, filter: ItemFilter, ids: string[], after = 0): AsyncGenerator<ItemRow[]> {
+  const found = await published(db).select("position").where("id", "in", ids).execute();
+  const positions = found.map(({ position }) => position).filter((position) => position > after);
+  for (const chunk of chunksOf(
+    positions.sort((a, b) => a - b),
+    ITEMS_PER_READ,
+  )) {
+    const rows = await query(db, filter)
+      .selectAll()
+      .where("items.position", "in", chunk)
+      .orderBy("items.position")
+      .execute();
+    // Another task's item may have the same position as one of this task's.
+    yield rows.filter(({ id }) => ids.includes(id));
   }
 }
 
@@ -37,7 +62,8 @@ const mentions = ({ input, expected, output, metadata }: Item, needle: string): 
 export const textsIn = (input: Item["input"]): string[] =>
   Array.isArray(input) ? input.map(({ content }) => content) : leavesOf(input);
 
-function leavesOf(value: unknown): string[] {
+/** The values inside a JSON value, without its keys. */
+export function leavesOf(value: unknown): string[] {
   if (value === null) return [];
   return typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [String(value)];
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Id } from "../../core/ids.ts";
 import { Name, Split } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { visibleSplits } from "../../operations/seal.ts";
@@ -9,9 +10,10 @@ export const ItemConditions = z
   .strictObject({
     split: Split.optional().describe("Only this split."),
     tag: Name.optional().describe("Only items with this tag."),
-    search: z.string().max(1000).optional().describe("Text in the input, expected or logged output, in any case."),
+    search: z.string().max(1000).optional().describe("Text in the input, the outputs or metadata, in any case."),
     rated: z.boolean().optional().describe("Only items with a human rating, or only those without."),
     has_output: z.boolean().optional().describe("Only items with a logged output, or only those without."),
+    except_ids: z.array(Id).max(1000).optional().describe("Items to leave out."),
   })
   .meta({ id: "ItemConditions" });
 export type ItemConditions = z.infer<typeof ItemConditions>;

@@ -10,14 +10,15 @@ import { baselineOf, type Reading } from "../reading.ts";
 const USUAL_COLUMNS = 8;
 
 /** The run configs to show side by side: the chosen ones, or else the baseline and the newest. The baseline is first. */
-export function useColumns(reading: Reading): string[] {
-  const [params] = useQueryParams();
+export function columnsIn(params: URLSearchParams, reading: Reading): string[] {
   const baseline = baselineOf(reading);
   const all = reading.runConfigs.map(({ id }) => id).sort((a, b) => Number(b === baseline) - Number(a === baseline));
   const named = params.get("columns")?.split(",") ?? [];
   const chosen = all.filter((id) => named.includes(id)).slice(0, MOST_COLUMNS);
   return chosen.length > 0 ? chosen : all.filter((_, index) => index === 0 || index > all.length - USUAL_COLUMNS);
 }
+
+export const useColumns = (reading: Reading): string[] => columnsIn(useQueryParams()[0], reading);
 
 export function ColumnsButton({ reading }: { reading: Reading }): ReactNode {
   const [, setParams] = useQueryParams();

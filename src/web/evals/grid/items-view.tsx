@@ -8,7 +8,8 @@ import { EmptyState, ErrorNotice, Loaded } from "../../ui/states.tsx";
 import { excerptLine } from "../excerpt.ts";
 import { baselineOf, type Reading } from "../reading.ts";
 import { CellDrawer } from "./cell-drawer.tsx";
-import { ColumnsButton, useColumns } from "./columns.tsx";
+import { ColumnsButton } from "./columns.tsx";
+import { gridQuery } from "./query.ts";
 import { ResultsGrid } from "./results-grid.tsx";
 
 const PAGE_SIZE = 50;
@@ -23,10 +24,8 @@ const FILTERS = [
 export function ItemsView({ reading }: { reading: Reading }): ReactNode {
   const [params, setParams] = useQueryParams();
   const tags = useExtra(useApiList("list_tags", { task_id: reading.task.id })) ?? [];
-  const only = FILTERS.find(({ value }) => value === params.get("only"))?.value || undefined;
-  const [search, tag, label] = ["search", "tag", "label"].map((name) => params.get(name) || undefined);
-  const columnIds = useColumns(reading);
-  const request = { ...reading.address, run_config_ids: columnIds, only, search, tag, label, limit: PAGE_SIZE };
+  const request = { ...gridQuery(params, reading), limit: PAGE_SIZE };
+  const { only, search, tag, label } = request;
   const pages = useApiPages("list_item_results", request, { keepPrevious: true });
   const rows = useMemo(() => pages.data?.flatMap(({ items }) => items) ?? [], [pages.data]);
   const columns = pages.data?.[0]?.run_configs ?? [];

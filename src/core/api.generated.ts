@@ -2740,36 +2740,6 @@ export interface components {
                 [key: string]: string;
             };
         };
-        ParameterChangesInput: {
-            /** @description By default the provider's. */
-            temperature?: number | null;
-            /** @description By default the provider's. */
-            top_p?: number | null;
-            /** @description Output limit of a call; by default to suit the model. */
-            max_tokens?: number | null;
-            /** @description Most calls in the tool loop; 8 by default. */
-            max_rounds?: number | null;
-            /** @description How much the model reasons; by default the provider's choice. */
-            reasoning_effort?: ("none" | "minimal" | "low" | "medium" | "high" | "xhigh") | null;
-            /** @description The sampling seed, for providers that take one. */
-            seed?: number | null;
-            /** @description Texts that end the output. */
-            stop?: string[] | null;
-            /** @description For a person only: fields to add to the request. They can't change the output limit. */
-            extra_body?: {
-                [key: string]: unknown;
-            } | null;
-            /** @description For a person only: headers to add to the request. */
-            extra_headers?: {
-                [key: string]: string;
-            } | null;
-        };
-        ToolRefInput: {
-            /** @description The tool server. */
-            server_id: string;
-            /** @description The tool's name on that server. */
-            name: string;
-        };
         RunConfigDetail: {
             /** @description The run config's id. */
             id: string;
@@ -2820,6 +2790,57 @@ export interface components {
             created_at: number;
             /** @description The held-out items that its prompt quotes. */
             quotes: components["schemas"]["Quotes"];
+            /** @description From get_run_config: its tools and skills that have changed since. Derive with them named to update. */
+            outdated?: {
+                /** @description Such tools. */
+                tools: {
+                    /** @description The tool server. */
+                    server_id: string;
+                    /** @description The tool's name on that server. */
+                    name: string;
+                    /** @description Whether it is gone, and not only changed. */
+                    deleted: boolean;
+                }[];
+                /** @description Such skills. */
+                skills: {
+                    /** @description The skill's id. */
+                    id: string;
+                    /** @description Its name. */
+                    name: string;
+                    /** @description Whether it is gone, and not only changed. */
+                    deleted: boolean;
+                }[];
+            };
+        };
+        ParameterChangesInput: {
+            /** @description By default the provider's. */
+            temperature?: number | null;
+            /** @description By default the provider's. */
+            top_p?: number | null;
+            /** @description Output limit of a call; by default to suit the model. */
+            max_tokens?: number | null;
+            /** @description Most calls in the tool loop; 8 by default. */
+            max_rounds?: number | null;
+            /** @description How much the model reasons; by default the provider's choice. */
+            reasoning_effort?: ("none" | "minimal" | "low" | "medium" | "high" | "xhigh") | null;
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number | null;
+            /** @description Texts that end the output. */
+            stop?: string[] | null;
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            } | null;
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            } | null;
+        };
+        ToolRefInput: {
+            /** @description The tool server. */
+            server_id: string;
+            /** @description The tool's name on that server. */
+            name: string;
         };
         ToolServer: {
             /** @description The tool server's id. */
@@ -6873,78 +6894,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        /** @description The run config's id. */
-                        id: string;
-                        /** @description Its task. */
-                        task_id: string;
-                        /** @description 1 for the task's first run config, 2 for the next, and so on. */
-                        number: number;
-                        /** @description Its name. */
-                        name: string;
-                        /**
-                         * @description It calls a model, stands for the items' logged outputs, or was imported and needs a model to run.
-                         * @enum {string}
-                         */
-                        kind: "model" | "logged" | "imported";
-                        /** @description PROVIDER/NAME; for an imported one, what its source called the model. */
-                        model: string | null;
-                        /** @description The address of a `custom` model's server. */
-                        base_url: string | null;
-                        /** @description Its prompt; null for logged outputs. */
-                        prompt_id: string | null;
-                        /** @description That prompt's name. */
-                        prompt_name: string | null;
-                        /** @description About how many tokens that prompt has. */
-                        prompt_tokens: number | null;
-                        /** @description How the model is called. */
-                        parameters: components["schemas"]["RunParameters"];
-                        /** @description `max_tokens`, or else its default; null if it calls no model. */
-                        output_limit: number | null;
-                        /** @description The tools that the model may call. */
-                        tools: {
-                            /** @description The tool server. */
-                            server_id: string;
-                            /** @description The tool's name on that server. */
-                            name: string;
-                        }[];
-                        /** @description The skills that the model may load. */
-                        skills: {
-                            /** @description The skill's id. */
-                            id: string;
-                            /** @description Its name. */
-                            name: string;
-                        }[];
-                        /** @description The run config that it was derived from. */
-                        parent_id: string | null;
-                        /** @description Who made it. */
-                        author: components["schemas"]["Author"];
-                        /** @description Milliseconds since 1970, UTC. */
-                        created_at: number;
-                        /** @description The held-out items that its prompt quotes. */
-                        quotes: components["schemas"]["Quotes"];
-                        /** @description Its tools and skills that have changed since. Derive with them named to update. */
-                        outdated: {
-                            /** @description Such tools. */
-                            tools: {
-                                /** @description The tool server. */
-                                server_id: string;
-                                /** @description The tool's name on that server. */
-                                name: string;
-                                /** @description Whether it is gone, and not only changed. */
-                                deleted: boolean;
-                            }[];
-                            /** @description Such skills. */
-                            skills: {
-                                /** @description The skill's id. */
-                                id: string;
-                                /** @description Its name. */
-                                name: string;
-                                /** @description Whether it is gone, and not only changed. */
-                                deleted: boolean;
-                            }[];
-                        };
-                    };
+                    "application/json": components["schemas"]["RunConfigDetail"];
                 };
             };
             /** @description A failure. */

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { button, expectText, noBrowser, openPage, screenshot } from "../support/browser.ts";
+import { answerRightly, makeEval } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
 import { makeItems, makeTask } from "../support/workspace.ts";
-import { closed, field } from "./locators.ts";
+import { addressOf, closed, field } from "./locators.ts";
 
 describe.skipIf(noBrowser)("every form", () => {
   test("a form that is submitted twice before the page can update writes once", async () => {
@@ -64,6 +66,29 @@ describe.skipIf(noBrowser)("every form", () => {
     expect(await button(page, "Add").boundingBox()).toEqual(before);
     await page.mouse.up();
     await closed(page);
+  });
+
+  test("a double click on Start starts one job", async () => {
+    const model = await startModel(answerRightly);
+    const app = await startApp({ model });
+    const suite = await makeEval(app, { items: 3 });
+    const page = await openPage(app, addressOf(suite));
+    await button(page, "Run").first().click();
+    await button(page, "Start job").dblclick();
+    await page.getByText("100.0%").first().waitFor();
+    expect([(await app.call("list_jobs")).items.length, model.requests.length]).toEqual([1, 3]);
+  });
+
+  test("saving a task's new name keeps the instruction that was changed elsewhere meanwhile", async () => {
+    const app = await startApp();
+    const { id } = await makeTask(app);
+    const page = await openPage(app, `/tasks/${id}`);
+    await button(page, "Edit").click();
+    await field(page, "Name").fill("Queues");
+    await app.call("update_task", { id, instruction: "Name the queue." });
+    await button(page, "Save").click();
+    await closed(page);
+    expect(await app.call("get_task", { id })).toMatchObject({ name: "Queues", instruction: "Name the queue." });
   });
 
   test("a field that the server refuses is named as the form names it", async () => {

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Score } from "../evals/scores.ts";
+import { fieldLabel } from "../field-labels.ts";
 import { ModelName } from "../models/model.ts";
+import { describeProblems, fieldProblems } from "../validation.ts";
 import { type CheckKind, compileExtract, NOTHING_EXTRACTED } from "./checks/define.ts";
 import { CHECKS, ItemCheck } from "./checks/index.ts";
 import { field, MODEL_DISPLAY, modelFields } from "./fields.ts";
@@ -64,7 +66,8 @@ export const itemChecks = defineJudge({
 
 function problemWith(item: JudgedItem, hasModel: boolean): string | null {
   const { data: checks, error } = ItemChecks.safeParse(item.checks);
-  if (error) return `A check of the item is malformed: ${error.issues[0]?.message}. Edit the item's checks.`;
+  if (error)
+    return `A check of the item is malformed: ${describeProblems(fieldProblems(error), fieldLabel)} Edit the item's checks.`;
   if (checks.length === 0) return "The item has no checks of its own. Give it some, or use another judge.";
   const problems = checks.map((check) => {
     if (check.type !== "llm_rubric") return kindOf(check).problemWith(check, item.expected);

@@ -80,7 +80,7 @@ export type RunConfig = z.infer<typeof RunConfig>;
 
 const deleted = z.boolean().describe("Whether it is gone, and not only changed.");
 
-export const OutdatedCopies = z.object({
+const OutdatedCopies = z.object({
   tools: z.array(z.object({ ...ToolRef.shape, deleted })).describe("Such tools."),
   skills: z.array(RunConfig.shape.skills.element.extend({ deleted })).describe("Such skills."),
 });
@@ -88,5 +88,8 @@ export type OutdatedCopies = z.infer<typeof OutdatedCopies>;
 
 export const RunConfigDetail = RunConfig.extend({
   quotes: Quotes.describe("The held-out items that its prompt quotes."),
+  outdated: OutdatedCopies.optional().describe(
+    "From get_run_config: its tools and skills that have changed since. Derive with them named to update.",
+  ),
 }).meta({ id: "RunConfigDetail" });
 export type RunConfigDetail = z.infer<typeof RunConfigDetail>;

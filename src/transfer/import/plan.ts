@@ -16,7 +16,7 @@ import { aboutFile, createFindings } from "./findings.ts";
 import { clusterRows, groupOf } from "./groups.ts";
 import { createLabelWatch } from "./labels.ts";
 import { chatsSentAsJson, completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
-import { inputSchemaFor } from "./schema.ts";
+import { expectedOutputChecker, inputSchemaFor } from "./schema.ts";
 import { type SplitBasis, splitBasisOf } from "./split.ts";
 import { type FindTestRows, testRowFinder } from "./test-rows.ts";
 import { createConverter, inputOf } from "./to-item.ts";
@@ -90,6 +90,7 @@ export async function withPlan<T>(
       : undefined;
 
     const convert = createConverter(table, mapping);
+    const checkExpected = task?.output_schema ? await expectedOutputChecker(task.output_schema) : undefined;
     const watchLabel = createLabelWatch();
     const [skipped, warnings] = [createFindings(), createFindings()];
 
@@ -115,6 +116,8 @@ export async function withPlan<T>(
         return [];
       }
       for (const warning of converted.warnings) warnings.add(warning, row.line);
+      const misfit = checkExpected && item.expected && (await checkExpected(item.expected));
+      if (misfit) warnings.add(misfit, row.line);
       const respelled = watchLabel(item.expected);
       if (respelled) warnings.add(respelled, row.line);
       if (givenSplit)

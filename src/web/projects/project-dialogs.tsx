@@ -6,12 +6,13 @@ import { useApiMutation } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { selectProject, useScope } from "../frame/scope.tsx";
 import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
-import { TextArea, TextField } from "../ui/fields.tsx";
+import { changedFields, TextArea, TextField } from "../ui/fields.tsx";
 
 export function ProjectDialog({ project, onClose }: { project?: Project; onClose(): void }): ReactNode {
   const [, navigate] = useLocation();
   const [name, setName] = useState(project?.name ?? "");
   const [description, setDescription] = useState(project?.description ?? "");
+  const [start] = useState({ name, description });
   const update = useApiMutation("update_project", { inlineError: true, onSuccess: onClose });
   const create = useApiMutation("create_project", {
     inlineError: true,
@@ -29,7 +30,9 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
       status={project ? update : create}
       onClose={onClose}
       onSubmit={() =>
-        project ? update.mutate({ id: project.id, name, description }) : create.mutate({ name, description })
+        project
+          ? update.mutate({ id: project.id, ...changedFields(start, { name, description }) })
+          : create.mutate({ name, description })
       }
     >
       <TextField label="Name" required maxLength={200} value={name} onChange={setName} />

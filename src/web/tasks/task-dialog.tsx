@@ -5,7 +5,7 @@ import { useApiMutation } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useScope } from "../frame/scope.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { TextArea, TextField } from "../ui/fields.tsx";
+import { changedFields, TextArea, TextField } from "../ui/fields.tsx";
 import { schemaDraftOf, schemaOf, schemaProblem } from "./schema-draft.ts";
 import { SchemaEditor } from "./schema-editor.tsx";
 
@@ -15,6 +15,8 @@ export function TaskDialog({ task, onClose }: { task?: Task; onClose(): void }):
   const [name, setName] = useState(task?.name ?? "");
   const [instruction, setInstruction] = useState(task?.instruction ?? "");
   const [start] = useState(() => ({
+    name,
+    instruction,
     input: schemaDraftOf(task?.input_schema ?? null),
     output: schemaDraftOf(task?.output_schema ?? null),
   }));
@@ -28,14 +30,12 @@ export function TaskDialog({ task, onClose }: { task?: Task; onClose(): void }):
     setSubmitted(true);
     if (schemaProblem(input) || schemaProblem(output)) return;
     // The output schema is part of what stored outputs are keyed by, so one that wasn't touched is not rewritten.
-    const fields = {
-      name,
-      instruction,
+    const schemas = {
       input_schema: input === start.input ? undefined : schemaOf(input),
       output_schema: output === start.output ? undefined : schemaOf(output),
     };
-    if (task) update.mutate({ id: task.id, ...fields });
-    else create.mutate({ project_id: project?.id, ...fields });
+    if (task) update.mutate({ id: task.id, ...changedFields(start, { name, instruction }), ...schemas });
+    else create.mutate({ project_id: project?.id, name, instruction, ...schemas });
   }
 
   return (

@@ -79,6 +79,16 @@ export function TextField({
 /** The value of a field with `type="number"`, which the browser has checked by the time its form is submitted. */
 export const numberOrUnset = (text: string): number | undefined => (text === "" ? undefined : Number(text));
 
+/** The texts that differ from when the form opened. Sending only these keeps what was changed elsewhere meanwhile. */
+export function changedFields<Name extends string>(
+  opened: NoInfer<Record<Name, string>>,
+  typed: Record<Name, string>,
+): Partial<Record<Name, string>> {
+  const changed: Partial<Record<Name, string>> = {};
+  for (const name in typed) if (typed[name] !== opened[name]) changed[name] = typed[name];
+  return changed;
+}
+
 /** Grows with its text, from `rows` lines. */
 export function TextArea({
   label,

@@ -5,13 +5,7 @@ import { BaseUrl, ModelName } from "../../core/models/model.ts";
 import { pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Name } from "../../core/schemas.ts";
 import { NO_QUOTES } from "../../core/workspace/prompts.ts";
-import {
-  OutdatedCopies,
-  ParameterChanges,
-  RunConfig,
-  RunConfigDetail,
-  ToolRef,
-} from "../../core/workspace/run-configs.ts";
+import { ParameterChanges, RunConfig, RunConfigDetail, ToolRef } from "../../core/workspace/run-configs.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
 import type { Tx } from "../../storage/store.ts";
@@ -105,11 +99,7 @@ export function runConfigOperations(workspace: Workspace): Operations {
       agent: "allow",
       effect: "read",
       input: z.object({ id }),
-      output: RunConfigDetail.extend({
-        outdated: OutdatedCopies.describe(
-          "Its tools and skills that have changed since. Derive with them named to update.",
-        ),
-      }),
+      output: RunConfigDetail,
       async run({ id }, { db, caller }) {
         const stored = await runConfigs.get(db, id);
         const outdated = outdatedCopies(fieldsOf(stored.target), await toolServers.list(db), await skills.list(db));

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { UserError } from "../core/errors.ts";
-import type { ModelRef } from "../core/models/model.ts";
+import type { ModelRef, Usage } from "../core/models/model.ts";
 import type { Platform } from "../platform/platform.ts";
 import { chargeOf, chargeOfFailure, learnFromBill, worstCaseOf } from "./charges.ts";
 import { ModelFailure } from "./failure.ts";
@@ -11,6 +11,7 @@ import type { Answer, ModelRequest, Reply } from "./request.ts";
 import { type SendOptions, send } from "./send.ts";
 import type { Account } from "./spending/account.ts";
 import type { Charge } from "./spending/amount.ts";
+import { type Excess, NO_EXCESS } from "./spending/first-calls.ts";
 import { mostInputTokens } from "./tokens.ts";
 import { presentable } from "./wire/classify.ts";
 import { isPossible } from "./wire/usage.ts";
@@ -42,12 +43,10 @@ export function createCall(platform: Platform, registry: Registry): Call {
       : request.maxOutputTokens;
 
     const mostInput = mostInputTokens(request);
-    const size = {
-      input: mostInput + model.learned.hiddenInputTokens,
-      wanted,
-      least: request.minOutputTokens ?? wanted,
-    };
+    const size = { input: mostInput, wanted, least: request.minOutputTokens ?? wanted };
     const { end, worstCase, limit, shortfall } = await reserve(model, size, options.account, waitSignal);
+    const excessOf = (usage?: Usage | null): Excess | undefined =>
+      usage ? { input: usage.input_tokens - mostInput, output: usage.output_tokens - limit } : undefined;
     const turn = await limiters
       .acquire(`${provider} ${address}`, maxConcurrency, priority, waitSignal)
       .catch((error: unknown) => {
@@ -68,7 +67,8 @@ export function createCall(platform: Platform, registry: Registry): Call {
         Object.assign(details, { usage: undefined, billable: true });
       }
       if (details.usage) learnFromBill(model, mostInput, details.usage, null);
-      end({ type: "failed", charge: signal.aborted ? worstCase : chargeOfFailure(model, worstCase, details) });
+      const charge = signal.aborted ? worstCase : chargeOfFailure(model, worstCase, details);
+      end({ type: "failed", charge, excess: excessOf(details.usage) });
       if (failure.kind === "rate_limited") turn.rateLimited(failure.details.retryAfterMs);
       throw signal.aborted ? signal.reason : failure;
     } finally {
@@ -85,10 +85,10 @@ export function createCall(platform: Platform, registry: Registry): Call {
     if (answer.usage) learnFromBill(model, mostInput, answer.usage, answer.billedUsd);
     // It would be stored and scored as the model's answer, when it shows only what was left of the budget.
     if (shortfall && answer.finish === "length" && answer.outputLimit === limit) {
-      end({ type: "failed", charge });
+      end({ type: "failed", charge, excess: excessOf(answer.usage) });
       throw cutOffByBudget(shortfall, limit);
     }
-    end({ type: "replied", charge });
+    end({ type: "replied", charge, excess: excessOf(answer.usage) });
     return replyOf(answer, charge, Math.round(performance.now() - started));
   };
 }
@@ -105,13 +105,19 @@ async function reserve(model: Model, { input, wanted, least }: CallSize, account
   let limit = wanted;
   let shortfall: ModelFailure | undefined;
   for (;;) {
-    const worstCase = worstCaseOf(model, input, limit);
+    let excess = NO_EXCESS;
+    const hiddenInput = (): number => Math.max(model.learned.hiddenInputTokens, excess.input);
+    const worstCaseWith = (assumed: Excess): Charge => {
+      excess = assumed;
+      return worstCaseOf(model, input + hiddenInput(), limit + excess.output);
+    };
     try {
-      return { end: await account.reserve(model.id, worstCase, signal), worstCase, limit, shortfall };
+      return { ...(await account.reserve(model.id, worstCaseWith, signal)), limit, shortfall };
     } catch (error) {
       if (!(error instanceof ModelFailure) || !error.details.left || limit <= least) throw error;
       shortfall ??= error;
-      limit = Math.max(least, Math.min(limit - 1, limitWithinBudget(model, input, error.details.left)));
+      const fitting = limitWithinBudget(model, input + hiddenInput(), error.details.left) - excess.output;
+      limit = Math.max(least, Math.min(limit - 1, fitting));
     }
   }
 }

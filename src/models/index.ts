@@ -13,6 +13,7 @@ import { costOf, flatTariff } from "./prices.ts";
 import { createRegistry } from "./registry.ts";
 import { createSetup, type Setup } from "./setup.ts";
 import { type Account, type AccountOptions, openAccount } from "./spending/account.ts";
+import { createFirstCalls } from "./spending/first-calls.ts";
 import { createGrants, type Grants } from "./spending/grants.ts";
 import { type ConversationSpend, spendByConversation, spendByJob, takeOver } from "./spending/ledger.ts";
 
@@ -83,6 +84,7 @@ export interface Models {
 }
 
 export function createModels(platform: Platform, options: ModelOptions): Models {
+  const firstCalls = createFirstCalls(platform);
   const configuration = createConfiguration(platform);
   const registry = createRegistry(platform, configuration, options.baseUrl);
   const setup = createSetup(platform, configuration, registry, options.model, options.parameters);
@@ -126,7 +128,7 @@ export function createModels(platform: Platform, options: ModelOptions): Models 
     doctor: createDoctor(platform, registry, call, grants),
     grants,
     spending: {
-      open: (account) => openAccount(platform, account),
+      open: (account) => openAccount(platform, firstCalls, account),
       takeOver: (tx, holderId) => takeOver(tx, platform.bus, holderId),
       byConversation: spendByConversation,
       byJob: spendByJob,

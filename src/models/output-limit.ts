@@ -76,12 +76,14 @@ export function explainTokensPerMinute(request: ModelRequest, failure: ModelFail
 }
 
 /** The largest output limit whose worst case fits in `left`. It may be below zero. */
-export function limitWithinBudget({ tariff }: Model, inputTokens: number, left: Amount): number {
+export function limitWithinBudget({ tariff, learned }: Model, inputTokens: number, left: Amount): number {
   const byTokens = left.tokens - inputTokens;
   if (!tariff) return byTokens;
   const inputUsd = worstCostOf(tariff, inputTokens, 0);
   const usdPerToken = (worstCostOf(tariff, inputTokens, 1e6) - inputUsd) / 1e6;
-  return usdPerToken > 0 ? Math.min(byTokens, Math.floor((left.usd - inputUsd) / usdPerToken)) : byTokens;
+  return usdPerToken > 0
+    ? Math.min(byTokens, Math.floor((left.usd - inputUsd - learned.surchargeUsd) / usdPerToken))
+    : byTokens;
 }
 
 /** `shortfall` is the refusal of the call's full worst case. */

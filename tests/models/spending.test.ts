@@ -72,6 +72,14 @@ test("at the ceiling nothing is sent, and a raised grant goes on", async () => {
   expect(await models().grants.get(store().db, grantId)).toMatchObject({ usd: 3, spent: { usd: 3 } });
 });
 
+test("a shortfall shows as many digits as it takes to see it", async () => {
+  const { failure, grant, setPrice } = await start();
+  await setPrice({ input: 0, output: 33.4 });
+  expect((await failure(TASK, LARGE, { grantId: await grant({ usd: 0.033 }) })).message).toBe(
+    "The budget of $0.033 has $0.033 left, and the next call could cost $0.0334.",
+  );
+});
+
 test("a child grant can only narrow its parent", async () => {
   const { ask, failure, grant, spentUnder } = await start(() => used(50, 950));
   const parent = await grant({ tokens: 2500 });

@@ -1,7 +1,8 @@
 import { Mutex } from "async-mutex";
 import type { Platform } from "../../platform/platform.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
-import { amountOf, type Charge, fitsIn, minus, NOTHING, plus } from "./amount.ts";
+import { type Amount, amountOf, type Charge, fitsIn, minus, NOTHING, plus } from "./amount.ts";
+import { ASSUMED_EXCESS, type Excess, type FirstCalls, NO_EXCESS } from "./first-calls.ts";
 import { loadTree } from "./grants.ts";
 import { createReservation, type Spare, type Wanted } from "./reservation.ts";
 import { conversationWaits, LOOK_AGAIN_MS, type RightOfWay, watchRightOfWay } from "./right-of-way.ts";
@@ -20,11 +21,20 @@ export interface AccountOptions {
 }
 
 /** How a call ended: with a reply whose charge the caller will settle, or failed, at a cost or at none. */
-export type CallEnd = { type: "replied"; charge: Charge } | { type: "failed"; charge: Charge | null };
+export type CallEnd = ({ type: "replied"; charge: Charge } | { type: "failed"; charge: Charge | null }) & {
+  /** Where it reported its usage: how far that went beyond its request's limits. */
+  excess?: Excess;
+};
+
+/** A call whose worst case has been set aside. */
+export interface ReservedCall {
+  worstCase: Charge;
+  end(end: CallEnd): void;
+}
 
 export interface Account {
-  /** For `models.call` alone. Sets a call's worst case aside, and returns the function that ends the call. */
-  reserve(model: string, worstCase: Charge, signal: AbortSignal): Promise<(end: CallEnd) => void>;
+  /** For `models.call` alone. `worstCaseWith` prices the call, were it billed so much beyond its request's limits. */
+  reserve(model: string, worstCaseWith: (excess: Excess) => Charge, signal: AbortSignal): Promise<ReservedCall>;
   /**
    * Records charges as spent, in the transaction that stores their results: by default all so far. The charges of
    * calls that failed or were aborted are always included. Transactions that settle one account must not overlap.
@@ -35,7 +45,7 @@ export interface Account {
 }
 
 /** The stored reservation always equals `free`, plus the worst cases in flight, plus the unsettled charges. */
-export function openAccount(platform: Platform, options: AccountOptions): Account {
+export function openAccount(platform: Platform, firstCalls: FirstCalls, options: AccountOptions): Account {
   const { store, bus, clock, log } = platform;
   const { holderId, grantId, jobId = null, block = 1 } = options;
   const reservation = createReservation(platform, {
@@ -74,9 +84,8 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
       .catch((error: unknown) => log.warn({ err: error }, "A reservation could not be handed back"));
   }
 
-  async function joinTree(): Promise<void> {
-    if (grantId === null || subscriptions.length > 0) return;
-    rootId = (await loadTree(store.db, grantId)).rootId;
+  function joinTree(): void {
+    if (rootId === null || subscriptions.length > 0) return;
     subscriptions = [
       bus.subscribe(roomChanged, (root) => root === rootId && wake?.()),
       bus.subscribe(roomWanted, (root) => {
@@ -104,16 +113,19 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
     return true;
   }
 
-  async function makeRoom(wanted: Wanted, signal: AbortSignal): Promise<void> {
-    await joinTree();
+  /** Returns the worst case that now fits. It can grow during the wait, as other calls are billed. */
+  async function makeRoom(model: string, worstCaseNow: () => Charge, signal: AbortSignal): Promise<Charge> {
+    joinTree();
     let claimedIn: string | undefined;
     try {
-      while (!canStart(wanted.worstCase)) {
+      for (;;) {
+        const worstCase = worstCaseNow();
+        if (canStart(worstCase)) return worstCase;
         signal.throwIfAborted();
         const news = new AbortController();
         const woken = (): void => news.abort();
         wake = woken;
-        if ((await extend(wanted)) || rootId === null) continue;
+        if ((await extend({ model, worstCase, calls: block })) || rootId === null) continue;
         if (jobId === null) {
           claimedIn = rootId;
           bus.publish(conversationWaits, { root_id: rootId, holder_id: holderId, waits: true });
@@ -129,16 +141,17 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
     }
   }
 
-  function start(worstCase: Charge): (end: CallEnd) => void {
+  function start(worstCase: Charge): ReservedCall {
     free = minus(free, amountOf(worstCase));
     inFlight.add(worstCase);
-    return ({ type, charge }) => {
+    function end({ type, charge }: CallEnd): void {
       if (!inFlight.delete(worstCase)) return;
       free = plus(free, minus(amountOf(worstCase), charge ? amountOf(charge) : NOTHING));
       if (charge) unsettled.set(charge, { failed: type === "failed" });
       wake?.();
       if (othersAreShort) shareSpare();
-    };
+    }
+    return { worstCase, end };
   }
 
   /** Marks charges as settled by `tx`. If it rolls back, they are simply still there for the next. */
@@ -168,13 +181,36 @@ export function openAccount(platform: Platform, options: AccountOptions): Accoun
     for (const unsubscribe of subscriptions.splice(0)) unsubscribe();
   }
 
+  async function setAside(model: string, worstCaseNow: () => Charge, signal: AbortSignal): Promise<ReservedCall> {
+    const atOnce = !resizing.isLocked() && worstCaseNow();
+    if (atOnce && canStart(atOnce)) return start(atOnce);
+    return resizing.runExclusive(async () => start(await makeRoom(model, worstCaseNow, signal)));
+  }
+
   return {
-    async reserve(model, worstCase, signal) {
-      if (!resizing.isLocked() && canStart(worstCase)) return start(worstCase);
-      return resizing.runExclusive(async () => {
-        await makeRoom({ model, worstCase, calls: block }, signal);
-        return start(worstCase);
+    async reserve(model, worstCaseWith, signal) {
+      if (grantId === null) return setAside(model, () => worstCaseWith(NO_EXCESS), signal);
+      rootId ??= (await loadTree(store.db, grantId)).rootId;
+      const under = { rootId, grantId, model };
+      // A conversation makes one call at a time anyway, and must not wait for a job's.
+      const mustWait = jobId !== null && !firstCalls.isBilled(under);
+      const assumedCost = (): Amount => amountOf(worstCaseWith(ASSUMED_EXCESS));
+      const release = mustWait ? await firstCalls.admit(under, assumedCost(), signal) : () => {};
+      const worstCaseNow = (): Charge => worstCaseWith(firstCalls.allowance(under));
+      const { worstCase, end } = await setAside(model, worstCaseNow, signal).catch((error: unknown) => {
+        release();
+        throw error;
       });
+      return {
+        worstCase,
+        end(callEnd) {
+          const { type, excess = NO_EXCESS } = callEnd;
+          // A failure that kept to its limits may have generated nothing, and so shows nothing.
+          if (type === "replied" || excess.input > 0 || excess.output > 0) firstCalls.record(under, excess);
+          end(callEnd);
+          release();
+        },
+      };
     },
 
     settle: (tx, charges) => reservation.settle(tx, claim(tx, charges)),

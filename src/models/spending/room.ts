@@ -9,6 +9,11 @@ const STALE_MS = 30 * 60_000;
 
 export const UNLIMITED: Amount = { usd: Number.POSITIVE_INFINITY, tokens: Number.POSITIVE_INFINITY };
 
+export const ceilingOf = ({ usd, tokens }: { usd: number | null; tokens: number | null }): Amount => ({
+  usd: usd ?? UNLIMITED.usd,
+  tokens: tokens ?? UNLIMITED.tokens,
+});
+
 export type Room =
   | { type: "enough"; left: Amount }
   /** It would fit if open reservations came back unspent. */
@@ -21,7 +26,7 @@ export async function findRoom(tx: Tx, tree: GrantTree, need: Amount, now: numbe
   const reservations = await tx.selectFrom("reservations").selectAll().where("root_id", "=", tree.rootId).execute();
   let left = UNLIMITED;
   for (const { grant, spent } of await withSpend(tx, tree)) {
-    const ceiling = { usd: grant.usd ?? UNLIMITED.usd, tokens: grant.tokens ?? UNLIMITED.tokens };
+    const ceiling = ceilingOf(grant);
     const under = reservations.filter((row) => tree.isUnder(row.grant_id, grant));
     const firm = under.filter((row) => row.firm === 1 || row.updated_at < now - STALE_MS);
     const unspent = minus(ceiling, usedOf(spent));
@@ -35,13 +40,21 @@ export async function findRoom(tx: Tx, tree: GrantTree, need: Amount, now: numbe
 const reservedBy = (rows: Amount[]): Amount => sum(rows.map((row) => times(row, 1)));
 
 const tokens = (amount: Amount): string => formatCount(amount.tokens);
-const dollars = ({ usd }: Amount): string => `$${usd > 0 && usd < 0.1 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
+const dollars = (usd: number, digits: number): string =>
+  `$${usd > 0 && usd < 0.1 ? Number(usd.toPrecision(digits)) : usd.toFixed(digits)}`;
+
+/** Shows as many digits as it takes to tell what is left from what is needed. */
+function dollarShortfall(ceiling: number, left: number, need: number): string {
+  let digits = 2;
+  while (digits < 12 && dollars(left, digits) === dollars(need, digits)) digits++;
+  return `The budget of ${dollars(ceiling, 2)} has ${dollars(left, digits)} left, and the next call could cost ${dollars(need, digits)}.`;
+}
 
 function shortfall(grantId: string, ceiling: Amount, room: Amount, need: Amount): ModelFailure {
   const left = times(room, 1);
   const message =
     need.tokens > room.tokens
       ? `The budget of ${tokens(ceiling)} tokens has ${tokens(left)} left, and the next call could use ${tokens(need)}.`
-      : `The budget of ${dollars(ceiling)} has ${dollars(left)} left, and the next call could cost ${dollars(need)}.`;
+      : dollarShortfall(ceiling.usd, left.usd, need.usd);
   return new ModelFailure("budget", message, { grantId, need, left });
 }

@@ -1,0 +1,124 @@
+import { once, setMaxListeners } from "node:events";
+import { Semaphore } from "async-mutex";
+import { LRUCache } from "lru-cache";
+import type { Platform } from "../../platform/platform.ts";
+import { defineTopic } from "../../queue/bus.ts";
+import { type Amount, minus } from "./amount.ts";
+import { loadTree, usedOf, withSpend } from "./grants.ts";
+import { ceilingOf } from "./room.ts";
+
+/** Tokens that a call is billed beyond what its request allows, such as a hidden prompt or unlimited reasoning. */
+export interface Excess {
+  input: number;
+  output: number;
+}
+
+export const NO_EXCESS: Excess = { input: 0, output: 0 };
+/** The excess that a ceiling must have room for, for each further call that is sent before any bill has been seen. */
+export const ASSUMED_EXCESS: Excess = { input: 0, output: 16_384 };
+/** Excess varies from call to call, so later calls reserve this many times the largest so far. */
+const MARGIN = 2;
+/** With room for this many calls at once, none has to wait. */
+const PLENTY = 1024;
+
+const billSeen = defineTopic<{ key: string; excess: Excess }>("bill-seen");
+
+/** A model under a budget. */
+interface Scope {
+  rootId: string;
+  grantId: string;
+  model: string;
+}
+
+type Release = () => void;
+
+export type FirstCalls = ReturnType<typeof createFirstCalls>;
+
+/**
+ * A reservation holds only if the server keeps to the request's limits, and only a bill shows whether it does. So under
+ * each budget, a model's calls are held to a few at a time until the first has been billed. What that shows is told to
+ * the other processes. One that missed it finds out in the same way.
+ */
+export function createFirstCalls({ bus, slots, store }: Platform) {
+  const largest = new LRUCache<string, Excess>({ max: 10_000 });
+  /** Aborted by the first bill. */
+  const firstBills = new LRUCache<string, AbortController>({ max: 10_000 });
+  const gates = new Map<string, { places: Semaphore; limit: number; users: number }>();
+  let arrivals = 0;
+
+  const keyOf = ({ rootId, model }: Scope): string => `${rootId} ${model}`;
+
+  /** Returns whether it is news. */
+  function remember(key: string, { input, output }: Excess): boolean {
+    const known = largest.get(key);
+    if (known && input <= known.input && output <= known.output) return false;
+    largest.set(key, { input: Math.max(input, known?.input ?? 0), output: Math.max(output, known?.output ?? 0) });
+    firstBills.get(key)?.abort();
+    firstBills.delete(key);
+    return true;
+  }
+  bus.subscribe(billSeen, ({ key, excess }) => void remember(key, excess));
+
+  /** Takes one of a gate's places, in this process and then among all processes. */
+  async function pass(name: string, limit: number, signal: AbortSignal, held: Release[]): Promise<void> {
+    signal.throwIfAborted();
+    const gate = gates.get(name) ?? { places: new Semaphore(limit), limit, users: 0 };
+    gates.set(name, gate);
+    gate.users++;
+    // Last in, first out, so that a retry doesn't queue behind every other item and a dead provider is soon known.
+    const place = gate.places.acquire(1, ++arrivals);
+    held.push(() => {
+      void place.then(([, release]) => release());
+      if (--gate.users === 0) gates.delete(name);
+    });
+    await Promise.race([place, once(signal, "abort")]);
+    signal.throwIfAborted();
+    held.push(await slots.acquire(name, gate.limit, signal));
+  }
+
+  return {
+    /** What a call has to reserve beyond its request's limits. */
+    allowance(scope: Scope): Excess {
+      const { input, output } = largest.get(keyOf(scope)) ?? NO_EXCESS;
+      return { input: MARGIN * input, output: MARGIN * output };
+    },
+
+    isBilled: (scope: Scope): boolean => largest.has(keyOf(scope)),
+
+    /** The excess may be below zero, where a call kept to its limits. */
+    record(scope: Scope, excess: Excess): void {
+      const key = keyOf(scope);
+      if (remember(key, excess)) bus.publish(billSeen, { key, excess });
+    },
+
+    /**
+     * Waits for the model's first bill, or until this call may go ahead without it. One call always may, and one more
+     * for each `assumedCost` that every ceiling still has room for. Release it when the call has ended.
+     */
+    async admit(scope: Scope, assumedCost: Amount, signal: AbortSignal): Promise<Release> {
+      const key = keyOf(scope);
+      const firstBill = firstBills.get(key) ?? new AbortController();
+      firstBills.set(key, firstBill);
+      setMaxListeners(0, firstBill.signal);
+      const over = AbortSignal.any([signal, firstBill.signal]);
+      const held: Release[] = [];
+      const release = (): void => {
+        for (const free of held.splice(0).reverse()) free();
+      };
+      try {
+        for (const { grant, spent } of await withSpend(store.db, await loadTree(store.db, scope.grantId))) {
+          const limit = 1 + timesIn(minus(ceilingOf(grant), usedOf(spent)), assumedCost);
+          if (limit < PLENTY) await pass(`first calls ${grant.id} ${scope.model}`, limit, over, held);
+        }
+      } catch (error) {
+        release();
+        signal.throwIfAborted();
+        if (!firstBill.signal.aborted) throw error;
+      }
+      return release;
+    },
+  };
+}
+
+const timesIn = (room: Amount, cost: Amount): number =>
+  Math.max(0, Math.floor(Math.min(room.tokens / cost.tokens, cost.usd > 0 ? room.usd / cost.usd : Infinity)));

@@ -174,6 +174,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/jobs/{id}/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Estimate what a job has left to pay for, beside the ceiling that it is under. It calls no model. */
+        get: operations["estimate_job"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/{id}/errors": {
         parameters: {
             query?: never;
@@ -2064,6 +2081,20 @@ export interface components {
             kind: "person" | "agent";
             /** @description The agent's conversation; null for a person or an MCP client. */
             conversation_id: string | null;
+        };
+        Estimate: {
+            /** @description How many items, or rated outputs, it covers. */
+            items: number;
+            /** @description The model calls that are not cached, the judge's included and tool rounds not. */
+            calls: number;
+            /** @description Their likely cost; null where a price is unknown. */
+            usd: number | null;
+            /** @description Their likely tokens, input and output together. */
+            tokens: number;
+            /** @description A ceiling that it should end well within; null if it uses no model. */
+            budget: components["schemas"]["Budget"] | null;
+            /** @description About what its largest call reserves. Under less it pauses at that call. */
+            min_budget: components["schemas"]["Budget"] | null;
         };
         JobError: {
             /** @description The item that failed; null for an error that is about no item. */
@@ -4231,18 +4262,6 @@ export interface components {
             /** @description The same in words, with what any other comparison would count as. */
             note: string;
         };
-        Estimate: {
-            /** @description How many items, or rated outputs, it covers. */
-            items: number;
-            /** @description The model calls that are not cached, the judge's included and tool rounds not. */
-            calls: number;
-            /** @description Their likely cost; null where a price is unknown. */
-            usd: number | null;
-            /** @description Their likely tokens, input and output together. */
-            tokens: number;
-            /** @description A ceiling that it should end well within; null if it uses no model. */
-            budget: components["schemas"]["Budget"] | null;
-        };
         Conversation: {
             /** @description The conversation's id. */
             id: string;
@@ -5077,6 +5096,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    estimate_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The job's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description Its ceiling, which other jobs may share; null if it has none. */
+                        budget: components["schemas"]["Budget"] | null;
+                        /** @description What resuming it would cost, with a ceiling that should be enough. */
+                        remaining: components["schemas"]["Estimate"];
+                    };
                 };
             };
             /** @description A failure. */
@@ -8557,6 +8613,8 @@ export interface operations {
                         tokens: number;
                         /** @description A ceiling that it should end well within; null if it uses no model. */
                         budget: components["schemas"]["Budget"] | null;
+                        /** @description About what its largest call reserves. Under less it pauses at that call. */
+                        min_budget: components["schemas"]["Budget"] | null;
                         /** @description The messages for the first item; null for logged outputs, and for an agent on test. */
                         first_request: components["schemas"]["ChatTurn"][] | null;
                         /** @description For an agent on test: what running or reading this result would count as. */
@@ -10275,6 +10333,8 @@ export interface operations {
                             tokens: number;
                             /** @description A ceiling that it should end well within; null if it uses no model. */
                             budget: components["schemas"]["Budget"] | null;
+                            /** @description About what its largest call reserves. Under less it pauses at that call. */
+                            min_budget: components["schemas"]["Budget"] | null;
                             /** @description The messages for the first item; null for logged outputs, and for an agent on test. */
                             first_request: components["schemas"]["ChatTurn"][] | null;
                             /** @description For an agent on test: what running or reading this result would count as. */
@@ -10310,6 +10370,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     save_model_override: ["PUT","/api/model_overrides","body"],
     list_jobs: ["GET","/api/jobs","query"],
     get_job: ["GET","/api/jobs/{id}","query"],
+    estimate_job: ["GET","/api/jobs/{id}/estimate","query"],
     list_job_errors: ["GET","/api/jobs/{id}/errors","query"],
     wait_for_jobs: ["POST","/api/jobs/wait","body"],
     pause_job: ["POST","/api/jobs/{id}/pause","body"],

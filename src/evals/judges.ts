@@ -125,6 +125,7 @@ function modelSteps(scorer: Scorer, model: ModelInfo, settings: ModelSettings, i
           sharedTokens: prefix.tokensOf(systemOf(prompt)),
           outputTokens,
           maxOutputTokens,
+          minOutputTokens: request.minOutputTokens,
         })),
       run: (context) => scorer.score(subject, (prompt) => ask(prompt, context)),
     };

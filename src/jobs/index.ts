@@ -1,4 +1,5 @@
 import { conflict } from "../core/errors.ts";
+import { type Estimate, quoteOf } from "../core/evals/estimate.ts";
 import { ACTIVE_STATUSES, isActive, type Job, type JobError, jobTitle } from "../core/jobs/job.ts";
 import type { Page } from "../core/paging.ts";
 import type { Budget, Proposal } from "../core/schemas.ts";
@@ -119,7 +120,18 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
       const title = jobTitle({ type: row.type, properties: fromJson(row.properties) });
       const summary = `${VERBS[action]} the job ${title}, with ${row.success} of ${row.total} done.`;
       if (action !== "resume" && action !== "retry") return { summary, spend: null };
-      return { summary, spend: (await workerOf(row.type).quote?.(db, paramsOf(row), caller, budget)) ?? null };
+      const estimate = await workerOf(row.type).estimate?.(db, paramsOf(row), caller);
+      return { summary, spend: estimate ? quoteOf(estimate, budget) : null };
+    },
+
+    /** The ceiling that the job is under, and what the work that is left would cost. */
+    async estimate(db: Db, id: string, caller: Caller): Promise<{ budget: Budget | null; remaining: Estimate }> {
+      const row = await readJob(db, id);
+      const remaining = await workerOf(row.type).estimate?.(db, paramsOf(row), caller);
+      if (!remaining) throw conflict(`A job of the type "${row.type}" can't estimate its cost.`);
+      const grantId = row.short_grant_id ?? row.grant_id;
+      const grant = grantId === null ? null : await models.grants.get(db, grantId);
+      return { budget: grant && { usd: grant.usd ?? undefined, tokens: grant.tokens ?? undefined }, remaining };
     },
 
     pause: async (tx: Tx, id: string, caller: Caller): Promise<Job> =>

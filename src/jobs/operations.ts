@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Estimate } from "../core/evals/estimate.ts";
 import { Id } from "../core/ids.ts";
 import { Job, JobError, JobStatus } from "../core/jobs/job.ts";
 import { pageOf, paging } from "../core/paging.ts";
@@ -36,6 +37,19 @@ export const jobOperations = (jobs: Jobs): Operations => ({
     input: ById,
     output: Job,
     run: ({ id }, { db, caller }) => jobs.get(db, id, caller),
+  }),
+
+  estimate_job: defineOperation({
+    route: "GET /api/jobs/{id}/estimate",
+    summary: "Estimate what a job has left to pay for, beside the ceiling that it is under. It calls no model.",
+    agent: "deny",
+    effect: "read",
+    input: ById,
+    output: z.object({
+      budget: Budget.nullable().describe("Its ceiling, which other jobs may share; null if it has none."),
+      remaining: Estimate.describe("What resuming it would cost, with a ceiling that should be enough."),
+    }),
+    run: ({ id }, { db, caller }) => jobs.estimate(db, id, caller),
   }),
 
   list_job_errors: defineOperation({

@@ -1,7 +1,7 @@
 import type { Expression, SqlBool } from "kysely";
 import type { z } from "zod";
+import type { Estimate } from "../core/evals/estimate.ts";
 import type { JobError, JobProperties, PauseReason, Waiting } from "../core/jobs/job.ts";
-import type { Budget, Proposal } from "../core/schemas.ts";
 import type { Account } from "../models/index.ts";
 import type { Caller } from "../operations/caller.ts";
 import type { Db, Tx } from "../storage/store.ts";
@@ -28,8 +28,8 @@ export interface Worker<Params = unknown, Checkpoint = unknown> {
   run(params: Params, slice: Slice<Checkpoint>): Promise<void>;
   /** The whole job's progress according to stored rows. Without `error`, the live count of errors stands. */
   recount?(db: Db, params: Params): Promise<Recount>;
-  /** What the work that is left would cost, for the person who approves going on with it. */
-  quote?(db: Db, params: Params, caller: Caller, budget: Budget | undefined): Promise<Proposal["spend"]>;
+  /** What the work that is left would cost, for the person who resumes it or approves that. */
+  estimate?(db: Db, params: Params, caller: Caller): Promise<Estimate>;
   /** Throws if the caller, or the grant that it would spend under, may not start or resume the job. */
   admit?(tx: Tx, params: Params, caller: Caller, grantId: string | null): Promise<void>;
   /**
@@ -65,7 +65,7 @@ export interface Slice<Checkpoint = unknown> {
   /** Stops the slice, and pauses the job once what is in flight has been committed. */
   pause(pause: Pause): void;
   /**
-   * Shows a long wait on the job, until it is called with null or the slice ends. The message must quote no item.
+   * Shows a long wait on the job, until it is called with null or the slice stops. The message must quote no item.
    * It is stored in the background, and never throws.
    */
   setWaiting(waiting: Waiting | null): void;

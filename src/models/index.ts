@@ -85,6 +85,7 @@ export interface Models {
 
 export function createModels(platform: Platform, options: ModelOptions): Models {
   const firstCalls = createFirstCalls(platform);
+  const open = (account: AccountOptions): Account => openAccount(platform, firstCalls, account);
   const configuration = createConfiguration(platform);
   const registry = createRegistry(platform, configuration, options.baseUrl);
   const setup = createSetup(platform, configuration, registry, options.model, options.parameters);
@@ -125,10 +126,10 @@ export function createModels(platform: Platform, options: ModelOptions): Models 
     },
 
     setup,
-    doctor: createDoctor(platform, registry, call, grants),
+    doctor: createDoctor(platform, registry, call, grants, open),
     grants,
     spending: {
-      open: (account) => openAccount(platform, firstCalls, account),
+      open,
       takeOver: (tx, holderId) => takeOver(tx, platform.bus, holderId),
       byConversation: spendByConversation,
       byJob: spendByJob,

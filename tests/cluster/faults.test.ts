@@ -46,7 +46,7 @@ describe.runIf(initdb)("two servers and two workers", () => {
     });
     const played = story.play(first, second);
     await expect.poll(() => asked.ofSubagents, { timeout: 60_000 }).toBe(2);
-    const id = await suite.start({ concurrency: CONCURRENCY, budget: { usd: 5 } });
+    const id = await suite.start({ concurrency: CONCURRENCY, budget: { usd: 50 } });
     await allInFlight(2);
 
     await killed.kill();

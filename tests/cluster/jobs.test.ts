@@ -20,11 +20,14 @@ describe.runIf(initdb)("a server and two workers", () => {
 
   test("keep to one budget", async () => {
     const held = gate();
-    const { model, server, workers } = await start((request) => held.opened.then(() => answerWithUsage(request)));
+    const { model, server, workers } = await start(async (request) => {
+      if (request.number > 1) await held.opened;
+      return answerWithUsage(request);
+    });
     const suite = await makeEval(server, { items: 400, config: { parameters: { max_tokens: 10 } } });
     const id = await suite.start({ concurrency: 16, budget: { usd: 0.3 } });
-    // More than one worker's share.
-    await expect.poll(() => model.requests.length).toBe(16);
+    // The first bill, and then more than one worker's share.
+    await expect.poll(() => model.requests.length).toBe(1 + 16);
     held.open();
 
     const job = await waitForJob(server, id);
@@ -33,6 +36,15 @@ describe.runIf(initdb)("a server and two workers", () => {
     expect(model.requests.length * CALL_USD).toBeLessThanOrEqual(0.3 + 1e-9);
     expect(model.requests.length * CALL_USD).toBeGreaterThan(0.27);
     expectNoErrors(server.process(), ...workers);
+  });
+
+  test("make one first call between them to a server that bills beyond the output limit", async () => {
+    const usage = { prompt_tokens: 10, completion_tokens: 3000 };
+    const { model, server } = await start(() => delay(500, { text: "Hi", usage }));
+    const suite = await makeEval(server, { items: 40, config: { parameters: { max_tokens: 10 } } });
+    const { job } = await suite.run({ concurrency: 16, budget: { tokens: 5000 } });
+    expect(job.pause_reason).toBe("budget");
+    expect(model.requests).toHaveLength(1);
   });
 
   test("are asked for by an eval that none has taken", async () => {

@@ -13,7 +13,16 @@ async function start(script?, options = {}) {
   const model = await startModel(script);
   const started = await startModels({ model, ...options });
   const setPrice = (price) => started.app.call("save_model_override", { model: TASK, price });
-  return { ...started, model, setPrice };
+  /** Under a tight budget, a job's calls overlap only once the server has sent a bill. */
+  async function billedGrant(budget) {
+    const grantId = await started.grant(budget);
+    model.script = () => used(10, 5);
+    await started.ask(TASK, {}, { grantId });
+    model.script = script;
+    model.requests.length = 0;
+    return grantId;
+  }
+  return { ...started, model, setPrice, billedGrant };
 }
 
 test("of 1,000 input tokens with 900 cached, 100 cost the full price and 900 the cached price", async () => {
@@ -93,8 +102,8 @@ test("a child grant can only narrow its parent", async () => {
 
 test("a call waits for another's open reservation instead of failing", async () => {
   const clock = fakeClock();
-  const { ask, grant, model } = await start(undefined, { clock });
-  const grantId = await grant({ tokens: 1500 });
+  const { ask, billedGrant, model } = await start(undefined, { clock });
+  const grantId = await billedGrant({ tokens: 1500 });
   const first = ask(TASK, LARGE, { grantId });
   const held = await model.nextRequest();
   const second = ask(TASK, LARGE, { grantId });
@@ -108,8 +117,8 @@ test("a call waits for another's open reservation instead of failing", async () 
 
 test("a job starts no call while a conversation waits for the room that it holds", async () => {
   const clock = fakeClock();
-  const { open, callOn, grant, model } = await start(undefined, { clock });
-  const grantId = await grant({ tokens: 3500 });
+  const { open, callOn, billedGrant, model } = await start(undefined, { clock });
+  const grantId = await billedGrant({ tokens: 3500 });
   const [job, chat] = [open({ grantId, jobId: "job", block: 4 }), open({ grantId, holderId: "chat" })];
   const lane = () => callOn(job, TASK, LARGE).then(() => callOn(job, TASK, LARGE));
   const lanes = [lane(), lane(), lane()];
@@ -128,8 +137,8 @@ test("a job starts no call while a conversation waits for the room that it holds
 
 test("a wait for room ends at once when it is aborted", async () => {
   const clock = fakeClock();
-  const { ask, failure, grant, model } = await start(undefined, { clock });
-  const grantId = await grant({ tokens: 1500 });
+  const { ask, failure, billedGrant, model } = await start(undefined, { clock });
+  const grantId = await billedGrant({ tokens: 1500 });
   const first = ask(TASK, LARGE, { grantId });
   const held = await model.nextRequest();
   const pause = new AbortController();

@@ -80,12 +80,55 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     const page = await openPage(app, "/jobs");
     await page.getByText(job.message).waitFor();
     await button(page, "Resume").click();
-    const resume = button(page.getByRole("dialog"), "Resume");
-    expect(await resume.isDisabled()).toBe(true);
-    await page.getByLabel("Tokens").fill("100000");
+    const dialog = page.getByRole("dialog");
+    await expectText(dialog).toMatch(/ceiling was 10 tokens.*0 of 5.*About .* tokens.*5 model calls left/);
+    await page.getByLabel("Pause at, in tokens").fill("100");
+    await button(dialog, "Resume").click();
+    await expectText(dialog).toMatch(/One call reserves up to .* tokens/);
     await review(page, "job-budget");
-    await resume.click();
+    expect(await app.call("get_job", { id: job.id })).toMatchObject({ status: "paused", version: job.version });
+
+    // Left empty, the field stands for the suggested ceiling.
+    const suggested = Number(await page.getByLabel("Pause at, in tokens").getAttribute("placeholder"));
+    await page.getByLabel("Pause at, in tokens").fill("");
+    await button(dialog, "Resume").click();
     await expectText(page.getByRole("table")).toContain("Succeeded5 of 5");
+    expect((await app.call("estimate_job", { id: job.id })).budget).toEqual({ tokens: suggested });
+  });
+
+  test("a paused job says that it has calls in flight, until they have ended", async () => {
+    const model = await startModel();
+    const app = await startApp({ model });
+    const id = await (await makeEval(app)).start({ concurrency: 1 });
+    const request = await model.nextRequest();
+    const page = await openPage(app, `/jobs/${id}`);
+    await button(page, "Pause").click();
+    await page.getByText("Calls in flight are finishing").waitFor();
+    await review(page, "job-draining");
+    request.reply("Answer 0");
+    await page.getByText("Calls in flight are finishing").waitFor({ state: "detached" });
+    await expectText(page.getByRole("main")).toMatch(/Paused.*1 of 10/);
+  });
+
+  test("the run dialog refuses a ceiling below one call, and Settings deletes an upload", async () => {
+    const app = await startApp({ model: await startModel(answerRightly) });
+    await app.call("save_model_override", { model: "custom/task", price: { input: 1, output: 10 } });
+    const { task, evaluation } = await makeEval(app);
+    const page = await openPage(app, `/tasks/${task.id}/evals/${evaluation.id}`);
+    await button(page, /^Run/).first().click();
+    await page.getByLabel("Pause at, in dollars").fill("0.01");
+    await button(page, "Start job").click();
+    await expectText(page.getByRole("dialog")).toContain("One call reserves up to $0.04");
+    await review(page, "run-below-one-call");
+    expect((await app.call("list_jobs")).items).toEqual([]);
+
+    await app.call("upload_file", { name: "rows.csv" }, { file: new Blob(["a,b"]) });
+    await page.goto("/settings/files");
+    await button(page, "Delete rows.csv").waitFor();
+    await review(page, "settings-files");
+    await button(page, "Delete rows.csv").click();
+    await button(page.getByRole("dialog"), "Delete").click();
+    await page.getByText("No files").waitFor();
   });
 
   test("a job's age keeps up on an open page, and a result that can't be read says so", async () => {

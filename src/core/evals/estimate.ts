@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Budget } from "../schemas.ts";
+import { Budget, type Proposal } from "../schemas.ts";
 import { ChatTurn } from "../workspace/items.ts";
 import { PlannedLook } from "./coverage.ts";
 
@@ -11,9 +11,16 @@ export const Estimate = z
     usd: z.number().nullable().describe("Their likely cost; null where a price is unknown."),
     tokens: z.number().int().describe("Their likely tokens, input and output together."),
     budget: Budget.nullable().describe("A ceiling that it should end well within; null if it uses no model."),
+    min_budget: Budget.nullable().describe("About what its largest call reserves. Under less it pauses at that call."),
   })
   .meta({ id: "Estimate" });
 export type Estimate = z.infer<typeof Estimate>;
+
+/** What an approval box shows. A ceiling that the caller asked for stands in for the suggested one. */
+export function quoteOf({ items, usd, tokens, budget }: Estimate, asked: Budget | undefined): Proposal["spend"] {
+  if (!budget) return null;
+  return { items, estimated_usd: usd, estimated_tokens: tokens, budget: { ...budget, ...asked } };
+}
 
 export const RunEstimate = Estimate.extend({
   first_request: z

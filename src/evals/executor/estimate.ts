@@ -1,5 +1,5 @@
 import type { Estimate } from "../../core/evals/estimate.ts";
-import type { Budget, Proposal } from "../../core/schemas.ts";
+import type { Budget } from "../../core/schemas.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
 import type { ModelInfo } from "../../models/index.ts";
 import type { Db } from "../../storage/store.ts";
@@ -63,12 +63,14 @@ function createTotal() {
   const sum = { calls: 0, usd: 0, tokens: 0 };
   const largest = { usd: 0, tokens: 0 };
   let priced = true;
+  /** As `largest`, where each call lowers a default output limit as far as it may. */
+  const needed = { usd: 0, tokens: 0 };
 
   return {
     add(key: string, calls: LikelyCall[]): void {
       if (seen.has(key)) return;
       seen.add(key);
-      for (const { model, inputTokens, sharedTokens, outputTokens, maxOutputTokens } of calls) {
+      for (const { model, inputTokens, sharedTokens, outputTokens, maxOutputTokens, minOutputTokens } of calls) {
         // The calls that start before the first has answered write the provider's cache, and later ones read it.
         const earlier = callsTo.get(model) ?? 0;
         callsTo.set(model, earlier + 1);
@@ -80,6 +82,9 @@ function createTotal() {
         sum.usd += model.estimateUsd(inputTokens, outputTokens, cached) ?? 0;
         largest.tokens = Math.max(largest.tokens, mostInput + maxOutputTokens);
         largest.usd = Math.max(largest.usd, model.estimateUsd(mostInput, maxOutputTokens) ?? 0);
+        const leastOutput = minOutputTokens ?? maxOutputTokens;
+        needed.tokens = Math.max(needed.tokens, mostInput + leastOutput);
+        needed.usd = Math.max(needed.usd, model.estimateUsd(mostInput, leastOutput) ?? 0);
       }
     },
 
@@ -94,7 +99,13 @@ function createTotal() {
       const budget: Budget = {};
       if (models.some(({ price }) => price !== null)) budget.usd = Math.max(0.01, roundUp(ceiling("usd"), 0.01));
       if (models.some(({ price }) => price === null)) budget.tokens = Math.max(1000, roundUp(ceiling("tokens"), 1000));
-      return { ...likely, usd: priced ? likely.usd : null, budget: models.length > 0 ? budget : null };
+      const min_budget = { usd: needed.usd > 0 ? roundUp(needed.usd, 0.0001) : undefined, tokens: needed.tokens };
+      return {
+        ...likely,
+        usd: priced ? likely.usd : null,
+        budget: models.length > 0 ? budget : null,
+        min_budget: needed.tokens > 0 ? min_budget : null,
+      };
     },
   };
 }
@@ -103,10 +114,4 @@ function createTotal() {
 function roundUp(value: number, finest: number): number {
   const step = Math.max(finest, 10 ** (Math.floor(Math.log10(value)) - 1));
   return Number((Math.ceil(value / step) * step).toPrecision(3));
-}
-
-/** What an approval box shows. A ceiling that the caller asked for stands in for the suggested one. */
-export function quoteOf({ items, usd, tokens, budget }: Estimate, asked: Budget | undefined): Proposal["spend"] {
-  if (!budget) return null;
-  return { items, estimated_usd: usd, estimated_tokens: tokens, budget: { ...budget, ...asked } };
 }

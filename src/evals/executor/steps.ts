@@ -55,6 +55,8 @@ export interface LikelyCall {
   sharedTokens: number;
   outputTokens: number;
   maxOutputTokens: number;
+  /** Set where a tight budget may lower that limit. */
+  minOutputTokens?: number;
 }
 
 export interface StepContext {

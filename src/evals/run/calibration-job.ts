@@ -11,7 +11,7 @@ import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
 import type { RatedOutput } from "../../workspace/index.ts";
-import { estimate, quoteOf } from "../executor/estimate.ts";
+import { estimate } from "../executor/estimate.ts";
 import type { CaseResult, Executor } from "../executor/executor.ts";
 import type { Evaluation } from "../executor/plan.ts";
 import { prepareJudge } from "../judges.ts";
@@ -53,7 +53,7 @@ export function createCalibrationWorker(services: Services, executor: Executor):
       await checkSpending(models, tx, model ? [model] : [], caller, grantId);
     },
 
-    quote: async (db, params, _caller, budget) => quoteOf(await estimateCalibration(services, db, [params]), budget),
+    estimate: (db, params) => estimateCalibration(services, db, [params]),
 
     // An error here may be left from an earlier job, so the live count of errors stands.
     recount: (db, params) => count(ratedCases(services, db, params)),

@@ -3,7 +3,6 @@ import type { Slice, Worker } from "../../jobs/index.ts";
 import { SYSTEM } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
-import { quoteOf } from "../executor/estimate.ts";
 import type { Executor } from "../executor/executor.ts";
 import type { TestCase } from "../executor/plan.ts";
 import type { Evals } from "../index.ts";
@@ -102,9 +101,9 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
       await openRun(tx, params, params.generation);
     },
 
-    async quote(db, params, caller, budget) {
+    async estimate(db, params, caller) {
       await evals.checkRun(db, caller, params);
-      return quoteOf(await estimateRun(db, await prepareRun(services, db, params, caller), caller), budget);
+      return estimateRun(db, await prepareRun(services, db, params, caller), caller);
     },
 
     async recount(db, params) {

@@ -1,5 +1,5 @@
 import { invalid } from "../../core/errors.ts";
-import type { Estimate } from "../../core/evals/estimate.ts";
+import { type Estimate, quoteOf } from "../../core/evals/estimate.ts";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import { formatList, plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
@@ -7,7 +7,6 @@ import type { Proposal } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { seesTest, visibleSplits } from "../../operations/seal.ts";
 import type { Db, Tx } from "../../storage/store.ts";
-import { quoteOf } from "../executor/estimate.ts";
 import type { Executor } from "../executor/executor.ts";
 import type { Judge } from "../executor/steps.ts";
 import { prepareJudge } from "../judges.ts";

@@ -1,5 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import type { PlannedLook } from "../../core/evals/coverage.ts";
+import { quoteOf } from "../../core/evals/estimate.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
@@ -12,7 +13,6 @@ import { defaultSplit, includesTest, isSealed } from "../../operations/seal.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
-import { quoteOf } from "../executor/estimate.ts";
 import type { Executor } from "../executor/executor.ts";
 import { planCases } from "../executor/plan.ts";
 import { previewLook } from "../honesty/ledger.ts";

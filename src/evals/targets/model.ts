@@ -86,6 +86,7 @@ export function modelTarget(target: ModelTarget, parts: ModelTargetParts): Targe
               model,
               sharedTokens: prefix.tokensOf(systemOf(render(input))),
               maxOutputTokens,
+              minOutputTokens,
               ...tokensOver(rounds, estimateInputTokens(request()), output, LIKELY_TOOL_RESULT_TOKENS),
             },
           ];

@@ -17,7 +17,7 @@ import { worstCostOf } from "../prices.ts";
 import type { Model, Registry } from "../registry.ts";
 import type { Reply } from "../request.ts";
 import { type RetryPolicy, withRetries } from "../retry.ts";
-import { openAccount } from "../spending/account.ts";
+import type { Account, AccountOptions } from "../spending/account.ts";
 import type { Grants } from "../spending/grants.ts";
 import * as probes from "./probes.ts";
 
@@ -106,7 +106,13 @@ function assistantProblems(found: Findings, window: number | null): string[] {
 export type Doctor = ReturnType<typeof createDoctor>;
 
 /** Tries a model with a few small calls, under a ceiling of their own. Both throw a `UserError` for a wrong name. */
-export function createDoctor(platform: Platform, registry: Registry, call: Call, grants: Grants) {
+export function createDoctor(
+  platform: Platform,
+  registry: Registry,
+  call: Call,
+  grants: Grants,
+  openAccount: (options: AccountOptions) => Account,
+) {
   const { store, clock } = platform;
   return {
     /** Contacts nobody. */
@@ -117,7 +123,7 @@ export function createDoctor(platform: Platform, registry: Registry, call: Call,
       const { estimate, outputLimit, reasons, logprobs } = planFor(model);
       const ceiling = { usd: estimate.max_usd || undefined, tokens: estimate.max_tokens };
       const grantId = await store.write((tx) => grants.create(tx, ceiling));
-      const account = openAccount(platform, { holderId: newId("doctor"), grantId });
+      const account = openAccount({ holderId: newId("doctor"), grantId });
       const limits = { maxOutputTokens: outputLimit, minOutputTokens: outputLimit };
       const parameters = reasons ? ({ reasoning_effort: "low" } as const) : undefined;
       const replies: Reply[] = [];

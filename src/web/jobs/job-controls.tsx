@@ -3,9 +3,9 @@ import { type ReactNode, useState } from "react";
 import { hasEnded, isActive, type Job } from "../../core/jobs/job.ts";
 import { useApiMutation } from "../api/queries.ts";
 import { Button, IconButton } from "../ui/button.tsx";
-import { ConfirmDialog, FormDialog } from "../ui/dialog.tsx";
-import { numberOrUnset, TextField } from "../ui/fields.tsx";
+import { ConfirmDialog } from "../ui/dialog.tsx";
 import { jobName } from "./job-parts.tsx";
+import { ResumeDialog } from "./resume-dialog.tsx";
 
 interface Control {
   label: string;
@@ -94,29 +94,5 @@ export function JobControls({ job, compact, onDeleted }: JobControlsProps): Reac
       )}
       {asking === "budget" && <ResumeDialog job={job} onClose={close} />}
     </div>
-  );
-}
-
-/** A job that reached its ceiling gets a new one, so that one click never lifts the limit altogether. */
-function ResumeDialog({ job, onClose }: { job: Job; onClose(): void }): ReactNode {
-  const [usd, setUsd] = useState("");
-  const [tokens, setTokens] = useState("");
-  const resume = useApiMutation("resume_job", { onSuccess: onClose, inlineError: true });
-  return (
-    <FormDialog
-      size="small"
-      title="Resume with a new budget"
-      description="It pauses again before it spends more than this, counted from now. Give either ceiling, or both."
-      submitLabel="Resume"
-      disabled={usd === "" && tokens === ""}
-      status={resume}
-      onSubmit={() => resume.mutate({ id: job.id, budget: { usd: numberOrUnset(usd), tokens: numberOrUnset(tokens) } })}
-      onClose={onClose}
-    >
-      <div className="grid grid-cols-2 gap-3">
-        <TextField label="US dollars" type="number" min={0} step="any" value={usd} onChange={setUsd} />
-        <TextField label="Tokens" type="number" min={1} value={tokens} onChange={setTokens} />
-      </div>
-    </FormDialog>
   );
 }

@@ -12,7 +12,7 @@ interface ListSectionProps<Entry> {
   title: string;
   description: string;
   query: { data: Entry[] | undefined; error: Error | null; refetch(): unknown };
-  add: { label: string; dialog: RenderDialog };
+  add?: { label: string; dialog: RenderDialog };
   empty?: ReactNode;
   row(entry: Entry): ReactNode;
 }
@@ -22,7 +22,7 @@ export function ListSection<Entry extends { id: string } | { name: string }>(
   props: ListSectionProps<Entry>,
 ): ReactNode {
   const { title, description, query, add, empty, row } = props;
-  const button = (
+  const button = add && (
     <DialogButton icon={Plus} dialog={add.dialog}>
       {add.label}
     </DialogButton>

@@ -5,6 +5,7 @@ import { useDescribePage } from "../frame/viewing.ts";
 import { Page } from "../ui/page.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { AssistantSection } from "./assistant-section.tsx";
+import { FilesSection } from "./files-section.tsx";
 import { LimitsSection } from "./limits-section.tsx";
 import { PricesSection } from "./prices-section.tsx";
 import { ProvidersSection } from "./providers-section.tsx";
@@ -18,6 +19,7 @@ const SECTIONS = [
   { name: "limits", title: "Limits", Content: LimitsSection },
   { name: "tool-servers", title: "Tool servers", Content: ToolServersSection },
   { name: "skills", title: "Skills", Content: SkillsSection },
+  { name: "files", title: "Files", Content: FilesSection },
 ];
 
 export function SettingsPage({ section = "providers" }: { section?: string }): ReactNode {

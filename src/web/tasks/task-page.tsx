@@ -63,8 +63,8 @@ export function TaskPage({ task }: { task: TaskDetail }): ReactNode {
           onClose={close}
           onSubmit={() => remove.mutate({ id: task.id })}
         >
-          This deletes its {plural(task.dataset.counts.total, "item")}, and all of its prompts, evals and results. It
-          can't be undone.
+          This deletes its {plural(task.dataset.counts.total, "item")}, its imported files, and all of its prompts,
+          evals and paid outputs. It can't be undone.
         </ConfirmDialog>
       )}
     </Page>

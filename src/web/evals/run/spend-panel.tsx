@@ -1,6 +1,7 @@
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatCompact, formatCost } from "../../../core/format.ts";
+import { formatCeiling } from "../../../core/models/format-spend.ts";
 import type { Budget } from "../../../core/schemas.ts";
 import { numberOrUnset, TextField } from "../../ui/fields.tsx";
 import { ErrorNotice } from "../../ui/states.tsx";
@@ -10,6 +11,8 @@ export interface Estimate {
   tokens: number;
   /** The suggested ceiling; null where no model is used. */
   budget: Budget | null;
+  /** What one call reserves. */
+  min_budget: Budget | null;
 }
 
 /** What the user typed over the suggested ceilings. */
@@ -23,6 +26,16 @@ export function budgetOf(typed: Ceilings, estimate: Estimate | undefined): Budge
   return { usd: usd && (numberOrUnset(typed.usd) ?? usd), tokens: tokens && (numberOrUnset(typed.tokens) ?? tokens) };
 }
 
+/** The fields' own `min` refuses such a ceiling. This says why. */
+function belowOneCall(typed: Ceilings, estimate: Estimate | undefined): string | undefined {
+  const [budget, needed] = [budgetOf(typed, estimate), estimate?.min_budget];
+  const unit = (["usd", "tokens"] as const).find((it) => (budget?.[it] ?? Infinity) < (needed?.[it] ?? 0));
+  return (
+    unit &&
+    `One call reserves up to ${formatCeiling({ [unit]: needed?.[unit] })}, for its input and its whole output limit. Under a lower ceiling the job would pause at once.`
+  );
+}
+
 interface SpendPanelProps {
   estimate: Estimate | undefined;
   error: Error | null;
@@ -34,13 +47,14 @@ interface SpendPanelProps {
 
 export function SpendPanel({ estimate, error, note, ceilings, onChange }: SpendPanelProps): ReactNode {
   if (error) return <ErrorNotice error={error} />;
+  const problem = belowOneCall(ceilings, estimate);
   const ceiling = (unit: keyof Budget, label: string) =>
     estimate?.budget?.[unit] !== undefined && (
       <TextField
         label={label}
         type="number"
         className="w-36"
-        min={unit === "usd" ? 0.0001 : 1}
+        min={estimate.min_budget?.[unit] ?? (unit === "usd" ? 0.0001 : 1)}
         step={unit === "usd" ? "any" : 1}
         placeholder={String(estimate.budget[unit])}
         value={ceilings[unit]}
@@ -63,6 +77,11 @@ export function SpendPanel({ estimate, error, note, ceilings, onChange }: SpendP
       </div>
       {ceiling("usd", "Pause at, in dollars")}
       {ceiling("tokens", "Pause at, in tokens")}
+      {problem && (
+        <p role="alert" className="w-full text-error">
+          {problem}
+        </p>
+      )}
     </div>
   );
 }

@@ -28,6 +28,11 @@ export function useEstimate(requests: Array<InputOf<"estimate_eval">>): {
  */
 const ROOM_FOR_PRICED = 3;
 
+function larger(a: Budget | null, b: Budget | null): Budget | null {
+  if (!a || !b) return a ?? b;
+  return { usd: Math.max(a.usd ?? 0, b.usd ?? 0) || undefined, tokens: Math.max(a.tokens ?? 0, b.tokens ?? 0) };
+}
+
 function add(a: RunEstimate, b: RunEstimate): RunEstimate {
   const tokenCeiling = ({ budget, tokens }: RunEstimate): number => budget?.tokens ?? ROOM_FOR_PRICED * tokens;
   const budget: Budget = {};
@@ -39,5 +44,6 @@ function add(a: RunEstimate, b: RunEstimate): RunEstimate {
     tokens: a.tokens + b.tokens,
     usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
     budget: a.budget || b.budget ? budget : null,
+    min_budget: larger(a.min_budget, b.min_budget),
   };
 }

@@ -1,0 +1,40 @@
+import { type ReactNode, useState } from "react";
+import { formatCount, plural } from "../../core/format.ts";
+import type { Job } from "../../core/jobs/job.ts";
+import { formatCeiling } from "../../core/models/format-spend.ts";
+import { useApi, useApiMutation } from "../api/queries.ts";
+import { budgetOf, NO_CEILINGS, SpendPanel } from "../evals/run/spend-panel.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { jobCost } from "./job-parts.tsx";
+
+/** A job that reached its ceiling gets a new one, so that one click never lifts the limit altogether. */
+export function ResumeDialog({ job, onClose }: { job: Job; onClose(): void }): ReactNode {
+  const [ceilings, setCeilings] = useState(NO_CEILINGS);
+  const { data, error } = useApi("estimate_job", { id: job.id });
+  const resume = useApiMutation("resume_job", { onSuccess: onClose, inlineError: true });
+  const estimate = data?.remaining;
+  const { success, total } = job.progress;
+  return (
+    <FormDialog
+      title="Resume with a new budget"
+      description="The new ceiling counts from now, and the job pauses again before it would pass it."
+      submitLabel="Resume"
+      disabled={!estimate}
+      status={resume}
+      onSubmit={() => resume.mutate({ id: job.id, budget: budgetOf(ceilings, estimate) })}
+      onClose={onClose}
+    >
+      <p>
+        {data?.budget && `Its ceiling was ${formatCeiling(data.budget)}. `}
+        It has done {formatCount(success)} of {formatCount(total)}, for {jobCost(job)}.
+      </p>
+      <SpendPanel
+        estimate={estimate}
+        error={error}
+        note={estimate && `${plural(estimate.calls, "model call")} left`}
+        ceilings={ceilings}
+        onChange={setCeilings}
+      />
+    </FormDialog>
+  );
+}

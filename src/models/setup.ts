@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { conflict, invalid, messageOf } from "../core/errors.ts";
 import { plural } from "../core/format.ts";
@@ -8,6 +7,7 @@ import type { AvailableModel, ModelOverride, Provider } from "../core/models/pro
 import type { AssistantParameters, Settings } from "../core/models/settings.ts";
 import { pageFrom } from "../core/paging.ts";
 import type { Platform } from "../platform/platform.ts";
+import { yieldBetween } from "../platform/yield-between.ts";
 import type { Tx } from "../storage/store.ts";
 import { readAdaptations, type SavedAdaptations } from "./adaptations.ts";
 import { type Configuration, readSaved, type Saved } from "./configuration.ts";
@@ -206,9 +206,7 @@ export function createSetup(
         .filter(({ model }) => model.toLowerCase().includes(search.toLowerCase()));
       const page = pageFrom(matches, asked);
       const items: AvailableModel[] = [];
-      for (const { at, listed, model } of page.items) {
-        // Hundreds of look-ups in the catalogue would stall the event loop.
-        await setImmediate();
+      for await (const { at, listed, model } of yieldBetween(page.items)) {
         const { tariff, window } = await registry.factsOf(saved, at, listed.name);
         const context_window = saved.overrides.get(model)?.context_window ?? listed.window ?? window;
         items.push({ model, price: tariff?.base ?? null, context_window });

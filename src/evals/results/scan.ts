@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import { createClusters } from "../../workspace/items/clusters.ts";
@@ -92,10 +93,9 @@ export async function partition(
 export async function columnsWithResults(services: Services, db: Db, view: View): Promise<Column[]> {
   const unseen = new Set(view.columns);
   for await (const page of barePages(services, db, view)) {
-    for (const column of unseen) {
+    for await (const column of yieldBetween(unseen)) {
       const cells = await cellsOf(db, view, column, page, []);
       if (cells.some(({ length }) => length > 0)) unseen.delete(column);
-      await setImmediate();
     }
     if (unseen.size === 0) break;
   }

@@ -3,6 +3,7 @@ import type { Group, ResultSummary } from "../../core/evals/results.ts";
 import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
 import { average, median, type Observation } from "../../core/statistics/evidence.ts";
 import type { Estimate } from "../../core/statistics/intervals.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn } from "./cells.ts";
 import type { ScannedItem } from "./scan.ts";
@@ -51,7 +52,7 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
   let cellCount = 0;
   const spent: Spent = { outputs: 0, cost_usd: 0, judge_cost_usd: 0, input_tokens: 0, output_tokens: 0 };
 
-  for (const page of pages) {
+  for await (const page of yieldBetween(pages)) {
     const found = await cellsOf(db, view, column, page, FIELDS);
     for (const [index, item] of page.entries()) {
       const cells = found[index] ?? [];
@@ -66,7 +67,6 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
         if (cell.latency_ms !== null) latencies.push(cell.latency_ms);
       }
     }
-    await setImmediate();
   }
 
   const other_scores: ResultSummary["other_scores"] = [];

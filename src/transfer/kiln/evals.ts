@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import { type Scores, scoreKey } from "../../core/evals/scores.ts";
@@ -6,6 +5,7 @@ import type { JudgeSpec } from "../../core/judges/index.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
 import type { ImportedResult, ImportedVerdict } from "../../evals/run/index.ts";
 import { type Caller, SYSTEM } from "../../operations/caller.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Tx } from "../../storage/store.ts";
 import type { Transfer } from "../index.ts";
 import type { KilnTaskFolder, Note } from "./folder.ts";
@@ -60,9 +60,8 @@ export async function storeEval(
     stored.note("A judge keeps its verdicts and its rubric, and needs a model before it runs again.");
     if (judge.id === source.current_config_id)
       await evals.updateEval(tx, { id: evaluation.id, default_eval_config_id: id });
-    for (const chunk of chunksOf(judge.verdicts, VERDICTS_PER_WRITE)) {
+    for await (const chunk of yieldBetween(chunksOf(judge.verdicts, VERDICTS_PER_WRITE))) {
       verdicts += await storeVerdicts(transfer, tx, evaluation, id, chunk, stored);
-      await setImmediate();
     }
   }
   return verdicts;

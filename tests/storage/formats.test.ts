@@ -1,11 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
+import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { Status } from "../../src/core/conversation/summary.ts";
 import { plainOutput } from "../../src/core/workspace/outputs.ts";
 import { DATABASE_FILE, openPlatform } from "../../src/platform/open.ts";
 import { copyDatabase } from "../../src/storage/copy.ts";
+import { migrate } from "../../src/storage/migrate.ts";
+import { MIGRATIONS } from "../../src/storage/migrations/index.ts";
 import { CURRENT_FORMAT, contentsOf, FIXTURES, schemaOf } from "../formats/support.ts";
 import { startApp } from "../support/app.ts";
 import { chatOf, expectValidHistory } from "../support/chat.ts";
@@ -19,14 +22,18 @@ const read = (format: string, extension: string) => readFileSync(join(FIXTURES, 
 const migrateFolder = async (dataDir: string) => (await openPlatform({ dataDir, env: {} })).close();
 
 /** A data folder with the fixture as its database. On Postgres, that is copied there. */
-async function thaw(format: string, changes = "") {
+async function thaw(format: string, changes = "", { fitsPostgres = true } = {}) {
   const dataDir = tempDir();
   const database = new DatabaseSync(join(dataDir, DATABASE_FILE));
   database.exec(read(format, ".sql") + changes);
   database.close();
   if (onPostgres) {
-    await migrateFolder(dataDir);
+    if (!fitsPostgres) await migrateFolder(dataDir);
     const { store, close } = await openPlatform({ dataDir, env: await databaseEnv(dataDir) });
+    // Postgres is taken back to the fixture's format, so that the later migrations meet its rows there.
+    await sql`drop schema public cascade; create schema public`.execute(store.db);
+    const later = MIGRATIONS.splice(fitsPostgres ? Number.parseInt(format, 10) : MIGRATIONS.length);
+    await migrate(store).finally(() => MIGRATIONS.push(...later));
     await copyDatabase(join(dataDir, DATABASE_FILE), store).finally(close);
   }
   return dataDir;
@@ -122,7 +129,7 @@ test("a workspace in which an earlier version stored impossible usage opens and 
     update conversation_events set event = json_set(event, '$.context_tokens', ${huge})
       where conversation_id = 'conv_idle' and type = 'reply_received';`;
   const model = await startModel((request) => (request.model === "task" ? "billing" : "Done."));
-  const app = await startApp({ model, dataDir: await thaw("7.1", changes) });
+  const app = await startApp({ model, dataDir: await thaw("7.1", changes, { fitsPostgres: false }) });
   const { id, spent } = (await app.call("list_jobs", { status: "succeeded" })).items.at(-1);
   expect(spent).toMatchObject({ usd: null, tokens: 0 });
   expect((await app.call("get_results", { job_ids: [id] })).results).toMatchObject([{ scored: 6, cost_usd: null }]);

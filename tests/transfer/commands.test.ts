@@ -25,6 +25,20 @@ test("import and export work with no server running", async () => {
   expect((await runCli(["export", "--out", "nowhere/items.csv"], env)).stderr).toContain("there is no folder nowhere.");
 });
 
+test("import and eval take a group column", async () => {
+  const file = tempFile("log.csv", "text,label,reply,customer\nHi,a,a,Acme\nBye,b,a,ACME\nWhy,b,b,\n");
+  const grouped = [file, "--group-column", "customer"];
+  const data = { WHETSTONE_DATA: tempDir() };
+  expect((await runCli(["import", ...grouped], data)).stdout).toContain("group = customer");
+  const evaluated = await runCli(["eval", ...grouped, "--output", "reply"], data);
+  expect(evaluated).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("The column customer makes only 2 groups"),
+  });
+  const lines = (await runCli(["export", "--task", "log", "--format", "jsonl"], data)).stdout.trim().split("\n");
+  expect(lines.map((line) => JSON.parse(line).group)).toEqual(["Acme", "Acme", null]);
+});
+
 test("an import that adds nothing leaves no upload, and a file past the limit is not sent", async () => {
   const app = await startApp();
   const file = tempFile("tickets.csv", "text\tlabel\nHello, you\tgreeting\n");

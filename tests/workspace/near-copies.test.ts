@@ -92,7 +92,7 @@ test.for([
 
 test("a group column keeps each customer in one split, also where a late row joins two, and survives an export", async () => {
   const app = await startTransfer();
-  const joining = Array.from({ length: 10 }, (_, at) => `ticket ${at + 10}!,a,c${at}\n`).join("");
+  const joining = Array.from({ length: 10 }, (_, at) => `ticket ${at + 10}!,a, C${at}\n`).join("");
   const file = `${csvOf("text,label,customer", 200, (at) => `Ticket ${at},a,c${at % 50}`).trimEnd()}\n${joining}`;
   const upload_id = await app.upload("tickets.csv", file);
   const request = { upload_id, mapping: { group: "Customer" } };

@@ -1,4 +1,4 @@
-import { formatCount, plural } from "../../core/format.ts";
+import { clip, formatCount, plural } from "../../core/format.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { MAX_GROUP_LENGTH } from "../../core/workspace/items.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
@@ -13,22 +13,34 @@ import { inputOf } from "./to-item.ts";
 /** With fewer, test gets under ten. */
 const FEW_CLUSTERS = 30;
 
-/** A value as long as a whole document is named by its start and its hash. */
-export function groupOf(row: Row, { group }: Mapping): string | null {
-  const text = group ? textOf(row.cells.get(group)).trim() : "";
-  if (text.length <= MAX_GROUP_LENGTH) return text || null;
-  return `${text.slice(0, MAX_GROUP_LENGTH / 2).toWellFormed()}… ${fingerprintOf(text)}`;
+export interface Grouping {
+  clusters: Clusters;
+  groupOf(row: Row): string | null;
+  warnings: string[];
 }
 
 /** Reads the whole file first, because a late row can join two groups whose earlier rows would be split by then. */
-export async function clusterRows(table: Table, mapping: Mapping): Promise<{ clusters: Clusters; warnings: string[] }> {
+export async function groupRows(table: Table, mapping: Mapping, column: string): Promise<Grouping> {
+  const spellings = new Map<string, string>();
+
+  /** A group keeps its first spelling. One as long as a whole document is named by its start and its hash. */
+  function groupOf(row: Row): string | null {
+    const text = textOf(row.cells.get(column)).trim();
+    if (text === "") return null;
+    const key = fingerprintOf(text.normalize("NFKC").toLowerCase().replace(/\s+/g, " "));
+    const name =
+      spellings.get(key) ?? (text.length > MAX_GROUP_LENGTH ? `${clip(text, MAX_GROUP_LENGTH / 2)} ${key}` : text);
+    spellings.set(key, name);
+    return name;
+  }
+
   const clusters = createClusters();
   const hashes = new Map<string | number, string>();
   for await (const rows of table.batches) {
     for (const row of rows) {
       const made = inputOf(row, mapping, endsInAnswer(mapping));
       if (typeof made === "string") continue;
-      const links = { copy_hash: copyHash(made.input), group: groupOf(row, mapping) };
+      const links = { copy_hash: copyHash(made.input), group: groupOf(row) };
       clusters.add(links);
       hashes.set(links.group ?? row.line, links.copy_hash);
     }
@@ -37,7 +49,7 @@ export async function clusterRows(table: Table, mapping: Mapping): Promise<{ clu
   const merged = count <= hashes.size / 2;
   const cause = merged
     ? `Groups that share an input are joined, so ${formatCount(hashes.size)} become`
-    : `The column ${mapping.group} makes only`;
+    : `The column ${column} makes only`;
   const warning = `${cause} ${plural(count, "group")}. Each goes whole to one split and counts once in a comparison, so few differences can be shown.`;
-  return { clusters, warnings: merged || count < FEW_CLUSTERS ? [warning] : [] };
+  return { clusters, groupOf, warnings: merged || count < FEW_CLUSTERS ? [warning] : [] };
 }

@@ -13,7 +13,7 @@ import { type Table, withTable } from "../read/open.ts";
 import type { Row, Source } from "../read/table.ts";
 import { fixEncoding, mappingForAgent, readingForAgent } from "./agent-options.ts";
 import { aboutFile, createFindings } from "./findings.ts";
-import { clusterRows, groupOf } from "./groups.ts";
+import { groupRows } from "./groups.ts";
 import { createLabelWatch } from "./labels.ts";
 import { chatsSentAsJson, completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
 import { expectedOutputChecker, inputSchemaFor } from "./schema.ts";
@@ -85,8 +85,9 @@ export async function withPlan<T>(
         ? await withTable(file, reading, signal, (again) => inputsOfSealed(again, mapping, findTestRows))
         : undefined;
 
-    const grouping = mapping.group
-      ? await withTable(file, reading, signal, (again) => clusterRows(again, mapping))
+    const { group } = mapping;
+    const grouping = group
+      ? await withTable(file, reading, signal, (again) => groupRows(again, mapping, group))
       : undefined;
 
     const convert = createConverter(table, mapping);
@@ -95,18 +96,19 @@ export async function withPlan<T>(
     const [skipped, warnings] = [createFindings(), createFindings()];
 
     async function plan(row: Row, inTest: boolean): Promise<PlannedRow | []> {
-      const identity = basis.identify(row);
+      const { input: splitInput, ...identity } = basis.identify(row);
       const converted = convert(row);
       if ("skipped" in converted) {
         skipped.add(converted.skipped, inTest ? undefined : row.line);
         return [];
       }
       const ratings = converted.item.ratings.map((rating) => ({ ...rating, updated_at: uploadedAt }));
-      const cluster = grouping?.clusters.of({ copy_hash: copyHash(converted.item.input) });
-      const item = { ...converted.item, ratings, row: identity, group: groupOf(row, mapping), cluster };
+      const copy_hash = converted.item.input === splitInput ? identity.hash : copyHash(converted.item.input);
+      const links = { copy_hash, group: grouping?.groupOf(row), cluster: grouping?.clusters.of({ copy_hash }) };
+      const item = { ...converted.item, ...links, ratings, row: identity };
       const cell = mapping.split === null ? null : row.cells.get(mapping.split);
       const givenSplit = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
-      if (inTest || sealedInputs?.has(shortHash(copyHash(item.input)))) {
+      if (inTest || sealedInputs?.has(shortHash(copy_hash))) {
         return { row, item: { ...item, split: "test" }, split: "test", givenSplit, sealed: true };
       }
       // Sealed rows are past this: an agent can write the schema, and would learn of them by what it turns away.

@@ -5,8 +5,9 @@ import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import type { ItemPlace, NewItem } from "../../workspace/index.ts";
+import { linksOf } from "../../workspace/items/batch.ts";
 import type { ItemRow } from "../../workspace/items/rows.ts";
-import { copyHash, inputHash, shortHash } from "../../workspace/split.ts";
+import { inputHash, shortHash } from "../../workspace/split.ts";
 import { isEmpty } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import { mayHaveBeenExpected } from "./mapping.ts";
@@ -92,7 +93,7 @@ export function createMatcher(
 
   return async (items) => {
     const hashed = items.map((item) => ({ item, hash: inputHash(item.input) }));
-    const { inputs, byKey } = await storedWith([...new Set(items.map(({ input }) => copyHash(input)))]);
+    const { inputs, byKey } = await storedWith([...new Set(items.map((item) => linksOf(item).copy_hash))]);
     return hashed.map(({ item, hash }): Presence => {
       if (!inputs.has(hash)) return { kind: "none" };
       const key = keyOf(hash, item);

@@ -22,7 +22,7 @@ export interface SplitBasis {
   /** What a row is split by. */
   inputOf(row: Row): ItemInput;
   /** A near copy of an earlier row gets that one's bucket, so ask about rows in the file's order. */
-  identify(row: Row): { hash: string; bucket: number };
+  identify(row: Row): { input: ItemInput; hash: string; bucket: number };
   /** What the file's own split column says. */
   givenBy(row: Row): Split | undefined;
 }
@@ -56,7 +56,7 @@ export function splitBasisOf(table: Table): SplitBasis {
       const hash = copyHash(columns.length > 1 ? { cells: textsOf(row, columns) } : input);
       const bucket = buckets.get(shortHash(hash)) ?? bucketOf(inputHash(input));
       buckets.set(shortHash(hash), bucket);
-      return { hash, bucket };
+      return { input, hash, bucket };
     },
     givenBy: (row) => (split === null ? undefined : splitNamed(row.cells.get(split))),
   };

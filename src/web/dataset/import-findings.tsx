@@ -31,7 +31,7 @@ export function Findings({ skipped, warnings, repeated }: FindingsProps): ReactN
       {warnings.map((finding) => notice("", finding))}
       {repeated > 0 && (
         <Notice>
-          {plural(repeated, "row repeats", "rows repeat")} an earlier row, but for case, spacing and punctuation.
+          {plural(repeated, "row repeats", "rows repeat")} an earlier row, ignoring case, spacing and punctuation.
           Repeats are kept, share a split and count once in a comparison.
         </Notice>
       )}

@@ -25,11 +25,13 @@ export interface NewItem
   ratings?: ratings.NewRating[];
   /** Of the file row that it is made of. The bucket takes the place of the input's own. */
   row?: { hash: string; bucket: number };
+  /** The `copyHash` of its input, if that is known already. */
+  copy_hash?: string;
   /** Its number among the clusters of the batch's items, where groups make it necessary to find those first. */
   cluster?: number;
 }
 
-export const linksOf = ({ input, group = null }: NewItem): Links => ({ copy_hash: copyHash(input), group });
+export const linksOf = ({ input, copy_hash = copyHash(input), group = null }: NewItem): Links => ({ copy_hash, group });
 
 export interface BatchOptions {
   /** The task needs to exist only by the time that the batch is published. */

@@ -39,10 +39,11 @@ export async function add(
   for (const { split } of items) visibleSplits(caller, split);
   const batch = await openBatch(tx, clock, { task_id, caller, outsideTest: !seesTest(caller) });
   const clusters = createClusters();
-  for (const item of items) clusters.add(linksOf(item));
+  const linked = items.map((item) => ({ ...item, ...linksOf(item) }));
+  for (const item of linked) clusters.add(item);
   const insert = await batch.prepare(
     tx,
-    items.map((item) => ({ ...item, cluster: clusters.of(linksOf(item)) })),
+    linked.map((item) => ({ ...item, cluster: clusters.of(item) })),
   );
   const added = await insert(tx);
   await batch.publish(tx);

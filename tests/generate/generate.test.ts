@@ -152,7 +152,8 @@ test("an output's key changes with all that determines its request, and with not
     return (await target.plan(subject)).key;
   };
   const derive = (changes) => app.call("derive_run_config", { id: config.id, ...changes });
-  const skill = (text) => app.call("create_skill", { document: `---\nname: s\ndescription: d\n---\n${text}` });
+  const document = (text) => `---\nname: s\ndescription: d\n---\n${text}`;
+  const skill = await app.call("create_skill", { document: document("one") });
 
   const key = await keyOf(config);
   expect(await keyOf(await derive({ name: "Renamed" }))).toBe(key);
@@ -172,10 +173,11 @@ test("an output's key changes with all that determines its request, and with not
     { parameters: { stop: ["."] } },
     { parameters: { extra_body: { top_k: 1 } } },
     { parameters: { extra_headers: { "X-Route": "a" } } },
-    { skill_ids: [(await skill("one")).id] },
-    { skill_ids: [(await skill("two")).id] },
+    { skill_ids: [skill.id] },
   ];
   for (const change of changes) keys.push(await keyOf(await derive(change)));
+  await app.call("update_skill", { id: skill.id, document: document("two") });
+  keys.push(await keyOf(await derive({ skill_ids: [skill.id] })));
   await app.call("update_task", { id: task.id, output_schema });
   keys.push(await keyOf(config));
   expect(new Set(keys).size).toBe(keys.length);

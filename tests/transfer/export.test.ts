@@ -79,12 +79,14 @@ test("results are exported as CSV, JSON Lines and JUnit XML", async () => {
     indexOf(request) === 2 ? request.fail(400, "No good") : indexOf(request) === 1 ? hostile : answerRightly(request),
   );
   const app = await startTransfer({ model });
-  const suite = await makeEval(app, { items: numberedItems(3, (id) => ({ metadata: { id } })) });
+  const suite = await makeEval(app, {
+    items: numberedItems(3, (id) => ({ metadata: { id, ticket: `ticket-${id}` } })),
+  });
   const { job } = await suite.run();
   const download = (format) => app.download("export_results", { job_ids: [job.id], format });
 
   expect(parse(await download("csv"), { bom: true, columns: true })).toMatchObject([
-    { output: "Answer 0", score_correct: "1", passed: "true", error: "", metadata: '{"id":0}' },
+    { output: "Answer 0", score_correct: "1", passed: "true", error: "", metadata: '{"id":0,"ticket":"ticket-0"}' },
     { output: `'${hostile}`, score_correct: "0", passed: "false" },
     { output: "", score_correct: "", passed: "", error: expect.stringContaining("No good") },
   ]);
@@ -100,6 +102,7 @@ test("results are exported as CSV, JSON Lines and JUnit XML", async () => {
       ({ expected }) => expected,
     );
   expect(await expectedOf({ only: "failures" })).toEqual(["Answer 1"]);
+  expect(await expectedOf({ search: "ticket-0" })).toEqual(["Answer 0"]);
   expect(await expectedOf({ label: "Answer 2" })).toEqual(["Answer 2"]);
   expect(await expectedOf({ only: "errors", search: "question 0" })).toEqual([]);
   expect(await app.download("export_results", { job_ids: [job.id], format: "junit", only: "errors" })).toContain(

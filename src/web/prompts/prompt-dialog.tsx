@@ -45,7 +45,7 @@ export function PromptDialog({ task, parent, seed, onClose }: PromptDialogProps)
   return (
     <FormDialog
       title={parent ? `Edit “${parent.name}”` : "New prompt"}
-      description={parent && "This makes a new version. The old one stays, with its results."}
+      description={parent && "A changed text makes a new version. The old one stays, with its results."}
       submitLabel={same ? "Open that version" : parent ? "Save as a new version" : "Create prompt"}
       disabled={isUnchanged}
       status={create}

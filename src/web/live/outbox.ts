@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { ApiError } from "../../core/client.ts";
+import { ApiError, type OutputOf } from "../../core/client.ts";
 import { messageOf } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import { api } from "../api/client.ts";
+import { queryClient } from "../api/queries.ts";
 import { createStore } from "../ui/store.ts";
 import { toastError } from "../ui/toast.tsx";
 import { noteConversation } from "./conversations.ts";
@@ -13,6 +14,7 @@ const KEY_PREFIX = "whetstone.outbox.";
 const WITHDRAWAL_PREFIX = "whetstone.withdrawal.";
 const POST_TIMEOUT_MS = 10_000;
 const RETRY_MS = 2000;
+const ASSISTANT_QUERY = ["get_assistant", {}];
 
 const Unsent = z.object({
   client_id: z.string(),
@@ -76,8 +78,8 @@ let flushing = false;
 let retry: ReturnType<typeof setTimeout> | undefined;
 /** Aborted to let a withdrawal go ahead of a request that hangs. */
 let interrupted = new AbortController();
-/** The server's clock less this one's. Undefined until the server has answered, and again after every failure. */
-let clockOffset: number | undefined;
+/** After a failure the server must answer a read first, so that nothing more is posted to one that has stalled. */
+let isServerSuspect = false;
 
 const requestOptions = () => ({ signal: AbortSignal.any([interrupted.signal, AbortSignal.timeout(POST_TIMEOUT_MS)]) });
 
@@ -98,15 +100,15 @@ export async function flushOutbox(): Promise<void> {
     while (true) {
       const withdrawal = Object.keys(localStorage).find((key) => key.startsWith(WITHDRAWAL_PREFIX));
       const message = outbox.get().find(isDue);
+      const offset = clockOffset();
       if (withdrawal) await withdraw(withdrawal);
       else if (!message) break;
-      // Asking the time first also means that nothing more is posted to a server that has stalled.
-      else if (clockOffset === undefined) clockOffset = await readClockOffset();
-      else await post(message, clockOffset);
+      else if (isServerSuspect || offset === undefined) await readServerTime();
+      else await post(message, offset);
     }
   } catch (error) {
     console.warn("Sending a message failed", error);
-    clockOffset = undefined;
+    isServerSuspect = true;
     update(isDue, { status: "delayed" });
     retry = setTimeout(flushOutbox, interrupted.signal.aborted ? 0 : RETRY_MS);
   } finally {
@@ -114,9 +116,15 @@ export async function flushOutbox(): Promise<void> {
   }
 }
 
-async function readClockOffset(): Promise<number> {
-  const { server_time } = await api.call("get_assistant", {}, requestOptions());
-  return server_time - Date.now();
+/** The server's clock less this one's, as of the page's latest read of it. */
+function clockOffset(): number | undefined {
+  const read = queryClient.getQueryState<OutputOf<"get_assistant">>(ASSISTANT_QUERY);
+  return read?.data && read.data.server_time - read.dataUpdatedAt;
+}
+
+async function readServerTime(): Promise<void> {
+  queryClient.setQueryData(ASSISTANT_QUERY, await api.call("get_assistant", {}, requestOptions()));
+  isServerSuspect = false;
 }
 
 async function withdraw(key: string): Promise<void> {

@@ -44,7 +44,9 @@ export async function applyEval(
     started = true;
     return applied;
   } finally {
-    if (imported && !started) await store.write((tx) => workspace.tasks.remove(tx, task_id)).finally(workspace.sweep);
+    if (imported && !started) {
+      await store.write((tx) => workspace.tasks.remove(tx, task_id, { keepFiles: true })).finally(workspace.sweep);
+    }
   }
 }
 

@@ -97,12 +97,13 @@ export function createTasks(clock: Clock, projects: Projects) {
       return { ...task, default_run_config_id };
     },
 
-    /** Hides the task and its items until the sweeper takes them. */
-    async remove(tx: Tx, id: string): Promise<void> {
+    /** Hides the task and its items until the sweeper takes them, with the files imported into it unless `keepFiles`. */
+    async remove(tx: Tx, id: string, { keepFiles = false } = {}): Promise<void> {
       await datasets.lock(tx, id);
       await lockTask(tx, id);
       await tx.updateTable("tasks").set({ deleted: 1 }).where("id", "=", id).execute();
       await tx.updateTable("item_batches").set({ state: "discarded" }).where("task_id", "=", id).execute();
+      if (keepFiles) await tx.deleteFrom("imports").where("task_id", "=", id).execute();
     },
   };
 }

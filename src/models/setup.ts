@@ -27,9 +27,15 @@ export interface ProviderChange {
   adaptations?: Adaptation[];
 }
 
-/** A hosted provider can't be called without a key, so this is a server of the user's own, such as one for Mistral's open models. */
-const addsKeylessServer = (name: string, { base_url, api_key }: ProviderChange): boolean =>
-  ["groq", "deepseek", "mistral"].includes(name) && Boolean(base_url) && !api_key;
+/** Scripts add compatible servers under names that became built in later. This tells such a server from the provider. */
+function addsCompatibleServer(name: string, { base_url, api_key }: ProviderChange): boolean {
+  if (!base_url) return false;
+  // Their own APIs have no such address, and their OpenAI-compatible ones do.
+  if (name === "bedrock") return tidyAddress(base_url).endsWith("/v1");
+  if (name === "vertex") return tidyAddress(base_url).endsWith("/openapi");
+  // The hosted service can't be called without a key.
+  return ["groq", "deepseek", "mistral"].includes(name) && !api_key;
+}
 
 export interface ModelQuery {
   provider?: string;
@@ -139,7 +145,7 @@ export function createSetup(
       const before = (await readSaved(tx)).providers.get(name);
       const { base_url = before?.base_url ?? null, max_concurrency = before?.max_concurrency ?? null } = change;
       const { timeout_seconds = before?.timeout_seconds ?? null } = change;
-      const built_in = isBuiltIn(name, before) && (before !== undefined || !addsKeylessServer(name, change));
+      const built_in = isBuiltIn(name, before) && (before !== undefined || !addsCompatibleServer(name, change));
       if (base_url === null && !built_in) {
         throw invalid(
           `${name} is not a built-in provider. To add it as an OpenAI-compatible server, give its base_url.`,

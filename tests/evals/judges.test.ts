@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { plainOutput } from "../../src/core/workspace/outputs.ts";
+import { prepareJudge } from "../../src/evals/judges.ts";
 import { startApp } from "../support/app.ts";
 import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
@@ -251,4 +253,26 @@ describe("evals and judges", () => {
     });
     expect(edit.judge.base_url).toBe(model.url);
   });
+});
+
+// The keys are those that format 7 stored, so a change here would make everyone pay for their verdicts again.
+test.for([
+  [{ type: "llm", model: "openai/gpt-5-mini", rubric: "Is right" }, "-W--Zg2mFcHWFhH-dTzJCB4c3oo7IxdQsERYWdgcOPQ"],
+  [
+    { type: "g_eval", model: "openai/gpt-4.1", rubric: "Is right", temperature: 1, max_tokens: 99 },
+    "QMNzopflXbPpuptkLMy1f455EDvgLgSmukbrkRxQnOk",
+  ],
+  [{ type: "item_checks", model: "openai/gpt-5-mini" }, "v6z4uMgWR8yr9xDaF3lwOXgnYc-2Y8C8sUUNN8cmDOs"],
+])("a verdict of %j keeps its released key", async ([spec, key]) => {
+  const { models } = (await startApp()).wired();
+  const judge = await prepareJudge(models, spec, [{ key: "correct", name: "Correct", type: "pass_fail" }], {
+    keyless: true,
+  });
+  const item = {
+    input: "Two and two?",
+    expected: "4",
+    checks: [{ type: "llm_rubric", rubric: "Is brief" }],
+    metadata: {},
+  };
+  expect(judge.plan({ item, output: plainOutput("4") }).key).toBe(key);
 });

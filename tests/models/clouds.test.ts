@@ -272,3 +272,14 @@ test("a server that the user added under a name that is now built in stays a com
   await Promise.all([ask("bedrock/m"), ask("mistral/m")]);
   expect(provider.requests.map(({ path }) => path)).toEqual(["/chat/completions", "/chat/completions"]);
 });
+
+test.for([
+  ["bedrock", "/openai/v1"],
+  ["vertex", "/v1/projects/p/locations/l/endpoints/openapi"],
+])("a script that saves %s with its OpenAI-compatible address still gets a compatible server", async ([name, path]) => {
+  const provider = await startProvider(() => completion({ content: "Hi" }));
+  const { app, ask } = await startModels();
+  await app.call("save_provider", { name, base_url: provider.url + path, api_key: "key" });
+  expect((await ask(`${name}/m`)).text).toBe("Hi");
+  expect(provider.requests.map((request) => request.path)).toEqual([`${path}/chat/completions`]);
+});

@@ -71,3 +71,12 @@ test("one call at a time will do, ignored results or an ignored limit will not, 
   ]);
   await expect(app.asAgent("check_model", { model: "custom/task" })).rejects.toMatchObject({ status: 403 });
 });
+
+test("tool calls that a server leaves as text are blamed on its template", async () => {
+  const asText = '<tool_call>{"name": "get_locker_code", "arguments": {"locker": "red"}}</tool_call>';
+  const model = await startModel((request) => (request.body.tools ? asText : ableModel(request)));
+  const { app } = await startModels({ model });
+  const report = await app.call("check_model", { model: "custom/task" });
+  expect(report.can_be_assistant).toBe(false);
+  expect(JSON.stringify(report)).toContain("Give the server a chat template");
+});

@@ -72,6 +72,11 @@ export const askForToolCalls = (ask: Ask): Promise<Reply> =>
 
 export function checkToolCalls(reply: Reply): Finding {
   const { toolCalls } = reply;
+  if (toolCalls.length === 0 && reply.text.includes(`"${LOCKER_TOOL.name}"`)) {
+    return fails(
+      "It wrote its calls as text, and the server did not read them. Give the server a chat template or a tool call parser that fits this model.",
+    );
+  }
   if (toolCalls.length === 0) return fails(`It called no tool. ${instead(reply)}`);
   const wrong = toolCalls.find((call) => call.name !== LOCKER_TOOL.name || !parseArguments(call.arguments)?.locker);
   if (wrong) return fails(`Its call doesn't fit the tool: ${clip(oneLine(`${wrong.name} ${wrong.arguments}`), 100)}`);

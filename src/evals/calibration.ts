@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../core/chunks.ts";
 import type { Calibration, Disagreement } from "../core/evals/calibration.ts";
 import type { Eval } from "../core/evals/evals.ts";
@@ -10,6 +9,7 @@ import { agreement, kappa, type Rated } from "../core/statistics/agreement.ts";
 import { OVERALL_SCORE, type RatedScore } from "../core/workspace/ratings.ts";
 import type { ReadContext } from "../operations/define.ts";
 import { visibleSplits } from "../operations/seal.ts";
+import { yieldBetween } from "../platform/yield-between.ts";
 import { fromJson } from "../storage/json.ts";
 import type { Db } from "../storage/store.ts";
 import { coveredOutputs, readerFor } from "./ratings/covered.ts";
@@ -112,7 +112,7 @@ async function opinionsOn(services: Services, { db, caller }: ReadContext, evalu
 async function judgedBy(db: Db, judgeId: string, opinions: Opinion[], score: Score) {
   const judged: Disagreement[] = [];
   let errors = 0;
-  for (const page of chunksOf(opinions)) {
+  for await (const page of yieldBetween(chunksOf(opinions))) {
     const ids = page.map(({ rating_id }) => rating_id);
     const rows = await db
       .selectFrom("calibration_cells")
@@ -128,7 +128,6 @@ async function judgedBy(db: Db, judgeId: string, opinions: Opinion[], score: Sco
       if (judge === null) errors++;
       else judged.push({ ...opinion, judge, reason: cell.reason && clip(fromJson(cell.reason), EXCERPT) });
     }
-    await setImmediate();
   }
   return { judged, errors };
 }

@@ -5,8 +5,8 @@ import { type JobRow, NO_ITEM } from "./queries.ts";
 import type { Report } from "./worker.ts";
 
 /** Brings the error log in line with a report, and returns by how many rows it grew. */
-export async function logErrors(tx: Tx, job: JobRow, { failed = [], mended = [] }: Report): Promise<number> {
-  const stale = [...(job.error > 0 ? mended : []), ...failed.map(({ unit }) => unit)];
+export async function logErrors(tx: Tx, job: JobRow, { failed = [], succeeded = [] }: Report): Promise<number> {
+  const stale = [...(job.error > 0 ? succeeded : []), ...failed.map(({ unit }) => unit)];
   let growth = failed.length;
   if (stale.length > 0) {
     const removal = tx.deleteFrom("job_errors").where("job_id", "=", job.id).where("unit", "in", stale);

@@ -86,7 +86,7 @@ export interface Report<Checkpoint = unknown> {
   /** Units that failed since the last report. A unit's name is an `Id`, and sorts as the log should. */
   failed?: Array<{ unit: string; entry: NewJobError }>;
   /** Units that are done now, and so leave the error log if they are in it. */
-  mended?: string[];
+  succeeded?: string[];
 }
 
 export interface Pause {

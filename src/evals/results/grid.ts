@@ -9,6 +9,7 @@ import { numberIn } from "../../core/paging.ts";
 import { inputGist, inputText } from "../../core/workspace/template.ts";
 import { SYSTEM } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
@@ -141,9 +142,8 @@ async function* passingItems(
 ): AsyncGenerator<StoredItem[]> {
   for await (const page of barePages(services, db, view, after)) {
     const columns: Scored[][] = [];
-    for (const column of view.columns) {
+    for await (const column of yieldBetween(view.columns)) {
       columns.push(await cellsOf(db, view, column, page, ["scores"]));
-      await setImmediate();
     }
     const passing = page.filter((_, index) =>
       passes(

@@ -40,8 +40,8 @@ export async function evaluateSlice<Case extends JobCase>(
     const failed = results.flatMap(({ testCase: { unit, item, repeat }, error }) =>
       error ? { unit, entry: { item_id: item.id, repeat, run_config_id, ...error } } : [],
     );
-    const mended = results.flatMap(({ testCase, error }) => (error ? [] : testCase.unit));
-    return slice.commit({ ...counts, failed, mended }, async (tx) => {
+    const succeeded = results.flatMap(({ testCase, error }) => (error ? [] : testCase.unit));
+    return slice.commit({ ...counts, failed, succeeded }, async (tx) => {
       await storeSteps(tx);
       await storeCells(tx, results);
     });

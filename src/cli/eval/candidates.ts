@@ -5,8 +5,8 @@ import { clip, oneLine } from "../../core/format.ts";
 import { isCustom } from "../../core/models/model.ts";
 import { variablesIn } from "../../core/workspace/template.ts";
 import { callParametersOf, maxTokensOf } from "../call-flags.ts";
+import { readText } from "../text-file.ts";
 import type { EvalFlags, PromptFlag, PromptFlags } from "./flags.ts";
-import { readText } from "./text-file.ts";
 
 /** A run config that has no task yet. */
 export type Candidate = Omit<InputOf<"create_run_config">, "task_id">;

@@ -9,9 +9,9 @@ import { namesColumn, variablesIn, WHOLE_INPUT } from "../../core/workspace/temp
 import { findingsOf } from "../findings.ts";
 import { readOptionsOf } from "../flags.ts";
 import { note } from "../terminal.ts";
+import { readSchema } from "../text-file.ts";
 import type { Candidate } from "./candidates.ts";
 import type { EvalFlags } from "./flags.ts";
-import { readSchema } from "./text-file.ts";
 
 /** How an uploaded file's rows become items. */
 export interface Dataset {

@@ -3,11 +3,11 @@ import { Estimate, RunEstimate } from "../../core/evals/estimate.ts";
 import { ResultSummary } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { Job, JobStatus } from "../../core/jobs/job.ts";
+import { streamProgress } from "../../jobs/progress-stream.ts";
 import { defineOperation, defineStream, type Operations } from "../../operations/define.ts";
 import type { Evals } from "../index.ts";
 import type { EvalRuns } from "./index.ts";
 import { EvalParams } from "./prepare-run.ts";
-import { streamProgress } from "./progress-stream.ts";
 import { CalibrationRequest, ComparisonRequest, RunRequest, StartRequest } from "./requests.ts";
 
 const EVENTS =

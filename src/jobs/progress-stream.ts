@@ -1,6 +1,6 @@
-import { isActive, type Job, type Progress } from "../../core/jobs/job.ts";
-import type { Jobs } from "../../jobs/index.ts";
-import type { ServerEvent, StreamContext } from "../../operations/define.ts";
+import { isActive, type Job, type Progress } from "../core/jobs/job.ts";
+import type { ServerEvent, StreamContext } from "../operations/define.ts";
+import type { Jobs } from "./index.ts";
 
 const INTERVAL_MS = 250;
 

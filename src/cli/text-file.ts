@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { invalid, messageOf } from "../../core/errors.ts";
-import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { invalid, messageOf } from "../core/errors.ts";
+import { isJsonObject, type JsonObject } from "../core/json.ts";
 
 export async function readText(what: string, path: string): Promise<string> {
   try {

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import type { PairedComparison } from "../../core/evals/comparisons.ts";
 import { SCORE_RANGES } from "../../core/evals/scores.ts";
 import type { Range } from "../../core/statistics/intervals.ts";
@@ -6,6 +5,7 @@ import { type LedgerEntry, lookFor } from "../../core/statistics/looks.ts";
 import { allowForErrors, decide, type Pair, type PairedTest, pairedTest } from "../../core/statistics/paired.ts";
 import { AGENT_VIEWER, type Caller, SYSTEM } from "../../operations/caller.ts";
 import { includesTest, isSealed } from "../../operations/seal.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
 import { noteOn } from "./note.ts";
@@ -35,13 +35,12 @@ export async function testCandidates(services: Services, db: Db, caller: Caller,
   // Any agent may read a comparison on train or val, and one that an agent makes on test is a counted look.
   const quoted = await quotes.of(view.evaluation.task_id, texts, includesTest(view.split) ? SYSTEM : AGENT_VIEWER);
   const candidates: Candidate[] = [];
-  for (const [index, column] of rest.entries()) {
+  for await (const [index, column] of yieldBetween(rest.entries())) {
     const { items, ...candidate } = await count(db, view, column, pages);
     const tested = testItems(baselineItems, items, SCORE_RANGES[view.score.type]);
     const cutOff = [baseline, candidate].some(({ summary }) => summary.cut_off_blocks_verdict);
     const quotesHeldOut = quoted[index]?.flagged ?? false;
     candidates.push({ ...candidate, ...tested, result: cutOff ? null : tested.result, quotesHeldOut });
-    await setImmediate();
   }
   return [baseline, ...candidates];
 }

@@ -55,7 +55,7 @@ export async function allItems(services: Services, db: Db, view: View): Promise<
     pages.push(page.map(({ id, position, revision, copy_hash }) => ({ id, position, revision, copy_hash })));
   }
   const clustered: ScannedItem[][] = [];
-  for (const page of pages) {
+  for await (const page of yieldBetween(pages)) {
     clustered.push(
       page.map(({ id, position, revision, copy_hash }) => ({
         id,
@@ -64,7 +64,6 @@ export async function allItems(services: Services, db: Db, view: View): Promise<
         cluster: clusters.of({ copy_hash }),
       })),
     );
-    await setImmediate();
   }
   return clustered;
 }

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
-import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 import { type ItemFilter, type StoredItem, toItem, type Workspace } from "../../workspace/index.ts";
 import type { TestCase } from "../executor/plan.ts";
@@ -41,13 +41,12 @@ export function select(
   async function* sampled(size: number, part: Part = { index: 0, of: 1 }, after = 0): AsyncGenerator<StoredItem[]> {
     drawn ??= draw(matching(), size, seed);
     const positions = (await drawn).filter((position) => position > after);
-    for (const wanted of chunksOf(positions, SAMPLED_PER_PAGE)) {
+    for await (const wanted of yieldBetween(chunksOf(positions, SAMPLED_PER_PAGE))) {
       const query = items.query(db, filter).selectAll().where("items.position", "in", wanted);
       const rows = (await query.orderBy("items.position").execute()).filter(
         (row) => row.bucket % part.of === part.index,
       );
       if (rows.length > 0) yield rows.map(toItem);
-      await setImmediate();
     }
   }
 
@@ -64,8 +63,7 @@ export function select(
 /** Each repeat of each item, in pages of a bounded size however many repeats there are. */
 export async function* testCases(pages: AsyncIterable<StoredItem[]>, repeats: number): AsyncGenerator<TestCase[]> {
   for await (const page of pages) {
-    for (const items of chunksOf(page, Math.ceil(CASES_PER_PAGE / repeats))) {
-      if (items[0] !== page[0]) await setImmediate();
+    for await (const items of yieldBetween(chunksOf(page, Math.ceil(CASES_PER_PAGE / repeats)))) {
       yield items.flatMap((item) => Array.from({ length: repeats }, (_, repeat) => ({ item, repeat })));
     }
   }

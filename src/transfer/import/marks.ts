@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import { scoresOf } from "../../core/workspace/ratings.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import { fromJson, type Json } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { RowMark } from "../../storage/tables/transfer.ts";
@@ -29,9 +30,8 @@ export async function storeMarks(
     .where("task_id", "=", task_id)
     .executeTakeFirstOrThrow();
   const rows = pages.map((marks, at) => ({ task_id, page: (last ?? 0) + 1 + at, fingerprint, marks }));
-  for (const chunk of chunksOf(rows, PAGES_AT_ONCE)) {
+  for await (const chunk of yieldBetween(chunksOf(rows, PAGES_AT_ONCE))) {
     await tx.insertInto("imported_rows").values(chunk).execute();
-    await setImmediate();
   }
 }
 

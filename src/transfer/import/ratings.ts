@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import {
   byLabel,
@@ -8,6 +7,7 @@ import {
   ratedScore,
   withValues,
 } from "../../core/workspace/ratings.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { ItemPlace, NewRating, Workspace } from "../../workspace/index.ts";
 
@@ -87,14 +87,13 @@ export function createRatingMerge({ ratings }: Workspace, uploadedAt: number) {
     /** Compares again, since a person may have rated or deleted an item while the file was read. */
     async store(tx: Tx): Promise<Merged[]> {
       const merged: Merged[] = [];
-      for (const chunk of chunksOf(due)) {
+      for await (const chunk of yieldBetween(chunksOf(due))) {
         const changes = await changesIn(tx, chunk);
         const rated = changes.flatMap(({ item, change }) =>
           "rating" in change ? { item, rating: change.rating } : [],
         );
         await ratings.putMany(tx, rated);
         for (const { line, change } of changes) merged.push({ line, outcome: change.outcome });
-        await setImmediate();
       }
       return merged;
     },

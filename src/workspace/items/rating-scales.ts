@@ -1,8 +1,8 @@
-import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { chunksOf } from "../../core/chunks.ts";
 import type { ScoreType } from "../../core/evals/scores.ts";
 import { fitsScale, type RatedScore } from "../../core/workspace/ratings.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import { fromJson, type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 
@@ -60,11 +60,10 @@ export async function setScale(tx: Tx, taskId: string, key: string, scale: Score
     const values = fromJson(before);
     if (!values.some(takesIt)) continue;
     const scores = toJson(values.map((rated) => (takesIt(rated) ? { ...rated, scale } : rated)));
-    for (const chunk of chunksOf(ids)) {
+    for await (const chunk of yieldBetween(chunksOf(ids))) {
       // On Postgres a person may have rated one again meanwhile.
       const update = tx.updateTable("ratings").set({ scores }).where("id", "in", chunk).where("scores", "=", before);
       changed += (await update.returning("id").execute()).length;
-      await setImmediate();
     }
   }
   return changed;

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { chunksOf } from "../../core/chunks.ts";
 import type { Platform } from "../../platform/platform.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Sweeper } from "../sweep.ts";
 import { type BatchOptions, type NewItem, openBatch, type Published } from "./batch.ts";
@@ -20,12 +21,11 @@ export async function stage({ store, clock }: Platform, sweeper: Sweeper, option
   return {
     async add(items) {
       const ids: string[] = [];
-      for (const chunk of chunksOf(items)) {
+      for await (const chunk of yieldBetween(chunksOf(items))) {
         const write = await batch.prepare(store.db, chunk);
         await setImmediate();
         const stored = await store.write(write);
         ids.push(...stored.map(({ id }) => id));
-        await setImmediate();
       }
       return ids;
     },

@@ -31,7 +31,7 @@ export interface ProviderChange {
 function addsCompatibleServer(name: string, { base_url, api_key }: ProviderChange): boolean {
   if (!base_url) return false;
   // Their own APIs have no such address, and their OpenAI-compatible ones do.
-  if (name === "bedrock") return tidyAddress(base_url).endsWith("/v1");
+  if (name === "bedrock") return tidyAddress(base_url).endsWith("/openai/v1");
   if (name === "vertex") return tidyAddress(base_url).endsWith("/openapi");
   // The hosted service can't be called without a key.
   return ["groq", "deepseek", "mistral"].includes(name) && !api_key;

@@ -104,7 +104,8 @@ describe.skipIf(noBrowser)("evals", () => {
     await page.getByText(/^About \$0\.\d+$/).waitFor();
     await field(page, "Sample").fill("020");
     await page.getByText("20 items · 20 model calls").waitFor();
-    await field(page, "Pause at, in dollars").fill("0.001");
+    // Just above what one call reserves, and below what twenty cost on top of that.
+    await field(page, "Pause at, in dollars").fill("0.043");
     await button(page, "Start job").click();
     await expectText(page.getByRole("list", { name: "Open jobs" })).toContain("Paused");
     await review(page, "eval-paused");

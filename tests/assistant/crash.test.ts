@@ -42,11 +42,13 @@ describe.skipIf(onPostgres)("kill -9 of the real server", () => {
     const retried = await model.nextRequest();
     expect(retried.body).toEqual(resumed.body);
     retried.reply("A whole answer");
+    // It has only answered an aside, so it is asked to go on with its work.
+    (await model.nextRequest()).reply("Nothing is left");
     const { spent } = await chat.becomes({ state: "idle", auto: true });
     const said = (await chat.state()).entries.flatMap(
       (entry) => entry.message?.content ?? (entry.kind === "reply" ? entry.text : []),
     );
-    expect(said).toEqual(["Evaluate the baseline", "Use the val split", "A whole answer"]);
+    expect(said).toEqual(["Evaluate the baseline", "Use the val split", "A whole answer", "Nothing is left"]);
     expect(spent.unconfirmed_usd).toBeGreaterThan(0);
   });
 

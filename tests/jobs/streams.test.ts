@@ -70,10 +70,11 @@ test("an agent calibrates with approval, and only where there are ratings", asyn
   const { app, eval_id, judge } = await withRatings();
   const input = { eval_id, eval_config_ids: [judge.id] };
   const { summary, spend } = await proposalOf(app, "calibrate_judges", input);
-  expect(summary).toContain("10 rated outputs");
+  // The other four are of test items.
+  expect(summary).toContain("6 rated outputs");
   await expect(app.asAgent("calibrate_judges", input)).rejects.toThrow("no budget");
   const { job_ids } = await app.asAgent("calibrate_judges", input, { grant_id: await makeGrant(app, spend.budget) });
-  expect(await waitForJob(app, job_ids[0])).toMatchObject({ status: "succeeded", progress: { success: 10 } });
+  expect(await waitForJob(app, job_ids[0])).toMatchObject({ status: "succeeded", progress: { success: 6 } });
 
   const unrated = await setUp();
   expect((await unrated.app.refusal("calibrate_judges", { eval_id: unrated.suite.ids.eval_id })).message).toContain(

@@ -162,7 +162,8 @@ describe.skipIf(noBrowser)("steering the assistant", () => {
     await button(page, /unconfirmed/).waitFor();
     await app.call("set_auto_mode", { id: chat.id(), enabled: true, budget: { usd: 1 } });
     await page.setViewportSize({ width: 400, height: 700 });
-    await button(page, /≤ \$0\.5\d+ of \$1\.5[1-9]$/).waitFor();
+    // The stopped call counts at its worst case, which allows for twice what the first billed beyond its limit.
+    await button(page, /≤ \$1\.[45]\d of \$2\.[45]\d$/).waitFor();
   });
 
   test("Stop stays while a job would wake auto mode, and offers to pause the jobs started or resumed", async () => {

@@ -116,8 +116,12 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     const { task, evaluation } = await makeEval(app);
     const page = await openPage(app, `/tasks/${task.id}/evals/${evaluation.id}`);
     await button(page, /^Run/).first().click();
-    await page.getByLabel("Pause at, in dollars").fill("0.01");
+    const ceiling = page.getByLabel("Pause at, in dollars");
+    await ceiling.fill("0.01");
+    await ceiling.evaluate((field) => field.addEventListener("invalid", (event) => (field.refusal = event)));
     await button(page, "Start job").click();
+    // The browser shows its own bubble, over the explanation, unless the event is cancelled.
+    expect(await ceiling.evaluate((field) => field.refusal.defaultPrevented && field.matches(":focus"))).toBe(true);
     await expectText(page.getByRole("dialog")).toContain("One call reserves up to $0.04");
     await review(page, "run-below-one-call");
     expect((await app.call("list_jobs")).items).toEqual([]);

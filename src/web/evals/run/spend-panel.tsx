@@ -59,6 +59,12 @@ export function SpendPanel({ estimate, error, note, ceilings, onChange }: SpendP
         placeholder={String(estimate.budget[unit])}
         value={ceilings[unit]}
         onChange={(typed) => onChange({ ...ceilings, [unit]: typed })}
+        onInvalid={(event) => {
+          if (!problem) return;
+          // The browser's own message would cover the explanation below. The form is refused all the same.
+          event.preventDefault();
+          event.currentTarget.focus();
+        }}
       />
     );
   return (

@@ -74,10 +74,10 @@ describe.skipIf(onPostgres)("the database's file", () => {
     skip,
   }) => {
     const dataDir = tempDir();
-    skip(
-      spawnSync("mount", ["-t", "tmpfs", "-o", "size=64m", "tmpfs", dataDir]).status !== 0,
-      "It needs a tmpfs mount",
-    );
+    if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=64m", "tmpfs", dataDir]).status !== 0) {
+      process.stderr.write("Skipped: the test on a full disk needs the right to mount a tmpfs.\n");
+      skip();
+    }
     onTestFinished(() => void spawnSync("umount", ["--lazy", dataDir]));
     const server = await startServer({ dataDir });
     const [task, other] = [await makeTask(server), await makeTask(server)];

@@ -6,6 +6,7 @@ import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.t
 import { tempDir, tempFile } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
 import { runCli } from "../support/process.ts";
+import { numberedItems } from "../support/workspace.ts";
 
 test("import and export work with no server running", async () => {
   const env = { WHETSTONE_DATA: tempDir() };
@@ -23,6 +24,28 @@ test("import and export work with no server running", async () => {
   expect(await runCli(["export", "--task", "Tickets", "--out", out], env)).toMatchObject({ code: 0 });
   expect(JSON.parse(readFileSync(out, "utf8"))).toMatchObject({ input: "=1+1", expected: "sums", split: "val" });
   expect((await runCli(["export", "--out", "nowhere/items.csv"], env)).stderr).toContain("there is no folder nowhere.");
+});
+
+test("export takes the grid's filters, and refuses one that it would ignore", async () => {
+  const app = await startApp({
+    model: await startModel((request) => (indexOf(request) === 1 ? "Wrong" : answerRightly(request))),
+  });
+  const suite = await makeEval(app, { items: numberedItems(3, (n) => ({ tags: n === 0 ? [] : ["hard"] })) });
+  await suite.run();
+  await app.stop();
+  const run = (...args) => runCli(["export", "--format", "jsonl", "--data", app.dataDir, ...args]);
+  const expectedOf = async (...args) =>
+    (await run(...args)).stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).expected);
+
+  expect(await expectedOf("--eval", "Accuracy", "--only", "failures")).toEqual(["Answer 1"]);
+  expect(await expectedOf("--eval", "Accuracy", "--label", "Answer 2")).toEqual(["Answer 2"]);
+  expect(await expectedOf("--eval", "Accuracy", "--tag", "hard", "--search", "answer")).toHaveLength(2);
+  expect(await expectedOf("--eval", "Accuracy", "--search", "wrong")).toEqual(["Answer 1"]);
+  expect(await expectedOf("--tag", "hard", "--search", "answer 2")).toEqual(["Answer 2"]);
+  expect(await run("--only", "failures")).toMatchObject({ code: 2, stderr: expect.stringContaining("with --eval") });
 });
 
 test("import and eval take a group column", async () => {

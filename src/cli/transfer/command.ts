@@ -1,6 +1,7 @@
 import { basename, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { invalid } from "../../core/errors.ts";
+import { GridFilters } from "../../core/evals/grid-filters.ts";
 import { Split } from "../../core/schemas.ts";
 import { dataDirOf, existingDatabase } from "../data-folder.ts";
 import { type DataFlags, noteRepeats, repeated, withReadFlags } from "../flags.ts";
@@ -40,6 +41,7 @@ export function addTransferCommands(program: Command): void {
         "runConfig",
         "format",
         "split",
+        ...GridFilters.keyof().options,
       ]),
     )
     .addOption(
@@ -50,6 +52,14 @@ export function addTransferCommands(program: Command): void {
       ]),
     )
     .addOption(new Option("--split <split>", "only this split").choices(Split.options))
+    .option("--tag <tag>", "only items with this tag")
+    .option("--search <text>", "only items or results that contain this text")
+    .option("--label <label>", "with --eval, only items whose expected output is this label")
+    .addOption(
+      new Option("--only <kind>", "with --eval, only items that fail, have an error, or whose scores differ").choices(
+        GridFilters.shape.only.unwrap().options,
+      ),
+    )
     .option("-o, --out <file>", "the file to write")
     .action(async (flags: ExportFlags) => (await import("./export.ts")).runExport(flags));
 

@@ -4,6 +4,7 @@ import { dirname, extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Client } from "../../core/client.ts";
 import { codeOf, invalid, messageOf } from "../../core/errors.ts";
+import { type GridFilters, isFiltered } from "../../core/evals/grid-filters.ts";
 import { allOf } from "../../core/paging.ts";
 import type { Split } from "../../core/schemas.ts";
 import { withClient } from "../connect.ts";
@@ -13,7 +14,7 @@ import { plain } from "../terminal.ts";
 
 type Format = "csv" | "jsonl" | "junit";
 
-export interface ExportFlags extends DataFlags {
+export interface ExportFlags extends DataFlags, GridFilters {
   task?: string;
   eval?: string;
   runConfig?: string;
@@ -38,6 +39,11 @@ export async function runExport(flags: ExportFlags): Promise<void> {
 
 async function open(client: Client, flags: ExportFlags): Promise<Response> {
   if (flags.conversation) return client.open("export_conversation", { id: flags.conversation });
+  const { split, tag, search, label, only } = flags;
+  if (!flags.eval && isFiltered(flags.runConfig ? flags : { label, only })) {
+    const what = flags.runConfig ? "A run config can't be filtered" : "--only and --label filter results";
+    throw invalid(`${what}. To export results, name an eval with --eval.`);
+  }
   const everyTask = await allTasks(client);
   const tasks = flags.task ? [getNamed("task", everyTask, flags.task)] : everyTask;
   const ofTasks = async <T>(list: (task_id: string) => Promise<T[]>): Promise<Array<T & { within: string }>> =>
@@ -49,11 +55,15 @@ async function open(client: Client, flags: ExportFlags): Promise<Response> {
   if (flags.eval) {
     const evals = await ofTasks((task_id) => allOf((cursor) => client.call("list_evals", { task_id, cursor })));
     const { id: eval_id, task_id } = getNamed("eval", evals, flags.eval);
-    const only = flags.runConfig ? [getNamed("run config", await runConfigs(task_id), flags.runConfig).id] : undefined;
+    const ids = flags.runConfig ? [getNamed("run config", await runConfigs(task_id), flags.runConfig).id] : undefined;
     return client.open("export_results", {
       eval_id,
-      run_config_ids: only,
-      split: flags.split,
+      run_config_ids: ids,
+      split,
+      tag,
+      search,
+      label,
+      only,
       format: formatOf(flags),
     });
   }
@@ -69,7 +79,7 @@ async function open(client: Client, flags: ExportFlags): Promise<Response> {
     );
   const format = formatOf(flags);
   if (format === "junit") throw invalid("JUnit XML is for results. Name an eval with --eval.");
-  return client.open("export_items", { task_id: task.id, split: flags.split, format });
+  return client.open("export_items", { task_id: task.id, split, tag, search, format });
 }
 
 function formatOf({ format, out = "" }: ExportFlags): Format {

@@ -2992,7 +2992,7 @@ export interface components {
             reasoning: string | null;
             /** @description The rounds of tool calls before the answer. */
             trace: components["schemas"]["TraceRound"][];
-            /** @description The provider's warnings, such as a parameter that it ignored. */
+            /** @description Warnings, such as a parameter that the provider ignored. */
             warnings: string[];
         };
         Usage: {

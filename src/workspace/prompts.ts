@@ -2,9 +2,10 @@ import type { Clock } from "../core/clock.ts";
 import { invalid, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { isJsonObject } from "../core/json.ts";
-import type { Prompt, PromptText } from "../core/workspace/prompts.ts";
+import type { ItemInput } from "../core/workspace/items.ts";
+import { type Prompt, type PromptText, variablesOf } from "../core/workspace/prompts.ts";
 import type { Task } from "../core/workspace/tasks.ts";
-import { namesColumn, variablesIn, WHOLE_INPUT } from "../core/workspace/template.ts";
+import { missingVariables, namesColumn, variablesIn, WHOLE_INPUT } from "../core/workspace/template.ts";
 import { estimateTokens } from "../models/index.ts";
 import { authorOf, type Caller, type Viewer } from "../operations/caller.ts";
 import { visibleSplits } from "../operations/seal.ts";
@@ -73,10 +74,17 @@ async function checkVariables(db: Db, task: Task, { system, template }: PromptTe
   );
 }
 
+/** A warning for each of the prompt's variables that `input` leaves empty. */
+async function inputWarnings(db: Db, id: string, input: ItemInput): Promise<string[]> {
+  const missing = missingVariables(variablesOf(await getPrompt(db, id)), input);
+  return missing.map((name) => `The input has no column "${name}", so {{${name}}} was left empty.`);
+}
+
 export function createPrompts(clock: Clock) {
   return {
     get: getPrompt,
     checkVariables,
+    inputWarnings,
 
     /** Oldest first. */
     list: async (db: Db, taskId: string): Promise<Prompt[]> =>

@@ -204,3 +204,14 @@ test("a variable that the items turn out not to have is refused before any call"
   );
   expect(model.requests).toEqual([]);
 });
+
+test("a try warns of each variable that its input leaves empty", async () => {
+  const { model, run } = await start({ config: { system: "In {{language}}.", template: "{{text}}|{{input}}" } });
+  const warningsFor = async (input) => (await run(input)).output.warnings;
+  expect(await warningsFor({ Text: "Hi" })).toEqual([
+    'The input has no column "language", so {{language}} was left empty.',
+  ]);
+  expect(model.requests[0]).toMatchObject({ system: "In .", lastText: "Hi|Hi" });
+  expect(await warningsFor("Hi")).toHaveLength(2);
+  expect(await warningsFor({ text: "Hi", language: "" })).toEqual([]);
+});

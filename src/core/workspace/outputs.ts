@@ -33,7 +33,7 @@ export const Output = z
       .describe("What is wrong with the answer's form; null if nothing is."),
     reasoning: z.string().nullable().describe("The model's reasoning, where the provider gives it."),
     trace: z.array(TraceRound).describe("The rounds of tool calls before the answer."),
-    warnings: z.array(z.string()).describe("The provider's warnings, such as a parameter that it ignored."),
+    warnings: z.array(z.string()).describe("Warnings, such as a parameter that the provider ignored."),
   })
   .meta({ id: "Output" });
 export type Output = z.infer<typeof Output>;

@@ -63,6 +63,12 @@ function variableText(name: string, input: ItemInput): string {
   return namesColumn(name, WHOLE_INPUT) ? inputText(input) : "";
 }
 
+/** The variables that `input` has no column for, which `fillTemplate` leaves empty. */
+export function missingVariables(variables: string[], input: ItemInput): string[] {
+  const columns = [WHOLE_INPUT, ...(isJsonObject(input) ? Object.keys(input) : [])];
+  return variables.filter((variable) => !columns.some((column) => namesColumn(variable, column)));
+}
+
 /** Spreadsheets change a header's case and pad it, and a prompt should go on working. */
 export const namesColumn = (variable: string, column: string): boolean =>
   variable.toLowerCase() === column.trim().toLowerCase();

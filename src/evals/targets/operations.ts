@@ -4,7 +4,7 @@ import { Id } from "../../core/ids.ts";
 import { JsonObject } from "../../core/json.ts";
 import { Usage } from "../../core/models/model.ts";
 import type { Proposal } from "../../core/schemas.ts";
-import { ChatTurn, type Item, ItemInput } from "../../core/workspace/items.ts";
+import { ChatTurn, ItemInput } from "../../core/workspace/items.ts";
 import { Output } from "../../core/workspace/outputs.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
@@ -24,23 +24,22 @@ type TrialInput = z.infer<typeof TrialInput>;
 export function targetOperations(services: Services): Operations {
   const { workspace } = services;
 
-  async function itemOf({ id, item_id, input }: TrialInput, { db, caller }: ReadContext): Promise<Pick<Item, "input">> {
-    const { task_id } = await workspace.runConfigs.get(db, id);
+  async function load({ id, item_id, input }: TrialInput, { db, caller }: ReadContext) {
+    const config = await workspace.runConfigs.get(db, id);
     if (input !== undefined && item_id === undefined) {
-      await checkInputs(await workspace.tasks.get(db, task_id), [input]);
-      return { input };
+      await checkInputs(await workspace.tasks.get(db, config.task_id), [input]);
+      return { config, item: { input } };
     }
     if (input !== undefined || item_id === undefined) throw invalid("Give either item_id or input.");
     const item = await workspace.items.get(db, item_id, caller);
-    if (item.task_id !== task_id) throw invalid("The item and the run config belong to different tasks.");
-    return item;
+    if (item.task_id !== config.task_id) throw invalid("The item and the run config belong to different tasks.");
+    return { config, item };
   }
 
   async function planFor(request: TrialInput, context: ReadContext) {
-    const item = await itemOf(request, context);
-    const config = await workspace.runConfigs.get(context.db, request.id);
+    const { config, item } = await load(request, context);
     const target = await prepareTarget(services, context.db, config, context.caller);
-    return { config, target, step: await target.plan(item) };
+    return { config, item, target, step: await target.plan(item) };
   }
 
   return {
@@ -56,11 +55,10 @@ export function targetOperations(services: Services): Operations {
         output_schema: JsonObject.nullable().describe("The schema that the answer must fit."),
       }),
       async run(request, context) {
-        const { input } = await itemOf(request, context);
-        const config = await workspace.runConfigs.get(context.db, request.id);
+        const { config, item } = await load(request, context);
         const { output_schema } = await workspace.tasks.get(context.db, config.task_id);
         const render = await loadRenderer(services, context.db, config);
-        return { messages: render?.(input) ?? [], tools: config.tools.map(({ name }) => name), output_schema };
+        return { messages: render?.(item.input) ?? [], tools: config.tools.map(({ name }) => name), output_schema };
       },
     }),
 
@@ -78,14 +76,16 @@ export function targetOperations(services: Services): Operations {
       }),
       async propose(request, context) {
         const { config, step } = await planFor(request, context);
-        return step.type === "ready"
-          ? { summary: "Show one item's logged output.", spend: null }
-          : proposalFor(config, step);
+        if (step.type === "ready") return { summary: "Show one item's logged output.", spend: null };
+        return proposalFor(config, step);
       },
       async run(request, context) {
-        const { target, step } = await planFor(request, context);
+        const { db, caller, signal } = context;
+        const { config, item, target, step } = await planFor(request, context);
         if (step.type === "ready") return { output: step.value, usage: null, cost_usd: 0, latency_ms: 0 };
-        return runTrial(services, target, step, context.caller, context.signal);
+        const missing = config.prompt_id ? await workspace.prompts.inputWarnings(db, config.prompt_id, item.input) : [];
+        const trial = await runTrial(services, target, step, caller, signal);
+        return { ...trial, output: { ...trial.output, warnings: [...missing, ...trial.output.warnings] } };
       },
     }),
   };

@@ -2,12 +2,11 @@ import { Play, Plus, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { OutputOf } from "../../core/client.ts";
 import { formatCost, formatDuration, plural } from "../../core/format.ts";
-import { isJsonObject } from "../../core/json.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
 import { variablesOf } from "../../core/workspace/prompts.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
-import { namesColumn, WHOLE_INPUT } from "../../core/workspace/template.ts";
+import { missingVariables } from "../../core/workspace/template.ts";
 import { api } from "../api/client.ts";
 import { skipToken, useApi, useExtra, useMutationOnce } from "../api/queries.ts";
 import { ItemDialog } from "../dataset/item-dialog.tsx";
@@ -36,7 +35,7 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
   // Another run config may have variables that this input can't fill, so its input is shown first.
   const isSameConfig = config?.id === trial.variables?.id;
   const runAgain = (id: string, input: ItemInput) =>
-    isSameConfig || (!prompt.isLoading && fillsAll(variables, input))
+    isSameConfig || (!prompt.isLoading && missingVariables(variables, input).length === 0)
       ? trial.mutate({ id, input })
       : setDialog("input");
 
@@ -111,11 +110,6 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
       {dialog === "run-config" && <RunConfigDialog task={task} onClose={close} />}
     </Section>
   );
-}
-
-function fillsAll(variables: string[], input: ItemInput): boolean {
-  const columns = [WHOLE_INPUT, ...(isJsonObject(input) ? Object.keys(input) : [])];
-  return variables.every((variable) => columns.some((column) => namesColumn(variable, column)));
 }
 
 function trialSummary(

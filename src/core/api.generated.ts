@@ -420,17 +420,17 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/item_count": {
+    "/api/items/count": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** Count the items that `list_items` would list. Agents count train and val only. */
-        get: operations["count_items"];
+        get?: never;
         put?: never;
-        post?: never;
+        /** Count the items that `list_items` would list. Agents count train and val only. */
+        post: operations["count_items"];
         delete?: never;
         options?: never;
         head?: never;
@@ -6052,29 +6052,36 @@ export interface operations {
     };
     count_items: {
         parameters: {
-            query: {
-                /** @description The task's id. */
-                task_id: string;
-                /** @description Only this split. */
-                split?: "train" | "val" | "test";
-                /** @description Only items with this tag. */
-                tag?: string;
-                /** @description Text in the input, the outputs or metadata, in any case. */
-                search?: string;
-                /** @description Only items with a human rating, or only those without. */
-                rated?: boolean;
-                /** @description Only items with a logged output, or only those without. */
-                has_output?: boolean;
-                /** @description Items to leave out. */
-                except_ids?: string[];
-                /** @description A cursor of `list_items`: count only the items before its page. */
-                before?: string;
-            };
+            query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /**
+                     * @description Only this split.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /** @description Only items with this tag. */
+                    tag?: string;
+                    /** @description Text in the input, the outputs or metadata, in any case. */
+                    search?: string;
+                    /** @description Only items with a human rating, or only those without. */
+                    rated?: boolean;
+                    /** @description Only items with a logged output, or only those without. */
+                    has_output?: boolean;
+                    /** @description Items to leave out. */
+                    except_ids?: string[];
+                    /** @description A cursor of `list_items`: count only the items before its page. */
+                    before?: string;
+                };
+            };
+        };
         responses: {
             /** @description Success. */
             200: {
@@ -10393,7 +10400,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     add_items: ["POST","/api/items","body"],
     update_item: ["PATCH","/api/items/{id}","body"],
     list_tags: ["GET","/api/tags","query"],
-    count_items: ["GET","/api/item_count","query"],
+    count_items: ["POST","/api/items/count","body"],
     tag_items: ["POST","/api/items/tag","body"],
     move_items: ["POST","/api/items/move","body"],
     resplit_items: ["POST","/api/items/resplit","body"],

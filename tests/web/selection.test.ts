@@ -47,6 +47,21 @@ describe.skipIf(noBrowser)("selecting items", () => {
     expect(await app.call("count_items", { task_id: task.id })).toEqual({ count: 89 });
   });
 
+  test("an unticked item that stops matching is not taken off the count twice", async () => {
+    const { app, items, page } = await openDataset(8, "?search=t-1-");
+    await field(page, "Select row 1").check();
+    await button(page, /^Select all/).click();
+    await field(page, "Select row 2").uncheck();
+    await page.getByText("3 selected").waitFor();
+
+    await app.call("update_item", { id: items[3].id, metadata: {} });
+    // Coming back to the tab reads the page again.
+    const comeBack = () => page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+    await expect.poll(() => comeBack().then(() => page.getByText("1–3 of 3").count())).toBe(1);
+    await button(page, "Delete").click();
+    await page.getByRole("dialog", { name: "Delete 3 items?" }).waitFor();
+  });
+
   test("the pager counts right after items on an earlier page have gone", async () => {
     const { page } = await openDataset(120);
     await field(page, "Select row 1").check();

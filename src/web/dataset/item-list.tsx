@@ -37,6 +37,9 @@ export function ItemList({ task, filter, ticked, onTick, onOpen }: ItemListProps
   const before = useExtra(useApi("count_items", cursor ? { ...matching, before: cursor } : skipToken));
   // Counting a search's matches reads every item, so it waits until all of them are selected.
   const counted = useExtra(useApi("count_items", ticked.all && query.data?.total === null ? matching : skipToken));
+  // An unticked item may have stopped matching since, so subtracting the unticks would count too few.
+  const hasUnticks = ticked.all && ticked.ids.size > 0;
+  const left = useExtra(useApi("count_items", hasUnticks ? { ...matching, except_ids: [...ticked.ids] } : skipToken));
   if (!query.data) return query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <Loading />;
   const { items, next_cursor } = query.data;
   if (items.length === 0 && cursors.length > 0) {
@@ -53,7 +56,7 @@ export function ItemList({ task, filter, ticked, onTick, onOpen }: ItemListProps
   }
 
   const total = query.data.total ?? counted?.count ?? null;
-  const count = !ticked.all ? ticked.ids.size : total === null ? null : total - ticked.ids.size;
+  const count = !ticked.all ? ticked.ids.size : total === null ? null : (left?.count ?? total - ticked.ids.size);
   const first = Math.min(before?.count ?? cursors.length * PAGE_SIZE, (total ?? Infinity) - items.length);
   const rows = items.map(({ id }) => id);
   const stale = query.isPlaceholderData;

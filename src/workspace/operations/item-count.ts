@@ -8,7 +8,7 @@ import { ItemConditions, searchFor } from "./item-filter.ts";
 
 export const itemCountOperations = ({ tasks, items }: Workspace): Operations => ({
   count_items: defineOperation({
-    route: "GET /api/item_count",
+    route: "POST /api/items/count",
     summary: "Count the items that `list_items` would list. Agents count train and val only.",
     agent: "allow",
     effect: "read",

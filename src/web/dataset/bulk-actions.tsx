@@ -76,7 +76,7 @@ function MoveDialog({ selection, count, onDone, onClose }: BulkDialogProps): Rea
     <FormDialog
       size="small"
       title={`Move ${plural(count, "item")}`}
-      description="Items with the same input move along, so that no input is in two splits."
+      description="Their near copies and the rest of their groups move along, so that none is in two splits."
       submitLabel={`Move to ${to}`}
       status={move}
       onClose={onClose}

@@ -114,6 +114,26 @@ describe("checks", () => {
       ],
     ],
     [
+      { type: "numeric", tolerance: 0 },
+      [
+        ["3\\times10^5", "300000", PASS],
+        ["2\\cdot10^{+3}", "2000", PASS],
+        ["1 / 2", "0.5", PASS],
+        ["1⁄2", "0.5", PASS],
+        ["{1 \\over 2}", "0.5", PASS],
+        ["\\frac{ 1 }{ 2 }", "0.5", PASS],
+        ["2分之1", "0.5", PASS],
+        ["-\\frac{-1}{2}", "0.5", PASS],
+        ["重5千克", "5", PASS],
+        ["5百万", "5000000", PASS],
+        ["3 hundred thousand", "300000", PASS],
+        ["90^{\\circ}", "90", PASS],
+        ["2^{n+1}", "1", FAIL],
+        ["\\sqrt 2", "2", FAIL],
+        ["sqrt(2)", "2", FAIL],
+      ],
+    ],
+    [
       { type: "numeric", tolerance: 0.1 },
       [
         ["1.1", "1", PASS],

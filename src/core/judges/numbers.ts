@@ -7,21 +7,26 @@ const FORMULA = "√";
 const TERM = `(?:${DIGITS}|${FORMULA})`;
 
 const SCALES: Record<string, number> = {
+  hundred: 2,
   thousand: 3,
   million: 6,
   billion: 9,
   trillion: 12,
+  十: 1,
+  百: 2,
   千: 3,
   万: 4,
   亿: 8,
   億: 8,
 };
+/** Chinese and Japanese scales multiply, as in 千万. 千克 (kg), 千米 (km) and 百分点 (percentage point) are units. */
+const HAN_SCALE = "(?:[十万亿億]|百(?!分)|千(?![克米瓦卡]))";
 
 /** A number with all that belongs to it, so that the 2 of 1/2, 10:02 or √2 is never read by itself. */
 const EXPRESSION = new RegExp(
   String.raw`(?<minus>${MINUS})?(?:(?<whole>\d{1,15}) (?=\d{1,2}/\d))?` +
-    String.raw`(?<body>${TERM}(?:(?:[/:^]-?|(?<=${FORMULA})|(?=${FORMULA})|(?<=\d)[千万亿億](?=\d))${TERM})*)` +
-    String.raw`(?: ?[×x*·] ?10\^(?<power>-?\d{1,3})| ?(?<scale>(?:thousand|[mb]illion|trillion)\b|[千万亿億]))?`,
+    String.raw`(?<body>${TERM}(?:(?:[/:^]-?|(?<=${FORMULA})|(?=${FORMULA})|(?<=\d)${HAN_SCALE}{1,2}(?=\d))${TERM})*)` +
+    String.raw`(?: ?[×x*·] ?10\^(?<power>-?\d{1,3})| ?(?<scale>(?: ?(?:hundred|thousand|[mb]illion|trillion)\b|${HAN_SCALE}){1,3}))?`,
   "giu",
 );
 
@@ -32,7 +37,8 @@ const asAscii = (text: string): string =>
   text
     .replace(/[０-９．－]/g, (wide) => wide.normalize("NFKC"))
     .replace(/(?<=\d)(?=[¼-¾⅐-⅞])/g, " ")
-    .replace(/[¼-¾⅐-⅞]/g, (fraction) => fraction.normalize("NFKC").replace("⁄", "/"))
+    .replace(/[¼-¾⅐-⅞]/g, (fraction) => fraction.normalize("NFKC"))
+    .replaceAll("⁄", "/")
     .replace(/(?<=\d)⁻?[⁰¹²³⁴-⁹]+/g, (power) => `^${power.normalize("NFKC")}`);
 
 /** Rewrites LaTeX as plain text, in this order. */
@@ -41,13 +47,20 @@ const REWRITES: Array<[RegExp, string]> = [
   [/\{([,.])\}|([,.])\\!/g, "$1$2"],
   [/\\[,;:! ]/g, " "],
   [/(?<=\d) ?(?=\\[cdt]?frac)/g, " "],
-  [/\\[cdt]?frac ?(?:\{(-?[\d.,]+)\}|(\d)) ?(?:\{(-?[\d.,]+)\}|(\d))/g, "$1$2/$3$4"],
+  [/-(\\[cdt]?frac\{)-/g, "$1"],
+  [/\\[cdt]?frac ?(?:\{ ?(-?[\d.,]+) ?\}|(\d)) ?(?:\{ ?(-?[\d.,]+) ?\}|(\d))/g, "$1$2/$3$4"],
+  [/(?<=\d)(?: \/ | ?\\over ?)(?=-?\d)/g, "/"],
+  // The denominator comes first.
+  [/(\d{1,15})分之(\d+)/g, "$2/$1"],
+  [/(?:\\|\b)sqrt ?(?:\([^()]{0,100}\)|(?=\d))|√ ?\([^()]{0,100}\)/g, FORMULA],
   [
     new RegExp(String.raw` ?\\(?:[cdt]?frac|sqrt|overline|binom)(?:\[\d\])?(?:${BRACED}){0,2}| ?\\pi\b|π`, "g"),
     FORMULA,
   ],
-  [/\\(?:times|cdot)\b/g, "×"],
-  [/\^ ?[{(]([-+]?\d+)[})]/g, "^$1"],
+  [/\\(?:times|cdot)(?![a-z])/g, "×"],
+  [/\^ ?[{(]\+?(-?\d+)[})]/g, "^$1"],
+  // Any other exponent with a digit in it, as in 2^{n+1}.
+  [/(?<=\d)\^ ?[{(][^\d{}()]{0,100}\d[^{}()]{0,100}[})]/g, `^${FORMULA}`],
   // The power of a unit or the index of a variable, as in m^2 and x_1.
   [/(?<=[\p{L}}])(?:\^-?\d+|_\{\d+\}|(?<!\p{L}{2})_\d+)/gu, ""],
   [/\\(?=\$)|(?<=-)\\[a-z]+\{?/gi, ""],
@@ -66,14 +79,16 @@ export function lastNumber(text: string): { value: string | null } | null {
   const { minus, whole, body = "", power, scale } = last.groups ?? {};
   const size = evaluate(body, whole);
   if (size === null) return { value: null };
-  const exponent = power ?? SCALES[scale?.toLowerCase() ?? ""];
-  const value = `${minus ? "-" : ""}${exponent === undefined ? size : Number(`${size}e${exponent}`)}`;
+  const scales = scale?.toLowerCase().match(/[a-z]+|\S/g);
+  const exponent = power ?? scales?.reduce((sum, word) => sum + (SCALES[word] ?? 0), 0);
+  const scaled = exponent === undefined ? size : Number(`${size}e${exponent}`);
+  const value = `${minus ? "-" : ""}${scaled}`.replace("--", "");
   return { value: Number.isNaN(Number(value)) ? null : value };
 }
 
 /** A plain number, a fraction with its whole part, or a power. */
 function evaluate(body: string, whole: string | undefined): string | null {
-  const [left = "", operator, right = "", ...more] = body.split(/([/:^√千万亿億])/);
+  const [left = "", operator, right = "", ...more] = body.split(/([/:^√十百千万亿億])/);
   if (operator === undefined) return plainDigits(left);
   if (more.length > 0 || (operator !== "/" && operator !== "^")) return null;
   const [a, b] = [Number(plainDigits(left)), Number(plainDigits(right))];
@@ -89,7 +104,7 @@ function withoutGrouping(written: string): string {
   if (/^-?(\d+,\d+|\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,})$/.test(written)) {
     return written.replaceAll(".", "").replace(",", ".");
   }
-  return /^-?\d*\.?\d+$/.test(written) ? written : (/\d*\.?\d+$/.exec(written.slice(-400))?.[0] ?? written);
+  return /^-?(\d*\.)?\d+$/.test(written) ? written : (/(\d*\.)?\d+$/.exec(written.slice(-400))?.[0] ?? written);
 }
 
 export function numbersAgree(a: string, b: string, tolerance: number): boolean {

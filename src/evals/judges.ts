@@ -92,7 +92,7 @@ function modelSteps(scorer: Scorer, model: ModelInfo, settings: ModelSettings, i
       lacksLogprobs = true;
       throw new JudgeError(noLogprobs(model.model), [text]);
     }
-    return { text, logprobs: logprobs ?? [] };
+    return { text: finish === "refusal" ? "" : text, logprobs: logprobs ?? [] };
   }
 
   /** Covers the judge's own prompts, which a later version may word differently, but no default that suits a model. */

@@ -44,38 +44,64 @@ export function verdictSchema(scores: Score[]): JsonObject {
 export type ParsedVerdict = { verdict: Verdict } | { problem: string };
 
 const MOST_OBJECTS = 200;
+/** In one text. Repairing takes more than linear time, and the judged text can hold anything. */
+const MOST_REPAIRED_CHARACTERS = 20_000;
 
-/** The outermost objects in a text, with slips such as a trailing comma repaired. One beyond repair is null. */
-function objectsIn(text: string): Array<JsonObject | null> {
-  const objects: Array<JsonObject | null> = [];
-  const opening = /\{\s*(?:["'“]|\w{1,100}\s*:)/g;
-  for (let match = opening.exec(text); match; match = opening.exec(text)) {
-    // The last object is the one that counts, so a text with too many to read has no verdict.
-    if (objects.length === MOST_OBJECTS) return [...objects, null];
-    const end = endOfJson(text, match.index);
-    const object = repairObject(text.slice(match.index, end));
-    objects.push(object);
-    if (object || end) opening.lastIndex = end ?? text.length;
-  }
-  return objects;
+/** `object` is null where it is beyond repair. */
+interface Found {
+  object: JsonObject | null;
+  start: number;
+  end: number;
 }
 
-function repairObject(text: string): JsonObject | null {
-  try {
-    const value = parseShallowJson(text) ?? parseShallowJson(jsonrepair(text));
-    return isJsonObject(value) ? value : null;
-  } catch {
-    return null;
+/** The outermost objects in a text, with slips such as a trailing comma repaired. */
+function objectsIn(text: string): Found[] {
+  const found: Found[] = [];
+  let repairable = MOST_REPAIRED_CHARACTERS;
+
+  function read(source: string): unknown {
+    const value = parseShallowJson(source);
+    if (value !== undefined || source.length > repairable) return value;
+    repairable -= source.length;
+    try {
+      return parseShallowJson(jsonrepair(source));
+    } catch {
+      return undefined;
+    }
   }
+
+  const opening = /\{\s*(?:["'“]|\w{1,100}\s*:)/g;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    const start = match.index;
+    // The last object is the one that counts, so a text with too many to read has no verdict.
+    if (found.length === MOST_OBJECTS) return [...found, { object: null, start, end: text.length }];
+    const closed = endOfJson(text, start);
+    const end = closed ?? text.length;
+    const value = read(text.slice(start, end));
+    const object = isJsonObject(value) ? value : null;
+    found.push({ object, start, end });
+    if (object || closed) opening.lastIndex = end;
+  }
+  return found;
 }
 
 /** Only the reply's last JSON object counts: never a draft before it, nor one that it quotes from the judged text. */
-export function parseVerdict(reply: string, scores: Score[], judgedText: string): ParsedVerdict {
+function finalObject(reply: string, scores: Score[], judgedText: string): JsonObject | null {
   const whole = reply.trim().replace(/^```(?:json)?|```$/g, "");
-  const objects = objectsIn(whole);
-  const standsAlone = objects.length === 1 && /^\s*\{/.test(whole) && whole.trimEnd().endsWith("}");
-  const quoted = new Set(standsAlone ? [] : objectsIn(judgedText).map(canonicalJson));
-  const answer = objects.findLast((object) => object === null || !quoted.has(canonicalJson(object)));
+  const found = objectsIn(whole);
+  const standsAlone = found.length === 1 && /^\s*\{/.test(whole) && whole.trimEnd().endsWith("}");
+  const judged = new Set(standsAlone ? [] : objectsIn(judgedText).map(({ object }) => canonicalJson(object)));
+  const isQuoted = ({ object, start, end }: Found): boolean =>
+    !standsAlone && (judged.has(canonicalJson(object)) || judgedText.includes(whole.slice(start, end)));
+  const last = found.findLastIndex((each) => each.object === null || !isQuoted(each));
+  // An unescaped quote in the reasoning can make a part of the verdict look like a whole one. Its real end then follows.
+  const endOfVerdict = new RegExp(`"(?:${scores.map(({ key }) => key).join("|")})"\\s*:[^{}]{0,100}\\}`);
+  const textAfter = found.map(({ end }, index) => whole.slice(end, found[index + 1]?.start)).slice(last);
+  return textAfter.some((text) => endOfVerdict.test(text)) ? null : (found[last]?.object ?? null);
+}
+
+export function parseVerdict(reply: string, scores: Score[], judgedText: string): ParsedVerdict {
+  const answer = finalObject(reply, scores, judgedText);
   if (!answer) return { problem: "it holds no JSON object with a verdict." };
 
   const values: Array<[string, number]> = [];

@@ -236,3 +236,19 @@ test("an agent's estimate on test comes from val, and says nothing of which test
   const onTest = await app.asAgent("estimate_eval", { ...request, split: "test" });
   expect(onTest).toMatchObject({ items: 6, calls: 2 * onVal.calls, tokens: 2 * onVal.tokens, first_request: null });
 });
+
+test("a guess at a test item that was deleted and added again is no cache hit", async () => {
+  const model = await startModel(() => "Yes");
+  const app = await startApp({ model });
+  const item = { input: { text: SEALED }, expected: "Yes", split: "test" };
+  const suite = await makeEval(app, { items: [item, { input: { text: OPEN }, expected: "Yes", split: "val" }] });
+  const { task_id } = suite.ids;
+  await suite.run();
+  await app.call("delete_items", { task_id, ids: [suite.items.find(({ split }) => split === "test").id] });
+  await app.call("add_items", { task_id, items: [item] });
+  await suite.run();
+  expect(model.requests).toHaveLength(2);
+
+  const guess = await makeEval(app, { items: [{ ...item, split: "val" }] });
+  expect((await guess.run()).job.reused).toBe(0);
+});

@@ -1,7 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
-import type { Split } from "../../core/schemas.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { bulkInserter, type Inserter } from "../../storage/bulk-insert.ts";
@@ -33,14 +32,14 @@ export async function findCached<Table extends CacheTable>(
   keys: string[],
   { first, last }: Generations,
 ): Promise<Lookup<Table>> {
-  type Row = CachedResult<Table> & { bought_for: Split | null };
+  type Row = CachedResult<Table> & { item_split: Item["split"] | null };
   const byKey = new Map<string, Row[]>();
   async function read(wanted: string[]): Promise<Row[]> {
     if (wanted.length === 0) return [];
     const query = db
       .selectFrom<CacheTable>(table)
       .selectAll()
-      .select(sql`(select split from items where items.id = test_item_id)`.as("bought_for"))
+      .select(sql`(select split from items where items.id = test_item_id)`.as("item_split"))
       .where("generation", ">=", first)
       .where("generation", "<=", last)
       .where("key", "in", wanted)
@@ -49,7 +48,8 @@ export async function findCached<Table extends CacheTable>(
     for (const row of rows) byKey.set(row.key, [...(byKey.get(row.key) ?? []), row]);
     return rows;
   }
-  const isForTest = (row: Row): boolean => row.bought_for === "test";
+  // A deleted item may be in test again under another id, or in another task.
+  const isForTest = (row: Row): boolean => row.test_item_id !== null && (row.item_split ?? "test") === "test";
   await read((await read(keys)).filter(isForTest).map(({ key }) => key + OUTSIDE_TEST));
 
   return (key, { split }) => {

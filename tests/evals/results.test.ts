@@ -73,6 +73,15 @@ test("a job's results stay what it ran, after a fresh run and a wider one", asyn
   expect((await app.call("get_results", { eval_id })).results).toMatchObject([{ total: 20, mean: 0 }]);
 });
 
+test("repeats from before the request changed are not averaged with a later run's", async () => {
+  const { app, model, suite, eval_id } = await startEval(answerRightly, { items: 2 });
+  await suite.run({ repeats: 3 });
+  await app.call("update_task", { id: suite.task.id, output_schema: { type: "object" } });
+  model.script = () => "{}";
+  await suite.run();
+  expect((await app.call("get_results", { eval_id })).results).toMatchObject([{ outputs: 2, mean: 0 }]);
+});
+
 test("a candidate screened on a sample gets no verdict on the whole, and one on the sample", async () => {
   const { app, suite, eval_id } = await startEval(
     answering((system) => system === "New"),

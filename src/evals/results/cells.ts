@@ -18,7 +18,7 @@ export interface Placed {
 }
 
 export type Cell = Selectable<CellsTable>;
-type Keys = "repeat" | "generation" | "item_id" | "item_revision";
+type Keys = "repeat" | "generation" | "item_id" | "item_revision" | "output_key";
 
 /** The id of a run config's run under a judge, as a subquery. */
 export const runOf = (db: Db, judgeId: string, runConfigId: string) =>
@@ -39,17 +39,13 @@ export async function cellsOf<Field extends keyof Cell>(
   const { config, pin } = column;
   const inRun = db.selectFrom("cells").where("run_id", "=", runOf(db, judge.id, config.id));
   const query = inRun
-    .select(["repeat", "generation", "item_id", "item_revision", ...fields])
+    .select([...new Set(["repeat", "generation", "item_id", "item_revision", "output_key", ...fields] as const)])
     .where(among(items))
     .orderBy("position")
     .orderBy("repeat")
     .$castTo<Pick<Cell, Field | Keys>>();
-  if (pin) {
-    return byItem(
-      items,
-      await query.where("repeat", "<", pin.repeats).where("generation", "=", pin.generation).execute(),
-    );
-  }
+  const pinned = pin && query.where("repeat", "<", pin.repeats).where("generation", "=", pin.generation);
+  if (pinned) return byItem(items, await pinned.execute());
 
   const latest = byItem(items, await query.where("latest", "=", 1).execute()).map(newestOf);
   // A fresh run in which every call failed has no result to put in the place of the earlier ones.
@@ -88,10 +84,13 @@ function byItem<C extends Pick<Cell, Keys>>(items: readonly Placed[], cells: C[]
   return Array.from(slots.values(), (slot) => slot.cells);
 }
 
+/** Every run writes the first repeat, so a repeat of another request is left from before a schema or a tool changed. */
 function newestOf<C extends Pick<Cell, Keys>>(cells: C[]): C[] {
   if (cells.length < 2) return cells;
-  const newest = cells.reduce((highest, { generation }) => Math.max(highest, generation), 0);
-  return cells.filter(({ generation }) => generation === newest);
+  const newest = Math.max(...cells.map(({ generation }) => generation));
+  const repeats = cells.filter(({ generation }) => generation === newest);
+  const request = repeats[0]?.output_key?.split("-")[0] ?? "";
+  return repeats.filter(({ output_key }) => output_key?.startsWith(request) ?? true);
 }
 
 /** A range is quicker to ask for than a list, unless most of what it holds is not wanted. */

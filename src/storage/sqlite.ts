@@ -34,6 +34,8 @@ export function openSqlite(path: string, log: Logger): Store & { enableShrinking
   closeSync(openSync(path, "a", 0o600));
   for (const file of [path, `${path}-wal`]) keepPrivate(file);
   const writer = openHandle(path, WRITER_PRAGMAS);
+  // Items and results are indexed by hash, so a batch of inserts touches more pages than the default 2 MiB holds.
+  writer.exec("pragma cache_size = -8192");
   const reader = openHandle(path, "pragma query_only = on");
   const writeLock = new Mutex();
   const { space, growReserve, enableShrinking } = manageSpace(path, writer, writeLock, log);

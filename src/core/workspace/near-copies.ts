@@ -23,7 +23,9 @@ function normalise(value: unknown): string {
  * The same for near copies: inputs that are equal but for case, spacing and punctuation. A lone column of text is a
  * near copy of that text. Its hash is stored with each item, so a change to it needs a migration.
  */
-export function nearCopyKey(input: ItemInput): string {
+export const nearCopyKey = (input: ItemInput): string => normalise(unwrapLoneColumn(input));
+
+export function unwrapLoneColumn(input: ItemInput): ItemInput {
   const [first, ...others] = isJsonObject(input) ? Object.values(input) : [];
-  return normalise(typeof first === "string" && others.length === 0 ? first : input);
+  return typeof first === "string" && others.length === 0 ? first : input;
 }

@@ -54,10 +54,10 @@ export function modelTarget(target: ModelTarget, parts: ModelTargetParts): Targe
   const reasoningTokens = model.abilities(parameters.reasoning_effort).reasons ? LIKELY_REASONING_TOKENS : 0;
 
   const requestOf = (turns: ChatTurn[]): ModelRequest => ({
-    ...settings,
     minOutputTokens,
     cache: prefix.tokensOf(systemOf(turns)) > 0 ? "prefix" : undefined,
     messages: turns.map(toMessage),
+    ...settings,
   });
 
   return {

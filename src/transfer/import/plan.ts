@@ -1,6 +1,7 @@
 import { forbidden } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Finding, Mapping, MappingChoice, ReadOptions } from "../../core/transfer/imports.ts";
+import { unwrapLoneColumn } from "../../core/workspace/near-copies.ts";
 import { DEFAULT_PROPORTIONS } from "../../core/workspace/tasks.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { seesTest } from "../../operations/seal.ts";
@@ -103,9 +104,11 @@ export async function withPlan<T>(
         return [];
       }
       const ratings = converted.item.ratings.map((rating) => ({ ...rating, updated_at: uploadedAt }));
-      const copy_hash = converted.item.input === splitInput ? identity.hash : copyHash(converted.item.input);
+      const { input } = converted.item;
+      const copy_hash =
+        input === splitInput || unwrapLoneColumn(input) === splitInput ? identity.hash : copyHash(input);
       const links = { copy_hash, group: grouping?.groupOf(row), cluster: grouping?.clusters.of({ copy_hash }) };
-      const item = { ...converted.item, ...links, ratings, row: identity };
+      const item = Object.assign(converted.item, links, { ratings, row: identity });
       const cell = mapping.split === null ? null : row.cells.get(mapping.split);
       const givenSplit = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
       if (inTest || sealedInputs?.has(shortHash(copy_hash))) {

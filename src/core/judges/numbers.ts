@@ -45,6 +45,12 @@ const asAscii = (text: string): string =>
 const REWRITES: Array<[RegExp, string]> = [
   [/−|–(?=[\d.$])|(?<=[={$] ?)- /g, "-"],
   [/\{([,.])\}|([,.])\\!/g, "$1$2"],
+  [/(?<=\d)，(?=\d{3}(?!\d))/g, ","],
+  [/(?<=\d)\*\*(?=-?\d)/g, "^"],
+  // Only after a currency sign, since 5 K and 1.2 M are also units.
+  [/([$€£¥][\d,.]{1,20})k\b/gi, "$1 thousand"],
+  [/([$€£¥][\d,.]{1,20})m\b/gi, "$1 million"],
+  [/([$€£¥][\d,.]{1,20})bn?\b/gi, "$1 billion"],
   [/\\[,;:! ]/g, " "],
   [/(?<=\d) ?(?=\\[cdt]?frac)/g, " "],
   [/-(\\[cdt]?frac\{)-/g, "$1"],
@@ -52,6 +58,7 @@ const REWRITES: Array<[RegExp, string]> = [
   [/(?<=\d)(?: \/ | ?\\over ?)(?=-?\d)/g, "/"],
   // The denominator comes first.
   [/(\d{1,15})分之(\d+)/g, "$2/$1"],
+  [/分之(?=\d)/g, FORMULA],
   [/(?:\\|\b)sqrt ?(?:\([^()]{0,100}\)|(?=\d))|√ ?\([^()]{0,100}\)/g, FORMULA],
   [
     new RegExp(String.raw` ?\\(?:[cdt]?frac|sqrt|overline|binom)(?:\[\d\])?(?:${BRACED}){0,2}| ?\\pi\b|π`, "g"),

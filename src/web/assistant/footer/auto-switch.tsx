@@ -78,7 +78,8 @@ export function AutoSwitch({ summary, on, approval }: AutoSwitchProps): ReactNod
           {approval && (
             <p>
               This approves {plural(approval.calls.length - unticked.length, "waiting call")}
-              {unticked.length > 0 && `, and declines the ${unticked.length} that you unticked`}.
+              {unticked.length > 0 && `, and declines the ${unticked.length} that you unticked`}. One that changes what
+              you rely on, such as a default judge, still waits for your yes.
             </p>
           )}
         </BudgetDialog>

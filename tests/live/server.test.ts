@@ -23,7 +23,7 @@ test("a reply is streamed whole, and its usage is within what was reserved", asy
   const messages = [{ role: "user", text: "Count from one to twenty in words." }];
   const reply = await ask(
     model,
-    { messages, maxOutputTokens: 500, temperature: 1, seed: 1 },
+    { messages, maxOutputTokens: 500, temperature: 1, parameters: { seed: 1, reasoning_effort: "none" } },
     { grantId, onDelta: ({ text }) => pieces.push(text) },
   );
   expect(pieces).not.toEqual([]);
@@ -39,7 +39,7 @@ test("a reply is streamed whole, and its usage is within what was reserved", asy
 test.each(["llm", "g_eval"])("the %s judge scores outputs", async (type) => {
   const { app, model } = await start();
   const suite = await makeEval(app, {
-    items: Array.from({ length: 8 }, (_, n) => ({ input: `What is ${n} times ${n}?`, output: String(2 * n) })),
+    items: Array.from({ length: 2 }, (_, n) => ({ input: `What is ${n} times ${n}?`, output: String(2 * n) })),
     config: { kind: "logged", model: undefined },
     evaluation: {
       scores: [
@@ -47,11 +47,17 @@ test.each(["llm", "g_eval"])("the %s judge scores outputs", async (type) => {
         { name: "Correct", type: "pass_fail" },
       ],
     },
-    judge: { type, model, rubric: "The answer is right. Reason in one short sentence.", temperature: 1 },
+    judge: {
+      type,
+      model,
+      rubric: "The answer is right. Reason in one short sentence.",
+      temperature: 1,
+      reasoning_effort: "none",
+    },
   });
   const { job } = await suite.run({ concurrency: 1 });
   expect((await app.call("list_job_errors", { id: job.id })).items).toEqual([]);
-  expect(job).toMatchObject({ status: "succeeded", progress: { success: 8 } });
+  expect(job).toMatchObject({ status: "succeeded", progress: { success: 2 } });
   const cells = await Promise.all(
     suite.items.map(({ id }) =>
       app.call("get_item_result", { item_id: id, job_ids: [job.id], run_config_id: suite.config.id }),

@@ -7,7 +7,9 @@ if (!process.env.WHETSTONE_LIVE_URL) {
 export default defineConfig({
   test: {
     include: ["tests/live/*.test.ts"],
-    testTimeout: 600_000,
+    // The server answers one call at a time.
+    fileParallelism: false,
+    testTimeout: 1_800_000,
     expect: { poll: { timeout: 300_000, interval: 100 } },
   },
 });

@@ -2975,6 +2975,14 @@ export interface components {
             /** @description Whether that result reports a failure. */
             failed: boolean;
         };
+        AppToolCall: {
+            /** @description The tool that the app called. */
+            name: string;
+            /** @description Its arguments. */
+            arguments?: unknown;
+            /** @description What the tool gave back. */
+            result?: unknown;
+        };
         Output: {
             /** @description The answer; JSON text for a structured task. */
             text: string;
@@ -2994,6 +3002,25 @@ export interface components {
             trace: components["schemas"]["TraceRound"][];
             /** @description Warnings, such as a parameter that the provider ignored. */
             warnings: string[];
+            /** @description From an app: the passages that it retrieved. */
+            context?: (string | {
+                [key: string]: unknown;
+            })[];
+            /** @description From an app: the tools that it called. */
+            tool_calls?: components["schemas"]["AppToolCall"][];
+            /** @description From an app: whatever else it reported. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /** @description From an app: the tokens that it reported. */
+            usage?: {
+                /** @description The tokens that it sent to its models. */
+                input_tokens: number;
+                /** @description The tokens that they wrote. */
+                output_tokens: number;
+            };
+            /** @description From an app: the cost that it reported. */
+            cost_usd?: number;
         };
         Usage: {
             /** @description All input tokens, cached ones included. */

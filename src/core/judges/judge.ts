@@ -51,6 +51,10 @@ export interface JudgedItem {
 export interface Subject {
   item: JudgedItem;
   output: Output;
+  /** What the output cost when it was made. Null or absent where that is unknown, as for a logged one. */
+  cost_usd?: number | null;
+  /** How long it took to make. Null or absent where that is unknown. */
+  latency_ms?: number | null;
 }
 
 export interface JudgePrompt {

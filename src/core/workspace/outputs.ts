@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { JsonObject } from "../json.ts";
 
 export const ToolStep = z
   .object({
@@ -18,6 +19,19 @@ export const TraceRound = z
   .meta({ id: "TraceRound" });
 export type TraceRound = z.infer<typeof TraceRound>;
 
+/** A passage that an app retrieved: its text, or a record such as `{text, source}`. */
+export const Passage = z.union([z.string(), JsonObject]);
+export type Passage = z.infer<typeof Passage>;
+
+export const AppToolCall = z
+  .object({
+    name: z.string().describe("The tool that the app called."),
+    arguments: z.unknown().optional().describe("Its arguments."),
+    result: z.unknown().optional().describe("What the tool gave back."),
+  })
+  .meta({ id: "AppToolCall" });
+export type AppToolCall = z.infer<typeof AppToolCall>;
+
 /** What a run config answered. A flawed answer is still the model's answer, and is scored as one. */
 export const Output = z
   .object({
@@ -34,9 +48,36 @@ export const Output = z
     reasoning: z.string().nullable().describe("The model's reasoning, where the provider gives it."),
     trace: z.array(TraceRound).describe("The rounds of tool calls before the answer."),
     warnings: z.array(z.string()).describe("Warnings, such as a parameter that the provider ignored."),
+    context: z.array(Passage).optional().describe("From an app: the passages that it retrieved."),
+    tool_calls: z.array(AppToolCall).optional().describe("From an app: the tools that it called."),
+    metadata: JsonObject.optional().describe("From an app: whatever else it reported."),
+    usage: z
+      .object({
+        input_tokens: z.number().int().describe("The tokens that it sent to its models."),
+        output_tokens: z.number().int().describe("The tokens that they wrote."),
+      })
+      .optional()
+      .describe("From an app: the tokens that it reported."),
+    cost_usd: z.number().optional().describe("From an app: the cost that it reported."),
   })
   .meta({ id: "Output" });
 export type Output = z.infer<typeof Output>;
 
 /** An output that was logged or imported, of which only the text is known. */
 export const plainOutput = (text: string): Output => ({ text, flaw: null, reasoning: null, trace: [], warnings: [] });
+
+const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+
+/** A record is shown whole, since its other fields, such as a title or a source, are part of what the app read. */
+export const passageText = (passage: Passage): string => asText(passage);
+
+/** Every tool call behind an output, whether Whetstone's own loop made it or an app reported it. */
+export const toolStepsOf = ({ trace, tool_calls = [] }: Output): ToolStep[] => [
+  ...trace.flatMap((round) => round.calls),
+  ...tool_calls.map((call) => ({
+    name: call.name,
+    arguments: asText(call.arguments ?? {}),
+    result: call.result === undefined ? null : asText(call.result),
+    failed: false,
+  })),
+];

@@ -1,6 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Verdict } from "../../core/evals/scores.ts";
-import { JudgeError } from "../../core/judges/judge.ts";
+import { JudgeError, type Subject } from "../../core/judges/judge.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
@@ -56,6 +56,13 @@ export const outputFrom = (row: CachedResult<"outputs">, reused: boolean): Ready
   reused,
 });
 
+export const subjectOf = (item: StoredItem, { value, row }: ReadyOutput): Subject => ({
+  item,
+  output: value,
+  cost_usd: row?.cost_usd ?? null,
+  latency_ms: row?.latency_ms ?? null,
+});
+
 export const verdictFrom = (row: CachedResult<"scores">): ReadyVerdict => ({
   type: "ready",
   value: fromJson(row.verdict),
@@ -76,7 +83,7 @@ export async function* planCases<Case extends TestCase>(
       if (row) plan.output = outputFrom(row, true);
       const { testCase, output } = plan;
       if (output.type !== "ready") continue;
-      plan.verdicts = judges.map((judge) => judge.plan({ item: testCase.item, output: output.value }));
+      plan.verdicts = judges.map((judge) => judge.plan(subjectOf(testCase.item, output)));
     }
     const scores = await findCached(db, "scores", keysOf(plans.flatMap(({ verdicts = [] }) => verdicts)), generations);
     for (const plan of plans) {

@@ -128,6 +128,16 @@ describe("an LLM judge", () => {
     expect(model.requests).toHaveLength(6);
   });
 
+  test("a verdict that the prose after it takes back is asked for again", async () => {
+    const pass = verdict({ correct: "pass" });
+    const replies = [`At first ${pass}. On reflection, it fails.`, `${pass}\nSo it passes.`];
+    const model = await startModel(({ userTexts }) =>
+      userTexts.length > 1 ? verdict({ correct: "fail" }) : replies[indexOf({ lastText: userTexts[0] })],
+    );
+    const { cells } = await judgeLogged(await startApp({ model }), LLM, [{ output: "Yes" }, { output: "Yes" }]);
+    expect(cells.map((cell) => cell.score)).toEqual([0, 1]);
+  });
+
   test("a reply that a filter stopped, or whose quotes hide its real end, gives no verdict", async () => {
     const replies = [
       { text: `At first ${verdict({ correct: "pass" })}, but`, finish: "content_filter" },

@@ -34,7 +34,7 @@ export async function judgeLogged(app, judge, items, evaluation = {}) {
   const numbered = items.map((item, index) => ({ input: `Question ${index}`, ...item }));
   const suite = await makeEval(app, { judge, items: numbered, config: LOGGED, evaluation });
   const { summary } = await suite.run();
-  const grid = await app.call("list_item_results", { eval_id: suite.evaluation.id });
+  const grid = await app.call("list_item_results", { eval_id: suite.evaluation.id, limit: 100 });
   const detail = (index: number) =>
     app.call("get_item_result", {
       eval_id: suite.evaluation.id,

@@ -47,7 +47,10 @@ const REWRITES: Array<[RegExp, string]> = [
   [/\{([,.])\}|([,.])\\!/g, "$1$2"],
   [/(?<=\d)，(?=\d{3}(?!\d))/g, ","],
   [/(?<=\d)\*\*(?=-?\d)/g, "^"],
-  // Only after a currency sign, since 5 K and 1.2 M are also units.
+  // With no currency sign the letter must touch the number, since 5 K, 1.2 M and 3m are units.
+  [/(?<![\p{L}\d,.])(\d[\d,.]{0,20})[kK](?![\p{L}\p{N}])/gu, "$1 thousand"],
+  [/(?<![\p{L}\d,.])(\d[\d,.]{0,20})M(?![\p{L}\p{N}])/gu, "$1 million"],
+  [/(?<![\p{L}\d,.])(\d[\d,.]{0,20})(?:B| ?bn)(?![\p{L}\p{N}])/gu, "$1 billion"],
   [/([$€£¥][\d,.]{1,20})k\b/gi, "$1 thousand"],
   [/([$€£¥][\d,.]{1,20})m\b/gi, "$1 million"],
   [/([$€£¥][\d,.]{1,20})bn?\b/gi, "$1 billion"],

@@ -86,7 +86,7 @@ function objectsIn(text: string): Found[] {
 }
 
 /** Only the reply's last JSON object counts: never a draft before it, nor one that it quotes from the judged text. */
-function finalObject(reply: string, scores: Score[], judgedText: string): JsonObject | null {
+function finalObject(reply: string, scores: Score[], judgedText: string): { answer: JsonObject; after: string } | null {
   const whole = reply.trim().replace(/^```(?:json)?|```$/g, "");
   const found = objectsIn(whole);
   const standsAlone = found.length === 1 && /^\s*\{/.test(whole) && whole.trimEnd().endsWith("}");
@@ -97,19 +97,34 @@ function finalObject(reply: string, scores: Score[], judgedText: string): JsonOb
   // An unescaped quote in the reasoning can make a part of the verdict look like a whole one. Its real end then follows.
   const endOfVerdict = new RegExp(`"(?:${scores.map(({ key }) => key).join("|")})"\\s*:[^{}]{0,100}\\}`);
   const textAfter = found.map(({ end }, index) => whole.slice(end, found[index + 1]?.start)).slice(last);
-  return textAfter.some((text) => endOfVerdict.test(text)) ? null : (found[last]?.object ?? null);
+  const answer = found[last]?.object;
+  return !answer || textAfter.some((text) => endOfVerdict.test(text)) ? null : { answer, after: textAfter.join("\n") };
 }
 
+/** The ratings that a piece of prose gives, as in "so it fails" or "2 stars". */
+function ratingsIn(prose: string, type: ScoreType): string[] {
+  const pattern =
+    type === "five_star"
+      ? /(?<![\d.]|\/ ?|out of )[1-5](?= ?\/ ?5| out of 5| stars?)/gi
+      : /\b(?:pass|fail|critical)(?=(?:e?s|ed)?\b)/gi;
+  return (prose.match(pattern) ?? []).map((word) => word.toLowerCase()).filter((word) => RATINGS[type].has(word));
+}
+
+const wordOf = (given: unknown): string =>
+  typeof given === "string" || typeof given === "number" ? String(given).trim().toLowerCase() : "";
+
 export function parseVerdict(reply: string, scores: Score[], judgedText: string): ParsedVerdict {
-  const answer = finalObject(reply, scores, judgedText);
-  if (!answer) return { problem: "it holds no JSON object with a verdict." };
+  const final = finalObject(reply, scores, judgedText);
+  if (!final) return { problem: "it holds no JSON object with a verdict." };
+  const { answer, after } = final;
 
   const values: Array<[string, number]> = [];
   for (const { key, type } of scores) {
-    const given = answer[key];
-    const word = typeof given === "string" || typeof given === "number" ? String(given).trim().toLowerCase() : "";
-    const value = RATINGS[type].get(word);
+    const value = RATINGS[type].get(wordOf(answer[key]));
     if (value === undefined) return { problem: `"${key}" must be ${CHOICES[type]}.` };
+    if (ratingsIn(after, type).some((rating) => !scores.some((score) => wordOf(answer[score.key]) === rating))) {
+      return { problem: "it gives another rating after its JSON object. End with the JSON object." };
+    }
     values.push([key, value]);
   }
   const reason = answer[REASONING];

@@ -49,6 +49,8 @@ test("an answer that leaves it open whether the model ran is unconfirmed spend, 
     [408],
     [500, "APIConnectionError: Request timed out"],
     [503, "upstream connect error or disconnect/reset before headers"],
+    [500, "error parsing tool call: raw='{'"],
+    [500, null],
     [400],
     [429],
     [500],
@@ -56,11 +58,11 @@ test("an answer that leaves it open whether the model ran is unconfirmed spend, 
     [529],
   ]) {
     const before = (await spent())?.unconfirmed_tokens ?? 0;
-    provider.answer = () => ({ status, json: { error: { message } } });
+    provider.answer = () => ({ status, json: message === null ? undefined : { error: { message } } });
     await failure("custom/task");
     if ((await spent()).unconfirmed_tokens > before + 100) billed.push(status);
   }
-  expect(billed).toEqual([504, 502, 524, 408, 500, 503]);
+  expect(billed).toEqual([504, 502, 524, 408, 500, 503, 500, 500]);
 });
 
 test.each([

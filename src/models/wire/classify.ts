@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { formatDuration } from "../../core/format.ts";
-import { parseJson } from "../../core/json.ts";
+import { isJsonObject, parseJson } from "../../core/json.ts";
 import type { Usage } from "../../core/models/model.ts";
 import { type FailureKind, ModelFailure } from "../failure.ts";
 import { usageBeside } from "./usage.ts";
@@ -136,10 +136,16 @@ function classify(said: unknown, now: number, refusal?: Refusal): ModelFailure {
 
 /** How a gateway says that it lost the model's server, which may have gone on. */
 const UPSTREAM_LOST = /disconnect|connection (error|reset|closed|terminat)|timed? ?out/i;
+/** Ollama's and llama.cpp's 500 for an answer of the model that they can't read. */
+const ANSWER_UNREADABLE = /error parsing tool call|failed to parse|does not match the expected/i;
 /** With these a server says itself that it has not served the request. */
 const NOT_SERVED = [500, 501, 503, 529];
 
-function mayHaveRun(status: number, message: string): boolean {
+function mayHaveRun(status: number, message: string, body: unknown): boolean {
+  // A 500 with no API error in it is a crash or a proxy's page, and says nothing of how far the request got.
+  if (status === 500 && (!isJsonObject(body) || !(body.error ?? body.message) || ANSWER_UNREADABLE.test(message))) {
+    return true;
+  }
   if (NOT_SERVED.includes(status)) return UPSTREAM_LOST.test(message);
   return status === 408 || status === 499 || status >= 500;
 }
@@ -147,8 +153,8 @@ function mayHaveRun(status: number, message: string): boolean {
 /** Classifies the body of an HTTP error. */
 export function failureFrom(body: string, refusal: Refusal): ModelFailure {
   const failure = classify(body, refusal.now, refusal);
-  const usage = usageBeside(parseJson(body));
-  return withBill(failure, usage, mayHaveRun(refusal.status, failure.message));
+  const json = parseJson(body);
+  return withBill(failure, usageBeside(json), mayHaveRun(refusal.status, failure.message, json));
 }
 
 /** Classifies an error that came with status 200, in `body`. With `hasAnswered` the model is known to have run. */

@@ -82,6 +82,15 @@ test("a fresh run replaces all of the old repeats, unless every one of its calls
   expect(grid.items.map(({ cells }) => cells[0].repeats)).toEqual(Array(6).fill(1));
 });
 
+test("repeats of an older request don't stand in for a changed one whose call failed", async () => {
+  const { app, model, suite, eval_id } = await startEval(answerRightly, { items: 2 });
+  await suite.run({ repeats: 3 });
+  await app.call("update_task", { id: suite.task.id, output_schema: { type: "object" } });
+  model.script = (request) => (indexOf(request) === 0 ? request.fail(400, "Rejected") : "{}");
+  await suite.run();
+  expect((await app.call("get_results", { eval_id })).results[0]).toMatchObject({ mean: 0, outputs: 1, errors: 1 });
+});
+
 test("a split that was never run is refused, and doesn't read as having no losses or failures", async () => {
   const items = numberedItems(8, (index) => ({ split: index < 4 ? "train" : "val" }));
   const { app, suite, eval_id } = await startEval(answerRightly, { items });

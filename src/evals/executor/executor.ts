@@ -42,6 +42,8 @@ export interface CaseResult<Case extends TestCase> {
   output?: ReadyOutput;
   verdicts: ReadyVerdict[];
   error?: CellError;
+  /** The key that the output was to have, where generating it failed. */
+  failedKey?: string;
 }
 
 /** The columns that both cache tables have. */
@@ -170,6 +172,7 @@ export function createExecutor(platform: Platform, models: Models) {
         // A test case that fails while the job stops is left pending, and is no error.
         stopping.throwIfAborted();
         result.error = cellError(result.output ? "judge" : "generate", error);
+        if (!result.output && planned.type === "external") result.failedKey = planned.key;
       }
       return result;
     }

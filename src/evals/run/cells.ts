@@ -17,7 +17,9 @@ export type CellItem = Pick<StoredItem, "id" | "position" | "revision">;
 
 type CellResult = Omit<CaseResult<TestCase>, "testCase"> & { testCase: { item: CellItem; repeat: number } };
 
-export function toCell({ testCase, output, verdicts: [verdict], error }: CellResult, generation: number): NewCell {
+export function toCell(result: CellResult, generation: number): NewCell {
+  const { testCase, output, error, failedKey } = result;
+  const [verdict] = result.verdicts;
   const { item, repeat } = testCase;
   return {
     position: item.position,
@@ -25,7 +27,7 @@ export function toCell({ testCase, output, verdicts: [verdict], error }: CellRes
     generation,
     item_id: item.id,
     item_revision: item.revision,
-    output_key: output?.row?.key ?? null,
+    output_key: output?.row?.key ?? failedKey ?? null,
     output_generation: output?.row?.generation ?? null,
     score_key: verdict?.row?.key ?? null,
     score_generation: verdict?.row?.generation ?? null,

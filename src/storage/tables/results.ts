@@ -55,7 +55,7 @@ export interface CellsTable {
   version: number;
   item_id: string;
   item_revision: number;
-  /** With `output_generation`, names a row of `outputs`. Null for the item's logged output, or if generating failed. */
+  /** With `output_generation`, names a row of `outputs`. Null for a logged output. If generating failed, it stands alone. */
   output_key: string | null;
   output_generation: number | null;
   /** With `score_generation`, names a row of `scores`. Null for a check. */

@@ -2382,6 +2382,14 @@ export interface components {
             extract?: string;
             /** @description Pass when the check does not hold. */
             negate?: boolean;
+        } | {
+            /**
+             * @description Stands for a check that could not be imported.
+             * @constant
+             */
+            type: "unsupported";
+            /** @description How the file wrote it. */
+            source: string;
         };
         RatedScore: {
             /** @description The name in lower case with `_` for spaces, which identifies the score. */
@@ -2574,6 +2582,14 @@ export interface components {
             extract?: string;
             /** @description Pass when the check does not hold. */
             negate?: boolean;
+        } | {
+            /**
+             * @description Stands for a check that could not be imported.
+             * @constant
+             */
+            type: "unsupported";
+            /** @description How the file wrote it. */
+            source: string;
         };
         Item: {
             /** @description The item's id. */
@@ -3272,6 +3288,8 @@ export interface components {
             extra_headers?: {
                 [key: string]: string;
             };
+            /** @description Score items that have an unsupported check by their others. */
+            ignore_unsupported?: boolean;
         } | {
             /**
              * @description Holds scores that were made elsewhere. To run it, edit it and choose a model.
@@ -3572,6 +3590,8 @@ export interface components {
             extra_headers?: {
                 [key: string]: string;
             };
+            /** @description Score items that have an unsupported check by their others. */
+            ignore_unsupported?: boolean;
         } | {
             /**
              * @description Holds scores that were made elsewhere. To run it, edit it and choose a model.

@@ -28,6 +28,9 @@ const noLogprobs = (model: string): string =>
 
 const systemOf = ({ messages: [first] }: JudgePrompt): string => (first?.role === "system" ? first.text : "");
 
+/** `ignore_unsupported` decides which items are judged, and changes no verdict. */
+const verdictOptions = (spec: JudgeSpec): object => ({ ...spec, ignore_unsupported: undefined });
+
 const noModel: AskModel = () => Promise.reject(new Error("A judge that has no model asked one"));
 
 /** Connects a judge's descriptor to its model. Throws a `UserError` where the judge can't run at all. */
@@ -45,7 +48,7 @@ export async function prepareJudge(
   }
   const scorer = await kind.prepare(spec, scores, { compilePattern, compileSchema });
   const plan = model
-    ? modelSteps(scorer, model, settings, JSON.stringify([spec, scores, model.endpoint]))
+    ? modelSteps(scorer, model, settings, JSON.stringify([verdictOptions(spec), scores, model.endpoint]))
     : (subject: Subject): VerdictStep => ({ type: "local", run: () => scorer.score(subject, noModel) });
 
   return {

@@ -96,8 +96,8 @@ describe("promptfoo tests", () => {
       "regex:^\\d+:": [{ type: "regex", pattern: "^\\d+:" }],
       "not-is-json": [{ type: "valid_json", negate: true }],
       "grade: Is {{topic}} covered?": [{ type: "llm_rubric", rubric: "Is t7 covered?" }],
-      "javascript: process.exit(1)": [],
-      "similar(0.8):hello": [],
+      "javascript: process.exit(1)": [{ type: "unsupported", source: "javascript: process.exit(1)" }],
+      "similar(0.8):hello": [{ type: "unsupported", source: "similar(0.8):hello" }],
       "{{ Category }}, {{topic | upper}}": [{ type: "exact", value: "c, {{topic | upper}}" }],
     };
     const header = "topic,category,__expected1,__description,__metadata:areas[]";
@@ -115,6 +115,20 @@ describe("promptfoo tests", () => {
       { message: expect.stringContaining("similar check is unsupported"), lines: [11] },
       { message: expect.stringContaining("template syntax"), lines: [12] },
     ]);
+  });
+
+  test("a row with an unsupported check doesn't pass on its others, unless the judge is told to ignore it", async () => {
+    const app = await startTransfer();
+    const file = "text,said,__expected1,__expected2\na,yes,contains:yes,javascript:false\nb,yes,contains:yes,\n";
+    const { task_id } = await app.importFile("tests.csv", file, { mapping: { input: ["text"], output: "said" } });
+    async function scoreWith(name, judge) {
+      const definition = { task: { id: task_id }, eval: { name, judge }, run_configs: [{ kind: "logged" }] };
+      const [{ id }] = (await app.call("apply_eval", definition)).jobs;
+      await app.call("wait_for_jobs", { ids: [id] });
+      return (await app.call("get_job_result", { id })).summary;
+    }
+    expect(await scoreWith("Whole", { type: "item_checks" })).toMatchObject({ scored: 1, errors: 1 });
+    expect(await scoreWith("Part", { type: "item_checks", ignore_unsupported: true })).toMatchObject({ scored: 2 });
   });
 });
 

@@ -36,7 +36,9 @@ export function judgeOf(flags: EvalFlags, dataset: Dataset): JudgeSpec {
   if (flags.gEval) throw invalid("--g-eval weights the verdicts of a rubric. Give one with --rubric.");
   if (isSchemaAlone) return withOptions({ type: "json_schema", schema }, flags);
   const type = flags.judge ?? (dataset.hasChecks && !flags.expected ? "item_checks" : "exact");
-  if (type === "item_checks") return withOptions({ type, ...judging }, flags);
+  // The command scores such rows by their other checks, and then ends as incomplete.
+  const partly = dataset.droppedChecks.length > 0 && { ignore_unsupported: true };
+  if (type === "item_checks") return withOptions({ type, ...judging, ...partly }, flags);
 
   const judge = withOptions({ type }, flags);
   const checks: readonly CheckKind[] = CHECKS;

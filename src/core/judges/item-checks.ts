@@ -3,8 +3,8 @@ import type { Score } from "../evals/scores.ts";
 import { fieldLabel } from "../field-labels.ts";
 import { ModelName } from "../models/model.ts";
 import { describeProblems, fieldProblems } from "../validation.ts";
-import { type CheckKind, compileExtract, NOTHING_EXTRACTED } from "./checks/define.ts";
-import { CHECKS, ItemCheck } from "./checks/index.ts";
+import { type CheckKind, compileExtract, NOTHING_EXTRACTED, quote } from "./checks/define.ts";
+import { CHECKS, ItemCheck, supportedChecks } from "./checks/index.ts";
 import { field, MODEL_DISPLAY, modelFields } from "./fields.ts";
 import {
   type AskModel,
@@ -19,6 +19,8 @@ import {
 const RUBRIC_SCORE: Score = { key: "verdict", name: "Meets the rubric", type: "pass_fail" };
 const ItemChecks = ItemCheck.array();
 
+type SupportedCheck = Exclude<ItemCheck, { type: "unsupported" }>;
+
 const kindOf = ({ type }: ItemCheck): CheckKind => findKind<CheckKind>(CHECKS, type);
 
 export const itemChecks = defineJudge({
@@ -27,13 +29,16 @@ export const itemChecks = defineJudge({
     type: z.literal("item_checks").describe("Passes when all of the item's own checks do."),
     ...modelFields,
     model: field(ModelName.optional(), "The model for `llm_rubric` checks, as provider/name.", MODEL_DISPLAY),
+    ignore_unsupported: field(z.boolean().optional(), "Score items that have an unsupported check by their others.", {
+      label: "Ignore checks that could not be imported",
+    }),
   }),
 
-  async prepare({ model }, scores, compilers) {
+  async prepare({ model, ignore_unsupported = false }, scores, compilers) {
     const { rubricJudge } = await import("./rubric-judge.ts");
     const judgeFor = (rubric: string) => rubricJudge({ rubricFor: () => rubric, scores: [RUBRIC_SCORE] });
 
-    async function run(check: ItemCheck, { item, output }: Subject, ask: AskModel): Promise<CheckResult> {
+    async function run(check: SupportedCheck, { item, output }: Subject, ask: AskModel): Promise<CheckResult> {
       if (check.type !== "llm_rubric") return (await kindOf(check).compile(check, compilers))(output, item.expected);
       const text = await (await compileExtract(check.extract, compilers))(output.text);
       if (text === null) return NOTHING_EXTRACTED;
@@ -45,14 +50,14 @@ export const itemChecks = defineJudge({
     }
 
     return {
-      problemWith: (item) => problemWith(item, model !== undefined),
+      problemWith: (item) => problemWith(item, model !== undefined, ignore_unsupported),
       prompts: (subject) =>
         (ItemChecks.safeParse(subject.item.checks).data ?? []).flatMap((check) =>
           check.type === "llm_rubric" ? judgeFor(check.rubric).prompts(subject) : [],
         ),
       async score(subject, ask) {
         const results: CheckResult[] = [];
-        for (const check of ItemChecks.parse(subject.item.checks)) {
+        for (const check of supportedChecks(ItemChecks.parse(subject.item.checks))) {
           const { passed, reason } = await run(check, subject, ask);
           results.push({ passed, reason: `${check.negate ? "not " : ""}${check.type}: ${reason}` });
         }
@@ -64,12 +69,18 @@ export const itemChecks = defineJudge({
   },
 });
 
-function problemWith(item: JudgedItem, hasModel: boolean): string | null {
+function problemWith(item: JudgedItem, hasModel: boolean, ignoreUnsupported: boolean): string | null {
   const { data: checks, error } = ItemChecks.safeParse(item.checks);
   if (error)
     return `A check of the item is malformed: ${describeProblems(fieldProblems(error), fieldLabel)} Edit the item's checks.`;
-  if (checks.length === 0) return "The item has no checks of its own. Give it some, or use another judge.";
+  if (supportedChecks(checks).length === 0)
+    return "The item has no checks of its own. Give it some, or use another judge.";
   const problems = checks.map((check) => {
+    if (check.type === "unsupported") {
+      return ignoreUnsupported
+        ? null
+        : `The item's check ${quote(check.source)} can't be run here. To score it by its other checks, use a judge that ignores checks that could not be imported.`;
+    }
     if (check.type !== "llm_rubric") return kindOf(check).problemWith(check, item.expected);
     return hasModel ? null : "The item has an llm_rubric check, and the judge has no model. Make a judge that has one.";
   });

@@ -1,3 +1,4 @@
+import { supportedChecks } from "../../core/judges/checks/index.ts";
 import { type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { RowMark } from "../../storage/tables/transfer.ts";
@@ -42,7 +43,13 @@ export async function openHistory(db: Db, task_id: string, plan: ImportPlan, has
   function markOf({ item, givenSplit }: PlannedRow): RowMark {
     const { input, expected, output, checks, metadata, ratings } = item;
     const answers = mayHaveBeenExpected(plan.mapping) ? [output, expected] : [expected, output];
-    const content = numberFor([input, answers, checks, filledIn(metadata), givenSplit ?? null]);
+    const content = numberFor([
+      input,
+      answers,
+      checks && supportedChecks(checks),
+      filledIn(metadata),
+      givenSplit ?? null,
+    ]);
     const copy = copies.get(content) ?? 0;
     copies.set(content, copy + 1);
     return [content + copy, markOfRatings(ratings)];

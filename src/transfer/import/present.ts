@@ -1,5 +1,6 @@
 import { chunksOf } from "../../core/chunks.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { supportedChecks } from "../../core/judges/checks/index.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
@@ -42,7 +43,7 @@ export function createMatcher(
     const others = isKnown
       ? []
       : Object.entries(filledIn(metadata)).filter(([column]) => !withRoles.includes(fold(column)));
-    return fingerprintOf([hash, answers, checks, Object.fromEntries(others)]);
+    return fingerprintOf([hash, answers, supportedChecks(checks), Object.fromEntries(others)]);
   }
 
   async function storedWith(copyHashes: string[]): Promise<{ inputs: Set<string>; byKey: Map<string, Stored[]> }> {

@@ -1,3 +1,4 @@
+import { clip } from "../../core/format.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { ItemCheck } from "../../core/judges/checks/index.ts";
 import { CHECK_LEFT_OUT } from "../../core/transfer/dropped-checks.ts";
@@ -80,24 +81,23 @@ function checkFor(type: string, template: string, fill: (value: string) => strin
 }
 
 /** `[not-]type[(threshold)][:value]`, or a bare value to equal. */
-function parseCheck(
-  cell: string,
-  fill: (value: string) => string,
-  warn: (message: string) => void,
-): ItemCheck | undefined {
+function parseCheck(cell: string, fill: (value: string) => string, warn: (message: string) => void): ItemCheck[] {
   const [, not, type = "", threshold, value] = /^(not-)?([a-z-]+)(\([\d.]+\))?(?::(.*))?$/s.exec(cell.trim()) ?? [];
   const hasArgument = value !== undefined || threshold !== undefined;
-  const leftOut = (why: string): undefined => void warn(`${why} The check ${CHECK_LEFT_OUT}`);
+  function leftOut(why: string, what = "The check"): ItemCheck[] {
+    warn(`${why} ${what} ${CHECK_LEFT_OUT}`);
+    return [{ type: "unsupported", source: clip(cell.trim(), 190) }];
+  }
   if (CODE.has(type) && hasArgument) return leftOut(`A ${type}: check is code, which is unsupported and never run.`);
   if (UNSUPPORTED.has(type) && (hasArgument || type.includes("-"))) return leftOut(`A ${type} check is unsupported.`);
 
   const known = hasArgument || type.endsWith("-json") ? checkFor(type, value?.trim() ?? "", fill) : undefined;
-  if (!known) return { type: "exact", value: fill(cell) };
+  if (!known) return [{ type: "exact", value: fill(cell) }];
   if (value?.trim().startsWith("file://")) return leftOut("A check refers to another file.");
   if (threshold) warn("A check's threshold was left out: it passes or fails.");
-  if (type.endsWith("-json") && value?.trim()) warn(`A JSON check's schema ${CHECK_LEFT_OUT}`);
+  const schema = type.endsWith("-json") && value?.trim() ? leftOut("A JSON check has a schema.", "The schema") : [];
   const check = ItemCheck.safeParse({ ...known, ...(not && { negate: true }) });
-  return check.success ? check.data : leftOut(`A ${type} check has no value, or too long a one.`);
+  return check.success ? [check.data, ...schema] : leftOut(`A ${type} check has no value, or too long a one.`);
 }
 
 /** What a row's `__` columns say. */
@@ -118,8 +118,7 @@ export function readPromptfoo(
     const [, key, isList] = /^__metadata:\s*(.+?)(\[\])?$/i.exec(column) ?? [];
     if (key !== undefined) metadata.push([key, isList ? listOf(text) : text]);
     else if (/^__description$/i.test(column)) metadata.push(["description", text]);
-    else if (/^__expected\d*$/i.test(column))
-      checks.push(...[parseCheck(text, fillerFor(row, warn), warn) ?? []].flat());
+    else if (/^__expected\d*$/i.test(column)) checks.push(...parseCheck(text, fillerFor(row, warn), warn));
     else {
       metadata.push([column, text]);
       warn(`The column ${column} has no effect here. It is kept as metadata.`);

@@ -34,6 +34,13 @@ export const ItemCheck = z
     checkSchema("llm_rubric", "a model finds that the output meets the rubric", {
       rubric: RubricText.describe("What a passing output is like."),
     }),
+    z.strictObject({
+      type: z.literal("unsupported").describe("Stands for a check that could not be imported."),
+      source: z.string().max(200).describe("How the file wrote it."),
+    }),
   ])
   .meta({ id: "ItemCheck" });
 export type ItemCheck = z.infer<typeof ItemCheck>;
+
+export const supportedChecks = <Check extends { type?: unknown }>(checks: Check[]) =>
+  checks.filter((check): check is Exclude<Check, { type: "unsupported" }> => check.type !== "unsupported");

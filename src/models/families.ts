@@ -16,6 +16,7 @@ export interface Family {
   /** When it can give log-probabilities. By default always. */
   logprobs?: Condition;
   isGemini?: boolean;
+  /** Caps only a default limit, so it need be exact only below 58,192, the largest default. */
   maxOutputTokens?: number;
   /** The shortest prefix that its maker caches. By default 1,024 tokens. */
   minCacheTokens?: number;

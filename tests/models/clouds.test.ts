@@ -113,6 +113,46 @@ test.each(CLOUDS)(
   },
 );
 
+const THINKS = { parameters: { reasoning_effort: "high" } };
+const NOT_FOR_THIS_MODEL = [
+  [
+    "bedrock/amazon.nova-pro-v1:0",
+    THINKS,
+    "reasoningConfig",
+    { message: "Malformed input request: extraneous key [reasoningConfig] is not permitted" },
+  ],
+  [
+    "bedrock/mistral.mistral-7b-instruct-v0:2",
+    { messages: [{ role: "system", text: "Rules" }, user("Go")] },
+    '"system":[{',
+    { message: "This model doesn't support system messages. Try again without a system message." },
+  ],
+  [
+    "mistral/mistral-large-latest",
+    THINKS,
+    "reasoning_effort",
+    { object: "error", message: "reasoning_effort is not enabled for this model", code: "3051" },
+  ],
+  [
+    "groq/llama-3.3-70b-versatile",
+    { schema: { type: "object", properties: { label: { type: "string" } } } },
+    "json_schema",
+    { error: { message: "This model does not support response format `json_schema`.", param: "response_format" } },
+  ],
+];
+
+test.each(NOT_FOR_THIS_MODEL)(
+  "%s is asked again without what it alone refuses",
+  async (model, request, field, json) => {
+    const [host, name] = model.split("/");
+    const answer = host === "bedrock" ? converse : chat;
+    const { app, ask } = await startWith(host, ({ text }) => (text.includes(field) ? { status: 400, json } : answer()));
+    expect((await ask(model, request)).text).toBe("Hi");
+    const { items } = await app.call("list_providers");
+    expect(items.find((each) => each.name === host).adaptations).toMatchObject([{ model: name }]);
+  },
+);
+
 test("an Azure address with a dated version gets Chat Completions, and the limit in the field that its model takes", async () => {
   const message =
     "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";

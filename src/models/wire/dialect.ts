@@ -43,7 +43,8 @@ const RULES: Record<AdaptationName, Rule> = {
   },
   no_stream: { complaint: refuses("stream|streaming"), changes: (_, streams) => streams },
   no_system_role: {
-    complaint: /system role (is )?not supported|does not support 'system'|developer instruction is not enabled/i,
+    complaint:
+      /system role (is )?not supported|does not support 'system'|n.t support system messages|developer instruction is not enabled/i,
     changes: always,
     perModel: true,
   },
@@ -51,7 +52,7 @@ const RULES: Record<AdaptationName, Rule> = {
   no_reasoning_effort: {
     // A model that lacks one level may well have the others.
     complaint: new RegExp(
-      `^(?!.*\\bvalues?\\b).*?(${refuses("reasoning.?effort").source}|does not support thinking)`,
+      `^(?!.*\\bvalues?\\b).*?(${refuses("reasoning.?(effort|config)").source}|does not support thinking)`,
       "is",
     ),
     changes: (it) => effortOf(it) !== undefined,

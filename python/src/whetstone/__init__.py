@@ -1,0 +1,1 @@
+"""Whetstone for Python."""

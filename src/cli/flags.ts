@@ -90,6 +90,7 @@ export const withModelFlags = (command: Command): Command =>
 export interface BudgetFlags {
   budget?: number;
   budgetTokens?: number;
+  budgetCalls?: number;
 }
 
 export const withBudgetFlags = (command: Command, spender = "it"): Command =>
@@ -99,11 +100,12 @@ export const withBudgetFlags = (command: Command, spender = "it"): Command =>
       `the most that ${spender} may spend, in US dollars`,
       numberFlag({ min: 0.000001, max: 1e9 }),
     )
+    .option("--budget-tokens <n>", `the most that ${spender} may spend, in tokens`, numberFlag({ min: 1, whole: true }))
     .option(
-      "--budget-tokens <n>",
-      `the most that ${spender} may spend, in tokens`,
+      "--budget-calls <n>",
+      `the most calls that ${spender} may make to models and apps`,
       numberFlag({ min: 1, whole: true }),
     );
 
-export const budgetOf = ({ budget: usd, budgetTokens: tokens }: BudgetFlags): Budget | undefined =>
-  usd === undefined && tokens === undefined ? undefined : { usd, tokens };
+export const budgetOf = ({ budget: usd, budgetTokens: tokens, budgetCalls: calls }: BudgetFlags): Budget | undefined =>
+  (usd ?? tokens ?? calls) === undefined ? undefined : { usd, tokens, calls };

@@ -5,8 +5,10 @@ const LABELS = new Map(
   Object.entries({
     "budget.usd": "The budget in US dollars",
     "budget.tokens": "The budget in tokens",
+    "budget.calls": "The budget in calls",
     "default_budget.usd": "The default budget in US dollars",
     "default_budget.tokens": "The default budget in tokens",
+    "default_budget.calls": "The default budget in calls",
     api_key: "API key",
     args: "Arguments",
     assistant_model: "Assistant's model",

@@ -12,8 +12,9 @@ export const Budget = z
   .strictObject({
     usd: z.number().positive().max(1e9).optional().describe("Ceiling in US dollars."),
     tokens: z.number().int().positive().optional().describe("Ceiling in tokens, input and output together."),
+    calls: z.number().int().positive().optional().describe("Ceiling in calls to models and apps, retries included."),
   })
-  .refine((budget) => budget.usd !== undefined || budget.tokens !== undefined, "Give usd, tokens or both")
+  .refine(({ usd, tokens, calls }) => (usd ?? tokens ?? calls) !== undefined, "Give usd, tokens or calls")
   .meta({ id: "Budget" });
 export type Budget = z.infer<typeof Budget>;
 
@@ -37,7 +38,7 @@ export const Proposal = z
         budget: Budget.describe("The ceiling that approving grants."),
       })
       .nullable()
-      .describe("What it would spend; null where it calls no model."),
+      .describe("What it would spend; null where it calls no model or app."),
   })
   .meta({ id: "Proposal" });
 export type Proposal = z.infer<typeof Proposal>;

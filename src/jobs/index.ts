@@ -131,7 +131,14 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
       if (!remaining) throw conflict(`A job of the type "${row.type}" can't estimate its cost.`);
       const grantId = row.short_grant_id ?? row.grant_id;
       const grant = grantId === null ? null : await models.grants.get(db, grantId);
-      return { budget: grant && { usd: grant.usd ?? undefined, tokens: grant.tokens ?? undefined }, remaining };
+      return {
+        budget: grant && {
+          usd: grant.usd ?? undefined,
+          tokens: grant.tokens ?? undefined,
+          calls: grant.calls ?? undefined,
+        },
+        remaining,
+      };
     },
 
     pause: async (tx: Tx, id: string, caller: Caller): Promise<Job> =>

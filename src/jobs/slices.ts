@@ -114,6 +114,7 @@ export function createSliceConsumer(platform: Platform, parts: Parts): Consumer 
         grantId: hold.job.grant_id,
         conversationId: hold.job.payer_conversation_id,
         jobId: hold.job.id,
+        forAgent: hold.job.payer === "agent",
         block: 2 * concurrencyOf(hold),
       });
       try {

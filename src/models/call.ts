@@ -67,7 +67,7 @@ export function createCall(platform: Platform, registry: Registry): Call {
         Object.assign(details, { usage: undefined, billable: true });
       }
       if (details.usage) learnFromBill(model, mostInput, details.usage, null);
-      const charge = signal.aborted ? worstCase : chargeOfFailure(model, worstCase, details);
+      const charge = signal.aborted ? worstCase : chargeOfFailure(model, worstCase, failure);
       end({ type: "failed", charge, excess: excessOf(details.usage) });
       if (failure.kind === "rate_limited") turn.rateLimited(failure.details.retryAfterMs);
       throw signal.aborted ? signal.reason : failure;
@@ -112,9 +112,11 @@ async function reserve(model: Model, { input, wanted, least }: CallSize, account
       return worstCaseOf(model, input + hiddenInput(), limit + excess.output);
     };
     try {
-      return { ...(await account.reserve(model.id, worstCaseWith, signal)), limit, shortfall };
+      return { ...(await account.reserve({ type: "model", id: model.id }, worstCaseWith, signal)), limit, shortfall };
     } catch (error) {
       if (!(error instanceof ModelFailure) || !error.details.left || limit <= least) throw error;
+      // A lower output limit saves no call.
+      if (error.details.left.calls < 1) throw error;
       shortfall ??= error;
       const fitting = limitWithinBudget(model, input + hiddenInput(), error.details.left) - excess.output;
       limit = Math.max(least, Math.min(limit - 1, fitting));

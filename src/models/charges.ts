@@ -2,7 +2,7 @@ import type { Usage } from "../core/models/model.ts";
 import type { ModelFailure } from "./failure.ts";
 import { costOf, worstCostOf } from "./prices.ts";
 import type { Model } from "./registry.ts";
-import type { Charge } from "./spending/amount.ts";
+import { type Charge, freeCall } from "./spending/amount.ts";
 
 export const worstCaseOf = ({ tariff, learned }: Model, inputTokens: number, outputTokens: number): Charge => ({
   usd: tariff && worstCostOf(tariff, inputTokens, outputTokens) + learned.surchargeUsd,
@@ -18,9 +18,9 @@ export const chargeOf = ({ tariff }: Model, usage: Usage, billedUsd: number | nu
 });
 
 /** Where it is open whether more was used than was reported, the worst case counts, unless the report is higher. */
-export function chargeOfFailure(model: Model, worstCase: Charge, details: ModelFailure["details"]): Charge | null {
+export function chargeOfFailure(model: Model, worstCase: Charge, { kind, details }: ModelFailure): Charge | null {
   const reported = details.usage && chargeOf(model, details.usage);
-  if (!details.billable) return reported ?? null;
+  if (!details.billable) return reported ?? (kind === "unreachable" ? null : freeCall());
   if (!reported) return worstCase;
   const usd = worstCase.usd === null ? null : Math.max(worstCase.usd, reported.usd ?? 0);
   return { usd, tokens: Math.max(worstCase.tokens, reported.tokens), confirmed: false };

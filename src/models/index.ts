@@ -23,6 +23,8 @@ export type { Delta, JsonSchema, ModelRequest, Reply, TokenLogprobs, Tool } from
 export { MAX_TRIES, type Retry, type RetryPolicy, retryWait, withRetries } from "./retry.ts";
 export type { Account, AccountOptions } from "./spending/account.ts";
 export type { Amount, Charge } from "./spending/amount.ts";
+export { type Bill, type PaidCall, reserveAppCall } from "./spending/app-call.ts";
+export type { AppTerms } from "./spending/callee.ts";
 export { spendChanged } from "./spending/topics.ts";
 export { estimateInputTokens, estimateTokens } from "./tokens.ts";
 

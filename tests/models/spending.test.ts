@@ -35,6 +35,8 @@ test("of 1,000 input tokens with 900 cached, 100 cost the full price and 900 the
     usd: cost,
     priced_usd: cost,
     tokens: 1000,
+    calls: 1,
+    unconfirmed_calls: 0,
     unconfirmed_usd: 0,
     unconfirmed_tokens: 0,
   });

@@ -81,7 +81,7 @@ describe.skipIf(noBrowser)("the jobs page", () => {
     await page.getByText(job.message).waitFor();
     await button(page, "Resume").click();
     const dialog = page.getByRole("dialog");
-    await expectText(dialog).toMatch(/ceiling was 10 tokens.*0 of 5.*About .* tokens.*5 model calls left/);
+    await expectText(dialog).toMatch(/ceiling was 10 tokens.*0 of 5.*About .* tokens.*5 calls left/);
     await page.getByLabel("Pause at, in tokens").fill("100");
     await button(dialog, "Resume").click();
     await expectText(dialog).toMatch(/One call reserves up to .* tokens/);

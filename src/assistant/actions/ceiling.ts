@@ -33,10 +33,11 @@ export async function askForBudget(
 }
 
 /** Proposing less than one call needs would only lead to the same request again. */
-function atLeast({ usd, tokens }: Budget, need: Amount): Budget {
+function atLeast({ usd, tokens, calls }: Budget, need: Amount): Budget {
   return {
     usd: usd && (usd >= need.usd ? usd : Math.ceil(need.usd * 100) / 100),
     tokens: tokens && (tokens >= need.tokens ? tokens : Math.ceil(need.tokens / 1000) * 1000),
+    calls,
   };
 }
 

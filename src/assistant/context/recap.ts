@@ -85,10 +85,11 @@ function instructionsIn({ entries, answeredUpTo, instructionTokens }: Past): str
   return [...shown, ...(missing > 0 ? [`(No room for ${plural(missing, "more message")}.)`] : [])].join("\n");
 }
 
-export function budgetInWords({ usd, tokens, spent }: Grant): string {
+export function budgetInWords({ usd, tokens, calls, spent }: Grant): string {
   const left = [
     usd !== null && formatCost(Math.max(0, usd - spent.priced_usd - spent.unconfirmed_usd)),
     tokens !== null && `${formatCount(Math.max(0, tokens - spent.tokens - spent.unconfirmed_tokens))} tokens`,
+    calls !== null && plural(Math.max(0, calls - spent.calls - spent.unconfirmed_calls), "call"),
   ];
   return `${left.filter(Boolean).join(" and ")} left, shared with sub-agents and jobs.`;
 }

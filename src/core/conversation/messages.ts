@@ -26,7 +26,13 @@ export interface Report {
   kind: "report";
   id: string;
   content: string;
-  subagent: { id: string; name: string; agent_type: string; status: Ending; spent: Spend };
+  subagent: {
+    id: string;
+    name: string;
+    agent_type: string;
+    status: Ending;
+    spent: Omit<Spend, "calls" | "unconfirmed_calls">;
+  };
 }
 
 export interface JobNotice {

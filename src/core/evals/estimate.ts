@@ -7,14 +7,21 @@ import { PlannedLook } from "./coverage.ts";
 export const Estimate = z
   .object({
     items: z.number().int().describe("How many items, or rated outputs, it covers."),
-    calls: z.number().int().describe("The model calls that are not cached, the judge's included and tool rounds not."),
+    calls: z
+      .number()
+      .int()
+      .describe("The calls to models and apps that are not cached, the judge's included and tool rounds not."),
     usd: z.number().nullable().describe("Their likely cost; null where a price is unknown."),
     tokens: z.number().int().describe("Their likely tokens, input and output together."),
-    budget: Budget.nullable().describe("A ceiling that it should end well within; null if it uses no model."),
+    budget: Budget.nullable().describe("A ceiling that it should end well within; null if it uses no model or app."),
     min_budget: Budget.nullable().describe("About what its largest call reserves. Under less it pauses at that call."),
   })
   .meta({ id: "Estimate" });
 export type Estimate = z.infer<typeof Estimate>;
+
+/** A ceiling for so many likely calls. It leaves room for retries, and for the calls that are reserved at a crash. */
+export const suggestedCalls = (likely: number): number =>
+  Math.max(1, Math.ceil(1.5 * likely) + Math.min(2 * likely, 16));
 
 /** What an approval box shows. A ceiling that the caller asked for stands in for the suggested one. */
 export function quoteOf({ items, usd, tokens, budget }: Estimate, asked: Budget | undefined): Proposal["spend"] {

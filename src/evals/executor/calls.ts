@@ -5,7 +5,7 @@ import { formatTime } from "../../core/format.ts";
 import type { Waiting } from "../../core/jobs/job.ts";
 import type { Pause } from "../../jobs/index.ts";
 import { MAX_TRIES, ModelFailure, type RetryPolicy, withRetries } from "../../models/index.ts";
-import type { StepContext } from "./steps.ts";
+import type { Calls } from "./steps.ts";
 
 /** These tries span eight seconds, so a dead provider is known well within half a minute. */
 const TRIES = 4;
@@ -38,7 +38,7 @@ interface Health {
  * Limits and retries calls. A `ModelFailure` that comes out is the item's own. One that every item would meet pauses
  * the job instead, and the item stays pending.
  */
-export function createCalls(clock: Clock, options: CallsOptions): StepContext["call"] {
+export function createCalls(clock: Clock, options: CallsOptions): Calls {
   const { concurrency, stopping, pause, setWaiting, beforeCall, hasUnstartedItems } = options;
   const limit = pLimit(concurrency);
   const healthOf = new Map<string, Health>();

@@ -1,7 +1,7 @@
-import type { Estimate } from "../../core/evals/estimate.ts";
+import { type Estimate, suggestedCalls } from "../../core/evals/estimate.ts";
 import type { Budget } from "../../core/schemas.ts";
 import { plainOutput } from "../../core/workspace/outputs.ts";
-import type { ModelInfo } from "../../models/index.ts";
+import type { AppTerms, ModelInfo } from "../../models/index.ts";
 import type { Db } from "../../storage/store.ts";
 import { type Evaluation, planCases, type TestCase } from "./plan.ts";
 import type { LikelyCall } from "./steps.ts";
@@ -42,7 +42,7 @@ export async function estimate(
         const calls = output
           .likelyCalls()
           .map((call) => ({ ...call, outputTokens: usualOutputTokens ?? call.outputTokens }));
-        total.add(output.key, calls);
+        total.add(output.key, calls, evaluation.target.app);
         const length = Math.min(LIKELY_OUTPUT_TOKENS, calls[0]?.maxOutputTokens ?? LIKELY_OUTPUT_TOKENS);
         const subject = { item: testCase.item, output: plainOutput("an ".repeat(usualOutputTokens ?? length)) };
         for (const step of evaluation.judges.map((judge) => judge.plan(subject))) {
@@ -53,7 +53,8 @@ export async function estimate(
   }
   // A model may be called even if all is cached now, since an item can be edited before the job gets to it.
   const models = evaluations.flatMap(({ target, judges }) => [target, ...judges].flatMap((it) => it.models));
-  return { items: Math.round(items * scale), ...total.estimate(models, scale) };
+  const apps = evaluations.flatMap(({ target }) => target.app ?? []);
+  return { items: Math.round(items * scale), ...total.estimate(models, apps, scale) };
 }
 
 /** Adds up calls. Those of one key are made once. */
@@ -67,9 +68,17 @@ function createTotal() {
   const needed = { usd: 0, tokens: 0 };
 
   return {
-    add(key: string, calls: LikelyCall[]): void {
+    add(key: string, calls: LikelyCall[], app?: AppTerms): void {
       if (seen.has(key)) return;
       seen.add(key);
+      if (app) {
+        const declared = app.maxCostUsd ?? 0;
+        priced &&= app.maxCostUsd !== null;
+        sum.calls++;
+        sum.usd += declared;
+        largest.usd = Math.max(largest.usd, declared);
+        needed.usd = Math.max(needed.usd, declared);
+      }
       for (const { model, inputTokens, sharedTokens, outputTokens, maxOutputTokens, minOutputTokens } of calls) {
         // The calls that start before the first has answered write the provider's cache, and later ones read it.
         const earlier = callsTo.get(model) ?? 0;
@@ -88,7 +97,7 @@ function createTotal() {
       }
     },
 
-    estimate(models: ModelInfo[], scale: number): Omit<Estimate, "items"> {
+    estimate(models: ModelInfo[], apps: AppTerms[], scale: number): Omit<Estimate, "items"> {
       const likely = {
         calls: Math.round(sum.calls * scale),
         usd: sum.usd * scale,
@@ -97,14 +106,24 @@ function createTotal() {
       const ceiling = (unit: "usd" | "tokens"): number =>
         HEADROOM * likely[unit] + RESERVATIONS * Math.min(likely.calls, CALLS_RESERVED) * largest[unit];
       const budget: Budget = {};
-      if (models.some(({ price }) => price !== null)) budget.usd = Math.max(0.01, roundUp(ceiling("usd"), 0.01));
-      if (models.some(({ price }) => price === null)) budget.tokens = Math.max(1000, roundUp(ceiling("tokens"), 1000));
-      const min_budget = { usd: needed.usd > 0 ? roundUp(needed.usd, 0.0001) : undefined, tokens: needed.tokens };
+      // What an app reports counts too, so a ceiling that was sized for the models alone would pause the job for nothing.
+      const hasPrices = models.some(({ price }) => price !== null) || apps.some(({ maxCostUsd }) => maxCostUsd);
+      if (hasPrices && apps.every(({ maxCostUsd }) => maxCostUsd !== null)) {
+        budget.usd = Math.max(0.01, roundUp(ceiling("usd"), 0.01));
+      }
+      if (models.some(({ price }) => price === null) && (apps.length === 0 || budget.usd)) {
+        budget.tokens = Math.max(1000, roundUp(ceiling("tokens"), 1000));
+      }
+      if (apps.length > 0) budget.calls = suggestedCalls(likely.calls);
+      const min_budget = {
+        usd: needed.usd > 0 ? roundUp(needed.usd, 0.0001) : undefined,
+        tokens: needed.tokens || undefined,
+      };
       return {
         ...likely,
         usd: priced ? likely.usd : null,
-        budget: models.length > 0 ? budget : null,
-        min_budget: needed.tokens > 0 ? min_budget : null,
+        budget: models.length + apps.length > 0 ? budget : null,
+        min_budget: needed.tokens > 0 || needed.usd > 0 ? min_budget : null,
       };
     },
   };

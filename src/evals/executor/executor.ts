@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Waiting } from "../../core/jobs/job.ts";
 import type { Pause } from "../../jobs/index.ts";
-import { type Account, ModelFailure, type Models, type Reply } from "../../models/index.ts";
+import type { Account, Bill, Models, PaidCall } from "../../models/index.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { toJson } from "../../storage/json.ts";
 import type { CellError } from "../../storage/tables/results.ts";
@@ -18,7 +18,8 @@ import {
   type TestCase,
   verdictFrom,
 } from "./plan.ts";
-import { BlockedError, type ExternalStep, type OutputStep, type StepContext, type VerdictStep } from "./steps.ts";
+import { stepContext } from "./step-context.ts";
+import { BlockedError, type ExternalStep, type OutputStep, type VerdictStep } from "./steps.ts";
 import { createWriter, type Save } from "./writer.ts";
 
 /** Test cases under way beyond the concurrency, so that it stays full while some back off or wait for a lock. */
@@ -77,7 +78,7 @@ export function createExecutor(platform: Platform, models: Models) {
     let allStarted = false;
     const writer = createWriter({ save, account, concurrency, onFailure });
     const hasUnstartedItems = (): boolean => !allStarted;
-    const call = createCalls(clock, {
+    const calls = createCalls(clock, {
       concurrency,
       stopping,
       pause,
@@ -86,26 +87,11 @@ export function createExecutor(platform: Platform, models: Models) {
       hasUnstartedItems,
     });
     const callOptions = { account, signal: aborted, waitSignal: stopping, priority: "job" as const };
+    const contextOptions = { models, calls, callOptions, onFault: onFailure };
     const readers: { [Table in CacheTable]: CacheReader<Table> } = {
       outputs: cacheReader(store.db, "outputs", generations),
       scores: cacheReader(store.db, "scores", generations),
     };
-
-    /** A step's context, which adds each reply to `replies`. */
-    const metered = (replies: Reply[]): StepContext => ({
-      call,
-      signal: aborted,
-      async callModel(model, request) {
-        try {
-          const reply = await call(model.model, () => models.call(model, request, callOptions));
-          replies.push(reply);
-          return reply;
-        } catch (error) {
-          if (!(error instanceof ModelFailure) && !stopping.aborted) onFailure(error);
-          throw error;
-        }
-      },
-    });
 
     /** The key stays locked until the new row is committed, so whoever locks it next finds that row and pays nothing. */
     async function getOrCompute<Table extends CacheTable, Value>(
@@ -115,18 +101,17 @@ export function createExecutor(platform: Platform, models: Models) {
       toRow: (value: Value, columns: StepColumns) => CachedResult<Table>,
     ): Promise<{ row: CachedResult<Table>; reused: boolean }> {
       const unlock = await lockKey(step.key, stopping).catch(fatal);
-      const replies: Reply[] = [];
+      const paid: PaidCall[] = [];
       let row: CachedResult<Table> | undefined;
       try {
         const { row: cached, key } = await readers[table](step.key, item).catch(fatal);
         if (cached) return { row: cached, reused: true };
-        const value = await step.run(metered(replies));
+        const value = await step.run(stepContext(contextOptions, paid));
         const test_item_id = item.split === "test" ? item.id : null;
-        row = toRow(value, { key, generation: generations.last, test_item_id, ...costOf(replies) });
+        row = toRow(value, { key, generation: generations.last, test_item_id, ...costOf(paid) });
         return { row, reused: false };
       } finally {
-        if (row || replies.length > 0)
-          writer.addStep({ table, row, charges: replies.map(({ charge }) => charge), unlock });
+        if (row || paid.length > 0) writer.addStep({ table, row, charges: paid.map(({ charge }) => charge), unlock });
         else unlock();
       }
     }
@@ -198,12 +183,12 @@ export function createExecutor(platform: Platform, models: Models) {
   return { evaluate };
 }
 
-export function costOf(replies: Reply[]): Omit<StepColumns, "key" | "generation" | "test_item_id"> {
-  const sum = (of: (reply: Reply) => number | null | undefined): number =>
-    replies.reduce((total, reply) => total + (of(reply) ?? 0), 0);
+export function costOf(paid: Bill[]): Omit<StepColumns, "key" | "generation" | "test_item_id"> {
+  const sum = (of: (bill: Bill) => number | null | undefined): number =>
+    paid.reduce((total, bill) => total + (of(bill) ?? 0), 0);
   return {
-    cost_usd: replies.some((reply) => reply.costUsd === null) ? null : sum((reply) => reply.costUsd),
-    input_tokens: sum((reply) => reply.usage?.input_tokens),
-    output_tokens: sum((reply) => reply.usage?.output_tokens),
+    cost_usd: paid.some((bill) => bill.costUsd === null) ? null : sum((bill) => bill.costUsd),
+    input_tokens: sum((bill) => bill.usage?.input_tokens),
+    output_tokens: sum((bill) => bill.usage?.output_tokens),
   };
 }

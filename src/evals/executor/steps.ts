@@ -3,12 +3,14 @@ import type { JudgedItem, Subject } from "../../core/judges/judge.ts";
 import type { ModelRef } from "../../core/models/model.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
-import type { ModelInfo, ModelRequest, Reply } from "../../models/index.ts";
+import type { AppTerms, Bill, ModelInfo, ModelRequest, Reply } from "../../models/index.ts";
 
 /** Turns an item into an output. */
 export interface Target {
   /** The models that it may call, which a budget has to cover. */
   models: ModelInfo[];
+  /** The app that each of its steps calls once, if any. */
+  app?: AppTerms;
   /** Runs nothing. Throws if this item can have no output. */
   plan(item: TargetItem): Promise<{ type: "ready"; value: Output } | OutputStep>;
   /** Ends whatever its steps have started, such as tool servers. */
@@ -59,10 +61,22 @@ export interface LikelyCall {
   minOutputTokens?: number;
 }
 
+/** Makes a call under the limit on concurrency, and retries it. `send` classifies a failure by throwing a `ModelFailure`. */
+export type Calls = <Answer>(name: string, send: () => Promise<Answer>) => Promise<Answer>;
+
+/** How a call to an app counts against a budget. */
+export interface Meter<Answer> {
+  app: AppTerms;
+  billOf(answer: Answer): Bill;
+}
+
 export interface StepContext {
   callModel(model: ModelRef, request: ModelRequest): Promise<Reply>;
-  /** Makes any other call under the same limit and retries. `send` classifies a failure by throwing a `ModelFailure`. */
-  call<Answer>(name: string, send: () => Promise<Answer>): Promise<Answer>;
+  /**
+   * Makes any other call under the same limit and retries. `send` classifies a failure by throwing a `ModelFailure`.
+   * With a `meter`, each try first reserves one call and the app's declared cost, and is charged what the app reports.
+   */
+  call<Answer>(name: string, send: () => Promise<Answer>, meter?: Meter<Answer>): Promise<Answer>;
   signal: AbortSignal;
 }
 

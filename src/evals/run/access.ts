@@ -33,6 +33,17 @@ export async function checkSpending(
   if (grantId !== null) await models.grants.checkCovers(db, grantId, described);
 }
 
+/** Refuses an agent's job that would call an app with no ceiling in calls. */
+export async function checkAppSpending(
+  models: Models,
+  db: Db,
+  app: string,
+  caller: Caller,
+  grantId: string | null,
+): Promise<void> {
+  if (caller.payer.needsGrant) await models.grants.checkLimitsCalls(db, grantId, app);
+}
+
 export const judgeProperties = ({ id, name, judge }: EvalConfig): JobProperties["judge"] => ({
   id,
   name,

@@ -7,6 +7,7 @@ import type { Proposal } from "../../core/schemas.ts";
 import { ChatTurn, ItemInput } from "../../core/workspace/items.ts";
 import { Output } from "../../core/workspace/outputs.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
+import type { AppTerms } from "../../models/index.ts";
 import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
 import { checkInputs } from "../../workspace/items/write.ts";
 import type { OutputStep } from "../executor/steps.ts";
@@ -75,9 +76,9 @@ export function targetOperations(services: Services): Operations {
         latency_ms: z.number().describe("How long the model took."),
       }),
       async propose(request, context) {
-        const { config, step } = await planFor(request, context);
+        const { config, target, step } = await planFor(request, context);
         if (step.type === "ready") return { summary: "Show one item's logged output.", spend: null };
-        return proposalFor(config, step);
+        return target.app ? proposalForApp(config, target.app) : proposalFor(config, step);
       },
       async run(request, context) {
         const { db, caller, signal } = context;
@@ -88,6 +89,14 @@ export function targetOperations(services: Services): Operations {
         return { ...trial, output: { ...trial.output, warnings: [...missing, ...trial.output.warnings] } };
       },
     }),
+  };
+}
+
+function proposalForApp({ name }: RunConfig, app: AppTerms): Proposal {
+  return {
+    summary: `Try "${name}" on one input. It calls the app "${app.name}".`,
+    // The second call is for the one retry.
+    spend: { items: 1, estimated_usd: app.maxCostUsd, estimated_tokens: 0, budget: { calls: 2 } },
   };
 }
 

@@ -2,10 +2,11 @@ import { forbidden, UserError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { Usage } from "../../core/models/model.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
-import { ModelFailure, type Reply, type RetryPolicy, withRetries } from "../../models/index.ts";
+import { ModelFailure, type PaidCall, type RetryPolicy, withRetries } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { costOf } from "../executor/executor.ts";
-import { BlockedError, type OutputStep, type StepContext, type Target } from "../executor/steps.ts";
+import { stepContext } from "../executor/step-context.ts";
+import { BlockedError, type Calls, type OutputStep, type Target } from "../executor/steps.ts";
 import type { Services } from "../services.ts";
 
 /** Somebody is waiting for the answer, so it gives up far sooner than a job. */
@@ -28,28 +29,21 @@ export async function runTrial(
 ): Promise<Trial> {
   const { grantId } = payer;
   if (payer.needsGrant) {
+    if (target.app) await models.grants.checkLimitsCalls(platform.store.db, grantId, target.app.name);
     if (grantId === null) throw forbidden("Calling a model needs a budget. Ask the user for one.");
     await models.grants.checkCovers(platform.store.db, grantId, target.models);
   }
   const conversationId = payer.account.conversation_id ?? undefined;
   // After a crash, the conversation that takes up its work again also accounts for this call.
   const account = models.spending.open({ holderId: conversationId ?? newId("trial"), grantId, conversationId });
-  const replies: Reply[] = [];
-
-  const call: StepContext["call"] = (_name, send) => withRetries(send, RETRIES, platform.clock, signal);
-
-  const callModel: StepContext["callModel"] = async (model, request) => {
-    const reply = await call(model.model, () =>
-      models.call(model, request, { account, signal, priority: "chat", conversationId }),
-    );
-    replies.push(reply);
-    return reply;
-  };
+  const paid: PaidCall[] = [];
+  const calls: Calls = (_name, send) => withRetries(send, RETRIES, platform.clock, signal);
+  const callOptions = { account, signal, priority: "chat" as const, conversationId };
 
   try {
-    const { output, latencyMs } = await step.run({ call, callModel, signal });
-    const usage = replies.length > 0 ? replies.map((reply) => reply.usage).reduce(addUsage) : null;
-    return { output, usage, cost_usd: costOf(replies).cost_usd, latency_ms: latencyMs };
+    const { output, latencyMs } = await step.run(stepContext({ models, calls, callOptions }, paid));
+    const usage = paid.length > 0 ? paid.map((call) => call.usage).reduce(addUsage) : null;
+    return { output, usage, cost_usd: costOf(paid).cost_usd, latency_ms: latencyMs };
   } catch (error) {
     if (error instanceof BlockedError) throw new UserError("provider_failed", error.detail ?? error.message);
     if (!(error instanceof ModelFailure)) throw error;

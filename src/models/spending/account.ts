@@ -1,7 +1,8 @@
 import { Mutex } from "async-mutex";
 import type { Platform } from "../../platform/platform.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
-import { type Amount, amountOf, type Charge, fitsIn, minus, NOTHING, plus } from "./amount.ts";
+import { type Amount, amountOf, type Charge, fitsIn, isNothing, minus, NOTHING, plus } from "./amount.ts";
+import type { Callee } from "./callee.ts";
 import { ASSUMED_EXCESS, type Excess, type FirstCalls, NO_EXCESS } from "./first-calls.ts";
 import { loadTree } from "./grants.ts";
 import { createReservation, type Spare, type Wanted } from "./reservation.ts";
@@ -16,6 +17,8 @@ export interface AccountOptions {
   /** For a job: the conversation that pays for it, if any. */
   conversationId?: string | null;
   jobId?: string | null;
+  /** An agent may call an app only under a ceiling in calls. */
+  forAgent?: boolean;
   /** How many calls to reserve for at once. A job passes about twice its concurrency. */
   block?: number;
 }
@@ -33,8 +36,8 @@ export interface ReservedCall {
 }
 
 export interface Account {
-  /** For `models.call` alone. `worstCaseWith` prices the call, were it billed so much beyond its request's limits. */
-  reserve(model: string, worstCaseWith: (excess: Excess) => Charge, signal: AbortSignal): Promise<ReservedCall>;
+  /** For `models.call` and `reserveAppCall` alone. `worstCaseWith` prices the call, were it billed so much beyond its request's limits. */
+  reserve(callee: Callee, worstCaseWith: (excess: Excess) => Charge, signal: AbortSignal): Promise<ReservedCall>;
   /**
    * Records charges as spent, in the transaction that stores their results: by default all so far. The charges of
    * calls that failed or were aborted are always included. Transactions that settle one account must not overlap.
@@ -44,16 +47,24 @@ export interface Account {
   close(tx?: Tx): Promise<void>;
 }
 
+/** An app that declares no cost could cost anything, so under a ceiling in dollars its first call goes alone. */
+const assumedExcess = (callee: Callee): Excess =>
+  callee.type === "app" && callee.maxCostUsd === null ? { ...ASSUMED_EXCESS, usd: Number.MAX_VALUE } : ASSUMED_EXCESS;
+
 /** The stored reservation always equals `free`, plus the worst cases in flight, plus the unsettled charges. */
 export function openAccount(platform: Platform, firstCalls: FirstCalls, options: AccountOptions): Account {
   const { store, bus, clock, log } = platform;
   const { holderId, grantId, jobId = null, block = 1 } = options;
-  const reservation = createReservation(platform, {
-    holder_id: holderId,
-    grant_id: grantId,
-    conversation_id: options.conversationId ?? null,
-    job_id: jobId,
-  });
+  const reservation = createReservation(
+    platform,
+    {
+      holder_id: holderId,
+      grant_id: grantId,
+      conversation_id: options.conversationId ?? null,
+      job_id: jobId,
+    },
+    options.forAgent ?? false,
+  );
   let free = NOTHING;
   const inFlight = new Set<Charge>();
   const unsettled = new Map<Charge, { failed: boolean; settledIn?: Tx }>();
@@ -78,7 +89,7 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
   }
 
   function shareSpare(): void {
-    if (resizing.isLocked() || free.tokens <= 0) return;
+    if (resizing.isLocked() || isNothing(free)) return;
     resizing
       .runExclusive(async () => (reservation.exists() ? writeWithSpare(reservation.handBack) : undefined))
       .catch((error: unknown) => log.warn({ err: error }, "A reservation could not be handed back"));
@@ -99,8 +110,8 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
     subscriptions.push(rightOfWay.close);
   }
 
-  const canStart = (worstCase: Charge): boolean =>
-    fitsIn(amountOf(worstCase), free) && reservation.covers(worstCase) && !rightOfWay?.isTaken();
+  const canStart = (callee: Callee, worstCase: Charge): boolean =>
+    fitsIn(amountOf(worstCase), free) && reservation.covers(callee, worstCase) && !rightOfWay?.isTaken();
 
   /** Returns whether the reservation grew. A job that has to give way only hands back what it can. */
   async function extend(wanted: Wanted): Promise<boolean> {
@@ -114,18 +125,18 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
   }
 
   /** Returns the worst case that now fits. It can grow during the wait, as other calls are billed. */
-  async function makeRoom(model: string, worstCaseNow: () => Charge, signal: AbortSignal): Promise<Charge> {
+  async function makeRoom(callee: Callee, worstCaseNow: () => Charge, signal: AbortSignal): Promise<Charge> {
     joinTree();
     let claimedIn: string | undefined;
     try {
       for (;;) {
         const worstCase = worstCaseNow();
-        if (canStart(worstCase)) return worstCase;
+        if (canStart(callee, worstCase)) return worstCase;
         signal.throwIfAborted();
         const news = new AbortController();
         const woken = (): void => news.abort();
         wake = woken;
-        if ((await extend({ model, worstCase, calls: block })) || rootId === null) continue;
+        if ((await extend({ callee, worstCase, calls: block })) || rootId === null) continue;
         if (jobId === null) {
           claimedIn = rootId;
           bus.publish(conversationWaits, { root_id: rootId, holder_id: holderId, waits: true });
@@ -181,23 +192,23 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
     for (const unsubscribe of subscriptions.splice(0)) unsubscribe();
   }
 
-  async function setAside(model: string, worstCaseNow: () => Charge, signal: AbortSignal): Promise<ReservedCall> {
+  async function setAside(callee: Callee, worstCaseNow: () => Charge, signal: AbortSignal): Promise<ReservedCall> {
     const atOnce = !resizing.isLocked() && worstCaseNow();
-    if (atOnce && canStart(atOnce)) return start(atOnce);
-    return resizing.runExclusive(async () => start(await makeRoom(model, worstCaseNow, signal)));
+    if (atOnce && canStart(callee, atOnce)) return start(atOnce);
+    return resizing.runExclusive(async () => start(await makeRoom(callee, worstCaseNow, signal)));
   }
 
   return {
-    async reserve(model, worstCaseWith, signal) {
-      if (grantId === null) return setAside(model, () => worstCaseWith(NO_EXCESS), signal);
+    async reserve(callee, worstCaseWith, signal) {
+      if (grantId === null) return setAside(callee, () => worstCaseWith(NO_EXCESS), signal);
       rootId ??= (await loadTree(store.db, grantId)).rootId;
-      const under = { rootId, grantId, model };
+      const under = { rootId, grantId, model: callee.id };
       // A conversation makes one call at a time anyway, and must not wait for a job's.
       const mustWait = jobId !== null && !firstCalls.isBilled(under);
-      const assumedCost = (): Amount => amountOf(worstCaseWith(ASSUMED_EXCESS));
+      const assumedCost = (): Amount => amountOf(worstCaseWith(assumedExcess(callee)));
       const release = mustWait ? await firstCalls.admit(under, assumedCost(), signal) : () => {};
       const worstCaseNow = (): Charge => worstCaseWith(firstCalls.allowance(under));
-      const { worstCase, end } = await setAside(model, worstCaseNow, signal).catch((error: unknown) => {
+      const { worstCase, end } = await setAside(callee, worstCaseNow, signal).catch((error: unknown) => {
         release();
         throw error;
       });

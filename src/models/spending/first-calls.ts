@@ -7,10 +7,12 @@ import { type Amount, minus } from "./amount.ts";
 import { loadTree, usedOf, withSpend } from "./grants.ts";
 import { ceilingOf } from "./room.ts";
 
-/** Tokens that a call is billed beyond what its request allows, such as a hidden prompt or unlimited reasoning. */
+/** What a call is billed beyond what its request allows, such as a hidden prompt or unlimited reasoning. */
 export interface Excess {
   input: number;
   output: number;
+  /** For an app: the dollars beyond its declared cost. */
+  usd?: number;
 }
 
 export const NO_EXCESS: Excess = { input: 0, output: 0 };
@@ -23,7 +25,7 @@ const PLENTY = 1024;
 
 const billSeen = defineTopic<{ key: string; excess: Excess }>("bill-seen");
 
-/** A model under a budget. */
+/** A model or an app under a budget. */
 interface Scope {
   rootId: string;
   grantId: string;
@@ -40,7 +42,7 @@ export type FirstCalls = ReturnType<typeof createFirstCalls>;
  * the other processes. One that missed it finds out in the same way.
  */
 export function createFirstCalls({ bus, slots, store }: Platform) {
-  const largest = new LRUCache<string, Excess>({ max: 10_000 });
+  const largest = new LRUCache<string, Required<Excess>>({ max: 10_000 });
   /** Aborted by the first bill. */
   const firstBills = new LRUCache<string, AbortController>({ max: 10_000 });
   const gates = new Map<string, { places: Semaphore; limit: number; users: number }>();
@@ -49,10 +51,14 @@ export function createFirstCalls({ bus, slots, store }: Platform) {
   const keyOf = ({ rootId, model }: Scope): string => `${rootId} ${model}`;
 
   /** Returns whether it is news. */
-  function remember(key: string, { input, output }: Excess): boolean {
+  function remember(key: string, { input, output, usd = 0 }: Excess): boolean {
     const known = largest.get(key);
-    if (known && input <= known.input && output <= known.output) return false;
-    largest.set(key, { input: Math.max(input, known?.input ?? 0), output: Math.max(output, known?.output ?? 0) });
+    if (known && input <= known.input && output <= known.output && usd <= known.usd) return false;
+    largest.set(key, {
+      input: Math.max(input, known?.input ?? 0),
+      output: Math.max(output, known?.output ?? 0),
+      usd: Math.max(usd, known?.usd ?? 0),
+    });
     firstBills.get(key)?.abort();
     firstBills.delete(key);
     return true;
@@ -79,8 +85,8 @@ export function createFirstCalls({ bus, slots, store }: Platform) {
   return {
     /** What a call has to reserve beyond its request's limits. */
     allowance(scope: Scope): Excess {
-      const { input, output } = largest.get(keyOf(scope)) ?? NO_EXCESS;
-      return { input: MARGIN * input, output: MARGIN * output };
+      const { input, output, usd = 0 } = largest.get(keyOf(scope)) ?? NO_EXCESS;
+      return { input: MARGIN * input, output: MARGIN * output, usd: MARGIN * usd };
     },
 
     isBilled: (scope: Scope): boolean => largest.has(keyOf(scope)),
@@ -120,5 +126,6 @@ export function createFirstCalls({ bus, slots, store }: Platform) {
   };
 }
 
+/** A ceiling in calls plays no part, since no bill can pass it. */
 const timesIn = (room: Amount, cost: Amount): number =>
   Math.max(0, Math.floor(Math.min(room.tokens / cost.tokens, cost.usd > 0 ? room.usd / cost.usd : Infinity)));

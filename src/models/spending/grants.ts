@@ -1,5 +1,5 @@
 import type { Selectable } from "kysely";
-import { invalid, notFound } from "../../core/errors.ts";
+import { forbidden, invalid, notFound } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import { addSpend, type Grant, NO_SPEND, type Spend } from "../../core/models/spend.ts";
 import type { Budget } from "../../core/schemas.ts";
@@ -49,12 +49,27 @@ export async function withSpend(db: Db, tree: GrantTree): Promise<Array<{ grant:
 export const usedOf = (spent: Spend): Amount => ({
   usd: spent.priced_usd + spent.unconfirmed_usd,
   tokens: spent.tokens + spent.unconfirmed_tokens,
+  calls: spent.calls + spent.unconfirmed_calls,
 });
 
-export const hasTokenCeiling = ({ chain }: GrantTree): boolean => chain.some((grant) => grant.tokens !== null);
+/** A model with no known price would slip past a ceiling in dollars, unless one in tokens holds it instead. */
+export const coversUnpriced = ({ chain }: GrantTree): boolean =>
+  chain.some((grant) => grant.tokens !== null) || chain.every((grant) => grant.usd === null);
+
+/** Only the top grant is a person's word: an agent may make any grant inside its own. */
+export const personLimitsCalls = ({ chain }: GrantTree): boolean => (chain.at(-1)?.calls ?? null) !== null;
+
+export const noCallCeilingMessage = (app: string): string =>
+  `An agent needs a budget with a ceiling in calls to use the app "${app}", because Whetstone can't see an app's bill. The user can set one in the budget dialog, or with --budget-calls.`;
 
 export const unpricedMessage = (model: string): string =>
   `The price of ${model} is unknown, so a budget in dollars can't limit it. Add a token budget, or set its price in Settings.`;
+
+const ceilingColumns = ({ usd, tokens, calls }: Budget) => ({
+  usd: usd ?? null,
+  tokens: tokens ?? null,
+  calls: calls ?? null,
+});
 
 export type Grants = ReturnType<typeof createGrants>;
 
@@ -62,15 +77,15 @@ export function createGrants(bus: Bus) {
   async function get(db: Db, id: string): Promise<Grant> {
     const [own] = await withSpend(db, await loadTree(db, id));
     if (!own) throw notFound("grant", id);
-    const { parent_id, usd, tokens } = own.grant;
-    return { id, parent_id, usd, tokens, spent: own.spent };
+    const { parent_id, usd, tokens, calls } = own.grant;
+    return { id, parent_id, usd, tokens, calls, spent: own.spent };
   }
 
   /** Replaces the ceiling. */
-  async function setCeiling(tx: Tx, id: string, { usd, tokens }: Budget): Promise<void> {
+  async function setCeiling(tx: Tx, id: string, budget: Budget): Promise<void> {
     const row = await tx
       .updateTable("grants")
-      .set({ usd: usd ?? null, tokens: tokens ?? null })
+      .set(ceilingColumns(budget))
       .where("id", "=", id)
       .returning("root_id")
       .executeTakeFirst();
@@ -85,12 +100,12 @@ export function createGrants(bus: Bus) {
     setCeiling,
 
     /** Returns the id. With a parent, both ceilings hold. */
-    async create(tx: Tx, { usd, tokens }: Budget, parentId: string | null = null): Promise<string> {
+    async create(tx: Tx, budget: Budget, parentId: string | null = null): Promise<string> {
       const id = newId("grant");
       const root_id = parentId === null ? id : (await loadTree(tx, parentId)).rootId;
       await tx
         .insertInto("grants")
-        .values({ id, parent_id: parentId, root_id, usd: usd ?? null, tokens: tokens ?? null })
+        .values({ id, parent_id: parentId, root_id, ...ceilingColumns(budget) })
         .execute();
       return id;
     },
@@ -102,20 +117,29 @@ export function createGrants(bus: Bus) {
       const used = usedOf(grant.spent);
       const raised = (unit: keyof Amount) =>
         more[unit] === undefined ? (grant[unit] ?? undefined) : (grant[unit] ?? used[unit]) + more[unit];
-      await setCeiling(tx, id, { usd: raised("usd"), tokens: raised("tokens") });
+      await setCeiling(tx, id, { usd: raised("usd"), tokens: raised("tokens"), calls: raised("calls") });
     },
 
     /** Makes `budget` what may be spent from now on, whatever was left. */
-    async renew(tx: Tx, id: string, { usd, tokens }: Budget): Promise<void> {
+    async renew(tx: Tx, id: string, { usd, tokens, calls }: Budget): Promise<void> {
       await lockGrant(tx, id);
       const used = usedOf((await get(tx, id)).spent);
-      await setCeiling(tx, id, { usd: usd && used.usd + usd, tokens: tokens && used.tokens + tokens });
+      await setCeiling(tx, id, {
+        usd: usd && used.usd + usd,
+        tokens: tokens && used.tokens + tokens,
+        calls: calls && used.calls + calls,
+      });
     },
 
     /** Throws a `UserError` if a dollar ceiling alone would have to bound a model with no known price. */
     async checkCovers(db: Db, id: string, models: Array<{ model: string; price: object | null }>): Promise<void> {
       const unpriced = models.find(({ price }) => price === null);
-      if (unpriced && !hasTokenCeiling(await loadTree(db, id))) throw invalid(unpricedMessage(unpriced.model));
+      if (unpriced && !coversUnpriced(await loadTree(db, id))) throw invalid(unpricedMessage(unpriced.model));
+    },
+
+    /** Throws a `UserError` unless an agent that spends under this grant may call an app. */
+    async checkLimitsCalls(db: Db, id: string | null, app: string): Promise<void> {
+      if (id === null || !personLimitsCalls(await loadTree(db, id))) throw forbidden(noCallCeilingMessage(app));
     },
   };
 }

@@ -4,28 +4,51 @@ import type { Bus } from "../../queue/bus.ts";
 import { afterCommit, type Db, type Tx } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 import type { Payer } from "../../storage/tables/models.ts";
-import { amountOf, type Charge, sum, times } from "./amount.ts";
+import { amountOf, type Charge, isNothing, sum, times } from "./amount.ts";
 import { roomChanged, spendChanged } from "./topics.ts";
 
 export const spendOf = (row: Selectable<Tables["spend"]>): Spend => ({
-  usd: row.unpriced_tokens > 0 ? null : row.usd,
+  usd: row.unpriced_tokens > 0 || row.unpriced_calls > 0 ? null : row.usd,
   priced_usd: row.usd,
   tokens: row.tokens,
+  calls: row.calls,
   unconfirmed_usd: row.unconfirmed_usd,
   unconfirmed_tokens: row.unconfirmed_tokens,
+  unconfirmed_calls: row.unconfirmed_calls,
 });
 
-/** Adds charges to the payer's one row of spend. */
+type Totals = Omit<Tables["spend"], keyof Payer | "id">;
+
+const NO_TOTALS: Totals = {
+  usd: 0,
+  tokens: 0,
+  calls: 0,
+  unpriced_tokens: 0,
+  unpriced_calls: 0,
+  unconfirmed_usd: 0,
+  unconfirmed_tokens: 0,
+  unconfirmed_calls: 0,
+};
+
 export async function recordSpend(tx: Tx, bus: Bus, payer: Payer, charges: Charge[]): Promise<void> {
   if (charges.length === 0) return;
   const total = (which: (charge: Charge) => boolean) => sum(charges.filter(which).map(amountOf));
+  const unpriced = total((charge) => charge.usd === null);
   const unconfirmed = total((charge) => !charge.confirmed);
-  const added = {
+  await addTotals(tx, bus, payer, {
     ...total((charge) => charge.confirmed),
-    unpriced_tokens: total((charge) => charge.usd === null).tokens,
+    // A call is known to have been sent, even where its cost is not known.
+    calls: charges.length,
+    unpriced_tokens: unpriced.tokens,
+    unpriced_calls: unpriced.calls,
     unconfirmed_usd: unconfirmed.usd,
     unconfirmed_tokens: unconfirmed.tokens,
-  };
+    unconfirmed_calls: 0,
+  });
+}
+
+/** Adds to the payer's one row of spend. */
+async function addTotals(tx: Tx, bus: Bus, payer: Payer, added: Totals): Promise<void> {
   const { holder_id, grant_id, root_id, conversation_id, job_id } = payer;
   await tx
     .insertInto("spend")
@@ -34,9 +57,12 @@ export async function recordSpend(tx: Tx, bus: Bus, payer: Payer, charges: Charg
       conflict.column("id").doUpdateSet((eb) => ({
         usd: eb("spend.usd", "+", added.usd),
         tokens: eb("spend.tokens", "+", added.tokens),
+        calls: eb("spend.calls", "+", added.calls),
+        unpriced_calls: eb("spend.unpriced_calls", "+", added.unpriced_calls),
         unpriced_tokens: eb("spend.unpriced_tokens", "+", added.unpriced_tokens),
         unconfirmed_usd: eb("spend.unconfirmed_usd", "+", added.unconfirmed_usd),
         unconfirmed_tokens: eb("spend.unconfirmed_tokens", "+", added.unconfirmed_tokens),
+        unconfirmed_calls: eb("spend.unconfirmed_calls", "+", added.unconfirmed_calls),
       })),
     )
     .execute();
@@ -49,8 +75,10 @@ export function announceRoom(tx: Tx, bus: Bus, rootId: string | null): void {
 
 export async function takeOver(tx: Tx, bus: Bus, holderId: string): Promise<void> {
   const left = await tx.deleteFrom("reservations").where("holder_id", "=", holderId).returningAll().execute();
-  for (const { id: _id, firm: _firm, updated_at: _updatedAt, usd, tokens, ...payer } of left) {
-    if (tokens > 0) await recordSpend(tx, bus, payer, [{ ...times({ usd, tokens }, 1), confirmed: false }]);
+  for (const { id: _id, firm: _firm, updated_at: _updatedAt, usd, tokens, calls, ...payer } of left) {
+    const lost = times({ usd, tokens, calls }, 1);
+    const unconfirmed = { unconfirmed_usd: lost.usd, unconfirmed_tokens: lost.tokens, unconfirmed_calls: lost.calls };
+    if (!isNothing(lost)) await addTotals(tx, bus, payer, { ...NO_TOTALS, ...unconfirmed });
     announceRoom(tx, bus, payer.root_id);
   }
 }

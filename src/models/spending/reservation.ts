@@ -3,13 +3,21 @@ import type { Platform } from "../../platform/platform.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Payer } from "../../storage/tables/models.ts";
 import { ModelFailure } from "../failure.ts";
-import { type Amount, amountOf, type Charge, least, minus, NOTHING, plus, sum, times } from "./amount.ts";
-import { hasTokenCeiling, loadTree, lockGrant, unpricedMessage } from "./grants.ts";
+import { type Amount, amountOf, type Charge, isNothing, least, minus, NOTHING, plus, sum, times } from "./amount.ts";
+import type { Callee } from "./callee.ts";
+import {
+  coversUnpriced,
+  loadTree,
+  lockGrant,
+  noCallCeilingMessage,
+  personLimitsCalls,
+  unpricedMessage,
+} from "./grants.ts";
 import { announceRoom, recordSpend } from "./ledger.ts";
 import { findRoom, type Room, UNLIMITED } from "./room.ts";
 
 export interface Wanted {
-  model: string;
+  callee: Callee;
   worstCase: Charge;
   /** How many such calls to reserve for, if there is ample room. */
   calls: number;
@@ -23,15 +31,27 @@ export interface Spare {
 
 export type Extension = { type: "granted"; amount: Amount } | Exclude<Room, { type: "enough" }>;
 
+/** Which calls the ceilings can hold, besides those of a model whose price is known. */
+interface Coverage {
+  unpriced: boolean;
+  apps: boolean;
+}
+
+/** Why the ceilings can't hold this call, if they can't. */
+function refusalOf({ unpriced, apps }: Coverage, callee: Callee, worstCase: Charge): string | undefined {
+  if (callee.type === "app") return apps ? undefined : noCallCeilingMessage(callee.name);
+  return worstCase.usd !== null || unpriced ? undefined : unpricedMessage(callee.id);
+}
+
 export type Reservation = ReturnType<typeof createReservation>;
 
 /**
  * An account's row in the database: what it may have spent that is not settled yet. Every change is relative,
  * so extending and settling can commit in either order.
  */
-export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "root_id">) {
+export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "root_id">, forAgent: boolean) {
   const id = newId("res");
-  let stored: { payer: Payer; coversUnpriced: boolean } | undefined;
+  let stored: { payer: Payer; coverage: Coverage } | undefined;
 
   /** False if the holder has been taken over, which has counted the whole row as unconfirmed spend. */
   async function adjust(tx: Tx, by: Amount, firm?: boolean): Promise<boolean> {
@@ -40,6 +60,7 @@ export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "
       .set((eb) => ({
         usd: eb("usd", "+", by.usd),
         tokens: eb("tokens", "+", by.tokens),
+        calls: eb("calls", "+", by.calls),
         firm: firm === undefined ? undefined : Number(firm),
         updated_at: clock.now(),
       }))
@@ -51,21 +72,22 @@ export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "
   async function handBack(tx: Tx, { amount, firm }: Spare): Promise<void> {
     if (!stored) return;
     if (!(await adjust(tx, minus(NOTHING, amount), firm))) throw new Error("This account's holder has been taken over");
-    if (amount.tokens > 0) announceRoom(tx, bus, stored.payer.root_id);
+    if (!isNothing(amount)) announceRoom(tx, bus, stored.payer.root_id);
   }
 
-  async function add(tx: Tx, amount: Amount, rootId: string | null, coversUnpriced: boolean): Promise<void> {
+  async function add(tx: Tx, amount: Amount, rootId: string | null, coverage: Coverage): Promise<void> {
     const payer = { ...owner, root_id: rootId };
     const row = { id, ...payer, ...amount, firm: 0, updated_at: clock.now() };
     await (stored ? adjust(tx, amount, false) : tx.insertInto("reservations").values(row).execute());
     afterCommit(tx, () => {
-      stored = { payer, coversUnpriced };
+      stored = { payer, coverage };
     });
   }
 
   return {
     exists: (): boolean => stored !== undefined,
-    covers: (charge: Charge): boolean => charge.usd !== null || stored?.coversUnpriced === true,
+    covers: (callee: Callee, charge: Charge): boolean =>
+      stored !== undefined && !refusalOf(stored.coverage, callee, charge),
     handBack,
 
     /** Hands back what is spare, and reserves what is wanted if it fits. */
@@ -73,17 +95,18 @@ export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "
       if (rootId !== null) await lockGrant(tx, rootId);
       await handBack(tx, spare);
       const tree = owner.grant_id === null ? undefined : await loadTree(tx, owner.grant_id);
-      const coversUnpriced = !tree || hasTokenCeiling(tree);
-      if (wanted.worstCase.usd === null && !coversUnpriced) {
-        const details = { grantId: tree?.rootId };
-        return { type: "short", failure: new ModelFailure("budget", unpricedMessage(wanted.model), details) };
-      }
+      const coverage = {
+        unpriced: !tree || coversUnpriced(tree),
+        apps: !forAgent || (!!tree && personLimitsCalls(tree)),
+      };
+      const refusal = refusalOf(coverage, wanted.callee, wanted.worstCase);
+      if (refusal) return { type: "short", failure: new ModelFailure("budget", refusal, { grantId: tree?.rootId }) };
       const need = amountOf(wanted.worstCase);
       const room: Room = tree ? await findRoom(tx, tree, need, clock.now()) : { type: "enough", left: UNLIMITED };
       if (room.type !== "enough") return room;
       // Half of what is left stays for others.
       const amount = plus(need, least(times(need, wanted.calls - 1), times(minus(room.left, need), 0.5)));
-      await add(tx, amount, rootId, coversUnpriced);
+      await add(tx, amount, rootId, coverage);
       return { type: "granted", amount };
     },
 

@@ -1,4 +1,4 @@
-import { formatCount } from "../../core/format.ts";
+import { formatCount, plural } from "../../core/format.ts";
 import type { Tx } from "../../storage/store.ts";
 import { ModelFailure } from "../failure.ts";
 import { type Amount, fitsIn, least, minus, sum, times } from "./amount.ts";
@@ -7,11 +7,12 @@ import { type GrantTree, usedOf, withSpend } from "./grants.ts";
 /** A reservation this old most likely belongs to a dead process. It still counts, but nobody waits for it. */
 const STALE_MS = 30 * 60_000;
 
-export const UNLIMITED: Amount = { usd: Number.POSITIVE_INFINITY, tokens: Number.POSITIVE_INFINITY };
+export const UNLIMITED: Amount = { usd: Infinity, tokens: Infinity, calls: Infinity };
 
-export const ceilingOf = ({ usd, tokens }: { usd: number | null; tokens: number | null }): Amount => ({
+export const ceilingOf = ({ usd, tokens, calls }: Record<keyof Amount, number | null>): Amount => ({
   usd: usd ?? UNLIMITED.usd,
   tokens: tokens ?? UNLIMITED.tokens,
+  calls: calls ?? UNLIMITED.calls,
 });
 
 export type Room =
@@ -52,9 +53,10 @@ function dollarShortfall(ceiling: number, left: number, need: number): string {
 
 function shortfall(grantId: string, ceiling: Amount, room: Amount, need: Amount): ModelFailure {
   const left = times(room, 1);
-  const message =
-    need.tokens > room.tokens
-      ? `The budget of ${tokens(ceiling)} tokens has ${tokens(left)} left, and the next call could use ${tokens(need)}.`
-      : dollarShortfall(ceiling.usd, left.usd, need.usd);
-  return new ModelFailure("budget", message, { grantId, need, left });
+  const failure = (message: string) => new ModelFailure("budget", message, { grantId, need, left });
+  if (need.calls > room.calls) return failure(`The budget of ${plural(ceiling.calls, "call")} is used up.`);
+  if (need.tokens <= room.tokens) return failure(dollarShortfall(ceiling.usd, left.usd, need.usd));
+  return failure(
+    `The budget of ${tokens(ceiling)} tokens has ${tokens(left)} left, and the next call could use ${tokens(need)}.`,
+  );
 }

@@ -14,6 +14,7 @@ import { impossibleUsage } from "./013-impossible-usage.ts";
 import { nearCopies } from "./014-near-copies.ts";
 import { testCache } from "./015-test-cache.ts";
 import { ratingScales } from "./016-rating-scales.ts";
+import { callCeilings } from "./017-call-ceilings.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -34,4 +35,5 @@ export const MIGRATIONS: Migration[] = [
   nearCopies,
   testCache,
   ratingScales,
+  callCeilings,
 ];

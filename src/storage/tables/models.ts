@@ -25,11 +25,19 @@ export interface ModelsTables {
   /** Apart from all else, so that a backup can leave it out. */
   secrets: { name: string; value: Json<string> };
   model_overrides: { model: Json<string>; price: Json<Price> | null; context_window: number | null };
-  grants: { id: string; parent_id: string | null; root_id: string; usd: number | null; tokens: number | null };
+  grants: {
+    id: string;
+    parent_id: string | null;
+    root_id: string;
+    usd: number | null;
+    tokens: number | null;
+    calls: number | null;
+  };
   reservations: Payer & {
     id: string;
     usd: number;
     tokens: number;
+    calls: number;
     /** 1 where all of it has been spent and only awaits settling, so that nobody waits for it. */
     firm: number;
     updated_at: number;
@@ -38,8 +46,11 @@ export interface ModelsTables {
     id: string;
     usd: number;
     tokens: number;
+    calls: number;
     unpriced_tokens: number;
+    unpriced_calls: number;
     unconfirmed_usd: number;
     unconfirmed_tokens: number;
+    unconfirmed_calls: number;
   };
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { formatCost, formatCount, formatDuration, formatMoment, humanize, plural } from "../../core/format.ts";
 import { isActive, type Job, jobTitle, ownProperties } from "../../core/jobs/job.ts";
+import { formatUnconfirmed } from "../../core/models/format-spend.ts";
 import { useApi } from "../api/queries.ts";
 import { kindName } from "../evals/judges/kinds.ts";
 import { paths } from "../frame/paths.ts";
@@ -51,7 +52,8 @@ function JobDetail({ job }: { job: Job }): ReactNode {
 
 function factsOf(job: Job): Record<string, ReactNode> {
   const { task_id, eval: evaluation, run_config, judge } = job.properties;
-  const { usd, tokens, unconfirmed_usd, unconfirmed_tokens } = job.spent;
+  const { usd, tokens, calls } = job.spent;
+  const unconfirmed = formatUnconfirmed(job.spent);
   return {
     Eval: task_id && evaluation && <Named name={evaluation.name} href={resultsOf(job)} />,
     "Run config": task_id && run_config && (
@@ -69,13 +71,10 @@ function factsOf(job: Job): Record<string, ReactNode> {
     Reused: job.reused ? <Named name={plural(job.reused, "output")} note="from storage, with no call" /> : null,
     "Calls at once": formatCount(job.concurrency),
     Cost: <Named name={usd === null ? "Price unknown" : formatCost(usd)} note={plural(tokens, "token")} />,
-    Unconfirmed:
-      unconfirmed_tokens > 0 ? (
-        <Named
-          name={`Up to ${unconfirmed_usd > 0 ? formatCost(unconfirmed_usd) : plural(unconfirmed_tokens, "token")}`}
-          note="for calls that were cut off, or that reported no usage"
-        />
-      ) : null,
+    "Calls made": calls > 0 ? formatCount(calls) : null,
+    Unconfirmed: unconfirmed ? (
+      <Named name={`Up to ${unconfirmed}`} note="for calls that were cut off, or that reported no usage" />
+    ) : null,
     "Started by": <MadeBy author={job.started_by} />,
     Started: formatMoment(job.created_at),
     Took: job.ended_at === null ? null : formatDuration(job.ended_at - job.created_at),

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { describeItems } from "../../core/evals/figures.ts";
-import { formatCompact, formatCost, formatCount, formatDuration, humanize, plural } from "../../core/format.ts";
+import { formatCount, formatDuration, humanize, plural } from "../../core/format.ts";
 import { describeWaiting, type Job, type JobStatus } from "../../core/jobs/job.ts";
+import { formatSpend } from "../../core/models/format-spend.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
 const TONES: Record<JobStatus, Tone> = {
@@ -50,9 +51,7 @@ export const statusNote = ({ waiting, message }: Job): string | null =>
 export const noteBesideBadge = (job: Job): string | null =>
   statusNote(job.pause_reason === "user" ? { ...job, message: null } : job);
 
-/** Where the price is unknown, the tokens say the most. */
-export const jobCost = ({ spent }: Job): string =>
-  spent.usd === null ? `${formatCompact(spent.tokens)} tokens` : formatCost(spent.usd);
+export const jobCost = ({ spent }: Job): string => formatSpend(spent);
 
 export function JobProgress({ job }: { job: Job }): ReactNode {
   const { total, success, error } = job.progress;

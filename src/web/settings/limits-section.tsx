@@ -18,9 +18,10 @@ export function LimitsSection(): ReactNode {
 function LimitsForm({ settings }: { settings: Settings }): ReactNode {
   const [usd, setUsd] = useState(typed(settings.default_budget.usd));
   const [tokens, setTokens] = useState(typed(settings.default_budget.tokens));
+  const [calls, setCalls] = useState(typed(settings.default_budget.calls));
   const [edited, setEdited] = useState<Partial<Record<Limit, string>>>({});
   const change = {
-    default_budget: { usd: numberOrUnset(usd), tokens: numberOrUnset(tokens) },
+    default_budget: { usd: numberOrUnset(usd), tokens: numberOrUnset(tokens), calls: numberOrUnset(calls) },
     ...Object.fromEntries(Object.entries(edited).map(([name, text]) => [name, Number(text)])),
   };
   const limit = (name: Limit, label: string, hint: string) => (
@@ -38,13 +39,13 @@ function LimitsForm({ settings }: { settings: Settings }): ReactNode {
     <SettingsForm change={change}>
       <Section
         title="Default budget"
-        description="Proposed when you turn on auto mode or allow sub-agents. Set one ceiling or both."
+        description="Proposed when you turn on auto mode or allow sub-agents. Set at least one ceiling."
       >
         <div className={GRID}>
           <NumberField
             label="US dollars"
             hint="Covers models with a known price."
-            required={!tokens}
+            required={!tokens && !calls}
             value={usd}
             onChange={setUsd}
           />
@@ -54,6 +55,13 @@ function LimitsForm({ settings }: { settings: Settings }): ReactNode {
             hint="Needed for a model whose price is unknown."
             value={tokens}
             onChange={setTokens}
+          />
+          <NumberField
+            whole
+            label="Calls"
+            hint="Counts calls to models and apps. An agent needs it to use an app."
+            value={calls}
+            onChange={setCalls}
           />
         </div>
       </Section>

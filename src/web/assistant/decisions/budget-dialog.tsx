@@ -80,17 +80,18 @@ export function BudgetDialog({
         }}
       >
         {children}
-        <div className="grid grid-cols-2 gap-x-3 gap-y-1.5">
+        <div className="grid grid-cols-3 gap-x-3 gap-y-1.5">
           <TextField label={adding ? "Dollars to add" : "Budget in dollars"} inputMode="decimal" {...field("usd")} />
           <TextField label={adding ? "Tokens to add" : "Budget in tokens"} {...field("tokens")} />
-          <p className="col-span-2 text-xs text-muted">
+          <TextField label={adding ? "Calls to add" : "Budget in calls"} {...field("calls")} />
+          <p className="col-span-3 text-xs text-muted">
             {raised && `This goes on top of the present ${formatCeiling(raised)}. `}
             {!raised &&
               grant &&
               grant.spent.tokens > 0 &&
               `This counts from now, on top of the ${formatSpend(grant.spent)} used so far. `}
-            At either limit, work pauses and asks you for more. Nothing is lost.
-            {needsTokens && " This model's price is unknown, so only the limit in tokens can hold it."}
+            At any limit, work pauses and asks you for more. Nothing is lost. Using your apps needs a limit in calls.
+            {needsTokens && " This model's price is unknown, so a limit in dollars can't hold it."}
           </p>
         </div>
       </form>

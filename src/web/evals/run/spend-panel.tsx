@@ -1,6 +1,6 @@
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatCompact, formatCost } from "../../../core/format.ts";
+import { formatCompact, formatCost, plural } from "../../../core/format.ts";
 import { formatCeiling } from "../../../core/models/format-spend.ts";
 import type { Budget } from "../../../core/schemas.ts";
 import { numberOrUnset, TextField } from "../../ui/fields.tsx";
@@ -9,7 +9,8 @@ import { ErrorNotice } from "../../ui/states.tsx";
 export interface Estimate {
   usd: number | null;
   tokens: number;
-  /** The suggested ceiling; null where no model is used. */
+  calls: number;
+  /** The suggested ceiling; null where no model or app is used. */
   budget: Budget | null;
   /** What one call reserves. */
   min_budget: Budget | null;
@@ -17,13 +18,17 @@ export interface Estimate {
 
 /** What the user typed over the suggested ceilings. */
 export type Ceilings = Record<keyof Budget, string>;
-export const NO_CEILINGS: Ceilings = { usd: "", tokens: "" };
+export const NO_CEILINGS: Ceilings = { usd: "", tokens: "", calls: "" };
 
 /** A job that can spend always has a ceiling: the user's, or else the suggested one. */
 export function budgetOf(typed: Ceilings, estimate: Estimate | undefined): Budget | undefined {
   if (!estimate?.budget) return undefined;
-  const { usd, tokens } = estimate.budget;
-  return { usd: usd && (numberOrUnset(typed.usd) ?? usd), tokens: tokens && (numberOrUnset(typed.tokens) ?? tokens) };
+  const { usd, tokens, calls } = estimate.budget;
+  return {
+    usd: usd && (numberOrUnset(typed.usd) ?? usd),
+    tokens: tokens && (numberOrUnset(typed.tokens) ?? tokens),
+    calls: numberOrUnset(typed.calls) ?? calls,
+  };
 }
 
 /** The fields' own `min` refuses such a ceiling. This says why. */
@@ -32,7 +37,7 @@ function belowOneCall(typed: Ceilings, estimate: Estimate | undefined): string |
   const unit = (["usd", "tokens"] as const).find((it) => (budget?.[it] ?? Infinity) < (needed?.[it] ?? 0));
   return (
     unit &&
-    `One call reserves up to ${formatCeiling({ [unit]: needed?.[unit] })}, for its input and its whole output limit. Under a lower ceiling the job would pause at once.`
+    `One call reserves up to ${formatCeiling({ [unit]: needed?.[unit] })}, ${estimate?.tokens ? "for its input and its whole output limit" : "which is the app's declared cost"}. Under a lower ceiling the job would pause at once.`
   );
 }
 
@@ -49,14 +54,15 @@ export function SpendPanel({ estimate, error, note, ceilings, onChange }: SpendP
   if (error) return <ErrorNotice error={error} />;
   const problem = belowOneCall(ceilings, estimate);
   const ceiling = (unit: keyof Budget, label: string) =>
-    estimate?.budget?.[unit] !== undefined && (
+    estimate?.budget &&
+    (unit === "calls" || estimate.budget[unit] !== undefined) && (
       <TextField
         label={label}
         type="number"
         className="w-36"
         min={estimate.min_budget?.[unit] ?? (unit === "usd" ? 0.0001 : 1)}
         step={unit === "usd" ? "any" : 1}
-        placeholder={String(estimate.budget[unit])}
+        placeholder={String(estimate.budget[unit] ?? "No limit")}
         value={ceilings[unit]}
         onChange={(typed) => onChange({ ...ceilings, [unit]: typed })}
         onInvalid={(event) => {
@@ -83,6 +89,7 @@ export function SpendPanel({ estimate, error, note, ceilings, onChange }: SpendP
       </div>
       {ceiling("usd", "Pause at, in dollars")}
       {ceiling("tokens", "Pause at, in tokens")}
+      {ceiling("calls", "Pause at, in calls")}
       {problem && (
         <p role="alert" className="w-full text-error">
           {problem}
@@ -92,12 +99,14 @@ export function SpendPanel({ estimate, error, note, ceilings, onChange }: SpendP
   );
 }
 
-function headline({ usd, tokens }: Estimate): string {
-  if (tokens === 0) return "No cost";
+function headline({ usd, tokens, calls }: Estimate): string {
+  if (calls === 0) return "No cost";
+  if (tokens === 0) return usd === null ? plural(calls, "call") : `Up to ${formatCost(usd)}`;
   return usd === null ? `About ${formatCompact(tokens)} tokens` : `About ${formatCost(usd)}`;
 }
 
-function detail({ usd, tokens, budget }: Estimate): string {
-  if (tokens === 0) return budget ? "All of it is stored already" : "No model is called";
+function detail({ usd, tokens, calls, budget }: Estimate): string {
+  if (calls === 0) return budget ? "All of it is stored already" : "No model is called";
+  if (tokens === 0) return usd === null ? "The app declares no cost" : "At the app's declared cost";
   return usd === null ? "Price unknown" : `${formatCompact(tokens)} tokens`;
 }

@@ -1,5 +1,6 @@
 import { useQueries } from "@tanstack/react-query";
 import type { InputOf, OutputOf } from "../../../core/client.ts";
+import { suggestedCalls } from "../../../core/evals/estimate.ts";
 import type { Budget } from "../../../core/schemas.ts";
 import { read } from "../../api/queries.ts";
 
@@ -38,6 +39,7 @@ function add(a: RunEstimate, b: RunEstimate): RunEstimate {
   const budget: Budget = {};
   if (a.budget?.usd || b.budget?.usd) budget.usd = Number(((a.budget?.usd ?? 0) + (b.budget?.usd ?? 0)).toFixed(2));
   if (a.budget?.tokens || b.budget?.tokens) budget.tokens = tokenCeiling(a) + tokenCeiling(b);
+  if (a.budget?.calls || b.budget?.calls) budget.calls = suggestedCalls(a.calls + b.calls);
   return {
     ...a,
     calls: a.calls + b.calls,

@@ -135,6 +135,13 @@ test("the budget covers all of the command's run configs together", async () => 
   expect(model.requests.length * 20).toBeLessThanOrEqual(1200);
 });
 
+test("--budget-calls stops the command after so many calls", async () => {
+  const { model, run } = await setUp();
+  const { code, stderr } = await run("--prompt", "{{number}}", "--budget-calls", "7");
+  expect([code, model.requests.length]).toEqual([3, 7]);
+  expect(stderr).toContain("The budget of 7 calls is used up.");
+});
+
 test("the same command again has its whole budget, whatever a resumed job had spent", async () => {
   const usage = { prompt_tokens: 10, completion_tokens: 10 };
   const { model, run } = await setUp((request) => ({ text: doubler(request), usage }));

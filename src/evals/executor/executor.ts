@@ -15,6 +15,7 @@ import {
   planCases,
   type ReadyOutput,
   type ReadyVerdict,
+  subjectOf,
   type TestCase,
   verdictFrom,
 } from "./plan.ts";
@@ -148,7 +149,7 @@ export function createExecutor(platform: Platform, models: Models) {
       if (planned.type === "impossible") return { ...result, error: planned.error };
       try {
         result.output = planned.type === "ready" ? planned : await generate(planned, testCase);
-        const subject = { item: testCase.item, output: result.output.value };
+        const subject = subjectOf(testCase.item, result.output);
         for (const step of steps ?? judges.map((each) => each.plan(subject))) {
           result.verdicts.push(step.type === "ready" ? step : await judge(step, testCase));
         }

@@ -1776,6 +1776,8 @@ export interface components {
             usd?: number;
             /** @description Ceiling in tokens, input and output together. */
             tokens?: number;
+            /** @description Ceiling in calls to models and apps, retries included. */
+            calls?: number;
         };
         AssistantParametersInput: {
             /**
@@ -1803,6 +1805,8 @@ export interface components {
             usd?: number;
             /** @description Ceiling in tokens, input and output together. */
             tokens?: number;
+            /** @description Ceiling in calls to models and apps, retries included. */
+            calls?: number;
         };
         Provider: {
             /** @description The provider's name, which stands before the slash in a model's name. */
@@ -1913,16 +1917,20 @@ export interface components {
             detail: string | null;
         };
         Spend: {
-            /** @description Settled cost in US dollars; null if a model with no known price was used. */
+            /** @description Settled cost in US dollars; null if the cost of some call is unknown. */
             usd: number | null;
             /** @description Settled cost of the calls whose price is known. */
             priced_usd: number;
             /** @description Settled tokens, input and output together. */
             tokens: number;
+            /** @description Calls sent to models and apps, those that failed included. */
+            calls: number;
             /** @description The most that calls with no reported usage may have cost besides, where their price is known. */
             unconfirmed_usd: number;
             /** @description The most tokens that calls with no reported usage, such as cut-off ones, may have used besides. */
             unconfirmed_tokens: number;
+            /** @description Calls that were reserved at a crash, and may have been sent besides. */
+            unconfirmed_calls: number;
         };
         AvailableModel: {
             /** @description The name to use, as PROVIDER/NAME. */
@@ -2085,13 +2093,13 @@ export interface components {
         Estimate: {
             /** @description How many items, or rated outputs, it covers. */
             items: number;
-            /** @description The model calls that are not cached, the judge's included and tool rounds not. */
+            /** @description The calls to models and apps that are not cached, the judge's included and tool rounds not. */
             calls: number;
             /** @description Their likely cost; null where a price is unknown. */
             usd: number | null;
             /** @description Their likely tokens, input and output together. */
             tokens: number;
-            /** @description A ceiling that it should end well within; null if it uses no model. */
+            /** @description A ceiling that it should end well within; null if it uses no model or app. */
             budget: components["schemas"]["Budget"] | null;
             /** @description About what its largest call reserves. Under less it pauses at that call. */
             min_budget: components["schemas"]["Budget"] | null;
@@ -4348,16 +4356,20 @@ export interface components {
             };
             /** @description All that it has spent, and the three parts of that. */
             spent: {
-                /** @description Settled cost in US dollars; null if a model with no known price was used. */
+                /** @description Settled cost in US dollars; null if the cost of some call is unknown. */
                 usd: number | null;
                 /** @description Settled cost of the calls whose price is known. */
                 priced_usd: number;
                 /** @description Settled tokens, input and output together. */
                 tokens: number;
+                /** @description Calls sent to models and apps, those that failed included. */
+                calls: number;
                 /** @description The most that calls with no reported usage may have cost besides, where their price is known. */
                 unconfirmed_usd: number;
                 /** @description The most tokens that calls with no reported usage, such as cut-off ones, may have used besides. */
                 unconfirmed_tokens: number;
+                /** @description Calls that were reserved at a crash, and may have been sent besides. */
+                unconfirmed_calls: number;
                 /** @description By its own model calls. */
                 own: components["schemas"]["Spend"];
                 /** @description By its sub-agents' model calls. */
@@ -4383,13 +4395,15 @@ export interface components {
             usd: number | null;
             /** @description The ceiling in tokens, if it has one. */
             tokens: number | null;
+            /** @description The ceiling in calls, if it has one. */
+            calls: number | null;
             /** @description What counts against it, from all that runs under it. */
             spent: components["schemas"]["Spend"];
         };
         Proposal: {
             /** @description What will happen, in a sentence that uses names and no ids. */
             summary: string;
-            /** @description What it would spend; null where it calls no model. */
+            /** @description What it would spend; null where it calls no model or app. */
             spend: {
                 /** @description How many items it covers. */
                 items: number;
@@ -8659,13 +8673,13 @@ export interface operations {
                     "application/json": {
                         /** @description How many items, or rated outputs, it covers. */
                         items: number;
-                        /** @description The model calls that are not cached, the judge's included and tool rounds not. */
+                        /** @description The calls to models and apps that are not cached, the judge's included and tool rounds not. */
                         calls: number;
                         /** @description Their likely cost; null where a price is unknown. */
                         usd: number | null;
                         /** @description Their likely tokens, input and output together. */
                         tokens: number;
-                        /** @description A ceiling that it should end well within; null if it uses no model. */
+                        /** @description A ceiling that it should end well within; null if it uses no model or app. */
                         budget: components["schemas"]["Budget"] | null;
                         /** @description About what its largest call reserves. Under less it pauses at that call. */
                         min_budget: components["schemas"]["Budget"] | null;
@@ -10379,13 +10393,13 @@ export interface operations {
                             name: string;
                             /** @description How many items, or rated outputs, it covers. */
                             items: number;
-                            /** @description The model calls that are not cached, the judge's included and tool rounds not. */
+                            /** @description The calls to models and apps that are not cached, the judge's included and tool rounds not. */
                             calls: number;
                             /** @description Their likely cost; null where a price is unknown. */
                             usd: number | null;
                             /** @description Their likely tokens, input and output together. */
                             tokens: number;
-                            /** @description A ceiling that it should end well within; null if it uses no model. */
+                            /** @description A ceiling that it should end well within; null if it uses no model or app. */
                             budget: components["schemas"]["Budget"] | null;
                             /** @description About what its largest call reserves. Under less it pauses at that call. */
                             min_budget: components["schemas"]["Budget"] | null;

@@ -226,7 +226,7 @@ test("a refused call costs nothing; an interrupted one, or one with no usage, is
   const refused = failure(TASK, LARGE);
   (await model.nextRequest()).fail(500);
   await refused;
-  expect(await spent()).toBeUndefined();
+  expect(await spent()).toMatchObject({ calls: 1, usd: 0, tokens: 0, unconfirmed_usd: 0, unconfirmed_tokens: 0 });
 
   const stop = new AbortController();
   const interrupted = failure(TASK, LARGE, { signal: stop.signal, onDelta: () => stop.abort("stopped") });

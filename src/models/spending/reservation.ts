@@ -16,6 +16,12 @@ import {
 import { announceRoom, recordSpend } from "./ledger.ts";
 import { findRoom, type Room, UNLIMITED } from "./room.ts";
 
+/**
+ * A block's dollars and tokens last for many more calls than it was sized for, since few calls reach their worst case.
+ * Where no ceiling counts calls, it holds this many times as many, so that they don't force a commit first.
+ */
+const CALLS_PER_WORST_CASE = 8;
+
 export interface Wanted {
   callee: Callee;
   worstCase: Charge;
@@ -106,6 +112,7 @@ export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "
       if (room.type !== "enough") return room;
       // Half of what is left stays for others.
       const amount = plus(need, least(times(need, wanted.calls - 1), times(minus(room.left, need), 0.5)));
+      if (room.left.calls === UNLIMITED.calls && wanted.calls > 1) amount.calls *= CALLS_PER_WORST_CASE;
       await add(tx, amount, rootId, coverage);
       return { type: "granted", amount };
     },

@@ -2253,6 +2253,11 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2272,6 +2277,11 @@ export interface components {
             match?: "all" | "any";
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2286,6 +2296,11 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2300,6 +2315,11 @@ export interface components {
             pattern?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2314,6 +2334,11 @@ export interface components {
             value?: string;
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2324,6 +2349,11 @@ export interface components {
              * @constant
              */
             type: "valid_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2334,6 +2364,11 @@ export interface components {
              * @constant
              */
             type: "contains_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2348,6 +2383,11 @@ export interface components {
             schema: {
                 [key: string]: unknown;
             };
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2362,18 +2402,62 @@ export interface components {
             value?: string;
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
             negate?: boolean;
         } | {
             /**
-             * @description Passes when the model called the tool.
+             * @description Passes when the model or the app called the tool.
              * @constant
              */
             type: "tool_called";
             /** @description The tool's name; by default any tool. */
             tool?: string;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output took at most so long to make.
+             * @constant
+             */
+            type: "max_latency";
+            /** @description The most milliseconds that pass. */
+            ms: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output cost at most so much to make.
+             * @constant
+             */
+            type: "max_cost";
+            /** @description The most US dollars that pass. */
+            usd: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2386,6 +2470,11 @@ export interface components {
             type: "llm_rubric";
             /** @description What a passing output is like. */
             rubric: string;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2453,6 +2542,11 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2472,6 +2566,11 @@ export interface components {
             match?: "all" | "any";
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2486,6 +2585,11 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2500,6 +2604,11 @@ export interface components {
             pattern?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2514,6 +2623,11 @@ export interface components {
             value?: string;
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2524,6 +2638,11 @@ export interface components {
              * @constant
              */
             type: "valid_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2534,6 +2653,11 @@ export interface components {
              * @constant
              */
             type: "contains_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2548,6 +2672,11 @@ export interface components {
             schema: {
                 [key: string]: unknown;
             };
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2562,18 +2691,62 @@ export interface components {
             value?: string;
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
             negate?: boolean;
         } | {
             /**
-             * @description Passes when the model called the tool.
+             * @description Passes when the model or the app called the tool.
              * @constant
              */
             type: "tool_called";
             /** @description The tool's name; by default any tool. */
             tool?: string;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output took at most so long to make.
+             * @constant
+             */
+            type: "max_latency";
+            /** @description The most milliseconds that pass. */
+            ms: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output cost at most so much to make.
+             * @constant
+             */
+            type: "max_cost";
+            /** @description The most US dollars that pass. */
+            usd: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2586,6 +2759,11 @@ export interface components {
             type: "llm_rubric";
             /** @description What a passing output is like. */
             rubric: string;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3070,6 +3248,11 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3089,6 +3272,11 @@ export interface components {
             match?: "all" | "any";
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3103,6 +3291,11 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3117,6 +3310,11 @@ export interface components {
             pattern?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3131,6 +3329,11 @@ export interface components {
             value?: string;
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3141,6 +3344,11 @@ export interface components {
              * @constant
              */
             type: "valid_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3151,6 +3359,11 @@ export interface components {
              * @constant
              */
             type: "contains_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3165,6 +3378,11 @@ export interface components {
             schema: {
                 [key: string]: unknown;
             };
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3179,18 +3397,62 @@ export interface components {
             value?: string;
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
             negate?: boolean;
         } | {
             /**
-             * @description Passes when the model called the tool.
+             * @description Passes when the model or the app called the tool.
              * @constant
              */
             type: "tool_called";
             /** @description The tool's name; by default any tool. */
             tool?: string;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output took at most so long to make.
+             * @constant
+             */
+            type: "max_latency";
+            /** @description The most milliseconds that pass. */
+            ms: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output cost at most so much to make.
+             * @constant
+             */
+            type: "max_cost";
+            /** @description The most US dollars that pass. */
+            usd: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3203,7 +3465,7 @@ export interface components {
             type: "llm";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. */
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
             rubric: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;
@@ -3238,7 +3500,7 @@ export interface components {
             type: "g_eval";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. */
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
             rubric: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;
@@ -3300,6 +3562,26 @@ export interface components {
             ignore_unsupported?: boolean;
         } | {
             /**
+             * @description How many milliseconds the output took to make.
+             * @constant
+             */
+            type: "latency";
+        } | {
+            /**
+             * @description How many US dollars the output cost to make.
+             * @constant
+             */
+            type: "cost";
+        } | {
+            /**
+             * @description Several judges score the same outputs, and each gives some of the scores.
+             * @constant
+             */
+            type: "panel";
+            /** @description Between them they give each score once. */
+            judges: components["schemas"]["PanelMemberInput"][];
+        } | {
+            /**
              * @description Holds scores that were made elsewhere. To run it, edit it and choose a model.
              * @constant
              */
@@ -3311,6 +3593,351 @@ export interface components {
             /** @description The rubric that it used there. */
             rubric?: string;
         };
+        PanelMemberInput: {
+            /** @description The judge's name. */
+            name: string;
+            /** @description How it scores. */
+            judge: components["schemas"]["SingleJudgeInput"];
+            /** @description The eval's scores that it gives, by name or key. By default the one that has its name. */
+            scores?: string[];
+            /** @description What its model is told that its one score is called. Renaming the score then keeps the stored verdicts. */
+            asked_as?: string;
+        };
+        SingleJudgeInput: {
+            /**
+             * @description Passes when the output equals the value after trimming, or as JSON.
+             * @constant
+             */
+            type: "exact";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output contains the values.
+             * @constant
+             */
+            type: "contains";
+            /** @description Texts to find; by default the item's expected output. */
+            values?: string[];
+            /**
+             * @description Whether all (the default) or any must be found.
+             * @enum {string}
+             */
+            match?: "all" | "any";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output starts with the value.
+             * @constant
+             */
+            type: "starts_with";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the pattern matches somewhere in the output.
+             * @constant
+             */
+            type: "regex";
+            /** @description RE2 syntax; by default the item's expected output. */
+            pattern?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output's last number equals the value's.
+             * @constant
+             */
+            type: "numeric";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description The largest difference that passes; 0 by default. */
+            tolerance?: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON.
+             * @constant
+             */
+            type: "valid_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output has a JSON object or array in it.
+             * @constant
+             */
+            type: "contains_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON that fits the schema.
+             * @constant
+             */
+            type: "json_schema";
+            /** @description A JSON Schema. */
+            schema: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output and the value are JSON objects with equal fields.
+             * @constant
+             */
+            type: "fields_equal";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Names or dotted paths; by default every field of the value. */
+            fields?: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called the tool.
+             * @constant
+             */
+            type: "tool_called";
+            /** @description The tool's name; by default any tool. */
+            tool?: string;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output took at most so long to make.
+             * @constant
+             */
+            type: "max_latency";
+            /** @description The most milliseconds that pass. */
+            ms: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output cost at most so much to make.
+             * @constant
+             */
+            type: "max_cost";
+            /** @description The most US dollars that pass. */
+            usd: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description A model reads the rubric, reasons about the output, and gives each score.
+             * @constant
+             */
+            type: "llm";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
+            rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description An LLM judge whose ratings are weighted by their log-probabilities.
+             * @constant
+             */
+            type: "g_eval";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
+            rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description Passes when all of the item's own checks do.
+             * @constant
+             */
+            type: "item_checks";
+            /** @description The model for `llm_rubric` checks, as provider/name. */
+            model?: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+            /** @description Score items that have an unsupported check by their others. */
+            ignore_unsupported?: boolean;
+        } | {
+            /**
+             * @description How many milliseconds the output took to make.
+             * @constant
+             */
+            type: "latency";
+        } | {
+            /**
+             * @description How many US dollars the output cost to make.
+             * @constant
+             */
+            type: "cost";
+        };
         EvalItemFilter: {
             /** @description Only items that have all of these tags; empty for every item. */
             tags: string[];
@@ -3321,12 +3948,25 @@ export interface components {
             /** @description What is scored. */
             name: string;
             /**
-             * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1.
+             * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1, and number has a range of its own.
              * @enum {string}
              */
-            type: "pass_fail" | "five_star" | "pass_fail_critical";
+            type: "pass_fail" | "five_star" | "pass_fail_critical" | "number";
             /** @description What an LLM judge looks for in this score. */
             instruction?: string;
+            /** @description A number's lowest value; by default it has none. */
+            min?: number;
+            /** @description A number's highest value; by default it has none. */
+            max?: number;
+            /**
+             * @description Which way a number is better; by default higher.
+             * @enum {string}
+             */
+            better?: "higher" | "lower";
+            /** @description A number fails if it is worse than this. By default the worse half of its range fails, or nothing without both ends. */
+            pass_at?: number;
+            /** @description A number's unit, such as `ms` or `USD`. */
+            unit?: string;
         };
         Eval: {
             /** @description The eval's id. */
@@ -3362,7 +4002,17 @@ export interface components {
             /** @description Milliseconds since 1970, UTC. */
             created_at: number;
         };
-        JudgeSpec: {
+        PanelMember: {
+            /** @description The judge's name. */
+            name: string;
+            /** @description How it scores. */
+            judge: components["schemas"]["SingleJudge"];
+            /** @description The eval's scores that it gives, by name or key. By default the one that has its name. */
+            scores?: string[];
+            /** @description What its model is told that its one score is called. Renaming the score then keeps the stored verdicts. */
+            asked_as?: string;
+        };
+        SingleJudge: {
             /**
              * @description Passes when the output equals the value after trimming, or as JSON.
              * @constant
@@ -3372,6 +4022,11 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3391,6 +4046,11 @@ export interface components {
             match?: "all" | "any";
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3405,6 +4065,11 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3419,6 +4084,11 @@ export interface components {
             pattern?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3433,6 +4103,11 @@ export interface components {
             value?: string;
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3443,6 +4118,11 @@ export interface components {
              * @constant
              */
             type: "valid_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3453,6 +4133,11 @@ export interface components {
              * @constant
              */
             type: "contains_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3467,6 +4152,11 @@ export interface components {
             schema: {
                 [key: string]: unknown;
             };
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3481,18 +4171,62 @@ export interface components {
             value?: string;
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
             negate?: boolean;
         } | {
             /**
-             * @description Passes when the model called the tool.
+             * @description Passes when the model or the app called the tool.
              * @constant
              */
             type: "tool_called";
             /** @description The tool's name; by default any tool. */
             tool?: string;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output took at most so long to make.
+             * @constant
+             */
+            type: "max_latency";
+            /** @description The most milliseconds that pass. */
+            ms: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output cost at most so much to make.
+             * @constant
+             */
+            type: "max_cost";
+            /** @description The most US dollars that pass. */
+            usd: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3505,7 +4239,7 @@ export interface components {
             type: "llm";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. */
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
             rubric: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;
@@ -3540,7 +4274,7 @@ export interface components {
             type: "g_eval";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. */
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
             rubric: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;
@@ -3602,6 +4336,361 @@ export interface components {
             ignore_unsupported?: boolean;
         } | {
             /**
+             * @description How many milliseconds the output took to make.
+             * @constant
+             */
+            type: "latency";
+        } | {
+            /**
+             * @description How many US dollars the output cost to make.
+             * @constant
+             */
+            type: "cost";
+        };
+        JudgeSpec: {
+            /**
+             * @description Passes when the output equals the value after trimming, or as JSON.
+             * @constant
+             */
+            type: "exact";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output contains the values.
+             * @constant
+             */
+            type: "contains";
+            /** @description Texts to find; by default the item's expected output. */
+            values?: string[];
+            /**
+             * @description Whether all (the default) or any must be found.
+             * @enum {string}
+             */
+            match?: "all" | "any";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output starts with the value.
+             * @constant
+             */
+            type: "starts_with";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the pattern matches somewhere in the output.
+             * @constant
+             */
+            type: "regex";
+            /** @description RE2 syntax; by default the item's expected output. */
+            pattern?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output's last number equals the value's.
+             * @constant
+             */
+            type: "numeric";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description The largest difference that passes; 0 by default. */
+            tolerance?: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON.
+             * @constant
+             */
+            type: "valid_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output has a JSON object or array in it.
+             * @constant
+             */
+            type: "contains_json";
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output is JSON that fits the schema.
+             * @constant
+             */
+            type: "json_schema";
+            /** @description A JSON Schema. */
+            schema: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output and the value are JSON objects with equal fields.
+             * @constant
+             */
+            type: "fields_equal";
+            /** @description What to compare with; by default the item's expected output. */
+            value?: string;
+            /** @description Names or dotted paths; by default every field of the value. */
+            fields?: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called the tool.
+             * @constant
+             */
+            type: "tool_called";
+            /** @description The tool's name; by default any tool. */
+            tool?: string;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output took at most so long to make.
+             * @constant
+             */
+            type: "max_latency";
+            /** @description The most milliseconds that pass. */
+            ms: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the output cost at most so much to make.
+             * @constant
+             */
+            type: "max_cost";
+            /** @description The most US dollars that pass. */
+            usd: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description A model reads the rubric, reasons about the output, and gives each score.
+             * @constant
+             */
+            type: "llm";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
+            rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description An LLM judge whose ratings are weighted by their log-probabilities.
+             * @constant
+             */
+            type: "g_eval";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
+            rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description Passes when all of the item's own checks do.
+             * @constant
+             */
+            type: "item_checks";
+            /** @description The model for `llm_rubric` checks, as provider/name. */
+            model?: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+            /** @description Score items that have an unsupported check by their others. */
+            ignore_unsupported?: boolean;
+        } | {
+            /**
+             * @description How many milliseconds the output took to make.
+             * @constant
+             */
+            type: "latency";
+        } | {
+            /**
+             * @description How many US dollars the output cost to make.
+             * @constant
+             */
+            type: "cost";
+        } | {
+            /**
+             * @description Several judges score the same outputs, and each gives some of the scores.
+             * @constant
+             */
+            type: "panel";
+            /** @description Between them they give each score once. */
+            judges: components["schemas"]["PanelMember"][];
+        } | {
+            /**
              * @description Holds scores that were made elsewhere. To run it, edit it and choose a model.
              * @constant
              */
@@ -3626,6 +4715,8 @@ export interface components {
             judge_name: string;
             /** @description The score that the figures are of. */
             score: components["schemas"]["Score"];
+            /** @description All of the eval's scores, where it has several. */
+            scores?: components["schemas"]["Score"][];
             /** @description The split; null for all items. */
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
@@ -3659,6 +4750,8 @@ export interface components {
                 other_scores: {
                     /** @description The score's key. */
                     key: string;
+                    /** @description Items that have a score. */
+                    scored?: number;
                     /** @description The mean over scored items; null where none is scored. */
                     mean: number | null;
                     /** @description Its 95% interval. */
@@ -3719,6 +4812,8 @@ export interface components {
             judge_name: string;
             /** @description The score that the figures are of. */
             score: components["schemas"]["Score"];
+            /** @description All of the eval's scores, where it has several. */
+            scores?: components["schemas"]["Score"][];
             /** @description The split; null for all items. */
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
@@ -3751,7 +4846,7 @@ export interface components {
             gain_confirmed: boolean;
             /** @description What may be concluded, in words. */
             note: string;
-            /** @description Candidate minus baseline, over the items that both have scored. */
+            /** @description Candidate minus baseline, over the items that both have scored. Where lower is better, a gain is negative. */
             difference: number | null;
             /** @description The difference's 95% interval, uncorrected. */
             ci95: [
@@ -3762,21 +4857,21 @@ export interface components {
             pairs: number;
             /** @description Items that one or both have not. */
             missing: number;
-            /** @description Items where the candidate scores higher. */
+            /** @description Items where the candidate scores better. */
             wins: number;
-            /** @description Items where it scores lower. */
+            /** @description Items where it scores worse. */
             losses: number;
             /** @description The statistical test. */
             test: ("mcnemar" | "paired_t" | "sign") | null;
             /** @description Corrected for the number of candidates, and for an agent's looks at test. */
             p_value: number | null;
-            /** @description The test's own p-value, or the one with the leader's failed calls as the lowest score if that is larger. */
+            /** @description The test's own p-value, or the one with the leader's failed calls as the worst score if that is larger. */
             uncorrected_p_value: number | null;
             /** @description Which of an agent's looks at test it counts as; otherwise null. */
             look: number | null;
             /** @description If inconclusive, the smallest true difference that this many items would usually show. */
             detectable_difference: number | null;
-            /** @description The lowest difference that the data allow, corrected like `p_value`. */
+            /** @description The worst difference that the data allow, corrected like `p_value`. */
             worst_case: number | null;
             /** @description Whether it is shown to lose less than the margin; null without one. */
             as_good: boolean | null;
@@ -3811,6 +4906,8 @@ export interface components {
             other_scores: {
                 /** @description The score's key. */
                 key: string;
+                /** @description Items that have a score. */
+                scored?: number;
                 /** @description The mean over scored items; null where none is scored. */
                 mean: number | null;
                 /** @description Its 95% interval. */
@@ -3845,6 +4942,8 @@ export interface components {
             judge_name: string;
             /** @description The score that the figures are of. */
             score: components["schemas"]["Score"];
+            /** @description All of the eval's scores, where it has several. */
+            scores?: components["schemas"]["Score"][];
             /** @description The split; null for all items. */
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
@@ -3886,6 +4985,8 @@ export interface components {
                 other_scores: {
                     /** @description The score's key. */
                     key: string;
+                    /** @description Items that have a score. */
+                    scored?: number;
                     /** @description The mean over scored items; null where none is scored. */
                     mean: number | null;
                     /** @description Its 95% interval. */
@@ -3949,7 +5050,7 @@ export interface components {
         GridCell: {
             /** @description The mean over its repeats; null if none was scored. */
             score: number | null;
-            /** @description Whether that is a failing score: a half or less, or under 3.5 stars. */
+            /** @description Whether that is a failing score: a half or less, under 3.5 stars, or see `pass_at`. */
             failed: boolean;
             /** @description How many outputs the item has. */
             repeats: number;
@@ -3973,13 +5074,17 @@ export interface components {
             repeat: number;
             /** @description The whole output with its trace; null if generating failed. */
             output: components["schemas"]["Output"] | null;
-            /** @description The judge's scores by key; null after an error. */
+            /** @description The scores by key. After an error, null or only those of a panel's other judges. */
             scores: {
                 [key: string]: number;
             } | null;
             /** @description The judge's reason. */
             reason: string | null;
-            /** @description Why it has no score. */
+            /** @description The same by score key, where each has its own. */
+            reasons?: {
+                [key: string]: string;
+            };
+            /** @description Why it lacks a score. */
             error: {
                 /**
                  * @description What failed.
@@ -4013,6 +5118,8 @@ export interface components {
             judge_name: string;
             /** @description The score that the figures are of. */
             score: components["schemas"]["Score"];
+            /** @description All of the eval's scores, where it has several. */
+            scores?: components["schemas"]["Score"][];
             /** @description The split; null for all items. */
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
@@ -4074,6 +5181,8 @@ export interface components {
             judge_name: string;
             /** @description The score that the figures are of. */
             score: components["schemas"]["Score"];
+            /** @description All of the eval's scores, where it has several. */
+            scores?: components["schemas"]["Score"][];
             /** @description The split; null for all items. */
             split: ("train" | "val" | "test") | null;
             /** @description The size of the sample; null for the whole split. */
@@ -4082,7 +5191,7 @@ export interface components {
             seed: number;
             /** @description Items that both have scored. */
             pairs: number;
-            /** @description Items where the candidate scores higher. */
+            /** @description Items where the candidate scores better. */
             wins: {
                 /** @description How many wins there are. */
                 count: number;
@@ -4100,7 +5209,7 @@ export interface components {
                     candidate: components["schemas"]["GridCell"];
                 }[];
             };
-            /** @description Items where it scores lower. */
+            /** @description Items where it scores worse. */
             losses: {
                 /** @description How many losses there are. */
                 count: number;
@@ -7589,26 +8698,31 @@ export interface operations {
                      *     }
                      */
                     filter?: components["schemas"]["EvalItemFilterInput"];
-                    /**
-                     * @description The scores wanted, the main one first. By default one pass/fail score.
-                     * @default [
-                     *       {
-                     *         "name": "Correct",
-                     *         "type": "pass_fail"
-                     *       }
-                     *     ]
-                     */
+                    /** @description The scores wanted, the main one first. By default one pass/fail score, or one for each judge of a panel. */
                     scores?: {
                         /** @description What is scored, such as `Correct`. */
                         name: string;
                         /**
-                         * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1.
+                         * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1, and number has a range of its own.
                          * @default pass_fail
                          * @enum {string}
                          */
-                        type?: "pass_fail" | "five_star" | "pass_fail_critical";
+                        type?: "pass_fail" | "five_star" | "pass_fail_critical" | "number";
                         /** @description What an LLM judge should look for in this score. */
                         instruction?: string;
+                        /** @description A number's lowest value; by default it has none. */
+                        min?: number;
+                        /** @description A number's highest value; by default it has none. */
+                        max?: number;
+                        /**
+                         * @description Which way a number is better; by default higher.
+                         * @enum {string}
+                         */
+                        better?: "higher" | "lower";
+                        /** @description A number fails if it is worse than this. By default the worse half of its range fails, or nothing without both ends. */
+                        pass_at?: number;
+                        /** @description A number's unit, such as `ms` or `USD`. */
+                        unit?: string;
                     }[];
                     /** @description Its first judge. */
                     judge?: components["schemas"]["JudgeSpecInput"];
@@ -10304,26 +11418,31 @@ export interface operations {
                          *     }
                          */
                         filter?: components["schemas"]["EvalItemFilterInput"];
-                        /**
-                         * @description The scores wanted, the main one first. By default one pass/fail score.
-                         * @default [
-                         *       {
-                         *         "name": "Correct",
-                         *         "type": "pass_fail"
-                         *       }
-                         *     ]
-                         */
+                        /** @description The scores wanted, the main one first. By default one pass/fail score, or one for each judge of a panel. */
                         scores?: {
                             /** @description What is scored, such as `Correct`. */
                             name: string;
                             /**
-                             * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1.
+                             * @description pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1, and number has a range of its own.
                              * @default pass_fail
                              * @enum {string}
                              */
-                            type?: "pass_fail" | "five_star" | "pass_fail_critical";
+                            type?: "pass_fail" | "five_star" | "pass_fail_critical" | "number";
                             /** @description What an LLM judge should look for in this score. */
                             instruction?: string;
+                            /** @description A number's lowest value; by default it has none. */
+                            min?: number;
+                            /** @description A number's highest value; by default it has none. */
+                            max?: number;
+                            /**
+                             * @description Which way a number is better; by default higher.
+                             * @enum {string}
+                             */
+                            better?: "higher" | "lower";
+                            /** @description A number fails if it is worse than this. By default the worse half of its range fails, or nothing without both ends. */
+                            pass_at?: number;
+                            /** @description A number's unit, such as `ms` or `USD`. */
+                            unit?: string;
                         }[];
                         /** @description Its first judge. */
                         judge?: components["schemas"]["JudgeSpecInput"];

@@ -1,7 +1,7 @@
 import { chunksOf } from "../core/chunks.ts";
 import type { Calibration, Disagreement } from "../core/evals/calibration.ts";
 import type { Eval } from "../core/evals/evals.ts";
-import { isFailure, type Score } from "../core/evals/scores.ts";
+import { directionOf, isFailure, merit, type Score } from "../core/evals/scores.ts";
 import { clip } from "../core/format.ts";
 import type { Page } from "../core/paging.ts";
 import { pageFrom } from "../core/paging.ts";
@@ -10,10 +10,9 @@ import { OVERALL_SCORE, type RatedScore } from "../core/workspace/ratings.ts";
 import type { ReadContext } from "../operations/define.ts";
 import { visibleSplits } from "../operations/seal.ts";
 import { yieldBetween } from "../platform/yield-between.ts";
-import { fromJson } from "../storage/json.ts";
 import type { Db } from "../storage/store.ts";
 import { coveredOutputs, readerFor } from "./ratings/covered.ts";
-import { scoreIn } from "./results/cells.ts";
+import { reasonIn, scoreIn } from "./results/cells.ts";
 import { excerptOf } from "./results/grid.ts";
 import { scoreNamed } from "./results/view.ts";
 import type { Services } from "./services.ts";
@@ -45,22 +44,22 @@ export async function calibration(services: Services, request: Request, context:
       scored: judged.length,
       errors,
       disagreements: apart.length,
-      too_lenient: apart.filter(({ human, judge }) => judge > human).length,
+      too_lenient: apart.filter(({ human, judge }) => (judge - human) * directionOf(score) > 0).length,
       ...agreement(pairs),
-      kappa: score.type === "five_star" ? null : kappa(pairs),
+      kappa: score.type === "five_star" || score.type === "number" ? null : kappa(pairs),
     });
   }
 
-  const merit = (judge: (typeof judges)[number]): number | null =>
+  const standing = (judge: (typeof judges)[number]): number | null =>
     score.type === "pass_fail" ? judge.kappa : judge.kendall;
   const error = (judge: (typeof judges)[number]): number => judge.mean_absolute_error ?? Number.MAX_VALUE;
-  judges.sort((a, b) => (merit(b) ?? -2) - (merit(a) ?? -2) || error(a) - error(b));
+  judges.sort((a, b) => (standing(b) ?? -2) - (standing(a) ?? -2) || error(a) - error(b));
   return {
     score,
     rated: opinions.length,
     rated_failing: opinions.filter(({ human }) => isFailure(human, score)).length,
     ...unclear,
-    judges: judges.map((judge, index) => ({ ...judge, rank: merit(judge) === null ? null : index + 1 })),
+    judges: judges.map((judge, index) => ({ ...judge, rank: standing(judge) === null ? null : index + 1 })),
   };
 }
 
@@ -83,7 +82,11 @@ export async function disagreements(
 }
 
 const gap = ({ human, judge }: Disagreement): number => Math.abs(human - judge);
-const disagrees = (judged: Disagreement, { type }: Score): boolean => gap(judged) >= (type === "five_star" ? 1 : 0.5);
+
+function disagrees(judged: Disagreement, score: Score): boolean {
+  if (score.type === "number") return Math.abs(merit(score, judged.human) - merit(score, judged.judge)) >= 0.5;
+  return gap(judged) >= (score.type === "five_star" ? 1 : 0.5);
+}
 
 async function opinionsOn(services: Services, { db, caller }: ReadContext, evaluation: Eval, score: Score) {
   const found: Array<{ about: Omit<Opinion, "human">; rated: RatedScore }> = [];
@@ -125,8 +128,9 @@ async function judgedBy(db: Db, judgeId: string, opinions: Opinion[], score: Sco
       const cell = cells.get(opinion.rating_id);
       if (cell?.item_revision !== opinion.revision) continue;
       const judge = scoreIn(cell, score);
+      const reason = reasonIn(cell, score);
       if (judge === null) errors++;
-      else judged.push({ ...opinion, judge, reason: cell.reason && clip(fromJson(cell.reason), EXCERPT) });
+      else judged.push({ ...opinion, judge, reason: reason && clip(reason, EXCERPT) });
     }
   }
   return { judged, errors };

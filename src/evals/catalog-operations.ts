@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
 import { Id } from "../core/ids.ts";
-import type { JudgeSpec } from "../core/judges/index.ts";
+import { type JudgeSpec, membersOf } from "../core/judges/index.ts";
 import { checkRubric } from "../core/judges/rubric.ts";
 import { pageFrom, pageOf, paging } from "../core/paging.ts";
 import { Deleted, Name } from "../core/schemas.ts";
@@ -10,9 +10,9 @@ import { defineOperation, type Operations, type ReadContext } from "../operation
 import { visibleSplits } from "../operations/seal.ts";
 import type { Tx } from "../storage/store.ts";
 import { hideHeaders } from "../workspace/passthrough.ts";
-import { withEndpoint } from "./catalog.ts";
+import { scoresOf, withEndpoint } from "./catalog.ts";
 import { isPersonsEval } from "./honesty/ownership.ts";
-import { prepareJudge } from "./judges.ts";
+import { prepareJudges } from "./judges/index.ts";
 import type { Services } from "./services.ts";
 
 export const EvalId = Id.describe("The eval's id.");
@@ -21,12 +21,14 @@ export const EvalId = Id.describe("The eval's id.");
 async function checkJudge(
   { models, workspace }: Pick<Services, "models" | "workspace">,
   { db, caller }: Pick<ReadContext, "db" | "caller">,
-  task_id: string,
+  { task_id, scores }: Pick<Eval, "task_id" | "scores">,
   judge: JudgeSpec,
 ): Promise<void> {
-  await prepareJudge(models, judge, [], { keyless: true });
-  if (!("rubric" in judge) || judge.rubric === undefined) return;
-  await checkRubric(judge.rubric, workspace.items.pages(db, { task_id, splits: visibleSplits(caller) }));
+  await prepareJudges({ models }, judge, scores, { keyless: true });
+  for (const member of membersOf(judge)) {
+    if (!("rubric" in member) || member.rubric === undefined) continue;
+    await checkRubric(member.rubric, workspace.items.pages(db, { task_id, splits: visibleSplits(caller) }));
+  }
 }
 
 /** Checks an eval's judge, and returns the write that creates both. */
@@ -36,14 +38,15 @@ export async function prepareEval(
   context: ReadContext,
 ) {
   const judge = input.judge && withEndpoint(input.judge, null, context.caller);
-  if (judge) await checkJudge(services, context, input.task_id, judge);
+  if (judge) await checkJudge(services, context, { ...input, scores: scoresOf(input) }, judge);
   return (tx: Tx) => services.catalog.createEval(tx, context.caller, input);
 }
 
-const shownTo = (caller: Caller, config: EvalConfig): EvalConfig => ({
-  ...config,
-  judge: hideHeaders(config.judge, caller),
-});
+function shownTo(caller: Caller, { judge, ...config }: EvalConfig): EvalConfig {
+  if (judge.type !== "panel") return { ...config, judge: hideHeaders(judge, caller) };
+  const judges = judge.judges.map((member) => ({ ...member, judge: hideHeaders(member.judge, caller) }));
+  return { ...config, judge: { ...judge, judges } };
+}
 
 export const catalogOperations = ({ catalog, models, workspace }: Services): Operations => ({
   create_eval: defineOperation({
@@ -135,8 +138,8 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     output: EvalConfig,
     async run(input, { db, caller, commit }) {
       const parent = input.parent_id === undefined ? null : await catalog.getEvalConfig(db, input.parent_id);
-      const { task_id } = await catalog.getEval(db, input.eval_id);
-      await checkJudge({ models, workspace }, { db, caller }, task_id, withEndpoint(input.judge, parent, caller));
+      const evaluation = await catalog.getEval(db, input.eval_id);
+      await checkJudge({ models, workspace }, { db, caller }, evaluation, withEndpoint(input.judge, parent, caller));
       return commit(async (tx) => shownTo(caller, await catalog.createEvalConfig(tx, caller, input)));
     },
   }),

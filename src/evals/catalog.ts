@@ -1,11 +1,14 @@
 import { type Selectable, sql } from "kysely";
 import { conflict, forbidden, invalid, notFound } from "../core/errors.ts";
 import type { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
-import { REASONING, type Score, scoreKey } from "../core/evals/scores.ts";
+import { keyAt, MOST_SCORES, problemWithScale, REASONING, type Score } from "../core/evals/scores.ts";
+import { clip } from "../core/format.ts";
 import { newId } from "../core/ids.ts";
 import { UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import { canonicalJson } from "../core/json.ts";
-import { type JudgeSpec, judgeKind, judgeModel } from "../core/judges/index.ts";
+import { type JudgeSpec, judgeKind, judgeModel, judgeModels, membersOf } from "../core/judges/index.ts";
+import { defaultScores } from "../core/judges/panel.ts";
+import type { SingleJudge } from "../core/judges/single.ts";
 import { isCustom } from "../core/models/model.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -65,7 +68,7 @@ export function createCatalog({ clock }: Platform) {
   async function createEval(tx: Tx, caller: Caller, input: NewEval): Promise<Eval & { eval_config_id: string | null }> {
     const { task_id, name, judge } = input;
     await lockTask(tx, task_id);
-    const scores = withKeys(input.scores);
+    const scores = scoresOf(input);
     const filter = { tags: [...new Set(input.filter.tags)].sort() };
     const wanted = canonicalJson([name, filter, scores]);
     const existing = await listEvals(tx, task_id);
@@ -163,12 +166,12 @@ export function createCatalog({ clock }: Platform) {
 
 export const nextPosition = sql<number>`coalesce(max(position), 0) + 1`.as("position");
 
-function withKeys(scores: NewEval["scores"]): Score[] {
-  const keyed = scores.map((score, index) => {
-    const key = scoreKey(score.name);
-    // A name in another script leaves no key of its own.
-    return { ...score, key: /[a-z\d]/.test(key) ? key : `score_${index + 1}` };
-  });
+/** A new eval's scores, with their keys. */
+export function scoresOf({ judge, scores = defaultScores(judge) }: Pick<NewEval, "judge" | "scores">): Score[] {
+  if (scores.length > MOST_SCORES) throw invalid(`An eval has at most ${MOST_SCORES} scores. Split it into two.`);
+  const problem = scores.map(problemWithScale).find(Boolean);
+  if (problem) throw invalid(problem);
+  const keyed = scores.map((score, index) => ({ ...score, key: keyAt(score.name, index) }));
   for (const [index, { key, name }] of keyed.entries()) {
     if (key === REASONING || key in Object.prototype) {
       throw invalid(`A score can't be named "${name}", which is a reserved word. Try "${name} quality".`);
@@ -182,9 +185,21 @@ function withKeys(scores: NewEval["scores"]): Score[] {
 
 /** Only a person chooses where items are sent. An agent's judge inherits its parent's address, fields and headers. */
 export function withEndpoint(judge: JudgeSpec, parent: EvalConfig | null, caller: Caller): JudgeSpec {
+  if (judge.type === "imported") return judge;
+  const forebears = parent ? membersOf(parent.judge) : [];
+  if (judge.type !== "panel") return withInherited(judge, forebears, caller);
+  const judges = judge.judges.map((member) => {
+    const namesake = parent?.judge.type === "panel" && parent.judge.judges.find(({ name }) => name === member.name);
+    return { ...member, judge: withInherited(member.judge, namesake ? [namesake.judge] : forebears, caller) };
+  });
+  return { ...judge, judges };
+}
+
+function withInherited(judge: SingleJudge, forebears: JudgeSpec[], caller: Caller): SingleJudge {
   if (!("model" in judge || "base_url" in judge)) return judge;
   const { model = "", base_url } = judge;
-  const inherited = parent && judgeModel(parent.judge);
+  const settings = forebears.flatMap(judgeModels);
+  const inherited = settings.find((other) => other.model === model) ?? settings[0] ?? null;
   if (!caller.rights.configureEndpoints && base_url !== undefined && base_url !== inherited?.base_url) {
     throw forbidden("Only a person can set base_url. Leave it out, or name a parent_id whose judge has it.");
   }
@@ -196,6 +211,7 @@ export function withEndpoint(judge: JudgeSpec, parent: EvalConfig | null, caller
 }
 
 function standardName(judge: JudgeSpec): string {
+  if (judge.type === "panel") return clip(judge.judges.map(({ name }) => name).join(", "), 150);
   const model = judgeModel(judge)?.model;
   const { title } = judgeKind(judge.type);
   return model ? `${title} (${model})` : title;

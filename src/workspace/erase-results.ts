@@ -73,7 +73,7 @@ async function forEachKey(db: Db, runId: string, visit: (table: keyof Keys, key:
   for await (const page of pages) {
     for (const { output_key, score_key } of page) {
       if (output_key !== null) visit("outputs", output_key);
-      if (score_key !== null) visit("scores", score_key);
+      for (const key of score_key?.split(" ") ?? []) visit("scores", key);
     }
   }
 }

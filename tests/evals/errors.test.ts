@@ -41,10 +41,10 @@ test("a candidate that is right on 128 with 20 errors doesn't beat a baseline th
     gain_confirmed: false,
     as_good: false,
   });
-  expect(forwards.note).toMatch(/^It scores higher on the calls that succeeded.* Retry the errors\./);
+  expect(forwards.note).toMatch(/^It scores better on the calls that succeeded.* Retry the errors\./);
   expect(backwards).toMatchObject({
     verdict: "inconclusive",
-    note: expect.stringMatching(/^The baseline scores higher/),
+    note: expect.stringMatching(/^The baseline scores better/),
   });
 });
 

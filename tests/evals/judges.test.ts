@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { plainOutput } from "../../src/core/workspace/outputs.ts";
-import { prepareJudge } from "../../src/evals/judges.ts";
+import { prepareJudges } from "../../src/evals/judges/index.ts";
 import { startApp } from "../support/app.ts";
 import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
@@ -292,7 +292,7 @@ test.for([
   [{ type: "item_checks", model: "openai/gpt-5-mini" }, "v6z4uMgWR8yr9xDaF3lwOXgnYc-2Y8C8sUUNN8cmDOs"],
 ])("a verdict of %j keeps its released key", async ([spec, key]) => {
   const { models } = (await startApp()).wired();
-  const judge = await prepareJudge(models, spec, [{ key: "correct", name: "Correct", type: "pass_fail" }], {
+  const [judge] = await prepareJudges({ models }, spec, [{ key: "correct", name: "Correct", type: "pass_fail" }], {
     keyless: true,
   });
   const item = {

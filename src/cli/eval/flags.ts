@@ -3,7 +3,7 @@ import type { BudgetFlags, DataFlags, ReadFlags } from "../flags.ts";
 
 /** The judges that need no flag of their own, as `--schema` and `--rubric` are. No run config here has tools. */
 export const JUDGES = JUDGE_TYPES.filter(
-  (type) => !["json_schema", "tool_called", "llm", "g_eval", "imported"].includes(type),
+  (type) => !["json_schema", "tool_called", "llm", "g_eval", "imported", "panel"].includes(type),
 );
 
 export type PromptFlag = { text: string } | { path: string };

@@ -16,12 +16,17 @@ export const PairedComparison = z
       ),
     gain_confirmed: z.boolean().describe("Whether it is `better` on test with a prompt that quotes no held-out item."),
     note: z.string().describe("What may be concluded, in words."),
-    difference: z.number().nullable().describe("Candidate minus baseline, over the items that both have scored."),
+    difference: z
+      .number()
+      .nullable()
+      .describe(
+        "Candidate minus baseline, over the items that both have scored. Where lower is better, a gain is negative.",
+      ),
     ci95: Interval.nullable().describe("The difference's 95% interval, uncorrected."),
     pairs: z.number().int().describe("Items that both have scored."),
     missing: z.number().int().describe("Items that one or both have not."),
-    wins: z.number().int().describe("Items where the candidate scores higher."),
-    losses: z.number().int().describe("Items where it scores lower."),
+    wins: z.number().int().describe("Items where the candidate scores better."),
+    losses: z.number().int().describe("Items where it scores worse."),
     test: z.enum(["mcnemar", "paired_t", "sign"]).nullable().describe("The statistical test."),
     p_value: z
       .number()
@@ -31,14 +36,14 @@ export const PairedComparison = z
       .number()
       .nullable()
       .describe(
-        "The test's own p-value, or the one with the leader's failed calls as the lowest score if that is larger.",
+        "The test's own p-value, or the one with the leader's failed calls as the worst score if that is larger.",
       ),
     look: z.number().int().nullable().describe("Which of an agent's looks at test it counts as; otherwise null."),
     detectable_difference: z
       .number()
       .nullable()
       .describe("If inconclusive, the smallest true difference that this many items would usually show."),
-    worst_case: z.number().nullable().describe("The lowest difference that the data allow, corrected like `p_value`."),
+    worst_case: z.number().nullable().describe("The worst difference that the data allow, corrected like `p_value`."),
     as_good: z.boolean().nullable().describe("Whether it is shown to lose less than the margin; null without one."),
     quotes_held_out: z
       .boolean()

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Id } from "../ids.ts";
 import { JudgeSpec } from "../judges/index.ts";
 import { Author, Name, Timestamp } from "../schemas.ts";
-import { NewScore, Score } from "./scores.ts";
+import { MOST_SCORES, NewScore, Score } from "./scores.ts";
 
 export const ItemFilter = z
   .strictObject({
@@ -18,9 +18,11 @@ export const NewEval = z.object({
   scores: z
     .array(NewScore)
     .min(1)
-    .max(20)
-    .default([{ name: "Correct", type: "pass_fail" }])
-    .describe("The scores wanted, the main one first. By default one pass/fail score."),
+    .max(MOST_SCORES)
+    .optional()
+    .describe(
+      "The scores wanted, the main one first. By default one pass/fail score, or one for each judge of a panel.",
+    ),
   judge: JudgeSpec.optional().describe("Its first judge."),
 });
 export type NewEval = z.infer<typeof NewEval>;

@@ -1,20 +1,49 @@
-import { formatCount, formatPercent, humanize, plural } from "../format.ts";
+import { formatCost, formatCount, formatPercent, humanize, plural } from "../format.ts";
 import type { Split } from "../schemas.ts";
+import { ROUNDING } from "../statistics/evidence.ts";
 import type { PairedComparison } from "./comparisons.ts";
 import type { ResultSummary } from "./results.ts";
-import type { Score, ScoreType } from "./scores.ts";
-
-type Scale = Pick<Score, "type">;
+import { limitsOf, type Scale, type ScoreType } from "./scores.ts";
 
 export const SCORE_TYPES: Record<ScoreType, string> = {
   pass_fail: "Pass or fail",
   five_star: "1 to 5 stars",
   pass_fail_critical: "Pass, fail or critical",
+  number: "A number",
 };
 
+const UP_TO_THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+/** A number's size, with its unit. It may be a millionth of a dollar or a minute in milliseconds. */
+function formatSize({ unit }: Scale, value: number): string {
+  const size = Math.abs(value);
+  if (unit === "USD") return formatCost(size);
+  const figure = size < 1000 ? UP_TO_THREE_DIGITS.format(size) : formatCount(Math.round(size));
+  return unit ? `${figure} ${unit}` : figure;
+}
+
+/** "from 0 to 10", "at least 0", or nothing where both ends are open. */
+export function describeLimits(scale: Scale): string {
+  const [min, max] = limitsOf(scale);
+  if (Number.isFinite(min)) return Number.isFinite(max) ? `from ${min} to ${max}` : `at least ${min}`;
+  return Number.isFinite(max) ? `at most ${max}` : "";
+}
+
+/** Such as "A number, from 0 to 10, lower is better". */
+export function describeScale(scale: Scale): string {
+  const { type, unit, better = "higher", pass_at } = scale;
+  if (type !== "number") return SCORE_TYPES[type];
+  const passing = pass_at !== undefined && `passes at ${formatMean(scale, pass_at)} or ${better}`;
+  const parts = [unit ? `In ${unit}` : SCORE_TYPES.number, describeLimits(scale), `${better} is better`, passing];
+  return parts.filter(Boolean).join(", ");
+}
+
 /** A share of passes is a percentage. Any other mean keeps its own scale. */
-export const formatMean = ({ type }: Scale, mean: number | null): string =>
-  type === "pass_fail" || mean === null ? formatPercent(mean) : mean.toFixed(2).replace("-", "−");
+export function formatMean(scale: Scale, mean: number | null): string {
+  if (scale.type === "pass_fail" || mean === null) return formatPercent(mean);
+  if (scale.type === "number") return `${mean < 0 ? "−" : ""}${formatSize(scale, mean)}`;
+  return mean.toFixed(2).replace("-", "−");
+}
 
 export const formatInterval = (score: Scale, interval: readonly number[] | null): string =>
   interval?.map((end) => formatMean(score, end)).join(" to ") ?? "";
@@ -27,9 +56,16 @@ export function signed(value: number, digits = 0): string {
   return /[1-9]/.test(size) ? `${value < 0 ? "−" : "+"}${size}` : size;
 }
 
-/** A difference of two means, in points. */
-export const formatChange = ({ type }: Scale, difference: number): string =>
-  type === "pass_fail" ? signed(difference * 100, 1) : signed(difference, 2);
+/** A difference of two means, in points or in a number's own unit. */
+export function formatChange(scale: Scale, difference: number): string {
+  if (scale.type !== "number") return scale.type === "pass_fail" ? signed(difference * 100, 1) : signed(difference, 2);
+  if (Math.abs(difference) < ROUNDING) return formatSize(scale, 0);
+  return `${difference < 0 ? "−" : "+"}${formatSize(scale, difference)}`;
+}
+
+/** The same where no heading gives the unit. */
+export const describeChange = (scale: Scale, difference: number): string =>
+  `${formatChange(scale, difference)}${scale.type === "number" ? "" : " points"}`;
 
 export const formatChangeInterval = (score: Scale, interval: readonly number[]): string =>
   interval.map((end) => formatChange(score, end)).join(" to ");
@@ -37,8 +73,9 @@ export const formatChangeInterval = (score: Scale, interval: readonly number[]):
 const UNITS = { pass_fail: [100, " point"], five_star: [1, " star"], pass_fail_critical: [1, ""] } as const;
 
 /** The size of a difference or a margin, with its unit. */
-export function formatAmount({ type }: Scale, value: number, digits = 2): string {
-  const [scale, unit] = UNITS[type];
+export function formatAmount(score: Scale, value: number, digits = 2): string {
+  if (score.type === "number") return formatMean(score, Number(value.toPrecision(digits)));
+  const [scale, unit] = UNITS[score.type];
   const figure = Number((value * scale).toPrecision(digits));
   return `${figure}${unit}${unit && figure !== 1 ? "s" : ""}`;
 }

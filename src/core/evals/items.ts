@@ -16,7 +16,7 @@ export const excerpt = {
 export const GridCell = z
   .object({
     score: z.number().nullable().describe("The mean over its repeats; null if none was scored."),
-    failed: z.boolean().describe("Whether that is a failing score: a half or less, or under 3.5 stars."),
+    failed: z.boolean().describe("Whether that is a failing score: a half or less, under 3.5 stars, or see `pass_at`."),
     repeats: z.number().int().describe("How many outputs the item has."),
     cut_off: z.number().int().describe("How many of them reached their token limit."),
     output: z.string().nullable().describe("The start of the output, of the worst repeat where there are several."),
@@ -51,8 +51,11 @@ export const CellDetail = z
     repeats: z.number().int().describe("How many outputs the item has."),
     repeat: z.number().int().describe("Which of them this is, from 0."),
     output: Output.nullable().describe("The whole output with its trace; null if generating failed."),
-    scores: Scores.nullable().describe("The judge's scores by key; null after an error."),
+    scores: Scores.nullable().describe(
+      "The scores by key. After an error, null or only those of a panel's other judges.",
+    ),
     reason: z.string().nullable().describe("The judge's reason."),
+    reasons: z.record(z.string(), z.string()).optional().describe("The same by score key, where each has its own."),
     error: z
       .object({
         stage: z.enum(["generate", "judge"]).describe("What failed."),
@@ -60,7 +63,7 @@ export const CellDetail = z
         replies: z.array(z.string()).optional().describe("The judge's replies that could not be read."),
       })
       .nullable()
-      .describe("Why it has no score."),
+      .describe("Why it lacks a score."),
     cost_usd: z.number().nullable().describe("What the output cost; null where the price is unknown."),
     input_tokens: z.number().int().describe("Tokens sent."),
     output_tokens: z.number().int().describe("Tokens received."),
@@ -123,8 +126,8 @@ export const WinsAndLosses = z
   .object({
     ...subject,
     pairs: z.number().int().describe("Items that both have scored."),
-    wins: side("wins").describe("Items where the candidate scores higher."),
-    losses: side("losses").describe("Items where it scores lower."),
+    wins: side("wins").describe("Items where the candidate scores better."),
+    losses: side("losses").describe("Items where it scores worse."),
   })
   .meta({ id: "WinsAndLosses" });
 export type WinsAndLosses = z.infer<typeof WinsAndLosses>;

@@ -30,7 +30,7 @@ export const ResultSummary = z
       .boolean()
       .describe("Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens."),
     other_scores: z
-      .array(z.object({ key: z.string().describe("The score's key."), ...estimate }))
+      .array(z.object({ key: z.string().describe("The score's key."), scored: counts.scored.optional(), ...estimate }))
       .describe("The eval's other scores."),
     outputs: z.number().int().describe("Outputs of these items, each repeat counted. Cost and tokens are of them all."),
     cost_usd: z.number().nullable().describe("What these outputs cost to make; null where a price is unknown."),
@@ -50,6 +50,7 @@ export const subject = {
   eval_config_id: Id.describe("The judge."),
   judge_name: z.string().describe("Its name."),
   score: Score.describe("The score that the figures are of."),
+  scores: z.array(Score).optional().describe("All of the eval's scores, where it has several."),
   split: Split.nullable().describe("The split; null for all items."),
   sample: z.number().int().nullable().describe("The size of the sample; null for the whole split."),
   seed: z.number().int().describe("The seed that drew the sample, if there is one."),

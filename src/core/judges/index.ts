@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { CHECKS } from "./checks/index.ts";
 import type { ModelSettings } from "./fields.ts";
 import { imported } from "./imported.ts";
-import { itemChecks } from "./item-checks.ts";
 import { findKind, type JudgeKind, schemasOf } from "./judge.ts";
-import { gEval, llm } from "./llm.ts";
+import { panel } from "./panel.ts";
+import { SINGLE_JUDGES } from "./single.ts";
 
-const JUDGES = [...CHECKS, llm, gEval, itemChecks, imported] as const;
+const JUDGES = [...SINGLE_JUDGES, panel, imported] as const;
 
 export const JudgeSpec = z.discriminatedUnion("type", schemasOf(JUDGES)).meta({ id: "JudgeSpec" });
 export type JudgeSpec = z.infer<typeof JudgeSpec>;
@@ -15,6 +14,14 @@ export const JUDGE_TYPES: Array<JudgeSpec["type"]> = JUDGES.map(({ schema }) => 
 
 export const judgeKind = (type: string): JudgeKind => findKind<JudgeKind>(JUDGES, type);
 
-/** The model that a judge calls and how, if it calls one. */
+/** The judges of a panel, or else the judge itself. */
+export const membersOf = (judge: JudgeSpec): JudgeSpec[] =>
+  judge.type === "panel" ? judge.judges.map((member) => member.judge) : [judge];
+
+/** The model that a single judge calls and how, if it calls one. */
 export const judgeModel = (judge: JudgeSpec): ModelSettings | null =>
   "model" in judge && judge.model !== undefined ? { ...judge, model: judge.model } : null;
+
+/** Every model that a judge or a panel calls. */
+export const judgeModels = (judge: JudgeSpec): ModelSettings[] =>
+  membersOf(judge).flatMap((member) => judgeModel(member) ?? []);

@@ -3,7 +3,7 @@ import type { Score } from "../evals/scores.ts";
 import { fieldLabel } from "../field-labels.ts";
 import { ModelName } from "../models/model.ts";
 import { describeProblems, fieldProblems } from "../validation.ts";
-import { type CheckKind, compileExtract, NOTHING_EXTRACTED, quote } from "./checks/define.ts";
+import { type CheckKind, checkedText, compileExtract, NOTHING_EXTRACTED, quote } from "./checks/define.ts";
 import { CHECKS, ItemCheck, supportedChecks } from "./checks/index.ts";
 import { field, MODEL_DISPLAY, modelFields } from "./fields.ts";
 import {
@@ -12,9 +12,11 @@ import {
   defineJudge,
   findKind,
   type JudgedItem,
+  requireBounded,
   type Subject,
   verdictOf,
 } from "./judge.ts";
+import { OUTPUT_PARTS } from "./output-parts.ts";
 
 const RUBRIC_SCORE: Score = { key: "verdict", name: "Meets the rubric", type: "pass_fail" };
 const ItemChecks = ItemCheck.array();
@@ -35,14 +37,15 @@ export const itemChecks = defineJudge({
   }),
 
   async prepare({ model, ignore_unsupported = false }, scores, compilers) {
+    requireBounded(scores, "A check");
     const { rubricJudge } = await import("./rubric-judge.ts");
     const judgeFor = (rubric: string) => rubricJudge({ rubricFor: () => rubric, scores: [RUBRIC_SCORE] });
 
-    async function run(check: SupportedCheck, { item, output }: Subject, ask: AskModel): Promise<CheckResult> {
-      if (check.type !== "llm_rubric") return (await kindOf(check).compile(check, compilers))(output, item.expected);
-      const text = await (await compileExtract(check.extract, compilers))(output.text);
+    async function run(check: SupportedCheck, subject: Subject, ask: AskModel): Promise<CheckResult> {
+      if (check.type !== "llm_rubric") return (await kindOf(check).compile(check, compilers))(subject);
+      const text = await (await compileExtract(check.extract, compilers))(checkedText(subject, check.of));
       if (text === null) return NOTHING_EXTRACTED;
-      const verdict = await judgeFor(check.rubric).score({ item, output: { ...output, text } }, ask);
+      const verdict = await judgeFor(check.rubric).score({ ...subject, output: { ...subject.output, text } }, ask);
       return {
         passed: (verdict.scores[RUBRIC_SCORE.key] === 1) !== Boolean(check.negate),
         reason: verdict.reason ?? "",
@@ -54,6 +57,10 @@ export const itemChecks = defineJudge({
       prompts: (subject) =>
         (ItemChecks.safeParse(subject.item.checks).data ?? []).flatMap((check) =>
           check.type === "llm_rubric" ? judgeFor(check.rubric).prompts(subject) : [],
+        ),
+      alsoReads: (subject) =>
+        supportedChecks(ItemChecks.safeParse(subject.item.checks).data ?? []).flatMap((check) =>
+          readBy(check, subject),
         ),
       async score(subject, ask) {
         const results: CheckResult[] = [];
@@ -68,6 +75,14 @@ export const itemChecks = defineJudge({
     };
   },
 });
+
+/** What a check reads beside the output's text and its model's trace. */
+function readBy({ type, of = "output" }: SupportedCheck, subject: Subject): unknown[] {
+  if (type === "max_latency") return [subject.latency_ms];
+  if (type === "max_cost") return [subject.cost_usd];
+  if (type === "tool_called") return subject.output.tool_calls ?? [];
+  return of === "output" ? [] : [OUTPUT_PARTS[of](subject)];
+}
 
 function problemWith(item: JudgedItem, hasModel: boolean, ignoreUnsupported: boolean): string | null {
   const { data: checks, error } = ItemChecks.safeParse(item.checks);

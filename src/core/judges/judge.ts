@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { invalid } from "../errors.ts";
-import { SCORE_RANGES, type Score, type Verdict } from "../evals/scores.ts";
+import { bestValue, isBounded, type NewScore, type Score, type Verdict, worstValue } from "../evals/scores.ts";
 import type { JsonObject } from "../json.ts";
 import type { Message } from "../models/messages.ts";
 import type { Output } from "../workspace/outputs.ts";
@@ -11,6 +11,8 @@ export interface JudgeKind<Schema extends SpecSchema = SpecSchema> {
   /** Its options, with a described `type`. One that has `modelFields` calls a model, so its verdicts are stored. */
   schema: Schema;
   needsLogprobs?: boolean;
+  /** Set where it measures how an output was made, and not what it says: the score that it gives. */
+  measures?: NewScore;
   /** Throws a `UserError` where the judge could never run, such as for a broken pattern. */
   prepare(spec: z.output<Schema>, scores: Score[], compilers: Compilers): Promise<Scorer>;
 }
@@ -37,6 +39,8 @@ export interface Scorer {
   problemWith(item: JudgedItem): string | null;
   /** What it would ask its model. Estimates and the cache key are made from these. */
   prompts?(subject: Subject): JudgePrompt[];
+  /** What a verdict depends on that neither those prompts, the item nor the output's text holds. */
+  alsoReads?(subject: Subject): unknown[];
   /** Throws a `JudgeError` where it can't tell, or whatever `ask` throws. */
   score(subject: Subject, ask: AskModel): Promise<Verdict>;
 }
@@ -103,9 +107,17 @@ export interface CheckResult {
   reason: string;
 }
 
-/** A pass is each score's best value. A failure is 0 or one star: whether it is critical takes judgement. */
+/** `judge` needs a best and a worst value to give. */
+export function requireBounded(scores: Score[], judge: string): void {
+  const open = scores.find((score) => !isBounded(score));
+  if (open) throw invalid(`${judge} can't give "${open.name}", whose range has an open end. Give it a min and a max.`);
+}
+
+/** A pass is each score's best value. A failure is its worst, but never critical, which takes judgement. */
 export function verdictOf(scores: Score[], { passed, reason }: CheckResult): Verdict {
   const values: Verdict["scores"] = {};
-  for (const { key, type } of scores) values[key] = passed ? SCORE_RANGES[type][1] : Math.max(0, SCORE_RANGES[type][0]);
+  for (const score of scores) {
+    values[score.key] = passed ? bestValue(score) : score.type === "pass_fail_critical" ? 0 : worstValue(score);
+  }
   return { scores: values, reason };
 }

@@ -1,18 +1,23 @@
 import { z } from "zod";
+import { invalid } from "../errors.ts";
 import type { Score } from "../evals/scores.ts";
 import { field, modelFields, RubricText } from "./fields.ts";
-import { defineJudge, type Scorer } from "./judge.ts";
+import { defineJudge, requireBounded, type Scorer } from "./judge.ts";
 import { compileRubric } from "./rubric.ts";
 
 const { model, ...modelOptions } = modelFields;
 
 const options = {
   model,
-  rubric: field(RubricText, "How to judge an output. Each {{column}} is filled from the item's input or metadata.", {
-    label: "Rubric",
-    control: "template",
-    placeholder: "What makes an output good or bad",
-  }),
+  rubric: field(
+    RubricText,
+    "How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}.",
+    {
+      label: "Rubric",
+      control: "template",
+      placeholder: "What makes an output good or bad",
+    },
+  ),
   reference: field(z.boolean().optional(), "Show the judge the item's expected output as a reference answer.", {
     label: "Show the judge the expected output",
   }),
@@ -46,11 +51,24 @@ async function prepare(
   scores: Score[],
   weighted: boolean,
 ): Promise<Scorer> {
+  requireBounded(scores, "An LLM judge");
+  const number = scores.find(({ type }) => type === "number");
+  if (weighted && number) {
+    throw invalid(
+      `G-Eval weights a few fixed ratings, and "${number.name}" is a number. Use stars, or an "llm" judge.`,
+    );
+  }
   // Loaded here, so that the web app, which only needs the form, doesn't carry the prompts and the JSON repair.
   const { rubricJudge } = await import("./rubric-judge.ts");
   const rubric = compileRubric(spec.rubric);
   return {
-    ...rubricJudge({ scores, rubricFor: rubric.textFor, reference: spec.reference, weighted }),
+    ...rubricJudge({
+      scores,
+      rubricFor: rubric.textFor,
+      partsFor: rubric.partsFor,
+      reference: spec.reference,
+      weighted,
+    }),
     problemWith: (item) => (spec.reference && item.expected === null ? NO_REFERENCE : rubric.problemWith(item)),
   };
 }

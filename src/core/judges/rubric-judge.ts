@@ -1,9 +1,12 @@
 import type { Score, Verdict } from "../evals/scores.ts";
 import { clip } from "../format.ts";
 import type { Message } from "../models/messages.ts";
+import { toolStepsOf } from "../workspace/outputs.ts";
 import { cellText, fillTemplate, inputText, parseTemplate } from "../workspace/template.ts";
 import { type AskModel, type JudgedItem, JudgeError, type JudgePrompt, type Scorer, type Subject } from "./judge.ts";
+import { OUTPUT_PARTS, type OutputPart, requirePart } from "./output-parts.ts";
 import judgePrompt from "./prompts/judge.md?raw";
+import outputPartsPrompt from "./prompts/output-parts.md?raw";
 import retryPrompt from "./prompts/retry.md?raw";
 import {
   describeScores,
@@ -18,8 +21,16 @@ const JUDGE_PROMPT = parseTemplate(judgePrompt);
 const RETRY_PROMPT = parseTemplate(retryPrompt);
 const ALTERNATIVES = 10;
 
+/** Only what could close or forge a frame is escaped, so the judge reads all else exactly as it was. */
+const tagsOf = (frames: string[]): RegExp =>
+  new RegExp(`<(?=/?(?:input|reference|output|${frames.join("|")})\\s*>)`, "gi");
+const FRAME_TAGS = tagsOf(["tool_calls"]);
+const ALL_FRAME_TAGS = tagsOf(Object.keys(OUTPUT_PARTS));
+
 interface RubricOptions {
   rubricFor(item: JudgedItem): string;
+  /** The parts of the output that the rubric names. Context and tool calls are shown anyway. */
+  partsFor?(item: JudgedItem): OutputPart[];
   scores: Score[];
   reference?: boolean;
   /** G-Eval: weigh each rating by its log-probabilities. */
@@ -29,22 +40,29 @@ interface RubricOptions {
 /** Asks a model to score an output by a rubric, and asks once more if the reply can't be read. */
 export function rubricJudge({
   rubricFor,
+  partsFor = () => [],
   scores,
   reference = false,
   weighted,
-}: RubricOptions): Required<Omit<Scorer, "problemWith">> {
+}: RubricOptions): Required<Pick<Scorer, "prompts" | "score">> {
   const shape = describeShape(scores);
   const wanted = { scores: describeScores(scores), shape };
   const schema = verdictSchema(scores);
 
-  const promptFor = (subject: Subject): JudgePrompt => ({
-    messages: [
-      { role: "system", text: fillTemplate(JUDGE_PROMPT, { ...wanted, rubric: rubricFor(subject.item) }) },
-      { role: "user", text: frame(subject, reference) },
-    ],
-    schema,
-    topLogprobs: weighted ? ALTERNATIVES : undefined,
-  });
+  function promptFor(subject: Subject): JudgePrompt {
+    const parts = partFrames(subject, partsFor(subject.item));
+    const system = fillTemplate(JUDGE_PROMPT, { ...wanted, rubric: rubricFor(subject.item) });
+    // Stored verdicts are keyed by the prompt, so it mentions the other frames only where there are some.
+    const hasMoreFrames = parts.some(([name]) => name !== "tool_calls");
+    return {
+      messages: [
+        { role: "system", text: hasMoreFrames ? `${system}\n${outputPartsPrompt}` : system },
+        { role: "user", text: frame(subject, parts, reference) },
+      ],
+      schema,
+      topLogprobs: weighted ? ALTERNATIVES : undefined,
+    };
+  }
 
   function parse({ text, logprobs }: Awaited<ReturnType<AskModel>>, { output }: Subject): ParsedVerdict {
     const parsed = parseVerdict(text, scores, output.text);
@@ -52,6 +70,7 @@ export function rubricJudge({
   }
 
   async function score(subject: Subject, ask: AskModel): Promise<Verdict> {
+    for (const part of partsFor(subject.item)) requirePart(subject, part);
     const prompt = promptFor(subject);
     const first = await ask(prompt);
     const parsed = parse(first, subject);
@@ -74,16 +93,25 @@ export function rubricJudge({
   return { prompts: (subject) => [promptFor(subject)], score };
 }
 
-function frame({ item, output }: Subject, withReference: boolean): string {
-  const calls = output.trace.flatMap((round) => round.calls);
-  const frames: Array<[string, string | null]> = [
+type Frame = [name: string, text: string | null];
+
+function partFrames(subject: Subject, named: OutputPart[]): Frame[] {
+  const calls: OutputPart[] = toolStepsOf(subject.output).length > 0 ? ["tool_calls"] : [];
+  const parts = new Set<OutputPart>(["context", ...calls, ...named]);
+  return [...parts].map((part): Frame => [part, OUTPUT_PARTS[part](subject)]).filter(([, text]) => text !== null);
+}
+
+function frame({ item, output }: Subject, parts: Frame[], withReference: boolean): string {
+  const frames: Frame[] = [
     ["input", showInput(item.input)],
     ["reference", withReference ? item.expected : null],
-    ["tool_calls", calls.length > 0 ? JSON.stringify(calls) : null],
+    ...parts,
     ["output", output.text],
   ];
-  const framed = frames.flatMap(([name, text]) => (text === null ? [] : `<${name}>\n${defuse(text)}\n</${name}>`));
-  return framed.join("\n\n");
+  const tags = parts.some(([name]) => name !== "tool_calls") ? ALL_FRAME_TAGS : FRAME_TAGS;
+  return frames
+    .flatMap(([name, text]) => (text === null ? [] : `<${name}>\n${text.replace(tags, "&lt;")}\n</${name}>`))
+    .join("\n\n");
 }
 
 /** Several columns are shown one after another, and not as JSON, which would escape their text. */
@@ -93,6 +121,3 @@ function showInput(input: JudgedItem["input"]): string {
     ? columns.map(([name, value]) => `${name}: ${cellText(value)}`).join("\n\n")
     : inputText(input);
 }
-
-/** Only what could close or forge a frame is escaped, so the judge reads all else exactly as it was. */
-const defuse = (text: string): string => text.replace(/<(?=\/?(?:input|reference|tool_calls|output)\s*>)/gi, "&lt;");

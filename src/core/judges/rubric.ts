@@ -9,11 +9,14 @@ import {
   WHOLE_INPUT,
 } from "../workspace/template.ts";
 import type { JudgedItem } from "./judge.ts";
+import { isOutputPart, type OutputPart } from "./output-parts.ts";
 
 const MOST_COLUMNS_NAMED = 20;
 
 export interface Rubric {
   textFor(item: JudgedItem): string;
+  /** The parts of the output that it names. */
+  partsFor(item: JudgedItem): OutputPart[];
   problemWith(item: JudgedItem): string | null;
 }
 
@@ -25,15 +28,28 @@ const valuesOf = ({ input, expected, metadata }: JudgedItem): JsonObject => ({
   ...(isJsonObject(input) && input),
 });
 
+/** `{{context}}` is the output's unless the item has such a column. `{{output.context}}` always is. */
+const partsNamed = (variable: string): OutputPart[] =>
+  [variable.toLowerCase().replace(/^output\./, "")].filter(isOutputPart);
+
 /** A rubric may name columns that the judged model was not shown, such as a list of acceptable answers. */
 export function compileRubric(template: string): Rubric {
   const [parts, variables] = [parseTemplate(template), variablesIn(template)];
-  const textFor: Rubric["textFor"] = (item) => fillTemplate(parts, variables.length > 0 ? valuesOf(item) : {});
+  const unfilled = (item: JudgedItem): string[] =>
+    variables.length > 0 ? notAmong(Object.keys(valuesOf(item)), variables) : [];
+
+  // What an app returned may hold orders, so it stays in a frame, and the rubric only points there.
+  function textFor(item: JudgedItem): string {
+    const pointers = unfilled(item).flatMap((name) => partsNamed(name).map((part) => [name, `the <${part}> frame`]));
+    return fillTemplate(parts, variables.length > 0 ? { ...valuesOf(item), ...Object.fromEntries(pointers) } : {});
+  }
+
   return {
     textFor,
+    partsFor: (item) => unfilled(item).flatMap(partsNamed),
     problemWith(item) {
       const columns = variables.length > 0 ? Object.keys(valuesOf(item)) : [];
-      const [unknown] = notAmong(columns, variables);
+      const unknown = unfilled(item).find((variable) => partsNamed(variable).length === 0);
       if (unknown !== undefined) return complaint(unknown, "the item has no such value. It has", columns);
       try {
         textFor(item);
@@ -48,7 +64,7 @@ export function compileRubric(template: string): Rubric {
 /** Refuses a `{{variable}}` that none of the items has. Until there are items, any may yet be right. */
 export async function checkRubric(template: string, pages: AsyncIterable<JudgedItem[]>): Promise<void> {
   // Expected outputs are often filled in later, and a run is refused until then.
-  let unknown = notAmong(["expected"], variablesIn(template));
+  let unknown = notAmong(["expected"], variablesIn(template)).filter((variable) => partsNamed(variable).length === 0);
   if (unknown.length === 0) return;
   const columns = new Set<string>();
   for await (const items of pages) {

@@ -1,40 +1,62 @@
 import { jsonrepair } from "jsonrepair";
-import { REASONING, type Score, type ScoreType, type Verdict } from "../evals/scores.ts";
+import {
+  bestValue,
+  limitsOf,
+  type RatingScale,
+  REASONING,
+  type Score,
+  type Verdict,
+  worstValue,
+} from "../evals/scores.ts";
 import { canonicalJson, isJsonObject, type JsonObject } from "../json.ts";
 import { endOfJson, parseShallowJson } from "./json-values.ts";
 import type { TokenLogprobs } from "./judge.ts";
 
 /** What a judge may answer, and what each answer is worth. No two begin alike, so a first token tells them apart. */
-const RATINGS: Record<ScoreType, Map<string, number>> = {
+const RATINGS: Record<RatingScale, Map<string, number>> = {
   pass_fail: new Map(Object.entries({ pass: 1, fail: 0 })),
   pass_fail_critical: new Map(Object.entries({ pass: 1, fail: 0, critical: -1 })),
   five_star: new Map([1, 2, 3, 4, 5].map((stars) => [String(stars), stars])),
 };
 
-const CHOICES: Record<ScoreType, string> = {
+const CHOICES: Record<RatingScale, string> = {
   pass_fail: '"pass" or "fail"',
   pass_fail_critical: '"pass", "fail", or "critical" for a failure that does serious harm',
   five_star: "a whole number from 1 (worst) to 5 (best)",
 };
 
+const choicesOf = (score: Score): string =>
+  score.type === "number"
+    ? `a number from ${worstValue(score)} (worst) to ${bestValue(score)} (best)`
+    : CHOICES[score.type];
+
+/** What the judge's answer is worth, if the score can have it. */
+function readRating(word: string, score: Score): number | undefined {
+  if (score.type !== "number") return RATINGS[score.type].get(word);
+  const [[min, max], value] = [limitsOf(score), Number(word)];
+  return word !== "" && value >= min && value <= max ? value : undefined;
+}
+
 export const describeScores = (scores: Score[]): string =>
   scores
-    .map(({ key, name, type, instruction = "" }) => `- \`${key}\` (${name}): ${CHOICES[type]}. ${instruction}`.trim())
+    .map((score) => `- \`${score.key}\` (${score.name}): ${choicesOf(score)}. ${score.instruction ?? ""}`.trim())
     .join("\n");
 
 export const describeShape = (scores: Score[]): string =>
   `{${[`"${REASONING}": "..."`, ...scores.map(({ key }) => `"${key}": ...`)].join(", ")}}`;
 
 export function verdictSchema(scores: Score[]): JsonObject {
-  const rating = (type: ScoreType): JsonObject =>
-    type === "five_star"
-      ? { type: "integer", minimum: 1, maximum: 5 }
-      : { type: "string", enum: [...RATINGS[type].keys()] };
+  function rating(score: Score): JsonObject {
+    const [minimum, maximum] = limitsOf(score);
+    if (score.type === "number") return { type: "number", minimum, maximum };
+    if (score.type === "five_star") return { type: "integer", minimum, maximum };
+    return { type: "string", enum: [...RATINGS[score.type].keys()] };
+  }
   return {
     type: "object",
     properties: {
       [REASONING]: { type: "string" },
-      ...Object.fromEntries(scores.map(({ key, type }) => [key, rating(type)])),
+      ...Object.fromEntries(scores.map((score) => [score.key, rating(score)])),
     },
     required: [REASONING, ...scores.map(({ key }) => key)],
     additionalProperties: false,
@@ -102,7 +124,7 @@ function finalObject(reply: string, scores: Score[], judgedText: string): { answ
 }
 
 /** The ratings that a piece of prose gives, as in "so it fails" or "2 stars". */
-function ratingsIn(prose: string, type: ScoreType): string[] {
+function ratingsIn(prose: string, type: RatingScale): string[] {
   const pattern =
     type === "five_star"
       ? /(?<![\d.]|\/ ?|out of )[1-5](?= ?\/ ?5| out of 5| stars?)/gi
@@ -119,10 +141,12 @@ export function parseVerdict(reply: string, scores: Score[], judgedText: string)
   const { answer, after } = final;
 
   const values: Array<[string, number]> = [];
-  for (const { key, type } of scores) {
-    const value = RATINGS[type].get(wordOf(answer[key]));
-    if (value === undefined) return { problem: `"${key}" must be ${CHOICES[type]}.` };
-    if (ratingsIn(after, type).some((rating) => !scores.some((score) => wordOf(answer[score.key]) === rating))) {
+  for (const score of scores) {
+    const { key, type } = score;
+    const value = readRating(wordOf(answer[key]), score);
+    if (value === undefined) return { problem: `"${key}" must be ${choicesOf(score)}.` };
+    const later = type === "number" ? [] : ratingsIn(after, type);
+    if (later.some((rating) => !scores.some((other) => wordOf(answer[other.key]) === rating))) {
       return { problem: "it gives another rating after its JSON object. End with the JSON object." };
     }
     values.push([key, value]);
@@ -142,7 +166,8 @@ export function weighVerdict(
   for (const { key, type } of scores) {
     // Quotes inside the reasoning are escaped, so this finds only real fields. A key has no special characters.
     const field = [...text.matchAll(new RegExp(`(?<!\\\\)"${key}"\\s*:\\s*"?`, "g"))].at(-1);
-    const odds = field ? oddsAt(tokens, field.index + field[0].length, type) : new Map<number, number>();
+    const odds =
+      field && type !== "number" ? oddsAt(tokens, field.index + field[0].length, type) : new Map<number, number>();
     if (!odds.has(written[key] ?? Number.NaN)) return { problem: `its log-probabilities do not cover "${key}".` };
     let [weighted, total] = [0, 0];
     for (const [value, probability] of odds) {
@@ -155,7 +180,7 @@ export function weighVerdict(
 }
 
 /** The probability of each rating, at the token that holds the character at `offset`. */
-function oddsAt(tokens: TokenLogprobs[], offset: number, type: ScoreType): Map<number, number> {
+function oddsAt(tokens: TokenLogprobs[], offset: number, type: RatingScale): Map<number, number> {
   let end = 0;
   const chosen = tokens.find(({ token }) => {
     end += token.length;

@@ -16,7 +16,7 @@ export const ALPHA = 0.05;
 export function estimateMean(observations: readonly Observation[], range: Range): Estimate {
   if (observations.length === 0) return { mean: null, ci95: null };
   const evidence = weigh(observations);
-  const binary = range[1] === 1 && observations.every(({ value }) => value === 0 || value === 1);
+  const binary = range[0] <= 0 && range[1] === 1 && observations.every(({ value }) => value === 0 || value === 1);
   return { mean: evidence.mean, ci95: binary ? wilson(evidence) : student(evidence, range, ALPHA) };
 }
 

@@ -26,7 +26,7 @@ export interface PairedTest {
   result: { test: TestName; p: number } | null;
   /** On a split that is looked at again and again, which look this is. Its p-value is multiplied by the square. */
   look: number;
-  /** Of the differences where the candidate's failed calls count as the lowest score. */
+  /** Of the differences where the candidate's failed calls count as the worst score. */
   penalised?: Evidence | null;
   /** Whether a difference beyond chance is weaker once the leading side's failed calls count so. */
   weakenedByErrors?: boolean;
@@ -77,7 +77,7 @@ export function pairedTest(pairs: readonly Pair[], total: number, range: Range, 
 
 /**
  * A side that fails on the items that it would get wrong looks better for it. So a lead must also hold where the
- * leader's failed calls count as the lowest score, which is how `pairsPenalising` scores the side that it is given.
+ * leader's failed calls count as the worst score, which is how `pairsPenalising` scores the side that it is given.
  */
 export function allowForErrors(
   observed: PairedTest,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SCORE_RANGES, type Score, ScoreType } from "../evals/scores.ts";
+import { RATING_RANGES, RatingScale, type Score } from "../evals/scores.ts";
 import { Id } from "../ids.ts";
 import { Name, Timestamp } from "../schemas.ts";
 
@@ -28,7 +28,7 @@ export const RatedScore = z
     key: z.string().describe("The name in lower case with `_` for spaces, which identifies the score."),
     name: Name.describe("The name as it was written."),
     value: RatingNumber.describe("The person's score."),
-    scale: ScoreType.nullable().describe("What the value means; null for a number that came with no scale."),
+    scale: RatingScale.nullable().describe("What the value means; null for a number that came with no scale."),
     eval: EvalRef.nullable().describe(
       "The eval that it was given for; null where any with a score of this name may use it.",
     ),
@@ -51,13 +51,13 @@ export const Rating = z
   .meta({ id: "Rating" });
 export type Rating = z.infer<typeof Rating>;
 
-export const fitsScale = (value: number, scale: ScoreType): boolean =>
-  value >= SCORE_RANGES[scale][0] && value <= SCORE_RANGES[scale][1];
+export const fitsScale = (value: number, scale: RatingScale): boolean =>
+  value >= RATING_RANGES[scale][0] && value <= RATING_RANGES[scale][1];
 
 export const ratedScore = (
   name: string,
   value: number,
-  scale: ScoreType | null,
+  scale: RatingScale | null,
   evaluation: EvalRef | null = null,
 ): RatedScore => ({
   key: ratingKey(name),
@@ -94,7 +94,8 @@ export const withValues = (values: RatedScore[], given: RatedScore[]): RatedScor
 export function valuesFrom(
   scores: RatingScores,
   known: RatedScore[],
-  scaleOf: (name: string, earlier: RatedScore | undefined) => ScoreType | null = (_, earlier) => earlier?.scale ?? null,
+  scaleOf: (name: string, earlier: RatedScore | undefined) => RatingScale | null = (_, earlier) =>
+    earlier?.scale ?? null,
 ): RatedScore[] {
   const labelled = byLabel(known);
   const given = Object.entries(scores).map(([label, value]) => {

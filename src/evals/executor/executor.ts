@@ -11,6 +11,7 @@ import {
   type CasePlan,
   cellError,
   type Evaluation,
+  joinErrors,
   outputFrom,
   planCases,
   type ReadyOutput,
@@ -38,7 +39,7 @@ export interface JobContext {
   setWaiting(waiting: Waiting | null): void;
 }
 
-/** Without an `error` it has an output, and a verdict from each judge. */
+/** Without an `error` it has an output, and a verdict from each judge. With one, it has those of the judges that worked. */
 export interface CaseResult<Case extends TestCase> {
   testCase: Case;
   output?: ReadyOutput;
@@ -140,6 +141,13 @@ export function createExecutor(platform: Platform, models: Models) {
       return verdictFrom(row);
     }
 
+    function errorOf(stage: CellError["stage"], error: unknown, judgeName?: string): CellError {
+      if (error instanceof BlockedError) pause({ reason: "provider", message: error.message, cause: error.detail });
+      // A test case that fails while the job stops is left pending, and is no error.
+      stopping.throwIfAborted();
+      return cellError(stage, error, judgeName);
+    }
+
     async function evaluateCase({
       testCase,
       output: planned,
@@ -149,16 +157,20 @@ export function createExecutor(platform: Platform, models: Models) {
       if (planned.type === "impossible") return { ...result, error: planned.error };
       try {
         result.output = planned.type === "ready" ? planned : await generate(planned, testCase);
-        const subject = subjectOf(testCase.item, result.output);
-        for (const step of steps ?? judges.map((each) => each.plan(subject))) {
-          result.verdicts.push(step.type === "ready" ? step : await judge(step, testCase));
-        }
       } catch (error) {
-        if (error instanceof BlockedError) pause({ reason: "provider", message: error.message, cause: error.detail });
-        // A test case that fails while the job stops is left pending, and is no error.
-        stopping.throwIfAborted();
-        result.error = cellError(result.output ? "judge" : "generate", error);
-        if (!result.output && planned.type === "external") result.failedKey = planned.key;
+        const failedKey = planned.type === "external" ? planned.key : undefined;
+        return { ...result, error: errorOf("generate", error), failedKey };
+      }
+      const subject = subjectOf(testCase.item, result.output);
+      // One judge's fault costs only its own scores.
+      for (const [index, { name, plan, label }] of judges.entries()) {
+        try {
+          const step = steps?.[index] ?? plan(subject);
+          const verdict = step.type === "ready" ? step : await judge(step, testCase);
+          result.verdicts.push(label ? { ...verdict, value: label(verdict.value) } : verdict);
+        } catch (error) {
+          result.error = joinErrors(result.error, errorOf("judge", error, name));
+        }
       }
       return result;
     }

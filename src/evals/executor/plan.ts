@@ -44,9 +44,20 @@ export interface CasePlan<Case extends TestCase> {
   verdicts?: Array<ReadyVerdict | VerdictStep>;
 }
 
-export function cellError(stage: CellError["stage"], cause: unknown): CellError {
+export function cellError(stage: CellError["stage"], cause: unknown, judgeName?: string): CellError {
   const replies = cause instanceof JudgeError && cause.replies.length > 0 ? cause.replies : undefined;
-  return { stage, message: messageOf(cause).slice(0, MESSAGE_CHARACTERS), replies };
+  const message = `${judgeName === undefined ? "" : `${judgeName}: `}${messageOf(cause)}`;
+  return { stage, message: message.slice(0, MESSAGE_CHARACTERS), replies };
+}
+
+export function joinErrors(earlier: CellError | undefined, error: CellError): CellError {
+  if (!earlier) return error;
+  const replies = [earlier, error].flatMap((each) => each.replies ?? []);
+  return {
+    ...error,
+    message: `${earlier.message}\n${error.message}`,
+    replies: replies.length > 0 ? replies : undefined,
+  };
 }
 
 export const outputFrom = (row: CachedResult<"outputs">, reused: boolean): ReadyOutput => ({
@@ -121,9 +132,8 @@ async function planOutput(
   { target, judges }: Evaluation<TestCase>,
   item: StoredItem,
 ): Promise<CasePlan<TestCase>["output"]> {
-  for (const judge of judges) {
-    const problem = judge.problemWith(item);
-    if (problem !== null) return { type: "impossible", error: cellError("judge", problem) };
-  }
+  // Where only some judges of a panel can't score the item, the others still do.
+  const [problem, ...others] = judges.map((judge) => judge.problemWith(item));
+  if (problem && others.every(Boolean)) return { type: "impossible", error: cellError("judge", problem) };
   return target.plan(item).catch((error: unknown) => ({ type: "impossible", error: cellError("generate", error) }));
 }

@@ -31,11 +31,17 @@ export interface OutputStep extends ExternalStep<TimedOutput> {
 
 /** Turns an item and its output into scores. */
 export interface Judge {
+  /** Set for one of several, whose errors say which judge they are from. */
+  name?: string;
   models: ModelInfo[];
   /** Why this item can't be judged whatever its output, so that no output is paid for. */
   problemWith(item: JudgedItem): string | null;
   /** Runs nothing. */
   plan(subject: Subject): VerdictStep;
+  /** Turns a verdict as it is cached into one with the eval's own keys, and a reason for each. */
+  label?(verdict: Verdict): Verdict;
+  /** Ends whatever its steps have started, such as a scorer's process. */
+  close?(): Promise<void>;
 }
 
 export type VerdictStep = { type: "local"; run(): Promise<Verdict> } | ExternalStep<Verdict>;

@@ -12,7 +12,9 @@ import { allComparisons } from "./comparisons.ts";
 export async function refuseWiderMargin(db: Db, comparison: Comparison, lookedAt: number): Promise<void> {
   const { task_id, score, margin } = comparison;
   if (margin === null) return;
-  const earlier = (await allComparisons(db, SYSTEM, task_id)).filter((other) => other.score.type === score.type);
+  const earlier = (await allComparisons(db, SYSTEM, task_id)).filter(
+    (other) => other.score.type === score.type && other.score.unit === score.unit,
+  );
   if (earlier.some((other) => other.author.kind === "person" && margin <= (other.margin ?? -1))) return;
 
   const agents = earlier.filter(({ author }) => author.kind === "agent");

@@ -1,5 +1,14 @@
 import type { Eval } from "../../core/evals/evals.ts";
-import { isFailure, SCORE_RANGES, type Score, type ScoreType } from "../../core/evals/scores.ts";
+import {
+  bestValue,
+  isBounded,
+  isFailure,
+  merit,
+  RATING_RANGES,
+  type RatingScale,
+  type Score,
+  worstValue,
+} from "../../core/evals/scores.ts";
 import type { Split } from "../../core/schemas.ts";
 import { fitsScale, generalValue, OVERALL_SCORE, type RatedScore, valueFor } from "../../core/workspace/ratings.ts";
 import type { Db } from "../../storage/store.ts";
@@ -46,21 +55,26 @@ export function readerFor(score: Score, all: RatedScore[]): (rated: RatedScore) 
   const bare = all.filter(({ key, scale }) => key === OVERALL_SCORE && scale === null).map(({ value }) => value);
   const [hasStars, hasFails] = [bare.some((value) => value > 1), bare.some((value) => value < 1)];
 
-  function scaleOf({ key, scale, value }: RatedScore): ScoreType | null {
-    if (scale !== null || key !== OVERALL_SCORE) return scale ?? score.type;
+  function scaleOf({ key, scale, value }: RatedScore): RatingScale | null {
+    if (scale !== null || key !== OVERALL_SCORE) return scale ?? (score.type === "number" ? null : score.type);
     if (value === 1 && hasStars === hasFails) return null;
     return (value === 1 ? hasStars : value > 1) ? "five_star" : "pass_fail_critical";
   }
 
   return (rated) => {
     const scale = scaleOf(rated);
-    return scale !== null && fitsScale(rated.value, scale) ? convert(rated.value, scale, score.type) : null;
+    return scale !== null && fitsScale(rated.value, scale) ? convert(rated.value, scale, score) : null;
   };
 }
 
-function convert(value: number, from: ScoreType, to: ScoreType): number {
+function convert(value: number, from: RatingScale, score: Score): number | null {
+  if (score.type === "number") {
+    const share = from === "five_star" ? merit({ type: from }, value) : Math.max(0, value);
+    return isBounded(score) ? worstValue(score) + share * (bestValue(score) - worstValue(score)) : null;
+  }
+  const to = score.type;
   if (from === to) return value;
   if (from === "five_star") return Number(!isFailure(value, { type: from }));
-  const [lowest, highest] = SCORE_RANGES[to];
+  const [lowest, highest] = RATING_RANGES[to];
   return to === "five_star" ? lowest + Math.max(0, value) * (highest - lowest) : Math.max(value, lowest);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import type { Eval } from "../../core/evals/evals.ts";
-import { SCORE_RANGES, ScoreType, scoreKey } from "../../core/evals/scores.ts";
+import { RATING_RANGES, RatingScale, scoreKey } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { Name } from "../../core/schemas.ts";
 import {
@@ -32,7 +32,7 @@ const NewScore = z.object({
   name: Name.describe("The score, such as `overall`, or one of the eval's."),
   value: RatingNumber.describe("1 to 5 stars, or 1 pass, 0 fail and -1 critical."),
   eval_id: Id.optional().describe("The eval that it is for, which also gives the scale."),
-  scale: ScoreType.optional().describe("Needed without `eval_id`."),
+  scale: RatingScale.optional().describe("Needed without `eval_id`."),
 });
 
 /** Writing a rating needs the task's evals, which say what their scores mean. */
@@ -54,7 +54,7 @@ export function ratingOperations({ workspace, catalog }: Services): Operations {
       input: RatedOutput.extend({
         scores: RatingScores.describe("By name, such as `overall`: 1 to 5 stars, or 1 pass, 0 fail and -1 critical."),
         scales: z
-          .record(Name, ScoreType)
+          .record(Name, RatingScale)
           .default({})
           .describe(
             "By the same names. Left out, a score keeps its scale, or has that of the evals' scores of its name, or none.",
@@ -99,16 +99,17 @@ export function ratingOperations({ workspace, catalog }: Services): Operations {
   };
 }
 
-function checkFits(name: string, value: number, scale: ScoreType): void {
-  if (!fitsScale(value, scale)) throw invalid(`"${name}" takes ${SCORE_RANGES[scale].join(" to ")}, and not ${value}.`);
+function checkFits(name: string, value: number, scale: RatingScale): void {
+  if (!fitsScale(value, scale))
+    throw invalid(`"${name}" takes ${RATING_RANGES[scale].join(" to ")}, and not ${value}.`);
 }
 
 /** Null unless the evals that have a score of this name agree on its scale. */
-function scaleInEvals(name: string, evals: Eval[]): ScoreType | null {
+function scaleInEvals(name: string, evals: Eval[]): RatingScale | null {
   const named = evals
     .flatMap(({ scores }) => scores)
     .filter((score) => score.name === name || score.key === scoreKey(name));
-  const [scale = null, ...others] = new Set(named.map(({ type }) => type));
+  const [scale = null, ...others] = new Set(named.flatMap(({ type }) => (type === "number" ? [] : type)));
   return others.length === 0 ? scale : null;
 }
 
@@ -125,6 +126,9 @@ function withScore(
   const evaluation = evals.find(({ id }) => id === eval_id);
   if (!evaluation) throw invalid(`This item's task has no eval "${eval_id}". It may have been deleted.`);
   const score = scoreNamed(evaluation, name);
+  if (score.type === "number") {
+    throw invalid(`"${score.name}" is a number, which only a judge gives. Give the output an overall rating instead.`);
+  }
   if (scale !== undefined && scale !== score.type)
     throw invalid(`"${score.name}" has the scale ${score.type}. Leave scale out.`);
   checkFits(score.name, value, score.type);

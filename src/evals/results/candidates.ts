@@ -1,22 +1,20 @@
 import type { PairedComparison } from "../../core/evals/comparisons.ts";
-import { SCORE_RANGES } from "../../core/evals/scores.ts";
-import type { Range } from "../../core/statistics/intervals.ts";
 import { type LedgerEntry, lookFor } from "../../core/statistics/looks.ts";
-import { allowForErrors, decide, type Pair, type PairedTest, pairedTest } from "../../core/statistics/paired.ts";
 import { AGENT_VIEWER, type Caller, SYSTEM } from "../../operations/caller.ts";
 import { includesTest, isSealed } from "../../operations/seal.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
 import { noteOn } from "./note.ts";
+import { decideOn, type ScoreTest, testItems } from "./paired-scores.ts";
 import { allItems } from "./scan.ts";
-import { type ItemResult, type Tally, tally } from "./tally.ts";
+import { type Tally, tally } from "./tally.ts";
 import { requireTestTally, type TestTally } from "./test-tally.ts";
 import { subjectOf, type View } from "./view.ts";
 
 /** A run config's figures, without its items. `testResult` is set where an agent reads it on test. */
 type Side = Pick<Tally, "column" | "summary"> & Partial<Pick<TestTally, "testResult">>;
-type Candidate = Side & PairedTest & { quotesHeldOut: boolean };
+type Candidate = Side & ScoreTest & { quotesHeldOut: boolean };
 
 /** The baseline, and then each candidate with its test against that. Empty where the view has no column. */
 export type Sides = [] | [baseline: Side, ...candidates: Candidate[]];
@@ -37,25 +35,12 @@ export async function testCandidates(services: Services, db: Db, caller: Caller,
   const candidates: Candidate[] = [];
   for await (const [index, column] of yieldBetween(rest.entries())) {
     const { items, ...candidate } = await count(db, view, column, pages);
-    const tested = testItems(baselineItems, items, SCORE_RANGES[view.score.type]);
+    const tested = testItems(baselineItems, items, view.score);
     const cutOff = [baseline, candidate].some(({ summary }) => summary.cut_off_blocks_verdict);
     const quotesHeldOut = quoted[index]?.flagged ?? false;
     candidates.push({ ...candidate, ...tested, result: cutOff ? null : tested.result, quotesHeldOut });
   }
   return [baseline, ...candidates];
-}
-
-/** Both lists have the same items in the same order. */
-export function testItems(baselineItems: ItemResult[], candidateItems: ItemResult[], range: Range): PairedTest {
-  const pairsOf = (penalise?: "baseline" | "candidate"): Pair[] =>
-    baselineItems.flatMap((result, index) => {
-      const baseline = result[penalise === "baseline" ? "penalised" : "value"];
-      const candidate = candidateItems[index]?.[penalise === "candidate" ? "penalised" : "value"] ?? null;
-      return baseline === null || candidate === null ? [] : { group: result.item.cluster, baseline, candidate };
-    });
-  const observed = pairedTest(pairsOf(), baselineItems.length, range);
-  const hasErrors = [baselineItems, candidateItems].some((items) => items.some(({ error }) => error));
-  return hasErrors ? allowForErrors(observed, pairsOf, range) : observed;
 }
 
 /** `entries` holds the ledger's entries of the baseline and the candidates, or none where no ledger applies. */
@@ -73,7 +58,7 @@ export function standings(
     const counted = baselineEntry && entry ? lookFor(baselineEntry, entry) : null;
     return { ...candidate, counted, look: counted?.look ?? 1 };
   });
-  const comparisons = decide(tests, SCORE_RANGES[score.type], margin).map(
+  const comparisons = decideOn(tests, score, margin).map(
     ([{ column, summary, quotesHeldOut, weakenedByErrors, counted }, statistics]): PairedComparison => {
       const [before, after] = [baseline.column.config.prompt_tokens, column.config.prompt_tokens];
       const sides = [baseline.summary, summary];
@@ -84,7 +69,7 @@ export function standings(
         candidate_name: summary.run_config_name,
         gain_confirmed: statistics.verdict === "better" && split === "test" && !quotesHeldOut,
         note: noteOn(statistics, {
-          scoreType: score.type,
+          scale: score,
           split,
           margin,
           quotesHeldOut,

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { type Expression, type Selectable, type SqlBool, sql } from "kysely";
-import type { Score } from "../../core/evals/scores.ts";
+import { joinReasons, type Score } from "../../core/evals/scores.ts";
 import { perObject } from "../../core/per-object.ts";
 import { average } from "../../core/statistics/evidence.ts";
 import type { Item } from "../../core/workspace/items.ts";
@@ -103,6 +103,13 @@ function among(items: readonly Placed[]): Expression<SqlBool> {
 
 export const scoreIn = (cell: Pick<Cell, "scores">, { key }: Score): number | null =>
   (cell.scores && fromJson(cell.scores)[key]) ?? null;
+
+/** The reason for one score, or without one, for them all. */
+export function reasonIn(cell: Pick<Cell, "reason">, score?: Score): string | null {
+  const stored = cell.reason && fromJson(cell.reason);
+  if (stored === null || typeof stored === "string") return stored;
+  return score ? (stored[score.key] ?? null) : joinReasons(stored);
+}
 
 /** An item's score: the mean of its scored repeats. */
 export function itemScore(cells: ReadonlyArray<Pick<Cell, "scores">>, score: Score): number | null {

@@ -1,6 +1,6 @@
 import { forbidden, invalid } from "../../core/errors.ts";
 import { type Comparison, defaultBaseline, type Leaderboard } from "../../core/evals/comparisons.ts";
-import { SCORE_RANGES } from "../../core/evals/scores.ts";
+import { bestFirst, limitsOf } from "../../core/evals/scores.ts";
 import { newId } from "../../core/ids.ts";
 import { authorOf, type Caller } from "../../operations/caller.ts";
 import type { ReadContext, StagedContext } from "../../operations/define.ts";
@@ -50,7 +50,7 @@ export async function compare(
 
 /** Notes speak of points, so 3 is easily given for 0.03, and anything at all would then be as good. */
 function checkMargin({ score }: View, margin: number | undefined): void {
-  const [lowest, highest] = SCORE_RANGES[score.type];
+  const [lowest, highest] = limitsOf(score);
   if (margin === undefined || margin < highest - lowest) return;
   throw invalid(
     `"${score.name}" runs from ${lowest} to ${highest}, so every result is within a margin of ${margin}. Give a smaller one on that scale, such as ${0.03 * (highest - lowest)} for 3% of it.`,
@@ -105,7 +105,7 @@ export async function leaderboard(
     return {
       ...standings(view, sides, [], margin),
       baseline_id: first?.config.id ?? null,
-      results: results.sort((a, b) => (b.mean ?? -Number.MAX_VALUE) - (a.mean ?? -Number.MAX_VALUE)),
+      results: results.sort((a, b) => bestFirst(view.score, a.mean, b.mean)),
     };
   });
 }

@@ -4,7 +4,7 @@ import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Services } from "../services.ts";
 import { loadRenderer } from "../targets/index.ts";
-import { cellsOf, outputOf } from "./cells.ts";
+import { cellsOf, outputOf, reasonIn } from "./cells.ts";
 import { SHOWN, worstOf } from "./grid.ts";
 import { type ResultsQuery, resolveView } from "./view.ts";
 
@@ -28,6 +28,7 @@ export async function cellDetail(
   const cell = repeat === undefined ? worstOf(cells, view.score) : cells.find((each) => each.repeat === repeat);
   if (!column || !cell)
     throw invalid("That item has no such result under this judge and run config. Run the eval on it first.");
+  const reasons = cell.reason && fromJson(cell.reason);
   return {
     ...cell,
     item,
@@ -35,7 +36,8 @@ export async function cellDetail(
     repeats: cells.length,
     output: await outputOf(db, cell, item),
     scores: cell.scores && fromJson(cell.scores),
-    reason: cell.reason && fromJson(cell.reason),
+    reason: reasonIn(cell),
+    reasons: reasons && typeof reasons === "object" ? reasons : undefined,
     error: cell.error && fromJson(cell.error),
   };
 }

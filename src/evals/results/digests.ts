@@ -1,6 +1,8 @@
 import { conflict, invalid } from "../../core/errors.ts";
 import type { FailureDigest, WinsAndLosses } from "../../core/evals/items.ts";
+import { canFail, directionOf } from "../../core/evals/scores.ts";
 import { compileExtract } from "../../core/judges/checks/define.ts";
+import { judgeGiving } from "../../core/judges/panel.ts";
 import { ROUNDING } from "../../core/statistics/evidence.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { seesTest } from "../../operations/seal.ts";
@@ -26,7 +28,12 @@ export async function failureDigest(
   const prefersTrain = !seesTest(caller) && query.split === undefined;
   const view = prefersTrain && (await columnsWithResults(services, db, train)).length > 0 ? train : named;
   await requireResults(services, db, view);
-  const { judge } = view.judge;
+  if (!canFail(view.score)) {
+    throw invalid(
+      `"${view.score.name}" has no pass_at and an open range, so no item fails it. Read its values with list_item_results or get_wins_and_losses.`,
+    );
+  }
+  const judge = judgeGiving(view.judge.judge, view.evaluation.scores, view.score);
   const extract = await compileExtract("extract" in judge ? judge.extract : undefined, { compilePattern });
   const counts = { total: 0, scored: 0, errors: 0, cut_off: 0, failures: 0 };
   const kinds = createFailureKinds(limit);
@@ -82,7 +89,7 @@ export async function winsAndLosses(
       if (!baseline || !candidate || baseline.score === null || candidate.score === null) continue;
       answer.pairs++;
       if (Math.abs(candidate.score - baseline.score) <= ROUNDING) continue;
-      const side = candidate.score > baseline.score ? answer.wins : answer.losses;
+      const side = (candidate.score - baseline.score) * directionOf(view.score) > 0 ? answer.wins : answer.losses;
       side.count++;
       side.examples.push({ ...excerptOf(item), baseline, candidate });
     }

@@ -3,7 +3,7 @@ import { chunksOf } from "../../core/chunks.ts";
 import type { GridFilters } from "../../core/evals/grid-filters.ts";
 import type { Grid, GridCell, GridRow } from "../../core/evals/items.ts";
 import { MOST_COLUMNS } from "../../core/evals/results.ts";
-import { isFailure, SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
+import { isFailure, rangeOf, type Score, worstFirst } from "../../core/evals/scores.ts";
 import { clip } from "../../core/format.ts";
 import { numberIn } from "../../core/paging.ts";
 import { inputGist, inputText } from "../../core/workspace/template.ts";
@@ -15,7 +15,7 @@ import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import { leavesOf } from "../../workspace/items/search.ts";
 import type { Services } from "../services.ts";
-import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn, wholeText } from "./cells.ts";
+import { type Cell, cellsOf, cutOffIn, itemScore, reasonIn, scoreIn, wholeText } from "./cells.ts";
 import { asLabel, barePages, itemPages } from "./scan.ts";
 import { type Column, type ResultsQuery, resolveOpenView, type View } from "./view.ts";
 
@@ -30,7 +30,7 @@ export const SHOWN = ["scores", "cut_off", "preview", "reason", "error", "output
 export type ShownCell = Pick<Cell, (typeof SHOWN)[number] | "repeat">;
 
 type Only = NonNullable<GridFilters["only"]>;
-type Scored = Array<Pick<Cell, "scores">>;
+type Scored = Array<Pick<Cell, "scores" | "error">>;
 
 export interface GridQuery extends ResultsQuery, GridFilters {
   cursor?: string;
@@ -46,16 +46,16 @@ export const excerptOf = ({ id, input, expected }: StoredItem): Pick<GridRow, "i
   expected: expected && clip(expected, EXCERPT),
 });
 
-/** The repeat that has most to teach: the lowest score, or else an error. */
+/** The repeat that has most to teach: the worst score, or else an error. */
 export function worstOf<C extends Pick<Cell, "scores">>(cells: C[], score: Score): C | undefined {
-  const rank = (cell: C): number => scoreIn(cell, score) ?? Number.MAX_VALUE;
-  return cells.toSorted((a, b) => rank(a) - rank(b))[0];
+  return cells.toSorted((a, b) => worstFirst(score, scoreIn(a, score), scoreIn(b, score)))[0];
 }
 
 export function gridCell(cells: ShownCell[], score: Score): GridCell | null {
   const worst = worstOf(cells, score);
   if (!worst) return null;
   const value = itemScore(cells, score);
+  const reason = reasonIn(worst, score);
   const error = cells.find((cell) => cell.error !== null)?.error ?? null;
   return {
     score: value,
@@ -63,7 +63,7 @@ export function gridCell(cells: ShownCell[], score: Score): GridCell | null {
     repeats: cells.length,
     cut_off: cutOffIn(cells),
     output: worst.preview && clip(fromJson(worst.preview), EXCERPT),
-    reason: worst.reason && clip(fromJson(worst.reason), EXCERPT),
+    reason: reason && clip(reason, EXCERPT),
     error: error && clip(fromJson(error).message, EXCERPT),
   };
 }
@@ -143,7 +143,7 @@ async function* passingItems(
   for await (const page of barePages(services, db, view, after)) {
     const columns: Scored[][] = [];
     for await (const column of yieldBetween(view.columns)) {
-      columns.push(await cellsOf(db, view, column, page, ["scores"]));
+      columns.push(await cellsOf(db, view, column, page, ["scores", "error"]));
     }
     const passing = page.filter((_, index) =>
       passes(
@@ -160,10 +160,10 @@ async function* passingItems(
 }
 
 function passes(only: Only, row: Scored[], score: Score): boolean {
-  if (only === "errors") return row.some((repeats) => repeats.some((cell) => cell.scores === null));
+  if (only === "errors") return row.some((repeats) => repeats.some((cell) => cell.error !== null));
   const values = row.map((repeats) => itemScore(repeats, score)).filter((value) => value !== null);
   if (only === "failures") return values.some((value) => isFailure(value, score));
-  const [lowest, highest] = SCORE_RANGES[score.type];
+  const [lowest, highest] = rangeOf(score, values);
   return Math.max(...values) - Math.min(...values) > NOTABLE * (highest - lowest);
 }
 
@@ -171,7 +171,7 @@ async function mentions(db: Db, item: StoredItem, cells: ShownCell[], needle: st
   const has = (text: string | null): boolean => text?.toLowerCase().includes(needle) ?? false;
   if (has(inputText(item.input)) || has(item.expected) || leavesOf(item.metadata).some(has)) return true;
   for (const cell of cells) {
-    if (has(cell.reason && fromJson(cell.reason)) || has(cell.error && fromJson(cell.error).message)) return true;
+    if (has(reasonIn(cell)) || has(cell.error && fromJson(cell.error).message)) return true;
     if (has(await wholeText(db, cell, item))) return true;
   }
   return false;

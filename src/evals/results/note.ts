@@ -1,11 +1,11 @@
 import { explainCutOff, formatAmount } from "../../core/evals/figures.ts";
 import type { ResultSummary } from "../../core/evals/results.ts";
-import type { Score } from "../../core/evals/scores.ts";
+import { directionOf, type Scale } from "../../core/evals/scores.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { PairedStatistics } from "../../core/statistics/paired.ts";
 
 interface NoteContext {
-  scoreType: Score["type"];
+  scale: Scale;
   split: Split | null;
   margin: number | undefined;
   quotesHeldOut: boolean;
@@ -17,7 +17,7 @@ interface NoteContext {
 /** What may be concluded from a comparison. People and models read this before they read the figures. */
 export function noteOn(
   statistics: PairedStatistics,
-  { scoreType, split, margin, quotesHeldOut, weakenedByErrors, look, sides }: NoteContext,
+  { scale, split, margin, quotesHeldOut, weakenedByErrors, look, sides }: NoteContext,
 ): string {
   const { verdict, as_good, worst_case, missing, pairs } = statistics;
   const cutOff = sides.filter((side) => side.cut_off_blocks_verdict);
@@ -28,12 +28,12 @@ export function noteOn(
       : `No verdict: ${missing} of ${missing + pairs} items lack a score on one side or both. Run the rest or retry the errors. If a sample was run, compare on that sample.`;
   }
   const blamesErrors = weakenedByErrors && verdict === "inconclusive";
-  const sentences = [blamesErrors ? describeErrors(statistics) : describeVerdict(statistics, scoreType)];
+  const sentences = [blamesErrors ? describeErrors(statistics, scale) : describeVerdict(statistics, scale)];
   if (margin !== undefined && worst_case !== null && verdict !== "better") {
     sentences.push(
       as_good
-        ? `It is shown to be within the margin of ${formatAmount({ type: scoreType }, margin, 6)}.`
-        : `It is not shown to be as good: it may be lower by ${formatAmount({ type: scoreType }, -worst_case)}, and the margin is ${formatAmount({ type: scoreType }, margin, 6)}.`,
+        ? `It is shown to be within the margin of ${formatAmount(scale, margin, 6)}.`
+        : `It is not shown to be as good: it may be ${directionOf(scale) > 0 ? "lower" : "higher"} by ${formatAmount(scale, -worst_case * directionOf(scale))}, and the margin is ${formatAmount(scale, margin, 6)}.`,
     );
   }
   if (split === "train" || split === "val") {
@@ -47,14 +47,14 @@ export function noteOn(
   return sentences.join(" ");
 }
 
-function describeVerdict({ verdict, detectable_difference }: PairedStatistics, scoreType: Score["type"]): string {
+function describeVerdict({ verdict, detectable_difference }: PairedStatistics, scale: Scale): string {
   if (verdict !== "inconclusive") return `It scores ${verdict} than the baseline on these items, beyond chance.`;
   const power =
     detectable_difference === null
       ? "There are too few distinct items to show any."
-      : `This many items could show one of about ${formatAmount({ type: scoreType }, detectable_difference)} or more.`;
+      : `This many items could show one of about ${formatAmount(scale, detectable_difference)} or more.`;
   return `No difference is shown, which does not mean that there is none. ${power}`;
 }
 
-const describeErrors = ({ difference }: PairedStatistics): string =>
-  `${(difference ?? 0) > 0 ? "It" : "The baseline"} scores higher on the calls that succeeded, but no difference is shown once its failed calls count as the lowest score. Retry the errors.`;
+const describeErrors = ({ difference }: PairedStatistics, scale: Scale): string =>
+  `${(difference ?? 0) * directionOf(scale) > 0 ? "It" : "The baseline"} scores better on the calls that succeeded, but no difference is shown once its failed calls count as the worst score. Retry the errors.`;

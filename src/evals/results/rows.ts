@@ -5,7 +5,7 @@ import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
-import { cellsOf, scoreIn, wholeText } from "./cells.ts";
+import { cellsOf, reasonIn, scoreIn, wholeText } from "./cells.ts";
 import { matchingPositions } from "./grid.ts";
 import { itemPages } from "./scan.ts";
 import { type ResultsQuery, resolveView, type View } from "./view.ts";
@@ -24,6 +24,7 @@ export interface ResultRow {
   scores: Scores | null;
   /** Whether the view's score is a failing one. */
   failed: boolean;
+  /** Of every score. */
   reason: string | null;
   error: string | null;
   cost_usd: number | null;
@@ -61,7 +62,7 @@ async function* rowsOf(services: Services, db: Db, view: View, positions?: Set<n
             output: await wholeText(db, cell, item),
             scores: cell.scores && fromJson(cell.scores),
             failed: isFailure(scoreIn(cell, view.score), view.score),
-            reason: cell.reason && fromJson(cell.reason),
+            reason: reasonIn(cell),
             error: cell.error && fromJson(cell.error).message,
             ...{ repeat, cost_usd, input_tokens, output_tokens, latency_ms },
           };

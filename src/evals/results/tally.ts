@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Group, ResultSummary } from "../../core/evals/results.ts";
-import { SCORE_RANGES, type Score } from "../../core/evals/scores.ts";
+import { rangeOf, type Score, worstFirst } from "../../core/evals/scores.ts";
 import { average, median, type Observation } from "../../core/statistics/evidence.ts";
 import type { Estimate } from "../../core/statistics/intervals.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
@@ -11,6 +11,7 @@ import type { Column, View } from "./view.ts";
 
 const FIELDS = [
   "scores",
+  "error",
   "cut_off",
   "output_generation",
   "cost_usd",
@@ -26,9 +27,9 @@ export interface ItemResult {
   item: ScannedItem;
   /** On the view's score; null where no repeat has one. */
   value: number | null;
-  /** The same with each failed call as the lowest score; null where it has not run. */
-  penalised: number | null;
-  /** Whether any repeat ended in an error. */
+  /** The share of its repeats that lack that score because a call failed. */
+  failedShare: number;
+  /** Whether any repeat has an error, be it only of another score's judge. */
   error: boolean;
   /** How many of its outputs reached their token limit. */
   cutOff: number;
@@ -71,7 +72,7 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
 
   const other_scores: ResultSummary["other_scores"] = [];
   for (const { score, observations } of others) {
-    other_scores.push({ key: score.key, ...(await estimate(observations, score)) });
+    other_scores.push({ key: score.key, scored: observations.length, ...(await estimate(observations, score)) });
   }
   const { id: run_config_id, name: run_config_name } = column.config;
   const described = await describe(items, view.score);
@@ -92,11 +93,14 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
   };
 }
 
-function itemResult(item: ScannedItem, cells: Array<Pick<Cell, "scores" | "cut_off">>, score: Score): ItemResult {
-  const value = itemScore(cells, score);
-  const error = cells.some((cell) => cell.scores === null);
-  const penalised = error ? average(cells.map((cell) => scoreIn(cell, score) ?? SCORE_RANGES[score.type][0])) : value;
-  return { item, value, penalised, error, cutOff: cutOffIn(cells) };
+function itemResult(
+  item: ScannedItem,
+  cells: Array<Pick<Cell, "scores" | "error" | "cut_off">>,
+  score: Score,
+): ItemResult {
+  const error = cells.some((cell) => cell.error !== null);
+  const failedShare = error ? average(cells.map((cell) => Number(scoreIn(cell, score) === null))) : 0;
+  return { item, value: itemScore(cells, score), failedShare, error, cutOff: cutOffIn(cells) };
 }
 
 type Spent = Pick<ResultSummary, "outputs" | "cost_usd" | "judge_cost_usd" | "input_tokens" | "output_tokens">;
@@ -115,7 +119,8 @@ function addSpent(total: Spent, cell: Pick<Cell, (typeof FIELDS)[number]>): void
 async function estimate(observations: Observation[], score: Score): Promise<Estimate> {
   const { estimateMean } = await import("../../core/statistics/intervals.ts");
   await setImmediate();
-  return setImmediate(estimateMean(observations, SCORE_RANGES[score.type]));
+  const seen = observations.map(({ value }) => value);
+  return setImmediate(estimateMean(observations, rangeOf(score, seen)));
 }
 
 async function describe(items: ItemResult[], score: Score): Promise<Omit<Group, "name">> {
@@ -145,6 +150,6 @@ export async function breakDown(
     const results = positions.map((position) => byPosition.get(position)).filter((result) => result !== undefined);
     groups.push({ name, ...(await describe(results, score)) });
   }
-  groups.sort((a, b) => (a.mean ?? Number.MAX_VALUE) - (b.mean ?? Number.MAX_VALUE));
+  groups.sort((a, b) => worstFirst(score, a.mean, b.mean));
   return { groups, more_groups: members.size - groups.length };
 }

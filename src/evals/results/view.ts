@@ -4,7 +4,7 @@ import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import type { Results } from "../../core/evals/results.ts";
 import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { EvalRun } from "../../core/evals/scope.ts";
-import { type Score, scoreKey } from "../../core/evals/scores.ts";
+import { findScore, type Score } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -64,13 +64,16 @@ export interface View extends Pick<EvalRun, "split" | "sample" | "seed"> {
   columns: Column[];
 }
 
+const withoutInstruction = ({ instruction: _, ...score }: Score): Score => score;
+
 export const subjectOf = ({ evaluation, judge, score, split, sample, seed }: View): Omit<Results, "results"> => ({
   task_id: evaluation.task_id,
   eval_id: evaluation.id,
   eval_name: evaluation.name,
   eval_config_id: judge.id,
   judge_name: judge.name,
-  score: { key: score.key, name: score.name, type: score.type },
+  score: withoutInstruction(score),
+  ...(evaluation.scores.length > 1 && { scores: evaluation.scores.map(withoutInstruction) }),
   split,
   sample,
   seed,
@@ -124,7 +127,7 @@ export async function viewOf(services: Services, db: Db, query: ResultsQuery, ru
 }
 
 export function scoreNamed({ name, scores }: Eval, wanted: string | undefined): Score {
-  const score = scores.find((each) => wanted === undefined || each.name === wanted || each.key === scoreKey(wanted));
+  const score = wanted === undefined ? scores[0] : findScore(scores, wanted);
   if (score) return score;
   const keys = scores.map(({ key }) => key).join(", ");
   throw invalid(`The eval "${name}" has no score ${JSON.stringify(wanted)}. Its scores are: ${keys}.`);

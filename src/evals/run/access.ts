@@ -2,7 +2,7 @@ import { type Expression, expressionBuilder, type SqlBool } from "kysely";
 import { forbidden } from "../../core/errors.ts";
 import type { EvalConfig } from "../../core/evals/evals.ts";
 import type { JobProperties } from "../../core/jobs/job.ts";
-import { judgeModel } from "../../core/judges/index.ts";
+import { judgeModels } from "../../core/judges/index.ts";
 import type { ModelRef } from "../../core/models/model.ts";
 import type { Models } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -48,5 +48,5 @@ export const judgeProperties = ({ id, name, judge }: EvalConfig): JobProperties[
   id,
   name,
   algorithm: judge.type,
-  model: judgeModel(judge)?.model ?? null,
+  model: [...new Set(judgeModels(judge).map(({ model }) => model))].join(", ") || null,
 });

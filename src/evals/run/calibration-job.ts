@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Estimate } from "../../core/evals/estimate.ts";
-import type { Verdict } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
-import { judgeModel } from "../../core/judges/index.ts";
+import { judgeModels } from "../../core/judges/index.ts";
 import { Split } from "../../core/schemas.ts";
 import type { Worker } from "../../jobs/index.ts";
 import { visibleSplits } from "../../operations/seal.ts";
@@ -14,7 +13,8 @@ import type { RatedOutput } from "../../workspace/index.ts";
 import { estimate } from "../executor/estimate.ts";
 import type { CaseResult, Executor } from "../executor/executor.ts";
 import type { Evaluation } from "../executor/plan.ts";
-import { prepareJudge } from "../judges.ts";
+import { closeJudges, prepareJudges } from "../judges/index.ts";
+import { mergeVerdicts, verdictColumns } from "../judges/verdicts.ts";
 import { coveredOutputs } from "../ratings/covered.ts";
 import type { Services } from "../services.ts";
 import { loggedTarget } from "../targets/logged.ts";
@@ -49,8 +49,8 @@ export function createCalibrationWorker(services: Services, executor: Executor):
 
     async admit(tx, { eval_config_id, splits }, caller, grantId) {
       for (const split of splits) visibleSplits(caller, split);
-      const model = judgeModel((await catalog.getEvalConfig(tx, eval_config_id)).judge);
-      await checkSpending(models, tx, model ? [model] : [], caller, grantId);
+      const config = await catalog.getEvalConfig(tx, eval_config_id);
+      await checkSpending(models, tx, judgeModels(config.judge), caller, grantId);
     },
 
     estimate: (db, params) => estimateCalibration(services, db, [params]),
@@ -60,8 +60,9 @@ export function createCalibrationWorker(services: Services, executor: Executor):
 
     async run(params, slice) {
       const { db } = platform.store;
+      const evaluation = await prepareCalibration(services, db, params, slice);
       await evaluateSlice(executor, slice, {
-        ...(await prepareCalibration(services, db, params, slice)),
+        ...evaluation,
         done: (await count(ratedCases(services, db, params, slice))).success,
         run_config_id: null,
         storeCells: (tx, results) =>
@@ -69,7 +70,7 @@ export function createCalibrationWorker(services: Services, executor: Executor):
             tx,
             results.map((result) => toCell(params, result)),
           ),
-      });
+      }).finally(() => closeJudges(evaluation.judges));
     },
   };
 }
@@ -88,7 +89,7 @@ async function prepareCalibration(
   return {
     target: loggedTarget(null),
     cases: ratedCases(services, db, params, part),
-    judges: [await prepareJudge(services.models, judge, scores)],
+    judges: await prepareJudges(services, judge, scores),
     generations: { first: 0, last: 0 },
   };
 }
@@ -122,7 +123,7 @@ async function findScored(db: Db, judgeId: string, rated: RatedOutput[]): Promis
     .select(["rating_id", "item_revision"])
     .where("eval_config_id", "=", judgeId)
     .where("rating_id", "in", ids)
-    .where("scores", "is not", null)
+    .where("error", "is", null)
     .execute();
   return new Map(cells.map((cell) => [cell.rating_id, cell.item_revision]));
 }
@@ -138,18 +139,13 @@ async function count(pages: AsyncIterable<RatedCase[]>): Promise<{ total: number
 
 const toCell = (
   { eval_config_id }: CalibrationParams,
-  { testCase, verdicts: [verdict], error }: CaseResult<RatedCase>,
+  { testCase, verdicts, error }: CaseResult<RatedCase>,
 ): CalibrationCellsTable => ({
   eval_config_id,
   rating_id: testCase.rating_id,
   item_revision: testCase.item.revision,
-  ...verdictColumns(verdict?.value),
+  ...verdictColumns(mergeVerdicts(verdicts)),
   error: error ? toJson(error) : null,
-});
-
-export const verdictColumns = (verdict: Verdict | undefined): Pick<CalibrationCellsTable, "scores" | "reason"> => ({
-  scores: verdict ? toJson(verdict.scores) : null,
-  reason: verdict?.reason ? toJson(verdict.reason) : null,
 });
 
 /** Leaves out the cells of ratings that were deleted meanwhile. */

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { sum } from "../../core/statistics/evidence.ts";
 import { bulkInserter, replacing } from "../../storage/bulk-insert.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
@@ -7,6 +8,7 @@ import type { StoredItem } from "../../workspace/index.ts";
 import type { Generations } from "../executor/cache.ts";
 import type { CaseResult } from "../executor/executor.ts";
 import type { TestCase } from "../executor/plan.ts";
+import { mergeVerdicts, verdictColumns } from "../judges/verdicts.ts";
 import { PREVIEW_LENGTH } from "../results/cells.ts";
 import { unitName } from "./evaluate-slice.ts";
 import { runDeleted } from "./runs.ts";
@@ -17,10 +19,10 @@ export type CellItem = Pick<StoredItem, "id" | "position" | "revision">;
 
 type CellResult = Omit<CaseResult<TestCase>, "testCase"> & { testCase: { item: CellItem; repeat: number } };
 
-export function toCell(result: CellResult, generation: number): NewCell {
-  const { testCase, output, error, failedKey } = result;
-  const [verdict] = result.verdicts;
+export function toCell({ testCase, output, verdicts, error, failedKey }: CellResult, generation: number): NewCell {
   const { item, repeat } = testCase;
+  const paid = verdicts.flatMap(({ row }) => row ?? []);
+  const costs = paid.map(({ cost_usd }) => cost_usd);
   return {
     position: item.position,
     repeat,
@@ -29,24 +31,24 @@ export function toCell(result: CellResult, generation: number): NewCell {
     item_revision: item.revision,
     output_key: output?.row?.key ?? failedKey ?? null,
     output_generation: output?.row?.generation ?? null,
-    score_key: verdict?.row?.key ?? null,
-    score_generation: verdict?.row?.generation ?? null,
+    score_key: paid.map(({ key }) => key).join(" ") || null,
+    score_generation: paid.length > 0 ? Math.max(...paid.map((row) => row.generation)) : null,
     preview: output ? toJson(output.value.text.slice(0, PREVIEW_LENGTH)) : null,
-    scores: verdict ? toJson(verdict.value.scores) : null,
-    reason: verdict?.value.reason ? toJson(verdict.value.reason) : null,
+    ...verdictColumns(mergeVerdicts(verdicts)),
     error: error ? toJson(error) : null,
     cut_off: output?.value.flaw?.kind === "truncated" ? 1 : 0,
     cost_usd: output?.row ? output.row.cost_usd : 0,
     input_tokens: output?.row?.input_tokens ?? 0,
     output_tokens: output?.row?.output_tokens ?? 0,
     latency_ms: output?.row?.latency_ms ?? null,
-    judge_cost_usd: verdict?.row ? verdict.row.cost_usd : 0,
+    judge_cost_usd: costs.every((cost) => cost !== null) ? sum(costs) : null,
   };
 }
 
 const RESULT_COLUMNS = [
   "generation",
   "scores",
+  "error",
   "output_key",
   "output_generation",
   "score_key",

@@ -1,4 +1,4 @@
-import { judgeModel } from "../../core/judges/index.ts";
+import { judgeModels } from "../../core/judges/index.ts";
 import type { Slice, Worker } from "../../jobs/index.ts";
 import { SYSTEM } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
@@ -6,6 +6,7 @@ import type { StoredItem } from "../../workspace/index.ts";
 import type { Executor } from "../executor/executor.ts";
 import type { TestCase } from "../executor/plan.ts";
 import type { Evals } from "../index.ts";
+import { closeJudges } from "../judges/index.ts";
 import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { type CellState, cellStates, cellStorer, isSameResult, toCell } from "./cells.ts";
 import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
@@ -60,7 +61,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
         });
         if (changed.length > 0) await storeCells(tx, changed);
       },
-    }).finally(evaluation.target.close);
+    }).finally(() => Promise.all([evaluation.target.close?.(), closeJudges(evaluation.judges)]));
   }
 
   return {
@@ -94,7 +95,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
       await checkSpending(
         models,
         tx,
-        [target.kind === "model" ? target : [], judgeModel(judge) ?? []].flat(),
+        [target.kind === "model" ? target : [], judgeModels(judge)].flat(),
         caller,
         grantId,
       );
@@ -115,7 +116,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
 }
 
 const isScored = (cell: CellState | undefined, item: StoredItem): cell is CellState =>
-  cell?.item_revision === item.revision && cell.scores !== null;
+  cell?.item_revision === item.revision && cell.error === null;
 
 /** Counts the cells of these items as they are now. Those written after `run.version` are left out. */
 async function countCells(
@@ -131,7 +132,7 @@ async function countCells(
     for (const { item, repeat } of page) {
       const cell = cells.get(unitName(item.position, repeat));
       if (cell?.item_revision !== item.revision || cell.version > run.version) continue;
-      counts[cell.scores === null ? "error" : "success"]++;
+      counts[cell.error === null ? "success" : "error"]++;
     }
   }
   return counts;

@@ -6,7 +6,8 @@ import type { Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import { type CachedResult, cacheInserter } from "../executor/cache.ts";
 import { outputFrom } from "../executor/plan.ts";
-import { storeCalibrationCells, verdictColumns } from "./calibration-job.ts";
+import { verdictColumns } from "../judges/verdicts.ts";
+import { storeCalibrationCells } from "./calibration-job.ts";
 import { type CellItem, cellStorer, toCell } from "./cells.ts";
 import { openRun } from "./runs.ts";
 

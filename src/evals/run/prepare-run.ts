@@ -9,7 +9,7 @@ import type { Db } from "../../storage/store.ts";
 import type { Generations } from "../executor/cache.ts";
 import { estimate } from "../executor/estimate.ts";
 import type { Evaluation, TestCase } from "../executor/plan.ts";
-import { prepareJudge } from "../judges.ts";
+import { prepareJudges } from "../judges/index.ts";
 import type { Services } from "../services.ts";
 import { prepareTarget } from "../targets/index.ts";
 import { type Part, select, testCases } from "./selection.ts";
@@ -35,17 +35,17 @@ export async function prepareRun(
   viewer: Viewer,
   options?: DescribeOptions,
 ) {
-  const { catalog, models, workspace } = services;
+  const { catalog, workspace } = services;
   const evalDefinition = await catalog.getEval(db, params.eval_id);
   const judgeConfig = await catalog.getEvalConfig(db, params.eval_config_id);
-  const judge = await prepareJudge(models, judgeConfig.judge, evalDefinition.scores, options);
+  const judges = await prepareJudges(services, judgeConfig.judge, evalDefinition.scores, options);
   const runConfig = await workspace.runConfigs.get(db, params.run_config_id);
   const target = await prepareTarget(services, db, runConfig, viewer, options);
   const selection = select(db, workspace, evalDefinition, params);
   const evaluation = (part?: Part): Evaluation<TestCase> => ({
     target,
     cases: testCases(selection.pages(part), params.repeats),
-    judges: [judge],
+    judges,
     generations: generationsOf(params),
   });
   return { params, evalDefinition, judgeConfig, runConfig, selection, evaluation };

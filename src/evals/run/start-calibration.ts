@@ -9,7 +9,7 @@ import { seesTest, visibleSplits } from "../../operations/seal.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { Executor } from "../executor/executor.ts";
 import type { Judge } from "../executor/steps.ts";
-import { prepareJudge } from "../judges.ts";
+import { prepareJudges } from "../judges/index.ts";
 import { coveredOutputs } from "../ratings/covered.ts";
 import type { Services } from "../services.ts";
 import { createCalibrationWorker, estimateCalibration } from "./calibration-job.ts";
@@ -22,13 +22,13 @@ export function createCalibrationStarter(services: Services, executor: Executor)
   jobs.register(worker);
 
   /** Why the judge can score none of the rated outputs that the caller may read; null if it can score one. */
-  async function problemOf(db: Db, judge: Judge, evaluation: Eval, caller: Caller): Promise<string | null> {
+  async function problemOf(db: Db, judges: Judge[], evaluation: Eval, caller: Caller): Promise<string | null> {
     let first: string | null = null;
     for await (const page of coveredOutputs(services, db, evaluation, { splits: visibleSplits(caller) })) {
       for (const { item } of page) {
-        const problem = judge.problemWith(item);
-        if (problem === null) return null;
-        first ??= problem;
+        const problems = judges.map((judge) => judge.problemWith(item));
+        if (problems.includes(null)) return null;
+        first ??= problems[0] ?? null;
       }
     }
     return first;
@@ -50,7 +50,7 @@ export function createCalibrationStarter(services: Services, executor: Executor)
       }
       const problem = await problemOf(
         db,
-        await prepareJudge(models, judge.judge, evaluation.scores),
+        await prepareJudges(services, judge.judge, evaluation.scores),
         evaluation,
         caller,
       );

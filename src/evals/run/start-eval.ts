@@ -147,14 +147,25 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
 
 /** Refuses a run in which no item can be run, such as one whose judge needs expected outputs that the task lacks. */
 async function firstRunnableItem(db: Db, run: PreparedRun): Promise<StoredItem> {
+  const evaluation = run.evaluation();
+  let idle = evaluation.judges;
+  let first: StoredItem | undefined;
   let problem: string | undefined;
-  for await (const plans of planCases(db, run.evaluation())) {
+  for await (const plans of planCases(db, evaluation)) {
     for (const { testCase, output } of plans) {
-      if (output.type !== "impossible") return testCase.item;
-      problem ??= output.error.message;
+      if (output.type === "impossible") problem ??= output.error.message;
+      else {
+        first ??= testCase.item;
+        idle = idle.filter((judge) => judge.problemWith(testCase.item) !== null);
+        if (idle.length === 0) return first;
+      }
     }
   }
-  throw invalid(`None of these items can be evaluated. The first one's problem: ${problem}`);
+  const [judge] = idle;
+  if (!first || !judge) throw invalid(`None of these items can be evaluated. The first one's problem: ${problem}`);
+  throw invalid(
+    `The judge "${judge.name}" can score none of these items. The first one's problem: ${judge.problemWith(first)}`,
+  );
 }
 
 function noItems({ name, filter }: Eval, split: string | null): string {

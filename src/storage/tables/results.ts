@@ -1,3 +1,4 @@
+import type { Reasons, Verdict } from "../../core/evals/scores.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import type { Json } from "../json.ts";
 
@@ -36,12 +37,13 @@ export interface ScoresTable extends Paid {
   /** Stands for all that the judge saw. */
   key: string;
   generation: number;
-  verdict: Json<{ scores: Record<string, number>; reason: string | null }>;
+  verdict: Json<Verdict>;
 }
 
 /**
- * One repeat of one item in a run. It has either `scores` or an `error`. It counts only while `latest` is 1 and
- * its item still exists at `item_revision`, so readers join the item by id and revision.
+ * One repeat of one item in a run. It has `scores` or an `error`, or both where only some judges of a panel failed. It
+ * counts only while `latest` is 1 and its item still exists at `item_revision`, so readers join the item by id and
+ * revision.
  */
 export interface CellsTable {
   run_id: string;
@@ -58,14 +60,14 @@ export interface CellsTable {
   /** With `output_generation`, names a row of `outputs`. Null for a logged output. If generating failed, it stands alone. */
   output_key: string | null;
   output_generation: number | null;
-  /** With `score_generation`, names a row of `scores`. Null for a check. */
+  /** The keys of its rows of `scores`, with spaces between, and the newest of their generations. Null for checks. */
   score_key: string | null;
   score_generation: number | null;
   /** The start of the output's text, so that a page of results reads no whole output. */
   preview: Json<string> | null;
   /** Each score by its key, in its own range. */
   scores: Json<Record<string, number>> | null;
-  reason: Json<string> | null;
+  reason: Json<string | Reasons> | null;
   error: Json<CellError> | null;
   /** 1 if the output reached its token limit. */
   cut_off: 0 | 1;
@@ -86,13 +88,13 @@ export interface CellError {
   replies?: string[];
 }
 
-/** A judge's verdict on an output that a person rated. It has either `scores` or an `error`. */
+/** A judge's verdict on an output that a person rated. Its `scores` and `error` are as a cell's. */
 export interface CalibrationCellsTable {
   eval_config_id: string;
   rating_id: string;
   item_revision: number;
   scores: Json<Record<string, number>> | null;
-  reason: Json<string> | null;
+  reason: Json<string | Reasons> | null;
   error: Json<CellError> | null;
 }
 

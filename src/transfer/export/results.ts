@@ -1,5 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import type { GridFilters } from "../../core/evals/grid-filters.ts";
+import { canFail } from "../../core/evals/scores.ts";
 import type { Evals, ResultRow } from "../../evals/index.ts";
 import type { ResultsQuery } from "../../evals/results/view.ts";
 import type { Download, ReadContext } from "../../operations/define.ts";
@@ -32,7 +33,7 @@ export async function exportResults(
     tags: format === "csv" ? row.item.tags.join(", ") || null : row.item.tags,
     ...Object.fromEntries(scores.map(({ key }) => [`score_${key}`, row.scores?.[key]])),
     metadata: format === "csv" && Object.keys(row.item.metadata).length === 0 ? null : row.item.metadata,
-    passed: row.scores && !row.failed,
+    passed: row.scores?.[view.score.key] === undefined || !canFail(view.score) ? null : !row.failed,
   });
   async function* pages(): Rows {
     let [page, size]: [Array<Record<string, unknown>>, number] = [[], 0];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ScoreType } from "../../core/evals/scores.ts";
+import type { RatingScale } from "../../core/evals/scores.ts";
 import {
   OVERALL_SCORE,
   RatedScore,
@@ -24,7 +24,7 @@ export const ExportedRatings = z.array(
 );
 
 /** What a cell says as a rating. A word is a pass or a fail, and a number doesn't say its scale. */
-export function ratingOf(cell: string): { value: number; scale: ScoreType | null } | undefined {
+export function ratingOf(cell: string): { value: number; scale: RatingScale | null } | undefined {
   const text = cell
     .normalize("NFKC")
     .replace(/\p{Emoji_Modifier}|\p{Variation_Selector}/gu, "")

@@ -1,4 +1,4 @@
-import { ScoreType } from "../../core/evals/scores.ts";
+import { RatingScale } from "../../core/evals/scores.ts";
 import { isJsonObject } from "../../core/json.ts";
 import type { Split } from "../../core/schemas.ts";
 import { type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
@@ -52,7 +52,7 @@ function ratingsOf(
   ];
   const values = given.flatMap(({ name, type, value }) => {
     if (typeof value !== "number") return [];
-    if (name && type !== "custom") return ratedScore(name, value, ScoreType.safeParse(type).data ?? null);
+    if (name && type !== "custom") return ratedScore(name, value, RatingScale.safeParse(type).data ?? null);
     note("A rating was left out: it has a custom scale, or its requirement is gone.");
     return [];
   });

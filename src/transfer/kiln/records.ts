@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ScoreType } from "../../core/evals/scores.ts";
+import { RatingScale } from "../../core/evals/scores.ts";
 
 const Text = z.string().nullish();
 const record = { id: z.string(), created_at: Text };
@@ -64,7 +64,7 @@ export const KilnRunConfig = z.object({
 
 export const KilnEval = z.object({
   ...named,
-  output_scores: z.array(z.object({ name: named.name, instruction: Text, type: ScoreType })).min(1),
+  output_scores: z.array(z.object({ name: named.name, instruction: Text, type: RatingScale })).min(1),
   current_config_id: Text,
   eval_set_filter_id: Text,
   train_set_filter_id: Text,

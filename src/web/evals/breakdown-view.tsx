@@ -1,9 +1,9 @@
 import { Tags } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { formatInterval, formatMean } from "../../core/evals/figures.ts";
+import { formatInterval, formatMean, spanOf } from "../../core/evals/figures.ts";
 import type { Group, Results } from "../../core/evals/results.ts";
-import { SCORE_RANGES } from "../../core/evals/scores.ts";
+import { isBounded, limitsOf } from "../../core/evals/scores.ts";
 import { formatCount, humanize, plural } from "../../core/format.ts";
 import { useApi } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
@@ -58,10 +58,13 @@ function Breakdown({ results: { task_id, eval_id, score, results }, by }: { resu
       </EmptyState>
     );
   }
-  const [min, max] = SCORE_RANGES[score.type];
+  const seen = spanOf(results.flatMap((result) => [result, ...(result.groups ?? [])]));
+  const [min, max] = isBounded(score) ? limitsOf(score) : [seen.min, seen.max];
   const estimate = (group: Group | undefined, first: Group | undefined): ReactNode => (
     <div className="flex flex-wrap items-center gap-x-2">
-      <span className="w-12 shrink-0 text-right font-medium">{formatMean(score, group?.mean ?? null)}</span>
+      <span className={`shrink-0 text-right font-medium ${score.type === "number" ? "min-w-20" : "w-12"}`}>
+        {formatMean(score, group?.mean ?? null)}
+      </span>
       {group && group.mean !== null && (
         <IntervalBar
           label={`95% interval ${formatInterval(score, group.ci95)}`}

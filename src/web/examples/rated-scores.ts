@@ -1,6 +1,6 @@
 import type { InputOf } from "../../core/client.ts";
 import type { Eval } from "../../core/evals/evals.ts";
-import type { ScoreType } from "../../core/evals/scores.ts";
+import type { RatingScale } from "../../core/evals/scores.ts";
 import { humanize } from "../../core/format.ts";
 import { generalValue, OVERALL_SCORE, type RatedScore, ratingKey, valueFor } from "../../core/workspace/ratings.ts";
 import { api } from "../api/client.ts";
@@ -11,13 +11,14 @@ export interface Question {
   id: string;
   label: string;
   /** How `update_rating` is told of it. */
-  score: { name: string; scale: ScoreType; eval_id?: string };
+  score: { name: string; scale: RatingScale; eval_id?: string };
   valueIn(values: RatedScore[]): RatedScore | undefined;
 }
 
-/** An eval's scores. Where another of the task's `evals` has one of the same name, the label says whose it is. */
+/** An eval's scores, but for numbers. Where another of the task's `evals` has one of the same name, the label says whose. */
 export const questionsOf = (evaluation: Eval, evals: Eval[]): Question[] =>
-  evaluation.scores.map((score) => {
+  evaluation.scores.flatMap((score) => {
+    if (score.type === "number") return [];
     const isShared = evals.some(
       ({ id, scores }) => id !== evaluation.id && scores.some(({ key }) => key === score.key),
     );
@@ -30,7 +31,7 @@ export const questionsOf = (evaluation: Eval, evals: Eval[]): Question[] =>
   });
 
 /** A score that is for no eval, such as the overall one. */
-export const generalQuestion = (name: string, scale: ScoreType, label = humanize(name)): Question => ({
+export const generalQuestion = (name: string, scale: RatingScale, label = humanize(name)): Question => ({
   id: `${ratingKey(name)} ${scale}`,
   label,
   score: { name, scale },

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { InputOf } from "../../core/client.ts";
 import type { Eval } from "../../core/evals/evals.ts";
-import type { ScoreType } from "../../core/evals/scores.ts";
+import type { RatingScale } from "../../core/evals/scores.ts";
 import { humanize } from "../../core/format.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import { OVERALL_SCORE, type RatedScore, type Rating, ratingKey } from "../../core/workspace/ratings.ts";
@@ -46,7 +46,7 @@ interface FormProps extends RatingFormProps {
 function Form({ item, output, evalId, evals, title = "Your rating", aside, stored }: FormProps): ReactNode {
   const reason = useReason(item.id, output, stored);
   const rate = useSaveRating({ inlineError: true });
-  const [scales, setScales] = useState<Record<string, ScoreType>>({});
+  const [scales, setScales] = useState<Record<string, RatingScale>>({});
   const values = stored?.values ?? [];
   const unstored = rate.isPending || rate.error ? rate.variables?.score : undefined;
 
@@ -62,9 +62,11 @@ function Form({ item, output, evalId, evals, title = "Your rating", aside, store
   const hasOverall = [...questions.map(({ score }) => score), ...others].some(
     ({ name }) => ratingKey(name) === OVERALL_SCORE,
   );
+  // An eval whose main score is a number is calibrated by overall ratings.
+  const wantsOverall = !evalId || evals.find(({ id }) => id === evalId)?.scores[0]?.type === "number";
   const general = [
     ...others.filter((rated) => !rated.eval),
-    ...(evalId || hasOverall ? [] : [{ name: OVERALL_SCORE, scale: null }]),
+    ...(!wantsOverall || hasOverall ? [] : [{ name: OVERALL_SCORE, scale: null }]),
   ];
 
   function save(score: InputOf<"update_rating">["score"]): void {

@@ -1,7 +1,7 @@
 import { CircleHelp, Star } from "lucide-react";
 import type { ReactNode } from "react";
-import { isFailure, type Score, type ScoreType } from "../../core/evals/scores.ts";
-import { formatPercent, humanize } from "../../core/format.ts";
+import { isFailure, type RatingScale } from "../../core/evals/scores.ts";
+import { formatPercent } from "../../core/format.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import type { Option } from "../ui/fields.tsx";
@@ -18,7 +18,7 @@ const PASS_FAIL: RatingChoice[] = [
   { value: 0, label: "Fail", key: "f" },
 ];
 
-export const RATING_CHOICES: Record<ScoreType, RatingChoice[]> = {
+export const RATING_CHOICES: Record<RatingScale, RatingChoice[]> = {
   pass_fail: PASS_FAIL,
   pass_fail_critical: [...PASS_FAIL, { value: -1, label: "Critical", key: "c" }],
   five_star: [1, 2, 3, 4, 5].map((value) => ({
@@ -29,7 +29,7 @@ export const RATING_CHOICES: Record<ScoreType, RatingChoice[]> = {
 };
 
 interface RatingButtonsProps {
-  score: Pick<Score, "name" | "type">;
+  score: { name: string; type: RatingScale };
   value: number | undefined;
   onRate(value: number): void;
   /** The caller listens for the choices' keys, so the buttons name them. */
@@ -67,14 +67,14 @@ export function RatingButtons({ score, value, onRate, showKeys }: RatingButtonsP
   );
 }
 
-export const SCALE_OPTIONS: Array<Option<ScoreType>> = [
+export const SCALE_OPTIONS: Array<Option<RatingScale>> = [
   { value: "pass_fail", label: "Pass or fail" },
   { value: "five_star", label: "Stars" },
   { value: "pass_fail_critical", label: "Pass, fail or critical" },
 ];
 
 /** A stored score. It lies between a pass and a fail where repeats disagree, or the judge weights its rating. */
-export function RatingBadge({ value, type }: { value: number; type: ScoreType | null }): ReactNode {
+export function RatingBadge({ value, type }: { value: number; type: RatingScale | null }): ReactNode {
   if (type === null) {
     return (
       <Badge className="tabular-nums">
@@ -96,21 +96,5 @@ export function RatingBadge({ value, type }: { value: number; type: ScoreType | 
       {Number(value.toFixed(2))}
       <Star aria-label="stars" className="fill-current" />
     </Badge>
-  );
-}
-
-export function RatingScores({ scores, known }: { scores: Record<string, number>; known: Score[] }): ReactNode {
-  return (
-    <div className="flex flex-wrap gap-x-4 gap-y-1">
-      {Object.entries(scores).map(([key, value]) => {
-        const score = known.find((other) => other.key === key);
-        return (
-          <span key={key} className="flex items-center gap-1.5">
-            {score?.name ?? humanize(key)}
-            <RatingBadge value={value} type={score?.type ?? null} />
-          </span>
-        );
-      })}
-    </div>
   );
 }

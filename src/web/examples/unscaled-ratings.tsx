@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { OutputOf } from "../../core/client.ts";
-import { SCORE_RANGES, type ScoreType } from "../../core/evals/scores.ts";
+import { RATING_RANGES, type RatingScale } from "../../core/evals/scores.ts";
 import { humanize, plural } from "../../core/format.ts";
 import { useApi, useApiMutation, useExtra } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
@@ -14,7 +14,7 @@ type Unscaled = OutputOf<"list_unscaled_ratings">["items"][number];
 
 /** The scales that at least some of the numbers could be on. */
 const optionsFor = ({ lowest, highest }: Unscaled) =>
-  SCALE_OPTIONS.filter(({ value }) => lowest <= SCORE_RANGES[value][1] && highest >= SCORE_RANGES[value][0]);
+  SCALE_OPTIONS.filter(({ value }) => lowest <= RATING_RANGES[value][1] && highest >= RATING_RANGES[value][0]);
 
 /** Says which of a task's ratings are bare numbers, and lets the person say what they mean. */
 export function UnscaledRatings({ taskId, className }: { taskId: string; className?: string }): ReactNode {
@@ -43,7 +43,7 @@ export function UnscaledRatings({ taskId, className }: { taskId: string; classNa
 }
 
 function ScaleDialog({ taskId, score, onClose }: { taskId: string; score: Unscaled; onClose(): void }): ReactNode {
-  const [scale, setScale] = useState<ScoreType | "">("");
+  const [scale, setScale] = useState<RatingScale | "">("");
   const set = useApiMutation("set_rating_scale", {
     inlineError: true,
     onSuccess({ changed }) {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { chunksOf } from "../../core/chunks.ts";
-import type { ScoreType } from "../../core/evals/scores.ts";
+import type { RatingScale } from "../../core/evals/scores.ts";
 import { fitsScale, type RatedScore } from "../../core/workspace/ratings.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import { fromJson, type Json, toJson } from "../../storage/json.ts";
@@ -46,7 +46,7 @@ export async function listUnscaled(db: Db, taskId: string): Promise<UnscaledScor
 }
 
 /** Gives a scale to those of a score's numbers that have none and fit it. Returns how many ratings that changed. */
-export async function setScale(tx: Tx, taskId: string, key: string, scale: ScoreType): Promise<number> {
+export async function setScale(tx: Tx, taskId: string, key: string, scale: RatingScale): Promise<number> {
   const takesIt = (rated: RatedScore): boolean =>
     rated.key === key && rated.scale === null && fitsScale(rated.value, scale);
   const groups = new Map<Json<RatedScore[]>, string[]>();

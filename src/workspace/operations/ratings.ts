@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ScoreType } from "../../core/evals/scores.ts";
+import { RatingScale } from "../../core/evals/scores.ts";
 import { Id } from "../../core/ids.ts";
 import { numberIn, pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Deleted, Name } from "../../core/schemas.ts";
@@ -51,7 +51,7 @@ export const ratingOperations = ({ tasks, ratings }: Workspace): Operations => (
     input: z.object({
       task_id: Id.describe("The task's id."),
       name: Name.describe("The score, such as `overall`."),
-      scale: ScoreType.describe("pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1."),
+      scale: RatingScale.describe("pass_fail is 0 to 1, five_star 1 to 5, pass_fail_critical -1 to 1."),
     }),
     output: z.object({ changed: z.number().int().describe("How many ratings were given it.") }),
     async run({ task_id, name, scale }, { tx }) {

@@ -1,12 +1,20 @@
 import { z } from "zod";
 import type { Score } from "../../evals/scores.ts";
 import { clip } from "../../format.ts";
-import type { Output } from "../../workspace/outputs.ts";
 import { field, Pattern } from "../fields.ts";
-import { type CheckResult, type Compilers, type JudgeKind, type Scorer, verdictOf } from "../judge.ts";
+import {
+  type CheckResult,
+  type Compilers,
+  type JudgeKind,
+  requireBounded,
+  type Scorer,
+  type Subject,
+  verdictOf,
+} from "../judge.ts";
+import { requirePart } from "../output-parts.ts";
 
 /** `text` is the output, or the part that `extract` found. `expected` is the check's `value`, or else the item's. */
-type Test = (text: string, expected: string, output: Output) => CheckResult | Promise<CheckResult>;
+type Test = (text: string, expected: string, subject: Subject) => CheckResult | Promise<CheckResult>;
 
 interface CheckDefinition<Type extends string, Options extends z.ZodRawShape> {
   type: Type;
@@ -27,9 +35,20 @@ export interface CheckKind extends JudgeKind {
   compile(spec: { type: string }, compilers: Compilers): Promise<CompiledCheck>;
 }
 
-export type CompiledCheck = (output: Output, itemExpected: string | null) => Promise<CheckResult>;
+export type CompiledCheck = (subject: Subject) => Promise<CheckResult>;
+
+const Checked = z.enum(["output", "context", "tool_calls", "metadata"]);
 
 const commonOptions = {
+  of: field(Checked.optional(), "What is checked; by default the output. Tool calls and metadata are read as JSON.", {
+    label: "What is checked",
+    choices: {
+      output: "The output",
+      context: "The passages that the app retrieved",
+      tool_calls: "The tool calls, as JSON",
+      metadata: "The app's metadata, as JSON",
+    },
+  }),
   extract: field(Pattern.optional(), "Regex: judge the first group of its last match. No match fails.", {
     label: "Extract the answer",
     placeholder: "Answer: (.*)",
@@ -49,6 +68,7 @@ export const checkSchema = <Type extends string, Options extends z.ZodRawShape>(
 type Spec<Options extends z.ZodRawShape> = z.output<z.ZodObject<Options>> & {
   type: string;
   value?: string;
+  of?: z.infer<typeof Checked>;
   extract?: string;
   negate?: boolean;
 };
@@ -70,24 +90,28 @@ export function defineCheck<Type extends string, Options extends z.ZodRawShape>(
   async function compile(spec: Spec<Options>, compilers: Compilers): Promise<CompiledCheck> {
     const extract = await compileExtract(spec.extract, compilers);
     const test = await check.compile(spec, compilers);
-    return async (output, itemExpected) => {
-      const text = await extract(output.text);
+    return async (subject) => {
+      const text = await extract(checkedText(subject, spec.of));
       if (text === null) return NOTHING_EXTRACTED;
-      const { passed, reason } = await test(text, spec.value ?? itemExpected ?? "", output);
+      const { passed, reason } = await test(text, spec.value ?? subject.item.expected ?? "", subject);
       return { passed: passed !== Boolean(spec.negate), reason };
     };
   }
 
   async function prepare(spec: Spec<Options>, scores: Score[], compilers: Compilers): Promise<Scorer> {
+    requireBounded(scores, "A check");
     const run = await compile(spec, compilers);
     return {
       problemWith: (item) => problemWith(spec, item.expected),
-      score: async ({ item, output }) => verdictOf(scores, await run(output, item.expected)),
+      score: async (subject) => verdictOf(scores, await run(subject)),
     };
   }
 
   return { title, schema: checkSchema(type, passesWhen, options), problemWith, compile, prepare };
 }
+
+export const checkedText = (subject: Subject, of: z.infer<typeof Checked> = "output"): string =>
+  of === "output" ? subject.output.text : requirePart(subject, of);
 
 export const fail = (reason: string): CheckResult => ({ passed: false, reason });
 

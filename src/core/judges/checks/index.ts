@@ -7,6 +7,7 @@ import { checkSchema } from "./define.ts";
 import { exact } from "./exact.ts";
 import { fieldsEqual } from "./fields-equal.ts";
 import { jsonSchema } from "./json-schema.ts";
+import { maxCost, maxLatency } from "./limits.ts";
 import { numeric } from "./numeric.ts";
 import { regex } from "./regex.ts";
 import { startsWith } from "./starts-with.ts";
@@ -25,6 +26,8 @@ export const CHECKS = [
   jsonSchema,
   fieldsEqual,
   toolCalled,
+  maxLatency,
+  maxCost,
 ] as const;
 
 /** A check that belongs to one item. The `item_checks` judge runs it. */

@@ -2,8 +2,8 @@ import { ChevronRight, Star } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import type { Comparison, PairedComparison } from "../../../core/evals/comparisons.ts";
 import {
+  describeChange,
   formatAmount,
-  formatChange,
   formatChangeInterval,
   formatP,
   formatRecord,
@@ -41,7 +41,7 @@ export function Finding({ comparison, paired }: FindingProps): ReactNode {
           <span className="truncate font-medium">{paired.candidate_name}</span>
           {difference !== null && (
             <span className="tabular-nums">
-              {formatChange(comparison.score, difference)} points
+              {describeChange(comparison.score, difference)}
               {ci95 && <span className="text-muted"> ({formatChangeInterval(comparison.score, ci95)})</span>}
             </span>
           )}

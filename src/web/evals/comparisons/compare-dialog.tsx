@@ -90,12 +90,12 @@ export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(
             onChange={setPicked}
           />
           <TextField
-            label={inPercent ? "Margin, in percentage points" : "Margin, in points"}
+            label={inPercent ? "Margin, in percentage points" : `Margin, in ${score.unit ?? "points"}`}
             optional
             hint="A loss this small still counts as being as good. Use it to test a cheaper model."
             type="number"
             min={0}
-            max={inPercent ? 100 : 4}
+            max={inPercent ? 100 : undefined}
             step="any"
             value={margin}
             onChange={setMargin}

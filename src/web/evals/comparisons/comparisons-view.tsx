@@ -1,7 +1,13 @@
 import { GitCompareArrows } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Comparison, PairedComparison } from "../../../core/evals/comparisons.ts";
-import { describeItems, formatAmount, formatChange, formatChangeInterval } from "../../../core/evals/figures.ts";
+import {
+  describeChange,
+  describeItems,
+  formatAmount,
+  formatChange,
+  formatChangeInterval,
+} from "../../../core/evals/figures.ts";
 import { plural } from "../../../core/format.ts";
 import { useApiList } from "../../api/queries.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -127,7 +133,7 @@ function Stored({ comparison }: { comparison: Comparison }): ReactNode {
 function differenceOf({ score }: Comparison, { candidate_name, difference, ci95 }: PairedComparison): string {
   if (difference === null) return `${candidate_name}:`;
   const interval = ci95 ? ` (95% interval ${formatChangeInterval(score, ci95)})` : "";
-  return `${candidate_name}: ${formatChange(score, difference)} points${interval}.`;
+  return `${candidate_name}: ${describeChange(score, difference)}${interval}.`;
 }
 
 /** It is chosen from a list further down the page. */

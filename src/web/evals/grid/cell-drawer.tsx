@@ -5,7 +5,6 @@ import type { CellDetail, Grid, GridRow } from "../../../core/evals/items.ts";
 import { formatCost, formatDuration, humanize, plural } from "../../../core/format.ts";
 import { skipToken, useApi } from "../../api/queries.ts";
 import { OutputView } from "../../examples/output-view.tsx";
-import { RatingScores } from "../../examples/rating.tsx";
 import { RatingForm } from "../../examples/rating-form.tsx";
 import { paths } from "../../frame/paths.ts";
 import { IconButton } from "../../ui/button.tsx";
@@ -14,6 +13,7 @@ import { asOptions, Select } from "../../ui/fields.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { Exhibit, OutputValue, Value } from "../../ui/value.tsx";
 import type { Reading } from "../reading.ts";
+import { CellScores } from "./cell-scores.tsx";
 
 interface CellDrawerProps {
   reading: Reading;
@@ -109,11 +109,10 @@ function Result({
               <OutputValue text={cell.item.expected} />
             </Exhibit>
           )}
-          {cell.error && <Fault error={cell.error} />}
+          {cell.error && <Fault error={cell.error} isPartial={cell.scores !== null} />}
           {cell.scores && (
             <Exhibit title={`Judged by ${reading.judge.name}`} capped>
-              <RatingScores scores={cell.scores} known={reading.evaluation.scores} />
-              {cell.reason && <p className="verbatim mt-1.5">{cell.reason}</p>}
+              <CellScores cell={cell} scores={reading.evaluation.scores} />
             </Exhibit>
           )}
           {cell.output && (
@@ -141,10 +140,19 @@ function summaryOf({ item, input_tokens, output_tokens, cost_usd, latency_ms }: 
   return facts.filter(Boolean).join(" · ");
 }
 
-function Fault({ error: { stage, message, replies = [] } }: { error: NonNullable<CellDetail["error"]> }): ReactNode {
+function Fault({
+  error: { stage, message, replies = [] },
+  isPartial,
+}: {
+  error: NonNullable<CellDetail["error"]>;
+  isPartial: boolean;
+}): ReactNode {
   return (
     <Notice tone="warning">
-      <p className="font-medium">{stage === "judge" ? "The judge" : "The provider"} failed, so this has no score</p>
+      <p className="font-medium">
+        {stage === "judge" ? "The judge" : "The provider"} failed, so this{" "}
+        {isPartial ? "lacks a score" : "has no score"}
+      </p>
       {message}
       {replies.map((reply, index) => (
         <p key={index} className="mt-1 font-mono text-xs text-muted">

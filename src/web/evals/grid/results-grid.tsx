@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import type { Grid, GridCell, GridRow } from "../../../core/evals/items.ts";
-import { SCORE_RANGES, type Score } from "../../../core/evals/scores.ts";
+import { bestValue, type Score } from "../../../core/evals/scores.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { excerptLine } from "../excerpt.ts";
 import { ScoreBadge } from "./score-badge.tsx";
@@ -160,12 +160,12 @@ function CellContent({ cell, score }: { cell: GridCell | null; score: Score }): 
   if (!cell) return <span className="text-muted">Not run</span>;
   // Judges write Markdown, whose marks would crowd these two lines.
   const why = cell.error ?? cell.reason?.replaceAll("**", "");
-  const flawless = cell.score === SCORE_RANGES[score.type][1];
+  const flawless = cell.score === bestValue(score);
   return (
     <>
       <span className={`w-full wrap-anywhere ${why ? "line-clamp-2" : "line-clamp-3"}`}>
         <span className="float-left mr-2 flex">
-          <ScoreBadge value={cell.score} failed={cell.failed} type={score.type} />
+          <ScoreBadge value={cell.score} scale={score} />
         </span>
         {cell.cut_off > 0 && <span className="text-warning">Cut off{cell.repeats > 1 && ` (${cell.cut_off})`}: </span>}
         {cell.repeats > 1 && cell.score !== null && !flawless && (

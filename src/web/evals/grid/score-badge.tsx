@@ -1,23 +1,19 @@
 import { Star } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ScoreType } from "../../../core/evals/scores.ts";
+import { formatMean } from "../../../core/evals/figures.ts";
+import { canFail, isFailure, type Scale } from "../../../core/evals/scores.ts";
 import { RatingBadge } from "../../examples/rating.tsx";
 import { Badge } from "../../ui/badge.tsx";
 
-interface ScoreBadgeProps {
-  /** Null after an error. */
-  value: number | null;
-  failed: boolean;
-  type: ScoreType;
-}
-
-export function ScoreBadge({ value, failed, type }: ScoreBadgeProps): ReactNode {
+/** `value` is null after an error. */
+export function ScoreBadge({ value, scale }: { value: number | null; scale: Scale }): ReactNode {
   if (value === null) return <Badge tone="warning">Error</Badge>;
-  if (type !== "five_star") return <RatingBadge value={value} type={type} />;
+  if (scale.type !== "five_star" && scale.type !== "number") return <RatingBadge value={value} type={scale.type} />;
+  const verdict = isFailure(value, scale) ? "error" : "success";
   return (
-    <Badge tone={failed ? "error" : "success"} className="tabular-nums">
-      {Number(value.toFixed(1))}
-      <Star aria-label="stars" className="fill-current" />
+    <Badge tone={canFail(scale) ? verdict : "neutral"} className="tabular-nums">
+      {scale.type === "number" ? formatMean(scale, value) : Number(value.toFixed(1))}
+      {scale.type === "five_star" && <Star aria-label="stars" className="fill-current" />}
     </Badge>
   );
 }

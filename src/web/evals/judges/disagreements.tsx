@@ -3,13 +3,13 @@ import { Link } from "wouter";
 import type { Disagreement } from "../../../core/evals/calibration.ts";
 import { plural } from "../../../core/format.ts";
 import { useApiPages } from "../../api/queries.ts";
-import { RatingBadge } from "../../examples/rating.tsx";
 import { paths } from "../../frame/paths.ts";
 import { Section } from "../../ui/page.tsx";
 import { ShowMore } from "../../ui/show-more.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { excerptLine } from "../excerpt.ts";
+import { ScoreBadge } from "../grid/score-badge.tsx";
 import type { Reading } from "../reading.ts";
 
 const PAGE_SIZE = 20;
@@ -20,7 +20,7 @@ export function Disagreements({ reading, count }: { reading: Reading; count: num
   const pages = useApiPages("list_disagreements", { eval_id, eval_config_id, score: score.key, limit: PAGE_SIZE });
   const opinion = (value: number, why: string | null) => (
     <div className="flex items-start gap-2">
-      <RatingBadge value={value} type={score.type} />
+      <ScoreBadge value={value} scale={score} />
       <p className="line-clamp-4 text-muted wrap-anywhere">{why}</p>
     </div>
   );

@@ -1,7 +1,7 @@
 import { scaleLinear } from "d3-scale";
 import type { ReactNode } from "react";
 import { formatInterval, formatMean, spanOf } from "../../../core/evals/figures.ts";
-import { SCORE_RANGES, type Score } from "../../../core/evals/scores.ts";
+import { bestFirst, rangeOf, type Score } from "../../../core/evals/scores.ts";
 import { formatPercent } from "../../../core/format.ts";
 import { INKS } from "../../ui/interval-bar.tsx";
 import { Section } from "../../ui/page.tsx";
@@ -36,22 +36,27 @@ export const ACROSS = [4, 96];
 /** Run configs by their score, each on its interval. It is laid out in percent, and so fits any width unmeasured. */
 export function Chart({ title, description, score, points, links, ticks, axis }: ChartProps): ReactNode {
   const { min, max } = spanOf(points.map(({ row }) => row));
-  const scale = scaleLinear(min < max ? [min, max] : SCORE_RANGES[score.type], [100, 0]).nice(4);
+  const scale = scaleLinear(min < max ? [min, max] : rangeOf(score, [min]), [100, 0]).nice(4);
   const y = (value: number): string => `${scale(value)}%`;
   const baseline = points.find(({ row }) => !row.paired);
   // Of names that would be written over each other, the best score's stays.
   const named: Point[] = [];
-  for (const point of points.filter((each) => each.named).sort((a, b) => b.mean - a.mean)) {
+  for (const point of points.filter((each) => each.named).sort((a, b) => bestFirst(score, a.mean, b.mean))) {
     const apart = (other: Point) =>
       Math.abs(other.x - point.x) > 6 || Math.abs(scale(other.mean) - scale(point.mean)) > 7;
     if (named.every(apart)) named.push(point);
   }
-  const level = (value: number): string =>
-    score.type === "pass_fail" ? formatPercent(value).replace(".0", "") : String(value).replace("-", "−");
+  function level(value: number): string {
+    if (score.type === "number") return formatMean(score, value);
+    return score.type === "pass_fail" ? formatPercent(value).replace(".0", "") : String(value).replace("-", "−");
+  }
 
   return (
     <Section title={title} description={description}>
-      <figure aria-label={title} className="panel mt-auto pt-6 pr-5 pb-2 pl-14 text-xs text-muted tabular-nums">
+      <figure
+        aria-label={title}
+        className={`panel mt-auto pt-6 pr-5 pb-2 text-xs text-muted tabular-nums ${score.unit ? "pl-22" : "pl-14"}`}
+      >
         <div className="relative h-52">
           <svg aria-hidden className="absolute size-full overflow-visible fill-current">
             {scale.ticks(4).map((tick) => (

@@ -1,6 +1,6 @@
 import { scaleLinear, scaleLog } from "d3-scale";
 import type { ReactNode } from "react";
-import type { Score } from "../../../core/evals/scores.ts";
+import { bestFirst, type Score } from "../../../core/evals/scores.ts";
 import { formatCompact, formatCost, formatCount } from "../../../core/format.ts";
 import { ACROSS, Chart, type Point } from "./chart.tsx";
 import { costRate, type LeaderboardRow, PER_ITEMS, tokenRate } from "./rows.ts";
@@ -26,12 +26,13 @@ export function CostChart({ score, rows }: { score: Score; rows: LeaderboardRow[
       const [amount, mean] = [measure.of(row), row.mean];
       return amount === null || mean === null ? [] : { row, mean, amount };
     })
-    .sort((a, b) => a.amount - b.amount || b.mean - a.mean);
+    .sort((a, b) => a.amount - b.amount || bestFirst(score, a.mean, b.mean));
   const { x, ticks, logarithmic } = axisFor(measured.map(({ amount }) => amount));
 
   const frontier: Point[] = [];
   const points = measured.map(({ row, mean, amount }) => {
-    const unbeaten = !row.paired?.quotes_held_out && frontier.every((cheaper) => cheaper.mean < mean);
+    const unbeaten =
+      !row.paired?.quotes_held_out && frontier.every((cheaper) => bestFirst(score, mean, cheaper.mean) < 0);
     const named = unbeaten || measured.length <= ALL_NAMED_UP_TO;
     const point = { row, mean, named, x: x(amount), note: `${measure.format(amount)} ${measure.unit}` };
     if (unbeaten) frontier.push(point);

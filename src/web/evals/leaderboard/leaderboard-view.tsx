@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Leaderboard } from "../../../core/evals/comparisons.ts";
-import { explainCutOff } from "../../../core/evals/figures.ts";
+import { describeScale, explainCutOff } from "../../../core/evals/figures.ts";
 import { plural } from "../../../core/format.ts";
 import { useApi, useApiList, useExtra } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
@@ -11,6 +11,7 @@ import { Scroller } from "../../ui/page.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { type Reading, sharedParams } from "../reading.ts";
+import { AllScores } from "./all-scores.tsx";
 import { CostChart } from "./cost-chart.tsx";
 import { LineageChart } from "./lineage-chart.tsx";
 import { rowsOf } from "./rows.ts";
@@ -52,6 +53,11 @@ function Ranked({ board }: { board: Leaderboard }): ReactNode {
   return (
     <div className="flex flex-col gap-3">
       <Caveat board={board} />
+      {board.score.type === "number" && (
+        <p className="text-muted">
+          {board.score.name}: {describeScale(board.score)}.
+        </p>
+      )}
       {results
         .filter((result) => result.cut_off_blocks_verdict)
         .map((result) => (
@@ -65,6 +71,9 @@ function Ranked({ board }: { board: Leaderboard }): ReactNode {
           {whole ? "Show fewer" : `Show all ${board.results.length}`}
         </Button>
       )}
+      <div className="mt-3 empty:hidden">
+        <AllScores board={{ ...board, results }} />
+      </div>
     </div>
   );
 }

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { PairedComparison } from "../../../core/evals/comparisons.ts";
 import {
+  describeChange,
   describeItems,
-  formatChange,
   formatChangeInterval,
   formatInterval,
   formatMean,
@@ -12,6 +12,7 @@ import {
   formatRecord,
   signed,
 } from "../../../core/evals/figures.ts";
+import { canFail, type Score } from "../../../core/evals/scores.ts";
 import { formatCost, formatCount, formatDuration, humanize, plural } from "../../../core/format.ts";
 import { useApi, useApiMutation, useExtra } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
@@ -72,10 +73,13 @@ export function ResultDrawer({ board, row, onClose }: ResultDrawerProps): ReactN
         Open the run config
       </Link>
       <Link
-        href={paths.eval(task_id, eval_id, "items", { ...items, only: paired ? "differs" : "failures" })}
+        href={paths.eval(task_id, eval_id, "items", {
+          ...items,
+          only: paired ? "differs" : canFail(score) ? "failures" : undefined,
+        })}
         className="btn"
       >
-        {paired ? "See where they differ" : "See its failures"}
+        {paired ? "See where they differ" : canFail(score) ? "See its failures" : "See its items"}
       </Link>
       {defaultId !== id && (
         <Button
@@ -107,7 +111,7 @@ export function ResultDrawer({ board, row, onClose }: ResultDrawerProps): ReactN
             <PromptChange from={paired.baseline_id} to={id} />
           </Exhibit>
         )}
-        {row.scored > 0 && <Confusions request={{ ...address, run_config_id: id }} />}
+        {row.scored > 0 && canFail(score) && <Confusions request={{ ...address, run_config_id: id }} />}
         {paired && paired.pairs > 0 && (
           <WinsAndLosses
             request={{ ...address, baseline_id: paired.baseline_id, candidate_id: id }}
@@ -134,7 +138,7 @@ function Finding({ board: { score, results }, paired }: { board: Board; paired: 
     <div className="panel flex flex-col gap-1.5 p-4">
       <p className="flex flex-wrap items-center gap-x-2 tabular-nums">
         <VerdictBadge paired={paired} />
-        {difference !== null && <span className="text-lg font-semibold">{formatChange(score, difference)} points</span>}
+        {difference !== null && <span className="text-lg font-semibold">{describeChange(score, difference)}</span>}
         <span className="text-muted wrap-anywhere">
           {ci95 && `(${formatChangeInterval(score, ci95)}) `}against {baseline?.run_config_name}
         </span>
@@ -145,13 +149,24 @@ function Finding({ board: { score, results }, paired }: { board: Board; paired: 
   );
 }
 
-function factsOf({ score }: Board, row: ResultRow): Record<string, ReactNode> {
+/** A comparison that an earlier version stored doesn't list the eval's scores. */
+function OtherScores({ row, scores }: { row: ResultRow; scores: Score[] }): ReactNode {
+  return row.other_scores.map(({ key, mean, ci95 }) => {
+    const score = scores.find((other) => other.key === key) ?? { name: humanize(key), type: "number" as const };
+    return (
+      <p key={key}>
+        {score.name} {formatMean(score, mean)}{" "}
+        {ci95 && <span className="text-muted">({formatInterval(score, ci95)})</span>}
+      </p>
+    );
+  });
+}
+
+function factsOf({ score, scores = [] }: Board, row: ResultRow): Record<string, ReactNode> {
   const { mean, ci95, scored, total, errors, cost_usd, judge_cost_usd, input_tokens, output_tokens } = row;
   return {
     [score.name]: mean === null ? "Not scored" : `${formatMean(score, mean)} (${formatInterval(score, ci95)})`,
-    "Other scores":
-      row.other_scores.map(({ key, mean }) => `${humanize(key)} ${mean === null ? "–" : mean.toFixed(2)}`).join(", ") ||
-      null,
+    "Other scores": row.other_scores.length > 0 ? <OtherScores row={row} scores={scores} /> : null,
     "Items scored": `${formatCount(scored)} of ${formatCount(total)}${errors > 0 ? `, with ${plural(errors, "error")}` : ""}`,
     "Cut off": row.cut_off > 0 ? `${formatCount(row.cut_off)} of ${plural(row.outputs, "output")}` : null,
     "Cost of outputs": formatCost(cost_usd),

@@ -38,7 +38,7 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
     },
     {
       header: score.name,
-      className: `w-22 @3xl:w-32 ${FIGURE}`,
+      className: `w-22 ${score.unit ? "@3xl:w-40" : "@3xl:w-32"} ${FIGURE}`,
       cell: ({ mean, ci95 }) => (
         <>
           <span className="font-semibold">{formatMean(score, mean)}</span>

@@ -1,0 +1,105 @@
+import { invalid } from "../../core/errors.ts";
+import { isBounded, keyAt, type Score } from "../../core/evals/scores.ts";
+import { type JudgeSpec, judgeKind, judgeModel } from "../../core/judges/index.ts";
+import { type AskModel, JudgeError, type Subject, verdictOf } from "../../core/judges/judge.ts";
+import { type PanelMember, shareScores } from "../../core/judges/panel.ts";
+import type { DescribeOptions } from "../../models/index.ts";
+import { compilePattern } from "../../workspace/safe-pattern.ts";
+import { compileSchema } from "../../workspace/safe-schema.ts";
+import type { Judge, VerdictStep } from "../executor/steps.ts";
+import type { Services } from "../services.ts";
+import { modelSteps, noLogprobs } from "./model.ts";
+
+export { mergeVerdicts } from "./verdicts.ts";
+
+export type JudgeServices = Pick<Services, "models">;
+
+/** `ignore_unsupported` decides which items are judged, and changes no verdict. */
+const verdictOptions = (spec: JudgeSpec): object => ({ ...spec, ignore_unsupported: undefined });
+
+const noModel: AskModel = () => Promise.reject(new Error("A judge that has no model asked one"));
+
+/** A judge, or each judge of a panel, ready to run. It starts nothing, and throws a `UserError` where one never could. */
+export async function prepareJudges(
+  services: JudgeServices,
+  spec: JudgeSpec,
+  scores: Score[],
+  options?: DescribeOptions,
+): Promise<Judge[]> {
+  if (spec.type !== "panel") return [await prepareJudge(services, spec, scores, options)];
+  const judges: Judge[] = [];
+  for (const share of shareScores(spec, scores)) judges.push(await prepareMember(services, share, options));
+  return judges;
+}
+
+/** Ends whatever their steps have started. */
+export async function closeJudges(judges: Judge[]): Promise<void> {
+  await Promise.all(judges.map((judge) => judge.close?.()));
+}
+
+/** It sees only its own scores, so its cache keys are those that it would have alone. */
+async function prepareMember(
+  services: JudgeServices,
+  { member, scores }: { member: PanelMember; scores: Score[] },
+  options?: DescribeOptions,
+): Promise<Judge> {
+  const { name, asked_as } = member;
+  const askedAbout = (score: Score): Score =>
+    asked_as ? { ...score, name: asked_as, key: keyAt(asked_as, 0) } : score;
+  const judge = await prepareJudge(services, member.judge, scores.map(askedAbout), options);
+  return {
+    ...judge,
+    name,
+    plan(subject) {
+      const problem = judge.problemWith(subject.item);
+      return problem === null
+        ? judge.plan(subject)
+        : { type: "local", run: () => Promise.reject(new JudgeError(problem)) };
+    },
+    label(verdict) {
+      const byKey = <Value>(read: (asked: string) => Value | null | undefined): Record<string, Value> =>
+        Object.fromEntries(
+          scores.flatMap((score) => {
+            const value = read(askedAbout(score).key) ?? null;
+            return value === null ? [] : [[score.key, value]];
+          }),
+        );
+      return {
+        scores: byKey((key) => verdict.scores[key]),
+        reason: verdict.reason,
+        reasons: byKey((key) => (verdict.reasons ? verdict.reasons[key] : verdict.reason)),
+      };
+    },
+  };
+}
+
+async function prepareJudge(
+  { models }: JudgeServices,
+  spec: JudgeSpec,
+  scores: Score[],
+  options?: DescribeOptions,
+): Promise<Judge> {
+  const kind = judgeKind(spec.type);
+  const settings = judgeModel(spec);
+  const model = settings && (await models.describe(settings, options));
+  if (kind.needsLogprobs && model && !model.abilities(settings.reasoning_effort).logprobs) {
+    throw invalid(noLogprobs(model.model));
+  }
+  const scorer = await kind.prepare(spec, scores, { compilePattern, compileSchema });
+  const plan = model
+    ? modelSteps(scorer, model, settings, JSON.stringify([verdictOptions(spec), scores, model.endpoint]))
+    : (subject: Subject): VerdictStep => ({ type: "local", run: () => scorer.score(subject, noModel) });
+  return { models: model ? [model] : [], problemWith: scorer.problemWith, plan: failingFlaws(plan, scores) };
+}
+
+/**
+ * A refusal or a broken answer is wrong whatever its words, and must not pass a negated check. A score with an open
+ * end, such as latency, has no worst value to give it, and measures it like any other.
+ */
+const failingFlaws =
+  (plan: Judge["plan"], scores: Score[]): Judge["plan"] =>
+  (subject) => {
+    const { flaw } = subject.output;
+    if (!flaw || flaw.kind === "truncated" || !scores.every(isBounded)) return plan(subject);
+    return { type: "local", run: async () => verdictOf(scores, { passed: false, reason: flaw.message }) };
+  };

@@ -52,6 +52,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   create_eval: defineOperation({
     route: "POST /api/evals",
     summary: "Create an eval, with its first judge if one is given. An identical one is returned and not repeated.",
+    role: "member",
     agent: "allow",
     effect: "staged",
     status: 201,
@@ -63,6 +64,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   list_evals: defineOperation({
     route: "GET /api/evals",
     summary: "List a task's evals, the oldest first.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ task_id: Id.describe("The task."), ...paging }),
@@ -76,6 +78,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   get_eval: defineOperation({
     route: "GET /api/evals/{id}",
     summary: "Get an eval.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ id: EvalId }),
@@ -86,6 +89,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   update_eval: defineOperation({
     route: "PATCH /api/evals/{id}",
     summary: "Rename an eval, or choose its default judge. Its items and scores never change.",
+    role: "member",
     agent: "approval",
     effect: "write",
     input: z.object({
@@ -118,6 +122,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   delete_eval: defineOperation({
     route: "DELETE /api/evals/{id}",
     summary: "Delete an eval with its judges, results and comparisons.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: z.object({ id: EvalId }),
@@ -131,6 +136,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   create_eval_config: defineOperation({
     route: "POST /api/eval_configs",
     summary: "Add a judge to an eval. Judges never change: to edit one, make another with it as the parent.",
+    role: "member",
     agent: "allow",
     effect: "staged",
     status: 201,
@@ -147,6 +153,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   list_eval_configs: defineOperation({
     route: "GET /api/eval_configs",
     summary: "List an eval's judges, the oldest first.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ eval_id: EvalId, ...paging }),
@@ -164,6 +171,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
   get_eval_config: defineOperation({
     route: "GET /api/eval_configs/{id}",
     summary: "Get a judge.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ id: Id.describe("The judge's id.") }),

@@ -25,6 +25,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
   get_overview: defineOperation({
     route: "GET /api/overview",
     summary: "A project at a glance: its tasks with their items, run configs, evals and judges, and its open jobs.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ project_id: Id.optional().describe("By default the conversation's project, or the first.") }),
@@ -35,6 +36,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
   get_coverage: defineOperation({
     route: "GET /api/evals/{eval_id}/coverage",
     summary: "The run configs that a judge has scored, and in which splits.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: z.object({ eval_id: EvalId, eval_config_id: queryFields.eval_config_id }),
@@ -45,6 +47,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
   get_calibration: defineOperation({
     route: "GET /api/evals/{eval_id}/calibration",
     summary: "Rank an eval's judges by how well they agree with people's ratings of the same outputs.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ eval_id: EvalId, score: queryFields.score }),
@@ -55,6 +58,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
   list_disagreements: defineOperation({
     route: "GET /api/evals/{eval_id}/disagreements",
     summary: "The rated outputs on which a judge and the person differ, the widest gap first.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({

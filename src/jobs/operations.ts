@@ -17,6 +17,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   list_jobs: defineOperation({
     route: "GET /api/jobs",
     summary: "List jobs, newest first.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({
@@ -32,6 +33,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   get_job: defineOperation({
     route: "GET /api/jobs/{id}",
     summary: "Get a job's status, progress and cost so far.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: ById,
@@ -42,6 +44,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   estimate_job: defineOperation({
     route: "GET /api/jobs/{id}/estimate",
     summary: "Estimate what a job has left to pay for, beside the ceiling that it is under. It calls no model.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: ById,
@@ -55,6 +58,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   list_job_errors: defineOperation({
     route: "GET /api/jobs/{id}/errors",
     summary: "List the items that failed in a job, each with its original cause. Agents get none of the test split.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: ById.extend(paging),
@@ -65,6 +69,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   wait_for_jobs: defineOperation({
     route: "POST /api/jobs/wait",
     summary: "Wait until all of these jobs have ended, one pauses, or the time is up.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({
@@ -85,6 +90,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   pause_job: defineOperation({
     route: "POST /api/jobs/{id}/pause",
     summary: "Pause a job. Results so far are kept, and calls in flight may finish.",
+    role: "member",
     agent: "approval",
     effect: "write",
     status: 202,
@@ -97,6 +103,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   resume_job: defineOperation({
     route: "POST /api/jobs/{id}/resume",
     summary: "Resume a paused or failed job from what it has stored. It is charged to whoever resumes it.",
+    role: "member",
     agent: "approval",
     effect: "write",
     status: 202,
@@ -109,6 +116,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   retry_job_errors: defineOperation({
     route: "POST /api/jobs/{id}/retry_errors",
     summary: "Run only the items in a finished job's error log again.",
+    role: "member",
     agent: "approval",
     effect: "write",
     status: 202,
@@ -121,6 +129,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   cancel_job: defineOperation({
     route: "POST /api/jobs/{id}/cancel",
     summary: "End a job for good. Results so far are kept, and calls in flight are cut off.",
+    role: "member",
     agent: "approval",
     effect: "write",
     status: 202,
@@ -133,6 +142,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
   delete_job: defineOperation({
     route: "DELETE /api/jobs/{id}",
     summary: "Delete a job that has ended or is paused, with its error log. Its results and its spend are kept.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: ById,

@@ -51,6 +51,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     get_settings: defineOperation({
       route: "GET /api/settings",
       summary: "The assistant's models, the default budget and the limits.",
+      role: "member",
       agent: "deny",
       effect: "read",
       input: z.object({}),
@@ -61,6 +62,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     update_settings: defineOperation({
       route: "PATCH /api/settings",
       summary: "Change some settings. Those left out stay as they are.",
+      role: "owner",
       agent: "deny",
       effect: "write",
       input: Settings.partial(),
@@ -71,6 +73,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     list_providers: defineOperation({
       route: "GET /api/providers",
       summary: "Every provider and how it is set up. Keys are never returned, and no provider is contacted.",
+      role: "member",
       agent: "deny",
       effect: "read",
       input: z.object({}),
@@ -81,6 +84,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     save_provider: defineOperation({
       route: "PUT /api/providers/{name}",
       summary: "Set up a provider. A new name adds an OpenAI-compatible server. Fields left out stay as they are.",
+      role: "owner",
       agent: "deny",
       effect: "write",
       input: z.object({
@@ -114,6 +118,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     delete_provider: defineOperation({
       route: "DELETE /api/providers/{name}",
       summary: "Forget a provider's saved key, address, limits and adaptations.",
+      role: "owner",
       agent: "deny",
       effect: "write",
       input: z.object({ name: ProviderName }),
@@ -127,6 +132,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     test_provider: defineOperation({
       route: "POST /api/providers/{name}/test",
       summary: "Check a provider's address and key by asking for its models. It costs nothing.",
+      role: "owner",
       agent: "deny",
       effect: "read",
       input: z.object({ name: ProviderName }),
@@ -140,6 +146,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     estimate_model_check: defineOperation({
       route: "GET /api/model_checks/estimate",
       summary: "What checking a model would cost, and the most that it could. No provider is contacted.",
+      role: "owner",
       agent: "deny",
       effect: "read",
       input: ModelToCheck,
@@ -151,6 +158,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
       route: "POST /api/model_checks/run",
       summary:
         "Try a model with a few small paid calls: what works, what is adapted, and whether it can be the assistant.",
+      role: "owner",
       agent: "deny",
       effect: "external",
       input: ModelToCheck,
@@ -161,6 +169,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     list_models: defineOperation({
       route: "GET /api/models",
       summary: "The models that can be used, with their prices and context windows.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: z.object({
@@ -175,6 +184,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     list_model_overrides: defineOperation({
       route: "GET /api/model_overrides",
       summary: "The prices and context windows that the user has set.",
+      role: "member",
       agent: "deny",
       effect: "read",
       input: z.object({}),
@@ -185,6 +195,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
     save_model_override: defineOperation({
       route: "PUT /api/model_overrides",
       summary: "Set a model's price and context window, for calls from now on. With neither, the override is removed.",
+      role: "owner",
       agent: "deny",
       effect: "write",
       input: z.object({

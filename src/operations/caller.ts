@@ -1,9 +1,12 @@
+import type { Role } from "../core/people/roles.ts";
 import { type Author, Split } from "../core/schemas.ts";
 
 /** Who is acting. An agent's `conversation_id` is null for an MCP client. */
 export type Actor = { kind: "person" } | { kind: "agent"; conversation_id: string | null; project_id?: string };
 
 export interface Rights {
+  /** A person's own role. An agent has that of the person whom it works for. */
+  role: Role;
   /** May call the operations whose agent policy is `deny`. */
   restrictedOperations: boolean;
   /** May call those whose policy is `approval`: a person approved this call, or consented to steps without approval. */
@@ -38,7 +41,13 @@ export interface Caller extends Viewer {
 /** Whoever holds the token. Only the HTTP server, which has checked the token, calls as this. */
 export const PERSON: Caller = {
   actor: { kind: "person" },
-  rights: { restrictedOperations: true, approved: true, approvedThisCall: true, configureEndpoints: true },
+  rights: {
+    role: "owner",
+    restrictedOperations: true,
+    approved: true,
+    approvedThisCall: true,
+    configureEndpoints: true,
+  },
   splits: Split.options,
   payer: { account: { kind: "person", conversation_id: null }, grantId: null, needsGrant: false },
 };
@@ -65,6 +74,7 @@ export function agentCaller(options: AgentOptions = {}): Caller {
   return {
     actor: { kind: "agent", conversation_id, project_id },
     rights: {
+      role: "owner",
       restrictedOperations: false,
       approved: approved || autonomous,
       approvedThisCall: approved,

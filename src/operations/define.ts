@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Role } from "../core/people/roles.ts";
 import type { Proposal } from "../core/schemas.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Caller } from "./caller.ts";
@@ -44,6 +45,8 @@ interface Declaration<Input> {
   route: Route;
   /** One or two sentences, read by people in the API reference and by models as the tool's description. */
   summary: string;
+  /** The least role that may call it, in person or through an agent. */
+  role: Role;
   /** Path, query and body fields in one object. Fields that it doesn't declare are refused. */
   input: Input;
 }

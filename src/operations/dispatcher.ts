@@ -1,8 +1,9 @@
 import { forbidden, UserError } from "../core/errors.ts";
+import { hasRole } from "../core/people/roles.ts";
 import type { Proposal } from "../core/schemas.ts";
 import type { Store, Tx } from "../storage/store.ts";
 import type { Caller } from "./caller.ts";
-import { isStream, type Operation, type Operations } from "./define.ts";
+import { isStream, type Operation, type Operations, type StreamOperation } from "./define.ts";
 import { parseInput } from "./input.ts";
 
 export interface CallOptions {
@@ -12,7 +13,7 @@ export interface CallOptions {
   record?(tx: Tx, output: unknown): Promise<void>;
 }
 
-/** The one way in for HTTP, the assistant and MCP, and the one place where the agent policy is enforced. */
+/** The one way in for HTTP, the assistant and MCP, and the one place where roles and the agent policy are enforced. */
 export interface Dispatcher {
   readonly operations: Operations;
   /** The operation, if it exists and the caller may ever call it. Throws otherwise. */
@@ -31,6 +32,7 @@ export function createDispatcher(store: Store, groups: Operations[]): Dispatcher
     if (isStream(operation) || (operation.agent === "deny" && !caller.rights.restrictedOperations)) {
       throw forbidden(`Only a person can use ${name}. Ask the user to do it in the workbench.`);
     }
+    requireRole(name, operation, caller);
     return operation;
   }
 
@@ -77,6 +79,13 @@ export function createDispatcher(store: Store, groups: Operations[]): Dispatcher
       return committed ? committed.output : operation.output.parse(result);
     },
   };
+}
+
+/** For every operation, streams included. It comes before the input is read, so a refusal tells nothing of the data. */
+export function requireRole(name: string, { role }: Operation | StreamOperation, { rights }: Caller): void {
+  if (hasRole(rights.role, role)) return;
+  const who = role === "owner" ? "an owner" : "a member or an owner";
+  throw forbidden(`Only ${who} can use ${name}, and you are a ${rights.role}. Ask an owner of this workbench.`);
 }
 
 function collect(groups: Operations[]): Operations {

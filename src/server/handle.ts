@@ -11,7 +11,7 @@ import {
   type ServerEvent,
   type StreamOperation,
 } from "../operations/define.ts";
-import type { Dispatcher } from "../operations/dispatcher.ts";
+import { type Dispatcher, requireRole } from "../operations/dispatcher.ts";
 import { parseInput } from "../operations/input.ts";
 import type { Platform } from "../platform/platform.ts";
 import { readUrlFields, routeOf } from "./route.ts";
@@ -29,6 +29,7 @@ export function handlerFor(
   const deletes = name.startsWith("delete_");
 
   return async (c) => {
+    requireRole(name, operation, PERSON);
     const inPath = Object.entries<string>(c.req.param()).map(([field, value]) => [field, [value]]);
     const fields = {
       ...(fieldsIn === "body" ? await readJsonObject(c.req.raw) : {}),

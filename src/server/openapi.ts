@@ -33,6 +33,7 @@ export function openApiDocument(operations: Operations) {
     paths[path][method.toLowerCase()] = {
       operationId: name,
       summary: operation.summary,
+      "x-role": operation.role,
       "x-agent-policy": operation.agent,
       ...describeRequest(operation, convert),
       responses: { ...describeSuccess(operation, convert), default: failure },

@@ -8,6 +8,7 @@ export const suiteOperations = (services: Transfer): Operations => ({
     route: "POST /api/evals/apply",
     summary:
       "Create whatever an eval's definition lacks, and start its jobs under one budget. Applying it again creates nothing twice.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     input: EvalDefinition,

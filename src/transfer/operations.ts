@@ -48,6 +48,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
   preview_import: defineOperation({
     route: "POST /api/imports/preview",
     summary: "Show an uploaded file's columns, first rows and proposed mapping, and what an import would skip.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({
@@ -72,6 +73,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
   import_items: defineOperation({
     route: "POST /api/imports",
     summary: "Add an uploaded file's rows to a task as items, all or nothing. Rows that it has are not added again.",
+    role: "member",
     agent: "allow",
     effect: "staged",
     status: 201,
@@ -97,6 +99,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
   set_up_example: defineOperation({
     route: "POST /api/example",
     summary: "Add the offline example as a project of its own, unless it is there.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: z.object({}),
@@ -107,6 +110,7 @@ export const transferOperations = (transfer: Transfer): Operations => ({
   import_kiln_project: defineOperation({
     route: "POST /api/imports/kiln",
     summary: "Import a Kiln project from the server's disk, with its items, ratings, run configs, evals and scores.",
+    role: "owner",
     agent: "deny",
     effect: "staged",
     status: 201,

@@ -16,6 +16,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
   get_assistant: defineOperation({
     route: "GET /api/assistant",
     summary: "Get how the assistant is set up.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: z.object({}),
@@ -41,6 +42,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
   create_conversation: defineOperation({
     route: "POST /api/conversations",
     summary: "Start a conversation with the assistant.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     status: 201,
@@ -65,6 +67,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
   list_conversations: defineOperation({
     route: "GET /api/conversations",
     summary: "List conversations, the latest to change first, or one's sub-agents in the order in which they began.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: z.object({
@@ -85,6 +88,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
   get_conversation: defineOperation({
     route: "GET /api/conversations/{id}",
     summary: "Get a conversation's state, spend and use of context.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: ById,
@@ -95,6 +99,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
   update_conversation: defineOperation({
     route: "PATCH /api/conversations/{id}",
     summary: "Rename a conversation.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: ById.extend({ title: Name.describe("The new title.") }),
@@ -107,6 +112,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
     route: "PUT /api/conversations/{id}/parameters",
     summary:
       "Set how one conversation calls its model from now on. Sub-agents that it starts on that model do the same.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: ById.extend({
@@ -120,6 +126,7 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
   delete_conversation: defineOperation({
     route: "DELETE /api/conversations/{id}",
     summary: "Stop and delete a conversation with its sub-agents. What they made stays.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: ById.extend({ pause_jobs }),

@@ -13,6 +13,7 @@ export const decisionOperations = (services: Services): Operations => ({
   get_approvals: defineOperation({
     route: "GET /api/conversations/{id}/approvals",
     summary: "Get the batch of calls that waits for the user's approval.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: ById,
@@ -35,6 +36,7 @@ export const decisionOperations = (services: Services): Operations => ({
   decide_approvals: defineOperation({
     route: "POST /api/conversations/{id}/approvals",
     summary: "Approve or decline each call of the open batch. The first answer wins.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: ById.extend({
@@ -49,6 +51,7 @@ export const decisionOperations = (services: Services): Operations => ({
   set_auto_mode: defineOperation({
     route: "POST /api/conversations/{id}/auto",
     summary: "Turn auto mode on or off. Turning it on is the consent, and also allows whatever was waiting for one.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     input: ById.extend({
@@ -72,6 +75,7 @@ export const decisionOperations = (services: Services): Operations => ({
   answer_consent: defineOperation({
     route: "POST /api/conversations/{id}/consent",
     summary: "Answer the open request for auto mode, sub-agents or more budget. Declining more budget is a Stop.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     input: ById.extend({

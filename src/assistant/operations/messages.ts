@@ -19,6 +19,7 @@ export const messageOperations = (services: Services): Operations => ({
   send_message: defineOperation({
     route: "POST /api/conversations/{id}/messages",
     summary: "Send a message, or steer a sub-agent. It is stored at once, and the model reads it in its next request.",
+    role: "member",
     agent: "deny",
     effect: "write",
     status: 202,
@@ -40,6 +41,7 @@ export const messageOperations = (services: Services): Operations => ({
   edit_message: defineOperation({
     route: "PATCH /api/conversations/{id}/messages/{message_id}",
     summary: "Change a message that is still queued.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: ById.extend({ message_id, content }),
@@ -50,6 +52,7 @@ export const messageOperations = (services: Services): Operations => ({
   discard_message: defineOperation({
     route: "DELETE /api/conversations/{id}/messages/{message_id}",
     summary: "Take back a message that is still queued.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: ById.extend({ message_id }),
@@ -60,6 +63,7 @@ export const messageOperations = (services: Services): Operations => ({
   withdraw_message: defineOperation({
     route: "POST /api/conversations/{id}/withdrawals",
     summary: "Take back a message whose request got no answer, whether it is queued or has yet to arrive.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: ById.extend({ client_id: ClientId.describe("The client's id for the message.") }),
@@ -72,6 +76,7 @@ export const messageOperations = (services: Services): Operations => ({
   interrupt_conversation: defineOperation({
     route: "POST /api/conversations/{id}/interrupt",
     summary: "Send now: end the round in flight and deliver the queued messages. Jobs and sub-agents go on.",
+    role: "member",
     agent: "deny",
     effect: "write",
     status: 202,
@@ -83,6 +88,7 @@ export const messageOperations = (services: Services): Operations => ({
   retry_conversation: defineOperation({
     route: "POST /api/conversations/{id}/retry",
     summary: "Go on with a turn that ended in an error, at the round limit or in a loop.",
+    role: "member",
     agent: "deny",
     effect: "write",
     status: 202,
@@ -94,6 +100,7 @@ export const messageOperations = (services: Services): Operations => ({
   stop_conversation: defineOperation({
     route: "POST /api/conversations/{id}/stop",
     summary: "Stop at once, with all sub-agents, and turn auto mode off. On a sub-agent it stops only that one.",
+    role: "member",
     agent: "deny",
     effect: "write",
     status: 202,

@@ -17,6 +17,7 @@ export const streamOperations = (services: Services): Operations => ({
   watch_conversation: defineStream({
     route: "GET /api/conversations/{id}/events",
     summary: "Stream a conversation: its log, then what happens, token by token. `Last-Event-ID` resumes.",
+    role: "member",
     agent: "deny",
     effect: "events",
     input: ById,
@@ -32,6 +33,7 @@ export const streamOperations = (services: Services): Operations => ({
   watch_workbench: defineStream({
     route: "GET /api/events",
     summary: "Stream every change to the summaries of conversations and to jobs, and the detail of some conversations.",
+    role: "member",
     agent: "deny",
     effect: "events",
     input: z.object({

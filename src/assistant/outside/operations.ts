@@ -33,6 +33,7 @@ export const outsideOperations = ({ models, dispatcher }: Pick<Neighbours, "mode
   open_agent_session: defineOperation({
     route: "POST /api/agent_sessions",
     summary: "Give an outside agent a budget, and list its tools.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     status: 201,
@@ -56,6 +57,7 @@ export const outsideOperations = ({ models, dispatcher }: Pick<Neighbours, "mode
     route: "POST /api/agent_sessions/{id}/calls",
     summary:
       "Call a tool as an outside agent. The caller answers for having asked the user where a tool needs approval.",
+    role: "member",
     agent: "deny",
     effect: "external",
     input: z.object({

@@ -14,6 +14,7 @@ export function honestyOperations(services: Services): Operations {
     list_test_looks: defineOperation({
       route: "GET /api/test_looks",
       summary: "A task's ledger: each result on test that an agent has run or read, the oldest first.",
+      role: "member",
       agent: "deny",
       effect: "read",
       input: z.object({ task_id: Id.describe("The task."), ...paging }),
@@ -24,6 +25,7 @@ export function honestyOperations(services: Services): Operations {
     set_default_run_config: defineOperation({
       route: "PUT /api/tasks/{id}/default_run_config",
       summary: "Make a run config the task's default. Without a confirmed gain, the user is asked even in auto mode.",
+      role: "member",
       agent: "approval",
       effect: "write",
       input: z.object({

@@ -49,6 +49,7 @@ export function ratingOperations({ workspace, catalog }: Services): Operations {
     rate_output: defineOperation({
       route: "PUT /api/ratings",
       summary: "Record a person's rating of one output for an item, in place of any earlier rating of that output.",
+      role: "member",
       agent: "deny",
       effect: "write",
       input: RatedOutput.extend({
@@ -82,6 +83,7 @@ export function ratingOperations({ workspace, catalog }: Services): Operations {
     update_rating: defineOperation({
       route: "PATCH /api/ratings",
       summary: "Give or change one score of a person's rating of an output, or its reason. The rest stays as it is.",
+      role: "member",
       agent: "deny",
       effect: "write",
       input: RatedOutput.extend({

@@ -32,6 +32,7 @@ export const resultOperations = (services: Services): Operations => ({
     route: "GET /api/results",
     summary:
       "Each run config's mean score with its 95% interval, errors, cost, tokens and latency. On test an agent gets no breakdown, and each result counts as a look.",
+    role: "member",
     agent: "allow",
     effect: "staged",
     input: z.object({
@@ -49,6 +50,7 @@ export const resultOperations = (services: Services): Operations => ({
     route: "POST /api/comparisons",
     summary:
       "Compare candidates with a baseline, item by item, from stored results. Only gain_confirmed supports claiming a gain. Each look at test makes the next harder to confirm.",
+    role: "member",
     agent: "allow",
     effect: "staged",
     status: 201,
@@ -69,6 +71,7 @@ export const resultOperations = (services: Services): Operations => ({
   get_comparison: defineOperation({
     route: "GET /api/comparisons/{id}",
     summary: "Get a comparison as it was when it was made.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ id: Id.describe("The comparison's id.") }),
@@ -79,6 +82,7 @@ export const resultOperations = (services: Services): Operations => ({
   list_comparisons: defineOperation({
     route: "GET /api/comparisons",
     summary: "List a task's comparisons, the newest first.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ task_id: Id.describe("The task."), ...paging }),
@@ -92,6 +96,7 @@ export const resultOperations = (services: Services): Operations => ({
   get_leaderboard: defineOperation({
     route: "GET /api/evals/{eval_id}/leaderboard",
     summary: "Every run config that has results on an eval, with its lineage and its verdict against the baseline.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({
@@ -108,6 +113,7 @@ export const resultOperations = (services: Services): Operations => ({
   list_item_results: defineOperation({
     route: "GET /api/results/items",
     summary: "A page of the grid of items by run configs, with clipped outputs and the judge's reasons.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({
@@ -125,6 +131,7 @@ export const resultOperations = (services: Services): Operations => ({
   get_item_result: defineOperation({
     route: "GET /api/results/items/{item_id}",
     summary: "One cell of the grid, whole: the rendered prompt, the output with its trace, the scores and the reason.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({
@@ -141,6 +148,7 @@ export const resultOperations = (services: Services): Operations => ({
   get_failure_digest: defineOperation({
     route: "GET /api/evals/{eval_id}/failures",
     summary: "How a run config fails: its most confused labels, the judge's commonest reasons, and examples.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({
@@ -160,6 +168,7 @@ export const resultOperations = (services: Services): Operations => ({
   get_wins_and_losses: defineOperation({
     route: "GET /api/evals/{eval_id}/wins_and_losses",
     summary: "The items on which a candidate beats the baseline, and those on which it loses, with both outputs.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({

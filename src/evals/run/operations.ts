@@ -21,6 +21,7 @@ export const evalRunOperations = (
     route: "POST /api/jobs/evals/run",
     summary:
       "Start a job that scores a run config on an eval's items. Stored outputs are reused for free. Then use wait_for_jobs and get_results.",
+    role: "member",
     agent: "approval",
     effect: "staged",
     status: 201,
@@ -44,6 +45,7 @@ export const evalRunOperations = (
   estimate_eval: defineOperation({
     route: "POST /api/jobs/evals/estimate",
     summary: "Estimate what run_eval would cost with these arguments, and show its first request. Calls no model.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: RunRequest.extend({
@@ -56,6 +58,7 @@ export const evalRunOperations = (
   get_job_result: defineOperation({
     route: "GET /api/jobs/{id}/result",
     summary: "Get an eval job's mean score with its 95% interval, counts and cost, from the results stored so far.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ id: Id.describe("The job's id.") }),
@@ -76,6 +79,7 @@ export const evalRunOperations = (
     route: "POST /api/jobs/calibrations/run",
     summary:
       "Start a job for each judge, which scores the outputs that people have rated. Then use wait_for_jobs and get_calibration.",
+    role: "member",
     agent: "approval",
     effect: "staged",
     status: 201,
@@ -91,6 +95,7 @@ export const evalRunOperations = (
   estimate_calibration: defineOperation({
     route: "POST /api/jobs/calibrations/estimate",
     summary: "Estimate what calibrate_judges would cost with these arguments. Calls no model.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: CalibrationRequest,
@@ -101,6 +106,7 @@ export const evalRunOperations = (
   run_comparison: defineStream({
     route: "POST /api/evals/{eval_id}/run_comparison",
     summary: `Start an eval job for each run config. ${EVENTS}`,
+    role: "member",
     agent: "deny",
     effect: "events",
     input: ComparisonRequest,
@@ -113,6 +119,7 @@ export const evalRunOperations = (
   run_calibration: defineStream({
     route: "POST /api/evals/{eval_id}/run_calibration",
     summary: `Start a calibration job for each judge. ${EVENTS}`,
+    role: "member",
     agent: "deny",
     effect: "events",
     input: CalibrationRequest,

@@ -47,6 +47,7 @@ export function targetOperations(services: Services): Operations {
     render_request: defineOperation({
       route: "POST /api/run_configs/{id}/render",
       summary: "Show the first request that a run config makes for an item or an input, without calling the model.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: TrialInput,
@@ -66,6 +67,7 @@ export function targetOperations(services: Services): Operations {
     try_run_config: defineOperation({
       route: "POST /api/run_configs/{id}/try",
       summary: "Run a run config once, on an item or an input. The output is neither scored nor stored.",
+      role: "member",
       agent: "approval",
       effect: "external",
       input: TrialInput,

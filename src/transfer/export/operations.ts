@@ -17,6 +17,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
   export_items: defineStream({
     route: "GET /api/exports/items",
     summary: "Download a task's items with their ratings. Importing the file gives the same items.",
+    role: "member",
     agent: "deny",
     effect: "download",
     input: ItemExport,
@@ -26,6 +27,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
   export_selected_items: defineStream({
     route: "POST /api/exports/items",
     summary: "Download some of a task's items, where their ids would make an address too long.",
+    role: "member",
     agent: "deny",
     effect: "download",
     input: ItemExport.extend({ ids: z.array(Id).min(1).max(1000).optional().describe("Only these items.") }),
@@ -35,6 +37,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
   export_results: defineStream({
     route: "GET /api/exports/results",
     summary: "Download an eval's results, with a row or a JUnit test case for each output.",
+    role: "member",
     agent: "deny",
     effect: "download",
     input: z.object({
@@ -51,6 +54,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
   export_conversation: defineStream({
     route: "GET /api/exports/conversations/{id}",
     summary: "Download a conversation as Markdown, with its tool calls and its sub-agents.",
+    role: "member",
     agent: "deny",
     effect: "download",
     input: z.object({ id: Id.describe("The conversation.") }),
@@ -60,6 +64,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
   export_run_config: defineStream({
     route: "GET /api/exports/run_configs/{id}",
     summary: "Download a run config as JSON that an application can use: model, parameters, messages and schemas.",
+    role: "member",
     agent: "deny",
     effect: "download",
     input: z.object({ id: Id.describe("The run config.") }),

@@ -58,6 +58,7 @@ export function bulkOperations(
     tag_items: defineOperation({
       route: "POST /api/items/tag",
       summary: "Add tags to, or remove tags from, some of a task's items.",
+      role: "member",
       agent: "allow",
       effect: "staged",
       input: Chosen.extend({
@@ -75,6 +76,7 @@ export function bulkOperations(
     move_items: defineOperation({
       route: "POST /api/items/move",
       summary: "Move items to another split. Their near copies and groups move along.",
+      role: "member",
       agent: "deny",
       effect: "staged",
       input: Chosen.extend({ to: Split.describe("The split to move them to.") }),
@@ -86,6 +88,7 @@ export function bulkOperations(
       route: "POST /api/items/resplit",
       summary:
         "Split all of a task's items again, keeping near copies and groups together. It undoes moves and given splits.",
+      role: "member",
       agent: "deny",
       effect: "staged",
       input: z.object({ task_id, proportions: Proportions.describe("The percentages, also for later items.") }),
@@ -98,6 +101,7 @@ export function bulkOperations(
       route: "GET /api/split_overlap",
       summary:
         "Count a task's items whose near copies or group lie in another split. resplit_items brings them together.",
+      role: "member",
       agent: "deny",
       effect: "read",
       input: z.object({ task_id }),
@@ -114,6 +118,7 @@ export function bulkOperations(
     delete_items: defineOperation({
       route: "POST /api/items/delete",
       summary: "Delete items, with their ratings and results.",
+      role: "member",
       agent: "deny",
       effect: "staged",
       input: Chosen,

@@ -10,6 +10,7 @@ export const itemCountOperations = ({ tasks, items }: Workspace): Operations => 
   count_items: defineOperation({
     route: "POST /api/items/count",
     summary: "Count the items that `list_items` would list. Agents count train and val only.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({

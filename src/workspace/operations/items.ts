@@ -71,6 +71,7 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
     list_items: defineOperation({
       route: "GET /api/items",
       summary: "List or search a task's items, in the order in which they came. Agents see train and val only.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: z.object({ task_id, ...ItemConditions.shape, ...paging }),
@@ -95,6 +96,7 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
     get_item: defineOperation({
       route: "GET /api/items/{id}",
       summary: "Get a whole item, with its human ratings.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: z.object({ id }),
@@ -108,6 +110,7 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
     add_items: defineOperation({
       route: "POST /api/items",
       summary: "Add items to a task. To bring in a file, import it instead.",
+      role: "member",
       agent: "allow",
       effect: "staged",
       status: 201,
@@ -125,6 +128,7 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
     update_item: defineOperation({
       route: "PATCH /api/items/{id}",
       summary: "Change an item. Fields that are left out stay, and null removes an expected or logged output.",
+      role: "member",
       agent: "approval",
       effect: "staged",
       input: z.object({ id, input: input.optional(), ...fields }),
@@ -147,6 +151,7 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
     list_tags: defineOperation({
       route: "GET /api/tags",
       summary: "List a task's tags with their counts of items, the most used first.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: z.object({ task_id, split: Split.optional().describe("Count only this split."), ...paging }),

@@ -14,6 +14,7 @@ export const projectOperations = ({ projects, tasks, sweep }: Workspace): Operat
   list_projects: defineOperation({
     route: "GET /api/projects",
     summary: "List the projects. The first is the default one.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object(paging),
@@ -24,6 +25,7 @@ export const projectOperations = ({ projects, tasks, sweep }: Workspace): Operat
   get_project: defineOperation({
     route: "GET /api/projects/{id}",
     summary: "Get a project.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ id }),
@@ -34,6 +36,7 @@ export const projectOperations = ({ projects, tasks, sweep }: Workspace): Operat
   create_project: defineOperation({
     route: "POST /api/projects",
     summary: "Create a project, to hold tasks. A task that names none goes in the default project.",
+    role: "member",
     agent: "allow",
     effect: "write",
     status: 201,
@@ -45,6 +48,7 @@ export const projectOperations = ({ projects, tasks, sweep }: Workspace): Operat
   update_project: defineOperation({
     route: "PATCH /api/projects/{id}",
     summary: "Change a project's name or description.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: z.object({ id, name: name.optional(), description }),
@@ -55,6 +59,7 @@ export const projectOperations = ({ projects, tasks, sweep }: Workspace): Operat
   delete_project: defineOperation({
     route: "DELETE /api/projects/{id}",
     summary: "Delete a project, with its tasks and all that they hold.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     input: z.object({ id }),

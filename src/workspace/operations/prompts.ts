@@ -19,6 +19,7 @@ export const promptOperations = ({ tasks, prompts, quotes, runConfigs }: Workspa
   list_prompts: defineOperation({
     route: "GET /api/prompts",
     summary: "List a task's prompts, oldest first.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ task_id, ...paging }),
@@ -34,6 +35,7 @@ export const promptOperations = ({ tasks, prompts, quotes, runConfigs }: Workspa
   get_prompt: defineOperation({
     route: "GET /api/prompts/{id}",
     summary: "Get a prompt's text, its size in tokens, and whether it quotes val or test items.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ id: Id.describe("The id of the prompt, or of a run config that uses it.") }),
@@ -50,6 +52,7 @@ export const promptOperations = ({ tasks, prompts, quotes, runConfigs }: Workspa
     route: "POST /api/prompts",
     summary:
       "Create a prompt. Prompts never change: to edit one, name it as the parent and give the texts that differ.",
+    role: "member",
     agent: "allow",
     effect: "staged",
     status: 201,

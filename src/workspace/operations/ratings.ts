@@ -13,6 +13,7 @@ export const ratingOperations = ({ tasks, ratings }: Workspace): Operations => (
   list_ratings: defineOperation({
     route: "GET /api/ratings",
     summary: "List people's ratings of outputs for a task's items. Agents see train and val only.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ task_id: Id.describe("The task's id."), ...paging }),
@@ -32,6 +33,7 @@ export const ratingOperations = ({ tasks, ratings }: Workspace): Operations => (
   list_unscaled_ratings: defineOperation({
     route: "GET /api/rating_scales",
     summary: "List the scores for which a task has ratings that are numbers with no scale.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: z.object({ task_id: Id.describe("The task's id.") }),
@@ -46,6 +48,7 @@ export const ratingOperations = ({ tasks, ratings }: Workspace): Operations => (
     route: "POST /api/rating_scales",
     summary:
       "Say what a score's ratings with no scale mean. Those outside the scale, or that have one, stay as they are.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: z.object({
@@ -63,6 +66,7 @@ export const ratingOperations = ({ tasks, ratings }: Workspace): Operations => (
   delete_rating: defineOperation({
     route: "DELETE /api/ratings/{id}",
     summary: "Delete a rating.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: z.object({ id: Id.describe("The rating's id.") }),

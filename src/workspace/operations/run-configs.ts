@@ -80,6 +80,7 @@ export function runConfigOperations(workspace: Workspace): Operations {
     list_run_configs: defineOperation({
       route: "GET /api/run_configs",
       summary: "List a task's run configs, oldest first.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: z.object({ task_id, ...paging }),
@@ -96,6 +97,7 @@ export function runConfigOperations(workspace: Workspace): Operations {
     get_run_config: defineOperation({
       route: "GET /api/run_configs/{id}",
       summary: "Get a run config. `get_prompt` has its prompt's text.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: z.object({ id }),
@@ -115,6 +117,7 @@ export function runConfigOperations(workspace: Workspace): Operations {
     create_run_config: defineOperation({
       route: "POST /api/run_configs",
       summary: "Create a run config, with its prompt. With no prompt, the task's instruction is the system text.",
+      role: "member",
       agent: "allow",
       effect: "staged",
       status: 201,
@@ -126,6 +129,7 @@ export function runConfigOperations(workspace: Workspace): Operations {
     derive_run_config: defineOperation({
       route: "POST /api/run_configs/{id}/derive",
       summary: "Make a run config from another, with a new prompt text, model or parameters. What is left out is kept.",
+      role: "member",
       agent: "allow",
       effect: "staged",
       status: 201,

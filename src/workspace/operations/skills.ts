@@ -15,6 +15,7 @@ export const skillOperations = ({ skills }: Workspace): Operations => ({
   list_skills: defineOperation({
     route: "GET /api/skills",
     summary: "List the skills: documents that a run config's model can load when it needs them.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object(paging),
@@ -25,6 +26,7 @@ export const skillOperations = ({ skills }: Workspace): Operations => ({
   create_skill: defineOperation({
     route: "POST /api/skills",
     summary: "Add a skill.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     status: 201,
@@ -39,6 +41,7 @@ export const skillOperations = ({ skills }: Workspace): Operations => ({
   update_skill: defineOperation({
     route: "PUT /api/skills/{id}",
     summary: "Replace a skill's document. Existing run configs keep the one that they were made with.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     input: z.object({ id: skillId, document }),
@@ -52,6 +55,7 @@ export const skillOperations = ({ skills }: Workspace): Operations => ({
   delete_skill: defineOperation({
     route: "DELETE /api/skills/{id}",
     summary: "Delete a skill. Existing run configs keep their copy.",
+    role: "member",
     agent: "deny",
     effect: "write",
     input: z.object({ id: skillId }),

@@ -31,6 +31,7 @@ export function taskOperations({ tasks, datasets, sweep }: Workspace): Operation
     list_tasks: defineOperation({
       route: "GET /api/tasks",
       summary: "List tasks, oldest first, with their item counts and columns.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: z.object({ project_id: Id.optional().describe("Only this project's tasks."), ...paging }),
@@ -44,6 +45,7 @@ export function taskOperations({ tasks, datasets, sweep }: Workspace): Operation
     get_task: defineOperation({
       route: "GET /api/tasks/{id}",
       summary: "Get a task, with its item counts by split and the columns that a prompt can use.",
+      role: "member",
       agent: "allow",
       effect: "read",
       input: z.object({ id }),
@@ -54,6 +56,7 @@ export function taskOperations({ tasks, datasets, sweep }: Workspace): Operation
     create_task: defineOperation({
       route: "POST /api/tasks",
       summary: "Create a task: one thing that a model should do, which will hold items, prompts and run configs.",
+      role: "member",
       agent: "allow",
       effect: "staged",
       status: 201,
@@ -73,6 +76,7 @@ export function taskOperations({ tasks, datasets, sweep }: Workspace): Operation
     update_task: defineOperation({
       route: "PATCH /api/tasks/{id}",
       summary: "Change a task's name, instruction or schemas. Null removes a schema.",
+      role: "member",
       agent: "approval",
       effect: "staged",
       input: z.object({ id, name: name.optional(), ...fields }),
@@ -96,6 +100,7 @@ export function taskOperations({ tasks, datasets, sweep }: Workspace): Operation
     delete_task: defineOperation({
       route: "DELETE /api/tasks/{id}",
       summary: "Delete a task, with its items, prompts, run configs, evals and results.",
+      role: "member",
       agent: "deny",
       effect: "staged",
       input: z.object({ id }),

@@ -15,6 +15,7 @@ export const toolServerOperations = ({ toolServers }: Workspace): Operations => 
   list_tool_servers: defineOperation({
     route: "GET /api/tool_servers",
     summary: "List the MCP servers whose tools run configs can use.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: z.object(paging),
@@ -25,6 +26,7 @@ export const toolServerOperations = ({ toolServers }: Workspace): Operations => 
   create_tool_server: defineOperation({
     route: "POST /api/tool_servers",
     summary: "Add an MCP server. Nothing is started or contacted until it is tested.",
+    role: "owner",
     agent: "deny",
     effect: "write",
     status: 201,
@@ -36,6 +38,7 @@ export const toolServerOperations = ({ toolServers }: Workspace): Operations => 
   update_tool_server: defineOperation({
     route: "PATCH /api/tool_servers/{id}",
     summary: "Change an MCP server. Secrets that are given replace all of the saved ones, so `{}` removes them.",
+    role: "owner",
     agent: "deny",
     effect: "write",
     input: z.object({ id: serverId, name: name.optional(), connection: connection.optional(), secrets }),
@@ -46,6 +49,7 @@ export const toolServerOperations = ({ toolServers }: Workspace): Operations => 
   test_tool_server: defineOperation({
     route: "POST /api/tool_servers/{id}/test",
     summary: "Connect to an MCP server, and keep its list of tools for run configs to choose from.",
+    role: "owner",
     agent: "deny",
     effect: "external",
     input: z.object({ id: serverId }),
@@ -60,6 +64,7 @@ export const toolServerOperations = ({ toolServers }: Workspace): Operations => 
   delete_tool_server: defineOperation({
     route: "DELETE /api/tool_servers/{id}",
     summary: "Delete an MCP server. Run configs with its tools keep their results, but can't call them again.",
+    role: "owner",
     agent: "deny",
     effect: "write",
     input: z.object({ id: serverId }),

@@ -12,6 +12,7 @@ export const uploadOperations = ({ uploads }: Workspace): Operations => ({
   upload_file: defineStream({
     route: "POST /api/uploads",
     summary: "Store a file of up to 1 GiB, to import it or to attach it to a message. The body is the file.",
+    role: "member",
     agent: "deny",
     effect: "upload",
     status: 201,
@@ -23,6 +24,7 @@ export const uploadOperations = ({ uploads }: Workspace): Operations => ({
   list_uploads: defineOperation({
     route: "GET /api/uploads",
     summary: "List the files that the user has uploaded, newest first.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object(paging),
@@ -33,6 +35,7 @@ export const uploadOperations = ({ uploads }: Workspace): Operations => ({
   get_upload: defineOperation({
     route: "GET /api/uploads/{id}",
     summary: "Get an upload's name and size.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object({ id }),
@@ -43,6 +46,7 @@ export const uploadOperations = ({ uploads }: Workspace): Operations => ({
   delete_upload: defineOperation({
     route: "DELETE /api/uploads/{id}",
     summary: "Delete an uploaded file. Items that were imported from it stay.",
+    role: "member",
     agent: "deny",
     effect: "staged",
     input: z.object({ id }),

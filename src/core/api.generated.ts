@@ -2076,6 +2076,8 @@ export interface components {
             sample?: number | null;
             /** @description The seed of its sample, if it has one. */
             seed?: number;
+            /** @description The run config whose failures it covers, beside any sample. */
+            failures_of?: string;
             /** @description Outputs per item. */
             repeats?: number;
         } & {
@@ -4723,6 +4725,8 @@ export interface components {
             sample: number | null;
             /** @description The seed that drew the sample, if there is one. */
             seed: number;
+            /** @description Set where the items are this run config's failures, and any sample. */
+            failures_of?: string;
             /** @description One for each run config. */
             results: {
                 /** @description The run config. */
@@ -4820,6 +4824,8 @@ export interface components {
             sample: number | null;
             /** @description The seed that drew the sample, if there is one. */
             seed: number;
+            /** @description Set where the items are this run config's failures, and any sample. */
+            failures_of?: string;
             /** @description True on train and val, where candidates are picked: it confirms no gain. */
             exploratory: boolean;
             /** @description The loss that would still count as being as good. */
@@ -4950,6 +4956,8 @@ export interface components {
             sample: number | null;
             /** @description The seed that drew the sample, if there is one. */
             seed: number;
+            /** @description Set where the items are this run config's failures, and any sample. */
+            failures_of?: string;
             /** @description True on train and val, where candidates are picked: it confirms no gain. */
             exploratory: boolean;
             /** @description The loss that would still count as being as good. */
@@ -5126,6 +5134,8 @@ export interface components {
             sample: number | null;
             /** @description The seed that drew the sample, if there is one. */
             seed: number;
+            /** @description Set where the items are this run config's failures, and any sample. */
+            failures_of?: string;
             /** @description Items covered. */
             total: number;
             /** @description Items that have a score. */
@@ -5152,7 +5162,7 @@ export interface components {
                 /** @description On how many items. */
                 count: number;
             }[];
-            /** @description Failures, one of each frequent confusion, or else reason, before a second of any. */
+            /** @description Failures, the more of a confusion, or else of a reason, the more frequent it is. */
             examples: {
                 /** @description The item. */
                 item_id: string;
@@ -5189,6 +5199,8 @@ export interface components {
             sample: number | null;
             /** @description The seed that drew the sample, if there is one. */
             seed: number;
+            /** @description Set where the items are this run config's failures, and any sample. */
+            failures_of?: string;
             /** @description Items that both have scored. */
             pairs: number;
             /** @description Items where the candidate scores better. */
@@ -9678,6 +9690,10 @@ export interface operations {
                      * @default 0
                      */
                     seed?: number;
+                    /** @description Run only the train items that this run config fails, and any `sample` beside. */
+                    failures_of?: string;
+                    /** @description Only those failures that expect these. */
+                    labels?: string[];
                     /**
                      * @description Pay for new outputs instead of using stored ones.
                      * @default false
@@ -9763,6 +9779,10 @@ export interface operations {
                      * @default 0
                      */
                     seed?: number;
+                    /** @description Run only the train items that this run config fails, and any `sample` beside. */
+                    failures_of?: string;
+                    /** @description Only those failures that expect these. */
+                    labels?: string[];
                     /**
                      * @description Pay for new outputs instead of using stored ones.
                      * @default false
@@ -9973,6 +9993,10 @@ export interface operations {
                      * @default 0
                      */
                     seed?: number;
+                    /** @description Run only the train items that this run config fails, and any `sample` beside. */
+                    failures_of?: string;
+                    /** @description Only those failures that expect these. */
+                    labels?: string[];
                     /**
                      * @description Pay for new outputs instead of using stored ones.
                      * @default false
@@ -11371,6 +11395,10 @@ export interface operations {
                      * @default 0
                      */
                     seed?: number;
+                    /** @description Run only the train items that this run config fails, and any `sample` beside. */
+                    failures_of?: string;
+                    /** @description Only those failures that expect these. */
+                    labels?: string[];
                     /**
                      * @description Pay for new outputs instead of using stored ones.
                      * @default false

@@ -3,7 +3,7 @@ import { invalid, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { isJsonObject } from "../core/json.ts";
 import type { ItemInput } from "../core/workspace/items.ts";
-import { type Prompt, type PromptText, variablesOf } from "../core/workspace/prompts.ts";
+import { type Prompt, type PromptText, soleVariableOf, variablesOf } from "../core/workspace/prompts.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import { missingVariables, namesColumn, variablesIn, WHOLE_INPUT } from "../core/workspace/template.ts";
 import { estimateTokens } from "../models/index.ts";
@@ -65,6 +65,7 @@ async function checkVariables(db: Db, task: Task, { system, template }: PromptTe
   const unknown = variables.find((variable) => !isKnown(variable));
   if (unknown === undefined || columns.length === 0) return;
   const named = columns.slice(0, MOST_COLUMNS_NAMED).join(", ") + (columns.length > MOST_COLUMNS_NAMED ? ", …" : "");
+  if (named === WHOLE_INPUT && soleVariableOf({ system, template })) return;
   const wayOut =
     named === WHOLE_INPUT
       ? `Each has one input, whatever its file called it: write {{${WHOLE_INPUT}}} instead.`
@@ -76,7 +77,8 @@ async function checkVariables(db: Db, task: Task, { system, template }: PromptTe
 
 /** A warning for each of the prompt's variables that `input` leaves empty. */
 async function inputWarnings(db: Db, id: string, input: ItemInput): Promise<string[]> {
-  const missing = missingVariables(variablesOf(await getPrompt(db, id)), input);
+  const prompt = await getPrompt(db, id);
+  const missing = !isJsonObject(input) && soleVariableOf(prompt) ? [] : missingVariables(variablesOf(prompt), input);
   return missing.map((name) => `The input has no column "${name}", so {{${name}}} was left empty.`);
 }
 

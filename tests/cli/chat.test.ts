@@ -230,3 +230,26 @@ test("the call flags of serve go before the settings, which can't be changed mea
   await server.call("update_settings", { assistant_parameters, max_rounds: 9 });
   expect((await server.refusal("update_settings", { assistant_parameters: { seed: 1 } })).status).toBe(409);
 });
+
+test("--auto --json prints only JSON, with the stored verdict beside whatever the model claims", async () => {
+  const { server, suite, chat, reply } = await setUp();
+  expect(await chat("--json", "Hello").ended).toMatchObject({ code: 2, stderr: expect.stringContaining("--auto") });
+  const other = await suite.addRunConfig({ system: "Be brief." });
+  const { eval_id, run_config_id: baseline_id } = suite.ids;
+  const { ended } = chat("--auto", "--json", "--budget-tokens", "500000", "Compare them");
+  await reply({
+    text: "Comparing.",
+    calls: [
+      ...[baseline_id, other.id].map((run_config_id) => calling("run_eval", { eval_id, run_config_id })),
+      calling("wait_for_jobs"),
+      calling("compare_run_configs", { eval_id, baseline_id, candidate_ids: [other.id] }),
+    ].flatMap(({ calls }) => calls),
+  });
+  await reply("It is far better!");
+  const { code, stdout, stderr } = await ended;
+  const [stored] = (await server.call("list_comparisons", { task_id: suite.task.id })).items;
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ answer: "It is far better!", comparisons: [stored] });
+  expect(stored.comparisons).toMatchObject([{ verdict: "inconclusive", gain_confirmed: false }]);
+  expect(stderr).toMatch(/Comparing\.[\s\S]*Job "Accuracy" on .* succeeded/);
+});

@@ -111,8 +111,9 @@ test("with no server, two clients share the folder, and one carries on when the 
 
   const items = numberedItems(100, (index) => ({ input: `${index} ${"long ".repeat(300)}`, split: "train" }));
   await second.call("call_operation", { name: "add_items", input: { task_id: task.id, items } });
-  const [clipped, note] = await second.texts("list_items", { task_id: task.id, limit: 100 }, false);
-  expect([clipped.length <= 40_000, note]).toEqual([true, expect.stringContaining("smaller `limit`")]);
+  const [page] = await second.texts("list_items", { task_id: task.id, limit: 100 }, false);
+  expect(page.length).toBeLessThanOrEqual(40_000);
+  expect(JSON.parse(page)).toMatchObject({ total: 100, next_cursor: expect.any(String) });
   expect(await second.refusal("list_items", { taks_id: task.id })).toMatch(
     /no field "taks_id". The fields are: task_id/,
   );

@@ -1,11 +1,16 @@
+import type { Control } from "../../core/conversation/control.ts";
+import type { EventBody } from "../../core/conversation/events.ts";
+import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
+import { AGENT_VIEWER } from "../../operations/caller.ts";
 import { afterCommit, type Tx } from "../../storage/store.ts";
 import type { Locked } from "../log/log.ts";
 import { controlOf } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { askForBudget } from "./ceiling.ts";
+import { idsOf, resultOfJob } from "./job-results.ts";
 
 const AT_CEILING =
   "It paused at the budget's ceiling. It goes on by itself only if the user accepts the request for more.";
@@ -30,10 +35,35 @@ export async function jobHalted(services: Services, tx: Tx, job: Job, shortGrant
   ];
   await reader.append({
     type: "message_queued",
-    message: { kind: "job", id: newId("msg"), content: content.filter(Boolean).join(" "), job: { id, title, status } },
+    message: {
+      kind: "job",
+      id: newId("msg"),
+      content: content.filter(Boolean).join(" "),
+      job: { id, title, status, ...idsOf(job) },
+    },
   });
   await resumeAfterStop(reader);
   if (atCeiling) await askForBudget(services, reader, `The job ${title} has paused. ${cause ?? message ?? ""}`.trim());
+}
+
+/** Adds each job's result to its notice. That takes a pass over its items, so it is left until the notice is delivered. */
+export async function completeNotices(
+  services: Services,
+  { inbox }: Control,
+  signal: AbortSignal,
+): Promise<EventBody[]> {
+  const events: EventBody[] = [];
+  for (const notice of inbox.filter((message) => message.kind === "job")) {
+    const job = await services.jobs
+      .get(services.platform.store.db, notice.job.id, AGENT_VIEWER)
+      .catch((error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+      });
+    const result = job?.status === notice.job.status && (await resultOfJob(services.dispatcher(), job, signal));
+    if (result)
+      events.push({ type: "message_edited", message_id: notice.id, content: `${notice.content} ${result.sentence}` });
+  }
+  return events;
 }
 
 /** Stop turns auto mode off. If the user has turned it on again, a job's ending or a report wakes the assistant again. */

@@ -3,15 +3,19 @@ import { isAutonomous, type OpenCall } from "../../core/conversation/control.ts"
 import type { Approval, EventBody } from "../../core/conversation/events.ts";
 import { invalid, messageOf, StorageError, UserError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { agentCaller, type Caller } from "../../operations/caller.ts";
 import type { Operation } from "../../operations/define.ts";
 import { parseInput } from "../../operations/input.ts";
 import type { Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import { pauseAtCeiling } from "../actions/ceiling.ts";
+import { type Interpretation, interpretArguments } from "../arguments/index.ts";
+import { repairArguments } from "../arguments/repair.ts";
 import type { Services } from "../services.ts";
-import { clippedResult, clipText } from "../tools/clip.ts";
+import { clippedResult, clipText, roomForResult } from "../tools/clip.ts";
 import { type BuiltIn, isOperation, type ToolAnswer, type Toolset } from "../tools/define.ts";
+import { isListing, readFittingPage, shownOutput } from "../tools/results.ts";
 import { toolsetFor } from "../tools/toolset.ts";
 import { Superseded } from "./hold.ts";
 import type { Step } from "./step.ts";
@@ -31,9 +35,10 @@ export async function runCall(services: Services, step: Step, call: OpenCall): P
     const toolset = await toolsetFor(services, step.control, step.settings);
     const invocation = readInvocation(call);
     const tool = toolset.find(invocation.name);
-    if (!isOperation(tool)) await runBuiltIn(services, step, call, toolset, tool, invocation.input);
-    else if (await needsApproval(services, step, call, tool, invocation)) await askForApproval(services, step, toolset);
-    else await runOperation(services, step, call, tool, invocation);
+    if (!isOperation(tool)) return await runBuiltIn(services, step, call, toolset, tool, invocation.input);
+    const meant = await interpret(services, step, call, tool, invocation);
+    if (await needsApproval(services, step, call, tool, meant)) await askForApproval(services, step, toolset);
+    else await runOperation(services, step, call, tool, meant);
   } catch (error) {
     if (error instanceof Superseded || error instanceof StorageError || step.signal.aborted) throw error;
     const isRefusal = error instanceof UserError;
@@ -54,6 +59,19 @@ function readInvocation(call: OpenCall): Invocation {
   return invocation;
 }
 
+/** An approved call runs with the ids that were approved, whatever its names have come to mean since. */
+async function interpret(
+  { platform, workspace }: Services,
+  step: Step,
+  call: OpenCall,
+  operation: Operation,
+  invocation: Invocation,
+): Promise<Invocation & Interpretation> {
+  if (call.approved?.input) return { ...invocation, input: call.approved.input };
+  const context = { workspace, db: platform.store.db, caller: callerOf(step, call) };
+  return { ...invocation, ...(await interpretArguments(context, operation, invocation)) };
+}
+
 /** The fingerprint lets the reducer notice a model that goes round in circles. */
 const finished = (call: OpenCall, result: CallResult): EventBody => ({
   type: "call_finished",
@@ -68,10 +86,10 @@ async function runBuiltIn(
   call: OpenCall,
   toolset: Toolset,
   tool: BuiltIn,
-  raw: unknown,
+  raw: JsonObject,
 ): Promise<void> {
   const { id, control, settings } = step;
-  const input = parseInput(tool.input, raw);
+  const input = parseInput(tool.input, repairArguments(tool.input, raw));
   const eventOf = (answer: ToolAnswer): EventBody => {
     if ("wait" in answer) return { type: "call_parked", call_id: call.id, wait: answer.wait };
     if ("consent" in answer) return { type: "consent_requested", consent: answer.consent };
@@ -114,17 +132,20 @@ async function runOperation(
   step: Step,
   call: OpenCall,
   operation: Operation,
-  { name, input }: Invocation,
+  { name, input, note }: Invocation & Interpretation,
 ): Promise<void> {
+  const options = { caller: callerOf(step, call), signal: step.signal };
   const external = operation.effect === "external";
   if (external) await step.begin((it) => it.append({ type: "external_call_started", call_id: call.id }));
   async function record(tx: Tx, output: unknown): Promise<void> {
     const conversation = await step.confirm(tx);
     const needsConsent = !call.approved && operation.agent === "approval" && !external;
     if (needsConsent && !isAutonomous(conversation.control)) throw new Superseded();
-    await conversation.append(finished(call, clippedResult(output, step.control)));
+    await conversation.append(finished(call, clippedResult(shownOutput(name, output, note), step.control)));
   }
-  await services.dispatcher().call(name, input, { caller: callerOf(step, call), signal: step.signal, record });
+  if (!isListing(operation)) return void (await services.dispatcher().call(name, input, { ...options, record }));
+  const page = await readFittingPage(services.dispatcher(), { name, input }, options, roomForResult(step.control));
+  await services.platform.store.write((tx) => record(tx, page));
 }
 
 /** Asks at once about the first open call and about every later one that is sound, so that a batch is one question. */
@@ -133,9 +154,10 @@ async function askForApproval(services: Services, step: Step, toolset: Toolset):
   for (const [index, call] of step.control.open_calls.entries()) {
     try {
       const invocation = readInvocation(call);
-      const { name, input } = invocation;
-      const tool = toolset.find(name);
-      if (!isOperation(tool) || (index > 0 && !(await needsApproval(services, step, call, tool, invocation)))) continue;
+      const tool = toolset.find(invocation.name);
+      if (!isOperation(tool)) continue;
+      const { name, input } = await interpret(services, step, call, tool, invocation);
+      if (index > 0 && !(await needsApproval(services, step, call, tool, { name, input }))) continue;
       const options = { caller: callerOf(step, call), signal: step.signal };
       const proposal = await services.dispatcher().propose(name, input, options);
       if (proposal) calls.push({ call_id: call.id, name, input, proposal });

@@ -4,6 +4,7 @@ import type { Settings } from "../../core/models/settings.ts";
 import type { Consumer } from "../../queue/queue.ts";
 import { endSubagent, giveUp } from "../actions/endings.ts";
 import { deliver } from "../actions/inbox.ts";
+import { completeNotices } from "../actions/job-news.ts";
 import { remindersFor } from "../context/reminders.ts";
 import { controlOf, findRow } from "../log/queries.ts";
 import type { Services } from "../services.ts";
@@ -34,18 +35,20 @@ export function createEngine(services: Services): Consumer {
       case "sleep":
         return wakeAt(action.until);
       case "check_wait": {
-        const result = await checkWait(services, control, action.wait);
-        if (!result) return wakeAt(action.wait.until);
-        return (step) => step.begin((it) => it.append({ type: "call_finished", call_id: action.call.id, result }));
+        const finish = await checkWait(services, control, action.call, action.wait);
+        return finish ?? wakeAt(action.wait.until);
       }
       case "run_call":
         return (step) => runCall(services, step, action.call);
       case "deliver":
-        return (step) =>
-          step.begin(async (conversation) => {
+        return async (step) => {
+          const edits = await completeNotices(services, control, step.signal);
+          await step.begin(async (conversation) => {
+            await conversation.append(...edits);
             await deliver(conversation);
             await conversation.append(...(await remindersFor(services, conversation)));
           });
+        };
       case "compact":
         return (step) => compact(services, step);
       case "call_model":

@@ -29,7 +29,7 @@ const AgentSession = z
   .meta({ id: "AgentSession" });
 
 /** How an agent that runs elsewhere, such as an MCP client, gets the assistant's tools under the assistant's rules. */
-export const outsideOperations = ({ models, dispatcher }: Pick<Neighbours, "models" | "dispatcher">): Operations => ({
+export const outsideOperations = ({ models, workspace, dispatcher }: Neighbours): Operations => ({
   open_agent_session: defineOperation({
     route: "POST /api/agent_sessions",
     summary: "Give an outside agent a budget, and list its tools.",
@@ -71,7 +71,9 @@ export const outsideOperations = ({ models, dispatcher }: Pick<Neighbours, "mode
     }),
     async run({ id, tool, input }, { db, signal }) {
       const { id: grant_id } = await models.grants.get(db, id);
-      return clip(await callOutsideTool(dispatcher(), { tool, input, grant_id }, signal));
+      return clip(
+        await callOutsideTool({ dispatcher: dispatcher(), workspace, db, signal }, { tool, input, grant_id }),
+      );
     },
   }),
 });

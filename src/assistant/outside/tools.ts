@@ -1,10 +1,16 @@
 import { z } from "zod";
 import { invocationOf } from "../../core/conversation/calls.ts";
 import { invalid, UserError } from "../../core/errors.ts";
+import { Job } from "../../core/jobs/job.ts";
 import type { Tool } from "../../models/index.ts";
 import { agentCaller } from "../../operations/caller.ts";
 import type { Dispatcher } from "../../operations/dispatcher.ts";
 import { parseInput } from "../../operations/input.ts";
+import type { Db } from "../../storage/store.ts";
+import type { Workspace } from "../../workspace/index.ts";
+import { resultOfJob } from "../actions/job-results.ts";
+import { interpretArguments } from "../arguments/index.ts";
+import { repairArguments } from "../arguments/repair.ts";
 import {
   agentOperations,
   CALL_OPERATION,
@@ -14,7 +20,9 @@ import {
   listOperations,
   toolOf,
 } from "../tools/catalog.ts";
+import { MOST_CHARS } from "../tools/clip.ts";
 import { READ_PLAYBOOK, readPlaybook } from "../tools/playbooks.ts";
+import { isListing, readFittingPage, shownOutput } from "../tools/results.ts";
 
 /** Clients commonly give up on a call after a minute. */
 const LONGEST_WAIT_S = 45;
@@ -52,9 +60,8 @@ export interface OutsideCall {
 }
 
 export async function callOutsideTool(
-  dispatcher: Dispatcher,
+  { dispatcher, workspace, db, signal }: { dispatcher: Dispatcher; workspace: Workspace; db: Db; signal: AbortSignal },
   call: OutsideCall,
-  signal: AbortSignal,
 ): Promise<unknown> {
   const invocation = invocationOf({ name: call.tool, arguments: JSON.stringify(call.input) });
   if (!invocation || invocation.name === "call_operation") {
@@ -66,16 +73,29 @@ export async function callOutsideTool(
 
   if (name === "read_playbook") return readPlaybook(parseInput(READ_PLAYBOOK.input, input).name);
   if (name === "describe_operation") {
-    const wanted = parseInput(DESCRIBE_OPERATION.input, input).name;
+    const wanted = parseInput(DESCRIBE_OPERATION.input, repairArguments(DESCRIBE_OPERATION.input, input)).name;
     return wanted === undefined
       ? listOperations(agentOperations(dispatcher.operations))
       : describeOperation(wanted, dispatcher.find(wanted, caller));
   }
-  if (dispatcher.find(name, caller).agent === "approval" && !approved) {
+  const operation = dispatcher.find(name, caller);
+  if (operation.agent === "approval" && !approved) {
     throw new UserError("approval_required", `${name} needs the user's approval. Call the tool ${name} itself.`);
   }
-  return dispatcher.call(name, name === "wait_for_jobs" ? withShortWait(input) : input, { caller, signal });
+  const meant = await interpretArguments({ workspace, db, caller }, operation, invocation);
+  const options = { caller, signal };
+  if (name === "wait_for_jobs") {
+    const waited = Waited.parse(await dispatcher.call(name, withShortWait(meant.input), options));
+    const withResult = async (job: Job) => ({ ...job, result: (await resultOfJob(dispatcher, job, signal))?.fields });
+    return { ...waited, jobs: await Promise.all(waited.jobs.map(withResult)) };
+  }
+  const output = await (isListing(operation)
+    ? readFittingPage(dispatcher, { name, input: meant.input }, options, MOST_CHARS)
+    : dispatcher.call(name, meant.input, options));
+  return shownOutput(name, output, meant.note);
 }
+
+const Waited = z.looseObject({ jobs: z.array(Job) });
 
 function withShortWait({ timeout = LONGEST_WAIT_S, ...rest }: Record<string, unknown>): object {
   return { ...rest, timeout: typeof timeout === "number" ? Math.min(timeout, LONGEST_WAIT_S) : timeout };

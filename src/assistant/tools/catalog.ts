@@ -9,10 +9,21 @@ import { isStream, type Operation, type Operations } from "../../operations/defi
  */
 export const DIRECT_OPERATIONS: Record<string, string[]> = {
   get_overview: [],
-  list_items: ["rated", "has_output"],
+  list_items: ["rated", "has_output", "except_ids"],
   get_prompt: [],
   derive_run_config: ["base_url", "prompt_id", "parameters", "tools", "skill_ids"],
-  run_eval: ["project_id", "task_id", "resume", "concurrency", "budget", "fresh", "repeats"],
+  run_eval: [
+    "project_id",
+    "task_id",
+    "resume",
+    "concurrency",
+    "budget",
+    "fresh",
+    "repeats",
+    "seed",
+    "eval_config_id",
+    "baseline_id",
+  ],
   get_results: ["eval_config_id", "score", "sample", "seed"],
   compare_run_configs: ["eval_config_id", "score", "sample", "seed"],
   get_failure_digest: ["eval_config_id", "score"],

@@ -4,7 +4,7 @@ import { isJsonObject } from "../../core/json.ts";
 import { startWithin, WEIGHT_PER_TOKEN } from "../../core/models/weight.ts";
 
 // Characters are counted by their `weightOf` here, so that a limit means as many tokens in any script.
-const MOST_CHARS = 40_000;
+export const MOST_CHARS = 40_000;
 const SHORTEST_TEXT = 100;
 /** A result may fill about an eighth of the window. */
 const CHARS_PER_TOKEN_OF_WINDOW = WEIGHT_PER_TOKEN / 8;
@@ -15,28 +15,32 @@ const FEWEST_FIELDS = 30;
 
 const NOTE =
   "This result was too large, so long texts and lists end in …. Ask for less at a time (fewer calls in one reply; " +
-  "a smaller `limit`, then `cursor`; a filter; or one thing by its id). A `next_cursor` here skips what was cut.";
+  "a smaller `limit`; a filter; or one thing by its id).";
 
 export function clipText(text: string, most: number): string {
   const start = startWithin(text, most);
   return start === text ? text : `${start}… (${text.length - start.length} more characters)`;
 }
 
+export function fits(value: unknown, mostChars: number): boolean {
+  const json = JSON.stringify(value);
+  return startWithin(json, mostChars) === json;
+}
+
 /** Shortens texts, then lists, until the output fits. It stays valid JSON of the same shape. */
 export function clip(output: unknown, mostChars: number = MOST_CHARS): { output: unknown; note?: string } {
-  function fits(value: unknown): boolean {
-    const json = JSON.stringify(value);
-    return startWithin(json, mostChars) === json;
-  }
-  if (fits(output)) return { output };
+  if (fits(output, mostChars)) return { output };
   const most = { chars: Math.floor(mostChars * 0.8), entries: 512 };
   let shorter = shorten(output, most);
-  while (!fits(shorter) && most.entries > 0) {
+  while (!fits(shorter, mostChars) && most.entries > 0) {
     if (most.chars > 4 * SHORTEST_TEXT) most.chars >>= 1;
     else Object.assign(most, { entries: most.entries >> 1, chars: most.entries > 4 ? most.chars : SHORTEST_TEXT });
     shorter = shorten(output, most);
   }
-  return { output: fits(shorter) ? shorter : { start: clipText(JSON.stringify(output), mostChars >> 1) }, note: NOTE };
+  return {
+    output: fits(shorter, mostChars) ? shorter : { start: clipText(JSON.stringify(output), mostChars >> 1) },
+    note: NOTE,
+  };
 }
 
 function shorten(value: unknown, most: { chars: number; entries: number }): unknown {

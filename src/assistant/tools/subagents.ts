@@ -4,20 +4,20 @@ import { hasEnded, isAutonomous } from "../../core/conversation/control.ts";
 import type { Consent } from "../../core/conversation/events.ts";
 import { MAX_MESSAGE_CHARS } from "../../core/conversation/messages.ts";
 import { conflict, invalid, UserError } from "../../core/errors.ts";
-import { Id, newId } from "../../core/ids.ts";
+import { newId } from "../../core/ids.ts";
 import { Name } from "../../core/schemas.ts";
 import type { Db } from "../../storage/store.ts";
 import { proposedBudget, readTerms } from "../actions/autonomy.ts";
 import { endSubagent } from "../actions/endings.ts";
 import { checkListening } from "../actions/inbox.ts";
 import { loadGuides } from "../context/prompts.ts";
-import { type ConversationRow, childRows } from "../log/queries.ts";
+import { type ConversationRow, childRows, controlOf } from "../log/queries.ts";
 import type { Services } from "../services.ts";
 import { roomForResult } from "./clip.ts";
 import { deadline, defineTool, type ToolContext } from "./define.ts";
 import { pageOfTranscript } from "./transcript-page.ts";
 
-const subagent_id = Id.describe("The sub-agent's id.");
+const subagent_id = Name.describe("The sub-agent's id or name.");
 const Words = z.string().max(MAX_MESSAGE_CHARS).regex(/\S/, "Expected some text");
 
 const Spawn = z.strictObject({
@@ -72,13 +72,17 @@ export const subagentTools = {
   }),
 
   wait_for_subagents: defineTool({
-    description: "Wait until these sub-agents have all ended. It returns their statuses, and their reports follow.",
+    description: "Wait until sub-agents have ended. It returns their statuses, and their reports follow.",
     input: z.object({
-      subagent_ids: z.array(Id).min(1).max(100).describe("The sub-agents' ids."),
+      subagent_ids: z.array(Name).min(1).max(100).optional().describe("By default all that have yet to report."),
       timeout_seconds: z.number().min(0).max(86_400).optional().describe("Most seconds to wait. Usually left out."),
     }),
-    async run({ subagent_ids: ids, timeout_seconds }, context) {
-      await ownChildren(context, ids);
+    async run({ subagent_ids, timeout_seconds }, context) {
+      const unread = context.control.inbox.flatMap((message) => (message.kind === "report" ? message.subagent.id : []));
+      const rows = await ownChildren(context, subagent_ids);
+      const ids = rows
+        .filter(({ id, state }) => subagent_ids || !hasEnded(state) || unread.includes(id))
+        .map(({ id }) => id);
       return { wait: { on: "subagents", ids, until: deadline(context, timeout_seconds) } };
     },
   }),
@@ -86,8 +90,8 @@ export const subagentTools = {
   message_subagent: defineTool({
     description: "Steer a live sub-agent. It reads the message before its next step.",
     input: z.object({ subagent_id, content: Words.describe("The message.") }),
-    async run({ subagent_id, content }, context) {
-      await ownChildren(context, [subagent_id]);
+    async run({ subagent_id: wanted, content }, context) {
+      const subagent_id = await ownChild(context, wanted);
       return async ({ tx }) => {
         const child = await context.services.log.lock(tx, subagent_id);
         if (child.control.ended)
@@ -102,8 +106,8 @@ export const subagentTools = {
   stop_subagent: defineTool({
     description: "Stop a sub-agent. Jobs that it started go on.",
     input: z.object({ subagent_id }),
-    async run({ subagent_id }, context) {
-      await ownChildren(context, [subagent_id]);
+    async run({ subagent_id: wanted }, context) {
+      const subagent_id = await ownChild(context, wanted);
       return async ({ tx }) => {
         const child = await context.services.log.lock(tx, subagent_id);
         await endSubagent(context.services, child, "stopped", "Its parent stopped it.");
@@ -123,8 +127,7 @@ export const subagentTools = {
         .describe("The last `next_cursor`."),
     }),
     async run({ subagent_id, cursor }, context) {
-      await ownChildren(context, [subagent_id]);
-      const { entries } = await context.services.transcripts(subagent_id);
+      const { entries } = await context.services.transcripts(await ownChild(context, subagent_id));
       return { output: pageOfTranscript(entries, Number(cursor ?? 0), roomForResult(context.control)) };
     },
   }),
@@ -146,14 +149,20 @@ async function consentToSpawn({ services, control }: ToolContext, types: string[
   };
 }
 
-/** The caller's children with these ids, or all of them. Another parent's child is as unknown as none. */
-async function ownChildren({ services, id }: ToolContext, ids?: string[]): Promise<ConversationRow[]> {
+/** The caller's children with these ids or names, or all of them. Another parent's child is as unknown as none. */
+async function ownChildren({ services, id }: ToolContext, wanted?: string[]): Promise<ConversationRow[]> {
   const rows = await childRows(services.platform.store.db, id);
-  const stranger = ids?.find((wanted) => !rows.some((row) => row.id === wanted));
-  if (stranger !== undefined) {
-    throw new UserError("not_found", `You have no sub-agent "${stranger}". get_subagent_status lists yours.`);
-  }
-  return ids ? rows.filter((row) => ids.includes(row.id)) : rows;
+  return wanted ? [...new Set(wanted.map((it) => findChild(rows, it)))] : rows;
+}
+
+const ownChild = async (context: ToolContext, wanted: string): Promise<string> =>
+  findChild(await ownChildren(context), wanted).id;
+
+function findChild(rows: ConversationRow[], wanted: string): ConversationRow {
+  const [row, other] = rows.filter((it) => it.id === wanted || controlOf(it).lineage?.name === wanted);
+  if (!row) throw new UserError("not_found", `You have no sub-agent "${wanted}". get_subagent_status lists yours.`);
+  if (other) throw invalid(`More than one sub-agent is named "${wanted}". get_subagent_status has their ids.`);
+  return row;
 }
 
 /** Statuses only. A report travels through the inbox alone, so that it is read once. */

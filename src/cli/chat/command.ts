@@ -9,6 +9,7 @@ export function addChatCommand(program: Command): void {
     .description("talk to the assistant in this terminal")
     .argument("[text...]", "the first message")
     .option("--auto", "work without asking, within the budget; with a message, exit when the work is done")
+    .option("--json", "with --auto: print the answer and the stored verdict as JSON, and all else on standard error")
     .option("--attach <file>", "a file for the first message; may repeat", repeated)
     .option("--project <name>", "the project to work in, by name or id (default: the first)")
     .addOption(new Option("--conversation <id>", "carry on an earlier conversation").conflicts("project"));

@@ -7,12 +7,14 @@ import { assistantParametersOf } from "../call-flags.ts";
 import { withClient } from "../connect.ts";
 import { type BudgetFlags, budgetOf, type DataFlags, type ModelFlags } from "../flags.ts";
 import { getNamed } from "../names.ts";
-import { note } from "../terminal.ts";
+import { note, plainJson } from "../terminal.ts";
 import { checkFile, uploadFile } from "../upload.ts";
+import { outcomeOf } from "./outcome.ts";
 import { converse } from "./session.ts";
 
 export interface ChatFlags extends DataFlags, BudgetFlags, ModelFlags {
   auto?: boolean;
+  json?: boolean;
   attach?: string[];
   project?: string;
   conversation?: string;
@@ -20,6 +22,9 @@ export interface ChatFlags extends DataFlags, BudgetFlags, ModelFlags {
 
 /** Returns the exit code. */
 export async function runChat(text: string, flags: ChatFlags): Promise<number> {
+  if (flags.json && !(flags.auto && (text || flags.conversation))) {
+    throw invalid("--json reports on work that runs by itself. Give --auto too, with a message or --conversation.");
+  }
   for (const path of flags.attach ?? []) await checkFile(path);
   const { model, baseUrl, conversation } = flags;
   const options = { model, baseUrl, recover: conversation !== undefined };
@@ -43,12 +48,13 @@ async function chat(client: Client, text: string, flags: ChatFlags): Promise<num
       if (granted) note(`The ceiling is ${formatCeiling(granted)}.`);
       if (can_retry && !text) await client.call("retry_conversation", { id });
     }
-    const code = await converse(client, {
+    const { code, state } = await converse(client, {
       id,
       seenUpTo: seq,
       firstMessage: text,
       attachments,
       budget,
+      words: flags.json ? process.stderr : process.stdout,
       unattended: Boolean(flags.auto && (text || isEarlier)),
       onSent() {
         hasBegun = true;
@@ -56,6 +62,7 @@ async function chat(client: Client, text: string, flags: ChatFlags): Promise<num
     });
     if (!hasBegun && !process.stdin.isTTY)
       throw invalid("There was no message. Give one as an argument, or on standard input.");
+    if (flags.json) console.log(plainJson(await outcomeOf(client, id, state)));
     return code;
   } finally {
     if (hasBegun) {

@@ -1,5 +1,6 @@
 import { ApiError, type Client } from "../../core/client.ts";
 import { statusOf } from "../../core/conversation/control.ts";
+import type { ConversationState } from "../../core/conversation/state.ts";
 import type { Budget } from "../../core/schemas.ts";
 import { EXIT } from "../exit.ts";
 import { onStop } from "../signals.ts";
@@ -19,15 +20,20 @@ export interface SessionOptions {
   budget: Budget | undefined;
   /** Reads no input, and so ends when the work does. */
   unattended: boolean;
+  /** Where the assistant's words are printed. */
+  words: NodeJS.WriteStream;
   onSent(): void;
 }
 
-/** Prints a conversation and passes on what is typed, until the input and the work have ended. Returns the exit code. */
-export async function converse(client: Client, options: SessionOptions): Promise<number> {
+/** Prints a conversation and passes on what is typed, until the input and the work have ended. */
+export async function converse(
+  client: Client,
+  options: SessionOptions,
+): Promise<{ code: number; state: ConversationState }> {
   const { id, attachments } = options;
   const live = follow(client, id);
   const { state } = live;
-  const transcript = createTranscript(client, state, options.seenUpTo);
+  const transcript = createTranscript(client, state, options);
   const openQuestion = questioner(client, id, options.budget);
   let asked: Question | null = null;
   let interruption: "key" | "signal" | null = null;
@@ -120,7 +126,7 @@ export async function converse(client: Client, options: SessionOptions): Promise
     await live.catchUp();
     for (;;) {
       const code = await step();
-      if (code !== undefined) return code;
+      if (code !== undefined) return { code, state };
     }
   } finally {
     keyboard.close();

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Client } from "../../core/client.ts";
 import type { Report } from "../../core/conversation/messages.ts";
 import type { Call, ConversationState, Entry, ReplyEntry } from "../../core/conversation/state.ts";
@@ -8,10 +9,18 @@ import { plain } from "../terminal.ts";
 
 const REASONING_CHARS = 200;
 
+const Waited = z.object({
+  jobs: z.array(z.object({ title: z.string(), status: z.string(), message: z.string().optional() })),
+});
+
 export type Transcript = ReturnType<typeof createTranscript>;
 
-/** Prints what is new in a conversation: the assistant's words on standard output, and all else on standard error. */
-export function createTranscript(client: Client, state: ConversationState, seenUpTo: number) {
+/** Prints what is new in a conversation: the assistant's words to `words`, and all else on standard error. */
+export function createTranscript(
+  client: Client,
+  state: ConversationState,
+  { seenUpTo, words }: { seenUpTo: number; words: NodeJS.WriteStream },
+) {
   /** Entries before this one are printed in full. */
   let next = 0;
   /** Of those after it, what is printed already. */
@@ -23,7 +32,7 @@ export function createTranscript(client: Client, state: ConversationState, seenU
 
   function say(text: string): void {
     if (text === "") return;
-    process.stdout.write(plain(text));
+    words.write(plain(text));
     isMidLine = !text.endsWith("\n");
   }
 
@@ -59,7 +68,13 @@ export function createTranscript(client: Client, state: ConversationState, seenU
   /** A verdict is read from the store, whatever the model makes of it. */
   async function printResult({ name, result }: Call): Promise<void> {
     if (result?.status === "error" || result?.status === "unknown") note(`  ${oneLine(result.message)}`);
-    if (name !== "compare_run_configs" || result?.status !== "ok" || !isJsonObject(result.output)) return;
+    if (result?.status !== "ok" || !isJsonObject(result.output)) return;
+    if (name === "wait_for_jobs") {
+      for (const job of Waited.safeParse(result.output).data?.jobs ?? []) {
+        note(`· ${oneLine(`Job ${job.title} ${job.status}. ${job.message ?? ""}`)}`);
+      }
+    }
+    if (name !== "compare_run_configs") return;
     const comparison = await client.call("get_comparison", { id: String(result.output.id) });
     const caveat = comparison.exploratory ? "\nExploratory: only the test split can confirm a gain." : "";
     note(`\n${reportText(comparison)}${caveat}\n`);
@@ -70,8 +85,8 @@ export function createTranscript(client: Client, state: ConversationState, seenU
     if (entry.seq <= seenUpTo) return true;
     if (entry.kind !== "reply") {
       if (entry.kind === "message" && entry.message.kind === "report") noteReport(entry.message);
-      const words = wordsOf(entry);
-      if (words) note(`· ${words}`);
+      const news = wordsOf(entry);
+      if (news) note(`· ${news}`);
       return true;
     }
     if (isNew(entry.key)) printReply(entry);

@@ -98,7 +98,8 @@ function changesOf(control: Control, event: ConversationEvent): Partial<Control>
         approval: null,
         open_calls: control.open_calls.map((call) => {
           const decision = event.approved.find(({ call_id }) => call_id === call.id);
-          return decision ? { ...call, approved: { grant_id: decision.grant_id } } : call;
+          const input = control.approval?.calls.find(({ call_id }) => call_id === call.id)?.input;
+          return decision ? { ...call, approved: { grant_id: decision.grant_id, input } } : call;
         }),
       };
     case "consent_requested":

@@ -29,8 +29,16 @@ export interface Invocation {
 export function invocationOf({ name, arguments: text }: Pick<ToolCallPart, "name" | "arguments">): Invocation | null {
   const input = parseArguments(text);
   if (!input) return null;
-  if (name !== "call_operation" || typeof input.name !== "string") return { name, input };
-  // Models often write a nested object as a string of JSON.
-  const inner = typeof input.input === "string" ? parseArguments(input.input) : (input.input ?? {});
-  return isJsonObject(inner) ? { name: input.name, input: inner } : null;
+  const naming = typeof input.operation === "string" ? "operation" : "name";
+  const { [naming]: operation, ...fields } = input;
+  if (name !== "call_operation" || typeof operation !== "string") return { name, input };
+
+  // Models often write the nested object as a string of JSON, under another name, or with its fields beside `name`.
+  const nesting = ["arguments", "args"].find((field) => field in fields && !("input" in fields)) ?? "input";
+  const { [nesting]: nested, ...beside } = fields;
+  const inner = typeof nested === "string" ? parseArguments(nested) : (nested ?? {});
+  if (isJsonObject(inner)) return { name: operation, input: { ...beside, ...inner } };
+  if (Array.isArray(inner) && inner.length === 0) return { name: operation, input: beside };
+  // Among other fields, an `input` that is no object is the operation's own field of that name.
+  return Object.keys(beside).length > 0 ? { name: operation, input: fields } : null;
 }

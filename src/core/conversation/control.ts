@@ -8,8 +8,8 @@ export interface OpenCall {
   id: string;
   name: string;
   arguments: string;
-  /** Set once the user has approved this very call. */
-  approved?: { grant_id: string | null };
+  /** Set once the user has approved this very call. `input` is what they were shown, with names turned into ids. */
+  approved?: { grant_id: string | null; input?: Record<string, unknown> };
   /** It acts outside the database and has begun, so it must not run again. */
   started?: true;
   wait?: Wait;

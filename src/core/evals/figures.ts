@@ -89,8 +89,14 @@ export const formatRecord = ({ wins, losses, pairs }: PairedComparison): string 
 export const explainCutOff = ({ cut_off, outputs, run_config_name }: ResultSummary): string =>
   `${formatCount(cut_off)} of ${plural(outputs, "output")} of "${run_config_name}" reached a token limit that no person chose. Raise its max_tokens and run it again.`;
 
-export function describeItems({ split, sample }: { split?: Split | null; sample?: number | null }): string {
-  return `${split ? `${humanize(split)} split` : "All items"}${sample ? `, a sample of ${formatCount(sample)}` : ""}`;
+export function describeItems(items: { split?: Split | null; sample?: number | null; failures_of?: string }): string {
+  return [items.split ? `${humanize(items.split)} split` : "All items", describePart(items)].filter(Boolean).join(", ");
+}
+
+/** Which of a split's items are covered; empty for all of them. */
+export function describePart({ sample, failures_of }: { sample?: number | null; failures_of?: string }): string {
+  const parts = [failures_of && `failures of "${failures_of}"`, sample && `a sample of ${formatCount(sample)}`];
+  return parts.filter(Boolean).join(" and ");
 }
 
 /** The ends of an axis that holds all of these estimates with their intervals. */

@@ -103,7 +103,7 @@ export const FailureDigest = z
           reason: z.string().nullable().describe("The start of the judge's reason."),
         }),
       )
-      .describe("Failures, one of each frequent confusion, or else reason, before a second of any."),
+      .describe("Failures, the more of a confusion, or else of a reason, the more frequent it is."),
   })
   .meta({ id: "FailureDigest" });
 export type FailureDigest = z.infer<typeof FailureDigest>;

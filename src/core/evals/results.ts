@@ -54,6 +54,7 @@ export const subject = {
   split: Split.nullable().describe("The split; null for all items."),
   sample: z.number().int().nullable().describe("The size of the sample; null for the whole split."),
   seed: z.number().int().describe("The seed that drew the sample, if there is one."),
+  failures_of: z.string().optional().describe("Set where the items are this run config's failures, and any sample."),
 };
 
 export const Group = z

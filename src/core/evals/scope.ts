@@ -10,6 +10,13 @@ export const EvalRun = z.object({
   split: Split.nullable().describe("The split; null for all items."),
   sample: z.number().int().nullable().describe("The size of the sample; null for no sampling."),
   seed: z.number().int().describe("The seed of the sample."),
+  failures: z
+    .object({
+      of: z.string().describe("The name of the run config that failed them."),
+      positions: z.array(z.number().int()).describe("Their places in the task."),
+    })
+    .optional()
+    .describe("Items that it is aimed at. It covers these and the sample, and no others."),
   repeats: z.number().int().describe("Outputs for each item."),
   generation: z.number().int().describe("Raised by each `fresh` run."),
 });

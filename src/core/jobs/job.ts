@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { formatCount, formatTime } from "../format.ts";
+import { describePart } from "../evals/figures.ts";
+import { formatTime } from "../format.ts";
 import { Id } from "../ids.ts";
 import { Spend } from "../models/spend.ts";
 import { Author, Split, Timestamp } from "../schemas.ts";
@@ -62,6 +63,7 @@ export const JobProperties = z
     split: Split.nullable().describe("The split that it covers; null for all items."),
     sample: z.number().int().nullable().describe("The size of its sample; null if it takes every item."),
     seed: z.number().int().describe("The seed of its sample, if it has one."),
+    failures_of: z.string().describe("The run config whose failures it covers, beside any sample."),
     repeats: z.number().int().describe("Outputs per item."),
   })
   .partial()
@@ -141,9 +143,9 @@ export const ownProperties = (properties: JobProperties): Array<[string, unknown
 
 /** A job in a few words, from its properties. */
 export function jobTitle({ type, properties }: Pick<Job, "type" | "properties">): string {
-  const { title, eval: evaluation, run_config, judge, split, sample } = properties;
+  const { title, eval: evaluation, run_config, judge, split } = properties;
   if (title) return `"${title}"`;
-  const items = [split, sample && `a sample of ${formatCount(sample)}`].filter(Boolean).join(", ");
+  const items = [split, describePart(properties)].filter(Boolean).join(", ");
   if (evaluation && run_config) return `"${evaluation.name}" on "${run_config.name}"${items && ` (${items})`}`;
   return judge ? `${type} of the judge "${judge.name}"` : `${type} job`;
 }

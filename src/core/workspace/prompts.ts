@@ -14,6 +14,11 @@ export interface PromptText {
 export const variablesOf = (prompt: PromptText | undefined): string[] =>
   variablesIn(`${prompt?.system ?? ""}\n${prompt?.template ?? ""}`);
 
+/** The template's variable, if the prompt has no other. An input that is one text fills it, whatever it is called. */
+export function soleVariableOf(prompt: PromptText): string | undefined {
+  return variablesOf(prompt).length === 1 ? variablesIn(prompt.template ?? "")[0] : undefined;
+}
+
 export const Prompt = z
   .object({
     id: Id.describe("The prompt's id."),

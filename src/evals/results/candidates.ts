@@ -71,6 +71,7 @@ export function standings(
         note: noteOn(statistics, {
           scale: score,
           split,
+          failuresOf: view.failures?.of,
           margin,
           quotesHeldOut,
           weakenedByErrors,

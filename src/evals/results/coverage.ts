@@ -47,7 +47,11 @@ async function runsUnder(db: Db, judgeId: string): Promise<JobRun[]> {
 }
 
 function samplesIn(runs: JobRun[]): Sample[] {
-  const whole = new Set(runs.filter(({ sample, succeeded }) => sample === null && succeeded).map(({ split }) => split));
+  const whole = new Set(
+    runs
+      .filter(({ sample, failures, succeeded }) => sample === null && !failures && succeeded)
+      .map(({ split }) => split),
+  );
   const samples = new Map<string, Sample>();
   for (const { split, sample, seed } of runs) {
     if (sample === null || whole.has(null) || whole.has(split)) continue;

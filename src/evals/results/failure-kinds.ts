@@ -53,7 +53,7 @@ export function createFailureKinds(limit: number) {
       return {
         confusions: confusions.slice(0, MOST_CONFUSIONS),
         reasons: reasons.slice(0, MOST_REASONS),
-        examples: inTurns(aboutLabels ? labelKinds : reasonKinds, limit),
+        examples: examplesOf(aboutLabels ? labelKinds : reasonKinds, limit),
       };
     },
   };
@@ -64,11 +64,14 @@ const ranked = <Name>(kinds: Map<string, Kind<Name>>): Array<Kind<Name>> =>
 
 const total = (kinds: Array<{ count: number }>): number => kinds.reduce((sum, { count }) => sum + count, 0);
 
-/** One example of each kind before a second of any. */
-const inTurns = (kinds: Array<Kind<unknown>>, limit: number): Example[] =>
+/** A kind gets about the square root of its count: enough to show a frequent one's pattern, and room for the others. */
+const examplesOf = (kinds: Array<Kind<unknown>>, limit: number): Example[] =>
   kinds
     .slice(0, limit)
-    .flatMap(({ examples }) => examples.map((example, turn) => ({ example, turn })))
-    .sort((a, b) => a.turn - b.turn)
+    .flatMap(({ examples, count }, kind) =>
+      examples.map((example, index) => ({ example, kind, index, priority: count / (index + 1) ** 2 })),
+    )
+    .sort((a, b) => b.priority - a.priority || a.index - b.index)
     .slice(0, limit)
+    .sort((a, b) => a.kind - b.kind)
     .map(({ example }) => example);

@@ -23,7 +23,7 @@ export function createMemo<T>(): Memo<T> {
       .orderBy("run_config_id")
       .execute();
     const shown = runs.filter((run) => view.columns.some(({ config }) => config.id === run.run_config_id));
-    const key = JSON.stringify([subjectOf(view), columns, version, shown, more]);
+    const key = JSON.stringify([subjectOf(view), view.failures, columns, version, shown, more]);
     const answer = answers.get(key) ?? compute();
     answers.set(key, answer);
     answer.catch(() => answers.delete(key));

@@ -7,6 +7,8 @@ import type { PairedStatistics } from "../../core/statistics/paired.ts";
 interface NoteContext {
   scale: Scale;
   split: Split | null;
+  /** The run config whose failures the items were picked for. */
+  failuresOf: string | undefined;
   margin: number | undefined;
   quotesHeldOut: boolean;
   weakenedByErrors: boolean | undefined;
@@ -17,7 +19,7 @@ interface NoteContext {
 /** What may be concluded from a comparison. People and models read this before they read the figures. */
 export function noteOn(
   statistics: PairedStatistics,
-  { scale, split, margin, quotesHeldOut, weakenedByErrors, look, sides }: NoteContext,
+  { scale, split, failuresOf, margin, quotesHeldOut, weakenedByErrors, look, sides }: NoteContext,
 ): string {
   const { verdict, as_good, worst_case, missing, pairs } = statistics;
   const cutOff = sides.filter((side) => side.cut_off_blocks_verdict);
@@ -39,6 +41,7 @@ export function noteOn(
   if (split === "train" || split === "val") {
     sentences.push(`This is exploratory: candidates are picked on ${split}, so only test can confirm a gain.`);
   }
+  if (failuresOf) sentences.push(`Items were picked because "${failuresOf}" fails them, which flatters any other.`);
   if (look && look.look > 1) {
     const why = look.planned ? "This is" : "This pair was chosen after its figures were known, so it counts as";
     sentences.push(`${why} look ${look.look} at test, and its p-value is multiplied by ${look.look ** 2}.`);

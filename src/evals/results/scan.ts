@@ -34,7 +34,8 @@ export async function* barePages(
   after = 0,
 ): AsyncGenerator<Array<Placed & Links>> {
   const { task_id, filter } = view.evaluation;
-  if (view.sample !== null || filter.tags.length > 0) return yield* itemPages(services, db, view, after);
+  if (view.sample !== null || view.failures || filter.tags.length > 0)
+    return yield* itemPages(services, db, view, after);
   const items = services.workspace.items
     .query(db, { task_id, splits: view.split ? [view.split] : undefined })
     .select(["items.id", "items.position", "items.revision", "items.copy_hash", "items.group"])

@@ -57,7 +57,7 @@ export interface Column {
 }
 
 /** Some items by some run configs, under one judge. */
-export interface View extends Pick<EvalRun, "split" | "sample" | "seed"> {
+export interface View extends Pick<EvalRun, "split" | "sample" | "seed" | "failures"> {
   evaluation: Eval;
   judge: EvalConfig;
   score: Score;
@@ -66,7 +66,15 @@ export interface View extends Pick<EvalRun, "split" | "sample" | "seed"> {
 
 const withoutInstruction = ({ instruction: _, ...score }: Score): Score => score;
 
-export const subjectOf = ({ evaluation, judge, score, split, sample, seed }: View): Omit<Results, "results"> => ({
+export const subjectOf = ({
+  evaluation,
+  judge,
+  score,
+  split,
+  sample,
+  seed,
+  failures,
+}: View): Omit<Results, "results"> => ({
   task_id: evaluation.task_id,
   eval_id: evaluation.id,
   eval_name: evaluation.name,
@@ -77,6 +85,7 @@ export const subjectOf = ({ evaluation, judge, score, split, sample, seed }: Vie
   split,
   sample,
   seed,
+  ...(failures && { failures_of: failures.of }),
 });
 
 /** An agent's view is always of one split. Whether that split may be test is for the caller to settle. */
@@ -114,7 +123,9 @@ export async function viewOf(services: Services, db: Db, query: ResultsQuery, ru
   });
 
   // What several jobs have in common is the smallest of their samples.
-  const [narrowest] = runs.toSorted((a, b) => (a.sample ?? Number.MAX_VALUE) - (b.sample ?? Number.MAX_VALUE));
+  const sizeOf = ({ sample, failures }: EvalRun): number =>
+    failures ? failures.positions.length + (sample ?? 0) : (sample ?? Number.MAX_VALUE);
+  const [narrowest] = runs.toSorted((a, b) => sizeOf(a) - sizeOf(b));
   return {
     evaluation,
     judge,
@@ -123,6 +134,7 @@ export async function viewOf(services: Services, db: Db, query: ResultsQuery, ru
     split: agreed("split", [query.split, ...runs.map((run) => run.split ?? undefined)]) ?? null,
     sample: query.sample ?? narrowest?.sample ?? null,
     seed: query.seed ?? narrowest?.seed ?? 0,
+    failures: narrowest?.failures,
   };
 }
 

@@ -72,7 +72,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
     openToAgents: isOutsideTest,
     run,
 
-    async describe(db, { eval_id, eval_config_id, run_config_id, split, sample, seed, repeats }) {
+    async describe(db, { eval_id, eval_config_id, run_config_id, split, sample, seed, failures, repeats }) {
       const { id, name, task_id } = await evals.getEval(db, eval_id);
       const config = await workspace.runConfigs.get(db, run_config_id);
       const run_config = {
@@ -84,7 +84,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
         skill_count: config.skills.length,
       };
       const judge = judgeProperties(await evals.getEvalConfig(db, eval_config_id));
-      const scope = { split, sample, repeats, ...(sample !== null && { seed }) };
+      const scope = { split, sample, repeats, ...(sample !== null && { seed }), failures_of: failures?.of };
       return { task_id, eval: { id, name }, run_config, judge, ...scope };
     },
 

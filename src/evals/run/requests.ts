@@ -27,6 +27,8 @@ const options = {
     .max(2 ** 31 - 1)
     .default(0)
     .describe("The same seed draws the same sample."),
+  failures_of: Id.optional().describe("Run only the train items that this run config fails, and any `sample` beside."),
+  labels: z.array(z.string().max(200)).min(1).max(200).optional().describe("Only those failures that expect these."),
   fresh: z.boolean().default(false).describe("Pay for new outputs instead of using stored ones."),
   ...spending,
 };

@@ -26,7 +26,7 @@ export function select(
   db: Db,
   { items }: Workspace,
   { task_id, filter: { tags } }: Pick<Eval, "task_id" | "filter">,
-  { split, sample, seed }: Pick<EvalRun, "split" | "sample" | "seed">,
+  { split, sample, seed, failures }: Pick<EvalRun, "split" | "sample" | "seed" | "failures">,
 ): Selection {
   const filter: ItemFilter = { task_id, splits: split ? [split] : undefined, tag: tags[0] };
   let drawn: Promise<number[]> | undefined;
@@ -38,8 +38,13 @@ export function select(
     }
   }
 
-  async function* sampled(size: number, part: Part = { index: 0, of: 1 }, after = 0): AsyncGenerator<StoredItem[]> {
-    drawn ??= draw(matching(), size, seed);
+  async function choose(): Promise<number[]> {
+    const random = sample === null ? [] : await draw(matching(), sample, seed);
+    return failures ? [...new Set([...failures.positions, ...random])].sort((a, b) => a - b) : random;
+  }
+
+  async function* sampled(part: Part = { index: 0, of: 1 }, after = 0): AsyncGenerator<StoredItem[]> {
+    drawn ??= choose();
     const positions = (await drawn).filter((position) => position > after);
     for await (const wanted of yieldBetween(chunksOf(positions, SAMPLED_PER_PAGE))) {
       const query = items.query(db, filter).selectAll().where("items.position", "in", wanted);
@@ -51,8 +56,13 @@ export function select(
   }
 
   return {
-    pages: (part, after) => (sample === null ? matching(part, after) : sampled(sample, part, after)),
+    pages: (part, after) => (sample === null && !failures ? matching(part, after) : sampled(part, after)),
     async count() {
+      if (failures) {
+        let total = 0;
+        for await (const page of sampled()) total += page.length;
+        return total;
+      }
       let total = tags.length > 1 ? 0 : await items.count(db, filter);
       if (tags.length > 1) for await (const page of matching()) total += page.length;
       return Math.min(total, sample ?? total);

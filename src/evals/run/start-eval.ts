@@ -2,6 +2,7 @@ import { invalid } from "../../core/errors.ts";
 import type { PlannedLook } from "../../core/evals/coverage.ts";
 import { quoteOf } from "../../core/evals/estimate.ts";
 import type { Eval } from "../../core/evals/evals.ts";
+import { describePart } from "../../core/evals/figures.ts";
 import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
 import type { Proposal } from "../../core/schemas.ts";
@@ -19,6 +20,7 @@ import { previewLook } from "../honesty/ledger.ts";
 import type { Evals } from "../index.ts";
 import { loadRenderer } from "../targets/index.ts";
 import { createEvalWorker } from "./eval-job.ts";
+import { findFailures } from "./failures.ts";
 import { estimateRun, estimateSealedRun, type PreparedRun, prepareRun } from "./prepare-run.ts";
 import type { ComparisonRequest, RunRequest } from "./requests.ts";
 import { currentGeneration, nextGeneration } from "./runs.ts";
@@ -75,7 +77,8 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
   async function check(db: Db, request: RunRequest, caller: Caller, options?: DescribeOptions): Promise<CheckedRun> {
     const { eval_id, run_config_id, repeats, fresh, baseline_id, sample = null } = request;
     const { project_id, eval_config_id } = await resolveIds(db, request);
-    const split = request.split ?? defaultSplit(caller);
+    const split = request.split ?? (request.failures_of ? "train" : defaultSplit(caller));
+    const failures = await findFailures(services, db, request, { eval_id, eval_config_id, split });
     const generation = fresh ? PENDING_GENERATION : await currentGeneration(db, run_config_id);
     const seed = sample === null ? 0 : request.seed;
     const params = {
@@ -85,6 +88,7 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
       split,
       sample,
       seed,
+      ...(failures && { failures }),
       repeats,
       generation,
       fresh,
@@ -178,9 +182,12 @@ function describeRun(
   items: number,
   look?: PlannedLook,
 ): string {
-  const { split, sample, repeats, fresh } = params;
+  const { split, sample, failures, repeats, fresh } = params;
   const { name, model } = runConfig;
-  const scope = `${sample === null ? "" : "a sample of "}${plural(items, split ? `${split} item` : "item")}`;
+  const counted = plural(items, split ? `${split} item` : "item");
+  const scope = failures
+    ? `${counted} (${describePart({ sample, failures_of: failures.of })})`
+    : `${sample === null ? "" : "a sample of "}${counted}`;
   return [
     `Run the eval "${evalDefinition.name}" on ${scope}${repeats > 1 ? `, ${repeats} times each,` : ""}`,
     ` with "${name}"${model && !name.includes(model) ? ` (${model})` : ""}, judged by "${judgeConfig.name}".`,

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Message } from "../../core/models/messages.ts";
 import type { ChatTurn, ItemInput } from "../../core/workspace/items.ts";
-import type { PromptText } from "../../core/workspace/prompts.ts";
+import { type PromptText, soleVariableOf } from "../../core/workspace/prompts.ts";
 import { fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
 import type { Skill } from "../../core/workspace/tools.ts";
 import jsonAnswer from "./json-answer.md?raw";
@@ -22,9 +22,11 @@ export function createRenderer(prompt: PromptText, skills: Skill[], schema: Json
       fill(skillsNote, { skills: skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n") }),
     schema && !isResponseFormat(schema) && fill(jsonAnswer, { schema }),
   ];
+  const sole = soleVariableOf(prompt);
+  const asColumns = (input: ItemInput): ItemInput => (sole && typeof input === "string" ? { [sole]: input } : input);
   const userTurn = (input: ItemInput): ChatTurn => ({
     role: "user",
-    content: template ? fillTemplate(template, input) : inputText(input),
+    content: template ? fillTemplate(template, asColumns(input)) : inputText(input),
   });
 
   /** In a chat, the template goes around what the user said last. */

@@ -62,9 +62,9 @@ const isShown = ({ name, result, proposal }: Call): boolean =>
 
 /** The jobs or sub-agents of a wait that lasted until they were done. */
 function waitedOut(call: Call): unknown[] | undefined {
-  const { timed_out, interrupted } = outputOf(call);
+  const { timed_out, interrupted, jobs, subagents } = outputOf(call);
   if (!WAITS.has(call.name) || timed_out !== false || interrupted) return undefined;
-  return [call.input.ids ?? call.input.subagent_ids].flat();
+  return [jobs ?? subagents].flat().map((it) => (isJsonObject(it) ? (it.id ?? it.subagent_id) : undefined));
 }
 
 function wordsOf({ key, text, reasoning, finish }: Extract<Entry, { kind: "reply" }>): Row[] {

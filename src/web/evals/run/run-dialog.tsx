@@ -46,6 +46,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const [split, setSplit] = useState<(typeof SPLITS)[number]["value"]>(address.split ?? ALL_ITEMS);
   const [numbers, setNumbers] = useState({ sample: `${address.sample ?? ""}`, repeats: "", concurrency: "" });
   const [fresh, setFresh] = useState(false);
+  const [failuresOf, setFailuresOf] = useState("");
   const [ceilings, setCeilings] = useState(NO_CEILINGS);
   const [creating, setCreating] = useState(false);
 
@@ -55,7 +56,9 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const usable = configs.filter((config) => !lostItsTools(config));
   const isUnusable = (id: string): boolean => configs.some((config) => config.id === id && lostItsTools(config));
   const chosen = (picked ?? likelyChoice(reading, usable)).filter((id) => !isUnusable(id));
+  const canAim = split === "train" || split === "val";
   const scope = {
+    failures_of: (canAim && failuresOf) || undefined,
     eval_config_id: judgeId,
     split: split === ALL_ITEMS ? undefined : split,
     sample: countIn(numbers.sample, 100_000),
@@ -140,6 +143,20 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
             {...number("concurrency")}
           />
         </div>
+        {canAim && reading.runConfigs.length > 0 && (
+          <SelectField
+            label="Aim at"
+            hint={
+              failuresOf && "Only these failures are run, and any sample beside them, to show what a change breaks."
+            }
+            value={failuresOf}
+            options={[
+              { value: "", label: "No items in particular" },
+              ...reading.runConfigs.map(({ id, name }) => ({ value: id, label: `The failures of ${name}` })),
+            ]}
+            onChange={setFailuresOf}
+          />
+        )}
         <Checkbox label="Pay for new outputs instead of using stored ones" checked={fresh} onChange={setFresh} />
         {judgeId && chosen.length > 0 && (
           <SpendPanel

@@ -1,11 +1,14 @@
-import { invalid } from "../core/errors.ts";
+import { InvalidFieldsError, invalid, notFound, UserError } from "../core/errors.ts";
 import type { ImportResult } from "../core/transfer/imports.ts";
 import { prepareEval } from "../evals/catalog-operations.ts";
+import type { Caller } from "../operations/caller.ts";
+import type { Db } from "../storage/store.ts";
 import type { ReadContext, StagedContext } from "../operations/define.ts";
 import type { Transfer } from "../transfer/index.ts";
 import { importFile } from "../transfer/operations.ts";
 import { prepareRunConfig } from "../workspace/operations/run-configs.ts";
-import type { AppliedEval, EvalDefinition, TaskFromFile } from "./definition.ts";
+import type { AppliedEval, EvalDefinition, TaskFromFile, TaskFromSuite } from "./definition.ts";
+import { adoptDefaults, findOrCreateTask } from "./tasks.ts";
 
 /**
  * Stores each part of a definition, then starts all of its jobs in one transaction. Storing a part that exists returns
@@ -17,14 +20,17 @@ export async function applyEval(
   context: StagedContext<AppliedEval>,
 ): Promise<AppliedEval> {
   const { store, workspace, runs } = services;
-  const { db, caller, commit } = context;
-  const { task, dry_run } = definition;
-  const { task_id, imported } =
-    "id" in task ? { task_id: task.id, imported: null } : await findOrImport(services, task, context);
-  let started = false;
+  const { db, commit } = context;
+  const { task, dry_run, store_only } = definition;
+  const caller = await withBudgetOf(db, context.caller, definition.budget_of);
+  const { task_id, isNew, imported = null } = await openTask(services, definition, context);
+  let isKept = !isNew;
   try {
+    const synced = "suite" in task ? await naming(task, "task", syncSuite(services, task_id, task, context)) : null;
     const { configs, ...ids } = await storeParts(services, task_id, definition, context);
-    const request = { ...definition, ...ids, task_id };
+    const run_config_ids = configs.map(({ id }) => id);
+    const request = { ...definition, ...ids, task_id, run_config_ids };
+    const stored = { ...ids, task_id, run_config_ids, imported, synced, jobs: [], estimates: [] };
     if (dry_run) {
       const estimates = [];
       for (const { id: run_config_id, name } of configs) {
@@ -33,21 +39,56 @@ export async function applyEval(
           ...(await runs.evalJobs.estimate(db, { ...request, run_config_id }, caller, { keyless: true })),
         });
       }
-      return { imported, jobs: [], estimates };
+      return { ...stored, estimates };
     }
-    const start = await runs.evalJobs.prepareStart(
-      db,
-      { ...request, run_config_ids: configs.map(({ id }) => id) },
-      caller,
-    );
-    const applied = await commit(async (tx) => ({ imported, jobs: await start(tx), estimates: [] }));
-    started = true;
+    const start = store_only ? null : await runs.evalJobs.prepareStart(db, request, caller);
+    const applied = await commit(async (tx) => {
+      if ("suite" in task) await adoptDefaults(services, tx, { ...ids, task_id, run_config_id: run_config_ids[0] });
+      return { ...stored, jobs: (await start?.(tx)) ?? [] };
+    });
+    isKept = true;
     return applied;
   } finally {
-    if (imported && !started) {
+    if (!isKept) {
       await store.write((tx) => workspace.tasks.remove(tx, task_id, { keepFiles: true })).finally(workspace.sweep);
     }
   }
+}
+
+async function withBudgetOf(db: Db, caller: Caller, jobId: string | undefined): Promise<Caller> {
+  if (jobId === undefined) return caller;
+  const job = await db.selectFrom("jobs").select("grant_id").where("id", "=", jobId).executeTakeFirst();
+  if (!job) throw notFound("job", jobId);
+  return { ...caller, payer: { ...caller.payer, grantId: job.grant_id } };
+}
+
+/** For a suite, a refusal says which part of the definition it is about, so that the client can name the line. */
+const naming = <T>(task: EvalDefinition["task"], path: string, work: Promise<T>): Promise<T> =>
+  work.catch((error: unknown) => {
+    const isRefusal = "suite" in task && error instanceof UserError && error.code === "invalid_request";
+    throw isRefusal ? new InvalidFieldsError([{ path, problem: error.message }]) : error;
+  });
+
+async function openTask(
+  services: Transfer,
+  { task, dry_run: trial }: EvalDefinition,
+  context: ReadContext,
+): Promise<{ task_id: string; isNew: boolean; imported?: ImportResult | null }> {
+  if ("id" in task) return { task_id: task.id, isNew: false };
+  if ("suite" in task) {
+    return services.store.write((tx) => findOrCreateTask(services, tx, task.suite, { caller: context.caller, trial }));
+  }
+  const found = await findOrImport(services, task, context);
+  return { ...found, isNew: found.imported !== null };
+}
+
+async function syncSuite(services: Transfer, task_id: string, task: TaskFromSuite, context: ReadContext) {
+  const { store, workspace } = services;
+  const { data, output_schema = null } = task;
+  await workspace.tasks.checkSchemas({ output_schema });
+  const synced = await (await import("./sync-items.ts")).syncItems(services, task_id, data, context);
+  await store.write((tx) => workspace.tasks.update(tx, task_id, { output_schema }));
+  return synced;
 }
 
 async function findOrImport(
@@ -75,13 +116,13 @@ async function storeParts(
   const evaluation =
     "id" in definition.eval
       ? { ...definition.eval, eval_config_id: null }
-      : await store.write(await prepareEval(evals.services, { ...definition.eval, task_id }, context));
+      : await store.write(await naming(definition.task, "eval", prepareEval(evals.services, { ...definition.eval, task_id }, context)));
 
   const configs: Array<{ id: string; name: string }> = [];
-  for (const given of definition.run_configs) {
+  for (const [index, given] of definition.run_configs.entries()) {
     const config = await ("id" in given
       ? workspace.runConfigs.get(context.db, given.id)
-      : store.write(await prepareRunConfig(workspace, { ...given, task_id }, context)));
+      : store.write(await naming(definition.task, `run_configs.${index}`, prepareRunConfig(workspace, { ...given, task_id }, context))));
     if (configs.some(({ id }) => id === config.id)) {
       throw invalid(`${config.name} is given twice. To run it more than once, use repeats.`);
     }

@@ -1,7 +1,12 @@
+import { z } from "zod";
+import { pageFrom, pageOf, paging } from "../core/paging.ts";
+import { RowScores } from "../core/suites/row-scores.ts";
+import { byJobs } from "../evals/results/view.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
 import type { Transfer } from "../transfer/index.ts";
 import { applyEval } from "./apply.ts";
-import { AppliedEval, EvalDefinition } from "./definition.ts";
+import { AppliedEval, AppliedSuite, EvalDefinition } from "./definition.ts";
+import { listSuites } from "./tasks.ts";
 
 export const suiteOperations = (services: Transfer): Operations => ({
   apply_eval: defineOperation({
@@ -14,5 +19,25 @@ export const suiteOperations = (services: Transfer): Operations => ({
     input: EvalDefinition,
     output: AppliedEval,
     run: (definition, context) => applyEval(services, definition, context),
+  }),
+
+  list_suites: defineOperation({
+    route: "GET /api/suites",
+    summary: "List the suites that have been run, each with its file and the task whose items follow its rows.",
+    agent: "allow",
+    effect: "read",
+    input: z.object(paging),
+    output: pageOf(AppliedSuite),
+    run: async (page, { db }) => pageFrom(await listSuites(db), page),
+  }),
+
+  get_row_scores: defineOperation({
+    route: "GET /api/row_scores",
+    summary: "Get every score of every row, under keys that are the same in any workspace.",
+    agent: "deny",
+    effect: "read",
+    input: z.object(byJobs),
+    output: RowScores,
+    run: async (query, context) => (await import("./row-scores.ts")).rowScores(services, query, context),
   }),
 });

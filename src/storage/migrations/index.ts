@@ -15,6 +15,7 @@ import { nearCopies } from "./014-near-copies.ts";
 import { testCache } from "./015-test-cache.ts";
 import { ratingScales } from "./016-rating-scales.ts";
 import { callCeilings } from "./017-call-ceilings.ts";
+import { suites } from "./018-suites.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -36,4 +37,5 @@ export const MIGRATIONS: Migration[] = [
   testCache,
   ratingScales,
   callCeilings,
+  suites,
 ];

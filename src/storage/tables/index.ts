@@ -3,6 +3,7 @@ import type { EvalsTables } from "./evals.ts";
 import type { JobsTables } from "./jobs.ts";
 import type { ModelsTables } from "./models.ts";
 import type { ResultsTables } from "./results.ts";
+import type { SuitesTables } from "./suites.ts";
 import type { TransferTables } from "./transfer.ts";
 import type { WorkspaceTables } from "./workspace.ts";
 
@@ -13,6 +14,7 @@ export interface Tables
     EvalsTables,
     ResultsTables,
     ConversationsTables,
+    SuitesTables,
     TransferTables {
   migrations: { version: number };
 }

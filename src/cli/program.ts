@@ -13,6 +13,7 @@ import { folderFlag } from "./flags.ts";
 import { limitYoungGeneration } from "./heap.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addServeCommands } from "./serve.ts";
+import { addSuiteCommands } from "./suite/command.ts";
 import { plain } from "./terminal.ts";
 import { addTransferCommands } from "./transfer/command.ts";
 
@@ -25,6 +26,7 @@ export async function run(argv: string[]): Promise<void> {
     .exitOverride();
   addServeCommands(program);
   addEvalCommand(program);
+  addSuiteCommands(program);
   addChatCommand(program);
   addDoctorCommand(program);
   addMcpCommand(program);

@@ -25,9 +25,17 @@ export async function checkFile(path: string): Promise<void> {
   checkUploadSize(path, info.size);
 }
 
+export interface Uploaded {
+  upload: Schemas["Upload"];
+  isNew: boolean;
+}
+
 /** The same file again gives the earlier upload, which a conversation may have attached. */
-export async function uploadFile(client: Client, path: string): Promise<{ upload: Schemas["Upload"]; isNew: boolean }> {
+export const uploadFile = async (client: Client, path: string): Promise<Uploaded> =>
+  uploadBlob(client, basename(path), await openAsBlob(path));
+
+export async function uploadBlob(client: Client, name: string, file: Blob): Promise<Uploaded> {
   const startedAt = Date.now();
-  const upload = await client.call("upload_file", { name: basename(path) }, { file: await openAsBlob(path) });
+  const upload = await client.call("upload_file", { name }, { file });
   return { upload, isNew: upload.created_at >= startedAt };
 }

@@ -53,7 +53,7 @@ export async function readDataset(
   const input = inputFor(candidates, proposed, flags);
   const inRubric = (column: string): boolean => variablesIn(flags.rubric ?? "").some((it) => namesColumn(it, column));
   const choice = choiceFor(proposed.mapping, input, inRubric, flags);
-  const hasChecks = columns.some((column) => /^__expected\d*$/i.test(column));
+  const hasChecks = hasChecksIn(columns);
   const { mapping, rows, warnings } = await preview(choice, hasChecks ? "whole" : "start");
   const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
   const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column) && !inRubric(column));
@@ -83,10 +83,12 @@ export async function readDataset(
   };
 }
 
+export const hasChecksIn = (columns: string[]): boolean => columns.some((column) => /^__expected\d*$/i.test(column));
+
 const isAboutDroppedCheck = ({ message }: Schemas["Finding"]): boolean => message.includes(CHECK_LEFT_OUT);
 
 /** The roles that an import would give, but for columns that a prompt or the rubric needs as they are. */
-function choiceFor(
+export function choiceFor(
   proposed: Schemas["Mapping"],
   input: Schemas["MappingChoiceInput"] | undefined,
   inRubric: (column: string) => boolean,
@@ -106,7 +108,7 @@ function choiceFor(
   };
 }
 
-const variablesOf = ({ system, template }: Candidate): string[] =>
+export const variablesOf = ({ system, template }: Candidate): string[] =>
   [system, template].flatMap((text) => variablesIn(text ?? ""));
 
 const usesWholeInput = (candidate: Candidate, columns: string[]): boolean =>
@@ -116,7 +118,7 @@ const usesWholeInput = (candidate: Candidate, columns: string[]): boolean =>
  * The input is the columns that the prompts use. Rows that differ only elsewhere, in an id say, get the same
  * output, and so have to count as one piece of evidence.
  */
-function inputFor(
+export function inputFor(
   candidates: Candidate[],
   { file, columns, mapping }: Schemas["ImportPreview"],
   flags: EvalFlags,

@@ -8,8 +8,8 @@ import { note } from "../terminal.ts";
 const REFRESH_SECONDS = 0.25;
 const PENDING_HINT_SECONDS = 5;
 
-/** Shows each job's progress in turn, until all have ended or paused. Ctrl-C pauses them. */
-export async function followJobs(client: Client, started: Job[]): Promise<Job[]> {
+/** Shows each job's progress in turn, until all have ended or paused. Ctrl-C pauses them, as `stop` does. */
+export async function followJobs(client: Client, started: Job[], stop?: AbortSignal): Promise<Job[]> {
   const stopped = new AbortController();
   const forget = onStop(() => stopped.abort());
   // The last first, or else each pause would start the next job. Unpaused, a server would go on spending.
@@ -20,7 +20,7 @@ export async function followJobs(client: Client, started: Job[]): Promise<Job[]>
   try {
     for (const [index, { id }] of started.entries()) {
       const prefix = started.length > 1 ? `${index + 1}/${started.length} ` : "";
-      jobs.push(await follow(client, id, prefix, async () => (stopped.signal.aborted ? pauseAll() : undefined)));
+      jobs.push(await follow(client, id, prefix, async () => (stopped.signal.aborted || stop?.aborted ? pauseAll() : undefined)));
     }
   } finally {
     forget();

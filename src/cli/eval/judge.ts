@@ -96,7 +96,7 @@ function requireExpected({ expected, output }: EvalFlags, { mapping, lastTurns, 
 }
 
 /** An item doesn't know which columns its expected output and its text came from, so those go by their roles. */
-function rubricFor(rubric: string, { columns, mapping }: Dataset): string {
+export function rubricFor(rubric: string, { columns, mapping }: Pick<Dataset, "columns" | "mapping">): string {
   const isText = mapping.input_as === "auto" && mapping.input.length === 1;
   const roles = Object.entries({ expected: mapping.expected, [WHOLE_INPUT]: isText ? mapping.input[0] : null }).filter(
     // A column that has the role's name would be filled in instead.

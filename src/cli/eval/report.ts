@@ -9,7 +9,7 @@ export interface Report {
 }
 
 /** Scripts are written against these fields, so they are picked one by one. */
-export const reportJson = ({ results, comparisons, score }: Report): object => ({
+export const reportJson = ({ results, comparisons, score }: Report): { results: object[]; comparisons: object[] } => ({
   results: results.map(
     ({ run_config_id, total, scored, errors, mean, ci95, cost_usd, cut_off, reused, other_scores }) => ({
       run_config_id,

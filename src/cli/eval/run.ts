@@ -75,7 +75,7 @@ async function apply(client: Client, path: string, run_configs: Candidate[], fla
 const exportAdvice = (evalId: string | undefined, { data }: EvalFlags): string =>
   `For every output and reason: whetstone export --eval ${evalId} -o results.csv${data ? ` --data "${data}"` : ""}`;
 
-async function reportOn(client: Client, jobs: Job[]): Promise<Report> {
+export async function reportOn(client: Client, jobs: Job[]): Promise<Report> {
   const job_ids = jobs.map(({ id }) => id);
   const { results, ...report } =
     jobs.length > 1
@@ -85,7 +85,7 @@ async function reportOn(client: Client, jobs: Job[]): Promise<Report> {
 }
 
 /** What the jobs have left undone and why, a line each. */
-async function explainUnfinished(client: Client, jobs: Job[], { fresh }: EvalFlags): Promise<string[]> {
+export async function explainUnfinished(client: Client, jobs: Job[], { fresh }: EvalFlags): Promise<string[]> {
   const lines: string[] = [];
   for (const job of jobs.filter(({ status, progress }) => status !== "succeeded" || progress.error > 0)) {
     const state = job.status === "succeeded" ? `had ${plural(job.progress.error, "error")}.` : `is ${job.status}.`;
@@ -96,8 +96,8 @@ async function explainUnfinished(client: Client, jobs: Job[], { fresh }: EvalFla
   return lines.length > 0 ? [...lines, `The eval is incomplete. ${wayOut(jobs, fresh)}`] : [];
 }
 
-const cutOffAdvice = ({ cut_off, outputs, run_config_name }: Report["results"][number]): string =>
-  `The eval is incomplete. ${cut_off} of ${plural(outputs, "output")} of ${run_config_name} were cut off at the default output limit. Raise it with --max-tokens, or lower --reasoning-effort.`;
+export const cutOffAdvice = ({ cut_off, outputs, run_config_name }: Report["results"][number], limit = "--max-tokens", effort = "--reasoning-effort"): string =>
+  `The eval is incomplete. ${cut_off} of ${plural(outputs, "output")} of ${run_config_name} were cut off at the default output limit. Raise it with ${limit}, or lower ${effort}.`;
 
 function droppedChecksAdvice({ droppedChecks, file }: Dataset): string[] {
   if (droppedChecks.length === 0) return [];

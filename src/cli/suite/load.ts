@@ -1,12 +1,21 @@
 import { resolve } from "node:path";
+import { invalid } from "../../core/errors.ts";
 import { checkFile } from "../upload.ts";
-import { type LoadedSuite, parseSuite } from "./source.ts";
+import { withVariables } from "./environment.ts";
+import { type LoadedSuite, parseSuite, type SuiteSource } from "./source.ts";
 import { readYaml } from "./yaml.ts";
+
+const DATA_FILE = /\.(csv|tsv|xlsx|jsonl|ndjson)$/i;
 
 /** Reads and checks a suite's file. A mistake in it throws a `UserError` with its file and line. */
 export async function loadSuite(file: string): Promise<LoadedSuite> {
   await checkFile(file);
-  const path = resolve(file);
+  if (DATA_FILE.test(file)) throw invalid(`${file} holds rows, and is not a suite. Run it with "whetstone eval".`);
+  return parseSuite(await readSource(resolve(file)));
+}
+
+/** Each format becomes a value in the form of `SuiteFile`. */
+async function readSource(path: string): Promise<SuiteSource> {
   const { value, lineOf } = await readYaml(path);
-  return parseSuite({ path, format: "yaml", value, lineOf });
+  return withVariables({ path, format: "yaml", value, lineOf }, process.env);
 }

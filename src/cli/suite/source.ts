@@ -1,6 +1,7 @@
-import { relative } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 import type { z } from "zod";
-import { invalid, type UserError } from "../../core/errors.ts";
+import { ApiError } from "../../core/client.ts";
+import { invalid, UserError } from "../../core/errors.ts";
 import { SuiteFile } from "../../core/suites/suite-file.ts";
 import { describeProblems, fieldProblems } from "../../core/validation.ts";
 
@@ -27,10 +28,13 @@ export interface LoadedSuite extends Omit<SuiteSource, "value"> {
 
 export const shownPath = (path: string): string => relative(process.cwd(), path) || path;
 
+/** A refusal that has its place already. */
+class Mistake extends UserError {}
+
 /** "whetstone.yaml:12: …", which editors and terminals make a link of. */
 export function mistakeAt(source: Pick<SuiteSource, "path" | "lineOf">, keys: KeyPath, message: string): UserError {
   const line = source.lineOf?.(keys);
-  return invalid(`${shownPath(source.path)}${line ? `:${line}` : ""}: ${message}`);
+  return new Mistake("invalid_request", `${shownPath(source.path)}${line ? `:${line}` : ""}: ${message}`);
 }
 
 const MISTAKES_SHOWN = 5;
@@ -66,4 +70,44 @@ function distance(issues: Issue[]): number {
     return issue.message === "Is required." ? 3 : 1;
   };
   return issues.reduce((total, issue) => total + costOf(issue), 0);
+}
+
+/** Gives a refusal of `work` the file and the line of the value that it is about. */
+export async function at<T>(source: LoadedSuite, keys: KeyPath, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const isRefusal = (error instanceof UserError || error instanceof ApiError) && error.status < 500;
+    throw isRefusal && !(error instanceof Mistake) ? mistakeAt(source, keys, error.message) : error;
+  }
+}
+
+export const pathIn = ({ path }: LoadedSuite, file: string): string => resolve(dirname(path), file);
+
+/** A file with a name that every project gives it goes by its folder's. */
+export function suiteName({ suite, path }: LoadedSuite): string {
+  const own = basename(path).replace(/(\.eval)?\.\w+$/i, "");
+  return suite.name ?? ((["whetstone", "promptfooconfig"].includes(own) && basename(dirname(path))) || own).slice(0, 200);
+}
+
+/** Each entry's own name, or else its usual one, with a number where that is taken. */
+export function uniqueNames(
+  source: LoadedSuite,
+  list: "targets" | "judges",
+  entries: Array<{ name: string | undefined; usual: string }>,
+): string[] {
+  const taken = new Set<string>();
+  for (const [index, { name }] of entries.entries()) {
+    if (name === undefined) continue;
+    if (taken.has(name.toLowerCase())) throw mistakeAt(source, [list, index], `Two ${list} are named "${name}". Rename one.`);
+    taken.add(name.toLowerCase());
+  }
+  return entries.map(({ name, usual }) => {
+    if (name !== undefined) return name;
+    const stem = usual.slice(0, 190);
+    let free = stem;
+    for (let number = 2; taken.has(free.toLowerCase()); number++) free = `${stem} ${number}`;
+    taken.add(free.toLowerCase());
+    return free;
+  });
 }

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { MOST_COLUMNS } from "../evals/results.ts";
-import { NewScore } from "../evals/scores.ts";
+import { MOST_SCORES, NewScore, ScoreType } from "../evals/scores.ts";
 import { JsonObject } from "../json.ts";
 import { CHECKS } from "../judges/checks/index.ts";
 import { itemChecks } from "../judges/item-checks.ts";
 import { llm } from "../judges/llm.ts";
+import { cost, latency } from "../judges/measures.ts";
 import { BaseUrl, ModelName } from "../models/model.ts";
 import { MAX_JOB_CONCURRENCY } from "../models/settings.ts";
 import { Budget, Name } from "../schemas.ts";
@@ -86,9 +87,14 @@ export const SuiteTarget = z.union([
 ]);
 export type SuiteTarget = z.infer<typeof SuiteTarget>;
 
+const OwnScore = NewScore.extend({
+  type: ScoreType.optional().describe("By default pass_fail, or number where it has a range, a direction or a unit."),
+});
+
 const scoring = {
   name: Name.optional().describe("The name of its score."),
-  scores: z.array(NewScore).min(1).max(20).optional().describe("Its scores, if not one pass or fail under its name."),
+  score: OwnScore.omit({ name: true }).optional().describe("Its score's scale, if that is not pass or fail."),
+  scores: z.array(OwnScore).min(1).max(MOST_SCORES).optional().describe("Its scores, if it gives several."),
 };
 
 const RubricJudge = llm.schema.extend({
@@ -100,6 +106,8 @@ const RubricJudge = llm.schema.extend({
 
 const CheckJudge = z.discriminatedUnion("type", [
   itemChecks.schema.extend(scoring),
+  latency.schema.extend(scoring),
+  cost.schema.extend(scoring),
   ...CHECKS.map(({ schema }) => z.strictObject({ ...schema.shape, ...scoring })),
 ]);
 

@@ -1,0 +1,13 @@
+import type { BudgetFlags, DataFlags } from "../flags.ts";
+
+export interface RunFlags extends DataFlags, BudgetFlags {
+  baseline?: string;
+  saveBaseline?: string;
+  junit?: string;
+  summary?: string;
+  watch?: boolean;
+  concurrency?: number;
+  fresh?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+}

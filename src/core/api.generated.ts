@@ -1700,6 +1700,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/suites": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the suites that have been run, each with its file and the task whose items follow its rows. */
+        get: operations["list_suites"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/row_scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get every score of every row, under keys that are the same in any workspace. */
+        get: operations["get_row_scores"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -5727,6 +5761,35 @@ export interface components {
                 message: string;
                 /** @description How many times. */
                 count: number;
+            }[];
+        };
+        AppliedSuite: {
+            /** @description The full path of the suite's file. */
+            source: string;
+            /** @description The suite's name. */
+            name: string;
+            /** @description The task whose items follow its rows. */
+            task_id: string;
+            /** @description Its first target when it was last run. */
+            run_config_id: string | null;
+            /** @description The task that keeps the items which people worked on and it lacks. */
+            set_aside_task_id: string | null;
+        };
+        RowScores: {
+            /** @description The eval's scores. */
+            scores: components["schemas"]["Score"][];
+            /** @description The rows that were run. */
+            rows: {
+                /** @description The row's id, or the start of its input and a hash. The same in any workspace. */
+                key: string;
+                /** @description Its item. */
+                item_id: string;
+                /** @description The same for near copies and the rows of a group, which count once. */
+                cluster: number;
+            }[];
+            /** @description For each run config, by score key: the mean of each row's repeats, or null where it has none. */
+            results: {
+                [key: string]: (number | null)[];
             }[];
         };
     };
@@ -11431,6 +11494,38 @@ export interface operations {
                         output_schema?: {
                             [key: string]: unknown;
                         };
+                    } | {
+                        /** @description The suite. It has a task of its own, whose items are made to follow `data`. */
+                        suite: {
+                            /** @description The full path of the suite's file. */
+                            source: string;
+                            /** @description The suite's name. */
+                            name: string;
+                        };
+                        /** @description Its rows. */
+                        data: {
+                            /** @description The uploaded file. */
+                            upload_id: string;
+                            /** @description What columns become. A field left out is proposed; null means none. */
+                            mapping?: components["schemas"]["MappingChoiceInput"];
+                            /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                            encoding?: string;
+                            /** @description The character between cells, if found wrongly. People only. */
+                            separator?: string;
+                            /** @description The sheet of a workbook, or the key of a JSON file's array. */
+                            sheet?: string;
+                            /** @description The line of the column names, if found wrongly; 0 where there are none. People only. */
+                            header_row?: number;
+                            /** @description The column that names each row. */
+                            id_column?: string;
+                        } | {
+                            /** @description An uploaded file with a row on each line, as a suite writes one. */
+                            rows_upload_id: string;
+                        };
+                        /** @description The JSON Schema that outputs must fit. */
+                        output_schema?: {
+                            [key: string]: unknown;
+                        };
                     };
                     /** @description The scores and the judge. */
                     eval: {
@@ -11519,6 +11614,13 @@ export interface operations {
                      * @default false
                      */
                     dry_run?: boolean;
+                    /**
+                     * @description Store the parts, and start no job.
+                     * @default false
+                     */
+                    store_only?: boolean;
+                    /** @description An earlier job, whose ceiling these jobs share. */
+                    budget_of?: string;
                 };
             };
         };
@@ -11530,6 +11632,29 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
+                        /** @description The task. */
+                        task_id: string;
+                        /** @description The eval. */
+                        eval_id: string;
+                        /** @description The judge, where one was given. */
+                        eval_config_id?: string;
+                        /** @description The run configs, in order. */
+                        run_config_ids: string[];
+                        /** @description How a suite's rows changed its task; null for any other task. */
+                        synced: {
+                            /** @description Rows that became new items. */
+                            added: number;
+                            /** @description Items that were changed to fit their rows. */
+                            changed: number;
+                            /** @description Items that have no row. */
+                            removed: number;
+                            /** @description Of those changed or removed, the ones that were rated, added or edited in the workbench. */
+                            set_aside: number;
+                            /** @description Rows that make no item, by reason. */
+                            skipped: components["schemas"]["Finding"][];
+                            /** @description What the user should know. */
+                            warnings: components["schemas"]["Finding"][];
+                        } | null;
                         /** @description What the file's import added and skipped; null if none was needed. */
                         imported: components["schemas"]["ImportResult"] | null;
                         /** @description A job for each run config, in order; none for a dry run. */
@@ -11556,6 +11681,79 @@ export interface operations {
                             look: components["schemas"]["PlannedLook"] | null;
                         }[];
                     };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_suites: {
+        parameters: {
+            query?: {
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["AppliedSuite"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_row_scores: {
+        parameters: {
+            query?: {
+                /** @description Exactly what these eval jobs ran. */
+                job_ids?: string[];
+                /** @description The eval. Needed without job_ids. */
+                eval_id?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RowScores"];
                 };
             };
             /** @description A failure. */
@@ -11704,4 +11902,6 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     set_up_example: ["POST","/api/example","body"],
     import_kiln_project: ["POST","/api/imports/kiln","body"],
     apply_eval: ["POST","/api/evals/apply","body"],
+    list_suites: ["GET","/api/suites","query"],
+    get_row_scores: ["GET","/api/row_scores","query"],
 };

@@ -2,8 +2,8 @@ import { InvalidFieldsError, invalid, notFound, UserError } from "../core/errors
 import type { ImportResult } from "../core/transfer/imports.ts";
 import { prepareEval } from "../evals/catalog-operations.ts";
 import type { Caller } from "../operations/caller.ts";
-import type { Db } from "../storage/store.ts";
 import type { ReadContext, StagedContext } from "../operations/define.ts";
+import type { Db } from "../storage/store.ts";
 import type { Transfer } from "../transfer/index.ts";
 import { importFile } from "../transfer/operations.ts";
 import { prepareRunConfig } from "../workspace/operations/run-configs.ts";
@@ -116,13 +116,21 @@ async function storeParts(
   const evaluation =
     "id" in definition.eval
       ? { ...definition.eval, eval_config_id: null }
-      : await store.write(await naming(definition.task, "eval", prepareEval(evals.services, { ...definition.eval, task_id }, context)));
+      : await store.write(
+          await naming(definition.task, "eval", prepareEval(evals.services, { ...definition.eval, task_id }, context)),
+        );
 
   const configs: Array<{ id: string; name: string }> = [];
   for (const [index, given] of definition.run_configs.entries()) {
     const config = await ("id" in given
       ? workspace.runConfigs.get(context.db, given.id)
-      : store.write(await naming(definition.task, `run_configs.${index}`, prepareRunConfig(workspace, { ...given, task_id }, context))));
+      : store.write(
+          await naming(
+            definition.task,
+            `run_configs.${index}`,
+            prepareRunConfig(workspace, { ...given, task_id }, context),
+          ),
+        ));
     if (configs.some(({ id }) => id === config.id)) {
       throw invalid(`${config.name} is given twice. To run it more than once, use repeats.`);
     }

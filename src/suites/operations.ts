@@ -24,6 +24,7 @@ export const suiteOperations = (services: Transfer): Operations => ({
   list_suites: defineOperation({
     route: "GET /api/suites",
     summary: "List the suites that have been run, each with its file and the task whose items follow its rows.",
+    role: "member",
     agent: "allow",
     effect: "read",
     input: z.object(paging),
@@ -34,6 +35,7 @@ export const suiteOperations = (services: Transfer): Operations => ({
   get_row_scores: defineOperation({
     route: "GET /api/row_scores",
     summary: "Get every score of every row, under keys that are the same in any workspace.",
+    role: "member",
     agent: "deny",
     effect: "read",
     input: z.object(byJobs),

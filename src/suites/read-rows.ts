@@ -45,7 +45,9 @@ export async function readRows(
   visit: Visit<KeyedRow>,
 ): Promise<Findings> {
   const read = (each: Visit<SourceRow>): Promise<Findings> =>
-    "rows_upload_id" in data ? readOwnRows(services, data.rows_upload_id, each) : readFile(services, data, context, each);
+    "rows_upload_id" in data
+      ? readOwnRows(services, data.rows_upload_id, each)
+      : readFile(services, data, context, each);
   const keys = createRowKeys();
   const places = new Map<string, string>();
   let total = 0;

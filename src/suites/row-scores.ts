@@ -18,7 +18,7 @@ export async function rowScores(services: Transfer, query: ResultsQuery, context
 
   const results: RowScores["results"] = [];
   for (const column of view.columns) {
-    const lists = scores.map((score) => ({ score, values: new Array<number | null>() }));
+    const lists = scores.map((score) => ({ score, values: [] as (number | null)[] }));
     for await (const page of yieldBetween(pages)) {
       for (const cells of await cellsOf(db, view, column, page, ["scores"])) {
         for (const { score, values } of lists) values.push(itemScore(cells, score));

@@ -89,7 +89,10 @@ export async function syncItems(
       const { split } = row.item;
       if (split) await rewrite(tx, { task_id, ids: [id], caller }, (item) => ({ ...item, split }));
       await tx.deleteFrom("suite_rows").where("item_id", "=", id).execute();
-      await tx.insertInto("suite_rows").values(recordOf(row, id, revision)).execute();
+      await tx
+        .insertInto("suite_rows")
+        .values(recordOf(row, id, revision))
+        .execute();
     }
     return keep(tx, overwritten);
   }

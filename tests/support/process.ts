@@ -9,8 +9,9 @@ import { tempDir } from "./files.ts";
 export const COMMAND = resolve("dist/node/whetstone.js");
 
 /** The built command in its own process, with none of this machine's keys or settings. It is killed when the test ends. */
-export function spawnCli(args: string[], env: Record<string, string> = {}) {
+export function spawnCli(args: string[], env: Record<string, string> = {}, cwd?: string) {
   const child = spawn(process.execPath, [COMMAND, ...args], {
+    cwd,
     env: { PATH: process.env.PATH, WHETSTONE_TOKEN: TOKEN, WHETSTONE_DATA: tempDir(), ...env },
   });
   const watched = watchProcess(child);

@@ -20,7 +20,11 @@ export async function followJobs(client: Client, started: Job[], stop?: AbortSig
   try {
     for (const [index, { id }] of started.entries()) {
       const prefix = started.length > 1 ? `${index + 1}/${started.length} ` : "";
-      jobs.push(await follow(client, id, prefix, async () => (stopped.signal.aborted || stop?.aborted ? pauseAll() : undefined)));
+      jobs.push(
+        await follow(client, id, prefix, async () =>
+          stopped.signal.aborted || stop?.aborted ? pauseAll() : undefined,
+        ),
+      );
     }
   } finally {
     forget();

@@ -96,7 +96,11 @@ export async function explainUnfinished(client: Client, jobs: Job[], { fresh }: 
   return lines.length > 0 ? [...lines, `The eval is incomplete. ${wayOut(jobs, fresh)}`] : [];
 }
 
-export const cutOffAdvice = ({ cut_off, outputs, run_config_name }: Report["results"][number], limit = "--max-tokens", effort = "--reasoning-effort"): string =>
+export const cutOffAdvice = (
+  { cut_off, outputs, run_config_name }: Report["results"][number],
+  limit = "--max-tokens",
+  effort = "--reasoning-effort",
+): string =>
   `The eval is incomplete. ${cut_off} of ${plural(outputs, "output")} of ${run_config_name} were cut off at the default output limit. Raise it with ${limit}, or lower ${effort}.`;
 
 function droppedChecksAdvice({ droppedChecks, file }: Dataset): string[] {

@@ -40,7 +40,12 @@ async function apply(client: Client, source: LoadedSuite, options: Options): Pro
     checkGates(source, keyedScores(scores), names);
     const definition = {
       task: data.task,
-      eval: { name: clip(scores.map(({ name }) => name).join(", "), 200), scores, judge, filter: { tags: data.tags ?? [] } },
+      eval: {
+        name: clip(scores.map(({ name }) => name).join(", "), 200),
+        scores,
+        judge,
+        filter: { tags: data.tags ?? [] },
+      },
       run_configs: targets.map(({ id, definition }) => (id ? { id } : definition)),
       ...{ repeats, resume: true, sequential: true, ...options },
       concurrency: options.concurrency ?? concurrency,
@@ -75,7 +80,11 @@ function located(source: LoadedSuite, judges: string[], error: unknown): unknown
   if (!field) return error;
   const [part = "", index, ...deeper] = field.path.split(".");
   const judge = judges.length === 1 ? 0 : judges.findIndex((name) => field.problem.includes(`"${name}"`));
-  const keys: Record<string, KeyPath> = { task: ["data"], eval: ["judges", judge], run_configs: ["targets", Number(index)] };
+  const keys: Record<string, KeyPath> = {
+    task: ["data"],
+    eval: ["judges", judge],
+    run_configs: ["targets", Number(index)],
+  };
   const isWholePart = part === "run_configs" ? deeper.length === 0 : index === undefined;
   return mistakeAt(source, keys[part] ?? [], isWholePart ? field.problem : `${field.path}: ${field.problem}`);
 }

@@ -32,13 +32,19 @@ export function baselineOf({ rows, results }: RowScores, targets: string[], scor
   const byRow = (values: Array<number | null> = []) =>
     Object.fromEntries(rows.flatMap(({ key }, at) => (typeof values[at] === "number" ? [[key, values[at]]] : [])));
   return Object.fromEntries(
-    targets.map((name, index) => [name, Object.fromEntries(scoreKeys.map((key) => [key, byRow(results[index]?.[key])]))]),
+    targets.map((name, index) => [
+      name,
+      Object.fromEntries(scoreKeys.map((key) => [key, byRow(results[index]?.[key])])),
+    ]),
   );
 }
 
 /** A line for each score of each row, in an order that depends on no locale, and with no time or id. */
 export async function writeBaseline(path: string, suites: Map<string, SuiteBaseline>): Promise<void> {
-  await writeText(path, `{\n  "version": ${VERSION},\n  "suites": ${sortedJson(Object.fromEntries(suites), "  ")}\n}\n`);
+  await writeText(
+    path,
+    `{\n  "version": ${VERSION},\n  "suites": ${sortedJson(Object.fromEntries(suites), "  ")}\n}\n`,
+  );
 }
 
 type Tree = number | { [key: string]: Tree };

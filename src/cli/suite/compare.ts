@@ -73,8 +73,11 @@ export function compareTargets(suite: SuiteScores, score: Score, margin?: number
       const before = reference.values[at];
       return before === undefined ? [] : { item, before, after: suite.results[index]?.[score.key]?.[at] ?? null };
     });
-    const side = (name: "before" | "after") => pairs.map((pair) => ({ item: pair.item, value: pair[name], failedShare: 0 }));
-    const regressed = pairs.filter(({ before, after }) => before !== null && !isFailure(before, score) && isFailure(after, score));
+    const side = (name: "before" | "after") =>
+      pairs.map((pair) => ({ item: pair.item, value: pair[name], failedShare: 0 }));
+    const regressed = pairs.filter(
+      ({ before, after }) => before !== null && !isFailure(before, score) && isFailure(after, score),
+    );
     const about = {
       against: reference.name,
       before: meanOf(pairs.map(({ before }) => before)),
@@ -85,7 +88,9 @@ export function compareTargets(suite: SuiteScores, score: Score, margin?: number
     };
     return { ...testItems(side("before"), side("after"), score), index, about };
   });
-  const changes = new Map(decideOn(tests, score, margin).map(([{ index, about }, statistics]) => [index, { ...about, ...statistics }]));
+  const changes = new Map(
+    decideOn(tests, score, margin).map(([{ index, about }, statistics]) => [index, { ...about, ...statistics }]),
+  );
   return references.flatMap((reference, index): TargetComparison | [] => {
     const change = changes.get(index);
     return reference.type !== "scores" ? reference : change ? { type: "change", ...change } : [];

@@ -25,7 +25,6 @@ export interface ResolvedData {
   table?: Pick<Dataset, "columns" | "mapping">;
 }
 
-
 /** Uploads a suite's rows. `onUpload` is told at once, so that a later mistake leaves nothing behind. */
 export async function resolveData(
   client: Client,
@@ -38,7 +37,9 @@ export async function resolveData(
   if ("task" in data) throw new Error("A task of the workbench has no rows to upload");
   const output_schema =
     typeof schema === "string"
-      ? await at(source, ["output_schema"], async () => readSchema(await existingFile(source, ["output_schema"], schema)))
+      ? await at(source, ["output_schema"], async () =>
+          readSchema(await existingFile(source, ["output_schema"], schema)),
+        )
       : schema;
   const suite = { source: source.path, name: suiteName(source) };
 
@@ -61,11 +62,17 @@ export async function resolveData(
 /** A column that no row has would silently be left empty. */
 function checkVariables(source: LoadedSuite, rows: SuiteRow[], targets: ResolvedTarget[]): void {
   for (const [index, { definition }] of targets.entries()) {
-    const unknown = variablesOf(definition).find((name) => rows.every(({ input }) => missingVariables([name], input).length > 0));
+    const unknown = variablesOf(definition).find((name) =>
+      rows.every(({ input }) => missingVariables([name], input).length > 0),
+    );
     if (unknown === undefined) continue;
     const input = rows[0]?.input;
     const known = isJsonObject(input) ? `Its columns are: ${Object.keys(input).join(", ")}.` : "Use {{input}}.";
-    throw mistakeAt(source, ["targets", index], `The prompt uses {{${unknown}}}, but no row's input has that column. ${known}`);
+    throw mistakeAt(
+      source,
+      ["targets", index],
+      `The prompt uses {{${unknown}}}, but no row's input has that column. ${known}`,
+    );
   }
 }
 
@@ -86,7 +93,8 @@ async function mapColumns(
   // Outputs with no right answers beside them are otherwise taken for the right answers.
   if (isLogged && proposed.mapping.output === null) {
     proposed = await preview({ input: named, expected: expected ?? null, tags, split, group });
-    if (proposed.mapping.output === null) throw invalid("A logged target needs `output`, the column of logged outputs.");
+    if (proposed.mapping.output === null)
+      throw invalid("A logged target needs `output`, the column of logged outputs.");
   }
   const withoutId = proposed.mapping.input.filter((column) => !id || named || !namesColumn(id, column));
   if (withoutId.length > 0) proposed.mapping.input = withoutId;

@@ -19,7 +19,11 @@ export function withVariables(source: SuiteSource, env: NodeJS.ProcessEnv): Suit
     return value.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
       const found = env[name] || fallback;
       if (found !== undefined) return found;
-      throw mistakeAt(source, keys, `The environment variable ${name} is not set. Set it, or write \${${name}:-default}.`);
+      throw mistakeAt(
+        source,
+        keys,
+        `The environment variable ${name} is not set. Set it, or write \${${name}:-default}.`,
+      );
     });
   }
   return { ...source, value: fill(source.value, []) };

@@ -18,7 +18,11 @@ export function checkGates(source: LoadedSuite, scores: Score[], targets: string
   for (const [index, gate] of (source.suite.gates ?? []).entries()) {
     const mistake = (field: keyof Gate, message: string) => mistakeAt(source, ["gates", index, field], message);
     const score = scoreOf(gate, scores);
-    if (!score) throw mistake("score", `There is no score "${gate.score}". The scores are: ${scores.map(({ name }) => name).join(", ")}.`);
+    if (!score)
+      throw mistake(
+        "score",
+        `There is no score "${gate.score}". The scores are: ${scores.map(({ name }) => name).join(", ")}.`,
+      );
     if (gate.target !== undefined && !targets.includes(gate.target)) {
       throw mistake("target", `There is no target "${gate.target}". The targets are: ${targets.join(", ")}.`);
     }
@@ -26,13 +30,17 @@ export function checkGates(source: LoadedSuite, scores: Score[], targets: string
     const range = `"${score.name}" is ${describeLimits(score)}`;
     for (const field of ["min", "max"] as const) {
       const limit = gate[field];
-      if (limit !== undefined && (limit < lowest || limit > highest)) throw mistake(field, `${range}. Give ${field} on that scale.`);
+      if (limit !== undefined && (limit < lowest || limit > highest))
+        throw mistake(field, `${range}. Give ${field} on that scale.`);
     }
     if (gate.margin !== undefined && gate.margin >= highest - lowest) {
       throw mistake("margin", `${range}, so any result is within ${gate.margin}. Give the margin on that scale.`);
     }
     if (gate.no_regressions && !canFail(score)) {
-      throw mistake("no_regressions", `No value of "${score.name}" is a failure. Give its judge \`score: { pass_at: … }\`.`);
+      throw mistake(
+        "no_regressions",
+        `No value of "${score.name}" is a failure. Give its judge \`score: { pass_at: … }\`.`,
+      );
     }
   }
 }
@@ -52,7 +60,9 @@ export function decideGates(gates: Gate[], suite: SuiteScores): GateResult[] {
           const isReference = !isLimit && index === 0 && suite.baseline === undefined && suite.targets.length > 1;
           if (gate.target === undefined ? isReference : gate.target !== target) return [];
           const values = suite.results[index]?.[score.key] ?? [];
-          const decision = isLimit ? decideLimit(rule, gate[rule] ?? 0, values, score) : decideChange(rule, gate, comparison, score);
+          const decision = isLimit
+            ? decideLimit(rule, gate[rule] ?? 0, values, score)
+            : decideChange(rule, gate, comparison, score);
           return { rule, score: score.key, target, ...decision, passed: decision.status === "passed" };
         }),
       );
@@ -61,7 +71,10 @@ export function decideGates(gates: Gate[], suite: SuiteScores): GateResult[] {
 
 const passIf = (passes: boolean, message: string): Decision => ({ status: passes ? "passed" : "failed", message });
 
-const lacking = (rows: number): Decision => ({ status: "undecided", message: `There is no score for ${plural(rows, "row")}.` });
+const lacking = (rows: number): Decision => ({
+  status: "undecided",
+  message: `There is no score for ${plural(rows, "row")}.`,
+});
 
 function decideLimit(rule: "min" | "max", limit: number, values: Array<number | null>, score: Score): Decision {
   const known = values.filter((value) => value !== null);
@@ -72,35 +85,58 @@ function decideLimit(rule: "min" | "max", limit: number, values: Array<number | 
   return passIf(passes, `${formatMean(score, mean)} is ${relation} ${formatMean(score, limit)}.`);
 }
 
-function decideChange(rule: Exclude<GateRule, "min" | "max">, gate: Gate, change: TargetComparison, score: Score): Decision {
+function decideChange(
+  rule: Exclude<GateRule, "min" | "max">,
+  gate: Gate,
+  change: TargetComparison,
+  score: Score,
+): Decision {
   if (change.type !== "change") return { status: change.type, message: change.why };
   const { against, regressions, missing, pairs, verdict } = change;
   if (rule === "no_regressions" && regressions.length > 0) {
     const named = regressions.slice(0, ROWS_NAMED).map((key) => `\n${key}`);
     const more = regressions.length > ROWS_NAMED ? `\nand ${regressions.length - ROWS_NAMED} more` : "";
-    return passIf(false, `${plural(regressions.length, "row")} passed in ${against} and failed here:${named.join("")}${more}`);
+    return passIf(
+      false,
+      `${plural(regressions.length, "row")} passed in ${against} and failed here:${named.join("")}${more}`,
+    );
   }
   if (missing > 0 || verdict === null) return lacking(missing);
-  if (rule === "no_regressions") return passIf(true, `Of ${plural(pairs, "row")}, none that passed in ${against} failed here.`);
+  if (rule === "no_regressions")
+    return passIf(true, `Of ${plural(pairs, "row")}, none that passed in ${against} failed here.`);
 
   const figures = `${formatMean(score, change.after)} against ${formatMean(score, change.before)} in ${against}`;
   if (rule === "margin") return decideMargin(change, gate.margin ?? 0, score, figures);
   if (verdict === "worse") return passIf(false, `${figures} is worse beyond chance (${formatP(change.p_value ?? 0)}).`);
   if (verdict === "better") return passIf(true, `${figures} is better beyond chance.`);
-  return passIf(true, `${figures} is not shown to be worse. ${describePower(change, score)} To catch less, add no_regressions or a margin.`);
+  return passIf(
+    true,
+    `${figures} is not shown to be worse. ${describePower(change, score)} To catch less, add no_regressions or a margin.`,
+  );
 }
 
-function decideMargin({ as_good, worst_case, difference, pairs }: Change, margin: number, score: Score, figures: string): Decision {
+function decideMargin(
+  { as_good, worst_case, difference, pairs }: Change,
+  margin: number,
+  score: Score,
+  figures: string,
+): Decision {
   const allowed = `the margin of ${formatAmount(score, margin, 6)}`;
   if (as_good) return passIf(true, `${figures} is shown to be within ${allowed}.`);
   const lossOf = (change: number | null): number => -(change ?? 0) * directionOf(score);
   const wayOut = lossOf(difference) < margin ? " Add rows, or widen the margin." : "";
   const loss = formatAmount(score, lossOf(worst_case));
-  return passIf(false, `${figures}: ${plural(pairs, "row")} can't rule out a loss of ${loss}, which is over ${allowed}.${wayOut}`);
+  return passIf(
+    false,
+    `${figures}: ${plural(pairs, "row")} can't rule out a loss of ${loss}, which is over ${allowed}.${wayOut}`,
+  );
 }
 
 /** A gate that passes only because it has too few rows to fail must say so. */
-export function describePower({ pairs, detectable_difference }: Pick<Change, "pairs" | "detectable_difference">, score: Score): string {
+export function describePower(
+  { pairs, detectable_difference }: Pick<Change, "pairs" | "detectable_difference">,
+  score: Score,
+): string {
   return detectable_difference === null
     ? `No drop, however large, could be shown on ${plural(pairs, "row")}.`
     : `On ${plural(pairs, "row")}, only a drop of about ${formatAmount(score, detectable_difference)} or more would show.`;

@@ -88,11 +88,17 @@ async function specOf(
   if ("scorer" in judge) throw invalid("A scorer can't be a suite's judge yet.");
   const first = targets.find(({ definition }) => definition.model)?.definition;
   const usualModel = "model" in judge ? {} : first && { model: first.model, base_url: first.base_url };
-  if (!("rubric" in judge)) return SingleJudge.parse(judge.type === "item_checks" ? { ...usualModel, ...judge } : judge);
+  if (!("rubric" in judge))
+    return SingleJudge.parse(judge.type === "item_checks" ? { ...usualModel, ...judge } : judge);
   if (!usualModel) throw invalid("A rubric needs a model to judge with, and no target has one. Give it `model`.");
   const rubric = await textAt(source, [...keys, "rubric"], judge.rubric);
   if (rubric.trim() === "") throw invalid("The rubric is empty. Say what makes an output good.");
-  return SingleJudge.parse({ type: "llm", ...usualModel, ...judge, rubric: data.table ? rubricFor(rubric, data.table) : rubric });
+  return SingleJudge.parse({
+    type: "llm",
+    ...usualModel,
+    ...judge,
+    rubric: data.table ? rubricFor(rubric, data.table) : rubric,
+  });
 }
 
 /** A judge goes by its own name, and an eval's default judge by the eval's too. */

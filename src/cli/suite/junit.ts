@@ -52,7 +52,12 @@ async function rowCases(client: Client, { scores }: SuiteRun, jobId: string, cla
       const value = row[`score_${score.key}`];
       return typeof value === "number" && isFailure(value, score) ? `${score.name}: ${value}` : [];
     });
-    const details = { Input: Text.parse(inputText(row.input)), Expected: row.expected, Output: row.output, Reason: row.reason };
+    const details = {
+      Input: Text.parse(inputText(row.input)),
+      Expected: row.expected,
+      Output: row.output,
+      Reason: row.reason,
+    };
     const message = row.error ?? failed.join(", ");
     cases.push({
       name: `${keys.get(row.item_id) ?? row.item_id}${row.repeat > 0 ? ` (repeat ${row.repeat + 1})` : ""}`,
@@ -85,7 +90,8 @@ export async function junitOf(client: Client, runs: SuiteRun[]): Promise<string>
     if (cases.length > 0) suites.push({ name, cases });
   }
   const parts = suites.map(
-    ({ name, cases }) => `  <testsuite${attributes({ name, ...countsOf(cases) })}>\n${cases.map(testCaseXml).join("")}  </testsuite>\n`,
+    ({ name, cases }) =>
+      `  <testsuite${attributes({ name, ...countsOf(cases) })}>\n${cases.map(testCaseXml).join("")}  </testsuite>\n`,
   );
   const total = countsOf(suites.flatMap(({ cases }) => cases));
   return `${XML_DECLARATION}<testsuites${attributes({ name: "Whetstone", ...total })}>\n${parts.join("")}</testsuites>\n`;

@@ -16,17 +16,39 @@ export function suiteJson({ name, file, status, report, gates, changes, gaps, jo
     results: results.map((result, index) => ({ target: report.results[index]?.run_config_name, ...result })),
     comparisons,
     gates,
-    baseline: changes.map(({ target, score, before, after, difference, ci95, p_value, verdict, wins, losses, regressions }) => ({
-      ...{ target, score: score.key, before, after, difference, ci95, p_value, verdict, wins, losses, regressions },
-    })),
+    baseline: changes.map(
+      ({ target, score, before, after, difference, ci95, p_value, verdict, wins, losses, regressions }) => ({
+        ...{ target, score: score.key, before, after, difference, ci95, p_value, verdict, wins, losses, regressions },
+      }),
+    ),
     problems: gaps,
     job_ids: jobs.map(({ id }) => id),
   };
 }
 
-export const CHANGE_COLUMNS = ["Target", "Score", "Baseline", "Now", "Change", "95% interval", "Wins", "Losses", "Verdict"];
+export const CHANGE_COLUMNS = [
+  "Target",
+  "Score",
+  "Baseline",
+  "Now",
+  "Change",
+  "95% interval",
+  "Wins",
+  "Losses",
+  "Verdict",
+];
 
-export const changeCells = ({ target, score, before, after, difference, ci95, wins, losses, verdict }: BaselineChange): string[] => [
+export const changeCells = ({
+  target,
+  score,
+  before,
+  after,
+  difference,
+  ci95,
+  wins,
+  losses,
+  verdict,
+}: BaselineChange): string[] => [
   target,
   score.name,
   formatMean(score, before),

@@ -46,7 +46,9 @@ export async function finishSuite(
   const gates = decideGates(wanted, scores);
   const gaps = [
     ...(await explainUnfinished(client, jobs, { fresh })),
-    ...results.flatMap((result) => (result.cut_off_blocks_verdict ? cutOffAdvice(result, "max_tokens", "reasoning_effort") : [])),
+    ...results.flatMap((result) =>
+      result.cut_off_blocks_verdict ? cutOffAdvice(result, "max_tokens", "reasoning_effort") : [],
+    ),
     ...describeUnsupported(source),
   ];
   const has = (status: GateResult["status"]): boolean => gates.some((gate) => gate.status === status);
@@ -64,7 +66,11 @@ export async function finishSuite(
     file: shownPath(source.path),
     status: gaps.length > 0 || has("undecided") ? "incomplete" : has("failed") ? "failed" : "passed",
     report: { ...stored, results },
-    toSave: baselineOf(rowScores, targets, saved.map(({ key }) => key)),
+    toSave: baselineOf(
+      rowScores,
+      targets,
+      saved.map(({ key }) => key),
+    ),
     ...{ jobs, scores, gates, changes, gaps },
   };
 }
@@ -72,4 +78,7 @@ export async function finishSuite(
 export const describeUnsupported = ({ unsupported = [], path }: LoadedSuite): string[] =>
   unsupported.length === 0
     ? []
-    : [`The eval is incomplete, since ${shownPath(path)} asks for what can't be run here:`, ...unsupported.map((line) => `  ${line}`)];
+    : [
+        `The eval is incomplete, since ${shownPath(path)} asks for what can't be run here:`,
+        ...unsupported.map((line) => `  ${line}`),
+      ];

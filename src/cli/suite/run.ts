@@ -38,7 +38,8 @@ export async function planRun(files: string[], flags: RunFlags): Promise<RunPlan
     sources.push(await loadSuite(file));
   }
   if (flags.baseline ?? flags.saveBaseline) refuseSharedNames(sources);
-  for (const path of [flags.saveBaseline, flags.junit, flags.summary]) if (path !== undefined) await checkWritable(path);
+  for (const path of [flags.saveBaseline, flags.junit, flags.summary])
+    if (path !== undefined) await checkWritable(path);
   if (flags.saveBaseline) await readEarlierBaseline(flags.saveBaseline);
   return { sources, baselines: flags.baseline === undefined ? undefined : await readBaseline(flags.baseline) };
 }
@@ -48,7 +49,9 @@ function refuseSharedNames(sources: LoadedSuite[]): void {
   for (const source of sources) {
     const [name, file] = [suiteName(source), shownPath(source.path)];
     if (files.has(name)) {
-      throw invalid(`${files.get(name)} and ${file} are both named "${name}", so a baseline can't tell them apart. Give one a \`name\`.`);
+      throw invalid(
+        `${files.get(name)} and ${file} are both named "${name}", so a baseline can't tell them apart. Give one a \`name\`.`,
+      );
     }
     files.set(name, file);
   }
@@ -75,8 +78,16 @@ export async function runSuites(client: Client, plan: RunPlan, flags: RunFlags):
     for (const source of plan.sources) {
       if (stopped.signal.aborted) break;
       const budget_of = budget && runs[0]?.jobs[0]?.id;
-      const applied = await applySuite(client, source, { fresh, concurrency, ...(budget_of ? { budget_of } : { budget }) });
-      const run = await finishSuite(client, source, applied, { baseline: baselineFor(source, plan), fresh, stop: stopped.signal });
+      const applied = await applySuite(client, source, {
+        fresh,
+        concurrency,
+        ...(budget_of ? { budget_of } : { budget }),
+      });
+      const run = await finishSuite(client, source, applied, {
+        baseline: baselineFor(source, plan),
+        fresh,
+        stop: stopped.signal,
+      });
       await show(client, run, flags, runs.length === 0);
       runs.push(run);
     }

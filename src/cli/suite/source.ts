@@ -87,7 +87,9 @@ export const pathIn = ({ path }: LoadedSuite, file: string): string => resolve(d
 /** A file with a name that every project gives it goes by its folder's. */
 export function suiteName({ suite, path }: LoadedSuite): string {
   const own = basename(path).replace(/(\.eval)?\.\w+$/i, "");
-  return suite.name ?? ((["whetstone", "promptfooconfig"].includes(own) && basename(dirname(path))) || own).slice(0, 200);
+  return (
+    suite.name ?? ((["whetstone", "promptfooconfig"].includes(own) && basename(dirname(path))) || own).slice(0, 200)
+  );
 }
 
 /** Each entry's own name, or else its usual one, with a number where that is taken. */
@@ -99,7 +101,8 @@ export function uniqueNames(
   const taken = new Set<string>();
   for (const [index, { name }] of entries.entries()) {
     if (name === undefined) continue;
-    if (taken.has(name.toLowerCase())) throw mistakeAt(source, [list, index], `Two ${list} are named "${name}". Rename one.`);
+    if (taken.has(name.toLowerCase()))
+      throw mistakeAt(source, [list, index], `Two ${list} are named "${name}". Rename one.`);
     taken.add(name.toLowerCase());
   }
   return entries.map(({ name, usual }) => {

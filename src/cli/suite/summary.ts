@@ -26,7 +26,9 @@ const escaped = (text: string): string =>
 
 function table(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
-  return [line(header.map(escaped)), line(header.map(() => "---")), ...rows.map((row) => line(row.map(escaped)))].join("\n");
+  return [line(header.map(escaped)), line(header.map(() => "---")), ...rows.map((row) => line(row.map(escaped)))].join(
+    "\n",
+  );
 }
 
 function scoresTable({ report, scores: { scores } }: SuiteRun): string {
@@ -61,7 +63,11 @@ function regressionsOf({ target, score, regressions, against }: BaselineChange):
 function sectionsOf(run: SuiteRun): string[] {
   const { name, status, gates, gaps } = run;
   const changes = changesOf(run);
-  const gateRows = gates.map((gate) => [`${MARKS[gate.status]} ${gate.status}`, gateTitle(gate), gate.message.replace(/:\n.*/s, ".")]);
+  const gateRows = gates.map((gate) => [
+    `${MARKS[gate.status]} ${gate.status}`,
+    gateTitle(gate),
+    gate.message.replace(/:\n.*/s, "."),
+  ]);
   return [
     `## ${MARKS[status]} ${escaped(name)}: ${status}`,
     gates.length > 0 && table(["Status", "Gate", "Why"], gateRows),

@@ -38,7 +38,9 @@ function testCase({ evaluation, score }: View, row: ResultRow): string {
   const classname = `${evaluation.name}.${row.run_config.name}`;
   const details = { Input: input, Expected: row.item.expected, Output: row.output, Reason: row.reason };
   const [tag, message] =
-    row.error === null ? (["failure", `${score.name}: ${row.scores?.[score.key]}`] as const) : (["error", row.error] as const);
+    row.error === null
+      ? (["failure", `${score.name}: ${row.scores?.[score.key]}`] as const)
+      : (["error", row.error] as const);
   const problem = row.error === null && !row.failed ? null : { tag, message, details };
   return testCaseXml({ name, classname, seconds: (row.latency_ms ?? 0) / 1000, problem });
 }

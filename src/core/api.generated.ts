@@ -699,6 +699,112 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/apps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the user's own applications that run configs can call. An agent sees those that are open to it. */
+        get: operations["list_apps"];
+        put?: never;
+        /** Set up an app: an HTTP endpoint, a function or a command. Nothing is started or contacted yet. */
+        post: operations["create_app"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/apps/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an app, with the starting text of each of its named prompts. */
+        get: operations["get_app"];
+        put?: never;
+        post?: never;
+        /** Delete an app and its secrets. Its run configs keep their results, but can't run again. */
+        delete: operations["delete_app"];
+        options?: never;
+        head?: never;
+        /** Change an app. What is left out is kept. Its run configs keep their prompts and their version. */
+        patch: operations["update_app"];
+        trace?: never;
+    };
+    "/api/labels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a task's labels, such as production, with the run config that each is on. Only a person moves one. */
+        get: operations["list_labels"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/label_moves": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every move of a task's labels, newest first. */
+        get: operations["list_label_moves"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/labels/{label}/prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the prompts of the run configs that have a label. An application fetches its prompts with this. */
+        get: operations["get_label_prompts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/labels/{label}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Put a label on a run config, and take it off any other of its task. Applications then get its prompts. */
+        put: operations["move_label"];
+        post?: never;
+        /** Take a label off a task's run config. Its history is kept. */
+        delete: operations["remove_label"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tool_servers": {
         parameters: {
             query?: never;
@@ -816,6 +922,23 @@ export interface paths {
         put?: never;
         /** Run a run config once, on an item or an input. The output is neither scored nor stored. */
         post: operations["try_run_config"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/apps/{id}/try": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call an app once on an input, with its own prompts. The output is neither scored nor stored. */
+        post: operations["try_app"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2084,8 +2207,12 @@ export interface components {
                 id: string;
                 /** @description The run config's name when the job was made. */
                 name: string;
-                /** @description Its model; null if it stands for logged outputs. */
+                /** @description Its model; null for an app or logged outputs. */
                 model: string | null;
+                /** @description The app that it calls. */
+                app?: string;
+                /** @description That app's version; null if it has none. */
+                app_version?: string | null;
                 /** @description Its prompt's name. */
                 prompt: string | null;
                 /** @description How many tools it has. */
@@ -2910,7 +3037,9 @@ export interface components {
             number: number;
             /** @description Its name. */
             name: string;
-            /** @description The system text. */
+            /** @description For a version of an app's named prompt: that name. */
+            app_prompt?: string;
+            /** @description The system text, or the whole text of an app's prompt. */
             system: string | null;
             /** @description The user message, with {{column}} filled in; null sends the input. */
             template: string | null;
@@ -2943,20 +3072,30 @@ export interface components {
             /** @description Its name. */
             name: string;
             /**
-             * @description It calls a model, stands for the items' logged outputs, or was imported and needs a model to run.
+             * @description It calls a model or the user's app, stands for logged outputs, or was imported and needs a model.
              * @enum {string}
              */
-            kind: "model" | "logged" | "imported";
+            kind: "model" | "app" | "logged" | "imported";
             /** @description PROVIDER/NAME; for an imported one, what its source called the model. */
             model: string | null;
             /** @description The address of a `custom` model's server. */
             base_url: string | null;
-            /** @description Its prompt; null for logged outputs. */
+            /** @description Its prompt; null for an app or logged outputs. */
             prompt_id: string | null;
             /** @description That prompt's name. */
             prompt_name: string | null;
-            /** @description About how many tokens that prompt has. */
+            /** @description About how many tokens its prompts have. */
             prompt_tokens: number | null;
+            /** @description For an app: its id. */
+            app_id?: string;
+            /** @description For an app: its name when the run config was made. */
+            app_name?: string;
+            /** @description For an app: its version then, if it had one. */
+            app_version?: string | null;
+            /** @description For an app: the version of each named prompt. */
+            prompt_ids?: {
+                [key: string]: string;
+            };
             /** @description How the model is called. */
             parameters: components["schemas"]["RunParameters"];
             /** @description `max_tokens`, or else its default; null if it calls no model. */
@@ -3019,20 +3158,30 @@ export interface components {
             /** @description Its name. */
             name: string;
             /**
-             * @description It calls a model, stands for the items' logged outputs, or was imported and needs a model to run.
+             * @description It calls a model or the user's app, stands for logged outputs, or was imported and needs a model.
              * @enum {string}
              */
-            kind: "model" | "logged" | "imported";
+            kind: "model" | "app" | "logged" | "imported";
             /** @description PROVIDER/NAME; for an imported one, what its source called the model. */
             model: string | null;
             /** @description The address of a `custom` model's server. */
             base_url: string | null;
-            /** @description Its prompt; null for logged outputs. */
+            /** @description Its prompt; null for an app or logged outputs. */
             prompt_id: string | null;
             /** @description That prompt's name. */
             prompt_name: string | null;
-            /** @description About how many tokens that prompt has. */
+            /** @description About how many tokens its prompts have. */
             prompt_tokens: number | null;
+            /** @description For an app: its id. */
+            app_id?: string;
+            /** @description For an app: its name when the run config was made. */
+            app_name?: string;
+            /** @description For an app: its version then, if it had one. */
+            app_version?: string | null;
+            /** @description For an app: the version of each named prompt. */
+            prompt_ids?: {
+                [key: string]: string;
+            };
             /** @description How the model is called. */
             parameters: components["schemas"]["RunParameters"];
             /** @description `max_tokens`, or else its default; null if it calls no model. */
@@ -3059,6 +3208,10 @@ export interface components {
             created_at: number;
             /** @description The held-out items that its prompt quotes. */
             quotes: components["schemas"]["Quotes"];
+            /** @description From get_run_config, for an app: each prompt's text. */
+            prompts?: {
+                [key: string]: string;
+            };
             /** @description From get_run_config: its tools and skills that have changed since. Derive with them named to update. */
             outdated?: {
                 /** @description Such tools. */
@@ -3110,6 +3263,216 @@ export interface components {
             server_id: string;
             /** @description The tool's name on that server. */
             name: string;
+        };
+        App: {
+            /** @description The app's id. */
+            id: string;
+            /** @description Its name. */
+            name: string;
+            /** @description How it is called; null except for an owner. */
+            program: components["schemas"]["Program"] | null;
+            /** @description Names the state of its code. Without one, every run calls it anew. */
+            version: string | null;
+            /** @description The most that one call costs, which a budget reserves for each; null if unknown. */
+            max_cost_usd: number | null;
+            /** @description Its named prompts, with the texts that a new run config starts from. */
+            prompts: {
+                [key: string]: string;
+            };
+            /** @description Whether agents may run it. It is then sent test items on their behalf. */
+            open_to_agents: boolean;
+            /** @description The names of its secrets; none except for an owner. */
+            secret_names: string[];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        Program: components["schemas"]["FunctionProgram"] | components["schemas"]["CommandProgram"] | components["schemas"]["HttpProgram"];
+        FunctionProgram: {
+            /**
+             * @description A function in TypeScript, JavaScript or Python.
+             * @constant
+             */
+            type: "function";
+            /** @description Its file's full path. */
+            file: string & (unknown & unknown & unknown);
+            /** @description Its name, or a path such as `bot.answer`. By default the default export, or `main` in Python. */
+            name?: string;
+            /** @description The folder that it runs in. By default its file's. */
+            cwd?: string & (unknown & unknown);
+            /** @description The Python that runs it. By default that of the nearest `.venv`, or else `python3`. */
+            python?: string;
+            /** @description How long one call may take. By default 120. */
+            timeout_seconds?: number;
+        };
+        CommandProgram: {
+            /**
+             * @description A program that reads calls and writes answers as JSON Lines.
+             * @constant
+             */
+            type: "command";
+            /** @description The program. It is not run through a shell. */
+            command: string;
+            /** @description Its arguments. */
+            args?: string[];
+            /** @description The folder that it runs in. By default the server's. */
+            cwd?: string & (unknown & unknown);
+            /** @description How long one call may take. By default 120. */
+            timeout_seconds?: number;
+        };
+        HttpProgram: {
+            /**
+             * @description An HTTP endpoint.
+             * @constant
+             */
+            type: "http";
+            /** @description Its address. Placeholders in the path and the query are filled in, encoded. */
+            url: string;
+            /**
+             * @description POST by default.
+             * @enum {string}
+             */
+            method?: "POST" | "GET" | "PUT" | "PATCH";
+            /** @description Its headers. A credential that is written here is moved to the secrets. */
+            headers?: {
+                [key: string]: string;
+            };
+            /** @description A template with {{input}}, {{COLUMN}}, {{prompts.NAME}} or {{secrets.NAME}}. By default `{input, prompts}`. */
+            body?: string | {
+                [key: string]: unknown;
+            } | unknown[];
+            /** @description Paths into its JSON answer. Without one for `output`, each is by default the field of that name. */
+            answer?: components["schemas"]["AnswerPaths"];
+            /** @description How long one call may take. By default 120. */
+            timeout_seconds?: number;
+            /** @description Most calls at once, from all jobs. */
+            max_concurrency?: number;
+        };
+        AnswerPaths: {
+            /** @description Where the output is, such as `choices[0].message.content`. `$` is all of it. */
+            output?: string;
+            /** @description Where the retrieved passages are, such as `sources[*].text`. */
+            context?: string;
+            /** @description Where the tool calls are. */
+            tool_calls?: string;
+            /** @description Where the counts of tokens are. */
+            usage?: string;
+            /** @description Where the cost in US dollars is. */
+            cost_usd?: string;
+            /** @description Where anything else worth keeping is. */
+            metadata?: string;
+        };
+        FunctionProgramInput: {
+            /**
+             * @description A function in TypeScript, JavaScript or Python.
+             * @constant
+             */
+            type: "function";
+            /** @description Its file's full path. */
+            file: string & (unknown & unknown & unknown);
+            /** @description Its name, or a path such as `bot.answer`. By default the default export, or `main` in Python. */
+            name?: string;
+            /** @description The folder that it runs in. By default its file's. */
+            cwd?: string & (unknown & unknown);
+            /** @description The Python that runs it. By default that of the nearest `.venv`, or else `python3`. */
+            python?: string;
+            /** @description How long one call may take. By default 120. */
+            timeout_seconds?: number;
+        };
+        CommandProgramInput: {
+            /**
+             * @description A program that reads calls and writes answers as JSON Lines.
+             * @constant
+             */
+            type: "command";
+            /** @description The program. It is not run through a shell. */
+            command: string;
+            /** @description Its arguments. */
+            args?: string[];
+            /** @description The folder that it runs in. By default the server's. */
+            cwd?: string & (unknown & unknown);
+            /** @description How long one call may take. By default 120. */
+            timeout_seconds?: number;
+        };
+        HttpProgramInput: {
+            /**
+             * @description An HTTP endpoint.
+             * @constant
+             */
+            type: "http";
+            /** @description Its address. Placeholders in the path and the query are filled in, encoded. */
+            url: string;
+            /**
+             * @description POST by default.
+             * @enum {string}
+             */
+            method?: "POST" | "GET" | "PUT" | "PATCH";
+            /** @description Its headers. A credential that is written here is moved to the secrets. */
+            headers?: {
+                [key: string]: string;
+            };
+            /** @description A template with {{input}}, {{COLUMN}}, {{prompts.NAME}} or {{secrets.NAME}}. By default `{input, prompts}`. */
+            body?: string | {
+                [key: string]: unknown;
+            } | unknown[];
+            /** @description Paths into its JSON answer. Without one for `output`, each is by default the field of that name. */
+            answer?: components["schemas"]["AnswerPathsInput"];
+            /** @description How long one call may take. By default 120. */
+            timeout_seconds?: number;
+            /** @description Most calls at once, from all jobs. */
+            max_concurrency?: number;
+        };
+        AnswerPathsInput: {
+            /** @description Where the output is, such as `choices[0].message.content`. `$` is all of it. */
+            output?: string;
+            /** @description Where the retrieved passages are, such as `sources[*].text`. */
+            context?: string;
+            /** @description Where the tool calls are. */
+            tool_calls?: string;
+            /** @description Where the counts of tokens are. */
+            usage?: string;
+            /** @description Where the cost in US dollars is. */
+            cost_usd?: string;
+            /** @description Where anything else worth keeping is. */
+            metadata?: string;
+        };
+        ProgramInput: components["schemas"]["FunctionProgramInput"] | components["schemas"]["CommandProgramInput"] | components["schemas"]["HttpProgramInput"];
+        LabelMove: {
+            /** @description Rises with each move in the workspace. */
+            number: number;
+            /** @description The label. */
+            label: string;
+            /** @description The task that it was moved in. */
+            task_id: string;
+            /** @description The run config that it was moved to; null if it was taken off. */
+            run_config_id: string | null;
+            /** @description That run config's name. */
+            run_config_name: string | null;
+            /** @description Why it was moved. */
+            note: string | null;
+            /** @description When the label was moved, in milliseconds since 1970. */
+            moved_at: number;
+        };
+        LabelledPrompt: {
+            /** @description The name that its app knows it by; for a model's run config, its task's name. */
+            name: string;
+            /** @description An app's prompt whole; for a model, the template, or else the system text. */
+            text: string;
+            /** @description The system text. */
+            system: string | null;
+            /** @description The user message, with {{column}} to fill in. */
+            template: string | null;
+            /** @description The run config's model; null for an app. */
+            model: string | null;
+            /** @description Its task. */
+            task_id: string;
+            /** @description That task's name. */
+            task_name: string;
+            /** @description The run config that has the label. */
+            run_config_id: string;
+            /** @description This version of the prompt. */
+            prompt_id: string;
+            /** @description When the label was moved, in milliseconds since 1970. */
+            moved_at: number;
         };
         ToolServer: {
             /** @description The tool server's id. */
@@ -5318,8 +5681,14 @@ export interface components {
                     id: string;
                     /** @description Its name. */
                     name: string;
-                    /** @description Its model; null for logged outputs. */
+                    /** @description Its model; null for an app or logged outputs. */
                     model: string | null;
+                    /** @description The app that it calls. */
+                    app_name?: string;
+                    /** @description The version of each of that app's named prompts. */
+                    prompt_ids?: {
+                        [key: string]: string;
+                    };
                     /** @description Its prompt. */
                     prompt_id: string | null;
                     /** @description The run config that it was derived from. */
@@ -5762,6 +6131,26 @@ export interface components {
                 /** @description How many times. */
                 count: number;
             }[];
+        };
+        AppDefinitionInput: {
+            /** @description By default its file or address. */
+            name?: string;
+            /** @description How it is called. */
+            program: components["schemas"]["ProgramInput"];
+            /** @description Names the state of its code. Without one, every run calls it anew. */
+            version?: string | null;
+            /** @description The most that one call costs, which a budget reserves for each; null if unknown. */
+            max_cost_usd?: number | null;
+            /** @description Its named prompts, with the texts that a new run config starts from. */
+            prompts?: {
+                [key: string]: string;
+            };
+            /** @description Whether agents may run it. It is then sent test items on their behalf. */
+            open_to_agents?: boolean;
+            /** @description Environment variables of a function or command, or the values of {{secrets.NAME}} for an endpoint. Never returned. */
+            secrets?: {
+                [key: string]: string;
+            };
         };
         AppliedSuite: {
             /** @description The full path of the suite's file. */
@@ -8138,10 +8527,10 @@ export interface operations {
                     /** @description The task's id. */
                     task_id: string;
                     /**
-                     * @description `logged` stands for the items' logged outputs.
+                     * @description `app` calls the user's own application. `logged` stands for the items' logged outputs.
                      * @enum {string}
                      */
-                    kind?: "model" | "logged";
+                    kind?: "model" | "app" | "logged";
                     /** @description A short name that says what is special about it. */
                     name?: string;
                     /** @description PROVIDER/NAME. */
@@ -8160,6 +8549,16 @@ export interface operations {
                     tools?: components["schemas"]["ToolRefInput"][];
                     /** @description Skills that the model may load. */
                     skill_ids?: string[];
+                    /** @description For an app: the whole new text of each named prompt that changes. */
+                    prompts?: {
+                        [key: string]: string;
+                    };
+                    /** @description For an app: stored versions, instead of new texts. */
+                    prompt_ids?: {
+                        [key: string]: string;
+                    };
+                    /** @description For an app: its id. */
+                    app_id?: string;
                 };
             };
         };
@@ -8247,6 +8646,14 @@ export interface operations {
                     tools?: components["schemas"]["ToolRefInput"][];
                     /** @description Skills that the model may load. */
                     skill_ids?: string[];
+                    /** @description For an app: the whole new text of each named prompt that changes. */
+                    prompts?: {
+                        [key: string]: string;
+                    };
+                    /** @description For an app: stored versions, instead of new texts. */
+                    prompt_ids?: {
+                        [key: string]: string;
+                    };
                 };
             };
         };
@@ -8258,6 +8665,418 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunConfigDetail"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_apps: {
+        parameters: {
+            query?: {
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["App"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description By default its file or address. */
+                    name?: string;
+                    /** @description How it is called. */
+                    program: components["schemas"]["ProgramInput"];
+                    /** @description Names the state of its code. Without one, every run calls it anew. */
+                    version?: string | null;
+                    /** @description The most that one call costs, which a budget reserves for each; null if unknown. */
+                    max_cost_usd?: number | null;
+                    /** @description Its named prompts, with the texts that a new run config starts from. */
+                    prompts?: {
+                        [key: string]: string;
+                    };
+                    /** @description Whether agents may run it. It is then sent test items on their behalf. */
+                    open_to_agents?: boolean;
+                    /** @description Environment variables of a function or command, or the values of {{secrets.NAME}} for an endpoint. Never returned. */
+                    secrets?: {
+                        [key: string]: string;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["App"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The app's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["App"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The app's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The app's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description By default its file or address. */
+                    name?: string;
+                    /** @description How it is called. */
+                    program?: components["schemas"]["ProgramInput"];
+                    /** @description Names the state of its code. Without one, every run calls it anew. */
+                    version?: string | null;
+                    /** @description The most that one call costs, which a budget reserves for each; null if unknown. */
+                    max_cost_usd?: number | null;
+                    /** @description Its named prompts, with the texts that a new run config starts from. */
+                    prompts?: {
+                        [key: string]: string;
+                    };
+                    /** @description Whether agents may run it. It is then sent test items on their behalf. */
+                    open_to_agents?: boolean;
+                    /** @description Secrets to add or replace. Null removes one, and the others are kept. */
+                    secrets?: {
+                        [key: string]: string | null;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["App"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_labels: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["LabelMove"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_label_moves: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description Only this label's moves. */
+                label?: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["LabelMove"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_label_prompts: {
+        parameters: {
+            query?: {
+                /** @description Only in the task with this name or id. */
+                task?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The label, such as production. */
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The prompts, those of the latest move first. */
+                        items: components["schemas"]["LabelledPrompt"][];
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    move_label: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The label, such as production. */
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The run config. */
+                    run_config_id: string;
+                    /** @description Refuse unless the label is on this run config now. Null is on none. */
+                    from?: string | null;
+                    /** @description Why, for the history. */
+                    note?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelMove"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    remove_label: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description Why, for the history. */
+                note?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The label, such as production. */
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelMove"];
                 };
             };
             /** @description A failure. */
@@ -8637,7 +9456,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        /** @description The messages; none for logged outputs. */
+                        /** @description The messages; none for an app or logged outputs. */
                         messages: components["schemas"]["ChatTurn"][];
                         /** @description The names of the tools on offer. */
                         tools: string[];
@@ -8695,7 +9514,57 @@ export interface operations {
                         usage: components["schemas"]["Usage"] | null;
                         /** @description Its cost; null where the price is unknown. */
                         cost_usd: number | null;
-                        /** @description How long the model took. */
+                        /** @description How long the model or the app took. */
+                        latency_ms: number;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    try_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The app's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description A text, an object of columns, or chat turns. */
+                    input: string | components["schemas"]["ChatTurnInput"][] | {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description What it answered. */
+                        output: components["schemas"]["Output"];
+                        /** @description The tokens of all its calls; null where the provider reports none. */
+                        usage: components["schemas"]["Usage"] | null;
+                        /** @description Its cost; null where the price is unknown. */
+                        cost_usd: number | null;
+                        /** @description How long the model or the app took. */
                         latency_ms: number;
                     };
                 };
@@ -11576,10 +12445,10 @@ export interface operations {
                         id: string;
                     } | {
                         /**
-                         * @description `logged` stands for the items' logged outputs.
+                         * @description `app` calls the user's own application. `logged` stands for the items' logged outputs.
                          * @enum {string}
                          */
-                        kind?: "model" | "logged";
+                        kind?: "model" | "app" | "logged";
                         /** @description A short name that says what is special about it. */
                         name?: string;
                         /** @description PROVIDER/NAME. */
@@ -11598,6 +12467,18 @@ export interface operations {
                         tools?: components["schemas"]["ToolRefInput"][];
                         /** @description Skills that the model may load. */
                         skill_ids?: string[];
+                        /** @description For an app: the whole new text of each named prompt that changes. */
+                        prompts?: {
+                            [key: string]: string;
+                        };
+                        /** @description For an app: stored versions, instead of new texts. */
+                        prompt_ids?: {
+                            [key: string]: string;
+                        };
+                        /** @description For an app: its id. */
+                        app_id?: string;
+                        /** @description Instead of app_id: sets the app up, unless it exists already. */
+                        app?: components["schemas"]["AppDefinitionInput"];
                     })[];
                     /**
                      * @description Carry on unfinished jobs with these arguments, instead of making others.
@@ -11827,6 +12708,16 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_run_config: ["GET","/api/run_configs/{id}","query"],
     create_run_config: ["POST","/api/run_configs","body"],
     derive_run_config: ["POST","/api/run_configs/{id}/derive","body"],
+    list_apps: ["GET","/api/apps","query"],
+    get_app: ["GET","/api/apps/{id}","query"],
+    create_app: ["POST","/api/apps","body"],
+    update_app: ["PATCH","/api/apps/{id}","body"],
+    delete_app: ["DELETE","/api/apps/{id}","query"],
+    list_labels: ["GET","/api/labels","query"],
+    list_label_moves: ["GET","/api/label_moves","query"],
+    get_label_prompts: ["GET","/api/labels/{label}/prompts","query"],
+    move_label: ["PUT","/api/labels/{label}","body"],
+    remove_label: ["DELETE","/api/labels/{label}","query"],
     list_tool_servers: ["GET","/api/tool_servers","query"],
     create_tool_server: ["POST","/api/tool_servers","body"],
     update_tool_server: ["PATCH","/api/tool_servers/{id}","body"],
@@ -11838,6 +12729,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     delete_skill: ["DELETE","/api/skills/{id}","query"],
     render_request: ["POST","/api/run_configs/{id}/render","body"],
     try_run_config: ["POST","/api/run_configs/{id}/try","body"],
+    try_app: ["POST","/api/apps/{id}/try","body"],
     create_eval: ["POST","/api/evals","body"],
     list_evals: ["GET","/api/evals","query"],
     get_eval: ["GET","/api/evals/{id}","query"],

@@ -18,7 +18,7 @@ export interface ProgramOptions {
 
 export interface ProgramHandle {
   /** The JSON value that the program returned. Throws a `ProgramFailure`, or the signal's reason. */
-  call(request: ProgramRequest, signal: AbortSignal): Promise<unknown>;
+  call(request: ProgramRequest, signal: AbortSignal, onSent?: () => void): Promise<unknown>;
   close(): Promise<void>;
 }
 
@@ -39,14 +39,14 @@ export function openProgram(program: LocalProgram, { env, secrets = {}, version 
   let isClosed = false;
 
   return {
-    async call(request, signal) {
+    async call(request, signal, onSent) {
       if (isClosed) throw new Error("A program was called after it was closed.");
       if (!shared) {
         shared = running.get(key) ?? { supervisor: supervise(program, env, secrets), handles: 0 };
         shared.handles++;
         running.set(key, shared);
       }
-      return shared.supervisor.call(request, signal);
+      return shared.supervisor.call(request, signal, onSent);
     },
 
     async close() {

@@ -30,7 +30,7 @@ interface PendingCall {
 /** The calls of one child, from its start to its end. */
 export interface Session {
   /** `request` is a JSON object. Rejects only when the signal aborts. */
-  call(request: string, signal: AbortSignal): Promise<CallResult>;
+  call(request: string, signal: AbortSignal, onSent?: () => void): Promise<CallResult>;
   /** False once it has ended, or a call has run out of time. It then ends as soon as its other calls have. */
   isUsable(): boolean;
   stop(): void;
@@ -133,7 +133,7 @@ export function startSession(launch: Launch, timeoutMs: number): Session {
     return overlapped ? { type: "interrupted", how } : { type: "lost", how, printed };
   }
 
-  const call: Session["call"] = (request, signal) =>
+  const call: Session["call"] = (request, signal, onSent) =>
     new Promise((resolve, reject) => {
       const id = `${prefix}-${++sent}`;
       // An abandoned call stays pending, since the process is still at work on it and may yet hang or crash.
@@ -151,6 +151,7 @@ export function startSession(launch: Launch, timeoutMs: number): Session {
         },
       };
       function send(): void {
+        onSent?.();
         call.timer = setTimeout(onTimeout, timeoutMs, id, call);
         child.send(`{"id":"${id}",${request.slice(1)}`);
       }

@@ -2,11 +2,13 @@ import { createHash } from "node:crypto";
 import { Semaphore } from "async-mutex";
 import { messageOf } from "../core/errors.ts";
 import { clip } from "../core/format.ts";
-import { DEFAULT_TIMEOUT_SECONDS, describeProgram, type LocalProgram } from "../core/programs/program.ts";
+import { describeProgram, type LocalProgram } from "../core/programs/program.ts";
+import { DEFAULT_TIMEOUT_SECONDS } from "../core/programs/timeout.ts";
 import type { Platform } from "../platform/platform.ts";
 import { ProgramFailure } from "./failure.ts";
 import { launchOf } from "./launch.ts";
 import type { ProgramRequest } from "./protocol.ts";
+import { createRedactor } from "./redact.ts";
 import { type CallResult, type Session, startSession } from "./session.ts";
 
 /** More than any job sends at once. A call that must run alone takes them all. */
@@ -20,7 +22,7 @@ const PRINTED_SHOWN = 1000;
 const FAILURE_KINDS = { failed: "bad_request", rate_limited: "rate_limited", down: "unavailable" } as const;
 
 export interface Supervisor {
-  call(request: ProgramRequest, signal: AbortSignal): Promise<unknown>;
+  call(request: ProgramRequest, signal: AbortSignal, onSent?: () => void): Promise<unknown>;
   close(): Promise<void>;
 }
 
@@ -33,15 +35,16 @@ const digest = (text: string): string => createHash("sha256").update(text).diges
 export function supervise(program: LocalProgram, env: Platform["env"], secrets: Record<string, string>): Supervisor {
   const name = describeProgram(program);
   const timeoutMs = (program.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+  const redact = createRedactor(secrets);
   const places = new Semaphore(PLACES);
   /** The requests that have been in flight when a child was lost. */
   const suspects = new Set<string>();
   let session: Session | undefined;
   let isClosed = false;
-  let hasAnswered = false;
+  let answers = 0;
   let lossesInARow = 0;
 
-  async function send(request: string, signal: AbortSignal): Promise<CallResult> {
+  async function send(request: string, signal: AbortSignal, onSent?: () => void): Promise<CallResult> {
     // Two copies never run at once, since an app may hold a port or a lock on its index.
     while (session && !session.isUsable()) {
       const old = session;
@@ -55,16 +58,11 @@ export function supervise(program: LocalProgram, env: Platform["env"], secrets: 
     } catch (error) {
       return { type: "not_started", reason: messageOf(error), printed: "" };
     }
-    return session.call(request, signal);
+    return session.call(request, signal, onSent);
   }
 
-  const redact = (text: string): string =>
-    Object.values(secrets).reduce(
-      (safe, value) => (value.length < 4 ? safe : safe.replaceAll(value, "[secret]")),
-      text,
-    );
-  const quote = (text: string): string => clip(redact(text), MESSAGE_LENGTH);
-  const quotePrinted = (text: string): string => text && `\nIt printed: ${redact(text).slice(-PRINTED_SHOWN)}`;
+  const quote = (text: string): string => clip(redact.error(text), MESSAGE_LENGTH);
+  const quotePrinted = (text: string): string => text && `\nIt printed: ${redact.error(text).slice(-PRINTED_SHOWN)}`;
 
   function failureOf(result: Exclude<CallResult, { type: "answered" }>): ProgramFailure {
     switch (result.type) {
@@ -82,7 +80,7 @@ export function supervise(program: LocalProgram, env: Platform["env"], secrets: 
           billable: true,
         });
       case "lost": {
-        const most = program.type === "command" && !hasAnswered ? LOSSES_BEFORE_ANY_ANSWER : LOSSES_IN_A_ROW;
+        const most = program.type === "command" && answers === 0 ? LOSSES_BEFORE_ANY_ANSWER : LOSSES_IN_A_ROW;
         const isDown = lossesInARow >= most;
         const often = isDown ? `, and has failed on ${lossesInARow} items in a row` : "";
         const message = `${name} ${result.how}${often}.${quotePrinted(result.printed)}`;
@@ -92,18 +90,20 @@ export function supervise(program: LocalProgram, env: Platform["env"], secrets: 
   }
 
   return {
-    async call(request, signal) {
+    async call(request, signal, onSent) {
       const json = JSON.stringify(request);
       const runsAlone = suspects.size > 0 && suspects.has(digest(json));
-      const result = await places.runExclusive(() => send(json, signal), runsAlone ? PLACES : 1);
+      const answersBefore = answers;
+      const result = await places.runExclusive(() => send(json, signal, onSent), runsAlone ? PLACES : 1);
       if (result.type === "interrupted") suspects.add(digest(json));
-      if (result.type === "lost") lossesInARow++;
+      // Calls that hang pile up until they fill every place, and then all run out of time together.
+      if (result.type === "lost" && answers === answersBefore) lossesInARow++;
       if (result.type === "answered" || result.type === "refused") {
-        hasAnswered = true;
+        answers++;
         lossesInARow = 0;
         if (runsAlone) suspects.delete(digest(json));
       }
-      if (result.type === "answered") return result.value;
+      if (result.type === "answered") return redact.answer(result.value);
       throw failureOf(result);
     },
 

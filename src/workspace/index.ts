@@ -3,6 +3,7 @@ import type { Models } from "../models/index.ts";
 import type { Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Tx } from "../storage/store.ts";
+import { createApps } from "./apps/apps.ts";
 import { type BatchOptions, findBatch, type NewItem } from "./items/batch.ts";
 import { createBulkEdits } from "./items/bulk.ts";
 import { describe, state, tags } from "./items/datasets.ts";
@@ -12,6 +13,7 @@ import type { StoredItem } from "./items/rows.ts";
 import { search } from "./items/search.ts";
 import { stage } from "./items/staging.ts";
 import { add, edit } from "./items/write.ts";
+import { createLabels } from "./labels.ts";
 import { createProjects } from "./projects.ts";
 import { createPrompts } from "./prompts.ts";
 import { createQuotes } from "./quotes.ts";
@@ -23,6 +25,7 @@ import { createToolServers, type StoredToolServer } from "./tools/servers.ts";
 import { createSkills } from "./tools/skills.ts";
 import { createUploads } from "./uploads.ts";
 
+export type { StoredApp } from "./apps/apps.ts";
 export type { NewItem, Published } from "./items/batch.ts";
 export type { ItemPlace, NewRating, RatedOutput } from "./items/ratings.ts";
 export type { ItemFilter } from "./items/read.ts";
@@ -30,7 +33,7 @@ export { type StoredItem, toItem } from "./items/rows.ts";
 export type { ItemSearch } from "./items/search.ts";
 export type { StagedBatch } from "./items/staging.ts";
 export type { StoredRunConfig } from "./run-configs.ts";
-export type { ModelTarget } from "./target.ts";
+export type { AppTarget, ModelTarget } from "./target.ts";
 
 export type Workspace = ReturnType<typeof createWorkspace>;
 
@@ -72,6 +75,8 @@ export function createWorkspace(platform: Platform, { models }: { models: Models
       ...createRunConfigs(clock, prompts, models),
       checkModel: (ref: ModelRef) => models.describe(ref, { keyless: true }),
     },
+    apps: createApps(platform),
+    labels: createLabels(clock),
     toolServers: {
       ...createToolServers(clock),
       connect: (server: StoredToolServer, signal?: AbortSignal) => connect(platform.env, server, signal),

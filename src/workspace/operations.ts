@@ -1,8 +1,10 @@
 import type { Operations } from "../operations/define.ts";
 import type { Workspace } from "./index.ts";
+import { appOperations } from "./operations/apps.ts";
 import { bulkOperations, type CheckAgentTags } from "./operations/bulk.ts";
 import { itemCountOperations } from "./operations/item-count.ts";
 import { itemOperations } from "./operations/items.ts";
+import { labelOperations } from "./operations/labels.ts";
 import { projectOperations } from "./operations/projects.ts";
 import { promptOperations } from "./operations/prompts.ts";
 import { ratingOperations } from "./operations/ratings.ts";
@@ -22,6 +24,8 @@ export const workspaceOperations = (workspace: Workspace, checkAgentTags: CheckA
   ...uploadOperations(workspace),
   ...promptOperations(workspace),
   ...runConfigOperations(workspace),
+  ...appOperations(workspace),
+  ...labelOperations(workspace),
   ...toolServerOperations(workspace),
   ...skillOperations(workspace),
 });

@@ -2,8 +2,10 @@ import type { Clock } from "../core/clock.ts";
 import { invalid, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { isJsonObject } from "../core/json.ts";
+import type { AppPrompts } from "../core/workspace/apps.ts";
 import type { ItemInput } from "../core/workspace/items.ts";
 import { type Prompt, type PromptText, soleVariableOf, variablesOf } from "../core/workspace/prompts.ts";
+import type { RunConfig } from "../core/workspace/run-configs.ts";
 import type { Task } from "../core/workspace/tasks.ts";
 import { missingVariables, namesColumn, variablesIn, WHOLE_INPUT } from "../core/workspace/template.ts";
 import { estimateTokens } from "../models/index.ts";
@@ -27,11 +29,17 @@ export interface NewPrompt extends Partial<PromptText> {
   parent_id?: string | null;
 }
 
+interface NewAppPrompt extends Pick<NewPrompt, "task_id" | "parent_id"> {
+  app_prompt: string;
+  text: string;
+}
+
 const MOST_COLUMNS_NAMED = 50;
 
 const toPrompt = ({ fingerprint: _, ...row }: Tables["prompts"]): Prompt => ({
   ...row,
   name: fromJson(row.name),
+  app_prompt: row.app_prompt ?? undefined,
   system: fromJson(row.system),
   template: fromJson(row.template),
   author: fromJson(row.author),
@@ -82,9 +90,60 @@ async function inputWarnings(db: Db, id: string, input: ItemInput): Promise<stri
   return missing.map((name) => `The input has no column "${name}", so {{${name}}} was left empty.`);
 }
 
+/** The text of each of an app's named prompts, from the ids of their versions. */
+async function textsOf(db: Db, ids: Record<string, string>): Promise<AppPrompts> {
+  const texts: AppPrompts = {};
+  for (const [name, id] of Object.entries(ids)) texts[name] = (await getPrompt(db, id)).system ?? "";
+  return texts;
+}
+
+/** An app's prompts as one text, in which to look for quoted items. */
+export const joinedText = (prompts: AppPrompts): PromptText => ({
+  system: Object.values(prompts).join("\n\n"),
+  template: null,
+});
+
+/** All the text that a run config adds to an input. */
+async function textOf(db: Db, { prompt_id, prompt_ids = {} }: Pick<RunConfig, "prompt_id" | "prompt_ids">) {
+  return prompt_id === null ? joinedText(await textsOf(db, prompt_ids)) : getPrompt(db, prompt_id);
+}
+
 export function createPrompts(clock: Clock) {
+  /** The same text gives the prompt that the task already has, unless it is given another name. */
+  async function store(tx: Tx, prompt: NewPrompt, text: PromptText, app_prompt: string | null, caller: Caller) {
+    const fingerprint = promptFingerprint(text);
+    const ofTask = tx.selectFrom("prompts").where("task_id", "=", prompt.task_id);
+    const ofKind = ofTask.where("app_prompt", app_prompt === null ? "is" : "=", app_prompt);
+    const twins = await ofKind.selectAll().where("fingerprint", "=", fingerprint).orderBy("number").execute();
+    const same = twins.map(toPrompt).find(({ name }) => name === (prompt.name ?? name));
+    if (same) return same;
+
+    const last = await ofTask.select("number").orderBy("number", "desc").limit(1).executeTakeFirst();
+    const number = (last?.number ?? 0) + 1;
+    const usualName =
+      app_prompt === null ? `Prompt ${number}` : `${app_prompt} ${(await ofKind.select("id").execute()).length + 1}`;
+    const row: Tables["prompts"] = {
+      id: newId("prompt"),
+      task_id: prompt.task_id,
+      number,
+      name: toJson(prompt.name ?? prompt.nameIfNew ?? usualName),
+      system: toJson(text.system),
+      template: toJson(text.template),
+      app_prompt,
+      tokens: estimateTokens((text.system ?? "") + (text.template ?? "")),
+      fingerprint,
+      parent_id: prompt.parent_id ?? null,
+      author: toJson(authorOf(caller)),
+      created_at: clock.now(),
+    };
+    await tx.insertInto("prompts").values(row).execute();
+    return toPrompt(row);
+  }
+
   return {
     get: getPrompt,
+    textOf,
+    textsOf,
     checkVariables,
     inputWarnings,
 
@@ -94,35 +153,20 @@ export function createPrompts(clock: Clock) {
         toPrompt,
       ),
 
-    /** The same text gives the prompt that the task already has, unless it is given another name. */
+    /** An edit of an app's prompt is another version of it. */
     async create(tx: Tx, prompt: NewPrompt, caller: Caller): Promise<Prompt> {
       const task = await lockTask(tx, prompt.task_id);
       const text = await resolveText(tx, task, prompt);
-      await checkVariables(tx, task, text, caller);
-      const fingerprint = promptFingerprint(text);
-      const ofTask = tx.selectFrom("prompts").where("task_id", "=", task.id);
-      const twins = await ofTask.selectAll().where("fingerprint", "=", fingerprint).orderBy("number").execute();
-      const same = twins.map(toPrompt).find(({ name }) => name === (prompt.name ?? name));
-      if (same) return same;
-
-      const last = await ofTask.select("number").orderBy("number", "desc").limit(1).executeTakeFirst();
-      const number = (last?.number ?? 0) + 1;
-      const row: Tables["prompts"] = {
-        id: newId("prompt"),
-        task_id: task.id,
-        number,
-        name: toJson(prompt.name ?? prompt.nameIfNew ?? `Prompt ${number}`),
-        system: toJson(text.system),
-        template: toJson(text.template),
-        tokens: estimateTokens((text.system ?? "") + (text.template ?? "")),
-        fingerprint,
-        parent_id: prompt.parent_id ?? null,
-        author: toJson(authorOf(caller)),
-        created_at: clock.now(),
-      };
-      await tx.insertInto("prompts").values(row).execute();
-      return toPrompt(row);
+      const { app_prompt = null } = prompt.parent_id ? await getPrompt(tx, prompt.parent_id) : {};
+      if (app_prompt === null) await checkVariables(tx, task, text, caller);
+      else if (text.template !== null)
+        throw invalid("An app's prompt is one text. Give it as `system`, with no template.");
+      return store(tx, prompt, text, app_prompt, caller);
     },
+
+    /** The app fills in its own placeholders, so none is checked. The caller has locked the task. */
+    createForApp: (tx: Tx, { app_prompt, text, ...prompt }: NewAppPrompt, caller: Caller): Promise<Prompt> =>
+      store(tx, prompt, { system: text || null, template: null }, app_prompt, caller),
   };
 }
 

@@ -14,10 +14,11 @@ import { authorOf, type Caller } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
+import { type AppChoice, newAppTarget } from "./apps/app-target.ts";
 import { fingerprintOf } from "./hash.ts";
 import { inheritedPassthrough, requirePassthroughRights } from "./passthrough.ts";
 import type { Prompts } from "./prompts.ts";
-import { fieldsOf, type TargetFields, type TargetSpec, targetOf } from "./target.ts";
+import { type AppTarget, fieldsOf, type TargetFields, type TargetSpec, targetOf } from "./target.ts";
 import { lockTask } from "./tasks.ts";
 import { definitionsOf } from "./tools/servers.ts";
 import { skillsFor } from "./tools/skills.ts";
@@ -25,7 +26,7 @@ import { skillsFor } from "./tools/skills.ts";
 export type StoredRunConfig = RunConfig & { target: TargetSpec };
 
 /** What is left out is the parent's. */
-export interface NewRunConfig {
+export interface NewRunConfig extends AppChoice {
   task_id: string;
   parent_id?: string | null;
   kind?: RunConfig["kind"];
@@ -56,9 +57,11 @@ function toRunConfig({ fingerprint: _, default_max_tokens, ...row }: Row): Store
     parameters: fromJson(row.parameters),
     tools: fromJson(row.tools),
     skills: fromJson(row.skills),
+    app: row.app === null ? undefined : fromJson(row.app),
   };
   return {
     ...fields,
+    ...fields.app,
     name: fromJson(row.name),
     prompt_name: row.prompt_name === null ? null : fromJson(row.prompt_name),
     output_limit:
@@ -87,6 +90,18 @@ async function requirePickedTools(db: Db, taskId: string, tools: ToolRef[]): Pro
   );
 }
 
+async function lastOfApp(db: Db, taskId: string, appId: string): Promise<AppTarget | undefined> {
+  const rows = await withPrompts(db).where("run_configs.task_id", "=", taskId).where("kind", "=", "app").execute();
+  const byPeople = rows.map(toRunConfig).filter(({ author }) => author.kind === "person");
+  return byPeople.flatMap(({ target }) => (target.kind === "app" && target.app_id === appId ? target : [])).at(-1);
+}
+
+/** An app's run config derives an app's, and any other a model's. */
+export const kindOf = (
+  { kind, app_id }: Pick<NewRunConfig, "kind" | "app_id">,
+  parent: Pick<RunConfig, "kind"> | null,
+): RunConfig["kind"] => kind ?? (app_id !== undefined || parent?.kind === "app" ? "app" : "model");
+
 /** For a name that is taken, as when a prompt's file has been edited. */
 const numbered = (name: string, number: number): string => `${name} (${number})`;
 
@@ -96,9 +111,15 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
     config: NewRunConfig,
     caller: Caller,
   ): Promise<{ target: TargetSpec; name: string }> {
-    const { task_id, parent_id, kind = "model" } = config;
+    const { task_id, parent_id } = config;
+    const parentTarget = parent_id ? (await get(tx, parent_id, task_id)).target : null;
+    const kind = kindOf(config, parentTarget);
     if (kind === "logged") return { target: { kind }, name: "Logged outputs" };
-    const parent = fieldsOf(parent_id ? (await get(tx, parent_id, task_id)).target : { kind: "logged" });
+    if (kind === "app") {
+      const parent = parentTarget?.kind === "app" ? parentTarget : undefined;
+      return newAppTarget(tx, prompts, config, { parent, lastOf: (id) => lastOfApp(tx, task_id, id) }, caller);
+    }
+    const parent = fieldsOf(parentTarget ?? { kind: "logged" });
     const model = modelOf(config, parent);
     const promptId = config.prompt_id ?? parent.prompt_id;
     const prompt = await (promptId ? prompts.get(tx, promptId, task_id) : prompts.create(tx, { task_id }, caller));
@@ -133,7 +154,7 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
       const { target, name: usualName } = await newTarget(tx, config, caller);
       const fields = fieldsOf(target);
       const name = config.name ?? usualName;
-      const fingerprint = fingerprintOf(fields);
+      const fingerprint = fingerprintOf({ ...fields, app: fields.app && { ...fields.app, app_name: undefined } });
       const siblings = await tx
         .selectFrom("run_configs")
         .select(["id", "number", "name", "fingerprint"])
@@ -160,6 +181,7 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
         tools: toJson(fields.tools),
         skills: toJson(fields.skills),
         default_max_tokens: target.kind === "model" ? target.default_max_tokens : null,
+        app: fields.app ? toJson(fields.app) : null,
         fingerprint,
         parent_id: config.parent_id ?? null,
         author: toJson(authorOf(caller)),

@@ -1,4 +1,4 @@
-import type { RunParameters, ToolRef } from "../core/workspace/run-configs.ts";
+import type { AppSettings, RunParameters, ToolRef } from "../core/workspace/run-configs.ts";
 import type { Skill, ToolDefinition } from "../core/workspace/tools.ts";
 
 interface Prompted {
@@ -20,9 +20,15 @@ export interface ModelTarget extends Prompted {
   default_max_tokens: number | null;
 }
 
+/** The user's own application, with a version of each of its named prompts. */
+export interface AppTarget extends AppSettings {
+  kind: "app";
+}
+
 /** What a run config gets its outputs from. */
 export type TargetSpec =
   | ModelTarget
+  | AppTarget
   | { kind: "logged" }
   /** Another tool's run config. `model` is that tool's name for it, so it can't run. */
   | ({ kind: "imported" } & Prompted);
@@ -33,18 +39,29 @@ export interface TargetFields extends Omit<Prompted, "model" | "prompt_id"> {
   model: string | null;
   base_url: string | null;
   prompt_id: string | null;
+  app?: AppSettings;
 }
 
 /** A run config's fingerprint is a hash of this, so a new field must be undefined for the kinds that exist. */
 export function fieldsOf(target: TargetSpec): TargetFields {
   const empty = { model: null, base_url: null, prompt_id: null, parameters: {}, tools: [], skills: [] };
   const { kind, model, base_url, prompt_id, parameters, tools, skills } = { ...empty, ...target };
-  return { kind, model, base_url, prompt_id, parameters, tools, skills };
+  return { kind, model, base_url, prompt_id, parameters, tools, skills, app: appSettingsOf(target) };
+}
+
+function appSettingsOf(target: TargetSpec): AppSettings | undefined {
+  if (target.kind !== "app") return undefined;
+  const { kind: _, ...settings } = target;
+  return settings;
 }
 
 export function targetOf(fields: TargetFields, default_max_tokens: number | null): TargetSpec {
-  const { kind, model, base_url, prompt_id, parameters, tools, skills } = fields;
+  const { kind, model, base_url, prompt_id, parameters, tools, skills, app } = fields;
   if (kind === "logged") return { kind };
+  if (kind === "app") {
+    if (!app) throw new Error("A stored app run config lacks its app");
+    return { kind, ...app };
+  }
   if (model === null || prompt_id === null) throw new Error(`A stored ${kind} run config lacks its model or prompt`);
   const prompted = { model, prompt_id, parameters, tools, skills };
   return kind === "imported" ? { kind, ...prompted } : { kind, ...prompted, base_url, default_max_tokens };

@@ -3,13 +3,15 @@ import type { InputOf } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { clip, oneLine } from "../../core/format.ts";
 import { isCustom } from "../../core/models/model.ts";
+import type { AppDefinition } from "../../core/workspace/apps.ts";
 import { variablesIn } from "../../core/workspace/template.ts";
 import { callParametersOf, maxTokensOf } from "../call-flags.ts";
 import { readText } from "../text-file.ts";
 import type { EvalFlags, PromptFlag, PromptFlags } from "./flags.ts";
+import { appCandidatesOf } from "./targets.ts";
 
 /** A run config that has no task yet. */
-export type Candidate = Omit<InputOf<"create_run_config">, "task_id">;
+export type Candidate = Omit<InputOf<"create_run_config">, "task_id"> & { app?: AppDefinition };
 
 const LABEL_LENGTH = 40;
 
@@ -17,15 +19,34 @@ const LABEL_LENGTH = 40;
 export const addressOf = (model: string, { baseUrl }: EvalFlags): string | undefined =>
   isCustom(model) ? baseUrl : undefined;
 
-/** Every model with every prompt, the baseline first. */
+/** Every model with every prompt, and every app, the baseline first. */
 export async function candidatesOf(promptFlags: PromptFlags, flags: EvalFlags): Promise<Candidate[]> {
   const models = [...(flags.model ?? []), ...(flags.judgeModel ? [flags.judgeModel] : [])];
   if (flags.baseUrl && !models.some((model) => addressOf(model, flags))) {
     throw invalid("--base-url is the address of the custom provider. Name its model as custom/NAME.");
   }
+  const apps = await appCandidatesOf(flags);
   if (flags.output) return [{ kind: "logged" }];
-  if (!flags.model)
-    throw invalid("Name a model with --model PROVIDER/NAME, or a column of logged outputs with --output.");
+  if (!flags.model && apps.length === 0) {
+    throw invalid(
+      "Name a model with --model PROVIDER/NAME, your app with --target, or a column of logged outputs with --output.",
+    );
+  }
+  const prompted = await modelCandidatesOf(promptFlags, flags);
+  // Flags are listed in the order in which they first appeared.
+  const first = Object.keys(flags).find((flag) => flag === "model" || flag === "target");
+  return first === "target" ? [...apps, ...prompted] : [...prompted, ...apps];
+}
+
+async function modelCandidatesOf(promptFlags: PromptFlags, flags: EvalFlags): Promise<Candidate[]> {
+  const parameters = { temperature: flags.temperature, max_tokens: maxTokensOf(flags), ...callParametersOf(flags) };
+  if (!flags.model) {
+    const given = [...promptFlags.system, ...promptFlags.prompt, ...Object.values(parameters)];
+    if (given.every((value) => value === undefined)) return [];
+    throw invalid(
+      "--prompt, --system, --header and a model's settings need a --model. For your app, use --target-prompt or --target-header.",
+    );
+  }
   const [systems, prompts] = [await readAll("system", promptFlags), await readAll("prompt", promptFlags)];
   const pairs = systems.flatMap((system) => prompts.map((prompt) => ({ system, prompt })));
   for (const { system, prompt } of pairs) {
@@ -41,7 +62,7 @@ export async function candidatesOf(promptFlags: PromptFlags, flags: EvalFlags): 
       base_url: addressOf(model, flags),
       system: system?.text,
       template: prompt?.text,
-      parameters: { temperature: flags.temperature, max_tokens: maxTokensOf(flags), ...callParametersOf(flags) },
+      parameters,
     })),
   );
 }

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { withCallFlags } from "../call-flags.ts";
 import { noteRepeats, numberFlag, repeated, withBudgetFlags, withReadFlags } from "../flags.ts";
+import { withTargetFlags } from "../target-flags.ts";
 import { type EvalFlags, JUDGES, type PromptFlags } from "./flags.ts";
 
 const count = (max: number) => numberFlag({ min: 1, max, whole: true });
@@ -25,6 +26,7 @@ export function addEvalCommand(program: Command): void {
     .option("--temperature <x>", "by default the provider's", numberFlag({ min: 0, max: 2 }))
     .addOption(
       new Option("--output <column>", "judge the outputs that your application logged, and generate none").conflicts([
+        "target",
         "prompt",
         "promptFile",
         "system",
@@ -72,5 +74,6 @@ export function addEvalCommand(program: Command): void {
       process.exitCode = await runEval(file, prompts, flags);
     });
   withBudgetFlags(command);
+  withTargetFlags(command);
   noteRepeats(command, ["expected", "group-column", "output", "judge", "rubric", "judge-model", "temperature"]);
 }

@@ -1,5 +1,6 @@
 import { JUDGE_TYPES } from "../../core/judges/index.ts";
 import type { BudgetFlags, DataFlags, ReadFlags } from "../flags.ts";
+import type { TargetFlags } from "../target-flags.ts";
 
 /** The judges that need no flag of their own, as `--schema` and `--rubric` are. No run config here has tools. */
 export const JUDGES = JUDGE_TYPES.filter(
@@ -11,7 +12,7 @@ export type PromptFlag = { text: string } | { path: string };
 /** Each list holds texts and files together, since their order decides the baseline. */
 export type PromptFlags = Record<"system" | "prompt", PromptFlag[]>;
 
-export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags {
+export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags, TargetFlags {
   model?: string[];
   baseUrl?: string;
   schema?: string;

@@ -22,7 +22,7 @@ const ERRORS_SHOWN = 3;
 export async function runEval(path: string, prompts: PromptFlags, flags: EvalFlags): Promise<number> {
   const candidates = await candidatesOf(prompts, flags);
   if (flags.failOn && candidates.length < 2)
-    throw invalid("--fail-on compares with a baseline. Give a second --model, --prompt or --system.");
+    throw invalid("--fail-on compares with a baseline. Give a second --model, --prompt, --system or --target.");
   await checkFile(path);
   const print = (json: object, text: string): void => console.log(flags.json ? plainJson(json) : plain(text));
 
@@ -112,6 +112,9 @@ function droppedChecksAdvice({ droppedChecks, file }: Dataset): string[] {
 /** A fresh job is carried on only until it ends, and a run that isn't fresh fills its gaps with older outputs. */
 function wayOut(jobs: Job[], fresh = false): string {
   const again = "Once the cause is gone, run the same command again";
+  if (jobs.some(({ properties }) => properties.run_config?.app_version === null)) {
+    return `${again}: it resumes a paused job, and calls your app anew for one that ended. To keep outputs between runs, give the app a version.`;
+  }
   if (!fresh) return `${again}: it pays only for what is missing.`;
   const ended = jobs.filter(({ status }) => hasEnded(status)).length;
   const advice =

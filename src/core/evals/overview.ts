@@ -16,7 +16,9 @@ const TaskOverview = z.object({
     .array(
       z.object({
         ...named("run config"),
-        model: z.string().nullable().describe("Its model; null for logged outputs."),
+        model: z.string().nullable().describe("Its model; null for an app or logged outputs."),
+        app_name: z.string().optional().describe("The app that it calls."),
+        prompt_ids: z.record(z.string(), Id).optional().describe("The version of each of that app's named prompts."),
         prompt_id: Id.nullable().describe("Its prompt."),
         parent_id: Id.nullable().describe("The run config that it was derived from."),
       }),

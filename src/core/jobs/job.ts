@@ -47,7 +47,9 @@ export const JobProperties = z
     run_config: z
       .object({
         ...named("run config"),
-        model: z.string().nullable().describe("Its model; null if it stands for logged outputs."),
+        model: z.string().nullable().describe("Its model; null for an app or logged outputs."),
+        app: z.string().optional().describe("The app that it calls."),
+        app_version: z.string().nullable().optional().describe("That app's version; null if it has none."),
         prompt: z.string().nullable().describe("Its prompt's name."),
         tool_count: z.number().int().describe("How many tools it has."),
         skill_count: z.number().int().describe("How many skills it has."),

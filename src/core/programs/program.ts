@@ -1,6 +1,6 @@
 import { z } from "zod";
-
-export const DEFAULT_TIMEOUT_SECONDS = 120;
+import { HttpProgram } from "./http.ts";
+import { TimeoutSeconds } from "./timeout.ts";
 
 const FUNCTION_FILE = /\.(?:[cm]?[jt]s|[jt]sx|py)$/i;
 const ABSOLUTE = /^(?:[\\/]|[a-z]:[\\/])/i;
@@ -11,13 +11,6 @@ const Word = z
   .regex(/^[^\0]*$/, "Must not hold a NUL character");
 /** The server's own folder means nothing to whoever sets a program up. */
 const AbsolutePath = Word.regex(ABSOLUTE, "Must be a full path, from the root of the disk");
-
-export const TimeoutSeconds = z
-  .number()
-  .positive()
-  .max(86_400)
-  .optional()
-  .describe(`How long one call may take. By default ${DEFAULT_TIMEOUT_SECONDS}.`);
 
 export const FunctionProgram = z
   .strictObject({
@@ -53,7 +46,9 @@ export const LocalProgram = z
 export type LocalProgram = z.infer<typeof LocalProgram>;
 
 /** The user's own code. */
-export const Program = z.discriminatedUnion("type", [FunctionProgram, CommandProgram]).meta({ id: "Program" });
+export const Program = z
+  .discriminatedUnion("type", [FunctionProgram, CommandProgram, HttpProgram])
+  .meta({ id: "Program" });
 export type Program = z.infer<typeof Program>;
 
 export const isPythonFile = (file: string): boolean => /\.py$/i.test(file);
@@ -67,8 +62,9 @@ export function splitReference(reference: string): { file: string; name?: string
 
 const baseName = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;
 
-/** A short name for messages, such as `bot.py:answer`. It leaves out a command's arguments, which may hold secrets. */
-export function describeProgram(program: LocalProgram): string {
+/** A short name for messages, such as `bot.py:answer`. It leaves out arguments and a query, which may hold secrets. */
+export function describeProgram(program: Program): string {
+  if (program.type === "http") return program.url.replace(/^https?:\/\/|\/?(\?.*)?$/gi, "");
   if (program.type === "command") return baseName(program.command);
   return baseName(program.file) + (program.name ? `:${program.name}` : "");
 }

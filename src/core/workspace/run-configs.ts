@@ -58,13 +58,17 @@ export const RunConfig = z
     number: z.number().int().describe("1 for the task's first run config, 2 for the next, and so on."),
     name: z.string().describe("Its name."),
     kind: z
-      .enum(["model", "logged", "imported"])
-      .describe("It calls a model, stands for the items' logged outputs, or was imported and needs a model to run."),
+      .enum(["model", "app", "logged", "imported"])
+      .describe("It calls a model or the user's app, stands for logged outputs, or was imported and needs a model."),
     model: z.string().nullable().describe("PROVIDER/NAME; for an imported one, what its source called the model."),
     base_url: z.string().nullable().describe("The address of a `custom` model's server."),
-    prompt_id: Id.nullable().describe("Its prompt; null for logged outputs."),
+    prompt_id: Id.nullable().describe("Its prompt; null for an app or logged outputs."),
     prompt_name: z.string().nullable().describe("That prompt's name."),
-    prompt_tokens: z.number().int().nullable().describe("About how many tokens that prompt has."),
+    prompt_tokens: z.number().int().nullable().describe("About how many tokens its prompts have."),
+    app_id: Id.optional().describe("For an app: its id."),
+    app_name: z.string().optional().describe("For an app: its name when the run config was made."),
+    app_version: z.string().nullable().optional().describe("For an app: its version then, if it had one."),
+    prompt_ids: z.record(z.string(), Id).optional().describe("For an app: the version of each named prompt."),
     parameters: RunParameters.describe("How the model is called."),
     output_limit: z.number().int().nullable().describe("`max_tokens`, or else its default; null if it calls no model."),
     tools: z.array(z.object(ToolRef.shape)).describe("The tools that the model may call."),
@@ -78,6 +82,11 @@ export const RunConfig = z
   .meta({ id: "RunConfig" });
 export type RunConfig = z.infer<typeof RunConfig>;
 
+/** The fields of a run config that only an app's has. */
+export type AppSettings = Required<
+  Pick<RunConfig, "app_id" | "app_name" | "app_version" | "prompt_ids" | "prompt_tokens">
+>;
+
 const deleted = z.boolean().describe("Whether it is gone, and not only changed.");
 
 const OutdatedCopies = z.object({
@@ -88,6 +97,7 @@ export type OutdatedCopies = z.infer<typeof OutdatedCopies>;
 
 export const RunConfigDetail = RunConfig.extend({
   quotes: Quotes.describe("The held-out items that its prompt quotes."),
+  prompts: z.record(z.string(), z.string()).optional().describe("From get_run_config, for an app: each prompt's text."),
   outdated: OutdatedCopies.optional().describe(
     "From get_run_config: its tools and skills that have changed since. Derive with them named to update.",
   ),

@@ -5,6 +5,7 @@ import { formatTime } from "../../core/format.ts";
 import type { Waiting } from "../../core/jobs/job.ts";
 import type { Pause } from "../../jobs/index.ts";
 import { MAX_TRIES, ModelFailure, type RetryPolicy, withRetries } from "../../models/index.ts";
+import { ProgramFailure } from "../../programs/failure.ts";
 import type { Calls } from "./steps.ts";
 
 /** These tries span eight seconds, so a dead provider is known well within half a minute. */
@@ -114,9 +115,19 @@ export function createCalls(clock: Clock, options: CallsOptions): Calls {
   };
 }
 
-function pauseFor(model: string, { kind, message: cause, details }: ModelFailure, now: number): Pause {
+/** What to do about the user's own code or endpoint, which has no provider and no key in Settings. */
+function adviceForProgram(name: string, { kind }: ProgramFailure, later: string | undefined): string {
+  if (kind === "bad_key") return `${name} refused its credentials. Update its secrets, then resume.`;
+  if (kind === "rate_limited" || kind === "quota")
+    return `${name} is at a limit of its own. Resume ${later ?? "later"}.`;
+  return `${name} is down or can't start. Resume once it works.`;
+}
+
+function pauseFor(model: string, failure: ModelFailure, now: number): Pause {
+  const { kind, message: cause, details } = failure;
   const provider = (message: string): Pause => ({ reason: "provider", message, cause });
   const later = details.retryAfterMs ? `after ${formatTime(now + details.retryAfterMs)}` : undefined;
+  if (failure instanceof ProgramFailure) return provider(adviceForProgram(model, failure, later));
   switch (kind) {
     case "budget": {
       const message = "The budget can't cover another call. Resume with a higher one.";

@@ -27,9 +27,7 @@ export async function testCandidates(services: Services, db: Db, caller: Caller,
   const pages = await allItems(services, db, view);
   const { items: baselineItems, ...baseline } = await count(db, view, first, pages);
   const { prompts, quotes } = services.workspace;
-  const texts = await Promise.all(
-    rest.map(({ config }) => (config.prompt_id ? prompts.get(db, config.prompt_id) : {})),
-  );
+  const texts = await Promise.all(rest.map(({ config }) => prompts.textOf(db, config)));
   // Any agent may read a comparison on train or val, and one that an agent makes on test is a counted look.
   const quoted = await quotes.of(view.evaluation.task_id, texts, includesTest(view.split) ? SYSTEM : AGENT_VIEWER);
   const candidates: Candidate[] = [];

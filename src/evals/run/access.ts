@@ -4,10 +4,12 @@ import type { EvalConfig } from "../../core/evals/evals.ts";
 import type { JobProperties } from "../../core/jobs/job.ts";
 import { judgeModels } from "../../core/judges/index.ts";
 import type { ModelRef } from "../../core/models/model.ts";
+import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { Models } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
+import type { Services } from "../services.ts";
 
 /** Asks where an item is now, since a person may have moved it into the test split after it failed. */
 export function isOutsideTest(itemId: Expression<string>): Expression<SqlBool> {
@@ -31,6 +33,19 @@ export async function checkSpending(
   }
   const described = await Promise.all(refs.map((ref) => models.describe(ref)));
   if (grantId !== null) await models.grants.checkCovers(db, grantId, described);
+}
+
+/** Refuses an agent's job on an app that is closed to it, or with no ceiling in calls. Any other target passes. */
+export async function admitApp(
+  { models, workspace }: Pick<Services, "models" | "workspace">,
+  db: Db,
+  { app_id }: Pick<RunConfig, "app_id">,
+  caller: Caller,
+  grantId: string | null,
+): Promise<void> {
+  if (app_id === undefined) return;
+  const { name } = await workspace.apps.requireUsable(db, app_id, caller);
+  await checkAppSpending(models, db, name, caller, grantId);
 }
 
 /** Refuses an agent's job that would call an app with no ceiling in calls. */

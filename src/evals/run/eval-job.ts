@@ -7,7 +7,7 @@ import type { Executor } from "../executor/executor.ts";
 import type { TestCase } from "../executor/plan.ts";
 import type { Evals } from "../index.ts";
 import { closeJudges } from "../judges/index.ts";
-import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
+import { admitApp, checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { type CellState, cellStates, cellStorer, isSameResult, toCell } from "./cells.ts";
 import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
 import { EvalParams, estimateRun, generationsOf, prepareRun } from "./prepare-run.ts";
@@ -33,7 +33,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
 
     async function* withCells(pages: AsyncIterable<TestCase[]>): AsyncGenerator<EvalCase[]> {
       for await (const page of pages) {
-        const cells = await cellStates(db, stored.id, page, evaluation.generations);
+        const cells = await cellStates(db, stored.id, page, generationsOf(params));
         yield page.map(({ item, repeat }) => {
           const unit = unitName(item.position, repeat);
           const previous = cells.get(unit);
@@ -80,6 +80,8 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
         name: config.name,
         model: config.model,
         prompt: config.prompt_name,
+        app: config.app_name,
+        app_version: config.app_version,
         tool_count: config.tools.length,
         skill_count: config.skills.length,
       };
@@ -90,7 +92,9 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
 
     async admit(tx, params, caller, grantId) {
       await evals.recordRun(tx, caller, params);
-      const { target } = await workspace.runConfigs.get(tx, params.run_config_id);
+      const config = await workspace.runConfigs.get(tx, params.run_config_id);
+      const { target } = config;
+      await admitApp(services, tx, config, caller, grantId);
       const { judge } = await evals.getEvalConfig(tx, params.eval_config_id);
       await checkSpending(
         models,

@@ -28,7 +28,8 @@ export async function evaluateSlice<Case extends JobCase>(
   work: SliceWork<Case>,
 ): Promise<void> {
   const { run_config_id, storeCells } = work;
-  const counts = { success: work.done, reused: slice.onlyErrors && work.target.models.length > 0 ? work.done : 0 };
+  const makesCalls = work.target.models.length > 0 || work.target.app !== undefined;
+  const counts = { success: work.done, reused: slice.onlyErrors && makesCalls ? work.done : 0 };
   await slice.commit(counts);
   const cases = slice.onlyErrors ? onlyFailed(slice, work.cases) : work.cases;
 

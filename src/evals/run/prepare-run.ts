@@ -17,11 +17,17 @@ import { type Part, select, testCases } from "./selection.ts";
 const OUTPUTS_SAMPLED = 200;
 const NO_GENERATIONS: Generations = { first: 0, last: -1 };
 
-export const EvalParams = EvalRun.extend({ fresh: z.boolean(), baseline_id: z.string().optional() });
+export const EvalParams = EvalRun.extend({
+  fresh: z.boolean(),
+  /** Set for an app without a version. Its run has a generation of its own, as a fresh one does, but reuses verdicts. */
+  unversioned: z.literal(true).optional(),
+  baseline_id: z.string().optional(),
+});
 export type EvalParams = z.infer<typeof EvalParams>;
 
-export const generationsOf = ({ fresh, generation }: EvalParams): Generations => ({
-  first: fresh ? generation : 0,
+/** The generations whose cells count as the run's own. */
+export const generationsOf = ({ fresh, unversioned, generation }: EvalParams): Generations => ({
+  first: fresh || unversioned ? generation : 0,
   last: generation,
 });
 
@@ -40,13 +46,14 @@ export async function prepareRun(
   const judgeConfig = await catalog.getEvalConfig(db, params.eval_config_id);
   const judges = await prepareJudges(services, judgeConfig.judge, evalDefinition.scores, options);
   const runConfig = await workspace.runConfigs.get(db, params.run_config_id);
-  const target = await prepareTarget(services, db, runConfig, viewer, options);
+  const target = await prepareTarget(services, db, runConfig, viewer, { ...options, runId: String(params.generation) });
   const selection = select(db, workspace, evalDefinition, params);
   const evaluation = (part?: Part): Evaluation<TestCase> => ({
     target,
     cases: testCases(selection.pages(part), params.repeats),
     judges,
-    generations: generationsOf(params),
+    // The outputs of an app without a version are kept apart by their keys.
+    generations: generationsOf({ ...params, unversioned: undefined }),
   });
   return { params, evalDefinition, judgeConfig, runConfig, selection, evaluation };
 }

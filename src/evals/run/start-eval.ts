@@ -79,7 +79,10 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
     const { project_id, eval_config_id } = await resolveIds(db, request);
     const split = request.split ?? (request.failures_of ? "train" : defaultSplit(caller));
     const failures = await findFailures(services, db, request, { eval_id, eval_config_id, split });
-    const generation = fresh ? PENDING_GENERATION : await currentGeneration(db, run_config_id);
+    const { app_id, app_version } = await workspace.runConfigs.get(db, run_config_id);
+    if (app_id !== undefined && caller.actor.kind === "agent") await workspace.apps.requireUsable(db, app_id, caller);
+    const unversioned = app_version === null || undefined;
+    const generation = fresh || unversioned ? PENDING_GENERATION : await currentGeneration(db, run_config_id);
     const seed = sample === null ? 0 : request.seed;
     const params = {
       eval_id,
@@ -92,6 +95,7 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
       repeats,
       generation,
       fresh,
+      unversioned,
       baseline_id,
     };
     await evals.checkRun(db, caller, params);
@@ -138,7 +142,7 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
         const newJobs = [];
         for (const { run, project_id, items } of checked) {
           const params = { ...run.params };
-          if (params.fresh) params.generation = await nextGeneration(tx);
+          if (params.fresh || params.unversioned) params.generation = await nextGeneration(tx);
           const sealed = includesTest(params.split);
           const fingerprint = fingerprintOf(run.params);
           newJobs.push({ project_id, params, total: items * params.repeats, concurrency, sealed, fingerprint });
@@ -191,6 +195,7 @@ function describeRun(
   return [
     `Run the eval "${evalDefinition.name}" on ${scope}${repeats > 1 ? `, ${repeats} times each,` : ""}`,
     ` with "${name}"${model && !name.includes(model) ? ` (${model})` : ""}, judged by "${judgeConfig.name}".`,
+    runConfig.app_name ? ` It calls your app "${runConfig.app_name}".` : "",
     fresh ? " Stored outputs will not be reused." : "",
     look ? ` ${look.note}` : "",
   ].join("");

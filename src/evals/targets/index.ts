@@ -1,4 +1,5 @@
 import { invalid } from "../../core/errors.ts";
+import type { AppPrompts } from "../../core/workspace/apps.ts";
 import type { DescribeOptions } from "../../models/index.ts";
 import type { Viewer } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
@@ -6,6 +7,7 @@ import type { StoredRunConfig } from "../../workspace/index.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
 import type { Target } from "../executor/steps.ts";
 import type { Services } from "../services.ts";
+import { appTarget } from "./app.ts";
 import { loggedTarget } from "./logged.ts";
 import { modelTarget } from "./model.ts";
 import { createRenderer, type Renderer } from "./render.ts";
@@ -13,13 +15,20 @@ import { createToolbox } from "./toolbox.ts";
 
 type TargetServices = Pick<Services, "platform" | "models" | "workspace">;
 
+export interface TargetOptions extends DescribeOptions {
+  /** For an app: texts that stand in for those of its run config. */
+  texts?: AppPrompts;
+  /** For an app without a version: names the run within which its outputs may be reused. */
+  runId?: string;
+}
+
 /** Throws a `UserError` if the run config can't run, in words that `viewer` may read. It contacts nobody. */
 export async function prepareTarget(
   { platform, models, workspace }: TargetServices,
   db: Db,
   { name, task_id, target }: StoredRunConfig,
   viewer: Viewer,
-  options?: DescribeOptions,
+  options: TargetOptions = {},
 ): Promise<Target> {
   const task = await workspace.tasks.get(db, task_id);
   const validator = task.output_schema && (await compileSchema(task.output_schema));
@@ -28,6 +37,13 @@ export async function prepareTarget(
       return loggedTarget(validator);
     case "imported":
       throw invalid(`"${name}" was imported, and has no model to run on. Derive a run config from it, with a model.`);
+    case "app": {
+      const app = await workspace.apps.find(db, target.app_id);
+      if (!app) throw invalid(`The app of "${name}" has been deleted. Set it up again, and make a new run config.`);
+      const prompts = { ...(await workspace.prompts.textsOf(db, target.prompt_ids)), ...options.texts };
+      const version = target.app_version;
+      return appTarget(app, { open: workspace.apps.open, prompts, version, runId: options.runId, validator });
+    }
     case "model": {
       const prompt = await workspace.prompts.get(db, target.prompt_id);
       await workspace.prompts.checkVariables(db, task, prompt, viewer);

@@ -12,6 +12,7 @@ import { defineOperation, type Operations, type ReadContext } from "../../operat
 import { checkInputs } from "../../workspace/items/write.ts";
 import type { OutputStep } from "../executor/steps.ts";
 import type { Services } from "../services.ts";
+import { appTarget } from "./app.ts";
 import { loadRenderer, prepareTarget } from "./index.ts";
 import { runTrial } from "./trial.ts";
 
@@ -21,6 +22,13 @@ const TrialInput = z.object({
   input: ItemInput.optional().describe("Instead of an item: a text, an object of columns, or chat turns."),
 });
 type TrialInput = z.infer<typeof TrialInput>;
+
+const TrialResult = z.object({
+  output: Output.describe("What it answered."),
+  usage: Usage.nullable().describe("The tokens of all its calls; null where the provider reports none."),
+  cost_usd: z.number().nullable().describe("Its cost; null where the price is unknown."),
+  latency_ms: z.number().describe("How long the model or the app took."),
+});
 
 export function targetOperations(services: Services): Operations {
   const { workspace } = services;
@@ -39,6 +47,9 @@ export function targetOperations(services: Services): Operations {
 
   async function planFor(request: TrialInput, context: ReadContext) {
     const { config, item } = await load(request, context);
+    if (config.app_id && context.caller.actor.kind === "agent") {
+      await workspace.apps.requireUsable(context.db, config.app_id, context.caller);
+    }
     const target = await prepareTarget(services, context.db, config, context.caller);
     return { config, item, target, step: await target.plan(item) };
   }
@@ -52,7 +63,7 @@ export function targetOperations(services: Services): Operations {
       effect: "read",
       input: TrialInput,
       output: z.object({
-        messages: z.array(ChatTurn).describe("The messages; none for logged outputs."),
+        messages: z.array(ChatTurn).describe("The messages; none for an app or logged outputs."),
         tools: z.array(z.string()).describe("The names of the tools on offer."),
         output_schema: JsonObject.nullable().describe("The schema that the answer must fit."),
       }),
@@ -71,12 +82,7 @@ export function targetOperations(services: Services): Operations {
       agent: "approval",
       effect: "external",
       input: TrialInput,
-      output: z.object({
-        output: Output.describe("What it answered."),
-        usage: Usage.nullable().describe("The tokens of all its calls; null where the provider reports none."),
-        cost_usd: z.number().nullable().describe("Its cost; null where the price is unknown."),
-        latency_ms: z.number().describe("How long the model took."),
-      }),
+      output: TrialResult,
       async propose(request, context) {
         const { config, target, step } = await planFor(request, context);
         if (step.type === "ready") return { summary: "Show one item's logged output.", spend: null };
@@ -89,6 +95,29 @@ export function targetOperations(services: Services): Operations {
         const missing = config.prompt_id ? await workspace.prompts.inputWarnings(db, config.prompt_id, item.input) : [];
         const trial = await runTrial(services, target, step, caller, signal);
         return { ...trial, output: { ...trial.output, warnings: [...missing, ...trial.output.warnings] } };
+      },
+    }),
+
+    try_app: defineOperation({
+      route: "POST /api/apps/{id}/try",
+      summary: "Call an app once on an input, with its own prompts. The output is neither scored nor stored.",
+      role: "member",
+      agent: "deny",
+      effect: "external",
+      input: z.object({
+        id: Id.describe("The app's id."),
+        input: ItemInput.describe("A text, an object of columns, or chat turns."),
+      }),
+      output: TrialResult,
+      async run({ id, input }, { db, caller, signal }) {
+        const app = await workspace.apps.get(db, id);
+        const target = appTarget(app, {
+          open: workspace.apps.open,
+          prompts: app.prompts,
+          version: null,
+          validator: null,
+        });
+        return runTrial(services, target, await target.plan({ input }), caller, signal);
       },
     }),
   };

@@ -48,7 +48,9 @@ export async function reserveAppCall(account: Account, app: AppTerms, signal: Ab
 
 /** An app that fails may have paid for its own model calls first, unless it turned the request away. */
 function chargeOfFailure(error: unknown, worstCase: Charge): Charge | null {
-  const kind = error instanceof ModelFailure ? error.kind : undefined;
-  if (kind === "unreachable") return null;
+  if (!(error instanceof ModelFailure)) return worstCase;
+  const { kind, details } = error;
+  const neverStarted = kind === "unavailable" && details.billable === false && details.status === undefined;
+  if (kind === "unreachable" || neverStarted) return null;
   return kind === "rate_limited" || kind === "bad_key" || kind === "unavailable" ? freeCall() : worstCase;
 }

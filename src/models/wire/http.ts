@@ -85,7 +85,7 @@ export function createHttp(transport: Transport, clock: Clock, options: HttpOpti
 }
 
 /** A chat interface or a proxy's sign-in may answer any path with its page, and 200. */
-const isWebPage = (body: Buffer): boolean => /^\s*<(!doctype|html)/i.test(body.toString("utf8", 0, 100));
+export const isWebPage = (body: Buffer): boolean => /^\s*<(!doctype|html)/i.test(body.toString("utf8", 0, 100));
 
 const WithError = z.looseObject({ error: z.unknown().optional() });
 const Body = WithError.extend({ choices: z.array(WithError).nullish() });

@@ -14,7 +14,8 @@ const STREAM_TYPES = /^(text\/event-stream|application\/vnd\.amazon\.eventstream
 
 export interface Outgoing {
   headers?: Record<string, string>;
-  /** With a body it is a POST. */
+  /** By default POST with a body, and GET without. */
+  method?: string;
   body?: string;
   signal?: AbortSignal | null;
 }
@@ -33,11 +34,10 @@ export type Transport = (url: string, outgoing: Outgoing, timeoutMs: number) => 
 export function createTransport(platform: Platform): Transport {
   let agent: Promise<Dispatcher> | undefined;
 
-  return async (url, { headers, body, signal }, timeoutMs) => {
+  return async (url, { headers, body, signal, method = body === undefined ? "GET" : "POST" }, timeoutMs) => {
     agent ??= createAgent(platform);
     const dispatcher = await agent;
     const { origin, pathname, search } = new URL(url);
-    const method = body === undefined ? "GET" : "POST";
     const request = { origin, path: pathname + search, method, headers, body, signal, headersTimeout: timeoutMs };
     function failureOf(error: unknown): ModelFailure {
       if (error instanceof ModelFailure) return error;

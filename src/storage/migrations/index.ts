@@ -16,6 +16,7 @@ import { testCache } from "./015-test-cache.ts";
 import { ratingScales } from "./016-rating-scales.ts";
 import { callCeilings } from "./017-call-ceilings.ts";
 import { suites } from "./018-suites.ts";
+import { apps } from "./019-apps.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -38,4 +39,5 @@ export const MIGRATIONS: Migration[] = [
   ratingScales,
   callCeilings,
   suites,
+  apps,
 ];

@@ -1,9 +1,11 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { ItemCheck } from "../../core/judges/checks/index.ts";
+import type { Program } from "../../core/programs/program.ts";
 import type { Author, Split } from "../../core/schemas.ts";
+import type { AppPrompts } from "../../core/workspace/apps.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
 import type { RatedScore } from "../../core/workspace/ratings.ts";
-import type { RunConfig, RunParameters } from "../../core/workspace/run-configs.ts";
+import type { AppSettings, RunConfig, RunParameters } from "../../core/workspace/run-configs.ts";
 import type { Proportions } from "../../core/workspace/tasks.ts";
 import type { Skill, ToolConnection, ToolDefinition, ToolSecrets } from "../../core/workspace/tools.ts";
 import type { Json } from "../json.ts";
@@ -124,6 +126,8 @@ export interface WorkspaceTables {
     name: Json<string>;
     system: Json<string | null>;
     template: Json<string | null>;
+    /** The name that an app knows it by, if it is a version of an app's prompt. */
+    app_prompt: string | null;
     tokens: number;
     fingerprint: string;
     parent_id: string | null;
@@ -151,10 +155,33 @@ export interface WorkspaceTables {
     tools: Json<Array<ToolDefinition & { server_id: string }>>;
     skills: Json<Skill[]>;
     default_max_tokens: number | null;
+    app: Json<AppSettings> | null;
     fingerprint: string;
     parent_id: string | null;
     author: Json<Author>;
     created_at: number;
+  };
+  /** Their secrets are in `secrets`. */
+  apps: {
+    id: string;
+    number: number;
+    name: Json<string>;
+    program: Json<Program>;
+    version: Json<string | null>;
+    max_cost_usd: number | null;
+    prompts: Json<AppPrompts>;
+    open_to_agents: number;
+    created_at: number;
+  };
+  /** Only added to. A label is where its last move in a task left it. */
+  label_moves: {
+    number: number;
+    task_id: string;
+    label: string;
+    /** Null where the label was taken off. */
+    run_config_id: string | null;
+    note: Json<string | null>;
+    moved_at: number;
   };
   tool_servers: {
     id: string;

@@ -9,10 +9,15 @@ import type { Workspace } from "../../workspace/index.ts";
 export async function exportRunConfig(workspace: Workspace, db: Db, id: string): Promise<Download> {
   const config = await workspace.runConfigs.get(db, id);
   const { target } = config;
+  const task = await workspace.tasks.get(db, config.task_id);
+  if (target.kind === "app") {
+    const prompts = await workspace.prompts.textsOf(db, target.prompt_ids);
+    const { app_name: app, app_version } = target;
+    return download(config.name, { version: 1, name: config.name, task: task.name, app, app_version, prompts });
+  }
   if (!("prompt_id" in target)) {
     throw invalid(`"${config.name}" stands for logged outputs, and has no model or prompt to export.`);
   }
-  const task = await workspace.tasks.get(db, config.task_id);
   const { system, template } = await workspace.prompts.get(db, target.prompt_id);
   const { provider, name: model } = splitModelName(target.model);
   const messages = [
@@ -35,8 +40,12 @@ export async function exportRunConfig(workspace: Workspace, db: Db, id: string):
     tools: target.tools.map(({ server_id: _, ...tool }) => tool),
     skills: target.skills.map(({ name, description, document }) => ({ name, description, document })),
   };
+  return download(config.name, exported);
+}
+
+function download(name: string, exported: object): Download {
   async function* body(): AsyncGenerator<string> {
     yield `${JSON.stringify(exported, null, 2)}\n`;
   }
-  return { filename: `${config.name}.json`, contentType: "application/json", body: body() };
+  return { filename: `${name}.json`, contentType: "application/json", body: body() };
 }

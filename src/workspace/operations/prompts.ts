@@ -4,6 +4,7 @@ import { Id } from "../../core/ids.ts";
 import { pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Name } from "../../core/schemas.ts";
 import { NO_QUOTES, PromptBody, PromptDetail } from "../../core/workspace/prompts.ts";
+import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
 import { resolveText } from "../prompts.ts";
@@ -14,6 +15,13 @@ export const promptFields = {
   system: PromptBody.nullish().describe("The whole system text."),
   template: PromptBody.nullish().describe("The user message, with {{column}} or {{input}}. By default the input."),
 };
+
+function onlyPromptOf({ kind, prompt_id, prompt_ids = {} }: RunConfig): string {
+  const [only, ...others] = prompt_id === null ? Object.values(prompt_ids) : [prompt_id];
+  if (others.length > 0) throw invalid("That run config has several prompts. get_run_config gives all their texts.");
+  if (only !== undefined) return only;
+  throw invalid(`That run config stands for ${kind === "app" ? "an app" : "logged outputs"}, and has no prompt.`);
+}
 
 export const promptOperations = ({ tasks, prompts, quotes, runConfigs }: Workspace): Operations => ({
   list_prompts: defineOperation({
@@ -41,8 +49,7 @@ export const promptOperations = ({ tasks, prompts, quotes, runConfigs }: Workspa
     input: z.object({ id: Id.describe("The id of the prompt, or of a run config that uses it.") }),
     output: PromptDetail,
     async run({ id }, { db, caller }) {
-      const promptId = id.startsWith("config_") ? (await runConfigs.get(db, id)).prompt_id : id;
-      if (promptId === null) throw invalid("That run config stands for logged outputs, and has no prompt.");
+      const promptId = id.startsWith("config_") ? onlyPromptOf(await runConfigs.get(db, id)) : id;
       const prompt = await prompts.get(db, promptId);
       return { ...prompt, quotes: await quotes.ofOne(prompt.task_id, prompt, caller) };
     },

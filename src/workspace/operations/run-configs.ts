@@ -4,6 +4,7 @@ import { Id } from "../../core/ids.ts";
 import { BaseUrl, ModelName } from "../../core/models/model.ts";
 import { pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Name } from "../../core/schemas.ts";
+import { AppDefinition, AppPromptName, AppPrompts } from "../../core/workspace/apps.ts";
 import { NO_QUOTES } from "../../core/workspace/prompts.ts";
 import { ParameterChanges, RunConfig, RunConfigDetail, ToolRef } from "../../core/workspace/run-configs.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -11,8 +12,8 @@ import { defineOperation, type Operations, type ReadContext } from "../../operat
 import type { Tx } from "../../storage/store.ts";
 import type { Workspace } from "../index.ts";
 import { hideHeaders } from "../passthrough.ts";
-import { resolveText } from "../prompts.ts";
-import { baseUrlOf, type NewRunConfig } from "../run-configs.ts";
+import { joinedText, resolveText } from "../prompts.ts";
+import { baseUrlOf, kindOf, type NewRunConfig } from "../run-configs.ts";
 import { fieldsOf } from "../target.ts";
 import { outdatedCopies } from "../tools/outdated.ts";
 import { promptFields } from "./prompts.ts";
@@ -31,12 +32,29 @@ const Settings = z.object({
   ),
   tools: z.array(ToolRef).max(100).optional().describe("Tools that the model may call."),
   skill_ids: z.array(Id).max(50).optional().describe("Skills that the model may load."),
+  prompts: AppPrompts.optional().describe("For an app: the whole new text of each named prompt that changes."),
+  prompt_ids: z.record(AppPromptName, Id).optional().describe("For an app: stored versions, instead of new texts."),
 });
 
 export const RunConfigDefinition = z.object({
-  kind: z.enum(["model", "logged"]).optional().describe("`logged` stands for the items' logged outputs."),
+  kind: z
+    .enum(["model", "app", "logged"])
+    .optional()
+    .describe("`app` calls the user's own application. `logged` stands for the items' logged outputs."),
   ...Settings.shape,
+  app_id: Id.optional().describe("For an app: its id."),
+  app: AppDefinition.optional().describe("Instead of app_id: sets the app up, unless it exists already."),
 });
+
+type RunConfigInput = z.infer<typeof RunConfigDefinition> & Pick<NewRunConfig, "task_id" | "parent_id">;
+
+const APP_FIELDS = ["app_id", "app", "prompts", "prompt_ids"];
+
+/** The fields that were given, of those that only some kinds of run config have. */
+const settingsIn = (input: RunConfigInput): string[] =>
+  Object.entries(input).flatMap(([field, value]) =>
+    value === undefined || ["kind", "task_id", "parent_id", "name"].includes(field) ? [] : field,
+  );
 
 const shownTo = <Config extends RunConfig>(caller: Caller, config: Config): Config => ({
   ...config,
@@ -45,19 +63,26 @@ const shownTo = <Config extends RunConfig>(caller: Caller, config: Config): Conf
 
 /** Checks a run config, and returns the write that makes it and, where its text is given, its prompt. */
 export async function prepareRunConfig(
-  { tasks, prompts, quotes, runConfigs }: Workspace,
-  input: z.infer<typeof RunConfigDefinition> & Pick<NewRunConfig, "task_id" | "parent_id">,
-  { db, caller }: ReadContext,
+  workspace: Workspace,
+  input: RunConfigInput,
+  context: ReadContext,
 ): Promise<(tx: Tx) => Promise<RunConfigDetail>> {
+  const { tasks, prompts, quotes, runConfigs } = workspace;
+  const { db, caller } = context;
   const { system, template, ...config } = input;
   if (config.kind === "logged") {
-    const given = Object.keys(input).filter((field) => !["kind", "task_id", "name"].includes(field));
+    const given = settingsIn(input);
     if (given.length > 0)
       throw invalid(`A run config for logged outputs calls no model. Leave out: ${given.join(", ")}.`);
     return async (tx) => ({ ...(await runConfigs.create(tx, config, caller)), quotes: NO_QUOTES });
   }
   const task = await tasks.get(db, config.task_id);
   const parent = config.parent_id ? await runConfigs.get(db, config.parent_id) : null;
+  if (input.app || kindOf(input, parent) === "app") return prepareForApp(workspace, input, parent, context);
+  const forApps = settingsIn(input).filter((field) => APP_FIELDS.includes(field));
+  if (forApps.length > 0) {
+    throw invalid(`Only an app's run config has ${forApps.join(" or ")}. For a model, give system or template.`);
+  }
   const hasText = system !== undefined || template !== undefined;
   if (hasText && config.prompt_id) throw invalid("Give either prompt_id, or system and template.");
   if (config.model) {
@@ -70,6 +95,37 @@ export async function prepareRunConfig(
     const nameIfNew = parent ? config.name : undefined;
     const prompt_id = hasText ? (await prompts.create(tx, { ...edit, nameIfNew }, caller)).id : config.prompt_id;
     return { ...shownTo(caller, await runConfigs.create(tx, { ...config, prompt_id }, caller)), quotes: quoted };
+  };
+}
+
+async function prepareForApp(
+  { apps, prompts, quotes, runConfigs }: Workspace,
+  input: RunConfigInput,
+  parent: RunConfig | null,
+  { db, caller }: ReadContext,
+): Promise<(tx: Tx) => Promise<RunConfigDetail>> {
+  const { app: definition, ...config } = input;
+  const forModels = settingsIn(input).filter((field) => !APP_FIELDS.includes(field));
+  if (forModels.length > 0) {
+    throw invalid(
+      `An app calls its own models. Give its texts as prompts: {NAME: TEXT}, and leave out: ${forModels.join(", ")}.`,
+    );
+  }
+  if (definition && config.app_id) throw invalid("Give either app_id or app.");
+  const appId = config.app_id ?? parent?.app_id;
+  const stored = appId === undefined ? undefined : await apps.requireUsable(db, appId, caller);
+  const texts = {
+    ...(parent?.kind === "app" ? {} : (definition ?? stored)?.prompts),
+    ...(await prompts.textsOf(db, { ...parent?.prompt_ids, ...config.prompt_ids })),
+    ...config.prompts,
+  };
+  const quoted = await quotes.ofOne(config.task_id, joinedText(texts), caller);
+  return async (tx) => {
+    const app = definition && (await apps.ensure(tx, definition, texts, caller));
+    const settings = app
+      ? { app_id: app.id, prompts: texts, prompt_ids: undefined, onlyGivenPrompts: true }
+      : { app_id: appId };
+    return { ...(await runConfigs.create(tx, { ...config, ...settings, kind: "app" }, caller)), quotes: quoted };
   };
 }
 
@@ -106,10 +162,10 @@ export function runConfigOperations(workspace: Workspace): Operations {
         const stored = await runConfigs.get(db, id);
         const outdated = outdatedCopies(fieldsOf(stored.target), await toolServers.list(db), await skills.list(db));
         const config = { ...shownTo(caller, stored), outdated };
-        if (config.prompt_id === null) return { ...config, quotes: NO_QUOTES };
         return {
           ...config,
-          quotes: await quotes.ofOne(config.task_id, await prompts.get(db, config.prompt_id), caller),
+          prompts: config.prompt_ids && (await prompts.textsOf(db, config.prompt_ids)),
+          quotes: await quotes.ofOne(config.task_id, await prompts.textOf(db, config), caller),
         };
       },
     }),
@@ -121,7 +177,7 @@ export function runConfigOperations(workspace: Workspace): Operations {
       agent: "allow",
       effect: "staged",
       status: 201,
-      input: z.object({ task_id, ...RunConfigDefinition.shape }),
+      input: z.object({ task_id, ...RunConfigDefinition.omit({ app: true }).shape }),
       output: RunConfigDetail,
       run: async (input, context) => context.commit(await prepareRunConfig(workspace, input, context)),
     }),

@@ -10,6 +10,7 @@ import { jobOperations } from "./jobs/operations.ts";
 import { createModels, type ModelOptions, type Models } from "./models/index.ts";
 import { modelOperations } from "./models/operations.ts";
 import { createDispatcher, type Dispatcher } from "./operations/dispatcher.ts";
+import { peopleOperations } from "./people/operations.ts";
 import type { Platform } from "./platform/platform.ts";
 import { suiteOperations } from "./suites/operations.ts";
 import { createTransfer } from "./transfer/index.ts";
@@ -42,6 +43,7 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
   const assistant = createAssistant(platform, { models, jobs, workspace, dispatcher: () => dispatcher });
   const transfer = createTransfer(platform, { models, workspace, evals, runs, assistant });
   const dispatcher: Dispatcher = createDispatcher(platform.store, [
+    peopleOperations(platform),
     modelOperations(models),
     jobOperations(jobs),
     workspaceOperations(workspace, evals.refuseFilterTags),

@@ -18,10 +18,19 @@ export const Budget = z
   .meta({ id: "Budget" });
 export type Budget = z.infer<typeof Budget>;
 
+export const PersonRef = z.object({
+  id: Id.describe("The person's id."),
+  name: z.string().describe("Their name at the time."),
+});
+export type PersonRef = z.infer<typeof PersonRef>;
+
 export const Author = z
   .object({
     kind: z.enum(["person", "agent"]).describe("Whether a person or an agent made it."),
     conversation_id: Id.nullable().describe("The agent's conversation; null for a person or an MCP client."),
+    person: PersonRef.optional().describe(
+      "The person, or the one whom the agent worked for. Absent for the first owner.",
+    ),
   })
   .meta({ id: "Author" });
 export type Author = z.infer<typeof Author>;

@@ -201,7 +201,9 @@ function withInherited(judge: SingleJudge, forebears: JudgeSpec[], caller: Calle
   const settings = forebears.flatMap(judgeModels);
   const inherited = settings.find((other) => other.model === model) ?? settings[0] ?? null;
   if (!caller.rights.configureEndpoints && base_url !== undefined && base_url !== inherited?.base_url) {
-    throw forbidden("Only a person can set base_url. Leave it out, or name a parent_id whose judge has it.");
+    throw forbidden(
+      "Only a person can set base_url, and only an owner. Leave it out, or name a parent_id whose judge has it.",
+    );
   }
   if (base_url !== undefined && !isCustom(model))
     throw invalid("base_url is only for a model named custom/NAME. Leave it out.");

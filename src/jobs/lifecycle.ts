@@ -4,13 +4,13 @@ import type { Budget } from "../core/schemas.ts";
 import type { Models } from "../models/index.ts";
 import type { Actor, Caller, Viewer } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
-import { fromJson } from "../storage/json.ts";
+import { fromJson, toJson } from "../storage/json.ts";
 import { afterCommit, type Tx } from "../storage/store.ts";
 import { jobNews } from "./news.ts";
 import { isWithheld, type JobRow } from "./queries.ts";
 import { lockJob, type Parts, sliceIds } from "./transitions.ts";
 
-export type Payment = Pick<JobRow, "payer" | "payer_conversation_id" | "grant_id">;
+export type Payment = Pick<JobRow, "payer" | "payer_person" | "payer_conversation_id" | "grant_id">;
 
 export type Action = "pause" | "resume" | "retry" | "cancel" | "delete";
 
@@ -49,6 +49,7 @@ export async function chargeTo(tx: Tx, models: Models, { payer }: Caller, budget
   const maySpend = grantId !== null || !needsGrant;
   return {
     payer: account.kind,
+    payer_person: account.person ? toJson(account.person) : null,
     payer_conversation_id: account.conversation_id,
     grant_id: budget && maySpend ? await models.grants.create(tx, budget, grantId) : grantId,
   };

@@ -3,6 +3,7 @@ import { notFound } from "../core/errors.ts";
 import { hasEnded, type Job, type JobError, type JobStatus, type Waiting } from "../core/jobs/job.ts";
 import { NO_SPEND, type Spend } from "../core/models/spend.ts";
 import { type Page, placeIn, toPage } from "../core/paging.ts";
+import type { PersonRef } from "../core/schemas.ts";
 import type { Models } from "../models/index.ts";
 import type { Viewer } from "../operations/caller.ts";
 import { sealJob, seesTest } from "../operations/seal.ts";
@@ -17,6 +18,9 @@ export type JobRow = JobsTable;
 export const NO_ITEM = "";
 
 const QUEUED: Waiting = { until: null, message: "Waiting for the jobs that were started before it." };
+
+export const personIn = (column: JobRow["payer_person"]): PersonRef | undefined =>
+  column ? fromJson(column) : undefined;
 
 export const isWithheld = (row: JobRow, viewer: Viewer): boolean => row.sealed === 1 && !seesTest(viewer);
 
@@ -127,8 +131,8 @@ async function toJob(db: Db, row: JobRow, spend: Map<string, Spend>, viewer: Vie
     remaining_ms: row.remaining_ms,
     concurrency: row.concurrency,
     can_pause: row.can_pause === 1,
-    started_by: { kind: row.started_by, conversation_id: row.conversation_id },
-    charged_to: { kind: row.payer, conversation_id: row.payer_conversation_id },
+    started_by: { kind: row.started_by, conversation_id: row.conversation_id, person: personIn(row.started_by_person) },
+    charged_to: { kind: row.payer, conversation_id: row.payer_conversation_id, person: personIn(row.payer_person) },
     created_at: row.created_at,
     ended_at: row.ended_at,
     version: row.version,

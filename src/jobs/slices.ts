@@ -8,6 +8,7 @@ import { conclude, couldNotGoOn } from "./conclusion.ts";
 import { concurrencyOf, copyWaitingToJob, type Hold, SliceLost, updateHeldSlice } from "./hold.ts";
 import { sliceOutOfRoom } from "./news.ts";
 import type { JobRow } from "./queries.ts";
+import { personIn } from "./queries.ts";
 import { createSliceRunner, type SliceExit } from "./run-slice.ts";
 import { waitsForEarlierJob } from "./sequence.ts";
 import { type Halt, type Parts, tryLockJob, updateJob } from "./transitions.ts";
@@ -112,6 +113,7 @@ export function createSliceConsumer(platform: Platform, parts: Parts): Consumer 
       const account = models.spending.open({
         holderId: id,
         grantId: hold.job.grant_id,
+        personId: personIn(hold.job.payer_person)?.id ?? null,
         conversationId: hold.job.payer_conversation_id,
         jobId: hold.job.id,
         forAgent: hold.job.payer === "agent",

@@ -78,6 +78,7 @@ export function createStarter({ clock, log, queue }: Platform, parts: Parts) {
         success: 0,
         error: 0,
         started_by: terms.payer,
+        started_by_person: terms.payer_person,
         conversation_id: terms.payer_conversation_id,
         created_at: clock.now(),
         version: 1,
@@ -93,7 +94,8 @@ export function createStarter({ clock, log, queue }: Platform, parts: Parts) {
 
   async function carryOn(tx: Tx, job: JobRow, wanted: number, terms: Payment & Position, caller: Caller) {
     const concurrency = Math.max(wanted, job.slices);
-    const sameTerms = !job.only_errors && terms.grant_id === job.grant_id && concurrency === job.concurrency;
+    const samePayer = terms.grant_id === job.grant_id && terms.payer_person === job.payer_person;
+    const sameTerms = !job.only_errors && samePayer && concurrency === job.concurrency;
     const mustWait = job.status === "running" && terms.sequence_index > 0;
     let row: JobRow;
     if (isActive(job.status) && sameTerms && !mustWait) {

@@ -33,6 +33,8 @@ export interface FailureDetails {
   window?: number;
   /** For `budget`: the grant that has to be raised, which may be above the account's own. */
   grantId?: string;
+  /** For `budget`: it is a person's monthly ceiling or role that refuses, which no grant can lift. */
+  needsOwner?: boolean;
   /** For `budget`: the worst case that didn't fit. */
   need?: Amount;
   /** For `budget`: the most that could still fit under that grant. */

@@ -25,6 +25,7 @@ export type { Account, AccountOptions } from "./spending/account.ts";
 export type { Amount, Charge } from "./spending/amount.ts";
 export { type Bill, type PaidCall, reserveAppCall } from "./spending/app-call.ts";
 export type { AppTerms } from "./spending/callee.ts";
+export { announceNewTerms, spentInMonth } from "./spending/monthly.ts";
 export { spendChanged } from "./spending/topics.ts";
 export { estimateInputTokens, estimateTokens } from "./tokens.ts";
 

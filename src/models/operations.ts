@@ -40,6 +40,13 @@ const ModelToCheck = z.object({
   base_url: BaseUrl.optional().describe("Only for a `custom/` model: the server to call."),
 });
 
+/** They often hold a gateway's key. */
+const withoutHeaders = (settings: Settings): Settings => ({
+  ...settings,
+  assistant_parameters: { ...settings.assistant_parameters, extra_headers: undefined },
+  subagent_parameters: { ...settings.subagent_parameters, extra_headers: undefined },
+});
+
 export function modelOperations({ setup, doctor }: Models): Operations {
   const inUse = (settings: Settings) => ({
     ...settings,
@@ -56,7 +63,10 @@ export function modelOperations({ setup, doctor }: Models): Operations {
       effect: "read",
       input: z.object({}),
       output: SettingsInUse,
-      run: async () => inUse(await setup.settings()),
+      async run(_input, { caller }) {
+        const settings = await setup.settings();
+        return inUse(caller.rights.configureEndpoints ? settings : withoutHeaders(settings));
+      },
     }),
 
     update_settings: defineOperation({
@@ -178,7 +188,7 @@ export function modelOperations({ setup, doctor }: Models): Operations {
         ...paging,
       }),
       output: ModelListing,
-      run: (query, { caller }) => setup.listModels(query, caller.rights.configureEndpoints),
+      run: (query, { caller }) => setup.listModels(query, caller.actor.kind === "person"),
     }),
 
     list_model_overrides: defineOperation({

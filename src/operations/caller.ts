@@ -1,8 +1,18 @@
+import { FIRST_OWNER_ID } from "../core/people/people.ts";
 import type { Role } from "../core/people/roles.ts";
-import { type Author, Split } from "../core/schemas.ts";
+import { type Author, type PersonRef, Split } from "../core/schemas.ts";
 
-/** Who is acting. An agent's `conversation_id` is null for an MCP client. */
-export type Actor = { kind: "person" } | { kind: "agent"; conversation_id: string | null; project_id?: string };
+/** Whose token a call came with. `person` is absent for the first owner, who holds the server's own. */
+export interface Identity {
+  person?: PersonRef;
+  role: Role;
+}
+
+export const FIRST_OWNER: Identity = { role: "owner" };
+
+/** Who is acting, and for which person. An agent's `conversation_id` is null for an MCP client. */
+export type Actor = Pick<Identity, "person"> &
+  ({ kind: "person" } | { kind: "agent"; conversation_id: string | null; project_id?: string });
 
 export interface Rights {
   /** A person's own role. An agent has that of the person whom it works for. */
@@ -38,19 +48,21 @@ export interface Caller extends Viewer {
   payer: Payer;
 }
 
-/** Whoever holds the token. Only the HTTP server, which has checked the token, calls as this. */
-export const PERSON: Caller = {
-  actor: { kind: "person" },
+/** Only the HTTP server, which has checked the token, calls as a person. */
+export const personCaller = ({ person, role }: Identity): Caller => ({
+  actor: { kind: "person", person },
   rights: {
-    role: "owner",
+    role,
     restrictedOperations: true,
     approved: true,
     approvedThisCall: true,
-    configureEndpoints: true,
+    configureEndpoints: role === "owner",
   },
   splits: Split.options,
-  payer: { account: { kind: "person", conversation_id: null }, grantId: null, needsGrant: false },
-};
+  payer: { account: { kind: "person", conversation_id: null, person }, grantId: null, needsGrant: false },
+});
+
+export const PERSON: Caller = personCaller(FIRST_OWNER);
 
 /** Whetstone's own reads, such as a job's. What they find is filtered again for whoever asks about it. */
 export const SYSTEM: Viewer = { splits: Split.options };
@@ -59,6 +71,8 @@ export const SYSTEM: Viewer = { splits: Split.options };
 export const AGENT_VIEWER: Viewer = { splits: ["train", "val"] };
 
 export interface AgentOptions {
+  /** Whom it works for. It has no right that they lack, and spends under their monthly ceiling. */
+  worksFor?: Identity;
   conversation_id?: string | null;
   /** The project that its conversation was started in. */
   project_id?: string;
@@ -71,24 +85,33 @@ export interface AgentOptions {
 
 export function agentCaller(options: AgentOptions = {}): Caller {
   const { conversation_id = null, project_id, grant_id = null, approved = false, autonomous = false } = options;
+  const { person, role } = options.worksFor ?? FIRST_OWNER;
   return {
-    actor: { kind: "agent", conversation_id, project_id },
+    actor: { kind: "agent", conversation_id, project_id, person },
     rights: {
-      role: "owner",
+      role,
       restrictedOperations: false,
       approved: approved || autonomous,
       approvedThisCall: approved,
       configureEndpoints: false,
     },
     splits: AGENT_VIEWER.splits,
-    payer: { account: { kind: "agent", conversation_id }, grantId: grant_id, needsGrant: true },
+    payer: { account: { kind: "agent", conversation_id, person }, grantId: grant_id, needsGrant: true },
   };
 }
 
 export const authorOf = ({ actor }: Caller): Author => ({
   kind: actor.kind,
   conversation_id: actor.kind === "agent" ? actor.conversation_id : null,
+  person: actor.person,
 });
+
+export const identityOf = ({ actor, rights }: Caller): Identity => ({ person: actor.person, role: rights.role });
+
+export const personIdOf = ({ actor }: Caller): string => actor.person?.id ?? FIRST_OWNER_ID;
+
+/** As `personIdOf`, for the columns in which null is the first owner. */
+export const storedPersonId = ({ actor }: Caller): string | null => actor.person?.id ?? null;
 
 /** The project that a call means, where it may name none. */
 export const projectOf = ({ actor }: Caller, named: string | undefined): string | undefined =>

@@ -49,6 +49,8 @@ interface Declaration<Input> {
   role: Role;
   /** Path, query and body fields in one object. Fields that it doesn't declare are refused. */
   input: Input;
+  /** Throws where the role is enough, but what the input names is another person's. */
+  authorize?(input: Record<string, unknown>, context: ReadContext): Promise<void>;
 }
 
 type Policy<Input> =

@@ -49,6 +49,7 @@ export function createDispatcher(store: Store, groups: Operations[]): Dispatcher
     async call(name, rawInput, { caller, signal, record }) {
       const operation = find(name, caller);
       const input = parseInput(operation.input, rawInput);
+      await operation.authorize?.(input, { db: store.db, caller, signal });
       if (operation.agent === "approval" && !caller.rights.approved) {
         throw new UserError("approval_required", `${name} needs the user's approval.`);
       }

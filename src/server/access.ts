@@ -3,6 +3,9 @@ import { isIPv6 } from "node:net";
 import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { forbidden, invalid, UserError } from "../core/errors.ts";
+import { FIRST_OWNER, type Identity } from "../operations/caller.ts";
+import { findByToken } from "../people/people.ts";
+import type { Db } from "../storage/store.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 const COOKIE_SECONDS = 400 * 24 * 60 * 60;
@@ -41,34 +44,51 @@ export function sameSiteOnly(extraHosts: string[]): MiddlewareHandler {
   };
 }
 
-export function tokenGate(token: string): { requireToken: MiddlewareHandler; signIn: MiddlewareHandler } {
-  const expected = digest(token);
-  const isToken = (given: string | undefined): boolean =>
-    given !== undefined && timingSafeEqual(digest(given), expected);
+/** Who sent a request, and with which token. */
+export interface Access {
+  token: string;
+  identity: Identity;
+}
+
+declare module "hono" {
+  interface ContextVariableMap {
+    access: Access;
+  }
+}
+
+export function tokenGate(db: Db, ownerToken: string): { requireToken: MiddlewareHandler; signIn: MiddlewareHandler } {
+  const expected = digest(ownerToken);
   // Cookies ignore ports, so two workbenches on one machine need two names.
   const cookieName = (c: Context): string => `whetstone_${new URL(c.req.url).port}`;
-  const refusal = (): UserError =>
-    new UserError(
-      "unauthorized",
-      'The token is missing or wrong. Run "whetstone open" for the link, or send "Authorization: Bearer TOKEN".',
-    );
+
+  async function accessWith(token = ""): Promise<Access> {
+    const identity = timingSafeEqual(digest(token), expected) ? FIRST_OWNER : await findByToken(db, token);
+    if (!identity) throw unauthorized();
+    return { token, identity };
+  }
 
   return {
-    requireToken(c, next) {
+    async requireToken(c, next) {
       // Behind a proxy that asks for a password, the browser sends that in the header and ours in the cookie.
       const bearer = c.req.header("authorization")?.match(/^Bearer (.+)$/i)?.[1];
-      if (!isToken(bearer ?? getCookie(c, cookieName(c)))) throw refusal();
+      c.set("access", await accessWith(bearer ?? getCookie(c, cookieName(c))));
       return next();
     },
 
-    /** Trades the printed link's token for a cookie, and takes it out of the address bar. */
+    /** Trades a link's token for a cookie, and takes it out of the address bar. */
     async signIn(c, next) {
       const given = c.req.query("token");
       if (given === undefined) return next();
-      if (!isToken(given)) throw refusal();
+      const { token } = await accessWith(given);
       const secure = c.req.header("x-forwarded-proto") === "https";
       setCookie(c, cookieName(c), token, { httpOnly: true, sameSite: "Strict", secure, maxAge: COOKIE_SECONDS });
       return c.redirect("/");
     },
   };
 }
+
+export const unauthorized = (): UserError =>
+  new UserError(
+    "unauthorized",
+    'The token is missing or wrong. Run "whetstone open" for the link, or send "Authorization: Bearer TOKEN". If yours was revoked, ask an owner for a new one.',
+  );

@@ -3,7 +3,7 @@ import { streamSSE } from "hono/streaming";
 import { invalid, messageOf, tooLarge } from "../core/errors.ts";
 import { isJsonObject } from "../core/json.ts";
 import { checkUploadSize, MAX_REQUEST_BYTES } from "../core/limits.ts";
-import { PERSON } from "../operations/caller.ts";
+import { type Caller, personCaller } from "../operations/caller.ts";
 import {
   type Download,
   isStream,
@@ -13,12 +13,14 @@ import {
 } from "../operations/define.ts";
 import { type Dispatcher, requireRole } from "../operations/dispatcher.ts";
 import { parseInput } from "../operations/input.ts";
+import { type AccessWatch, watchAccess } from "../people/watch-access.ts";
 import type { Platform } from "../platform/platform.ts";
+import { unauthorized } from "./access.ts";
 import { readUrlFields, routeOf } from "./route.ts";
 
 const KEEPALIVE_MS = 10_000;
 
-/** Answers one HTTP request with one operation. Whoever holds the token acts as a person. */
+/** Answers one HTTP request with one operation. It acts as the person whose token it has, for as long as that token works. */
 export function handlerFor(
   platform: Platform,
   dispatcher: Dispatcher,
@@ -28,31 +30,40 @@ export function handlerFor(
   const { fieldsIn } = routeOf(operation);
   const deletes = name.startsWith("delete_");
 
-  return async (c) => {
-    requireRole(name, operation, PERSON);
+  async function answer(c: Context, caller: Caller, access: AccessWatch): Promise<Response> {
     const inPath = Object.entries<string>(c.req.param()).map(([field, value]) => [field, [value]]);
     const fields = {
       ...(fieldsIn === "body" ? await readJsonObject(c.req.raw) : {}),
       ...readUrlFields(operation.input, { ...c.req.queries(), ...Object.fromEntries(inPath) }),
     };
-    const context = { db: platform.store.db, caller: PERSON, signal: c.req.raw.signal };
+    // A body can be a long time in coming.
+    access.lost.throwIfAborted();
+    const signal = caller.actor.person ? AbortSignal.any([c.req.raw.signal, access.lost]) : c.req.raw.signal;
+    const context = { db: platform.store.db, caller, signal };
     if (!isStream(operation)) {
       const call = (): Promise<unknown> => dispatcher.call(name, fields, context);
-      return c.json(await (deletes ? deleteAndErase(platform, call) : call()), operation.status ?? 200);
+      const output = await (deletes ? deleteAndErase(platform, call) : call());
+      if (operation.effect === "read") access.lost.throwIfAborted();
+      return c.json(output, operation.status ?? 200);
     }
 
     const input = parseInput(operation.input, fields);
+    await operation.authorize?.(input, context);
     switch (operation.effect) {
       case "upload": {
         checkUploadSize("The file", Number(c.req.header("content-length") ?? 0));
-        const output = await operation.run(input, { ...context, file: c.req.raw.body ?? new Blob().stream() });
+        const file = whileAllowed(c.req.raw.body ?? new Blob().stream(), access);
+        const output = await operation.run(input, { ...context, file });
         return c.json(operation.output.parse(output), operation.status ?? 200);
       }
-      case "download":
-        return sendFile(await operation.run(input, context));
+      case "download": {
+        const download = await operation.run(input, context);
+        return sendFile({ ...download, body: whileAllowed(download.body, access) });
+      }
       case "events": {
         const left = new AbortController();
         context.signal.addEventListener("abort", () => left.abort());
+        left.signal.addEventListener("abort", access.close);
         const lastEventId = c.req.header("last-event-id");
         return sendEvents(
           platform,
@@ -62,7 +73,34 @@ export function handlerFor(
         );
       }
     }
+  }
+
+  return async (c) => {
+    const { token, identity } = c.get("access");
+    const caller = personCaller(identity);
+    requireRole(name, operation, caller);
+    const access = watchAccess(platform, token, identity);
+    try {
+      const response = await answer(c, caller, access);
+      // A stream closes its watch when it ends.
+      if (operation.effect !== "events" && operation.effect !== "download") access.close();
+      return response;
+    } catch (error) {
+      access.close();
+      throw access.lost.aborted ? unauthorized() : error;
+    }
   };
+}
+
+async function* whileAllowed<Chunk>(chunks: AsyncIterable<Chunk>, access: AccessWatch): AsyncGenerator<Chunk> {
+  try {
+    for await (const chunk of chunks) {
+      if (access.lost.aborted) throw unauthorized();
+      yield chunk;
+    }
+  } finally {
+    access.close();
+  }
 }
 
 /** A deletion works on a full disk, and has freed its space by the time that it is answered. */
@@ -127,7 +165,10 @@ function sendEvents(
     const timer = setInterval(keepalive, KEEPALIVE_MS);
     try {
       await keepalive();
-      for await (const { event, id, data } of events) await stream.writeSSE({ event, id, data: JSON.stringify(data) });
+      for await (const { event, id, data } of events) {
+        if (left.signal.aborted) break;
+        await stream.writeSSE({ event, id, data: JSON.stringify(data) });
+      }
     } catch (error) {
       if (!left.signal.aborted) log.error({ err: error, path: c.req.path }, "An event stream failed");
     } finally {

@@ -23,7 +23,7 @@ const SELF = ["'self'"];
 
 export function createHttp({ platform, dispatcher }: App, { token, hosts = [], webDir }: HttpOptions): Hono {
   const http = new Hono();
-  const { requireToken, signIn } = tokenGate(token);
+  const { requireToken, signIn } = tokenGate(platform.store.db, token);
 
   http.use(
     secureHeaders({

@@ -26,7 +26,9 @@ export function requirePassthroughRights(
   if (caller.rights.configureEndpoints) return;
   const { extra_body = inherited.extra_body, extra_headers } = given;
   if (extra_headers === undefined && canonicalJson(extra_body) === canonicalJson(inherited.extra_body)) return;
-  throw forbidden("Only a person can set extra_body or extra_headers. Leave them out: an edit keeps its parent's.");
+  throw forbidden(
+    "Only a person can set extra_body or extra_headers, and only an owner. Leave them out: an edit keeps its parent's.",
+  );
 }
 
 export const hideHeaders = <Settings extends object>(settings: Settings, caller: Caller): Settings =>

@@ -124,7 +124,7 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
     const promptId = config.prompt_id ?? parent.prompt_id;
     const prompt = await (promptId ? prompts.get(tx, promptId, task_id) : prompts.create(tx, { task_id }, caller));
     const name = `${prompt.name} on ${splitModelName(model).name || model}`;
-    if (config.tools && !caller.rights.configureEndpoints) await requirePickedTools(tx, task_id, config.tools);
+    if (config.tools && caller.actor.kind === "agent") await requirePickedTools(tx, task_id, config.tools);
     const prompted = {
       model,
       prompt_id: prompt.id,
@@ -218,7 +218,8 @@ export function baseUrlOf(
 ): string | null {
   if (given === undefined) return isCustom(model) ? inherited : null;
   // Items, the test split among them, are sent to this address.
-  if (!caller.rights.configureEndpoints) throw forbidden("Only a person can set base_url. Leave it out.");
+  if (!caller.rights.configureEndpoints)
+    throw forbidden("Only a person can set base_url, and only an owner. Leave it out.");
   if (given !== null && !isCustom(model))
     throw invalid(`A base URL goes only with a model named custom/NAME, not ${model}.`);
   return given;

@@ -1,5 +1,6 @@
 import type { EventBody } from "../../core/conversation/events.ts";
 import { conflict, invalid } from "../../core/errors.ts";
+import type { PersonRef } from "../../core/schemas.ts";
 import type { Locked } from "../log/log.ts";
 import type { Services } from "../services.ts";
 
@@ -18,6 +19,7 @@ export async function decide(
   conversation: Locked,
   batchId: string,
   decisions: Record<string, boolean>,
+  person: PersonRef | undefined,
 ): Promise<void> {
   const { approval } = conversation.control;
   if (approval?.batch_id !== batchId)
@@ -33,7 +35,7 @@ export async function decide(
     approved.push({ call_id, grant_id });
   }
   await conversation.append(
-    { type: "approval_decided", approved },
+    { type: "approval_decided", approved, person },
     ...ids.filter((id) => !decisions[id]).map(declinedByUser),
   );
 }

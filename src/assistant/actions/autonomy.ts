@@ -2,7 +2,7 @@ import type { Control } from "../../core/conversation/control.ts";
 import type { Consent } from "../../core/conversation/events.ts";
 import { conflict, invalid, UserError } from "../../core/errors.ts";
 import type { Settings } from "../../core/models/settings.ts";
-import type { Budget } from "../../core/schemas.ts";
+import type { Budget, PersonRef } from "../../core/schemas.ts";
 import type { ModelInfo, Models } from "../../models/index.ts";
 import type { Locked } from "../log/log.ts";
 import { descendantsOf } from "../log/queries.ts";
@@ -45,13 +45,15 @@ export interface AutoMode {
   enabled: boolean;
   budget?: Budget;
   decline?: { batch_id: string; call_ids: string[] };
+  /** Who decides; absent for the first owner. */
+  person?: PersonRef;
 }
 
 /** The footer's switch. Turning it on also allows whatever was waiting for the user, except the calls in `decline`. */
 export async function setAuto(
   services: Services,
   conversation: Locked,
-  { enabled, budget, decline }: AutoMode,
+  { enabled, budget, decline, person }: AutoMode,
   terms: Terms,
 ): Promise<void> {
   const { control } = conversation;
@@ -69,7 +71,7 @@ export async function setAuto(
       if (refused.some((id) => !ids.includes(id)))
         throw invalid(`Only these calls can be declined: ${ids.join(", ")}.`);
       await conversation.append(
-        { type: "approval_decided", approved: [] },
+        { type: "approval_decided", approved: [], person },
         ...[...new Set(refused)].map(declinedByUser),
       );
     }

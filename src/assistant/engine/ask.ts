@@ -19,13 +19,13 @@ interface Question {
  */
 export async function ask<T>(
   services: Services,
-  { id, control, signal, commit }: Step,
+  { id, personId, control, signal, commit }: Step,
   { model, request, onDelta }: Question,
   conclude: (conversation: Locked, outcome: Reply | ModelFailure) => Promise<T>,
 ): Promise<T | undefined> {
   const { models } = services;
   const grantId = control.on_budget ? control.grant_id : null;
-  const account = models.spending.open({ holderId: id, conversationId: id, grantId });
+  const account = models.spending.open({ holderId: id, conversationId: id, grantId, personId });
   try {
     const outcome = await models
       .call({ model }, request, { account, signal, priority: "chat", conversationId: id, onDelta })
@@ -47,7 +47,7 @@ export async function ask<T>(
  */
 async function failed(services: Services, conversation: Locked, failure: ModelFailure): Promise<void> {
   const { retry } = conversation.control;
-  if (failure.kind === "budget") {
+  if (failure.kind === "budget" && !failure.details.needsOwner) {
     // The pause ends the retries, and with them the only sign of an outage.
     const outage = retry ? ` The provider was failing, and a try that breaks off counts in full: ${retry.error}` : "";
     return pauseAtCeiling(services, conversation, failure.message + outage, failure.details.need);

@@ -7,6 +7,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { agentCaller, type Caller } from "../../operations/caller.ts";
 import type { Operation } from "../../operations/define.ts";
 import { parseInput } from "../../operations/input.ts";
+import { currentIdentity } from "../../people/people.ts";
 import type { Tx } from "../../storage/store.ts";
 import { fingerprintOf } from "../../workspace/hash.ts";
 import { pauseAtCeiling } from "../actions/ceiling.ts";
@@ -61,14 +62,18 @@ function readInvocation(call: OpenCall): Invocation {
 
 /** An approved call runs with the ids that were approved, whatever its names have come to mean since. */
 async function interpret(
-  { platform, workspace }: Services,
+  services: Services,
   step: Step,
   call: OpenCall,
   operation: Operation,
   invocation: Invocation,
 ): Promise<Invocation & Interpretation> {
   if (call.approved?.input) return { ...invocation, input: call.approved.input };
-  const context = { workspace, db: platform.store.db, caller: callerOf(step, call) };
+  const context = {
+    workspace: services.workspace,
+    db: services.platform.store.db,
+    caller: await callerOf(services, step, call),
+  };
   return { ...invocation, ...(await interpretArguments(context, operation, invocation)) };
 }
 
@@ -102,9 +107,14 @@ async function runBuiltIn(
 }
 
 /** A call runs under the grant of its approval, or else under the conversation's while that needs no approvals. */
-function callerOf({ id, control }: Step, { approved }: OpenCall): Caller {
+async function callerOf(
+  { platform }: Services,
+  { id, personId, control }: Step,
+  { approved }: OpenCall,
+): Promise<Caller> {
   const automatic = !approved && isAutonomous(control);
   return agentCaller({
+    worksFor: await currentIdentity(platform.store.db, personId),
     conversation_id: id,
     project_id: control.project_id ?? undefined,
     grant_id: automatic ? control.grant_id : (approved?.grant_id ?? null),
@@ -115,7 +125,7 @@ function callerOf({ id, control }: Step, { approved }: OpenCall): Caller {
 
 /** A sub-agent can't ask, so the dispatcher refuses it what even auto mode must ask about. */
 async function needsApproval(
-  { platform }: Services,
+  services: Services,
   step: Step,
   call: OpenCall,
   operation: Operation,
@@ -123,7 +133,7 @@ async function needsApproval(
 ): Promise<boolean> {
   if (operation.agent !== "approval" || call.approved || step.control.lineage) return false;
   if (!isAutonomous(step.control)) return true;
-  const context = { db: platform.store.db, caller: callerOf(step, call), signal: step.signal };
+  const context = { db: services.platform.store.db, caller: await callerOf(services, step, call), signal: step.signal };
   return (await operation.alwaysAsk?.(parseInput(operation.input, input), context)) ?? false;
 }
 
@@ -134,7 +144,7 @@ async function runOperation(
   operation: Operation,
   { name, input, note }: Invocation & Interpretation,
 ): Promise<void> {
-  const options = { caller: callerOf(step, call), signal: step.signal };
+  const options = { caller: await callerOf(services, step, call), signal: step.signal };
   const external = operation.effect === "external";
   if (external) await step.begin((it) => it.append({ type: "external_call_started", call_id: call.id }));
   async function record(tx: Tx, output: unknown): Promise<void> {
@@ -158,7 +168,7 @@ async function askForApproval(services: Services, step: Step, toolset: Toolset):
       if (!isOperation(tool)) continue;
       const { name, input } = await interpret(services, step, call, tool, invocation);
       if (index > 0 && !(await needsApproval(services, step, call, tool, { name, input }))) continue;
-      const options = { caller: callerOf(step, call), signal: step.signal };
+      const options = { caller: await callerOf(services, step, call), signal: step.signal };
       const proposal = await services.dispatcher().propose(name, input, options);
       if (proposal) calls.push({ call_id: call.id, name, input, proposal });
     } catch (error) {

@@ -1,6 +1,5 @@
 import type { Control } from "../../core/conversation/control.ts";
 import { type Action, nextAction, timeLeft } from "../../core/conversation/next-action.ts";
-import type { Settings } from "../../core/models/settings.ts";
 import type { Consumer } from "../../queue/queue.ts";
 import { endSubagent, giveUp } from "../actions/endings.ts";
 import { deliver } from "../actions/inbox.ts";
@@ -68,15 +67,20 @@ export function createEngine(services: Services): Consumer {
     return { row, control, settings, work: await workFor(id, control, nextAction(control, settings, clock.now())) };
   }
 
-  async function runStep(hold: Hold, work: Work, control: Control, settings: Settings, shutdown: AbortSignal) {
+  async function runStep(
+    hold: Hold,
+    work: Work,
+    basis: Pick<Step, "personId" | "control" | "settings">,
+    shutdown: AbortSignal,
+  ) {
     const over = new AbortController();
     const abort = (): void => over.abort(new Superseded());
     for (const signal of [hold.lost, shutdown]) signal.addEventListener("abort", abort, { signal: over.signal });
     if (hold.lost.aborted) abort();
-    const left = timeLeft(control, settings, clock.now());
+    const left = timeLeft(basis.control, basis.settings, clock.now());
     if (left > 0 && Number.isFinite(left)) clock.sleep(left, over.signal).then(abort, () => {});
     try {
-      await work(createStep(store, hold, { control, settings, signal: over.signal }));
+      await work(createStep(store, hold, { ...basis, signal: over.signal }));
     } catch (error) {
       if (!(error instanceof Superseded) && !over.signal.aborted) throw error;
     } finally {
@@ -95,7 +99,8 @@ export function createEngine(services: Services): Consumer {
           const next = await look(id);
           if (next?.row.epoch !== hold.epoch) return;
           if (!next.work || shutdown.aborted) return await hold.release(next.work ? "handed_back" : "free");
-          await runStep(hold, next.work, next.control, next.settings, shutdown);
+          const { row, control, settings } = next;
+          await runStep(hold, next.work, { personId: row.person_id, control, settings }, shutdown);
         }
       } finally {
         hold.close();

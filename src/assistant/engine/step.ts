@@ -7,6 +7,8 @@ import { type Hold, Superseded } from "./hold.ts";
 /** One action of a conversation, with what it was decided on. */
 export interface Step {
   id: string;
+  /** Whose conversation it is; null for the first owner. */
+  personId: string | null;
   control: Control;
   settings: Settings;
   /** Aborts when the hold is lost, the process shuts down, or a sub-agent's time is up. */
@@ -18,7 +20,11 @@ export interface Step {
   confirm: Hold["confirm"];
 }
 
-export function createStep(store: Store, hold: Hold, basis: Pick<Step, "control" | "settings" | "signal">): Step {
+export function createStep(
+  store: Store,
+  hold: Hold,
+  basis: Pick<Step, "personId" | "control" | "settings" | "signal">,
+): Step {
   const commit: Step["commit"] = (work) => store.write(async (tx) => work(await hold.confirm(tx)));
   return {
     ...basis,

@@ -10,11 +10,12 @@ import type { DebugLog } from "./debug-log.ts";
 import { conversationChanged } from "./news.ts";
 import { type ConversationRow, controlOf } from "./queries.ts";
 
-type Opening = Omit<Extract<EventBody, { type: "conversation_started" }>, "type">;
+type Opening = Omit<Extract<EventBody, { type: "conversation_started" }>, "type"> & Pick<ConversationRow, "person_id">;
 
 /** A conversation whose row a transaction has locked. */
 export interface Locked {
   readonly id: string;
+  readonly personId: string | null;
   readonly tx: Tx;
   /** Current: `append` advances it. */
   readonly control: Control;
@@ -42,6 +43,7 @@ export function createLog({ bus, clock, queue }: Platform, debug: DebugLog) {
 
     const conversation = {
       id,
+      personId: row.person_id,
       tx,
       control,
       epoch,
@@ -104,13 +106,14 @@ export function createLog({ bus, clock, queue }: Platform, debug: DebugLog) {
     tryLock,
 
     /** An id that is taken gives the conversation that has it, so that a client may repeat itself. */
-    async create(tx: Tx, id: string, opening: Opening, position = 0): Promise<Locked> {
+    async create(tx: Tx, id: string, { person_id, ...opening }: Opening, position = 0): Promise<Locked> {
       const now = clock.now();
       const row = await tx
         .insertInto("conversations")
         .values({
           id,
           parent_id: opening.lineage?.parent_id ?? null,
+          person_id,
           position,
           state: "idle",
           control: toJson(storedControl(initialControl())),

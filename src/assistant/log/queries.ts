@@ -68,8 +68,12 @@ interface Listing {
   limit: number;
 }
 
-/** Top-level conversations by their latest change, or one's children in the order in which they were started. */
-export async function pageRows(db: Db, { parent, needs_user, cursor, limit }: Listing): Promise<Page<ConversationRow>> {
+/** A person's top-level conversations by their latest change, or one's children in the order in which they were started. */
+export async function pageRows(
+  db: Db,
+  personId: string | null,
+  { parent, needs_user, cursor, limit }: Listing,
+): Promise<Page<ConversationRow>> {
   let query = conversations(db).limit(limit + 1);
   if (needs_user) query = query.where(NEEDS_USER);
   if (parent !== undefined) {
@@ -78,6 +82,7 @@ export async function pageRows(db: Db, { parent, needs_user, cursor, limit }: Li
     if (cursor) query = query.where("position", ">", placeIn(cursor).key);
     return toPage(await query.execute(), limit, (row) => `${row.position}-${row.id}`);
   }
+  query = query.where("person_id", personId === null ? "is" : "=", personId);
   query = query.where("parent_id", "is", null).orderBy("updated_at", "desc").orderBy("id", "desc");
   const after = cursor && placeIn(cursor, Number.MAX_SAFE_INTEGER);
   if (after) query = query.where((eb) => eb(eb.refTuple("updated_at", "id"), "<", eb.tuple(after.key, after.id)));

@@ -5,11 +5,14 @@ import { ModelName } from "../../core/models/model.ts";
 import { AssistantParameters } from "../../core/models/settings.ts";
 import { pageOf, paging } from "../../core/paging.ts";
 import { Budget, Deleted, Name, Timestamp } from "../../core/schemas.ts";
+import { storedPersonId } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
+import { requirePassthroughRights } from "../../workspace/passthrough.ts";
 import { proposedBudget, readTerms } from "../actions/autonomy.ts";
 import { remove } from "../actions/endings.ts";
 import { pageRows } from "../log/queries.ts";
 import type { Services } from "../services.ts";
+import { requireOwnConversation } from "./access.ts";
 import { ById, change, pause_jobs, stopFamily } from "./change.ts";
 
 export const conversationOperations = (services: Services, debugLog: boolean): Operations => ({
@@ -54,11 +57,17 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
         .describe("An id of the client's choosing, so that a repeated request makes no second one."),
     }),
     output: Conversation,
-    async run({ id = newId("conv"), project_id = null, model = null }, { commit }) {
+    async run({ id = newId("conv"), project_id = null, model = null }, { caller, commit }) {
       if (model !== null) await services.models.describe({ model });
       return commit(async (tx) => {
         if (project_id !== null) await services.workspace.projects.get(tx, project_id);
-        await services.log.create(tx, id, { project_id, model, lineage: null, grant_id: null });
+        await services.log.create(tx, id, {
+          project_id,
+          model,
+          lineage: null,
+          grant_id: null,
+          person_id: storedPersonId(caller),
+        });
         return services.summaries.one(tx, id);
       });
     },
@@ -66,7 +75,8 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
 
   list_conversations: defineOperation({
     route: "GET /api/conversations",
-    summary: "List conversations, the latest to change first, or one's sub-agents in the order in which they began.",
+    summary:
+      "List your conversations, the latest to change first, or one's sub-agents in the order in which they began.",
     role: "member",
     agent: "deny",
     effect: "read",
@@ -79,8 +89,10 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
       ...paging,
     }),
     output: pageOf(Conversation),
-    async run(listing, { db }) {
-      const page = await pageRows(db, listing);
+    async run(listing, context) {
+      const { db, caller } = context;
+      await requireOwnConversation({ id: listing.parent }, context);
+      const page = await pageRows(db, storedPersonId(caller), listing);
       return { ...page, items: await services.summaries.many(db, page.items) };
     },
   }),
@@ -119,8 +131,10 @@ export const conversationOperations = (services: Services, debugLog: boolean): O
       parameters: AssistantParameters.describe("They replace its earlier ones, and go before those in the settings."),
     }),
     output: Conversation,
-    run: ({ id, parameters }, { tx }) =>
-      change(services, tx, id, (it) => it.append({ type: "parameters_changed", parameters })),
+    run({ id, parameters }, { tx, caller }) {
+      requirePassthroughRights(parameters, {}, caller);
+      return change(services, tx, id, (it) => it.append({ type: "parameters_changed", parameters }));
+    },
   }),
 
   delete_conversation: defineOperation({

@@ -44,8 +44,8 @@ export const decisionOperations = (services: Services): Operations => ({
       decisions: z.record(z.string(), z.boolean()).describe("By call id, true to approve."),
     }),
     output: Conversation,
-    run: ({ id, batch_id, decisions }, { tx }) =>
-      change(services, tx, id, (it) => decide(services, it, batch_id, decisions)),
+    run: ({ id, batch_id, decisions }, { tx, caller }) =>
+      change(services, tx, id, (it) => decide(services, it, batch_id, decisions, caller.actor.person)),
   }),
 
   set_auto_mode: defineOperation({
@@ -66,9 +66,11 @@ export const decisionOperations = (services: Services): Operations => ({
         .describe("Calls that wait for approval, and that turning it on is not to allow."),
     }),
     output: Conversation,
-    async run({ id, ...mode }, { db, commit }) {
+    async run({ id, ...mode }, { db, caller, commit }) {
       const terms = await readTerms(services.models, await readControl(db, id));
-      return commit((tx) => change(services, tx, id, (it) => setAuto(services, it, mode, terms)));
+      return commit((tx) =>
+        change(services, tx, id, (it) => setAuto(services, it, { ...mode, person: caller.actor.person }, terms)),
+      );
     },
   }),
 

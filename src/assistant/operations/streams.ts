@@ -21,11 +21,11 @@ export const streamOperations = (services: Services): Operations => ({
     agent: "deny",
     effect: "events",
     input: ById,
-    async run({ id }, { db, signal, lastEventId }) {
+    async run({ id }, { db, caller, signal, lastEventId }) {
       if (lastEventId && !SEQ.test(lastEventId)) throw invalid("Last-Event-ID must be the id of an earlier event.");
       await readRow(db, id);
       return oneByOne(
-        follow(services, { watch: new Map([[id, Number(lastEventId ?? 0)]]), everything: false }, signal),
+        follow(services, { watch: new Map([[id, Number(lastEventId ?? 0)]]), everything: false, caller }, signal),
       );
     },
   }),
@@ -43,10 +43,10 @@ export const streamOperations = (services: Services): Operations => ({
         .default([])
         .describe("Conversations to follow in detail, each as ID:SEQ, with the last event that the reader has, or 0."),
     }),
-    async run(input, { signal }) {
+    async run(input, { caller, signal }) {
       const entries = input.watch.map((entry) => entry.split(":"));
       const watch = new Map(entries.map(([id = "", seq]) => [id, Number(seq)]));
-      return follow(services, { watch, everything: true }, signal);
+      return follow(services, { watch, everything: true, caller }, signal);
     },
   }),
 });

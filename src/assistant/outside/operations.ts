@@ -3,6 +3,7 @@ import { Id } from "../../core/ids.ts";
 import { JsonObject } from "../../core/json.ts";
 import { formatCeiling } from "../../core/models/format-spend.ts";
 import { Budget } from "../../core/schemas.ts";
+import { identityOf } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import { listGuides, loadGuides, prompt } from "../context/prompts.ts";
 import type { Neighbours } from "../services.ts";
@@ -69,10 +70,13 @@ export const outsideOperations = ({ models, workspace, dispatcher }: Neighbours)
       output: z.unknown().describe("The tool's result."),
       note: z.string().optional().describe("Set where the result was clipped; it says how to get the rest."),
     }),
-    async run({ id, tool, input }, { db, signal }) {
+    async run({ id, tool, input }, { db, caller, signal }) {
       const { id: grant_id } = await models.grants.get(db, id);
       return clip(
-        await callOutsideTool({ dispatcher: dispatcher(), workspace, db, signal }, { tool, input, grant_id }),
+        await callOutsideTool(
+          { dispatcher: dispatcher(), workspace, db, signal },
+          { tool, input, grant_id, worksFor: identityOf(caller) },
+        ),
       );
     },
   }),

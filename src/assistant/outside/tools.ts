@@ -3,7 +3,7 @@ import { invocationOf } from "../../core/conversation/calls.ts";
 import { invalid, UserError } from "../../core/errors.ts";
 import { Job } from "../../core/jobs/job.ts";
 import type { Tool } from "../../models/index.ts";
-import { agentCaller } from "../../operations/caller.ts";
+import { agentCaller, type Identity } from "../../operations/caller.ts";
 import type { Dispatcher } from "../../operations/dispatcher.ts";
 import { parseInput } from "../../operations/input.ts";
 import type { Db } from "../../storage/store.ts";
@@ -57,6 +57,7 @@ export interface OutsideCall {
   tool: string;
   input: Record<string, unknown>;
   grant_id: string;
+  worksFor: Identity;
 }
 
 export async function callOutsideTool(
@@ -69,7 +70,7 @@ export async function callOutsideTool(
   }
   const { name, input } = invocation;
   const approved = name === call.tool;
-  const caller = agentCaller({ grant_id: call.grant_id, approved });
+  const caller = agentCaller({ worksFor: call.worksFor, grant_id: call.grant_id, approved });
 
   if (name === "read_playbook") return readPlaybook(parseInput(READ_PLAYBOOK.input, input).name);
   if (name === "describe_operation") {

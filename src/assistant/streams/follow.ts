@@ -4,9 +4,11 @@ import type { TabMessage } from "../../core/conversation/stream.ts";
 import type { JobNews } from "../../core/jobs/job.ts";
 import { jobNews } from "../../jobs/index.ts";
 import { spendChanged } from "../../models/index.ts";
+import { type Caller, storedPersonId } from "../../operations/caller.ts";
 import { messagesMissed } from "../../queue/bus.ts";
 import { conversationChanged, conversationDeleted } from "../log/news.ts";
 import { EVENTS_PER_PAGE, eventsAfter, findRow, findRows } from "../log/queries.ts";
+import { mayOpen } from "../operations/access.ts";
 import type { Services } from "../services.ts";
 
 /** A job records its spend many times a second. */
@@ -17,8 +19,9 @@ const DRAFT_INTERVAL_MS = 25;
 export interface Interest {
   /** The conversations to follow in detail, each with the last event that the reader has of it. */
   watch: Map<string, number>;
-  /** Whether to tell of every other conversation's summary, and of jobs. */
+  /** Whether to tell of the summaries of the reader's other conversations, and of jobs. */
   everything: boolean;
+  caller: Caller;
 }
 
 /**
@@ -29,7 +32,7 @@ export interface Interest {
 export async function* follow(services: Services, interest: Interest, signal: AbortSignal): AsyncGenerator<TabMessage> {
   const { platform, drafts, summaries } = services;
   const { db } = platform.store;
-  const { watch, everything } = interest;
+  const { watch, everything, caller } = interest;
   const stale = watchNews(services, interest, signal);
   const sent = new Map<string, Draft>();
 
@@ -58,14 +61,18 @@ export async function* follow(services: Services, interest: Interest, signal: Ab
     // A parent's summary counts its children and their spend.
     for (const { parent_id } of rows)
       if (parent_id !== null && !ids.includes(parent_id)) stale.summaries.add(parent_id);
-    const wanted = rows.filter(({ id }) => everything || watch.has(id));
+    const wanted = rows.filter(
+      ({ id, person_id }) => watch.has(id) || (everything && person_id === storedPersonId(caller)),
+    );
     for (const data of await summaries.many(db, wanted)) yield { event: "conversation", data };
   }
 
   try {
     yield { event: "ready", data: {} };
     for (const id of watch.keys()) {
-      if (!(await findRow(db, id))) {
+      const row = await findRow(db, id);
+      if (!row || !mayOpen(caller, row)) {
+        for (const ids of [watch, stale.logs, stale.drafts]) ids.delete(id);
         stale.deleted.add(id);
         continue;
       }
@@ -80,7 +87,7 @@ export async function* follow(services: Services, interest: Interest, signal: Ab
         yield* newEvents(id);
         stale.drafts.add(id);
       }
-      for (const id of take(stale.drafts)) yield* newDeltas(id);
+      for (const id of take(stale.drafts)) if (watch.has(id)) yield* newDeltas(id);
       yield* newSummaries(take(stale.summaries));
       for (const id of take(stale.deleted)) yield { event: "conversation_deleted", data: { id } };
       for (const [id, news] of [...stale.jobs]) {

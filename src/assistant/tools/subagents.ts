@@ -36,7 +36,7 @@ export const subagentTools = {
       if (!types.includes(agent_type)) throw invalid(`There is no such agent type. They are: ${types.join(", ")}.`);
       if (!isAutonomous(control) && !control.may_spawn) return { consent: await consentToSpawn(context, types) };
 
-      return async ({ tx }) => {
+      return async ({ tx, personId }) => {
         const siblings = await childRows(tx, id);
         if (siblings.filter((row) => !hasEnded(row.state)).length >= settings.max_subagents) {
           throw conflict(
@@ -48,7 +48,7 @@ export const subagentTools = {
         const child = await services.log.create(
           tx,
           newId("conv"),
-          { project_id, model, grant_id, lineage },
+          { project_id, model, grant_id, lineage, person_id: personId },
           siblings.length,
         );
         const { parameters } = control;

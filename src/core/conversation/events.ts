@@ -1,7 +1,7 @@
 import type { Finish, Part } from "../models/messages.ts";
 import type { Usage } from "../models/model.ts";
 import type { AssistantParameters } from "../models/settings.ts";
-import type { Budget, Proposal } from "../schemas.ts";
+import type { Budget, PersonRef, Proposal } from "../schemas.ts";
 import type { CallResult, Wait } from "./calls.ts";
 import type { Ending, InboxMessage } from "./messages.ts";
 
@@ -82,7 +82,12 @@ export type EventBody =
   | { type: "call_finished"; call_id: string; result: CallResult; fingerprint?: string }
   // The user's say
   | { type: "approval_requested"; approval: Approval }
-  | { type: "approval_decided"; approved: Array<{ call_id: string; grant_id: string | null }> }
+  | {
+      type: "approval_decided";
+      approved: Array<{ call_id: string; grant_id: string | null }>;
+      /** Absent for the first owner. */
+      person?: PersonRef;
+    }
   | { type: "consent_requested"; consent: Consent }
   | { type: "consent_answered"; consent_id: string; kind: Consent["kind"]; accepted: boolean }
   | { type: "consent_withdrawn"; consent_id: string }

@@ -1,6 +1,6 @@
 import type { Finish, Part } from "../models/messages.ts";
 import type { Usage } from "../models/model.ts";
-import type { Proposal } from "../schemas.ts";
+import type { PersonRef, Proposal } from "../schemas.ts";
 import { advance } from "./advance.ts";
 import { type CallResult, type Invocation, invocationOf } from "./calls.ts";
 import { type Control, initialControl, isMidTask } from "./control.ts";
@@ -12,6 +12,8 @@ export interface Call extends Invocation {
   id: string;
   /** What the user was asked to approve. */
   proposal?: Proposal;
+  /** Set once a person has approved or declined it. `person` is absent for the first owner. */
+  decided?: { person?: PersonRef };
   /** Absent while the call is open. */
   result?: CallResult;
 }
@@ -63,6 +65,10 @@ export function applyEvent(state: ConversationState, event: ConversationEvent): 
   if (event.type === "call_finished") changeCall(state, event.call_id, { result: event.result });
   if (event.type === "approval_requested") {
     for (const { call_id, proposal } of event.approval.calls) changeCall(state, call_id, { proposal });
+  }
+  if (event.type === "approval_decided") {
+    for (const { call_id } of state.approval?.calls ?? [])
+      changeCall(state, call_id, { decided: { person: event.person } });
   }
   advance(state, event);
   if (state.draft?.attempt !== state.attempt) state.draft = null;

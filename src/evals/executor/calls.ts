@@ -130,7 +130,9 @@ function pauseFor(model: string, failure: ModelFailure, now: number): Pause {
   if (failure instanceof ProgramFailure) return provider(adviceForProgram(model, failure, later));
   switch (kind) {
     case "budget": {
-      const message = "The budget can't cover another call. Resume with a higher one.";
+      const message = details.needsOwner
+        ? "Whoever pays for it can spend no more for now. An owner can raise their monthly ceiling, or resume it."
+        : "The budget can't cover another call. Resume with a higher one.";
       return { reason: "budget", message, cause, shortGrantId: details.grantId };
     }
     case "bad_key":

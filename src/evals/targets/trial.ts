@@ -33,9 +33,15 @@ export async function runTrial(
     if (grantId === null) throw forbidden("Calling a model needs a budget. Ask the user for one.");
     await models.grants.checkCovers(platform.store.db, grantId, target.models);
   }
+  const personId = payer.account.person?.id ?? null;
   const conversationId = payer.account.conversation_id ?? undefined;
   // After a crash, the conversation that takes up its work again also accounts for this call.
-  const account = models.spending.open({ holderId: conversationId ?? newId("trial"), grantId, conversationId });
+  const account = models.spending.open({
+    holderId: conversationId ?? newId("trial"),
+    grantId,
+    personId,
+    conversationId,
+  });
   const paid: PaidCall[] = [];
   const calls: Calls = (_name, send) => withRetries(send, RETRIES, platform.clock, signal);
   const callOptions = { account, signal, priority: "chat" as const, conversationId };
@@ -48,6 +54,7 @@ export async function runTrial(
     if (error instanceof BlockedError) throw new UserError("provider_failed", error.detail ?? error.message);
     if (!(error instanceof ModelFailure)) throw error;
     if (error.kind !== "budget") throw new UserError("provider_failed", error.message, { cause: error });
+    if (error.details.needsOwner) throw forbidden(error.message);
     throw new UserError("over_budget", `${error.message} It needs a higher budget.`, { cause: error });
   } finally {
     await Promise.all([account.close(), target.close?.()]);

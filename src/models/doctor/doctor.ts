@@ -123,7 +123,7 @@ export function createDoctor(
       const { estimate, outputLimit, reasons, logprobs } = planFor(model);
       const ceiling = { usd: estimate.max_usd || undefined, tokens: estimate.max_tokens };
       const grantId = await store.write((tx) => grants.create(tx, ceiling));
-      const account = openAccount({ holderId: newId("doctor"), grantId });
+      const account = openAccount({ holderId: newId("doctor"), grantId, personId: null });
       const limits = { maxOutputTokens: outputLimit, minOutputTokens: outputLimit };
       const parameters = reasons ? ({ reasoning_effort: "low" } as const) : undefined;
       const replies: Reply[] = [];

@@ -14,6 +14,8 @@ export interface AccountOptions {
   holderId: string;
   /** Null spends without a ceiling. */
   grantId: string | null;
+  /** Whose monthly ceiling holds too; null for the first owner. */
+  personId: string | null;
   /** For a job: the conversation that pays for it, if any. */
   conversationId?: string | null;
   jobId?: string | null;
@@ -54,7 +56,7 @@ const assumedExcess = (callee: Callee): Excess =>
 /** The stored reservation always equals `free`, plus the worst cases in flight, plus the unsettled charges. */
 export function openAccount(platform: Platform, firstCalls: FirstCalls, options: AccountOptions): Account {
   const { store, bus, clock, log } = platform;
-  const { holderId, grantId, jobId = null, block = 1 } = options;
+  const { holderId, grantId, personId = null, jobId = null, block = 1 } = options;
   const reservation = createReservation(
     platform,
     {
@@ -62,6 +64,7 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
       grant_id: grantId,
       conversation_id: options.conversationId ?? null,
       job_id: jobId,
+      person_id: personId,
     },
     options.forAgent ?? false,
   );
@@ -95,18 +98,22 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
       .catch((error: unknown) => log.warn({ err: error }, "A reservation could not be handed back"));
   }
 
-  function joinTree(): void {
-    if (rootId === null || subscriptions.length > 0) return;
+  /** What it shares room with: its person's month, and its tree of grants. */
+  const pools = (): string[] => [personId, rootId].filter((pool) => pool !== null);
+
+  function joinPools(): void {
+    const [widest] = pools();
+    if (widest === undefined || subscriptions.length > 0) return;
     subscriptions = [
-      bus.subscribe(roomChanged, (root) => root === rootId && wake?.()),
-      bus.subscribe(roomWanted, (root) => {
-        if (root !== rootId) return;
+      bus.subscribe(roomChanged, (pool) => pools().includes(pool) && wake?.()),
+      bus.subscribe(roomWanted, (pool) => {
+        if (!pools().includes(pool)) return;
         othersAreShort = true;
         shareSpare();
       }),
     ];
     if (jobId === null) return;
-    rightOfWay = watchRightOfWay(platform, rootId, () => wake?.());
+    rightOfWay = watchRightOfWay(platform, widest, () => wake?.());
     subscriptions.push(rightOfWay.close);
   }
 
@@ -126,7 +133,8 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
 
   /** Returns the worst case that now fits. It can grow during the wait, as other calls are billed. */
   async function makeRoom(callee: Callee, worstCaseNow: () => Charge, signal: AbortSignal): Promise<Charge> {
-    joinTree();
+    joinPools();
+    const [widest] = pools();
     let claimedIn: string | undefined;
     try {
       for (;;) {
@@ -136,12 +144,12 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
         const news = new AbortController();
         const woken = (): void => news.abort();
         wake = woken;
-        if ((await extend({ callee, worstCase, calls: block })) || rootId === null) continue;
+        if ((await extend({ callee, worstCase, calls: block })) || widest === undefined) continue;
         if (jobId === null) {
-          claimedIn = rootId;
-          bus.publish(conversationWaits, { root_id: rootId, holder_id: holderId, waits: true });
+          claimedIn = widest;
+          bus.publish(conversationWaits, { root_id: widest, holder_id: holderId, waits: true });
         }
-        bus.publish(roomWanted, rootId);
+        for (const pool of pools()) bus.publish(roomWanted, pool);
         signal.addEventListener("abort", woken);
         if (!signal.aborted) await clock.sleep(LOOK_AGAIN_MS, news.signal).catch(() => {});
         signal.removeEventListener("abort", woken);
@@ -200,9 +208,10 @@ export function openAccount(platform: Platform, firstCalls: FirstCalls, options:
 
   return {
     async reserve(callee, worstCaseWith, signal) {
-      if (grantId === null) return setAside(callee, () => worstCaseWith(NO_EXCESS), signal);
-      rootId ??= (await loadTree(store.db, grantId)).rootId;
-      const under = { rootId, grantId, model: callee.id };
+      if (grantId !== null) rootId ??= (await loadTree(store.db, grantId)).rootId;
+      const pool = rootId ?? personId;
+      if (pool === null) return setAside(callee, () => worstCaseWith(NO_EXCESS), signal);
+      const under = { pool, grantId, personId, model: callee.id };
       // A conversation makes one call at a time anyway, and must not wait for a job's.
       const mustWait = jobId !== null && !firstCalls.isBilled(under);
       const assumedCost = (): Amount => amountOf(worstCaseWith(assumedExcess(callee)));

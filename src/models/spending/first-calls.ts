@@ -5,6 +5,7 @@ import type { Platform } from "../../platform/platform.ts";
 import { defineTopic } from "../../queue/bus.ts";
 import { type Amount, minus } from "./amount.ts";
 import { loadTree, usedOf, withSpend } from "./grants.ts";
+import { unspentInMonth } from "./monthly.ts";
 import { ceilingOf } from "./room.ts";
 
 /** What a call is billed beyond what its request allows, such as a hidden prompt or unlimited reasoning. */
@@ -27,8 +28,10 @@ const billSeen = defineTopic<{ key: string; excess: Excess }>("bill-seen");
 
 /** A model or an app under a budget. */
 interface Scope {
-  rootId: string;
-  grantId: string;
+  /** The root grant, or without one, the person. */
+  pool: string;
+  grantId: string | null;
+  personId: string | null;
   model: string;
 }
 
@@ -41,14 +44,26 @@ export type FirstCalls = ReturnType<typeof createFirstCalls>;
  * each budget, a model's calls are held to a few at a time until the first has been billed. What that shows is told to
  * the other processes. One that missed it finds out in the same way.
  */
-export function createFirstCalls({ bus, slots, store }: Platform) {
+export function createFirstCalls({ bus, clock, slots, store }: Platform) {
   const largest = new LRUCache<string, Required<Excess>>({ max: 10_000 });
   /** Aborted by the first bill. */
   const firstBills = new LRUCache<string, AbortController>({ max: 10_000 });
   const gates = new Map<string, { places: Semaphore; limit: number; users: number }>();
   let arrivals = 0;
 
-  const keyOf = ({ rootId, model }: Scope): string => `${rootId} ${model}`;
+  const keyOf = ({ pool, model }: Scope): string => `${pool} ${model}`;
+
+  /** What is unspent under each ceiling that holds, by the id of its person or grant. */
+  async function unspentUnder({ grantId, personId }: Scope): Promise<Map<string, Amount>> {
+    const unspent = new Map<string, Amount>();
+    if (personId !== null) unspent.set(personId, await unspentInMonth(store.db, personId, clock.now()));
+    for (const { grant, spent } of grantId === null
+      ? []
+      : await withSpend(store.db, await loadTree(store.db, grantId))) {
+      unspent.set(grant.id, minus(ceilingOf(grant), usedOf(spent)));
+    }
+    return unspent;
+  }
 
   /** Returns whether it is news. */
   function remember(key: string, { input, output, usd = 0 }: Excess): boolean {
@@ -112,9 +127,9 @@ export function createFirstCalls({ bus, slots, store }: Platform) {
         for (const free of held.splice(0).reverse()) free();
       };
       try {
-        for (const { grant, spent } of await withSpend(store.db, await loadTree(store.db, scope.grantId))) {
-          const limit = 1 + timesIn(minus(ceilingOf(grant), usedOf(spent)), assumedCost);
-          if (limit < PLENTY) await pass(`first calls ${grant.id} ${scope.model}`, limit, over, held);
+        for (const [id, unspent] of await unspentUnder(scope)) {
+          const limit = 1 + timesIn(unspent, assumedCost);
+          if (limit < PLENTY) await pass(`first calls ${id} ${scope.model}`, limit, over, held);
         }
       } catch (error) {
         release();

@@ -65,7 +65,7 @@ export const noCallCeilingMessage = (app: string): string =>
 export const unpricedMessage = (model: string): string =>
   `The price of ${model} is unknown, so a budget in dollars can't limit it. Add a token budget, or set its price in Settings.`;
 
-const ceilingColumns = ({ usd, tokens, calls }: Budget) => ({
+export const ceilingColumns = ({ usd, tokens, calls }: Budget) => ({
   usd: usd ?? null,
   tokens: tokens ?? null,
   calls: calls ?? null,

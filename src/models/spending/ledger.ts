@@ -17,7 +17,7 @@ export const spendOf = (row: Selectable<Tables["spend"]>): Spend => ({
   unconfirmed_calls: row.unconfirmed_calls,
 });
 
-type Totals = Omit<Tables["spend"], keyof Payer | "id">;
+type Totals = Omit<Tables["spend"], keyof Payer | "id" | "month">;
 
 const NO_TOTALS: Totals = {
   usd: 0,
@@ -30,12 +30,14 @@ const NO_TOTALS: Totals = {
   unconfirmed_calls: 0,
 };
 
-export async function recordSpend(tx: Tx, bus: Bus, payer: Payer, charges: Charge[]): Promise<void> {
+export const monthOf = (time: number): string => new Date(time).toISOString().slice(0, "YYYY-MM".length);
+
+export async function recordSpend(tx: Tx, bus: Bus, payer: Payer, now: number, charges: Charge[]): Promise<void> {
   if (charges.length === 0) return;
   const total = (which: (charge: Charge) => boolean) => sum(charges.filter(which).map(amountOf));
   const unpriced = total((charge) => charge.usd === null);
   const unconfirmed = total((charge) => !charge.confirmed);
-  await addTotals(tx, bus, payer, {
+  await addTotals(tx, bus, payer, now, {
     ...total((charge) => charge.confirmed),
     // A call is known to have been sent, even where its cost is not known.
     calls: charges.length,
@@ -47,12 +49,14 @@ export async function recordSpend(tx: Tx, bus: Bus, payer: Payer, charges: Charg
   });
 }
 
-/** Adds to the payer's one row of spend. */
-async function addTotals(tx: Tx, bus: Bus, payer: Payer, added: Totals): Promise<void> {
-  const { holder_id, grant_id, root_id, conversation_id, job_id } = payer;
+/** Adds to the payer's one row of spend, or for an added person, to that of the month. */
+async function addTotals(tx: Tx, bus: Bus, payer: Payer, at: number, added: Totals): Promise<void> {
+  const { holder_id, grant_id, root_id, conversation_id, job_id, person_id } = payer;
+  const month = person_id && monthOf(at);
+  const id = [holder_id, grant_id, conversation_id, ...(person_id ? [person_id, month] : [])].join("/");
   await tx
     .insertInto("spend")
-    .values({ id: [holder_id, grant_id, conversation_id].join("/"), ...payer, ...added })
+    .values({ id, month, ...payer, ...added })
     .onConflict((conflict) =>
       conflict.column("id").doUpdateSet((eb) => ({
         usd: eb("spend.usd", "+", added.usd),
@@ -69,17 +73,18 @@ async function addTotals(tx: Tx, bus: Bus, payer: Payer, added: Totals): Promise
   afterCommit(tx, () => bus.publish(spendChanged, { root_id, conversation_id, job_id }));
 }
 
-export function announceRoom(tx: Tx, bus: Bus, rootId: string | null): void {
-  if (rootId !== null) afterCommit(tx, () => bus.publish(roomChanged, rootId));
+/** Each pool is a root grant or a person. */
+export function announceRoom(tx: Tx, bus: Bus, ...pools: Array<string | null>): void {
+  for (const pool of pools) if (pool !== null) afterCommit(tx, () => bus.publish(roomChanged, pool));
 }
 
 export async function takeOver(tx: Tx, bus: Bus, holderId: string): Promise<void> {
   const left = await tx.deleteFrom("reservations").where("holder_id", "=", holderId).returningAll().execute();
-  for (const { id: _id, firm: _firm, updated_at: _updatedAt, usd, tokens, calls, ...payer } of left) {
+  for (const { id: _id, firm: _firm, updated_at, usd, tokens, calls, ...payer } of left) {
     const lost = times({ usd, tokens, calls }, 1);
     const unconfirmed = { unconfirmed_usd: lost.usd, unconfirmed_tokens: lost.tokens, unconfirmed_calls: lost.calls };
-    if (!isNothing(lost)) await addTotals(tx, bus, payer, { ...NO_TOTALS, ...unconfirmed });
-    announceRoom(tx, bus, payer.root_id);
+    if (!isNothing(lost)) await addTotals(tx, bus, payer, updated_at, { ...NO_TOTALS, ...unconfirmed });
+    announceRoom(tx, bus, payer.root_id, payer.person_id);
   }
 }
 

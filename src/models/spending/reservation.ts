@@ -14,7 +14,8 @@ import {
   unpricedMessage,
 } from "./grants.ts";
 import { announceRoom, recordSpend } from "./ledger.ts";
-import { findRoom, type Room, UNLIMITED } from "./room.ts";
+import { findMonthlyRoom, lockMonthlyTerms, monthCoversUnpriced } from "./monthly.ts";
+import { findRoom, NO_CEILING, narrower, type Room, UNLIMITED } from "./room.ts";
 
 /**
  * A block's dollars and tokens last for many more calls than it was sized for, since few calls reach their worst case.
@@ -78,7 +79,7 @@ export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "
   async function handBack(tx: Tx, { amount, firm }: Spare): Promise<void> {
     if (!stored) return;
     if (!(await adjust(tx, minus(NOTHING, amount), firm))) throw new Error("This account's holder has been taken over");
-    if (!isNothing(amount)) announceRoom(tx, bus, stored.payer.root_id);
+    if (!isNothing(amount)) announceRoom(tx, bus, stored.payer.root_id, owner.person_id);
   }
 
   async function add(tx: Tx, amount: Amount, rootId: string | null, coverage: Coverage): Promise<void> {
@@ -99,16 +100,19 @@ export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "
     /** Hands back what is spare, and reserves what is wanted if it fits. */
     async extend(tx: Tx, rootId: string | null, spare: Spare, wanted: Wanted): Promise<Extension> {
       if (rootId !== null) await lockGrant(tx, rootId);
+      const month = owner.person_id === null ? undefined : await lockMonthlyTerms(tx, owner.person_id);
       await handBack(tx, spare);
+      const inMonth = month ? await findMonthlyRoom(tx, month, wanted, clock.now()) : NO_CEILING;
+      if (inMonth.type === "short") return inMonth;
       const tree = owner.grant_id === null ? undefined : await loadTree(tx, owner.grant_id);
       const coverage = {
-        unpriced: !tree || coversUnpriced(tree),
+        unpriced: (!tree || coversUnpriced(tree)) && (!month || monthCoversUnpriced(month)),
         apps: !forAgent || (!!tree && personLimitsCalls(tree)),
       };
       const refusal = refusalOf(coverage, wanted.callee, wanted.worstCase);
       if (refusal) return { type: "short", failure: new ModelFailure("budget", refusal, { grantId: tree?.rootId }) };
       const need = amountOf(wanted.worstCase);
-      const room: Room = tree ? await findRoom(tx, tree, need, clock.now()) : { type: "enough", left: UNLIMITED };
+      const room = narrower(inMonth, tree ? await findRoom(tx, tree, need, clock.now()) : NO_CEILING);
       if (room.type !== "enough") return room;
       // Half of what is left stays for others.
       const amount = plus(need, least(times(need, wanted.calls - 1), times(minus(room.left, need), 0.5)));
@@ -120,14 +124,14 @@ export function createReservation({ bus, clock }: Platform, owner: Omit<Payer, "
     async settle(tx: Tx, charges: Charge[]): Promise<void> {
       if (!stored || charges.length === 0) return;
       const held = await adjust(tx, minus(NOTHING, sum(charges.map(amountOf))));
-      if (held) await recordSpend(tx, bus, stored.payer, charges);
+      if (held) await recordSpend(tx, bus, stored.payer, clock.now(), charges);
     },
 
     async close(tx: Tx, charges: Charge[]): Promise<void> {
       if (!stored) return;
       const { numDeletedRows } = await tx.deleteFrom("reservations").where("id", "=", id).executeTakeFirst();
-      if (numDeletedRows > 0) await recordSpend(tx, bus, stored.payer, charges);
-      announceRoom(tx, bus, stored.payer.root_id);
+      if (numDeletedRows > 0) await recordSpend(tx, bus, stored.payer, clock.now(), charges);
+      announceRoom(tx, bus, stored.payer.root_id, owner.person_id);
       afterCommit(tx, () => {
         stored = undefined;
       });

@@ -21,6 +21,8 @@ export type Room =
   | { type: "reserved" }
   | { type: "short"; failure: ModelFailure };
 
+export const NO_CEILING: Room = { type: "enough", left: UNLIMITED };
+
 /** Whether `need` fits under every ceiling of a chain of grants. The caller holds the lock on its root. */
 export async function findRoom(tx: Tx, tree: GrantTree, need: Amount, now: number): Promise<Room> {
   // Settling moves an amount from a reservation to spend without the lock. Read in this order, it is never missed.
@@ -29,7 +31,7 @@ export async function findRoom(tx: Tx, tree: GrantTree, need: Amount, now: numbe
   for (const { grant, spent } of await withSpend(tx, tree)) {
     const ceiling = ceilingOf(grant);
     const under = reservations.filter((row) => tree.isUnder(row.grant_id, grant));
-    const firm = under.filter((row) => row.firm === 1 || row.updated_at < now - STALE_MS);
+    const firm = under.filter((row) => isFirm(row, now));
     const unspent = minus(ceiling, usedOf(spent));
     const atBest = minus(unspent, reservedBy(firm));
     if (!fitsIn(need, atBest)) return { type: "short", failure: shortfall(grant.id, ceiling, atBest, need) };
@@ -38,7 +40,17 @@ export async function findRoom(tx: Tx, tree: GrantTree, need: Amount, now: numbe
   return fitsIn(need, left) ? { type: "enough", left } : { type: "reserved" };
 }
 
-const reservedBy = (rows: Amount[]): Amount => sum(rows.map((row) => times(row, 1)));
+/** Whether there is no use in waiting for a reservation to come back. */
+export const isFirm = ({ firm, updated_at }: { firm: number; updated_at: number }, now: number): boolean =>
+  firm === 1 || updated_at < now - STALE_MS;
+
+/** The room under two ceilings that both hold. */
+export function narrower(a: Room, b: Room): Room {
+  if (a.type === "enough" && b.type === "enough") return { type: "enough", left: least(a.left, b.left) };
+  return [a, b].find(({ type }) => type === "short") ?? { type: "reserved" };
+}
+
+export const reservedBy = (rows: Amount[]): Amount => sum(rows.map((row) => times(row, 1)));
 
 const tokens = (amount: Amount): string => formatCount(amount.tokens);
 const dollars = (usd: number, digits: number): string =>

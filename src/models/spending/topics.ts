@@ -7,8 +7,8 @@ export const spendChanged = defineTopic<{
   job_id: string | null;
 }>("spend-changed");
 
-/** Someone under this root grant is short, so reservations that nobody is using should be handed back. */
+/** Someone under this root grant or person is short, so reservations that nobody is using should be handed back. */
 export const roomWanted = defineTopic<string>("room-wanted");
 
-/** Whoever waits for room under this root grant should look again. */
+/** Whoever waits for room under this root grant or person should look again. */
 export const roomChanged = defineTopic<string>("room-changed");

@@ -17,6 +17,7 @@ import { ratingScales } from "./016-rating-scales.ts";
 import { callCeilings } from "./017-call-ceilings.ts";
 import { suites } from "./018-suites.ts";
 import { apps } from "./019-apps.ts";
+import { people } from "./020-people.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -40,4 +41,5 @@ export const MIGRATIONS: Migration[] = [
   callCeilings,
   suites,
   apps,
+  people,
 ];

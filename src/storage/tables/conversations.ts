@@ -7,6 +7,8 @@ export interface ConversationsTables {
   conversations: {
     id: string;
     parent_id: string | null;
+    /** Whose it is; null for the first owner. A sub-agent has its parent's. */
+    person_id: string | null;
     /** Orders a parent's children. */
     position: number;
     state: ConversationStatus;

@@ -2,6 +2,7 @@ import type { ConversationsTables } from "./conversations.ts";
 import type { EvalsTables } from "./evals.ts";
 import type { JobsTables } from "./jobs.ts";
 import type { ModelsTables } from "./models.ts";
+import type { PeopleTables } from "./people.ts";
 import type { ResultsTables } from "./results.ts";
 import type { SuitesTables } from "./suites.ts";
 import type { TransferTables } from "./transfer.ts";
@@ -9,6 +10,7 @@ import type { WorkspaceTables } from "./workspace.ts";
 
 export interface Tables
   extends ModelsTables,
+    PeopleTables,
     JobsTables,
     WorkspaceTables,
     EvalsTables,

@@ -1,5 +1,5 @@
 import type { JobError, JobProperties, JobStatus, PauseReason, Waiting } from "../../core/jobs/job.ts";
-import type { Author } from "../../core/schemas.ts";
+import type { Author, PersonRef } from "../../core/schemas.ts";
 import type { Json } from "../json.ts";
 
 export interface JobsTable {
@@ -40,10 +40,13 @@ export interface JobsTable {
   message: Json<string> | null;
   cause: Json<string> | null;
   started_by: Author["kind"];
+  /** Null for the first owner, like `payer_person`. */
+  started_by_person: Json<PersonRef> | null;
   /** The conversation that started it. It is told when the job halts, unless another pays. */
   conversation_id: string | null;
   /** Whoever started it or last resumed it. Their conversation is told when it halts. */
   payer: Author["kind"];
+  payer_person: Json<PersonRef> | null;
   payer_conversation_id: string | null;
   /** What it spends under: the payer's grant, or a narrower one made for it. */
   grant_id: string | null;

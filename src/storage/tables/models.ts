@@ -9,6 +9,8 @@ export interface Payer {
   root_id: string | null;
   conversation_id: string | null;
   job_id: string | null;
+  /** Whose monthly ceiling it counts against; null for the first owner, who has none. */
+  person_id: string | null;
 }
 
 export interface ModelsTables {
@@ -44,6 +46,8 @@ export interface ModelsTables {
   };
   spend: Payer & {
     id: string;
+    /** Such as `2026-01`, in UTC. Null without `person_id`. */
+    month: string | null;
     usd: number;
     tokens: number;
     calls: number;

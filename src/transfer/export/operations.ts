@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { requireOwnConversation } from "../../assistant/operations/access.ts";
 import { GridFilters } from "../../core/evals/grid-filters.ts";
 import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
@@ -58,6 +59,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
     agent: "deny",
     effect: "download",
     input: z.object({ id: Id.describe("The conversation.") }),
+    authorize: requireOwnConversation,
     run: async ({ id }, { db }) => (await import("./conversation.ts")).exportConversation(transfer.assistant, db, id),
   }),
 

@@ -10,7 +10,6 @@ import { addDoctorCommand } from "./doctor.ts";
 import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
 import { folderFlag } from "./flags.ts";
-import { limitYoungGeneration } from "./heap.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addServeCommands } from "./serve.ts";
 import { addSuiteCommands } from "./suite/command.ts";
@@ -18,7 +17,6 @@ import { plain } from "./terminal.ts";
 import { addTransferCommands } from "./transfer/command.ts";
 
 export async function run(argv: string[]): Promise<void> {
-  limitYoungGeneration();
   const program = new Command("whetstone")
     .description("A local-first workbench for evaluating and improving LLM prompts.")
     .version(version)

@@ -18,9 +18,12 @@ export const chargeOf = ({ tariff }: Model, usage: Usage, billedUsd: number | nu
 });
 
 /** Where it is open whether more was used than was reported, the worst case counts, unless the report is higher. */
-export function chargeOfFailure(model: Model, worstCase: Charge, { kind, details }: ModelFailure): Charge | null {
+export function chargeOfFailure(model: Model, worstCase: Charge, { details }: ModelFailure): Charge | null {
+  // Whatever a server has answered has a status, or has been judged billable or not.
+  const neverSent = details.status === undefined && details.billable === undefined && !details.usage;
+  if (neverSent) return null;
   const reported = details.usage && chargeOf(model, details.usage);
-  if (!details.billable) return reported ?? (kind === "unreachable" ? null : freeCall());
+  if (!details.billable) return reported ?? freeCall();
   if (!reported) return worstCase;
   const usd = worstCase.usd === null ? null : Math.max(worstCase.usd, reported.usd ?? 0);
   return { usd, tokens: Math.max(worstCase.tokens, reported.tokens), confirmed: false };

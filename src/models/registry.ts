@@ -10,7 +10,6 @@ import { type Endpoint, endpointOf, problemOf } from "./endpoints.ts";
 import { type Family, familyOf } from "./families.ts";
 import { type CatalogueEntry, flatTariff, lookUp, type Tariff } from "./prices.ts";
 import type { Adapter, Connection, ListedModel, Sampling } from "./providers/provider.ts";
-import { repairChatReply } from "./wire/chat-replies.ts";
 import { presentable } from "./wire/classify.ts";
 import { TAKES_TURNS } from "./wire/history.ts";
 import { createHttp, type HttpOptions } from "./wire/http.ts";
@@ -156,13 +155,10 @@ export function createRegistry(platform: Platform, configuration: Configuration,
     if (problem) throw invalid(problem);
     const { tariff, window } = await factsOf(saved, at, name);
     const learned = nothingLearned(name);
-    const repairReply: HttpOptions["repairReply"] = at.type.speaksChatCompletions
-      ? (content, request) => repairChatReply(content, request, (what) => learned.repairs.add(what))
-      : undefined;
     const adapterFor = perObject((extraBody: JsonObject) => {
       const addFields = (body: string) => JSON.stringify(mergeBody(JSON.parse(body), extraBody));
       const editBody = extraBody === NO_EXTRA_BODY ? undefined : addFields;
-      return at.type.adapter(connectionOf(at, { editBody, repairReply }), name, platform);
+      return at.type.adapter(connectionOf(at, { editBody }), name, platform);
     });
     const { samplingDefaults } = at.type;
     const adaptationsIn = perObject((all: SavedAdaptations) => adaptationsFor(all, at.address, name));

@@ -117,6 +117,7 @@ async function sendOnce(model: Model, request: ModelRequest, form: Form, options
   const { reasoning_effort, extra_body, extra_headers } = request.parameters ?? {};
   const warnings: string[] = [];
   const warn = (message: string) => void warnings.push(message);
+  const onRepair = (what: string) => void model.learned.repairs.add(what);
   const effort = effortToSend(model, reasoning_effort, adaptations, warn);
 
   const history = mendHistory(request.messages);
@@ -134,7 +135,7 @@ async function sendOnce(model: Model, request: ModelRequest, form: Form, options
 
   const expectsBlock = model.learned.startsInThinkBlock && effort !== "none";
   const splitter = options.onDelta && createThinkSplitter(options.onDelta, expectsBlock);
-  const adapterRequest = Object.assign({ effort, adaptations, warn }, request);
+  const adapterRequest = Object.assign({ effort, adaptations, warn, onRepair }, request);
   const answer = await exchange(await model.adapter(extra_body), adapterRequest, callOptions, splitter?.push);
   splitter?.end();
   answer.warnings.push(...warnings);

@@ -201,7 +201,7 @@ test("an address that answers with a web page is named as the cause, is not retr
       message: expect.stringContaining(`${provider.url}/v1/chat/completions answered with a web page`),
     });
   }
-  expect(await spent()).toBeUndefined();
+  expect(await spent()).toMatchObject({ calls: 2, usd: 0, tokens: 0, unconfirmed_tokens: 0 });
 });
 
 test("a key that the provider echoes is taken out of the failure and of the connection test", async () => {

@@ -4,6 +4,7 @@ import { thinkingBudget } from "../abilities.ts";
 import { type Family, familyOf } from "../families.ts";
 import { markForCache } from "../wire/prompt.ts";
 import { withObjectRoot, withSchemaInPrompt } from "../wire/schemas.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { type Adapter, type AdapterRequest, type ProviderType, parseListing, Window } from "./provider.ts";
 
 const Listing = z.object({ data: z.array(z.object({ id: z.string(), max_input_tokens: Window })) });
@@ -62,7 +63,7 @@ export const anthropic: ProviderType = {
   async adapter({ address, key, http }, name) {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
     return {
-      model: createAnthropic({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name),
+      client: sdkClient(createAnthropic({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name)),
       prepare: prepareForClaude(name),
     };
   },

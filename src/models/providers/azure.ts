@@ -1,5 +1,6 @@
 import { familyOf } from "../families.ts";
 import { isStrict, withObjectRoot } from "../wire/schemas.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { chatLogprobsOf } from "./compatible.ts";
 import { responsesAdapter } from "./openai.ts";
 import type { Adapter, Connection, ProviderType } from "./provider.ts";
@@ -59,7 +60,7 @@ export const azure: ProviderType = {
     if (apiVersion === null) return responsesAdapter(createAzure({ ...common, baseURL: `${root}/v1` }).responses(name));
     const provider = createAzure({ ...common, baseURL: root, apiVersion, useDeploymentBasedUrls: true });
     return {
-      model: provider.chat(encodeURIComponent(name)),
+      client: sdkClient(provider.chat(encodeURIComponent(name))),
       prepare: prepareForChat(name),
       logprobsOf: chatLogprobsOf,
     };

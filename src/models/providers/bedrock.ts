@@ -3,6 +3,7 @@ import { ModelFailure } from "../failure.ts";
 import { familyOf } from "../families.ts";
 import { markForCache } from "../wire/prompt.ts";
 import { withObjectRoot, withSchemaInPrompt } from "../wire/schemas.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { claudeThinking } from "./anthropic.ts";
 import type { Adapter, Host, ProviderType } from "./provider.ts";
 
@@ -104,6 +105,6 @@ export const bedrock: ProviderType = {
     const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
     // With a key, the adapter looks for no other credentials.
     const provider = createAmazonBedrock({ baseURL: address, apiKey: key ?? "", fetch: http.fetch });
-    return { model: provider(name), prepare: prepareForBedrock(name) };
+    return { client: sdkClient(provider(name)), prepare: prepareForBedrock(name) };
   },
 };

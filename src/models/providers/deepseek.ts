@@ -1,5 +1,6 @@
 import type { LanguageModelV3Message } from "@ai-sdk/provider";
 import { withJsonMode, withToolsOverSchema } from "../wire/schemas.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { chatLogprobsOf, listCompatibleModels } from "./compatible.ts";
 import type { ProviderType } from "./provider.ts";
 
@@ -18,12 +19,11 @@ export const deepseek: ProviderType = {
   catalogue: "deepseek",
   logprobs: true,
   efforts: ["none", "low", "high", "xhigh"],
-  speaksChatCompletions: true,
 
   async adapter({ address, key, http }, name) {
     const { createDeepSeek } = await import("@ai-sdk/deepseek");
     return {
-      model: createDeepSeek({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name),
+      client: sdkClient(createDeepSeek({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name)),
       prepare(plain, { effort, topLogprobs }) {
         const options = withJsonMode(withToolsOverSchema(plain));
         const thinking = effort && { type: effort === "none" ? "disabled" : "enabled" };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { thinkingBudget } from "../abilities.ts";
 import { familyOf } from "../families.ts";
 import { withToolsOverSchema } from "../wire/schemas.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { type Adapter, type ProviderType, parseListing, Window } from "./provider.ts";
 
 /** The least that every Gemini 2.5 model takes. */
@@ -43,7 +44,7 @@ export const google: ProviderType = {
   async adapter({ address, key, http }, name) {
     const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
     return {
-      model: createGoogleGenerativeAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name),
+      client: sdkClient(createGoogleGenerativeAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name)),
       prepare: prepareForGemini(name),
     };
   },

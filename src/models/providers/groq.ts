@@ -1,4 +1,5 @@
 import { isStrict, withObjectRoot, withToolsOverSchema } from "../wire/schemas.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { listCompatibleModels } from "./compatible.ts";
 import type { ProviderType } from "./provider.ts";
 
@@ -12,13 +13,12 @@ export const groq: ProviderType = {
   catalogue: "groq",
   logprobs: false,
   efforts: ["none", "low", "medium", "high"],
-  speaksChatCompletions: true,
 
   async adapter({ address, key, http }, name) {
     const { createGroq } = await import("@ai-sdk/groq");
     const hasNoLevels = name.endsWith("qwen3-32b");
     return {
-      model: createGroq({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name),
+      client: sdkClient(createGroq({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name)),
       prepare: (options, { schema, effort }) => ({
         ...withObjectRoot(withToolsOverSchema(options)),
         providerOptions: {

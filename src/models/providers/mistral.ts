@@ -1,4 +1,5 @@
 import { isStrict, withObjectRoot, withToolsOverSchema } from "../wire/schemas.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { listCompatibleModels } from "./compatible.ts";
 import type { ProviderType } from "./provider.ts";
 
@@ -11,12 +12,11 @@ export const mistral: ProviderType = {
   catalogue: "mistral",
   logprobs: false,
   efforts: ["none", "high"],
-  speaksChatCompletions: true,
 
   async adapter({ address, key, http }, name) {
     const { createMistral } = await import("@ai-sdk/mistral");
     return {
-      model: createMistral({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name),
+      client: sdkClient(createMistral({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name)),
       prepare: (options, { schema, effort }) => ({
         ...withObjectRoot(withToolsOverSchema(options)),
         providerOptions: { mistral: { strictJsonSchema: isStrict(schema), reasoningEffort: effort } },

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { compatible, compatibleAdapter, eachReply } from "./compatible.ts";
+import type { ChatDialect } from "../wire/chat/client.ts";
+import { compatible, compatibleAdapter } from "./compatible.ts";
 import { bearer, type Connection, type ProviderType, Window } from "./provider.ts";
 
 const LOAD_TIMEOUT_MS = 5 * 60_000;
@@ -50,10 +51,16 @@ const show = async (connection: Connection, name: string) =>
 const inCloud = ({ address }: Connection, name: string): boolean =>
   /[:-]cloud$/i.test(name) || new URL(address).hostname === "ollama.com";
 
-/** Ollama ignores `reasoning_content`. */
-const renameReasoning = eachReply((reply) =>
-  Object.assign(reply, { reasoning: reply.reasoning_content, reasoning_content: undefined }),
-);
+const dialect: ChatDialect = {
+  editBody(body, { effort }) {
+    body.reasoning_effort = effort;
+    // Ollama ignores `reasoning_content`.
+    body.messages = body.messages.map(({ reasoning_content, ...message }) => ({
+      ...message,
+      reasoning: reasoning_content,
+    }));
+  },
+};
 
 export const ollama: ProviderType = {
   ...compatible,
@@ -61,11 +68,7 @@ export const ollama: ProviderType = {
   defaultAddress: "http://127.0.0.1:11434/v1",
   addressFrom: (env) => env.OLLAMA_HOST && addressOfHost(env.OLLAMA_HOST),
   efforts: ["none", "low", "medium", "high"],
-  adapter: (connection, name) =>
-    compatibleAdapter(connection, name, {
-      fieldsFor: ({ effort }) => effort && { reasoning_effort: effort },
-      editFor: ({ messages }) => (messages.some(({ role }) => role === "assistant") ? renameReasoning : undefined),
-    }),
+  adapter: async (connection, name) => compatibleAdapter(connection, name, dialect),
 
   async loadedWindow(connection, name, known) {
     const isCloud = inCloud(connection, name);

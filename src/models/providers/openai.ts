@@ -1,12 +1,13 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import { z } from "zod";
 import { isStrict, withObjectRoot } from "../wire/schemas.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { type Adapter, bearer, Logprobs, type ProviderType, parseListing } from "./provider.ts";
 
 const Listing = z.object({ data: z.array(z.object({ id: z.string() })) });
 
 export const responsesAdapter = (model: LanguageModelV3): Adapter => ({
-  model,
+  client: sdkClient(model),
   prepare: (options, { schema, topLogprobs, effort }) => ({
     ...withObjectRoot(options),
     // Left unsaid, tools are made strict, and the model then fills in every optional argument.

@@ -1,4 +1,3 @@
-import type { MetadataExtractor } from "@ai-sdk/openai-compatible";
 import type { LanguageModelV3Message, SharedV3ProviderMetadata } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Message } from "../../core/models/messages.ts";
@@ -25,30 +24,21 @@ function addPiece(details: Detail[], piece: Detail): void {
   Object.assign(last, Object.fromEntries(given), { [field]: `${last[field] ?? ""}${piece[field] ?? ""}` });
 }
 
-function createCollector() {
+export function collectReasoning() {
   const details: Detail[] = [];
   let upstream: string | undefined;
   return {
-    processChunk(chunk: unknown): void {
+    add(chunk: unknown): void {
       const body = Body.safeParse(chunk).data;
       upstream ??= body?.provider ?? undefined;
       const choice = body?.choices[0];
       details.push(...(choice?.message?.reasoning_details ?? []));
       for (const piece of choice?.delta?.reasoning_details ?? []) addPiece(details, piece);
     },
-    buildMetadata: (): SharedV3ProviderMetadata | undefined =>
+    result: (): SharedV3ProviderMetadata | undefined =>
       details.length > 0 ? { openrouter: { reasoning_details: details, upstream } } : undefined,
   };
 }
-
-export const reasoningExtractor: MetadataExtractor = {
-  async extractMetadata({ parsedBody }) {
-    const collector = createCollector();
-    collector.processChunk(parsedBody);
-    return collector.buildMetadata();
-  },
-  createStreamExtractor: createCollector,
-};
 
 /** Claude and Gemini refuse reasoning text that comes back without its signature. */
 const isUnsigned = ({ type, format, signature }: Detail): boolean =>
@@ -61,7 +51,7 @@ export function replayReasoning(message: LanguageModelV3Message): LanguageModelV
   const details = Holder.parse(stored)?.reasoning_details?.filter((detail) => !isUnsigned(detail));
   const content = message.content.filter((part) => part.type !== "reasoning");
   const reasoning_details = details?.length ? details : undefined;
-  return { role: "assistant", content, providerOptions: { openaiCompatible: { reasoning_details } } };
+  return { role: "assistant", content, providerOptions: { server: { reasoning_details } } };
 }
 
 /** By the name in a reply, the name to route by. */

@@ -1,23 +1,22 @@
 import { flatTariff } from "../prices.ts";
+import type { ChatMessage } from "../wire/chat/request.ts";
 import { cacheMarkIndexes } from "../wire/prompt.ts";
 import { withObjectRoot } from "../wire/schemas.ts";
 import { billedUsdIn } from "../wire/usage.ts";
-import { type BodyEdit, compatibleAdapter, listCompatibleModels } from "./compatible.ts";
-import { hostOfSignatures, reasoningExtractor, replayReasoning } from "./openrouter-reasoning.ts";
+import { compatibleAdapter, listCompatibleModels } from "./compatible.ts";
+import { collectReasoning, hostOfSignatures, replayReasoning } from "./openrouter-reasoning.ts";
 import { type AdapterRequest, bearer, type ProviderType } from "./provider.ts";
 
 /** Suffixes that change only how a request is routed, or add a web search. */
 const ROUTING_SUFFIXES = /(:(nitro|floor|exacto|online))+$/;
 
 /** Marks in the messages work at every host of Claude. */
-const cacheMarks =
-  (cache: AdapterRequest["cache"]): BodyEdit =>
-  ({ messages }) => {
-    for (const message of cacheMarkIndexes(messages, cache).map((index) => messages[index])) {
-      if (typeof message?.content !== "string" || message.content === "") continue;
-      message.content = [{ type: "text", text: message.content, cache_control: { type: "ephemeral" } }];
-    }
-  };
+function addCacheMarks(messages: ChatMessage[], cache: AdapterRequest["cache"]): void {
+  for (const message of cacheMarkIndexes(messages, cache).map((index) => messages[index])) {
+    if (typeof message?.content !== "string" || message.content === "") continue;
+    message.content = [{ type: "text", text: message.content, cache_control: { type: "ephemeral" } }];
+  }
+}
 
 function routingFor(name: string, { messages, topLogprobs }: AdapterRequest) {
   // Otherwise it may pick a host that gives none, and charge for the call.
@@ -34,7 +33,6 @@ export const openrouter: ProviderType = {
   keyVariables: ["OPENROUTER_API_KEY"],
   catalogue: "openrouter",
   logprobs: true,
-  speaksChatCompletions: true,
 
   async lookUp(name, inCatalogue) {
     const entry = await inCatalogue(name.replace(ROUTING_SUFFIXES, "").replace(/:free$/, ""));
@@ -42,13 +40,13 @@ export const openrouter: ProviderType = {
   },
 
   async adapter(connection, name) {
-    const adapter = await compatibleAdapter(connection, name, {
-      metadataExtractor: reasoningExtractor,
-      fieldsFor: (request) => ({
-        reasoning: request.effort && { effort: request.effort },
-        provider: routingFor(name, request),
-      }),
-      editFor: ({ cache }) => (cache && name.includes("claude") ? cacheMarks(cache) : undefined),
+    const adapter = compatibleAdapter(connection, name, {
+      collectMetadata: collectReasoning,
+      editBody(body, request) {
+        body.reasoning = request.effort && { effort: request.effort };
+        body.provider = routingFor(name, request);
+        if (name.includes("claude")) addCacheMarks(body.messages, request.cache);
+      },
     });
     return {
       ...adapter,

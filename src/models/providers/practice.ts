@@ -12,6 +12,7 @@ import { PRACTICE_ASSISTANT, PRACTICE_CLASSIFIER } from "../../core/models/pract
 import { ModelFailure } from "../failure.ts";
 import type { ModelRequest } from "../request.ts";
 import { estimateInputTokens, estimateTokens } from "../tokens.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import type { Host, ProviderType } from "./provider.ts";
 
 const WINDOW = 200_000;
@@ -134,7 +135,7 @@ export const practice: ProviderType = {
   logprobs: false,
   efforts: [],
 
-  adapter: async (_, name, host) => ({ model: modelOf(name, await playerNamed(name), host) }),
+  adapter: async (_, name, host) => ({ client: sdkClient(modelOf(name, await playerNamed(name), host)) }),
   listModels: async () =>
     [PRACTICE_ASSISTANT, PRACTICE_CLASSIFIER].map((model) => ({ name: splitModelName(model).name, window: WINDOW })),
 };

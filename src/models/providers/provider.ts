@@ -1,5 +1,4 @@
 import type {
-  LanguageModelV3,
   LanguageModelV3CallOptions,
   LanguageModelV3Content,
   LanguageModelV3GenerateResult,
@@ -12,7 +11,7 @@ import type { Provider } from "../../core/models/providers.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { ModelFailure } from "../failure.ts";
 import type { CatalogueEntry } from "../prices.ts";
-import type { ModelRequest, TokenLogprobs } from "../request.ts";
+import type { Delta, ModelRequest, TokenLogprobs } from "../request.ts";
 import type { Authorize, Http } from "../wire/http.ts";
 
 /** Where a provider is, and the key that belongs to that address. */
@@ -41,17 +40,26 @@ export interface AdapterRequest extends ModelRequest {
   adaptations: AdaptationName[];
   /** Puts a warning on the reply. */
   warn(message: string): void;
+  /** Notes where the server departed from its protocol, for `whetstone doctor`. */
+  onRepair(what: string): void;
 }
+
+export type Result = LanguageModelV3GenerateResult;
+
+/** Sends one request, streamed if there is an `onDelta`. */
+export type Client = (
+  options: LanguageModelV3CallOptions,
+  request: AdapterRequest,
+  onDelta?: (delta: Delta) => void,
+) => Promise<Result>;
 
 /** One model, and what its provider needs beyond the common request and reply. */
 export interface Adapter {
-  model: LanguageModelV3;
-  /** For a request that needs another than `model`. */
-  modelFor?(request: AdapterRequest): LanguageModelV3 | undefined;
+  client: Client;
   prepare?(options: LanguageModelV3CallOptions, request: AdapterRequest): LanguageModelV3CallOptions;
-  contentOf?(result: LanguageModelV3GenerateResult): LanguageModelV3Content[];
-  billedUsdOf?(result: LanguageModelV3GenerateResult): number | null;
-  logprobsOf?(result: LanguageModelV3GenerateResult): TokenLogprobs[] | null;
+  contentOf?(result: Result): LanguageModelV3Content[];
+  billedUsdOf?(result: Result): number | null;
+  logprobsOf?(result: Result): TokenLogprobs[] | null;
 }
 
 export interface Sampling {
@@ -79,8 +87,6 @@ export interface ProviderType {
   authorizer?(credentials: Credentials, env: Host["env"]): Authorize | undefined;
   /** What Settings says of its address and of its key. */
   hints?: Provider["hints"];
-  /** Whether it speaks Chat Completions, whose replies are repaired. */
-  speaksChatCompletions?: boolean;
   /** Its id in the catalogue of prices and windows. */
   catalogue?: string;
   /** Set where models are called by other names than the catalogue's, such as deployments', so none are suggested. */

@@ -3,6 +3,7 @@ import type { AuthClient } from "google-auth-library";
 import { messageOf } from "../../core/errors.ts";
 import { isJsonObject, parseJson } from "../../core/json.ts";
 import { ModelFailure } from "../failure.ts";
+import { sdkClient } from "../wire/sdk-client.ts";
 import { prepareForClaude } from "./anthropic.ts";
 import { prepareForGemini } from "./google.ts";
 import type { Host, ProviderType } from "./provider.ts";
@@ -72,10 +73,10 @@ export const vertex: ProviderType = {
       const { createVertexAnthropic } = await import("@ai-sdk/google-vertex/anthropic");
       const baseURL = `${address}/publishers/anthropic/models`;
       const provider = createVertexAnthropic({ baseURL, fetch, generateAuthToken: async () => "placeholder" });
-      return { model: provider(name), prepare: prepareForClaude(name, { atAnthropic: false }) };
+      return { client: sdkClient(provider(name)), prepare: prepareForClaude(name, { atAnthropic: false }) };
     }
     const { createVertex } = await import("@ai-sdk/google-vertex");
     const provider = createVertex({ baseURL: `${address}/publishers/google`, fetch, apiKey: "placeholder" });
-    return { model: provider(name), prepare: prepareForGemini(name) };
+    return { client: sdkClient(provider(name)), prepare: prepareForGemini(name) };
   },
 };

@@ -174,6 +174,15 @@ function withBill(failure: ModelFailure, usage: Usage | undefined, mayBeBilled: 
   return failure;
 }
 
+/** Usage that came before a stream's failure may not be all of it. */
+export function withUsageSoFar(failure: ModelFailure, usage: Usage | undefined): ModelFailure {
+  if (usage && !failure.details.usage) Object.assign(failure.details, { usage, billable: true });
+  return failure;
+}
+
+export const endedEarly = (): ModelFailure =>
+  new ModelFailure("transient", "The response stream ended without a finish reason.", { billable: true });
+
 export function timedOut(url: string, timeoutMs: number): ModelFailure {
   const message = `${new URL(url).origin} did not finish its reply within ${formatDuration(timeoutMs)}. If it is only slow, raise the provider's timeout in Settings.`;
   return new ModelFailure("transient", message, { billable: true, timedOut: true });

@@ -96,7 +96,7 @@ const DROPPED = [
 export const droppedWarning = (field: string): string =>
   `The server refuses ${field} for this model, so none was sent.`;
 
-/** Applies the adaptations that are the same for every protocol. The compatible adapter applies the rest. */
+/** Applies the adaptations that are the same for every protocol. The rest are in chat/request.ts. */
 export function adaptOptions(
   plain: LanguageModelV3CallOptions,
   adaptations: AdaptationName[],

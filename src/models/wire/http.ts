@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { Clock } from "../../core/clock.ts";
 import { parseJson } from "../../core/json.ts";
 import { ModelFailure } from "../failure.ts";
-import { joinTextEvents } from "./backlog.ts";
 import { failureFrom, failureInside } from "./classify.ts";
 import type { Incoming, Outgoing, Transport } from "./transport.ts";
 
@@ -15,10 +14,18 @@ export interface JsonRequest {
   timeoutMs?: number;
 }
 
+export interface ModelPost {
+  headers: Record<string, string | undefined>;
+  body: object;
+  signal?: AbortSignal;
+}
+
 /** All traffic to a provider. It follows no redirect, and turns every failure into a `ModelFailure`. */
 export interface Http {
-  /** For the adapters. */
+  /** For the AI SDK's adapters. */
   fetch: typeof fetch;
+  /** A call to a model. The answer is whole, or a stream of events. */
+  post(url: string, request: ModelPost): Promise<Incoming["content"]>;
   json(url: string, request?: JsonRequest): Promise<unknown>;
 }
 
@@ -33,11 +40,10 @@ export interface HttpOptions {
   authorize?: Authorize;
   /** Changes a request's body before it is authorized. */
   editBody?(body: string): string;
-  repairReply?(content: Incoming["content"], requestBody: string): Promise<Incoming["content"]>;
 }
 
 export function createHttp(transport: Transport, clock: Clock, options: HttpOptions): Http {
-  const { query = "", authorize, editBody, repairReply } = options;
+  const { query = "", authorize, editBody } = options;
 
   async function accepted(address: string, outgoing: Outgoing, timeoutMs: number): Promise<Incoming> {
     const url = address.includes("?") ? address : address + query;
@@ -58,17 +64,24 @@ export function createHttp(transport: Transport, clock: Clock, options: HttpOpti
     return incoming;
   }
 
+  const callModel = (url: string, outgoing: Outgoing & { body: string }): Promise<Incoming> =>
+    accepted(url, editBody ? { ...outgoing, body: editBody(outgoing.body) } : outgoing, options.timeoutMs);
+
   return {
     async fetch(url, init) {
-      const given = init as Outgoing & { body: string };
-      const outgoing = editBody ? { ...given, body: editBody(given.body) } : given;
-      const { headers, content, hangUp } = await accepted(String(url), outgoing, options.timeoutMs);
-      const reply = repairReply ? await repairReply(content, outgoing.body) : content;
-      if (!Buffer.isBuffer(reply))
-        return streamed(reply, hangUp, headers.get("content-type")?.startsWith("text/") ?? false);
-      if (reply === content && !reply.subarray(0, 5).includes("data:")) return whole(reply);
-      throwErrorInside(reply, clock);
-      return new Response(reply.toString());
+      const headers = Object.fromEntries(new Headers(init?.headers));
+      const { content, hangUp } = await callModel(String(url), {
+        headers,
+        body: String(init?.body),
+        signal: init?.signal,
+      });
+      return new Response(Buffer.isBuffer(content) ? content.toString() : webStream(content, hangUp));
+    },
+
+    async post(url, { headers: given, body, signal }) {
+      const headers: Record<string, string> = { "content-type": "application/json", "user-agent": "whetstone" };
+      for (const [name, value] of Object.entries(given)) if (value !== undefined) headers[name.toLowerCase()] = value;
+      return (await callModel(url, { headers, body: JSON.stringify(body), signal })).content;
     },
 
     async json(url, { headers, body, timeoutMs = LISTING_TIMEOUT_MS } = {}) {
@@ -97,29 +110,14 @@ function throwErrorInside(content: Buffer, clock: Clock): void {
 }
 
 /** Not `Readable.toWeb`, which on Node 20 throws out of an event handler if data is buffered when it is cancelled. */
-function streamed(content: AsyncIterable<Buffer>, hangUp: () => void, isText: boolean): Response {
+function webStream(content: AsyncIterable<Buffer>, hangUp: () => void): ReadableStream<Uint8Array> {
   const chunks = content[Symbol.asyncIterator]();
-  const body = new ReadableStream({
+  return new ReadableStream({
     async pull(controller) {
       const { done, value } = await chunks.next();
       if (done) controller.close();
-      else controller.enqueue(isText ? joinTextEvents(value) : value);
+      else controller.enqueue(value);
     },
     cancel: () => hangUp(),
   });
-  return new Response(body);
-}
-
-const NO_HEADERS = new Headers();
-
-/** Just what the adapters read of a response. A real one builds a web stream, which costs more than the request. */
-function whole(bytes: Buffer): Response {
-  const chunks = [bytes];
-  const reader = {
-    read: async () => ({ done: chunks.length === 0, value: chunks.pop() }),
-    cancel: async () => {},
-    releaseLock() {},
-  };
-  const body = { getReader: () => reader };
-  return { ok: true, status: 200, headers: NO_HEADERS, body, text: async () => bytes.toString() } as Response;
 }

@@ -1084,7 +1084,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Open a judge's scorers to agents, or close them. That holds for every judge that runs the same programs. */
+        patch: operations["update_eval_config"];
         trace?: never;
     };
     "/api/results": {
@@ -4057,6 +4058,166 @@ export interface components {
             };
         } | {
             /**
+             * @description Your own function, in TypeScript, JavaScript or Python, scores each output.
+             * @constant
+             */
+            type: "code";
+            /** @description The scorer. Only a person can set one up. */
+            program: components["schemas"]["LocalProgramInput"];
+            /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+            version?: string;
+            /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
+            max_cost_usd?: number;
+            /** @description Set by Whetstone: the hash of the file when the judge was made. */
+            file_hash?: string;
+        } | {
+            /**
+             * @description A model splits the output into claims, and the score is the share that the passages support.
+             * @constant
+             */
+            type: "faithfulness";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model judges whether the output answers what was asked, true or not.
+             * @constant
+             */
+            type: "answer_relevance";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model judges whether the output gives the facts of the expected one.
+             * @constant
+             */
+            type: "answer_correctness";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description The share of the relevant passages that were retrieved. It needs no model.
+             * @constant
+             */
+            type: "retrieval_recall";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
+             * @description The share of the retrieved passages that are relevant. It needs no model.
+             * @constant
+             */
+            type: "retrieval_precision";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
+             * @description One divided by the rank of the first relevant passage, or 0 if none was retrieved. It needs no model.
+             * @constant
+             */
+            type: "reciprocal_rank";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
              * @description Passes when all of the item's own checks do.
              * @constant
              */
@@ -4121,6 +4282,7 @@ export interface components {
             /** @description The rubric that it used there. */
             rubric?: string;
         };
+        LocalProgramInput: components["schemas"]["FunctionProgramInput"] | components["schemas"]["CommandProgramInput"];
         PanelMemberInput: {
             /** @description The judge's name. */
             name: string;
@@ -4422,6 +4584,166 @@ export interface components {
             };
         } | {
             /**
+             * @description Your own function, in TypeScript, JavaScript or Python, scores each output.
+             * @constant
+             */
+            type: "code";
+            /** @description The scorer. Only a person can set one up. */
+            program: components["schemas"]["LocalProgramInput"];
+            /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+            version?: string;
+            /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
+            max_cost_usd?: number;
+            /** @description Set by Whetstone: the hash of the file when the judge was made. */
+            file_hash?: string;
+        } | {
+            /**
+             * @description A model splits the output into claims, and the score is the share that the passages support.
+             * @constant
+             */
+            type: "faithfulness";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model judges whether the output answers what was asked, true or not.
+             * @constant
+             */
+            type: "answer_relevance";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model judges whether the output gives the facts of the expected one.
+             * @constant
+             */
+            type: "answer_correctness";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description The share of the relevant passages that were retrieved. It needs no model.
+             * @constant
+             */
+            type: "retrieval_recall";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
+             * @description The share of the retrieved passages that are relevant. It needs no model.
+             * @constant
+             */
+            type: "retrieval_precision";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
+             * @description One divided by the rank of the first relevant passage, or 0 if none was retrieved. It needs no model.
+             * @constant
+             */
+            type: "reciprocal_rank";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
              * @description Passes when all of the item's own checks do.
              * @constant
              */
@@ -4495,6 +4817,11 @@ export interface components {
             pass_at?: number;
             /** @description A number's unit, such as `ms` or `USD`. */
             unit?: string;
+            /**
+             * @description Shows a number from 0 to 1 as a percentage. A `win_rate` is a pairwise judge's: 1 is a win and 0.5 a tie.
+             * @enum {string}
+             */
+            format?: "percent" | "win_rate";
         };
         Eval: {
             /** @description The eval's id. */
@@ -4523,6 +4850,8 @@ export interface components {
             name: string;
             /** @description How it scores. */
             judge: components["schemas"]["JudgeSpec"];
+            /** @description For a judge with scorers in code: whether agents may run them. */
+            open_to_agents?: boolean;
             /** @description The judge that it is an edit of. */
             parent_id: string | null;
             /** @description Who made it. */
@@ -4530,6 +4859,7 @@ export interface components {
             /** @description Milliseconds since 1970, UTC. */
             created_at: number;
         };
+        LocalProgram: components["schemas"]["FunctionProgram"] | components["schemas"]["CommandProgram"];
         PanelMember: {
             /** @description The judge's name. */
             name: string;
@@ -4829,6 +5159,166 @@ export interface components {
             extra_headers?: {
                 [key: string]: string;
             };
+        } | {
+            /**
+             * @description Your own function, in TypeScript, JavaScript or Python, scores each output.
+             * @constant
+             */
+            type: "code";
+            /** @description The scorer. Only a person can set one up. */
+            program: components["schemas"]["LocalProgram"];
+            /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+            version?: string;
+            /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
+            max_cost_usd?: number;
+            /** @description Set by Whetstone: the hash of the file when the judge was made. */
+            file_hash?: string;
+        } | {
+            /**
+             * @description A model splits the output into claims, and the score is the share that the passages support.
+             * @constant
+             */
+            type: "faithfulness";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model judges whether the output answers what was asked, true or not.
+             * @constant
+             */
+            type: "answer_relevance";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model judges whether the output gives the facts of the expected one.
+             * @constant
+             */
+            type: "answer_correctness";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description The share of the relevant passages that were retrieved. It needs no model.
+             * @constant
+             */
+            type: "retrieval_recall";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
+             * @description The share of the retrieved passages that are relevant. It needs no model.
+             * @constant
+             */
+            type: "retrieval_precision";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
+             * @description One divided by the rank of the first relevant passage, or 0 if none was retrieved. It needs no model.
+             * @constant
+             */
+            type: "reciprocal_rank";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
         } | {
             /**
              * @description Passes when all of the item's own checks do.
@@ -5164,6 +5654,166 @@ export interface components {
             extra_headers?: {
                 [key: string]: string;
             };
+        } | {
+            /**
+             * @description Your own function, in TypeScript, JavaScript or Python, scores each output.
+             * @constant
+             */
+            type: "code";
+            /** @description The scorer. Only a person can set one up. */
+            program: components["schemas"]["LocalProgram"];
+            /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+            version?: string;
+            /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
+            max_cost_usd?: number;
+            /** @description Set by Whetstone: the hash of the file when the judge was made. */
+            file_hash?: string;
+        } | {
+            /**
+             * @description A model splits the output into claims, and the score is the share that the passages support.
+             * @constant
+             */
+            type: "faithfulness";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model judges whether the output answers what was asked, true or not.
+             * @constant
+             */
+            type: "answer_relevance";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model judges whether the output gives the facts of the expected one.
+             * @constant
+             */
+            type: "answer_correctness";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description The share of the relevant passages that were retrieved. It needs no model.
+             * @constant
+             */
+            type: "retrieval_recall";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
+             * @description The share of the retrieved passages that are relevant. It needs no model.
+             * @constant
+             */
+            type: "retrieval_precision";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
+        } | {
+            /**
+             * @description One divided by the rank of the first relevant passage, or 0 if none was retrieved. It needs no model.
+             * @constant
+             */
+            type: "reciprocal_rank";
+            /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
+            relevant?: string;
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            passages?: string;
+            /** @description Count only the first so many passages; by default all. */
+            k?: number;
+            /**
+             * @description By default a passage's text, or its id, doc_id, chunk_id, source, url, title, must equal an entry. With `contains` its text may hold one.
+             * @enum {string}
+             */
+            match?: "equal" | "contains";
         } | {
             /**
              * @description Passes when all of the item's own checks do.
@@ -5618,6 +6268,8 @@ export interface components {
             reasons?: {
                 [key: string]: string;
             };
+            /** @description What else the judge reported. */
+            details?: components["schemas"]["VerdictDetails"];
             /** @description Why it lacks a score. */
             error: {
                 /**
@@ -5638,6 +6290,44 @@ export interface components {
             output_tokens: number;
             /** @description How long the output took. */
             latency_ms: number | null;
+        };
+        VerdictDetails: {
+            /** @description From a faithfulness judge: each claim of the output. */
+            claims?: components["schemas"]["Claim"][];
+            /** @description From a pairwise judge: how the output compares with the baseline's. */
+            pair?: components["schemas"]["PairVerdict"];
+        };
+        Claim: {
+            /** @description One thing that the output states. */
+            claim: string;
+            /** @description Whether the passages bear it out. */
+            supported: boolean;
+            /** @description Why. */
+            reason: string;
+        };
+        PairVerdict: {
+            /** @description What the baseline answered. */
+            baseline_output: string;
+            /**
+             * @description Which of the two outputs has more characters.
+             * @enum {string}
+             */
+            longer: "baseline" | "candidate" | "tie";
+            /** @description The verdict in each order. Empty where no model was asked, as for two equal outputs. */
+            orders: {
+                /**
+                 * @description The output that was shown first, as A.
+                 * @enum {string}
+                 */
+                first: "baseline" | "candidate";
+                /**
+                 * @description The one that the judge chose.
+                 * @enum {string}
+                 */
+                winner: "baseline" | "candidate" | "tie";
+                /** @description Its reason, in which A is the output shown first. */
+                reason: string;
+            }[];
         };
         FailureDigest: {
             /** @description The task. */
@@ -10012,6 +10702,11 @@ export interface operations {
                         pass_at?: number;
                         /** @description A number's unit, such as `ms` or `USD`. */
                         unit?: string;
+                        /**
+                         * @description Shows a number from 0 to 1 as a percentage. A `win_rate` is a pairwise judge's: 1 is a win and 0.5 a tie.
+                         * @enum {string}
+                         */
+                        format?: "percent" | "win_rate";
                     }[];
                     /** @description Its first judge. */
                     judge?: components["schemas"]["JudgeSpecInput"];
@@ -10257,6 +10952,45 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalConfig"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_eval_config: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The judge's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Whether agents may run its scorers, and use them in judges of their own. */
+                    open_to_agents: boolean;
+                };
+            };
+        };
         responses: {
             /** @description Success. */
             200: {
@@ -12780,6 +13514,11 @@ export interface operations {
                             pass_at?: number;
                             /** @description A number's unit, such as `ms` or `USD`. */
                             unit?: string;
+                            /**
+                             * @description Shows a number from 0 to 1 as a percentage. A `win_rate` is a pairwise judge's: 1 is a win and 0.5 a tie.
+                             * @enum {string}
+                             */
+                            format?: "percent" | "win_rate";
                         }[];
                         /** @description Its first judge. */
                         judge?: components["schemas"]["JudgeSpecInput"];
@@ -13089,6 +13828,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     create_eval_config: ["POST","/api/eval_configs","body"],
     list_eval_configs: ["GET","/api/eval_configs","query"],
     get_eval_config: ["GET","/api/eval_configs/{id}","query"],
+    update_eval_config: ["PATCH","/api/eval_configs/{id}","body"],
     get_results: ["GET","/api/results","query"],
     compare_run_configs: ["POST","/api/comparisons","body"],
     get_comparison: ["GET","/api/comparisons/{id}","query"],

@@ -1,54 +1,32 @@
 import { z } from "zod";
+import { invalid } from "../core/errors.ts";
 import { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
 import { Id } from "../core/ids.ts";
-import { type JudgeSpec, membersOf } from "../core/judges/index.ts";
-import { checkRubric } from "../core/judges/rubric.ts";
+import { scorersIn } from "../core/judges/index.ts";
 import { pageFrom, pageOf, paging } from "../core/paging.ts";
 import { Deleted, Name } from "../core/schemas.ts";
-import type { Caller } from "../operations/caller.ts";
 import { defineOperation, type Operations, type ReadContext } from "../operations/define.ts";
-import { visibleSplits } from "../operations/seal.ts";
 import type { Tx } from "../storage/store.ts";
-import { hideHeaders } from "../workspace/passthrough.ts";
-import { scoresOf, withEndpoint } from "./catalog.ts";
+import { scoresOf } from "./catalog.ts";
 import { isPersonsEval } from "./honesty/ownership.ts";
-import { prepareJudges } from "./judges/index.ts";
+import { setScorersOpen } from "./judges/scorer-access.ts";
+import { checkJudge, shownTo } from "./judges/setup.ts";
 import type { Services } from "./services.ts";
 
 export const EvalId = Id.describe("The eval's id.");
 
-/** Refuses a judge that could never run. An agent's rubric is held only against the items that it may read. */
-async function checkJudge(
-  { models, workspace }: Pick<Services, "models" | "workspace">,
-  { db, caller }: Pick<ReadContext, "db" | "caller">,
-  { task_id, scores }: Pick<Eval, "task_id" | "scores">,
-  judge: JudgeSpec,
-): Promise<void> {
-  await prepareJudges({ models }, judge, scores, { keyless: true });
-  for (const member of membersOf(judge)) {
-    if (!("rubric" in member) || member.rubric === undefined) continue;
-    await checkRubric(member.rubric, workspace.items.pages(db, { task_id, splits: visibleSplits(caller) }));
-  }
-}
-
 /** Checks an eval's judge, and returns the write that creates both. */
 export async function prepareEval(
-  services: Pick<Services, "catalog" | "models" | "workspace">,
+  services: Pick<Services, "catalog" | "platform" | "models" | "workspace">,
   input: NewEval,
   context: ReadContext,
 ) {
-  const judge = input.judge && withEndpoint(input.judge, null, context.caller);
-  if (judge) await checkJudge(services, context, { ...input, scores: scoresOf(input) }, judge);
-  return (tx: Tx) => services.catalog.createEval(tx, context.caller, input);
+  const scores = scoresOf(input);
+  const judge = input.judge && (await checkJudge(services, context, { ...input, scores }, input.judge));
+  return (tx: Tx) => services.catalog.createEval(tx, context.caller, { ...input, judge });
 }
 
-function shownTo(caller: Caller, { judge, ...config }: EvalConfig): EvalConfig {
-  if (judge.type !== "panel") return { ...config, judge: hideHeaders(judge, caller) };
-  const judges = judge.judges.map((member) => ({ ...member, judge: hideHeaders(member.judge, caller) }));
-  return { ...config, judge: { ...judge, judges } };
-}
-
-export const catalogOperations = ({ catalog, models, workspace }: Services): Operations => ({
+export const catalogOperations = ({ catalog, platform, models, workspace }: Services): Operations => ({
   create_eval: defineOperation({
     route: "POST /api/evals",
     summary: "Create an eval, with its first judge if one is given. An identical one is returned and not repeated.",
@@ -58,7 +36,8 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     status: 201,
     input: NewEval,
     output: Eval.extend({ eval_config_id: Id.nullable().describe("The id of the judge that was given.") }),
-    run: async (input, context) => context.commit(await prepareEval({ catalog, models, workspace }, input, context)),
+    run: async (input, context) =>
+      context.commit(await prepareEval({ catalog, platform, models, workspace }, input, context)),
   }),
 
   list_evals: defineOperation({
@@ -145,8 +124,16 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     async run(input, { db, caller, commit }) {
       const parent = input.parent_id === undefined ? null : await catalog.getEvalConfig(db, input.parent_id);
       const evaluation = await catalog.getEval(db, input.eval_id);
-      await checkJudge({ models, workspace }, { db, caller }, evaluation, withEndpoint(input.judge, parent, caller));
-      return commit(async (tx) => shownTo(caller, await catalog.createEvalConfig(tx, caller, input)));
+      const judge = await checkJudge(
+        { platform, models, workspace },
+        { db, caller },
+        evaluation,
+        input.judge,
+        parent?.judge,
+      );
+      return commit(async (tx) =>
+        shownTo({ db: tx, caller }, await catalog.createEvalConfig(tx, caller, { ...input, judge })),
+      );
     },
   }),
 
@@ -161,10 +148,7 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     async run(input, { db, caller }) {
       const evaluation = await catalog.getEval(db, input.eval_id);
       const judges = await catalog.listEvalConfigs(db, evaluation.id);
-      return pageFrom(
-        judges.map((judge) => shownTo(caller, judge)),
-        input,
-      );
+      return pageFrom(await Promise.all(judges.map((judge) => shownTo({ db, caller }, judge))), input);
     },
   }),
 
@@ -176,6 +160,27 @@ export const catalogOperations = ({ catalog, models, workspace }: Services): Ope
     effect: "read",
     input: z.object({ id: Id.describe("The judge's id.") }),
     output: EvalConfig,
-    run: async ({ id }, { db, caller }) => shownTo(caller, await catalog.getEvalConfig(db, id)),
+    run: async ({ id }, context) => shownTo(context, await catalog.getEvalConfig(context.db, id)),
+  }),
+
+  update_eval_config: defineOperation({
+    route: "PATCH /api/eval_configs/{id}",
+    summary: "Open a judge's scorers to agents, or close them. That holds for every judge that runs the same programs.",
+    role: "owner",
+    agent: "deny",
+    effect: "write",
+    input: z.object({
+      id: Id.describe("The judge's id."),
+      open_to_agents: z.boolean().describe("Whether agents may run its scorers, and use them in judges of their own."),
+    }),
+    output: EvalConfig,
+    async run({ id, open_to_agents }, { tx, caller }) {
+      const config = await catalog.getEvalConfig(tx, id);
+      if (scorersIn(config.judge).length === 0) {
+        throw invalid(`The judge "${config.name}" runs no code of yours, so agents can always use it.`);
+      }
+      await setScorersOpen(tx, config.judge, open_to_agents);
+      return shownTo({ db: tx, caller }, config);
+    },
   }),
 });

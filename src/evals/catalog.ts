@@ -1,21 +1,19 @@
 import { type Selectable, sql } from "kysely";
-import { conflict, forbidden, invalid, notFound } from "../core/errors.ts";
+import { conflict, invalid, notFound } from "../core/errors.ts";
 import type { Eval, EvalConfig, NewEval, NewEvalConfig } from "../core/evals/evals.ts";
 import { keyAt, MOST_SCORES, problemWithScale, REASONING, type Score } from "../core/evals/scores.ts";
 import { clip } from "../core/format.ts";
 import { newId } from "../core/ids.ts";
 import { UNFINISHED_STATUSES } from "../core/jobs/job.ts";
 import { canonicalJson } from "../core/json.ts";
-import { type JudgeSpec, judgeKind, judgeModel, judgeModels, membersOf } from "../core/judges/index.ts";
+import { type JudgeSpec, judgeKind, judgeModel } from "../core/judges/index.ts";
 import { defaultScores } from "../core/judges/panel.ts";
-import type { SingleJudge } from "../core/judges/single.ts";
-import { isCustom } from "../core/models/model.ts";
+import { describeProgram } from "../core/programs/program.ts";
 import { authorOf, type Caller } from "../operations/caller.ts";
 import type { Platform } from "../platform/platform.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
-import { inheritedPassthrough, requirePassthroughRights } from "../workspace/passthrough.ts";
 import { lockTask } from "../workspace/tasks.ts";
 
 export type Catalog = ReturnType<typeof createCatalog>;
@@ -92,11 +90,12 @@ export function createCatalog({ clock }: Platform) {
     return { ...(await getEval(tx, id)), eval_config_id: config?.id ?? null };
   }
 
+  /** A judge from outside must have been through `checkJudge`, which holds it to the caller's rights. */
   async function createEvalConfig(tx: Tx, caller: Caller, input: NewEvalConfig): Promise<EvalConfig> {
     const evaluation = await getEval(tx, input.eval_id);
     await lockTask(tx, evaluation.task_id);
     const parent = input.parent_id === undefined ? null : await judgeOf(tx, evaluation, input.parent_id);
-    const judge = withEndpoint(input.judge, parent, caller);
+    const { judge } = input;
     const existing = await listEvalConfigs(tx, evaluation.id);
     const same = existing.find(
       (other) => canonicalJson(other.judge) === canonicalJson(judge) && (input.name ?? other.name) === other.name,
@@ -183,37 +182,9 @@ export function scoresOf({ judge, scores = defaultScores(judge) }: Pick<NewEval,
   return keyed;
 }
 
-/** Only a person chooses where items are sent. An agent's judge inherits its parent's address, fields and headers. */
-export function withEndpoint(judge: JudgeSpec, parent: EvalConfig | null, caller: Caller): JudgeSpec {
-  if (judge.type === "imported") return judge;
-  const forebears = parent ? membersOf(parent.judge) : [];
-  if (judge.type !== "panel") return withInherited(judge, forebears, caller);
-  const judges = judge.judges.map((member) => {
-    const namesake = parent?.judge.type === "panel" && parent.judge.judges.find(({ name }) => name === member.name);
-    return { ...member, judge: withInherited(member.judge, namesake ? [namesake.judge] : forebears, caller) };
-  });
-  return { ...judge, judges };
-}
-
-function withInherited(judge: SingleJudge, forebears: JudgeSpec[], caller: Caller): SingleJudge {
-  if (!("model" in judge || "base_url" in judge)) return judge;
-  const { model = "", base_url } = judge;
-  const settings = forebears.flatMap(judgeModels);
-  const inherited = settings.find((other) => other.model === model) ?? settings[0] ?? null;
-  if (!caller.rights.configureEndpoints && base_url !== undefined && base_url !== inherited?.base_url) {
-    throw forbidden(
-      "Only a person can set base_url, and only an owner. Leave it out, or name a parent_id whose judge has it.",
-    );
-  }
-  if (base_url !== undefined && !isCustom(model))
-    throw invalid("base_url is only for a model named custom/NAME. Leave it out.");
-  const passthrough = caller.rights.configureEndpoints ? {} : inheritedPassthrough(model, inherited);
-  requirePassthroughRights(judge, passthrough, caller);
-  return { ...judge, ...(isCustom(model) && { base_url: base_url ?? inherited?.base_url }), ...passthrough };
-}
-
 function standardName(judge: JudgeSpec): string {
   if (judge.type === "panel") return clip(judge.judges.map(({ name }) => name).join(", "), 150);
+  if (judge.type === "code") return clip(describeProgram(judge.program), 150);
   const model = judgeModel(judge)?.model;
   const { title } = judgeKind(judge.type);
   return model ? `${title} (${model})` : title;

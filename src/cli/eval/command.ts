@@ -2,7 +2,8 @@ import { type Command, Option } from "commander";
 import { withCallFlags } from "../call-flags.ts";
 import { noteRepeats, numberFlag, repeated, withBudgetFlags, withReadFlags } from "../flags.ts";
 import { withTargetFlags } from "../target-flags.ts";
-import { type EvalFlags, JUDGES, type PromptFlags } from "./flags.ts";
+import type { EvalFlags, PromptFlags } from "./flags.ts";
+import { withJudgeFlags } from "./judge-flags.ts";
 
 const count = (max: number) => numberFlag({ min: 1, max, whole: true });
 
@@ -39,25 +40,8 @@ export function addEvalCommand(program: Command): void {
         "extraBody",
         "header",
       ]),
-    )
-    .optionsGroup("How to judge:")
-    .option("--expected <column>", "the column with the right answer")
-    .option("--group-column <column>", "the column, such as a customer, whose rows share a split and count once")
-    .addOption(new Option("--judge <name>", "the check (default: exact, or the schema alone)").choices(JUDGES))
-    .option("--extract <regex>", "judge the first group of the output's last match")
-    .option("--ignore-case", "treat upper and lower case alike")
-    .option("--tolerance <x>", "the largest difference that numeric passes", numberFlag({ min: 0 }))
-    .option("--judge-option <name=value>", "any other option of the judge, such as negate=true; may repeat", repeated)
-    .addOption(
-      new Option("--rubric <text>", "a pass/fail LLM judge instead").conflicts([
-        "judge",
-        "extract",
-        "ignoreCase",
-        "tolerance",
-      ]),
-    )
-    .option("--g-eval", "weight the rubric's verdicts by their log-probabilities")
-    .option("--judge-model <provider/name>", "the judging model (default: the first model)");
+    );
+  withJudgeFlags(command);
   withCallFlags(command);
   withCallFlags(command, "judge");
   withReadFlags(command)
@@ -65,7 +49,11 @@ export function addEvalCommand(program: Command): void {
     .option("--repeats <n>", "outputs for each row", count(100))
     .option("--sample <n>", "run only this many rows, the same ones each time", count(100_000))
     .option("--fresh", "pay for new outputs instead of using stored ones")
-    .option("--min-score <x>", "exit with 1 if any result is under this", numberFlag({ min: 0, max: 1 }))
+    .option(
+      "--min-score <x>",
+      "exit with 1 if any result's first score is under this",
+      numberFlag({ min: -1e15, max: 1e15 }),
+    )
     .addOption(new Option("--fail-on <verdict>", "exit with 1 if any verdict is this").choices(["worse"]))
     .option("--dry-run", "show the first request and the estimated cost, and call nothing")
     .option("--json", "print only JSON on standard output")
@@ -75,5 +63,5 @@ export function addEvalCommand(program: Command): void {
     });
   withBudgetFlags(command);
   withTargetFlags(command);
-  noteRepeats(command, ["expected", "group-column", "output", "judge", "rubric", "judge-model", "temperature"]);
+  noteRepeats(command, ["expected", "group-column", "output", "judge-model", "temperature"]);
 }

@@ -51,7 +51,8 @@ export async function readDataset(
   );
   const { file, columns } = proposed;
   const input = inputFor(candidates, proposed, flags);
-  const inRubric = (column: string): boolean => variablesIn(flags.rubric ?? "").some((it) => namesColumn(it, column));
+  const inRubric = (column: string): boolean =>
+    (flags.rubric ?? []).flatMap(variablesIn).some((it) => namesColumn(it, column));
   const choice = choiceFor(proposed.mapping, input, inRubric, flags);
   const hasChecks = hasChecksIn(columns);
   const { mapping, rows, warnings } = await preview(choice, hasChecks ? "whole" : "start");

@@ -1,84 +1,117 @@
-import type { z } from "zod";
 import { invalid } from "../../core/errors.ts";
-import { type JsonObject, parseJson } from "../../core/json.ts";
+import type { NewEval } from "../../core/evals/evals.ts";
+import { describeLimits } from "../../core/evals/figures.ts";
+import { limitsOf, type NewScore, scoreKey } from "../../core/evals/scores.ts";
 import type { CheckKind } from "../../core/judges/checks/define.ts";
 import { CHECKS } from "../../core/judges/checks/index.ts";
-import { JudgeSpec, judgeKind } from "../../core/judges/index.ts";
-import { describeProblems, fieldProblems } from "../../core/validation.ts";
+import { scorerName } from "../../core/judges/code.ts";
+import { type JudgeSpec, judgeKind } from "../../core/judges/index.ts";
+import { DEFAULT_SCORE, type NamedJudge, panelOf, usualScore } from "../../core/judges/panel.ts";
+import type { SingleJudge } from "../../core/judges/single.ts";
 import { namesColumn, parseTemplate, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
-import { callParametersOf, maxTokensOf } from "../call-flags.ts";
+import { locateFunction } from "../../programs/locate.ts";
 import { note } from "../terminal.ts";
 import { addressOf } from "./candidates.ts";
 import type { Dataset } from "./dataset.ts";
 import type { EvalFlags } from "./flags.ts";
+import { type BareJudge, withOptions } from "./judge-options.ts";
 
-/** The flag of each option that is not `--judge-NAME`. */
-const FLAG_OF: Record<string, string> = {
-  extract: "--extract",
-  ignore_case: "--ignore-case",
-  tolerance: "--tolerance",
-  extra_headers: "--judge-header",
-};
+/** The eval that the flags describe: a score for each judge, in the order in which their flags first appear. */
+export function evalOf(
+  flags: EvalFlags,
+  dataset: Dataset,
+): Pick<NewEval, "name"> & { scores: NewScore[]; judge: JudgeSpec } {
+  const bare = bareJudges(flags, dataset);
+  const isAlone = bare.length === 1;
+  const named = bare.map((each, index) => ({ ...each, name: nameOf(each, index, bare) }));
+  const members = withOptions(named, flags).map(({ name, judge }): NamedJudge => {
+    // A rubric's model is asked the same beside other judges as alone, so its stored verdicts are reused.
+    const asked_as = !isAlone && "model" in judge && judge.model ? usualScore(judge).name : undefined;
+    return { name, judge, asked_as };
+  });
+  if (members.some(({ judge }) => needsExpected(judge))) requireExpected(flags, dataset);
+  const { scores, judge } = panelOf(members);
+  const scaled = withScales(scores, flags);
+  checkMinScore(scaled, flags);
+  const usualName = flags.rubric ? "Rubric" : scores[0]?.name === DEFAULT_SCORE ? "Accuracy" : scores[0]?.name;
+  return { name: (isAlone && usualName) || "Scores", scores: scaled, judge };
+}
 
-export function judgeOf(flags: EvalFlags, dataset: Dataset): JudgeSpec {
+function bareJudges(flags: EvalFlags, dataset: Dataset): BareJudge[] {
   const { schema, mapping } = dataset;
-  const isSchemaAlone = schema && !flags.judge && flags.rubric === undefined && mapping.expected === null;
+  const given = Object.keys(flags).filter((flag) => flag === "judge" || flag === "rubric" || flag === "scorer");
+  const isSchemaAlone = schema && given.length === 0 && mapping.expected === null;
   if (schema && flags.output && !isSchemaAlone) {
-    throw invalid("With --output, --schema is the judge. Leave out --expected, --judge and --rubric, or --schema.");
+    throw invalid("With --output, --schema is the judge. Leave out --expected and the other judges, or --schema.");
   }
+  if (flags.gEval && !flags.rubric) throw invalid("--g-eval weights the verdicts of a rubric. Give one with --rubric.");
+  if (isSchemaAlone) return [{ name: "json_schema", judge: { type: "json_schema", schema } }];
+
   const model = flags.judgeModel ?? flags.model?.[0];
   const judging = model ? { model, base_url: addressOf(model, flags) } : undefined;
-  if (flags.rubric !== undefined) {
-    if (!judging) throw invalid("--rubric needs a model to judge with. Name one with --judge-model.");
-    const rubric = { rubric: rubricFor(flags.rubric, dataset), reference: Boolean(flags.expected) };
-    return withOptions({ type: flags.gEval ? "g_eval" : "llm", ...rubric, ...judging }, flags);
+  function requireModel(flag: string) {
+    if (judging) return judging;
+    throw invalid(`${flag} needs a model to judge with. Name one with --judge-model.`);
   }
-  if (flags.gEval) throw invalid("--g-eval weights the verdicts of a rubric. Give one with --rubric.");
-  if (isSchemaAlone) return withOptions({ type: "json_schema", schema }, flags);
-  const type = flags.judge ?? (dataset.hasChecks && !flags.expected ? "item_checks" : "exact");
-  // The command scores such rows by their other checks, and then ends as incomplete.
-  const partly = dataset.droppedChecks.length > 0 && { ignore_unsupported: true };
-  if (type === "item_checks") return withOptions({ type, ...judging, ...partly }, flags);
+  function builtIn(type: string): BareJudge {
+    // The command scores such rows by their other checks, and then ends as incomplete.
+    const partly = dataset.droppedChecks.length > 0 && { ignore_unsupported: true };
+    if (type === "item_checks") return { name: type, judge: { type, ...judging, ...partly } };
+    const needsModel = "model" in judgeKind(type).schema.shape;
+    return { name: type, judge: { type, ...(needsModel && requireModel(`--judge ${type}`)) } };
+  }
+  function rubric(text: string): BareJudge {
+    const options = { rubric: rubricFor(text, dataset), reference: Boolean(flags.expected) };
+    return { name: "rubric", judge: { type: flags.gEval ? "g_eval" : "llm", ...options, ...requireModel("--rubric") } };
+  }
+  function scorer(reference: string): BareJudge {
+    const program = locateFunction(reference, process.cwd(), process.env);
+    return { name: scorerName(program), judge: { type: "code", program } };
+  }
 
-  const judge = withOptions({ type }, flags);
+  if (given.length === 0) return [builtIn(dataset.hasChecks && !flags.expected ? "item_checks" : "exact")];
+  const byFlag = { judge: builtIn, rubric, scorer };
+  return given.flatMap((flag) => [...new Set(flags[flag])].map(byFlag[flag]));
+}
+
+/** Judges that would share a name are numbered, as `rubric_1` and `rubric_2`. */
+function nameOf({ name, judge }: BareJudge, index: number, all: BareJudge[]): string {
+  if (all.length === 1 && judge.type !== "code") return judgeKind(judge.type).usualScore?.name ?? DEFAULT_SCORE;
+  const namesakes = all.flatMap((other, at) => (scoreKey(other.name) === scoreKey(name) ? at : []));
+  return namesakes.length > 1 ? `${name}_${namesakes.indexOf(index) + 1}` : name;
+}
+
+function needsExpected(judge: SingleJudge): boolean {
   const checks: readonly CheckKind[] = CHECKS;
-  const needsExpected = checks.some((check) => check === judgeKind(type) && check.problemWith(judge, null) !== null);
-  if (needsExpected) requireExpected(flags, dataset);
-  return judge;
+  const check = checks.find((kind) => kind === judgeKind(judge.type));
+  return judge.type === "answer_correctness" || (check !== undefined && check.problemWith(judge, null) !== null);
 }
 
-/** Adds the options that flags give, and refuses those that this kind of judge doesn't have. */
-function withOptions(base: { type: string } & JsonObject, flags: EvalFlags): JudgeSpec {
-  const { extract, ignoreCase: ignore_case, tolerance, judgeModel: model } = flags;
-  const options = {
-    extract,
-    ignore_case,
-    tolerance,
-    model,
-    max_tokens: maxTokensOf(flags, "judge"),
-    ...callParametersOf(flags, "judge"),
-  };
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  const { shape } = judgeKind(base.type).schema;
-  const [stray] = given.find(([name]) => !(name in shape)) ?? [];
-  if (stray !== undefined) {
-    const flag = FLAG_OF[stray] ?? `--judge-${stray.replaceAll("_", "-")}`;
-    const kind = base.type === "json_schema" ? "schema" : base.type;
-    throw invalid(`${flag} does not apply to the ${kind} judge. Leave it out, or choose another with --judge.`);
+function withScales(scores: NewScore[], { range = [], lowerIsBetter = [], passAt = [] }: EvalFlags): NewScore[] {
+  const scaled = [...scores];
+  for (const { name, ...change } of [...range, ...lowerIsBetter, ...passAt]) {
+    const index = scaled.findIndex(
+      (score) => score.name === name || (scoreKey(name) && scoreKey(score.name) === scoreKey(name)),
+    );
+    const score = scaled[index];
+    if (!score)
+      throw invalid(`There is no score "${name}". The scores are: ${scores.map((it) => it.name).join(", ")}.`);
+    const asNumber = score.type === "number" ? score : { ...score, type: "number" as const, min: 0, max: 1 };
+    scaled[index] = { ...asNumber, ...("min" in change && { format: undefined, pass_at: undefined }), ...change };
   }
-  const others = (flags.judgeOption ?? []).map((option) => parseOption(option, shape));
-  const { data, error } = JudgeSpec.safeParse({ ...base, ...Object.fromEntries([...given, ...others]) });
-  if (data) return data;
-  throw invalid(describeProblems(fieldProblems(error), (name) => `The ${base.type} judge's option ${name}`));
+  return scaled;
 }
 
-/** The value is text where the option takes text, and otherwise JSON. */
-function parseOption(option: string, shape: Record<string, z.ZodType>): [string, unknown] {
-  const [, name = "", text = ""] = /^(\w+)=(.*)$/s.exec(option) ?? [];
-  const names = Object.keys(shape).filter((other) => other !== "type");
-  if (!names.includes(name))
-    throw invalid(`--judge-option takes NAME=VALUE. This judge's options are: ${names.join(", ")}.`);
-  return [name, shape[name]?.safeParse(text).success ? text : (parseJson(text) ?? text)];
+function checkMinScore([first]: NewScore[], { minScore }: EvalFlags): void {
+  if (!first || minScore === undefined) return;
+  if (first.better === "lower") {
+    throw invalid(
+      `--min-score holds for the first score, and a lower "${first.name}" is better. Put another judge first, or use a suite's \`max\` gate.`,
+    );
+  }
+  const [min, max] = limitsOf(first);
+  if (minScore < min || minScore > max)
+    throw invalid(`--min-score is for "${first.name}". Expected a number ${describeLimits(first)}.`);
 }
 
 function requireExpected({ expected, output }: EvalFlags, { mapping, lastTurns, file, columns }: Dataset): void {

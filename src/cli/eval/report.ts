@@ -1,10 +1,13 @@
 import type { OutputOf, Schemas } from "../../core/client.ts";
-import { formatCost, formatCount, formatPercent, plural } from "../../core/format.ts";
+import { formatChange, formatInterval, formatMean, shownAs } from "../../core/evals/figures.ts";
+import { formatCost, formatCount, plural } from "../../core/format.ts";
 import { table } from "../terminal.ts";
 
 export interface Report {
   results: Array<Schemas["ResultSummary"] & { reused?: number }>;
   score: Schemas["Score"];
+  /** All of the eval's scores, where it has several. */
+  scores?: Schemas["Score"][];
   comparisons: Schemas["PairedComparison"][];
 }
 
@@ -22,7 +25,7 @@ export const reportJson = ({ results, comparisons, score }: Report): { results: 
       cut_off,
       reused,
       scores: Object.fromEntries(
-        [{ key: score.key, mean, ci95 }, ...other_scores].map(({ key, ...estimate }) => [key, estimate]),
+        [{ key: score.key, mean, ci95 }, ...other_scores].map(({ key, mean, ci95 }) => [key, { mean, ci95 }]),
       ),
     }),
   ),
@@ -36,13 +39,26 @@ export const reportJson = ({ results, comparisons, score }: Report): { results: 
   })),
 });
 
-const points = (share: number | null): string =>
-  share === null ? "–" : `${share > 0 ? "+" : ""}${(share * 100).toFixed(1)}`;
-
 const range = (ends: number[] | null, format: (end: number) => string): string =>
   ends?.map((end) => format(end)).join(" to ") ?? "–";
 
-export function reportText({ results, comparisons }: Report): string {
+/** Each run config on each score, where there are several. The first table and the verdicts are of the first. */
+function allScoresText({ results, scores }: Report): string {
+  if (!scores) return "";
+  const rows = scores.map((score) => [
+    `${score.name}${score.better === "lower" ? " (lower is better)" : ""}`,
+    ...results.map((result) => {
+      const { mean, ci95 } = result.other_scores.find(({ key }) => key === score.key) ?? result;
+      return mean === null ? "–" : `${formatMean(score, mean)} (${formatInterval(score, ci95)})`;
+    }),
+  ]);
+  return table(["Score", ...results.map((_, index) => `${index + 1}: mean (95% interval)`)], rows);
+}
+
+export function reportText(report: Report): string {
+  const { results, comparisons, score } = report;
+  const mean = (value: number | null): string => formatMean(score, value);
+  const change = (value: number | null): string => (value === null ? "–" : formatChange(score, value));
   const numberOf = (id: string): string => String(results.findIndex((result) => result.run_config_id === id) + 1);
   const isJudgePaid = results.some((result) => result.judge_cost_usd !== 0);
   const knowsReuse = results.some(({ reused }) => reused !== undefined);
@@ -50,7 +66,7 @@ export function reportText({ results, comparisons }: Report): string {
     [
       "#",
       "Run config",
-      "Score",
+      report.scores || shownAs(score) === "number" ? score.name : "Score",
       "95% interval",
       "Scored",
       "Errors",
@@ -62,8 +78,8 @@ export function reportText({ results, comparisons }: Report): string {
     results.map((result) => [
       numberOf(result.run_config_id),
       result.run_config_name,
-      formatPercent(result.mean),
-      range(result.ci95, formatPercent),
+      mean(result.mean),
+      range(result.ci95, mean),
       `${formatCount(result.scored)} of ${formatCount(result.total)}`,
       formatCount(result.errors),
       formatCost(result.cost_usd),
@@ -72,14 +88,14 @@ export function reportText({ results, comparisons }: Report): string {
       ...(knowsReuse ? [formatCount(result.reused ?? 0)] : []),
     ]),
   );
-  if (comparisons.length === 0) return scores;
+  if (comparisons.length === 0) return [scores, allScoresText(report)].filter(Boolean).join("\n\n");
   const verdicts = table(
-    ["#", "Against 1", "Points", "95% interval", "Wins", "Losses", "p"],
+    ["#", "Against 1", shownAs(score) === "number" ? "Change" : "Points", "95% interval", "Wins", "Losses", "p"],
     comparisons.map((pair) => [
       numberOf(pair.candidate_id),
       pair.verdict ?? "no verdict",
-      points(pair.difference),
-      range(pair.ci95, points),
+      change(pair.difference),
+      range(pair.ci95, change),
       formatCount(pair.wins),
       formatCount(pair.losses),
       pair.p_value?.toPrecision(2) ?? "–",
@@ -88,7 +104,7 @@ export function reportText({ results, comparisons }: Report): string {
   const notes = comparisons
     .filter(({ verdict }) => verdict === null || verdict === "inconclusive")
     .map(({ candidate_id, note }) => `${numberOf(candidate_id)}: ${note}`);
-  return [scores, verdicts, notes.join("\n")].filter(Boolean).join("\n\n");
+  return [scores, verdicts, notes.join("\n"), allScoresText(report)].filter(Boolean).join("\n\n");
 }
 
 export function estimatesText(estimates: OutputOf<"apply_eval">["estimates"]): string {

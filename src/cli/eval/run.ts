@@ -2,6 +2,7 @@ import type { Client, OutputOf } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { plural } from "../../core/format.ts";
 import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
+import { membersOf } from "../../core/judges/index.ts";
 import { withClient } from "../connect.ts";
 import { EXIT } from "../exit.ts";
 import { findingsOf } from "../findings.ts";
@@ -13,7 +14,7 @@ import { type Dataset, readDataset } from "./dataset.ts";
 import { failuresIn } from "./failures.ts";
 import type { EvalFlags, PromptFlags } from "./flags.ts";
 import { followJobs } from "./jobs.ts";
-import { judgeOf } from "./judge.ts";
+import { evalOf } from "./judge.ts";
 import { estimatesText, type Report, reportJson, reportText } from "./report.ts";
 
 const ERRORS_SHOWN = 3;
@@ -40,7 +41,7 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
     const gaps = [
       ...(await explainUnfinished(client, jobs, flags)),
       ...report.results.flatMap((result) => (result.cut_off_blocks_verdict ? cutOffAdvice(result) : [])),
-      ...(judge.type === "item_checks" ? droppedChecksAdvice(dataset) : []),
+      ...(membersOf(judge).some(({ type }) => type === "item_checks") ? droppedChecksAdvice(dataset) : []),
     ];
     for (const gap of gaps) note(gap);
     return gaps.length > 0 ? EXIT.incomplete : applyGates(report, flags);
@@ -53,11 +54,11 @@ async function apply(client: Client, path: string, run_configs: Candidate[], fla
   let applied: OutputOf<"apply_eval"> | undefined;
   try {
     const dataset = await readDataset(client, upload, run_configs, flags);
-    const judge = judgeOf(flags, dataset);
+    const evaluation = evalOf(flags, dataset);
     const { concurrency, repeats, sample, fresh, dryRun: dry_run } = flags;
     applied = await client.call("apply_eval", {
       task: dataset.task,
-      eval: { name: flags.rubric === undefined ? "Accuracy" : "Rubric", judge },
+      eval: evaluation,
       run_configs,
       ...{ concurrency, repeats, sample, fresh, dry_run },
       budget: budgetOf(flags),
@@ -66,7 +67,7 @@ async function apply(client: Client, path: string, run_configs: Candidate[], fla
     });
     const { skipped = [], warnings = [] } = applied.imported ?? {};
     for (const line of findingsOf({ skipped, warnings: warnings.filter(({ count }) => count > 0) })) note(line);
-    return { applied, dataset, judge };
+    return { applied, dataset, judge: evaluation.judge };
   } finally {
     if (isNew && !applied?.jobs.length) await client.call("delete_upload", { id: upload.id });
   }

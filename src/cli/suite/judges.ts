@@ -1,7 +1,7 @@
 import type { Client } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { findScore, keyAt, type NewScore, problemWithScale, type Score } from "../../core/evals/scores.ts";
-import { JudgeSpec } from "../../core/judges/index.ts";
+import { JudgeSpec, judgeKind } from "../../core/judges/index.ts";
 import { type PanelMember, panelOf, usualScore } from "../../core/judges/panel.ts";
 import { SingleJudge } from "../../core/judges/single.ts";
 import { allOf } from "../../core/paging.ts";
@@ -88,9 +88,13 @@ async function specOf(
   if ("scorer" in judge) throw invalid("A scorer can't be a suite's judge yet.");
   const first = targets.find(({ definition }) => definition.model)?.definition;
   const usualModel = "model" in judge ? {} : first && { model: first.model, base_url: first.base_url };
-  if (!("rubric" in judge))
-    return SingleJudge.parse(judge.type === "item_checks" ? { ...usualModel, ...judge } : judge);
-  if (!usualModel) throw invalid("A rubric needs a model to judge with, and no target has one. Give it `model`.");
+  const type = judge.type ?? "llm";
+  if (!("model" in judgeKind(type).schema.shape)) return SingleJudge.parse(judge);
+  if (!usualModel && type !== "item_checks") {
+    const what = "rubric" in judge ? "A rubric" : `The ${type} judge`;
+    throw invalid(`${what} needs a model to judge with, and no target has one. Give it \`model\`.`);
+  }
+  if (!("rubric" in judge)) return SingleJudge.parse({ ...usualModel, ...judge });
   const rubric = await textAt(source, [...keys, "rubric"], judge.rubric);
   if (rubric.trim() === "") throw invalid("The rubric is empty. Say what makes an output good.");
   return SingleJudge.parse({

@@ -55,6 +55,7 @@ export const EvalConfig = z
     eval_id: Id.describe("The eval whose scores it gives."),
     name: z.string().describe("The judge's name."),
     judge: JudgeSpec.describe("How it scores."),
+    open_to_agents: z.boolean().optional().describe("For a judge with scorers in code: whether agents may run them."),
     parent_id: Id.nullable().describe("The judge that it is an edit of."),
     author: Author.describe("Who made it."),
     created_at: Timestamp,

@@ -14,6 +14,9 @@ export const SCORE_TYPES: Record<ScoreType, string> = {
 
 const UP_TO_THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
+/** The scale whose figures a score's are written like. A share is a percentage, as one of passes is. */
+export const shownAs = ({ type, format }: Scale): ScoreType => (format ? "pass_fail" : type);
+
 /** A number's size, with its unit. It may be a millionth of a dollar or a minute in milliseconds. */
 function formatSize({ unit }: Scale, value: number): string {
   const size = Math.abs(value);
@@ -33,14 +36,16 @@ export function describeLimits(scale: Scale): string {
 export function describeScale(scale: Scale): string {
   const { type, unit, better = "higher", pass_at } = scale;
   if (type !== "number") return SCORE_TYPES[type];
+  if (scale.format === "win_rate") return "Win, tie or loss";
   const passing = pass_at !== undefined && `passes at ${formatMean(scale, pass_at)} or ${better}`;
-  const parts = [unit ? `In ${unit}` : SCORE_TYPES.number, describeLimits(scale), `${better} is better`, passing];
+  const kind = scale.format ? ["A percentage"] : [unit ? `In ${unit}` : SCORE_TYPES.number, describeLimits(scale)];
+  const parts = [...kind, `${better} is better`, passing];
   return parts.filter(Boolean).join(", ");
 }
 
 /** A share of passes is a percentage. Any other mean keeps its own scale. */
 export function formatMean(scale: Scale, mean: number | null): string {
-  if (scale.type === "pass_fail" || mean === null) return formatPercent(mean);
+  if (shownAs(scale) === "pass_fail" || mean === null) return formatPercent(mean);
   if (scale.type === "number") return `${mean < 0 ? "−" : ""}${formatSize(scale, mean)}`;
   return mean.toFixed(2).replace("-", "−");
 }
@@ -58,14 +63,15 @@ export function signed(value: number, digits = 0): string {
 
 /** A difference of two means, in points or in a number's own unit. */
 export function formatChange(scale: Scale, difference: number): string {
-  if (scale.type !== "number") return scale.type === "pass_fail" ? signed(difference * 100, 1) : signed(difference, 2);
+  const type = shownAs(scale);
+  if (type !== "number") return type === "pass_fail" ? signed(difference * 100, 1) : signed(difference, 2);
   if (Math.abs(difference) < ROUNDING) return formatSize(scale, 0);
   return `${difference < 0 ? "−" : "+"}${formatSize(scale, difference)}`;
 }
 
 /** The same where no heading gives the unit. */
 export const describeChange = (scale: Scale, difference: number): string =>
-  `${formatChange(scale, difference)}${scale.type === "number" ? "" : " points"}`;
+  `${formatChange(scale, difference)}${shownAs(scale) === "number" ? "" : " points"}`;
 
 export const formatChangeInterval = (score: Scale, interval: readonly number[]): string =>
   interval.map((end) => formatChange(score, end)).join(" to ");
@@ -74,8 +80,9 @@ const UNITS = { pass_fail: [100, " point"], five_star: [1, " star"], pass_fail_c
 
 /** The size of a difference or a margin, with its unit. */
 export function formatAmount(score: Scale, value: number, digits = 2): string {
-  if (score.type === "number") return formatMean(score, Number(value.toPrecision(digits)));
-  const [scale, unit] = UNITS[score.type];
+  const type = shownAs(score);
+  if (type === "number") return formatMean(score, Number(value.toPrecision(digits)));
+  const [scale, unit] = UNITS[type];
   const figure = Number((value * scale).toPrecision(digits));
   return `${figure}${unit}${unit && figure !== 1 ? "s" : ""}`;
 }

@@ -6,6 +6,7 @@ import { ChatTurn, Item } from "../workspace/items.ts";
 import { Output } from "../workspace/outputs.ts";
 import { counts, subject } from "./results.ts";
 import { Scores } from "./scores.ts";
+import { VerdictDetails } from "./verdict-details.ts";
 
 export const excerpt = {
   item_id: Id.describe("The item."),
@@ -56,6 +57,7 @@ export const CellDetail = z
     ),
     reason: z.string().nullable().describe("The judge's reason."),
     reasons: z.record(z.string(), z.string()).optional().describe("The same by score key, where each has its own."),
+    details: VerdictDetails.optional().describe("What else the judge reported."),
     error: z
       .object({
         stage: z.enum(["generate", "judge"]).describe("What failed."),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Name } from "../schemas.ts";
 import type { Range } from "../statistics/intervals.ts";
+import type { VerdictDetails } from "./verdict-details.ts";
 
 /** The scales on which a person can rate. */
 export const RatingScale = z.enum(["pass_fail", "five_star", "pass_fail_critical"]);
@@ -50,6 +51,12 @@ export const numberFields = {
     "A number fails if it is worse than this. By default the worse half of its range fails, or nothing without both ends.",
   ),
   unit: z.string().trim().min(1).max(20).optional().describe("A number's unit, such as `ms` or `USD`."),
+  format: z
+    .enum(["percent", "win_rate"])
+    .optional()
+    .describe(
+      "Shows a number from 0 to 1 as a percentage. A `win_rate` is a pairwise judge's: 1 is a win and 0.5 a tie.",
+    ),
 };
 
 export const NewScore = z.strictObject({
@@ -136,8 +143,20 @@ export function problemWithScale(score: NewScore): string | null {
   if (pass_at !== undefined && (pass_at < min || pass_at > max)) {
     return `The score "${name}" passes at ${pass_at}, which is outside its range. Choose a value inside it.`;
   }
+  if (score.format && (min !== 0 || max !== 1))
+    return `The score "${name}" is a percentage, so give it min 0 and max 1.`;
   return null;
 }
+
+/** A share from 0 to 1, where higher is better. */
+export const shareScore = (name: string, more: Partial<NewScore> = {}): NewScore => ({
+  name,
+  type: "number",
+  min: 0,
+  max: 1,
+  format: "percent",
+  ...more,
+});
 
 /** Values by score key. */
 export const Scores = z.record(z.string(), z.number());
@@ -159,4 +178,5 @@ export interface Verdict {
   reason: string | null;
   /** By score key, where the scores have reasons of their own. `reason` then holds them all. */
   reasons?: Reasons;
+  details?: VerdictDetails;
 }

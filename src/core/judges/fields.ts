@@ -5,7 +5,7 @@ import { CallParameters } from "../models/parameters.ts";
 /** How the web form shows an option. Without this it goes by the option's name, type and description. */
 export interface FieldDisplay {
   label: string;
-  control?: "multiline" | "model" | "template" | "json_schema" | "hidden";
+  control?: "multiline" | "model" | "template" | "json_schema" | "program" | "run_config" | "hidden";
   placeholder?: string;
   hint?: string;
   /** For an enum: a label for each value, the default first. */

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import type { CodeJudge } from "./code.ts";
 import type { ModelSettings } from "./fields.ts";
 import { imported } from "./imported.ts";
 import { findKind, type JudgeKind, schemasOf } from "./judge.ts";
 import { panel } from "./panel.ts";
-import { SINGLE_JUDGES } from "./single.ts";
+import { SINGLE_JUDGES, type SingleJudge } from "./single.ts";
 
 const JUDGES = [...SINGLE_JUDGES, panel, imported] as const;
 
@@ -17,6 +18,19 @@ export const judgeKind = (type: string): JudgeKind => findKind<JudgeKind>(JUDGES
 /** The judges of a panel, or else the judge itself. */
 export const membersOf = (judge: JudgeSpec): JudgeSpec[] =>
   judge.type === "panel" ? judge.judges.map((member) => member.judge) : [judge];
+
+/** The same judge or panel, with each single judge changed. `name` is its name in a panel. */
+export async function mapMembers(
+  judge: JudgeSpec,
+  change: (member: SingleJudge, name?: string) => SingleJudge | Promise<SingleJudge>,
+): Promise<JudgeSpec> {
+  if (judge.type === "imported") return judge;
+  if (judge.type !== "panel") return change(judge);
+  const judges = judge.judges.map(async (member) => ({ ...member, judge: await change(member.judge, member.name) }));
+  return { ...judge, judges: await Promise.all(judges) };
+}
+
+export const scorersIn = (judge: JudgeSpec): CodeJudge[] => membersOf(judge).filter((member) => member.type === "code");
 
 /** The model that a single judge calls and how, if it calls one. */
 export const judgeModel = (judge: JudgeSpec): ModelSettings | null =>

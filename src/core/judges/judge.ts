@@ -11,8 +11,10 @@ export interface JudgeKind<Schema extends SpecSchema = SpecSchema> {
   /** Its options, with a described `type`. One that has `modelFields` calls a model, so its verdicts are stored. */
   schema: Schema;
   needsLogprobs?: boolean;
-  /** Set where it measures how an output was made, and not what it says: the score that it gives. */
-  measures?: NewScore;
+  /** The score that it gives unless it is told otherwise. By default a pass or a fail. */
+  usualScore?: NewScore;
+  /** Set where a refusal or a broken answer is for it to score, and doesn't simply fail. */
+  scoresFlaws?: boolean;
   /** Throws a `UserError` where the judge could never run, such as for a broken pattern. */
   prepare(spec: z.output<Schema>, scores: Score[], compilers: Compilers): Promise<Scorer>;
 }
@@ -112,6 +114,12 @@ export function requireBounded(scores: Score[], judge: string): void {
   const open = scores.find((score) => !isBounded(score));
   if (open) throw invalid(`${judge} can't give "${open.name}", whose range has an open end. Give it a min and a max.`);
 }
+
+/** For a judge that measures a share: the same point of each score's range. */
+export const sharesOf = (scores: Score[], share: number): Verdict["scores"] =>
+  Object.fromEntries(
+    scores.map((score) => [score.key, worstValue(score) + share * (bestValue(score) - worstValue(score))]),
+  );
 
 /** A pass is each score's best value. A failure is its worst, but never critical, which takes judgement. */
 export function verdictOf(scores: Score[], { passed, reason }: CheckResult): Verdict {

@@ -43,7 +43,7 @@ export const gEval = defineJudge({
   prepare: (spec, scores) => prepare(spec, scores, true),
 });
 
-const NO_REFERENCE =
+export const NO_REFERENCE =
   "The judge needs a reference answer, and the item has no expected output. Give it one, or use a judge that needs none.";
 
 async function prepare(

@@ -26,14 +26,16 @@ const lowerIsBetter = (name: string, unit: string): NewScore => ({
 export const latency = defineJudge({
   title: "Latency",
   schema: z.strictObject({ type: z.literal("latency").describe("How many milliseconds the output took to make.") }),
-  measures: lowerIsBetter("Latency", "ms"),
+  scoresFlaws: true,
+  usualScore: lowerIsBetter("Latency", "ms"),
   prepare: async (_spec, scores) => measure("latency", scores, latencyOf),
 });
 
 export const cost = defineJudge({
   title: "Cost",
   schema: z.strictObject({ type: z.literal("cost").describe("How many US dollars the output cost to make.") }),
-  measures: lowerIsBetter("Cost", "USD"),
+  scoresFlaws: true,
+  usualScore: lowerIsBetter("Cost", "USD"),
   prepare: async (_spec, scores) => measure("cost", scores, costOf),
 });
 

@@ -77,7 +77,7 @@ export function judgeGiving(judge: JudgeSpec, all: Score[], { key }: Score): Jud
 /** The score that a kind of judge gives unless it is told otherwise. */
 export function usualScore({ type }: Pick<JudgeSpec, "type">): NewScore {
   const kinds: readonly JudgeKind[] = SINGLE_JUDGES;
-  const usual = type === "panel" || type === "imported" ? undefined : findKind(kinds, type).measures;
+  const usual = type === "panel" || type === "imported" ? undefined : findKind(kinds, type).usualScore;
   return usual ?? { name: DEFAULT_SCORE, type: "pass_fail" };
 }
 

@@ -1,12 +1,30 @@
 import { z } from "zod";
 import { CHECKS } from "./checks/index.ts";
+import { code } from "./code.ts";
 import { itemChecks } from "./item-checks.ts";
 import { schemasOf } from "./judge.ts";
 import { gEval, llm } from "./llm.ts";
 import { cost, latency } from "./measures.ts";
+import { answerCorrectness, answerRelevance } from "./rag/answers.ts";
+import { faithfulness } from "./rag/faithfulness.ts";
+import { reciprocalRank, retrievalPrecision, retrievalRecall } from "./rag/retrieval.ts";
 
 /** The kinds that score an output by themselves, and so can be part of a panel. */
-export const SINGLE_JUDGES = [...CHECKS, llm, gEval, itemChecks, latency, cost] as const;
+export const SINGLE_JUDGES = [
+  ...CHECKS,
+  llm,
+  gEval,
+  code,
+  faithfulness,
+  answerRelevance,
+  answerCorrectness,
+  retrievalRecall,
+  retrievalPrecision,
+  reciprocalRank,
+  itemChecks,
+  latency,
+  cost,
+] as const;
 
 export const SingleJudge = z.discriminatedUnion("type", schemasOf(SINGLE_JUDGES)).meta({ id: "SingleJudge" });
 export type SingleJudge = z.infer<typeof SingleJudge>;

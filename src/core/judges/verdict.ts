@@ -1,4 +1,3 @@
-import { jsonrepair } from "jsonrepair";
 import {
   bestValue,
   limitsOf,
@@ -8,9 +7,9 @@ import {
   type Verdict,
   worstValue,
 } from "../evals/scores.ts";
-import { canonicalJson, isJsonObject, type JsonObject } from "../json.ts";
-import { endOfJson, parseShallowJson } from "./json-values.ts";
+import type { JsonObject } from "../json.ts";
 import type { TokenLogprobs } from "./judge.ts";
+import { finalObject, NO_OBJECT, objectSchema } from "./replies.ts";
 
 /** What a judge may answer, and what each answer is worth. No two begin alike, so a first token tells them apart. */
 const RATINGS: Record<RatingScale, Map<string, number>> = {
@@ -52,76 +51,13 @@ export function verdictSchema(scores: Score[]): JsonObject {
     if (score.type === "five_star") return { type: "integer", minimum, maximum };
     return { type: "string", enum: [...RATINGS[score.type].keys()] };
   }
-  return {
-    type: "object",
-    properties: {
-      [REASONING]: { type: "string" },
-      ...Object.fromEntries(scores.map((score) => [score.key, rating(score)])),
-    },
-    required: [REASONING, ...scores.map(({ key }) => key)],
-    additionalProperties: false,
-  };
+  return objectSchema({
+    [REASONING]: { type: "string" },
+    ...Object.fromEntries(scores.map((score) => [score.key, rating(score)])),
+  });
 }
 
 export type ParsedVerdict = { verdict: Verdict } | { problem: string };
-
-const MOST_OBJECTS = 200;
-/** In one text. Repairing takes more than linear time, and the judged text can hold anything. */
-const MOST_REPAIRED_CHARACTERS = 20_000;
-
-/** `object` is null where it is beyond repair. */
-interface Found {
-  object: JsonObject | null;
-  start: number;
-  end: number;
-}
-
-/** The outermost objects in a text, with slips such as a trailing comma repaired. */
-function objectsIn(text: string): Found[] {
-  const found: Found[] = [];
-  let repairable = MOST_REPAIRED_CHARACTERS;
-
-  function read(source: string): unknown {
-    const value = parseShallowJson(source);
-    if (value !== undefined || source.length > repairable) return value;
-    repairable -= source.length;
-    try {
-      return parseShallowJson(jsonrepair(source));
-    } catch {
-      return undefined;
-    }
-  }
-
-  const opening = /\{\s*(?:["'“]|\w{1,100}\s*:)/g;
-  for (let match = opening.exec(text); match; match = opening.exec(text)) {
-    const start = match.index;
-    // The last object is the one that counts, so a text with too many to read has no verdict.
-    if (found.length === MOST_OBJECTS) return [...found, { object: null, start, end: text.length }];
-    const closed = endOfJson(text, start);
-    const end = closed ?? text.length;
-    const value = read(text.slice(start, end));
-    const object = isJsonObject(value) ? value : null;
-    found.push({ object, start, end });
-    if (object || closed) opening.lastIndex = end;
-  }
-  return found;
-}
-
-/** Only the reply's last JSON object counts: never a draft before it, nor one that it quotes from the judged text. */
-function finalObject(reply: string, scores: Score[], judgedText: string): { answer: JsonObject; after: string } | null {
-  const whole = reply.trim().replace(/^```(?:json)?|```$/g, "");
-  const found = objectsIn(whole);
-  const standsAlone = found.length === 1 && /^\s*\{/.test(whole) && whole.trimEnd().endsWith("}");
-  const judged = new Set(standsAlone ? [] : objectsIn(judgedText).map(({ object }) => canonicalJson(object)));
-  const isQuoted = ({ object, start, end }: Found): boolean =>
-    !standsAlone && (judged.has(canonicalJson(object)) || judgedText.includes(whole.slice(start, end)));
-  const last = found.findLastIndex((each) => each.object === null || !isQuoted(each));
-  // An unescaped quote in the reasoning can make a part of the verdict look like a whole one. Its real end then follows.
-  const endOfVerdict = new RegExp(`"(?:${scores.map(({ key }) => key).join("|")})"\\s*:[^{}]{0,100}\\}`);
-  const textAfter = found.map(({ end }, index) => whole.slice(end, found[index + 1]?.start)).slice(last);
-  const answer = found[last]?.object;
-  return !answer || textAfter.some((text) => endOfVerdict.test(text)) ? null : { answer, after: textAfter.join("\n") };
-}
 
 /** The ratings that a piece of prose gives, as in "so it fails" or "2 stars". */
 function ratingsIn(prose: string, type: RatingScale): string[] {
@@ -136,8 +72,12 @@ const wordOf = (given: unknown): string =>
   typeof given === "string" || typeof given === "number" ? String(given).trim().toLowerCase() : "";
 
 export function parseVerdict(reply: string, scores: Score[], judgedText: string): ParsedVerdict {
-  const final = finalObject(reply, scores, judgedText);
-  if (!final) return { problem: "it holds no JSON object with a verdict." };
+  const final = finalObject(
+    reply,
+    scores.map(({ key }) => key),
+    judgedText,
+  );
+  if (!final) return NO_OBJECT;
   const { answer, after } = final;
 
   const values: Array<[string, number]> = [];

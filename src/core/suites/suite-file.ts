@@ -6,6 +6,9 @@ import { CHECKS } from "../judges/checks/index.ts";
 import { itemChecks } from "../judges/item-checks.ts";
 import { llm } from "../judges/llm.ts";
 import { cost, latency } from "../judges/measures.ts";
+import { answerCorrectness, answerRelevance } from "../judges/rag/answers.ts";
+import { faithfulness } from "../judges/rag/faithfulness.ts";
+import { reciprocalRank, retrievalPrecision, retrievalRecall } from "../judges/rag/retrieval.ts";
 import { BaseUrl, ModelName } from "../models/model.ts";
 import { MAX_JOB_CONCURRENCY } from "../models/settings.ts";
 import { Budget, Name } from "../schemas.ts";
@@ -108,6 +111,12 @@ const CheckJudge = z.discriminatedUnion("type", [
   itemChecks.schema.extend(scoring),
   latency.schema.extend(scoring),
   cost.schema.extend(scoring),
+  ...[retrievalRecall, retrievalPrecision, reciprocalRank].map(({ schema }) =>
+    z.strictObject({ ...schema.shape, ...scoring }),
+  ),
+  ...[faithfulness, answerRelevance, answerCorrectness].map(({ schema }) =>
+    z.strictObject({ ...schema.shape, ...scoring, model: RubricJudge.shape.model }),
+  ),
   ...CHECKS.map(({ schema }) => z.strictObject({ ...schema.shape, ...scoring })),
 ]);
 

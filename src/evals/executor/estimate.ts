@@ -37,7 +37,9 @@ export async function estimate(
     for await (const plans of planCases(db, evaluation)) {
       for (const { testCase, output, verdicts = [] } of plans) {
         if (testCase.repeat === 0) items++;
-        for (const step of verdicts) if (step.type === "external") total.add(step.key, step.likelyCalls());
+        for (const [index, step] of verdicts.entries()) {
+          if (step.type === "external") total.add(step.key, step.likelyCalls(), evaluation.judges[index]?.app);
+        }
         if (output.type !== "external") continue;
         const calls = output
           .likelyCalls()
@@ -45,15 +47,16 @@ export async function estimate(
         total.add(output.key, calls, evaluation.target.app);
         const length = Math.min(LIKELY_OUTPUT_TOKENS, calls[0]?.maxOutputTokens ?? LIKELY_OUTPUT_TOKENS);
         const subject = { item: testCase.item, output: plainOutput("an ".repeat(usualOutputTokens ?? length)) };
-        for (const step of evaluation.judges.map((judge) => judge.plan(subject))) {
-          if (step.type === "external") total.add(step.key + output.key, step.likelyCalls());
+        for (const judge of evaluation.judges) {
+          const step = judge.plan(subject);
+          if (step.type === "external") total.add(step.key + output.key, step.likelyCalls(), judge.app);
         }
       }
     }
   }
   // A model may be called even if all is cached now, since an item can be edited before the job gets to it.
   const models = evaluations.flatMap(({ target, judges }) => [target, ...judges].flatMap((it) => it.models));
-  const apps = evaluations.flatMap(({ target }) => target.app ?? []);
+  const apps = evaluations.flatMap(({ target, judges }) => [target, ...judges].flatMap((it) => it.app ?? []));
   return { items: Math.round(items * scale), ...total.estimate(models, apps, scale) };
 }
 

@@ -34,6 +34,8 @@ export interface Judge {
   /** Set for one of several, whose errors say which judge they are from. */
   name?: string;
   models: ModelInfo[];
+  /** Set for a scorer that has a price, whose calls count as an app's do. */
+  app?: AppTerms;
   /** Why this item can't be judged whatever its output, so that no output is paid for. */
   problemWith(item: JudgedItem): string | null;
   /** Runs nothing. */

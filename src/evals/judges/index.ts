@@ -8,11 +8,12 @@ import { compilePattern } from "../../workspace/safe-pattern.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
 import type { Judge, VerdictStep } from "../executor/steps.ts";
 import type { Services } from "../services.ts";
+import { codeJudge } from "./code.ts";
 import { modelSteps, noLogprobs } from "./model.ts";
 
 export { mergeVerdicts } from "./verdicts.ts";
 
-export type JudgeServices = Pick<Services, "models">;
+export type JudgeServices = Pick<Services, "platform" | "models">;
 
 /** `ignore_unsupported` decides which items are judged, and changes no verdict. */
 const verdictOptions = (spec: JudgeSpec): object => ({ ...spec, ignore_unsupported: undefined });
@@ -67,6 +68,7 @@ async function prepareMember(
       return {
         scores: byKey((key) => verdict.scores[key]),
         reason: verdict.reason,
+        details: verdict.details,
         reasons: byKey((key) => (verdict.reasons ? verdict.reasons[key] : verdict.reason)),
       };
     },
@@ -74,11 +76,12 @@ async function prepareMember(
 }
 
 async function prepareJudge(
-  { models }: JudgeServices,
+  { platform, models }: JudgeServices,
   spec: JudgeSpec,
   scores: Score[],
   options?: DescribeOptions,
 ): Promise<Judge> {
+  if (spec.type === "code") return failingFlaws(codeJudge(platform, spec, scores), scores);
   const kind = judgeKind(spec.type);
   const settings = judgeModel(spec);
   const model = settings && (await models.describe(settings, options));
@@ -89,17 +92,19 @@ async function prepareJudge(
   const plan = model
     ? modelSteps(scorer, model, settings, JSON.stringify([verdictOptions(spec), scores, model.endpoint]))
     : (subject: Subject): VerdictStep => ({ type: "local", run: () => scorer.score(subject, noModel) });
-  return { models: model ? [model] : [], problemWith: scorer.problemWith, plan: failingFlaws(plan, scores) };
+  const judge = { models: model ? [model] : [], problemWith: scorer.problemWith, plan };
+  return kind.scoresFlaws ? judge : failingFlaws(judge, scores);
 }
 
 /**
  * A refusal or a broken answer is wrong whatever its words, and must not pass a negated check. A score with an open
- * end, such as latency, has no worst value to give it, and measures it like any other.
+ * end has no worst value to give it, and measures it like any other.
  */
-const failingFlaws =
-  (plan: Judge["plan"], scores: Score[]): Judge["plan"] =>
-  (subject) => {
+const failingFlaws = (judge: Judge, scores: Score[]): Judge => ({
+  ...judge,
+  plan(subject) {
     const { flaw } = subject.output;
-    if (!flaw || flaw.kind === "truncated" || !scores.every(isBounded)) return plan(subject);
+    if (!flaw || flaw.kind === "truncated" || !scores.every(isBounded)) return judge.plan(subject);
     return { type: "local", run: async () => verdictOf(scores, { passed: false, reason: flaw.message }) };
-  };
+  },
+});

@@ -8,7 +8,13 @@ export function mergeVerdicts(verdicts: ReadyVerdict[]): Verdict | undefined {
   const values = verdicts.map(({ value }) => value);
   if (values.length < 2) return values[0];
   const reasons: Reasons = Object.assign({}, ...values.map((verdict) => verdict.reasons));
-  return { scores: Object.assign({}, ...values.map(({ scores }) => scores)), reason: joinReasons(reasons), reasons };
+  const details = values.flatMap((verdict) => verdict.details ?? []);
+  return {
+    scores: Object.assign({}, ...values.map(({ scores }) => scores)),
+    reason: joinReasons(reasons),
+    reasons,
+    details: details.length > 0 ? Object.assign({}, ...details) : undefined,
+  };
 }
 
 export function verdictColumns(verdict: Verdict | undefined): Pick<CellsTable, "scores" | "reason"> {

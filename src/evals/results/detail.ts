@@ -14,7 +14,7 @@ export interface CellQuery extends Pick<ResultsQuery, "eval_id" | "eval_config_i
   repeat?: number;
 }
 
-const DETAILED = [...SHOWN, "cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
+const DETAILED = [...SHOWN, "details", "cost_usd", "input_tokens", "output_tokens", "latency_ms"] as const;
 
 export async function cellDetail(
   services: Services,
@@ -38,6 +38,7 @@ export async function cellDetail(
     scores: cell.scores && fromJson(cell.scores),
     reason: reasonIn(cell),
     reasons: reasons && typeof reasons === "object" ? reasons : undefined,
+    details: cell.details ? fromJson(cell.details) : undefined,
     error: cell.error && fromJson(cell.error),
   };
 }

@@ -1,14 +1,17 @@
 import { type Expression, expressionBuilder, type SqlBool } from "kysely";
-import { forbidden } from "../../core/errors.ts";
+import { conflict, forbidden } from "../../core/errors.ts";
 import type { EvalConfig } from "../../core/evals/evals.ts";
 import type { JobProperties } from "../../core/jobs/job.ts";
-import { judgeModels } from "../../core/judges/index.ts";
+import { type JudgeSpec, judgeModels, scorersIn } from "../../core/judges/index.ts";
 import type { ModelRef } from "../../core/models/model.ts";
+import { describeProgram } from "../../core/programs/program.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import type { Models } from "../../models/index.ts";
 import type { Caller } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
+import { changeInCode } from "../judges/code.ts";
+import { requireUsableScorers } from "../judges/scorer-access.ts";
 import type { Services } from "../services.ts";
 
 /** Asks where an item is now, since a person may have moved it into the test split after it failed. */
@@ -57,6 +60,23 @@ export async function checkAppSpending(
   grantId: string | null,
 ): Promise<void> {
   if (caller.payer.needsGrant) await models.grants.checkLimitsCalls(db, grantId, app);
+}
+
+/** Refuses a job whose scorers the caller may not run or pay for, or whose code has changed. */
+export async function admitScorers(
+  models: Models,
+  db: Db,
+  judge: JudgeSpec,
+  caller: Caller,
+  grantId: string | null,
+): Promise<void> {
+  await requireUsableScorers(db, judge, caller);
+  for (const scorer of scorersIn(judge)) {
+    const change = await changeInCode(scorer);
+    if (change) throw conflict(change);
+    if (scorer.max_cost_usd !== undefined)
+      await checkAppSpending(models, db, describeProgram(scorer.program), caller, grantId);
+  }
 }
 
 export const judgeProperties = ({ id, name, judge }: EvalConfig): JobProperties["judge"] => ({

@@ -18,7 +18,7 @@ import { mergeVerdicts, verdictColumns } from "../judges/verdicts.ts";
 import { coveredOutputs } from "../ratings/covered.ts";
 import type { Services } from "../services.ts";
 import { loggedTarget } from "../targets/logged.ts";
-import { checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
+import { admitScorers, checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
 import type { Part } from "./selection.ts";
 
@@ -50,6 +50,7 @@ export function createCalibrationWorker(services: Services, executor: Executor):
     async admit(tx, { eval_config_id, splits }, caller, grantId) {
       for (const split of splits) visibleSplits(caller, split);
       const config = await catalog.getEvalConfig(tx, eval_config_id);
+      await admitScorers(models, tx, config.judge, caller, grantId);
       await checkSpending(models, tx, judgeModels(config.judge), caller, grantId);
     },
 

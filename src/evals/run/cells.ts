@@ -21,6 +21,7 @@ type CellResult = Omit<CaseResult<TestCase>, "testCase"> & { testCase: { item: C
 
 export function toCell({ testCase, output, verdicts, error, failedKey }: CellResult, generation: number): NewCell {
   const { item, repeat } = testCase;
+  const verdict = mergeVerdicts(verdicts);
   const paid = verdicts.flatMap(({ row }) => row ?? []);
   const costs = paid.map(({ cost_usd }) => cost_usd);
   return {
@@ -34,7 +35,8 @@ export function toCell({ testCase, output, verdicts, error, failedKey }: CellRes
     score_key: paid.map(({ key }) => key).join(" ") || null,
     score_generation: paid.length > 0 ? Math.max(...paid.map((row) => row.generation)) : null,
     preview: output ? toJson(output.value.text.slice(0, PREVIEW_LENGTH)) : null,
-    ...verdictColumns(mergeVerdicts(verdicts)),
+    ...verdictColumns(verdict),
+    details: verdict?.details ? toJson(verdict.details) : null,
     error: error ? toJson(error) : null,
     cut_off: output?.value.flaw?.kind === "truncated" ? 1 : 0,
     cost_usd: output?.row ? output.row.cost_usd : 0,

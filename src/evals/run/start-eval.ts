@@ -18,6 +18,7 @@ import type { Executor } from "../executor/executor.ts";
 import { planCases } from "../executor/plan.ts";
 import { previewLook } from "../honesty/ledger.ts";
 import type { Evals } from "../index.ts";
+import { requireUsableScorers } from "../judges/scorer-access.ts";
 import { loadRenderer } from "../targets/index.ts";
 import { createEvalWorker } from "./eval-job.ts";
 import { findFailures } from "./failures.ts";
@@ -100,6 +101,7 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
     };
     await evals.checkRun(db, caller, params);
     const run = await prepareRun(services, db, params, caller, options);
+    await requireUsableScorers(db, run.judgeConfig.judge, caller);
     await requireInputSent(db, run.runConfig);
     const items = await run.selection.count();
     if (items * repeats > MOST_OUTPUTS)

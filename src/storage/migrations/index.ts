@@ -18,6 +18,7 @@ import { callCeilings } from "./017-call-ceilings.ts";
 import { suites } from "./018-suites.ts";
 import { apps } from "./019-apps.ts";
 import { people } from "./020-people.ts";
+import { judges } from "./021-judges.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -42,4 +43,5 @@ export const MIGRATIONS: Migration[] = [
   suites,
   apps,
   people,
+  judges,
 ];

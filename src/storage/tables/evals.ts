@@ -29,6 +29,8 @@ export interface EvalsTables {
     author: Json<Author>;
     created_at: number;
   };
+  /** The scorers that a person has opened to agents. */
+  open_scorers: { fingerprint: string };
   /** The ledger: each result on test that an agent has asked for. It outlives the judges and run configs that it names. */
   test_looks: {
     task_id: string;

@@ -1,4 +1,5 @@
 import type { Reasons, Verdict } from "../../core/evals/scores.ts";
+import type { VerdictDetails } from "../../core/evals/verdict-details.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import type { Json } from "../json.ts";
 
@@ -68,6 +69,7 @@ export interface CellsTable {
   /** Each score by its key, in its own range. */
   scores: Json<Record<string, number>> | null;
   reason: Json<string | Reasons> | null;
+  details: Json<VerdictDetails> | null;
   error: Json<CellError> | null;
   /** 1 if the output reached its token limit. */
   cut_off: 0 | 1;

@@ -13,7 +13,7 @@ import { Notice } from "../../ui/states.tsx";
 import { type JudgeDraft, problemsOf } from "./draft.ts";
 import { describeKind, type JudgeOption, optionsOf } from "./kinds.ts";
 
-const TYPES = JUDGE_TYPES.filter((type) => type !== "imported" && type !== "panel").map((value) => ({
+const TYPES = JUDGE_TYPES.filter((type) => type !== "imported" && type !== "panel" && type !== "code").map((value) => ({
   value,
   label: describeKind(value).label,
 }));

@@ -1,0 +1,39 @@
+import { z } from "zod";
+
+export const Claim = z
+  .object({
+    claim: z.string().describe("One thing that the output states."),
+    supported: z.boolean().describe("Whether the passages bear it out."),
+    reason: z.string().describe("Why."),
+  })
+  .meta({ id: "Claim" });
+export type Claim = z.infer<typeof Claim>;
+
+export const Winner = z.enum(["baseline", "candidate", "tie"]);
+export type Winner = z.infer<typeof Winner>;
+
+export const PairVerdict = z
+  .object({
+    baseline_output: z.string().describe("What the baseline answered."),
+    longer: Winner.describe("Which of the two outputs has more characters."),
+    orders: z
+      .array(
+        z.object({
+          first: Winner.exclude(["tie"]).describe("The output that was shown first, as A."),
+          winner: Winner.describe("The one that the judge chose."),
+          reason: z.string().describe("Its reason, in which A is the output shown first."),
+        }),
+      )
+      .describe("The verdict in each order. Empty where no model was asked, as for two equal outputs."),
+  })
+  .meta({ id: "PairVerdict" });
+export type PairVerdict = z.infer<typeof PairVerdict>;
+
+/** What some judges report beside their scores and reasons. */
+export const VerdictDetails = z
+  .object({
+    claims: z.array(Claim).optional().describe("From a faithfulness judge: each claim of the output."),
+    pair: PairVerdict.optional().describe("From a pairwise judge: how the output compares with the baseline's."),
+  })
+  .meta({ id: "VerdictDetails" });
+export type VerdictDetails = z.infer<typeof VerdictDetails>;

@@ -1,6 +1,7 @@
 import type { Clock } from "../core/clock.ts";
 import { conflict } from "../core/errors.ts";
 import type { LabelMove } from "../core/workspace/labels.ts";
+import { authorOf, type Caller } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import { nextNumber } from "./sequence.ts";
@@ -36,6 +37,7 @@ async function moves(db: Db, { label, task_id }: LabelFilter, { onlyLast = false
   return (await query.execute()).map((row) => ({
     ...row,
     note: fromJson(row.note),
+    author: fromJson(row.author),
     run_config_name: row.run_config_name && fromJson(row.run_config_name),
   }));
 }
@@ -49,7 +51,11 @@ export const createLabels = (clock: Clock) => ({
     (await moves(db, filter, { onlyLast: true })).filter(({ run_config_id }) => run_config_id !== null),
 
   /** Moving a label to where it is adds nothing to its history. */
-  async move(tx: Tx, { label, task_id, run_config_id, note, from }: NewMove): Promise<LabelMove | undefined> {
+  async move(
+    tx: Tx,
+    { label, task_id, run_config_id, note, from }: NewMove,
+    caller: Caller,
+  ): Promise<LabelMove | undefined> {
     await lockTask(tx, task_id);
     const last = async () => (await moves(tx, { label, task_id }, { onlyLast: true }))[0];
     const before = await last();
@@ -62,7 +68,15 @@ export const createLabels = (clock: Clock) => ({
     const number = await nextNumber(tx, "label_moves");
     await tx
       .insertInto("label_moves")
-      .values({ number, label, task_id, run_config_id, note: toJson(note || null), moved_at: clock.now() })
+      .values({
+        number,
+        label,
+        task_id,
+        run_config_id,
+        note: toJson(note || null),
+        author: toJson(authorOf(caller)),
+        moved_at: clock.now(),
+      })
       .execute();
     return last();
   },

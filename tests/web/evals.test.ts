@@ -213,7 +213,7 @@ describe.skipIf(noBrowser)("evals", () => {
     await page.getByRole("radio", { name: "Errors" }).check();
     await expectText(grid.getByRole("rowheader")).toBe("Question 3Expected: Answer 3");
     await grid.getByRole("button", { name: /^Error/ }).click();
-    await expectText(drawer).toMatch(/The provider failed.*Blocked <b>outright<\/b>/);
+    await expectText(drawer).toMatch(/The call failed.*Blocked <b>outright<\/b>/);
     await page.keyboard.press("Escape");
 
     await page.getByRole("radio", { name: "Failures" }).check();

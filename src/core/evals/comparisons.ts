@@ -79,6 +79,7 @@ export const Leaderboard = z
       .array(
         ResultSummary.extend({
           model: z.string().nullable().describe("Its model."),
+          app_name: z.string().optional().describe("The app that it calls instead."),
           prompt_tokens: z.number().int().nullable().describe("About how many tokens its prompt has."),
           parent_id: Id.nullable().describe("The run config that it was derived from."),
           number: z.number().int().describe("Its place among the task's run configs, in order of creation."),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { Author } from "../schemas.ts";
 
 export const LabelName = z
   .string()
@@ -17,6 +18,7 @@ export const LabelMove = z
     run_config_id: Id.nullable().describe("The run config that it was moved to; null if it was taken off."),
     run_config_name: z.string().nullable().describe("That run config's name."),
     note: z.string().nullable().describe("Why it was moved."),
+    author: Author.describe("Who moved it."),
     moved_at,
   })
   .meta({ id: "LabelMove" });

@@ -82,6 +82,13 @@ export const RunConfig = z
   .meta({ id: "RunConfig" });
 export type RunConfig = z.infer<typeof RunConfig>;
 
+export const promptIdsOf = ({ prompt_id, prompt_ids = {} }: RunConfig): string[] =>
+  prompt_id === null ? Object.values(prompt_ids) : [prompt_id];
+
+/** What a run config gets its outputs from, in a few words. */
+export const sourceOf = ({ model, app_name }: { model?: string | null; app_name?: string }): string =>
+  model ?? app_name ?? "Logged outputs";
+
 /** The fields of a run config that only an app's has. */
 export type AppSettings = Required<
   Pick<RunConfig, "app_id" | "app_name" | "app_version" | "prompt_ids" | "prompt_tokens">

@@ -23,6 +23,7 @@ export const apps: Migration = async (schema) => {
     .addColumn("label", "text", required)
     .addColumn("run_config_id", "text")
     .addColumn("note", "text", required)
+    .addColumn("author", "text", required)
     .addColumn("moved_at", "bigint", required)
     .execute();
   await schema.createIndex("label_moves_by_label").on("label_moves").columns(["label", "task_id", "number"]).execute();

@@ -181,6 +181,7 @@ export interface WorkspaceTables {
     /** Null where the label was taken off. */
     run_config_id: string | null;
     note: Json<string | null>;
+    author: Json<Author>;
     moved_at: number;
   };
   tool_servers: {

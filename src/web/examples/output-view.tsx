@@ -1,12 +1,21 @@
 import type { ReactNode } from "react";
-import type { Output, TraceRound } from "../../core/workspace/outputs.ts";
+import type { OutputOf } from "../../core/client.ts";
+import { formatCost, formatDuration, plural } from "../../core/format.ts";
+import {
+  type Output,
+  type Passage,
+  type ToolStep,
+  type TraceRound,
+  toolStepsOf,
+} from "../../core/workspace/outputs.ts";
 import { Badge } from "../ui/badge.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Notice } from "../ui/states.tsx";
-import { Exhibit, OutputValue } from "../ui/value.tsx";
+import { Exhibit, OutputValue, Value } from "../ui/value.tsx";
 
 /** What a run config answered, with how it got there and what is wrong with its form. */
-export function OutputView({ output: { text, flaw, reasoning, trace, warnings } }: { output: Output }): ReactNode {
+export function OutputView({ output }: { output: Output }): ReactNode {
+  const { text, flaw, reasoning, trace, warnings, context, tool_calls = [], metadata = {} } = output;
   return (
     <>
       {reasoning && (
@@ -22,9 +31,24 @@ export function OutputView({ output: { text, flaw, reasoning, trace, warnings } 
           ))}
         </Exhibit>
       )}
+      {tool_calls.length > 0 && (
+        <Exhibit title="Tool calls">
+          <ToolCalls calls={toolStepsOf(output)} withoutResult="The app reported none." />
+        </Exhibit>
+      )}
+      {context && (
+        <Exhibit title="Retrieved passages" capped>
+          <Passages passages={context} />
+        </Exhibit>
+      )}
       <Exhibit title="Output" aside={<CopyButton text={text} label="Copy the output" />}>
         <OutputValue text={text} />
       </Exhibit>
+      {Object.keys(metadata).length > 0 && (
+        <Exhibit title="Metadata from the app" capped>
+          <Value value={metadata} />
+        </Exhibit>
+      )}
       {flaw && <Notice tone="warning">{flaw.message}</Notice>}
       {warnings.map((warning) => (
         <Notice key={warning}>{warning}</Notice>
@@ -33,24 +57,49 @@ export function OutputView({ output: { text, flaw, reasoning, trace, warnings } 
   );
 }
 
+/** The time, tokens and cost of one try. */
+export function trialSummary({ usage, cost_usd, latency_ms }: OutputOf<"try_run_config">): string {
+  const tokens = usage && plural(usage.input_tokens + usage.output_tokens, "token");
+  const cost = cost_usd === null ? "price unknown" : formatCost(cost_usd);
+  return [formatDuration(latency_ms), tokens, cost].filter(Boolean).join(" · ");
+}
+
+function Passages({ passages }: { passages: Passage[] }): ReactNode {
+  if (passages.length === 0) return <p className="text-muted">The app found none.</p>;
+  return (
+    <ol className="flex flex-col gap-2">
+      {passages.map((passage, index) => (
+        <li key={index} className="grid grid-cols-[1.5rem_minmax(0,1fr)]">
+          <span className="text-muted tabular-nums">{index + 1}</span>
+          <Value value={passage} />
+        </li>
+      ))}
+    </ol>
+  );
+}
+
 function Round({ round }: { round: TraceRound }): ReactNode {
   return (
     <>
       {round.text && <p className="verbatim text-muted">{round.text}</p>}
-      {round.calls.map((call, index) => (
-        <details key={index} className="py-0.5">
-          <summary className="wrap-anywhere">
-            Called <span className="font-medium">{call.name}</span> {call.failed && <Badge tone="error">Failed</Badge>}
-          </summary>
-          <div className="mt-1 flex flex-col gap-2 border-l border-edge pl-3">
-            <OutputValue text={call.arguments} />
-            <div>
-              <div className="text-xs leading-5 text-muted">Result</div>
-              {call.result === null ? "The loop ended first." : <OutputValue text={call.result} />}
-            </div>
-          </div>
-        </details>
-      ))}
+      <ToolCalls calls={round.calls} withoutResult="The loop ended first." />
     </>
   );
+}
+
+function ToolCalls({ calls, withoutResult }: { calls: ToolStep[]; withoutResult: string }): ReactNode {
+  return calls.map((call, index) => (
+    <details key={index} className="py-0.5">
+      <summary className="wrap-anywhere">
+        Called <span className="font-medium">{call.name}</span> {call.failed && <Badge tone="error">Failed</Badge>}
+      </summary>
+      <div className="mt-1 flex flex-col gap-2 border-l border-edge pl-3">
+        <OutputValue text={call.arguments} />
+        <div>
+          <div className="text-xs leading-5 text-muted">Result</div>
+          {call.result === null ? withoutResult : <OutputValue text={call.result} />}
+        </div>
+      </div>
+    </details>
+  ));
 }

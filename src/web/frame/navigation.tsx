@@ -1,5 +1,6 @@
 import {
   Activity,
+  Blocks,
   ChartNoAxesColumn,
   FileText,
   type LucideIcon,
@@ -11,6 +12,7 @@ import {
   Shapes,
   Sun,
   Table2,
+  Tag,
   Target,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -49,6 +51,7 @@ export function Navigation({ dock }: NavigationProps): ReactNode {
       <ProjectPicker />
       <NavLink icon={MessageSquare} label="Assistant" href={paths.assistant()} match={/^\/(conversations\/|$)/} />
       <NavLink icon={Shapes} label="Tasks" href={paths.tasks()} match={/^\/tasks$/} />
+      <NavLink icon={Blocks} label="Apps" href={paths.apps()} match={/^\/apps/} />
       <NavLink
         icon={Activity}
         label="Jobs"
@@ -64,6 +67,7 @@ export function Navigation({ dock }: NavigationProps): ReactNode {
           <NavLink icon={Table2} label="Dataset" href={paths.dataset(task.id)} match={/\/dataset$/} />
           <NavLink icon={FileText} label="Prompts" href={paths.prompts(task.id)} match={/\/(prompts|run-configs)/} />
           <NavLink icon={ChartNoAxesColumn} label="Evals" href={paths.evals(task.id)} match={/\/evals/} />
+          <NavLink icon={Tag} label="Labels" href={paths.labels(task.id)} match={/\/labels$/} />
         </>
       )}
       <div className="flex-1" />

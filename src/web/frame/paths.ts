@@ -20,9 +20,12 @@ export const paths = {
   prompt: (taskId: string, id: string) => `/tasks/${taskId}/prompts/${id}`,
   runConfigs: (taskId: string) => `/tasks/${taskId}/run-configs`,
   runConfig: (taskId: string, id: string) => `/tasks/${taskId}/run-configs/${id}`,
+  labels: (taskId: string) => `/tasks/${taskId}/labels`,
   evals: (taskId: string) => `/tasks/${taskId}/evals`,
   eval: (taskId: string, id: string, view: EvalView = "", params: Params = {}) =>
     `/tasks/${taskId}/evals/${id}${view && `/${view}`}${queryOf(params)}`,
+  apps: () => "/apps",
+  app: (id: string) => `/apps/${id}`,
   jobs: () => "/jobs",
   job: (id: string) => `/jobs/${id}`,
   settings: (section?: string) => (section ? `/settings/${section}` : "/settings"),

@@ -27,6 +27,9 @@ const PromptsPage = lazyPage(async () => (await import("../prompts/prompts-page.
 const RunConfigsPage = lazyPage(async () => (await import("../prompts/run-configs-page.tsx")).RunConfigsPage);
 const EvalsPage = lazyPage(async () => (await import("../evals/evals-page.tsx")).EvalsPage);
 const EvalPage = lazyPage(async () => (await import("../evals/eval-page.tsx")).EvalPage);
+const LabelsPage = lazyPage(async () => (await import("../labels/labels-page.tsx")).LabelsPage);
+const AppsPage = lazyPage(async () => (await import("../apps/apps-page.tsx")).AppsPage);
+const AppPage = lazyPage(async () => (await import("../apps/app-page.tsx")).AppPage);
 const JobsPage = lazyPage(async () => (await import("../jobs/jobs-page.tsx")).JobsPage);
 const JobPage = lazyPage(async () => (await import("../jobs/job-page.tsx")).JobPage);
 const SettingsPage = lazyPage(async () => (await import("../settings/settings-page.tsx")).SettingsPage);
@@ -41,6 +44,8 @@ export function Routes(): ReactNode {
       <Route path={ASSISTANT}>{({ id }) => <AssistantPage conversationId={id} />}</Route>
       <Route path="/tasks">{() => <TasksPage />}</Route>
       <Route path="/tasks/:taskId/*?">{({ taskId }) => <TaskRoutes key={taskId} taskId={taskId} />}</Route>
+      <Route path="/apps">{() => <AppsPage />}</Route>
+      <Route path="/apps/:id">{({ id }) => <AppPage key={id} id={id} />}</Route>
       <Route path="/jobs">{() => <JobsPage />}</Route>
       <Route path="/jobs/:id">{({ id }) => <JobPage key={id} jobId={id} />}</Route>
       <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} />}</Route>
@@ -61,6 +66,7 @@ function TaskRoutes({ taskId }: { taskId: string }): ReactNode {
       <Route path="/tasks/:taskId/run-configs/:id?">
         {({ id }) => <RunConfigsPage task={task} runConfigId={id} />}
       </Route>
+      <Route path="/tasks/:taskId/labels">{() => <LabelsPage task={task} />}</Route>
       <Route path="/tasks/:taskId/evals">{() => <EvalsPage task={task} />}</Route>
       <Route<{ id: string; view?: string }> path="/tasks/:taskId/evals/:id/:view?">
         {({ id, view }) => <EvalPage key={id} task={task} evalId={id} view={view} />}

@@ -3,6 +3,7 @@ import { describeItems } from "../../core/evals/figures.ts";
 import { formatCount, formatDuration, humanize, plural } from "../../core/format.ts";
 import { describeWaiting, type Job, type JobStatus } from "../../core/jobs/job.ts";
 import { formatSpend } from "../../core/models/format-spend.ts";
+import { sourceOf } from "../../core/workspace/run-configs.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
 const TONES: Record<JobStatus, Tone> = {
@@ -26,9 +27,9 @@ export function jobName({ type, properties: { title, eval: evaluation, run_confi
 
 export function runConfigSummary({ properties: { run_config } }: Job): string | undefined {
   if (!run_config) return undefined;
-  const { model, prompt, tool_count, skill_count } = run_config;
+  const { model, app, prompt, tool_count, skill_count } = run_config;
   const parts = [
-    model ?? "Logged outputs",
+    sourceOf({ model, app_name: app }),
     prompt,
     tool_count && plural(tool_count, "tool"),
     skill_count && plural(skill_count, "skill"),

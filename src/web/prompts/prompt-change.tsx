@@ -14,9 +14,11 @@ function useParts(id: string): { parts?: Record<string, string>; error: Error | 
   const prompt = useApi("get_prompt", promptId ? { id: promptId } : skipToken, FIXED);
   const error = config.error ?? prompt.error;
   if (!config.data || (promptId && !prompt.data)) return { error };
-  const { model, parameters, tools, skills } = config.data;
+  const { model, parameters, tools, skills, app_name, app_version, prompts = {} } = config.data;
   const parts = {
     Model: model ?? "",
+    App: [app_name, app_version].filter(Boolean).join(" "),
+    ...Object.fromEntries(Object.entries(prompts).map(([name, text]) => [`Prompt ${name}`, text])),
     System: prompt.data?.system ?? "",
     Template: prompt.data?.template ?? "",
     Parameters: Object.entries(parameters)
@@ -32,11 +34,13 @@ function useParts(id: string): { parts?: Record<string, string>; error: Error | 
 export default function PromptChange({ from, to }: { from: string; to: string }): ReactNode {
   const [before, after] = [useParts(from), useParts(to)];
   if (!before.parts || !after.parts) return <ErrorNotice error={before.error ?? after.error} />;
-  const changed = Object.entries(after.parts).filter(([name, text]) => text !== before.parts?.[name]);
+  const changed = Object.keys({ ...before.parts, ...after.parts }).filter(
+    (name) => before.parts?.[name] !== after.parts?.[name],
+  );
   if (changed.length === 0) return <p className="text-muted">The two have the same model, prompt and parameters.</p>;
-  const diffs = changed.map(([name, text]) => [
+  const diffs = changed.map((name) => [
     name,
-    <WordDiff key={name} before={before.parts?.[name] ?? ""} after={text} />,
+    <WordDiff key={name} before={before.parts?.[name] ?? ""} after={after.parts?.[name] ?? ""} />,
   ]);
   return <Facts facts={Object.fromEntries(diffs)} />;
 }

@@ -5,7 +5,7 @@ import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApiList, useApiMutation, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { FormDialog } from "../ui/dialog.tsx";
-import { TextField } from "../ui/fields.tsx";
+import { TextArea, TextField } from "../ui/fields.tsx";
 import { Notice } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { PromptFields } from "./prompt-fields.tsx";
@@ -30,7 +30,10 @@ export function PromptDialog({ task, parent, seed, onClose }: PromptDialogProps)
   const existing = useExtra(useApiList("list_prompts", { task_id: task.id })) ?? [];
   // The server gives back the prompt that has this text, unless the new one has another name.
   const isSame = (prompt: Prompt): boolean =>
-    prompt.system === text.system && prompt.template === text.template && [prompt.name, ""].includes(name.trim());
+    prompt.app_prompt === parent?.app_prompt &&
+    prompt.system === text.system &&
+    prompt.template === text.template &&
+    [prompt.name, ""].includes(name.trim());
   const isUnchanged = parent !== undefined && isSame(parent);
   const same = isUnchanged ? undefined : existing.find(isSame);
   const create = useApiMutation("create_prompt", {
@@ -54,7 +57,16 @@ export function PromptDialog({ task, parent, seed, onClose }: PromptDialogProps)
         create.mutate({ task_id: task.id, parent_id: parent?.id, name: name.trim() || undefined, ...text })
       }
     >
-      <PromptFields task={task} text={text} onChange={setText} />
+      {parent?.app_prompt ? (
+        <TextArea
+          label={`Prompt ${parent.app_prompt}`}
+          rows={6}
+          value={text.system ?? ""}
+          onChange={(typed) => setText({ system: typed || null, template: null })}
+        />
+      ) : (
+        <PromptFields task={task} text={text} onChange={setText} />
+      )}
       <TextField
         label="Name"
         optional

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { PromptText, Quotes } from "../../core/workspace/prompts.ts";
+import type { Prompt, Quotes } from "../../core/workspace/prompts.ts";
 import { parseTemplate } from "../../core/workspace/template.ts";
 import { paths } from "../frame/paths.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
@@ -9,8 +9,10 @@ import { Exhibit } from "../ui/value.tsx";
 import { WordDiff } from "../ui/word-diff.tsx";
 
 /** A prompt's two texts, or how they differ from those of `against`. */
-export function PromptTexts({ prompt, against }: { prompt: PromptText; against?: PromptText }): ReactNode {
-  const { system, template } = prompt;
+export function PromptTexts({ prompt, against }: { prompt: Prompt; against?: Prompt }): ReactNode {
+  const { app_prompt, system, template } = prompt;
+  if (app_prompt)
+    return <NamedPromptText name={app_prompt} text={system ?? ""} against={against && (against.system ?? "")} />;
   return (
     <div className="flex flex-col gap-4">
       <Exhibit title="System" aside={system && <CopyButton text={system} label="Copy the system text" />}>
@@ -28,6 +30,32 @@ export function PromptTexts({ prompt, against }: { prompt: PromptText; against?:
         )}
       </Exhibit>
     </div>
+  );
+}
+
+interface NamedPromptTextProps {
+  name: string;
+  text: string;
+  /** An earlier text, to show the changes from. */
+  against?: string;
+  aside?: ReactNode;
+}
+
+/** One of an app's prompts. The app fills in its own placeholders, so none is marked. */
+export function NamedPromptText({ name, text, against = text, aside }: NamedPromptTextProps): ReactNode {
+  const copy = <CopyButton text={text} label={`Copy the prompt ${name}`} />;
+  return (
+    <Exhibit
+      title={`Prompt ${name}`}
+      aside={
+        <span className="flex items-center gap-2">
+          {aside}
+          {copy}
+        </span>
+      }
+    >
+      {against === text ? <div className="verbatim">{text}</div> : <WordDiff before={against} after={text} />}
+    </Exhibit>
   );
 }
 

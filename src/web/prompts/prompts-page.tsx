@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Link, Redirect } from "wouter";
 import { plural } from "../../core/format.ts";
 import type { Prompt, PromptDetail } from "../../core/workspace/prompts.ts";
-import type { RunConfig } from "../../core/workspace/run-configs.ts";
+import { promptIdsOf, type RunConfig, sourceOf } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { skipToken, useApi, useApiList, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
@@ -100,10 +100,10 @@ function OpenPrompt({ task, id, family, runConfigs }: OpenPromptProps): ReactNod
               </Button>
             }
           >
-            <RunConfigLinks runConfigs={runConfigs.filter(({ prompt_id }) => prompt_id === id)} />
+            <RunConfigLinks runConfigs={runConfigs.filter((config) => promptIdsOf(config).includes(id))} />
           </Section>
           {dialog === "edit" && <PromptDialog task={task} parent={prompt} onClose={close} />}
-          {dialog === "run-config" && <RunConfigDialog task={task} promptId={id} onClose={close} />}
+          {dialog === "run-config" && <RunConfigDialog task={task} prompt={prompt} onClose={close} />}
         </>
       )}
     </Loaded>
@@ -112,7 +112,7 @@ function OpenPrompt({ task, id, family, runConfigs }: OpenPromptProps): ReactNod
 
 function ComparedTexts({ prompt, prompts }: { prompt: Prompt; prompts: Prompt[] }): ReactNode {
   const [againstId, setAgainstId] = useState(prompt.parent_id ?? "");
-  const others = prompts.filter(({ id }) => id !== prompt.id);
+  const others = prompts.filter(({ id, app_prompt }) => id !== prompt.id && app_prompt === prompt.app_prompt);
   const options = others.map((other) => ({ value: other.id, label: `Changes from ${versionLabel(other)}` }));
   return (
     <div className="flex flex-col gap-3">
@@ -132,7 +132,7 @@ function ComparedTexts({ prompt, prompts }: { prompt: Prompt; prompts: Prompt[] 
 
 function RunConfigLinks({ runConfigs }: { runConfigs: RunConfig[] }): ReactNode {
   if (runConfigs.length === 0)
-    return <p className="text-muted">None yet. Pair it with a model to try it or evaluate it.</p>;
+    return <p className="text-muted">None yet. Put it in a run config to try it or evaluate it.</p>;
   return (
     <ul className="panel divide-y divide-line">
       {runConfigs.map((config) => (
@@ -140,7 +140,7 @@ function RunConfigLinks({ runConfigs }: { runConfigs: RunConfig[] }): ReactNode 
           <Link href={paths.runConfig(config.task_id, config.id)} className="truncate font-medium hover:text-primary">
             {config.name}
           </Link>
-          <span className="truncate text-muted">{config.model}</span>
+          <span className="truncate text-muted">{sourceOf(config)}</span>
         </li>
       ))}
     </ul>

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import type { CallParameters } from "../../core/models/parameters.ts";
 import { callParametersIn } from "../../core/models/parameters.ts";
-import type { PromptText } from "../../core/workspace/prompts.ts";
+import type { Prompt, PromptText } from "../../core/workspace/prompts.ts";
 import { DEFAULT_MAX_ROUNDS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { skipToken, useApi, useApiList, useApiMutation, useExtra } from "../api/queries.ts";
@@ -11,6 +11,7 @@ import { ModelField } from "../settings/model-field.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { numberOrUnset, Segmented, SelectField, TextField } from "../ui/fields.tsx";
 import { toast } from "../ui/toast.tsx";
+import { useAppChoice } from "./app-choice.tsx";
 import { type Equipment, EquipmentFields } from "./equipment-fields.tsx";
 import { MoreCallOptions } from "./more-call-options.tsx";
 import { OutdatedNotice, refreshedEquipment } from "./outdated-copies.tsx";
@@ -21,6 +22,7 @@ const NEW_PROMPT = "";
 
 const KINDS = [
   { value: "model", label: "Call a model" },
+  { value: "app", label: "Call your app" },
   { value: "logged", label: "Use the logged outputs" },
 ] as const;
 
@@ -28,20 +30,25 @@ interface RunConfigDialogProps {
   task: TaskDetail;
   /** The run config that is being edited. */
   parent?: RunConfig;
-  promptId?: string;
+  /** The prompt to start with. */
+  prompt?: Prompt;
   /** By default the new run config's page opens. */
   onCreated?(config: RunConfig): void;
   onClose(): void;
 }
 
-export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: RunConfigDialogProps): ReactNode {
+export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClose }: RunConfigDialogProps): ReactNode {
   const [, navigate] = useLocation();
   const listing = useApiList("list_prompts", { task_id: task.id });
-  const prompts = newestFirst(useExtra(listing) ?? []);
-  const [kind, setKind] = useState<"model" | "logged">("model");
+  const allPrompts = useExtra(listing) ?? [];
+  const prompts = newestFirst(allPrompts).filter(({ app_prompt }) => app_prompt === undefined);
+  const [kind, setKind] = useState<(typeof KINDS)[number]["value"]>(
+    parent?.kind === "app" || start?.app_prompt ? "app" : "model",
+  );
+  const app = useAppChoice(allPrompts, parent, start);
   const [name, setName] = useState("");
   const [model, setModel] = useState(parent?.kind === "model" ? (parent.model ?? "") : "");
-  const [chosenPrompt, setChosenPrompt] = useState(promptId ?? parent?.prompt_id);
+  const [chosenPrompt, setChosenPrompt] = useState(start && !start.app_prompt ? start.id : parent?.prompt_id);
   const [written, setWritten] = useState<PromptText>();
   const [numbers, setNumbers] = useState(() => numbersOf(parent));
   const [call, setCall] = useState<CallParameters>(() => callParametersIn(parent?.parameters ?? {}) ?? {});
@@ -86,10 +93,13 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
       },
     };
     if (kind === "logged") create.mutate({ task_id: task.id, kind, ...named });
+    else if (kind === "app" && parent) derive.mutate({ id: parent.id, prompts: app.settings?.prompts, ...named });
+    else if (kind === "app") create.mutate({ task_id: task.id, ...app.settings, ...named });
     else if (parent) derive.mutate({ id: parent.id, ...settings });
     else create.mutate({ task_id: task.id, ...settings });
   }
 
+  const kinds = KINDS.filter(({ value }) => value !== "logged" || task.dataset.with_output > 0);
   const number = (key: keyof typeof numbers, fallback: string | number) => ({
     type: "number",
     placeholder: String(fallback),
@@ -102,14 +112,17 @@ export function RunConfigDialog({ task, parent, promptId, onCreated, onClose }: 
       title={parent ? `Edit “${parent.name}”` : "New run config"}
       description={parent && "This makes a new version. The old one stays, with its results."}
       submitLabel={parent ? "Save as a new version" : "Create run config"}
-      disabled={(kind === "model" && model.trim() === "") || (detail.isFetching && !detail.isFetchedAfterMount)}
+      disabled={
+        (kind === "model" && model.trim() === "") ||
+        (kind === "app" && !app.settings) ||
+        (detail.isFetching && !detail.isFetchedAfterMount)
+      }
       status={parent ? derive : create}
       onSubmit={submit}
       onClose={onClose}
     >
-      {!parent && task.dataset.with_output > 0 && (
-        <Segmented label="Source of the outputs" value={kind} options={KINDS} onChange={setKind} />
-      )}
+      {!parent && <Segmented label="Source of the outputs" value={kind} options={kinds} onChange={setKind} />}
+      {kind === "app" && app.fields}
       {kind === "model" && (
         <>
           <ModelField label="Model" value={model} onChange={setModel} />

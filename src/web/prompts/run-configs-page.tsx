@@ -1,17 +1,19 @@
-import { Download, Pencil, Plus, SlidersHorizontal, Star } from "lucide-react";
+import { Download, Pencil, Plus, SlidersHorizontal, Star, Tag } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, Redirect } from "wouter";
 import { formatCount } from "../../core/format.ts";
-import { DEFAULT_MAX_ROUNDS, type RunConfig } from "../../core/workspace/run-configs.ts";
+import { DEFAULT_MAX_ROUNDS, promptIdsOf, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
 import { useApi, useApiList, useApiMutation, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
+import { LabelDialog } from "../labels/label-dialog.tsx";
 import { TryPanel } from "../tasks/try-panel.tsx";
 import { Button } from "../ui/button.tsx";
 import { Facts, Page } from "../ui/page.tsx";
 import { EmptyState, Loaded, Notice } from "../ui/states.tsx";
+import { AppSettings } from "./app-settings.tsx";
 import { callFacts } from "./more-call-options.tsx";
 import { PromptTexts, QuotesWarning } from "./prompt-text.tsx";
 import { RunConfigDialog } from "./run-config-dialog.tsx";
@@ -45,13 +47,13 @@ export function RunConfigsPage({ task, runConfigId }: { task: TaskDetail; runCon
             taskId={task.id}
             tab="Run configs"
             currentId={currentId}
-            noteOf={(config) => config.model ?? "Calls no model"}
+            noteOf={(config) => config.model ?? config.app_name ?? "Calls no model"}
           >
             {currentId ? (
               <OpenRunConfig task={task} id={currentId} family={family} />
             ) : (
               <EmptyState icon={SlidersHorizontal} title="No run configs yet">
-                A run config is a model, a prompt and their settings. Evals compare run configs with each other.
+                A run config is a model or your own app, with its prompts. Evals compare run configs with each other.
               </EmptyState>
             )}
           </VersionBrowser>
@@ -81,7 +83,9 @@ function OpenRunConfig({ task, id, family }: { task: TaskDetail; id: string; fam
             {config.kind === "imported" && (
               <Notice>This was imported with its results. To run it here, edit it and choose a model.</Notice>
             )}
-            {config.kind === "logged" ? (
+            {config.kind === "app" ? (
+              <AppSettings config={config} parent={byId(config.parent_id)} prompts={prompts ?? []} />
+            ) : config.kind === "logged" ? (
               <Notice>
                 This stands for the outputs that your own application logged. Evaluating it generates nothing.
               </Notice>
@@ -89,7 +93,7 @@ function OpenRunConfig({ task, id, family }: { task: TaskDetail; id: string; fam
               <Settings config={config} parent={byId(config.parent_id)} />
             )}
             {prompt && <PromptTexts prompt={prompt} />}
-            {config.kind === "model" && <TryPanel task={task} runConfigs={[config]} />}
+            {(config.kind === "model" || config.kind === "app") && <TryPanel task={task} runConfigs={[config]} />}
           </>
         );
       }}
@@ -99,6 +103,10 @@ function OpenRunConfig({ task, id, family }: { task: TaskDetail; id: string; fam
 
 function Actions({ task, config }: { task: TaskDetail; config: RunConfig }): ReactNode {
   const [editing, setEditing] = useState(false);
+  const [labelling, setLabelling] = useState(false);
+  const labels = (useExtra(useApiList("list_labels", { task_id: task.id })) ?? []).filter(
+    ({ run_config_id }) => run_config_id === config.id,
+  );
   const setDefault = useApiMutation("set_default_run_config");
   return (
     <>
@@ -111,6 +119,12 @@ function Actions({ task, config }: { task: TaskDetail; config: RunConfig }): Rea
           Make default
         </Button>
       )}
+      {promptIdsOf(config).length > 0 && (
+        <Button icon={Tag} onClick={() => setLabelling(true)}>
+          {labels.length > 0 ? `Labelled ${labels.map(({ label }) => label).join(", ")}` : "Set a label"}
+        </Button>
+      )}
+      {labelling && <LabelDialog taskId={task.id} runConfigId={config.id} onClose={() => setLabelling(false)} />}
       {config.kind !== "logged" && (
         <>
           <Button icon={Download} onClick={() => download("export_run_config", { id: config.id })}>

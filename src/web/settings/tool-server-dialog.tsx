@@ -1,32 +1,17 @@
 import { type ReactNode, useState } from "react";
 import { plural } from "../../core/format.ts";
-import type { ToolConnection, ToolSecrets, ToolServer } from "../../core/workspace/tools.ts";
+import type { ToolConnection, ToolServer } from "../../core/workspace/tools.ts";
 import { api } from "../api/client.ts";
 import { refreshQueries, useWrite } from "../api/queries.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Checkbox, Segmented, TextArea, TextField } from "../ui/fields.tsx";
+import { linesOf, pairsIn } from "../ui/lines.ts";
 import { toast } from "../ui/toast.tsx";
 
 const TRANSPORTS = [
   { value: "stdio", label: "A program" },
   { value: "http", label: "An address" },
 ] as const;
-
-const linesOf = (text: string): string[] =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-
-/** Reads lines of `NAME=value` or `Name: value`. Undefined keeps the saved ones. */
-function secretsIn(text: string): ToolSecrets | undefined {
-  const entries = linesOf(text).map((line, index) => {
-    const [, name, value] = /^([\w-]+)\s*[=:]\s*(.*)$/.exec(line) ?? [];
-    if (name === undefined || value === undefined) throw new Error(`Write secret number ${index + 1} as NAME=value.`);
-    return [name, value] as const;
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
 
 export const announceTools = ({ tools }: ToolServer): void =>
   toast(`Connected. It has ${plural(tools.length, "tool")}.`);
@@ -45,7 +30,7 @@ export function ToolServerDialog({ server, onClose }: { server?: ToolServer; onC
   const [clearSecrets, setClearSecrets] = useState(false);
 
   async function saveAndTest(connection: ToolConnection): Promise<ToolServer> {
-    const fields = { name, connection, secrets: secretsIn(secrets) ?? (clearSecrets ? {} : undefined) };
+    const fields = { name, connection, secrets: pairsIn(secrets, "secret") ?? (clearSecrets ? {} : undefined) };
     const stored = await (id
       ? api.call("update_tool_server", { id, ...fields })
       : api.call("create_tool_server", fields));

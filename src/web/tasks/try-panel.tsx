@@ -1,7 +1,5 @@
 import { Play, Plus, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../core/client.ts";
-import { formatCost, formatDuration, plural } from "../../core/format.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
 import { variablesOf } from "../../core/workspace/prompts.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
@@ -11,7 +9,7 @@ import { api } from "../api/client.ts";
 import { skipToken, useApi, useExtra, useMutationOnce } from "../api/queries.ts";
 import { ItemDialog } from "../dataset/item-dialog.tsx";
 import { ExampleDialog } from "../examples/example-dialog.tsx";
-import { OutputView } from "../examples/output-view.tsx";
+import { OutputView, trialSummary } from "../examples/output-view.tsx";
 import { RunConfigDialog } from "../prompts/run-config-dialog.tsx";
 import { Button } from "../ui/button.tsx";
 import { asOptions, Select } from "../ui/fields.tsx";
@@ -21,7 +19,7 @@ import { Exhibit, Value } from "../ui/value.tsx";
 
 /** Runs one of `runConfigs` on one input. Nothing is stored unless the user saves it as an example. */
 export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: RunConfig[] }): ReactNode {
-  const runnable = runConfigs.filter(({ kind }) => kind === "model");
+  const runnable = runConfigs.filter(({ kind }) => kind === "model" || kind === "app");
   const [chosenId, setChosenId] = useState(task.default_run_config_id);
   const config = runnable.find(({ id }) => id === chosenId) ?? runnable.at(-1);
   const [dialog, setDialog] = useState<"input" | "save" | "run-config" | null>(null);
@@ -63,7 +61,9 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
   return (
     <Section
       title="Try it"
-      description={config ? "One input, not scored or stored." : "This needs a run config: a model with a prompt."}
+      description={
+        config ? "One input, not scored or stored." : "This needs a run config: a model with a prompt, or your app."
+      }
       actions={actions}
     >
       {config && input !== undefined && (
@@ -71,16 +71,13 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
           <Exhibit title="Input">
             <Value value={input} />
           </Exhibit>
-          {trial.isPending && <Loading label="Waiting for the model" />}
+          {trial.isPending && <Loading label={`Waiting for the ${config.kind}`} />}
           <ErrorNotice error={trial.error} />
           {trial.data && <OutputView output={trial.data.output} />}
           <div className="flex flex-wrap items-center gap-2">
             <p role="status" className="flex-1 text-xs text-muted">
               {trial.data &&
-                trialSummary(
-                  runnable.find(({ id }) => id === trial.variables.id),
-                  trial.data,
-                )}
+                `${runnable.find(({ id }) => id === trial.variables.id)?.name} · ${trialSummary(trial.data)}`}
             </p>
             {trial.data && <Button onClick={() => setDialog("save")}>Save as an example</Button>}
             <Button icon={RotateCw} busy={trial.isPending} onClick={() => runAgain(config.id, input)}>
@@ -110,13 +107,4 @@ export function TryPanel({ task, runConfigs }: { task: TaskDetail; runConfigs: R
       {dialog === "run-config" && <RunConfigDialog task={task} onClose={close} />}
     </Section>
   );
-}
-
-function trialSummary(
-  config: RunConfig | undefined,
-  { usage, cost_usd, latency_ms }: OutputOf<"try_run_config">,
-): string {
-  const tokens = usage && plural(usage.input_tokens + usage.output_tokens, "token");
-  const cost = cost_usd === null ? "price unknown" : formatCost(cost_usd);
-  return [config?.name, formatDuration(latency_ms), tokens, cost].filter(Boolean).join(" · ");
 }

@@ -4,7 +4,7 @@ import { Id } from "../../core/ids.ts";
 import { pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Name } from "../../core/schemas.ts";
 import { LabelledPrompt, LabelMove, LabelName } from "../../core/workspace/labels.ts";
-import type { RunConfig } from "../../core/workspace/run-configs.ts";
+import { promptIdsOf } from "../../core/workspace/run-configs.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Workspace } from "../index.ts";
@@ -13,18 +13,20 @@ const label = LabelName.describe("The label, such as production.");
 const task_id = Id.describe("The task.");
 const note = z.string().trim().max(2000).optional().describe("Why, for the history.");
 
-const promptIdsOf = ({ prompt_id, prompt_ids = {} }: RunConfig): string[] =>
-  prompt_id === null ? Object.values(prompt_ids) : [prompt_id];
-
 export function labelOperations({ labels, prompts, runConfigs, tasks }: Workspace): Operations {
   async function promptsAt(db: Db, { task_id, run_config_id, moved_at }: LabelMove): Promise<LabelledPrompt[]> {
     if (run_config_id === null) return [];
     const { name: task_name } = await tasks.get(db, task_id);
     const config = await runConfigs.get(db, run_config_id);
     const versions = await Promise.all(promptIdsOf(config).map((id) => prompts.get(db, id)));
-    return versions.map(({ id: prompt_id, app_prompt, system, template }) => ({
-      ...{ name: app_prompt ?? task_name, text: template ?? system ?? "", system, template, model: config.model },
-      ...{ task_id, task_name, run_config_id, prompt_id, moved_at },
+    const shared = { model: config.model, task_id, task_name, run_config_id, moved_at };
+    return versions.map(({ id: prompt_id, app_prompt: name = task_name, system, template }) => ({
+      name,
+      text: template ?? system ?? "",
+      system,
+      template,
+      prompt_id,
+      ...shared,
     }));
   }
 
@@ -88,10 +90,10 @@ export function labelOperations({ labels, prompts, runConfigs, tasks }: Workspac
         note,
       }),
       output: LabelMove,
-      async run(move, { tx }) {
+      async run(move, { tx, caller }) {
         const config = await runConfigs.get(tx, move.run_config_id);
         if (promptIdsOf(config).length === 0) throw invalid(`"${config.name}" has no prompt for a label to give out.`);
-        const moved = await labels.move(tx, { ...move, task_id: config.task_id });
+        const moved = await labels.move(tx, { ...move, task_id: config.task_id }, caller);
         if (!moved) throw new Error("The label's move was not stored");
         return moved;
       },
@@ -105,8 +107,8 @@ export function labelOperations({ labels, prompts, runConfigs, tasks }: Workspac
       effect: "write",
       input: z.object({ label, task_id, note }),
       output: LabelMove,
-      async run(move, { tx }) {
-        const moved = await labels.move(tx, { ...move, run_config_id: null });
+      async run(move, { tx, caller }) {
+        const moved = await labels.move(tx, { ...move, run_config_id: null }, caller);
         if (!moved) throw new UserError("not_found", `This task has never had the label ${move.label}.`);
         return moved;
       },

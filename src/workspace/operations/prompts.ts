@@ -4,7 +4,7 @@ import { Id } from "../../core/ids.ts";
 import { pageFrom, pageOf, paging } from "../../core/paging.ts";
 import { Name } from "../../core/schemas.ts";
 import { NO_QUOTES, PromptBody, PromptDetail } from "../../core/workspace/prompts.ts";
-import type { RunConfig } from "../../core/workspace/run-configs.ts";
+import { promptIdsOf, type RunConfig } from "../../core/workspace/run-configs.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Workspace } from "../index.ts";
 import { resolveText } from "../prompts.ts";
@@ -16,11 +16,13 @@ export const promptFields = {
   template: PromptBody.nullish().describe("The user message, with {{column}} or {{input}}. By default the input."),
 };
 
-function onlyPromptOf({ kind, prompt_id, prompt_ids = {} }: RunConfig): string {
-  const [only, ...others] = prompt_id === null ? Object.values(prompt_ids) : [prompt_id];
+function onlyPromptOf(config: RunConfig): string {
+  const [only, ...others] = promptIdsOf(config);
   if (others.length > 0) throw invalid("That run config has several prompts. get_run_config gives all their texts.");
   if (only !== undefined) return only;
-  throw invalid(`That run config stands for ${kind === "app" ? "an app" : "logged outputs"}, and has no prompt.`);
+  throw invalid(
+    `That run config stands for ${config.kind === "app" ? "an app" : "logged outputs"}, and has no prompt.`,
+  );
 }
 
 export const promptOperations = ({ tasks, prompts, quotes, runConfigs }: Workspace): Operations => ({

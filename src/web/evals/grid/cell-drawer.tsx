@@ -135,7 +135,7 @@ function summaryOf({ item, input_tokens, output_tokens, cost_usd, latency_ms }: 
     `${humanize(item.split)} split`,
     latency_ms !== null && formatDuration(latency_ms),
     tokens > 0 && plural(tokens, "token"),
-    tokens > 0 && (cost_usd === null ? "price unknown" : formatCost(cost_usd)),
+    (tokens > 0 || Boolean(cost_usd)) && (cost_usd === null ? "price unknown" : formatCost(cost_usd)),
   ];
   return facts.filter(Boolean).join(" · ");
 }
@@ -150,8 +150,7 @@ function Fault({
   return (
     <Notice tone="warning">
       <p className="font-medium">
-        {stage === "judge" ? "The judge" : "The provider"} failed, so this{" "}
-        {isPartial ? "lacks a score" : "has no score"}
+        {stage === "judge" ? "The judge" : "The call"} failed, so this {isPartial ? "lacks a score" : "has no score"}
       </p>
       {message}
       {replies.map((reply, index) => (

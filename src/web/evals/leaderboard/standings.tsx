@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { formatChange, formatInterval, formatMean, formatP, signed, spanOf } from "../../../core/evals/figures.ts";
 import type { ResultSummary } from "../../../core/evals/results.ts";
 import { formatCost, formatCount, formatDuration } from "../../../core/format.ts";
+import { sourceOf } from "../../../core/workspace/run-configs.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { IntervalBar } from "../../ui/interval-bar.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
@@ -11,7 +12,7 @@ import { markOf, QuotesBadge, VerdictBadge } from "../verdict.tsx";
 import { ResultDrawer } from "./result-drawer.tsx";
 import { type Board, costRate, type ResultRow, rowsOf } from "./rows.ts";
 
-type Result = ResultSummary & { model?: string | null; number?: number };
+type Result = ResultSummary & { model?: string | null; app_name?: string; number?: number };
 
 const FIGURE = "text-right tabular-nums";
 
@@ -26,13 +27,13 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
   const columns: Array<Column<ResultRow<Result>> | false> = [
     {
       header: "Run config",
-      cell: ({ run_config_id, run_config_name, number, model, paired }) => (
+      cell: ({ run_config_id, run_config_name, number, paired, ...source }) => (
         <>
           <div className="flex flex-wrap items-center gap-x-2">
             <RowButton onClick={() => setParams({ open: run_config_id })}>{run_config_name}</RowButton>
             {paired?.quotes_held_out && <QuotesBadge />}
           </div>
-          {number && <Under>{`#${number} · ${model ?? "Logged outputs"}`}</Under>}
+          {number && <Under>{`#${number} · ${sourceOf(source)}`}</Under>}
         </>
       ),
     },

@@ -2,7 +2,7 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { EvalConfig } from "../../../core/evals/evals.ts";
 import { plural } from "../../../core/format.ts";
-import type { RunConfig } from "../../../core/workspace/run-configs.ts";
+import { type RunConfig, sourceOf } from "../../../core/workspace/run-configs.ts";
 import { useApi, useApiList, useApiMutation, useExtra } from "../../api/queries.ts";
 import { RunConfigDialog } from "../../prompts/run-config-dialog.tsx";
 import { newestFirst } from "../../prompts/versions.tsx";
@@ -51,12 +51,17 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const [creating, setCreating] = useState(false);
 
   const servers = useExtra(useApiList("list_tool_servers", {}));
-  const lostItsTools = ({ tools }: RunConfig): boolean =>
-    servers !== undefined && tools.some(({ server_id }) => !servers.some(({ id }) => id === server_id));
-  const usable = configs.filter((config) => !lostItsTools(config));
-  const isUnusable = (id: string): boolean => configs.some((config) => config.id === id && lostItsTools(config));
+  const apps = useExtra(useApiList("list_apps", {}));
+  function whatIsLost({ tools, app_id }: RunConfig): string | undefined {
+    if (app_id && apps?.every(({ id }) => id !== app_id)) return "Its app was deleted";
+    const lostTools = tools.some(({ server_id }) => servers?.every(({ id }) => id !== server_id));
+    return lostTools ? "Its tool server was deleted" : undefined;
+  }
+  const usable = configs.filter((config) => !whatIsLost(config));
+  const isUnusable = (id: string): boolean => configs.some((config) => config.id === id && whatIsLost(config));
   const chosen = (picked ?? likelyChoice(reading, usable)).filter((id) => !isUnusable(id));
   const canAim = split === "train" || split === "val";
+  const callsApp = configs.some(({ id, kind }) => kind === "app" && chosen.includes(id));
   const scope = {
     failures_of: (canAim && failuresOf) || undefined,
     eval_config_id: judgeId,
@@ -105,11 +110,14 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
       >
         <Checklist
           label="Run configs"
-          entries={configs.map((config) =>
-            lostItsTools(config)
-              ? { ...config, note: "Its tool server was deleted", disabled: true }
-              : { ...config, note: noteOn(config, task.default_run_config_id) },
-          )}
+          entries={configs.map((config) => {
+            const lost = whatIsLost(config);
+            return {
+              ...config,
+              note: lost ?? noteOn(config, task.default_run_config_id),
+              disabled: lost !== undefined,
+            };
+          })}
           chosen={chosen}
           most={MOST_RUN_CONFIGS}
           onChange={setPicked}
@@ -123,7 +131,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
         {listing.data && configs.length === 0 && (
           <Notice>
             {listing.data.length === 0
-              ? "There is nothing to run yet. A run config is a model with a prompt."
+              ? "There is nothing to run yet. A run config is a model with a prompt, or your app."
               : "Imported run configs can't run. Edit one under Prompts and choose a model, or make a new one."}
           </Notice>
         )}
@@ -162,7 +170,10 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
           <SpendPanel
             estimate={estimate}
             error={error}
-            note={estimate && `${plural(estimate.items, "item")} · ${plural(estimate.calls, "model call")}`}
+            note={
+              estimate &&
+              `${plural(estimate.items, "item")} · ${plural(estimate.calls, callsApp ? "call" : "model call")}`
+            }
             ceilings={ceilings}
             onChange={setCeilings}
           />
@@ -194,5 +205,5 @@ function likelyChoice({ task, runConfigs: scored }: Reading, runnable: RunConfig
   return runnable.filter((config, index) => index === 0 || (config === baseline && unscored)).map(({ id }) => id);
 }
 
-const noteOn = ({ id, model }: RunConfig, defaultId: string | null): string =>
-  [id === defaultId && "Default", model ?? "Logged outputs"].filter(Boolean).join(" · ");
+const noteOn = (config: RunConfig, defaultId: string | null): string =>
+  [config.id === defaultId && "Default", sourceOf(config)].filter(Boolean).join(" · ");

@@ -1,0 +1,8 @@
+name: Bike shop (TypeScript)
+data: { file: ../data/questions.csv, input: question, expected: answer }
+targets:
+  - { name: bot, app: "./bot.ts:answer", prompts: { answer: ./answer.md } }
+judges:
+  - { name: correct, type: contains }
+gates:
+  - { score: correct, min: 0.4 }

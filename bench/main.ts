@@ -1,5 +1,6 @@
 import { Argument, Command } from "commander";
 import { messageOf } from "../src/core/errors.ts";
+import { appCost } from "./measures/app-cost.ts";
 import { evalCost } from "./measures/eval-cost.ts";
 import { evalScale } from "./measures/eval-scale.ts";
 import { grid } from "./measures/grid.ts";
@@ -19,6 +20,7 @@ import { stopAll } from "./support/processes.ts";
 const MEASURES: Record<string, Measure> = {
   "start-up": startUp,
   "eval-cost": evalCost,
+  "app-cost": appCost,
   "slow-model": slowModel,
   "eval-scale": evalScale,
   "import-scale": importScale,

@@ -35,20 +35,26 @@ const Printed = z.object({ results: z.tuple([z.object({ scored: z.number(), mean
 
 export type EvalRun = Run & { dataDir: string };
 
-/** `whetstone eval` on an empty data folder. */
-export function runEval(bench: Bench, { items, model, concurrency }: Workload): Promise<EvalRun> {
-  return againstModel(bench, items, async (url) => {
-    const dataDir = newFolder(bench);
-    const run = await measured(bench, [
-      ...whetstone(bench, "eval", ticketsFile(bench, items), "--data", dataDir, "--json"),
-      ...["--model", `custom/${model}`, "--base-url", url, "--concurrency", String(concurrency)],
-      ...["--prompt", TEMPLATE, "--expected", "category"],
-    ]);
-    const [{ scored, mean }] = Printed.parse(JSON.parse(run.stdout)).results;
-    expectCount("right answers", Math.round(mean * scored), rightAnswers(items));
-    return { ...run, dataDir };
-  });
+/** `whetstone eval` on an empty data folder. `target` has the flags that say what answers. */
+export async function runEvalWith(
+  bench: Bench,
+  { items, concurrency }: Workload,
+  target: string[],
+  cwd?: string,
+): Promise<EvalRun> {
+  const dataDir = newFolder(bench);
+  const command = whetstone(bench, "eval", ticketsFile(bench, items), "--data", dataDir, "--json");
+  const flags = ["--concurrency", String(concurrency), "--expected", "category"];
+  const run = await measured(bench, [...command, ...flags, ...target], { cwd });
+  const [{ scored, mean }] = Printed.parse(JSON.parse(run.stdout)).results;
+  expectCount("right answers", Math.round(mean * scored), rightAnswers(items));
+  return { ...run, dataDir };
 }
+
+export const runEval = (bench: Bench, workload: Workload): Promise<EvalRun> =>
+  againstModel(bench, workload.items, (url) =>
+    runEvalWith(bench, workload, ["--model", `custom/${workload.model}`, "--base-url", url, "--prompt", TEMPLATE]),
+  );
 
 export function runFetchLoop(bench: Bench, { items, model, concurrency }: Workload): Promise<Run> {
   return againstModel(bench, items, async (url) => {

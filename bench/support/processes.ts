@@ -17,6 +17,7 @@ export interface Started {
 
 export interface StartOptions {
   executable?: string;
+  cwd?: string;
   env?: Record<string, string>;
   exitCodes?: number[];
   /** Opens a channel for `ask`. */
@@ -36,8 +37,9 @@ export const program = ({ scratch }: Bench, name: string): string => join(scratc
 
 /** Starts Node.js, with none of this machine's keys, proxies or settings. */
 export function start(bench: Bench, args: string[], options: StartOptions = {}): Started {
-  const { executable = process.execPath, env, exitCodes = [0], talks } = options;
+  const { executable = process.execPath, cwd, env, exitCodes = [0], talks } = options;
   const child = spawn(executable, args, {
+    cwd,
     env: { PATH: process.env.PATH, HOME: bench.scratch, TMPDIR: bench.scratch, ...env },
     stdio: ["ignore", "pipe", "pipe", talks ? "ipc" : "ignore"],
   });

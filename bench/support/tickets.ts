@@ -1,6 +1,6 @@
 // The benchmark's dataset: support tickets of about 250 characters, all different, each with a category.
 
-const CATEGORIES = ["billing", "delivery", "account", "product", "other"];
+export const CATEGORIES = ["billing", "delivery", "account", "product", "other"];
 const WORDS = `my order invoice was charged twice and the parcel never arrived so please refund it before Friday
   because nobody answers when I call about this broken lamp password reset link expired again yesterday`.split(/\s+/);
 const WORDS_PER_TICKET = 40;

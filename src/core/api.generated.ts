@@ -3579,6 +3579,8 @@ export interface components {
             run_config_name: string | null;
             /** @description Why it was moved. */
             note: string | null;
+            /** @description Who moved it. */
+            author: components["schemas"]["Author"];
             /** @description When the label was moved, in milliseconds since 1970. */
             moved_at: number;
         };
@@ -6193,6 +6195,8 @@ export interface components {
                 latency_ms: number | null;
                 /** @description Its model. */
                 model: string | null;
+                /** @description The app that it calls instead. */
+                app_name?: string;
                 /** @description About how many tokens its prompt has. */
                 prompt_tokens: number | null;
                 /** @description The run config that it was derived from. */

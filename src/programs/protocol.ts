@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseJson } from "../core/json.ts";
 import type { AppRequest, ScorerRequest } from "../core/programs/answers.ts";
 
-// docs/protocol.md describes these messages for those who write a command.
+// docs/apps.md describes these messages for those who write a command.
 
 export type ProgramRequest = ({ type: "app" } & AppRequest) | ({ type: "scorer" } & ScorerRequest);
 

@@ -1,10 +1,11 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { afterCommit } from "../../src/storage/store.ts";
 import { gate } from "../jobs/support.ts";
 import { startApp } from "../support/app.ts";
 import { onPostgres } from "../support/database.ts";
 import { startModel } from "../support/model.ts";
+import { createAppStory } from "./app-story.ts";
 import { createStory } from "./story.ts";
 
 /** `npm run test:crash` tries every commit. Otherwise a seeded sample is tried. */
@@ -16,8 +17,8 @@ const MOST_COMMITS = 300;
 type Moment = "before" | "after";
 
 /** Plays the story to its end, through a crash at one commit. Returns how many commits there were. */
-async function playThrough(crashAt = Number.POSITIVE_INFINITY, moment?: Moment) {
-  const story = createStory();
+async function playThrough(create, crashAt = Number.POSITIVE_INFINITY, moment?: Moment) {
+  const story = create();
   const model = await startModel(story.script);
   let commits = Number.NEGATIVE_INFINITY;
   let restarted: Promise<void> | undefined;
@@ -71,29 +72,34 @@ async function atRest(app, restarted) {
   await restarted();
 }
 
-// Work runs side by side, so the count varies a little from run to run.
-let commits = MOST_COMMITS;
+describe.for([
+  { name: "a conversation", create: createStory },
+  { name: "an app's job", create: createAppStory },
+])("$name", ({ create }) => {
+  // Work runs side by side, so the count varies a little from run to run.
+  let commits = MOST_COMMITS;
 
-test("the story reaches its end", async () => {
-  commits = await playThrough();
-  expect(commits).toBeLessThan(MOST_COMMITS);
-});
+  test("the story reaches its end", async () => {
+    commits = await playThrough(create);
+    expect(commits).toBeLessThan(MOST_COMMITS);
+  });
 
-for (const [seed, moment] of (["before", "after"] as const).entries()) {
-  if (WHOLE) {
-    const points = Array.from({ length: MOST_COMMITS }, (_, index) => index + 1);
-    test.for(points)(`and the same end through a crash ${moment} commit %i`, async (at, { skip }) => {
-      skip(at > commits);
-      await playThrough(at, moment);
-    });
-  } else {
-    const percents = fc.sample(fc.noBias(fc.integer({ min: 1, max: 90 })), { seed, numRuns: SAMPLE });
-    test.for(percents)(
-      `and the same end through a crash ${moment} the commit %i hundredths of the way`,
-      async (percent) => {
-        const at = Math.ceil((commits * percent) / 100);
-        expect(await playThrough(at, moment)).toBeGreaterThanOrEqual(at);
-      },
-    );
+  for (const [seed, moment] of (["before", "after"] as const).entries()) {
+    if (WHOLE) {
+      const points = Array.from({ length: MOST_COMMITS }, (_, index) => index + 1);
+      test.for(points)(`and the same end through a crash ${moment} commit %i`, async (at, { skip }) => {
+        skip(at > commits);
+        await playThrough(create, at, moment);
+      });
+    } else {
+      const percents = fc.sample(fc.noBias(fc.integer({ min: 1, max: 90 })), { seed, numRuns: SAMPLE });
+      test.for(percents)(
+        `and the same end through a crash ${moment} the commit %i hundredths of the way`,
+        async (percent) => {
+          const at = Math.ceil((commits * percent) / 100);
+          expect(await playThrough(create, at, moment)).toBeGreaterThanOrEqual(at);
+        },
+      );
+    }
   }
-}
+});

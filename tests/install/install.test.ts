@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
+import { python } from "../apps/support.ts";
 import { answerRightly } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { newMachine } from "./machine.ts";
@@ -42,6 +43,15 @@ async function expectInstallable(machine, source: string, clone: string) {
 
   const get = await expectWebApp(machine.startNpm([...whetstone, ...SERVE], project));
   expect((await (await get("/api/jobs")).json()).items).toMatchObject([{ status: "succeeded" }]);
+
+  for (const example of ["rag-typescript", ...(python ? ["rag-python"] : [])]) {
+    const suite = `node_modules/whetstone/examples/${example}/whetstone.yaml`;
+    const ran = await machine.npm(
+      [...whetstone, "run", suite, "--json", "--data", join(machine.home, example)],
+      project,
+    );
+    expect(JSON.parse(ran).results).toMatchObject([{ scored: 96, mean: expect.closeTo(0.43) }]);
+  }
 }
 
 test("npm start works in a fresh clone, and the tarball that it packs runs an eval and serves", async () => {

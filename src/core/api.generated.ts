@@ -601,13 +601,13 @@ export interface paths {
         };
         /** List people's ratings of outputs for a task's items. Agents see train and val only. */
         get: operations["list_ratings"];
-        /** Record a person's rating of one output for an item, in place of any earlier rating of that output. */
+        /** Record your rating of one output for an item, in place of your earlier one. Other people's stay. */
         put: operations["rate_output"];
         post?: never;
         delete?: never;
         options?: never;
         head?: never;
-        /** Give or change one score of a person's rating of an output, or its reason. The rest stays as it is. */
+        /** Give or change one score of your rating of an output, or its reason. The rest stays as it is. */
         patch: operations["update_rating"];
         trace?: never;
     };
@@ -639,7 +639,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Delete a rating. */
+        /** Delete a rating. Only an owner can delete another person's. */
         delete: operations["delete_rating"];
         options?: never;
         head?: never;
@@ -1319,6 +1319,23 @@ export interface paths {
         };
         /** The rated outputs on which a judge and the person differ, the widest gap first. */
         get: operations["list_disagreements"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/rater_disagreements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The outputs on which raters differ and that nobody has settled, the widest gap first. */
+        get: operations["list_rater_disagreements"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2515,7 +2532,7 @@ export interface components {
             clipped: boolean;
             /** @description Whether a person has rated any output for it. */
             rated: boolean;
-            /** @description The rating of its logged output. */
+            /** @description A rating of its logged output: the settled one, or else yours, or else another's. */
             rating: {
                 /** @description The rating's id. */
                 id: string;
@@ -2805,6 +2822,8 @@ export interface components {
             item_id: string;
             /** @description The output that was rated. */
             output: string;
+            /** @description Who rated it. Absent for the first owner. */
+            rater?: components["schemas"]["Rater"];
             /** @description Each score, with its scale. */
             values: components["schemas"]["RatedScore"][];
             /** @description The same numbers by name. Where two share one, the later has its eval's name in brackets. */
@@ -2815,6 +2834,12 @@ export interface components {
             note: string;
             /** @description Milliseconds since 1970, UTC. */
             updated_at: number;
+        };
+        Rater: {
+            /** @description A person's id, one made from a name in a file, or `settled` for what the raters agreed on. */
+            id: string;
+            /** @description Their name; for `settled`, that of whoever settled it. */
+            name: string;
         };
         ChatTurnInput: {
             /**
@@ -3119,6 +3144,8 @@ export interface components {
             search?: string;
             /** @description Only items with a human rating, or only those without. */
             rated?: boolean;
+            /** @description With `rated`: only this rater's ratings count. */
+            rater_id?: string;
             /** @description Only items with a logged output, or only those without. */
             has_output?: boolean;
             /** @description Items to leave out. */
@@ -6608,6 +6635,17 @@ export interface components {
             without_scale: number;
             /** @description Ratings that are not in `rated`, because they can't be read on this score's scale. */
             left_out: number;
+            /** @description How well people agree with each other. The judges are compared with the settled value, or their mean. */
+            raters: {
+                /** @description How many raters there are. */
+                count: number;
+                /** @description Outputs that two or more have rated. */
+                shared: number;
+                /** @description Krippendorff's alpha on those, for interval data; null without any. */
+                alpha: number | null;
+                /** @description Outputs on which they disagree, and that nobody has settled. */
+                unsettled: number;
+            };
             /** @description The eval's judges, the best first: by kappa for pass/fail, and otherwise by Kendall's tau-b. */
             judges: {
                 /** @description The judge. */
@@ -6634,6 +6672,8 @@ export interface components {
                 mean_absolute_error: number | null;
                 /** @description Cohen's kappa; null for five stars. */
                 kappa: number | null;
+                /** @description Krippendorff's alpha between it and each single rater, to be read beside the raters' own. */
+                alpha: number | null;
             }[];
         };
         Disagreement: {
@@ -6647,7 +6687,7 @@ export interface components {
             rating_id: string;
             /** @description The start of the rated output. */
             output: string;
-            /** @description The person's score. */
+            /** @description People's score: the settled one, or else the raters' mean. */
             human: number;
             /** @description The judge's score. */
             judge: number;
@@ -6655,6 +6695,27 @@ export interface components {
             note: string;
             /** @description The start of the judge's reason. */
             reason: string | null;
+        };
+        RaterDisagreement: {
+            /** @description The item. */
+            item_id: string;
+            /** @description The start of its input, or of a chat's last user turn. */
+            input: string;
+            /** @description The start of its expected output. */
+            expected: string | null;
+            /** @description One of the ratings. `get_item` has it with the whole output. */
+            rating_id: string;
+            /** @description The start of the rated output. */
+            output: string;
+            /** @description What each rater said. */
+            votes: {
+                /** @description Who rated it. Absent for the first owner. */
+                rater?: components["schemas"]["Rater"];
+                /** @description Their score. */
+                value: number;
+                /** @description The start of the person's reason. */
+                note: string;
+            }[];
         };
         PlannedLook: {
             /** @description Which look it is. The p-value is multiplied by the square of this. */
@@ -6804,6 +6865,10 @@ export interface components {
             split?: string | null;
             /** @description The column with a person's rating of the output. People only. */
             rating?: string | null;
+            /** @description The column that names the rater. Rows that differ only in their rating become one item. People only. */
+            rater?: string | null;
+            /** @description Columns that each hold the ratings of one rater, who is named by the header. People only. */
+            rater_columns?: string[];
             /** @description The column, such as a customer or a document, whose rows share a split and count once. People only. */
             group?: string | null;
         };
@@ -6871,6 +6936,10 @@ export interface components {
             split: string | null;
             /** @description The column with a person's rating of the output. People only. */
             rating: string | null;
+            /** @description The column that names the rater. Rows that differ only in their rating become one item. People only. */
+            rater?: string | null;
+            /** @description Columns that each hold the ratings of one rater, who is named by the header. People only. */
+            rater_columns?: string[];
             /** @description The column, such as a customer or a document, whose rows share a split and count once. People only. */
             group?: string | null;
         };
@@ -8446,6 +8515,8 @@ export interface operations {
                 search?: string;
                 /** @description Only items with a human rating, or only those without. */
                 rated?: boolean;
+                /** @description With `rated`: only this rater's ratings count. */
+                rater_id?: string;
                 /** @description Only items with a logged output, or only those without. */
                 has_output?: boolean;
                 /** @description Items to leave out. */
@@ -8746,6 +8817,8 @@ export interface operations {
                     search?: string;
                     /** @description Only items with a human rating, or only those without. */
                     rated?: boolean;
+                    /** @description With `rated`: only this rater's ratings count. */
+                    rater_id?: string;
                     /** @description Only items with a logged output, or only those without. */
                     has_output?: boolean;
                     /** @description Items to leave out. */
@@ -9039,6 +9112,11 @@ export interface operations {
                     item_id: string;
                     /** @description The output that is rated; by default the item's logged output. */
                     output?: string;
+                    /**
+                     * @description Give what the raters agree on, which then counts in place of their mean.
+                     * @default false
+                     */
+                    settle?: boolean;
                     /** @description By name, such as `overall`: 1 to 5 stars, or 1 pass, 0 fail and -1 critical. */
                     scores: {
                         [key: string]: number;
@@ -9090,6 +9168,11 @@ export interface operations {
                     item_id: string;
                     /** @description The output that is rated; by default the item's logged output. */
                     output?: string;
+                    /**
+                     * @description Give what the raters agree on, which then counts in place of their mean.
+                     * @default false
+                     */
+                    settle?: boolean;
                     /** @description The score to give. */
                     score?: {
                         /** @description The score, such as `overall`, or one of the eval's. */
@@ -11666,6 +11749,50 @@ export interface operations {
             };
         };
     };
+    list_rater_disagreements: {
+        parameters: {
+            query?: {
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["RaterDisagreement"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     run_eval: {
         parameters: {
             query?: never;
@@ -12980,6 +13107,8 @@ export interface operations {
                 search?: string;
                 /** @description Only items with a human rating, or only those without. */
                 rated?: boolean;
+                /** @description With `rated`: only this rater's ratings count. */
+                rater_id?: string;
                 /** @description Only items with a logged output, or only those without. */
                 has_output?: boolean;
                 /** @description Items to leave out. */
@@ -13040,6 +13169,8 @@ export interface operations {
                     search?: string;
                     /** @description Only items with a human rating, or only those without. */
                     rated?: boolean;
+                    /** @description With `rated`: only this rater's ratings count. */
+                    rater_id?: string;
                     /** @description Only items with a logged output, or only those without. */
                     has_output?: boolean;
                     /** @description Items to leave out. */
@@ -13850,6 +13981,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_coverage: ["GET","/api/evals/{eval_id}/coverage","query"],
     get_calibration: ["GET","/api/evals/{eval_id}/calibration","query"],
     list_disagreements: ["GET","/api/evals/{eval_id}/disagreements","query"],
+    list_rater_disagreements: ["GET","/api/evals/{eval_id}/rater_disagreements","query"],
     run_eval: ["POST","/api/jobs/evals/run","body"],
     estimate_eval: ["POST","/api/jobs/evals/estimate","body"],
     get_job_result: ["GET","/api/jobs/{id}/result","query"],

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { Calibration, Disagreement } from "../core/evals/calibration.ts";
+import { Calibration, Disagreement, RaterDisagreement } from "../core/evals/calibration.ts";
 import { Coverage } from "../core/evals/coverage.ts";
 import { Overview } from "../core/evals/overview.ts";
 import { Id } from "../core/ids.ts";
 import { pageOf, paging } from "../core/paging.ts";
 import { projectOf } from "../operations/caller.ts";
 import { defineOperation, type Operations } from "../operations/define.ts";
-import { calibration, disagreements } from "./calibration.ts";
+import { calibration, disagreements, raterDisagreements } from "./calibration.ts";
 import { catalogOperations, EvalId } from "./catalog-operations.ts";
 import { honestyOperations } from "./honesty/operations.ts";
 import type { Evals } from "./index.ts";
@@ -69,5 +69,16 @@ export const evalOperations = ({ services }: Evals): Operations => ({
     }),
     output: pageOf(Disagreement),
     run: (input, context) => disagreements(services, input, context),
+  }),
+
+  list_rater_disagreements: defineOperation({
+    route: "GET /api/evals/{eval_id}/rater_disagreements",
+    summary: "The outputs on which raters differ and that nobody has settled, the widest gap first.",
+    role: "member",
+    agent: "allow",
+    effect: "read",
+    input: z.object({ eval_id: EvalId, score: queryFields.score, ...paging }),
+    output: pageOf(RaterDisagreement),
+    run: (input, context) => raterDisagreements(services, input, context),
   }),
 });

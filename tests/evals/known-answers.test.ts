@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
+import { hanna, hannaStories } from "../support/hanna.ts";
 import { startModel } from "../support/model.ts";
 import { publicData } from "../support/requirements.ts";
 import { jsonLines, startTransfer } from "../transfer/support.ts";
@@ -50,8 +50,6 @@ test.skipIf(!gsm8k)("GSM8K replayed through jobs gives the known counts, interva
   expect(first.ci95).toEqual(near([-0.101685, 0.101685]));
 });
 
-const hanna = publicData("hanna");
-
 /** A G-Eval token whose two nearest ratings average to `mean`. */
 function ratingToken(mean: number) {
   const low = Math.floor(mean);
@@ -61,9 +59,7 @@ function ratingToken(mean: number) {
 }
 
 test.skipIf(!hanna)("HANNA's ratings and judges, replayed through a calibration, agree as SciPy says", async () => {
-  const stories = parse(readFileSync(join(hanna, "scores.csv")), { columns: true }).filter(
-    ({ system }) => system !== "Human",
-  );
+  const stories = hannaStories();
   const model = await startModel((request) => {
     const story = stories[request.lastText.match(/Story (\d+)/)[1]];
     const plain = (token: string) => ({ token, logprob: 0, top_logprobs: [] });

@@ -15,18 +15,23 @@ export function addTransferCommands(program: Command): void {
     .argument("<path>", "the file or folder")
     .option("--task <name>", "the task's name or id; a new name makes a task (default: the file's name)")
     .option("--input <column>", "a column of the input; may repeat", repeated)
-    .option("--expected <column>", 'the column with the right answer; "" for none, as with the next five')
+    .option("--expected <column>", 'the column with the right answer; "" for none, as with the next six')
     .option("--output <column>", "the column with what your application answered")
     .option("--tags-column <column>", "the column with comma-separated tags")
     .option("--split-column <column>", "the column that says train, val or test")
-    .option("--rating-column <column>", "the column with a person's rating of the output")
+    .option(
+      "--rating-column <column>",
+      "the column with a person's rating of the output; repeat it for a column for each rater",
+      repeated,
+    )
+    .option("--rater-column <column>", "the column that names the rater, in a file with a row for each")
     .option("--group-column <column>", "the column, such as a customer, whose rows share a split and count once")
     .addOption(new Option("--split <split>", "put every row in this split").choices(Split.options))
     .option("--tag <tag>", "a tag for every item; may repeat", repeated)
     .option("--dry-run", "show what would be imported, and add no items")
     .option("--json", "print the outcome as JSON")
     .action(async (path: string, flags: ImportFlags) => (await import("./import.ts")).runImport(path, flags));
-  noteRepeats(withReadFlags(importing), ["expected", "output", "rating-column", "group-column"]);
+  noteRepeats(withReadFlags(importing), ["expected", "output", "rater-column", "group-column"]);
 
   program
     .command("export")

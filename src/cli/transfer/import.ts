@@ -17,7 +17,8 @@ export interface ImportFlags extends DataFlags, ReadFlags {
   output?: string;
   tagsColumn?: string;
   splitColumn?: string;
-  ratingColumn?: string;
+  ratingColumn?: string[];
+  raterColumn?: string;
   groupColumn?: string;
   split?: Split;
   tag?: string[];
@@ -74,6 +75,7 @@ async function importUpload(
   flags: ImportFlags,
 ): Promise<Outcome> {
   const column = (flag: string | undefined): string | null | undefined => (flag === "" ? null : flag);
+  const { ratingColumn: ratings = [] } = flags;
   const request = {
     upload_id: upload.id,
     task_id: task.id,
@@ -83,7 +85,8 @@ async function importUpload(
       output: column(flags.output),
       tags: column(flags.tagsColumn),
       split: column(flags.splitColumn),
-      rating: column(flags.ratingColumn),
+      ...(ratings.length > 1 ? { rater_columns: ratings } : { rating: column(ratings[0]) }),
+      rater: column(flags.raterColumn),
       group: column(flags.groupColumn),
     },
     split: flags.split,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { Rater } from "../workspace/ratings.ts";
 import { excerpt } from "./items.ts";
 import { subject } from "./results.ts";
 
@@ -16,6 +17,16 @@ export const Calibration = z
       .number()
       .int()
       .describe("Ratings that are not in `rated`, because they can't be read on this score's scale."),
+    raters: z
+      .object({
+        count: z.number().int().describe("How many raters there are."),
+        shared: z.number().int().describe("Outputs that two or more have rated."),
+        alpha: z.number().nullable().describe("Krippendorff's alpha on those, for interval data; null without any."),
+        unsettled: z.number().int().describe("Outputs on which they disagree, and that nobody has settled."),
+      })
+      .describe(
+        "How well people agree with each other. The judges are compared with the settled value, or their mean.",
+      ),
     judges: z
       .array(
         z.object({
@@ -34,6 +45,10 @@ export const Calibration = z
           kendall: z.number().nullable().describe("Kendall's tau-b."),
           mean_absolute_error: z.number().nullable().describe("On the score's own scale."),
           kappa: z.number().nullable().describe("Cohen's kappa; null for five stars."),
+          alpha: z
+            .number()
+            .nullable()
+            .describe("Krippendorff's alpha between it and each single rater, to be read beside the raters' own."),
         }),
       )
       .describe("The eval's judges, the best first: by kappa for pass/fail, and otherwise by Kendall's tau-b."),
@@ -46,10 +61,28 @@ export const Disagreement = z
     ...excerpt,
     rating_id: Id.describe("The person's rating."),
     output: z.string().describe("The start of the rated output."),
-    human: z.number().describe("The person's score."),
+    human: z.number().describe("People's score: the settled one, or else the raters' mean."),
     judge: z.number().describe("The judge's score."),
     note: z.string().describe("The start of the person's reason."),
     reason: z.string().nullable().describe("The start of the judge's reason."),
   })
   .meta({ id: "Disagreement" });
 export type Disagreement = z.infer<typeof Disagreement>;
+
+export const RaterDisagreement = z
+  .object({
+    ...excerpt,
+    rating_id: Id.describe("One of the ratings. `get_item` has it with the whole output."),
+    output: Disagreement.shape.output,
+    votes: z
+      .array(
+        z.object({
+          rater: Rater.optional().describe("Who rated it. Absent for the first owner."),
+          value: z.number().describe("Their score."),
+          note: Disagreement.shape.note,
+        }),
+      )
+      .describe("What each rater said."),
+  })
+  .meta({ id: "RaterDisagreement" });
+export type RaterDisagreement = z.infer<typeof RaterDisagreement>;

@@ -1,4 +1,4 @@
-import { average, ROUNDING, sum } from "./evidence.ts";
+import { average, ROUNDING, sampleVariance, sum } from "./evidence.ts";
 
 /** Two raters' values for one thing. */
 export type Rated = readonly [number, number];
@@ -91,3 +91,16 @@ function tally<T>(values: readonly T[]): Map<T, number> {
 
 const tiedPairs = <T>(values: readonly T[]): number =>
   sum(Array.from(tally(values).values(), (count) => (count * (count - 1)) / 2));
+
+/**
+ * Krippendorff's alpha for interval data, which on pass and fail equals the nominal one. Each unit lists the values that
+ * its raters gave. 1 is full agreement, and 0 is what chance gives.
+ */
+export function krippendorffAlpha(units: ReadonlyArray<readonly number[]>): number | null {
+  const pairable = units.filter((values) => values.length > 1);
+  const all = pairable.flat();
+  // The mean squared difference of two values is twice their variance, so neither side needs every pair.
+  const expected = all.length * sampleVariance(all);
+  if (pairable.length === 0 || expected < ROUNDING) return null;
+  return 1 - sum(pairable.map((values) => values.length * sampleVariance(values))) / expected;
+}

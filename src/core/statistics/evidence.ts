@@ -28,6 +28,11 @@ export function sum(values: Numbers): number {
 
 export const average = (values: Numbers): number => sum(values) / values.length;
 
+export function sampleVariance(values: readonly number[]): number {
+  const mean = average(values);
+  return sum(values.map((value) => (value - mean) ** 2)) / Math.max(1, values.length - 1);
+}
+
 export function median(values: readonly number[]): number | null {
   const sorted = Float64Array.from(values).sort();
   const middle = sorted.subarray(Math.ceil(sorted.length / 2) - 1, Math.floor(sorted.length / 2) + 1);

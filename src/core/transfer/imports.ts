@@ -6,6 +6,8 @@ import { MAX_COLUMN_NAME, MAX_COLUMNS } from "./limits.ts";
 
 const Column = z.string().max(MAX_COLUMN_NAME * 2);
 
+const MAX_RATERS = 100;
+
 export const ReadOptions = z.object({
   encoding: z.string().max(40).optional().describe("For text that is not UTF-8, such as `windows-1252` or `utf-16le`."),
   separator: z.string().length(1).optional().describe("The character between cells, if found wrongly. People only."),
@@ -33,6 +35,14 @@ export const Mapping = z
     tags: Column.nullable().describe("The column with comma-separated tags."),
     split: Column.nullable().describe("The column that says train, val or test. People only."),
     rating: Column.nullable().describe("The column with a person's rating of the output. People only."),
+    rater: Column.nullish().describe(
+      "The column that names the rater. Rows that differ only in their rating become one item. People only.",
+    ),
+    rater_columns: z
+      .array(Column)
+      .max(MAX_RATERS)
+      .optional()
+      .describe("Columns that each hold the ratings of one rater, who is named by the header. People only."),
     group: Column.nullish().describe(
       "The column, such as a customer or a document, whose rows share a split and count once. People only.",
     ),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { RATING_RANGES, RatingScale, type Score } from "../evals/scores.ts";
 import { Id } from "../ids.ts";
+import { FIRST_OWNER_ID } from "../people/people.ts";
 import { Name, Timestamp } from "../schemas.ts";
 
 /** The key of a verdict on an output as a whole. It stands in for an eval's main score. */
@@ -36,11 +37,25 @@ export const RatedScore = z
   .meta({ id: "RatedScore" });
 export type RatedScore = z.infer<typeof RatedScore>;
 
+/** The id of the rating that people agreed on. Where it has a value, that counts in place of the raters' mean. */
+export const SETTLED_ID = "settled";
+
+export const Rater = z
+  .object({
+    id: Id.describe("A person's id, one made from a name in a file, or `settled` for what the raters agreed on."),
+    name: Name.describe("Their name; for `settled`, that of whoever settled it."),
+  })
+  .meta({ id: "Rater" });
+export type Rater = z.infer<typeof Rater>;
+
+export const raterIdOf = ({ rater }: { rater?: Rater }): string => rater?.id ?? FIRST_OWNER_ID;
+
 export const Rating = z
   .object({
     id: Id.describe("The rating's id."),
     item_id: Id.describe("The item whose output was rated."),
     output: z.string().describe("The output that was rated."),
+    rater: Rater.optional().describe("Who rated it. Absent for the first owner."),
     values: z.array(RatedScore).describe("Each score, with its scale."),
     scores: z
       .record(z.string(), z.number())

@@ -1,3 +1,4 @@
+import { chunksOf } from "../../core/chunks.ts";
 import type { Eval } from "../../core/evals/evals.ts";
 import {
   bestValue,
@@ -10,14 +11,29 @@ import {
   worstValue,
 } from "../../core/evals/scores.ts";
 import type { Split } from "../../core/schemas.ts";
-import { fitsScale, generalValue, OVERALL_SCORE, type RatedScore, valueFor } from "../../core/workspace/ratings.ts";
+import {
+  fitsScale,
+  generalValue,
+  OVERALL_SCORE,
+  type RatedScore,
+  type Rating,
+  valueFor,
+} from "../../core/workspace/ratings.ts";
 import type { Db } from "../../storage/store.ts";
+import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
 import type { RatedOutput } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
 
-export interface CoveredOutput extends RatedOutput {
-  /** The person's value for the first of the wanted scores that has one. */
+/** One rater's word on an output. */
+export interface Opinion {
+  rating: Rating;
+  /** Their value for the first of the wanted scores that has one. */
   rated: RatedScore;
+}
+
+/** `rating` is that of the first of its `opinions`. */
+export interface CoveredOutput extends RatedOutput {
+  opinions: Opinion[];
 }
 
 /**
@@ -41,12 +57,34 @@ export async function* coveredOutputs(
     return own ?? (wantsMain ? generalValue(values, OVERALL_SCORE) : undefined);
   }
 
+  // The ratings of one output may be on two pages, so the last output of a page waits for the next.
+  let open: CoveredOutput[] = [];
   for await (const page of workspace.ratings.pages(db, evaluation.task_id, splits)) {
-    yield page.flatMap((output) => {
-      const rated = valueIn(output);
-      return rated ? { ...output, rated } : [];
-    });
+    for (const { item, rating } of page) {
+      const rated = valueIn({ item, rating });
+      if (!rated) continue;
+      const last = open.at(-1);
+      if (last?.item.id === item.id && last.rating.output === rating.output) last.opinions.push({ rating, rated });
+      else open.push({ item, rating, opinions: [{ rating, rated }] });
+    }
+    yield open.slice(0, -1);
+    open = open.slice(-1);
   }
+  yield open;
+}
+
+/** A judge's verdicts on rated outputs, by the id of the rating. */
+export async function calibrationCells(
+  db: Db,
+  judgeId: string,
+  ratingIds: string[],
+): Promise<Map<string, CalibrationCellsTable>> {
+  const cells = new Map<string, CalibrationCellsTable>();
+  const ofJudge = db.selectFrom("calibration_cells").selectAll().where("eval_config_id", "=", judgeId);
+  for (const ids of chunksOf(ratingIds)) {
+    for (const cell of await ofJudge.where("rating_id", "in", ids).execute()) cells.set(cell.rating_id, cell);
+  }
+  return cells;
 }
 
 /** Returns a function that gives each of these values on the scale of an eval's score, or null where it can't be read. */
@@ -67,7 +105,7 @@ export function readerFor(score: Score, all: RatedScore[]): (rated: RatedScore) 
   };
 }
 
-function convert(value: number, from: RatingScale, score: Score): number | null {
+export function convert(value: number, from: RatingScale, score: Score): number | null {
   if (score.type === "number") {
     const share = from === "five_star" ? merit({ type: from }, value) : Math.max(0, value);
     return isBounded(score) ? worstValue(score) + share * (bestValue(score) - worstValue(score)) : null;

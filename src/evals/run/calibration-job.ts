@@ -9,13 +9,12 @@ import { replacing } from "../../storage/bulk-insert.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
-import type { RatedOutput } from "../../workspace/index.ts";
 import { estimate } from "../executor/estimate.ts";
 import type { CaseResult, Executor } from "../executor/executor.ts";
 import type { Evaluation } from "../executor/plan.ts";
 import { closeJudges, prepareJudges } from "../judges/index.ts";
 import { mergeVerdicts, verdictColumns } from "../judges/verdicts.ts";
-import { coveredOutputs } from "../ratings/covered.ts";
+import { calibrationCells, coveredOutputs } from "../ratings/covered.ts";
 import type { Services } from "../services.ts";
 import { loggedTarget } from "../targets/logged.ts";
 import { admitScorers, checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
@@ -105,28 +104,18 @@ async function* ratedCases(
   for await (const page of coveredOutputs(services, db, evaluation, { splits })) {
     const rated = page.filter(({ item }) => item.bucket % part.of === part.index);
     if (rated.length === 0) continue;
-    const scoredRevisions = await findScored(db, eval_config_id, rated);
-    yield rated.map(({ item, rating }) => ({
+    const ids = rated.flatMap(({ opinions }) => opinions.map(({ rating }) => rating.id));
+    const cells = await calibrationCells(db, eval_config_id, ids);
+    const isScored = (id: string, revision: number): boolean =>
+      cells.get(id)?.item_revision === revision && cells.get(id)?.error === null;
+    yield rated.map(({ item, rating, opinions }) => ({
       item: { ...item, output: rating.output },
       repeat: 0,
       unit: unitName(item.position, rating.id),
-      counted: scoredRevisions.get(rating.id) === item.revision,
+      counted: opinions.some((opinion) => isScored(opinion.rating.id, item.revision)),
       rating_id: rating.id,
     }));
   }
-}
-
-/** For each rating that the judge has scored, the revision of its item at the time. */
-async function findScored(db: Db, judgeId: string, rated: RatedOutput[]): Promise<Map<string, number>> {
-  const ids = rated.map(({ rating }) => rating.id);
-  const cells = await db
-    .selectFrom("calibration_cells")
-    .select(["rating_id", "item_revision"])
-    .where("eval_config_id", "=", judgeId)
-    .where("rating_id", "in", ids)
-    .where("error", "is", null)
-    .execute();
-  return new Map(cells.map((cell) => [cell.rating_id, cell.item_revision]));
 }
 
 async function count(pages: AsyncIterable<RatedCase[]>): Promise<{ total: number; success: number }> {

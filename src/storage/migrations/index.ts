@@ -19,6 +19,7 @@ import { suites } from "./018-suites.ts";
 import { apps } from "./019-apps.ts";
 import { people } from "./020-people.ts";
 import { judges } from "./021-judges.ts";
+import { raters } from "./022-raters.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -44,4 +45,5 @@ export const MIGRATIONS: Migration[] = [
   apps,
   people,
   judges,
+  raters,
 ];

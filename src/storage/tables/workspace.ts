@@ -105,6 +105,9 @@ export interface WorkspaceTables {
     /** The item's position. */
     position: number;
     output_hash: string;
+    rater_id: string;
+    /** Null for the first owner. */
+    rater_name: Json<string> | null;
     output: Json<string>;
     scores: Json<RatedScore[]>;
     note: Json<string>;

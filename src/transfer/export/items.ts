@@ -26,8 +26,9 @@ export async function exportItems(
         ratings: unlessEmpty(
           ratings
             .filter(({ item_id }) => item_id === item.id)
-            .map(({ output, scores, values, note }) => ({
+            .map(({ output, rater, scores, values, note }) => ({
               output,
+              rater,
               scores,
               note,
               ...(values.some((rated) => rated.scale || rated.eval) && { values }),

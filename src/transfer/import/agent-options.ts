@@ -6,7 +6,7 @@ import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import type { Source } from "../read/table.ts";
 import { decode } from "../read/text.ts";
-import { completeMapping } from "./mapping.ts";
+import { completeMapping, raterColumnsOf } from "./mapping.ts";
 import type { SplitBasis } from "./split.ts";
 
 const onlyAPerson = (what: string): UserError =>
@@ -59,12 +59,25 @@ export function mappingForAgent(table: Table, { proposed }: SplitBasis, choice: 
     name !== undefined && fold(name ?? "") !== fold(column ?? "");
   if (differs(choice.split, proposed.split)) throw onlyAPerson("choose the split column");
   if (differs(choice.group, proposed.group ?? null)) throw onlyAPerson("choose the group column");
+  const chosenRaters = raterColumnsOf(choice).join();
+  if (chosenRaters && differs(chosenRaters, raterColumnsOf(proposed).join()))
+    throw onlyAPerson("say who the raters are");
   if (choice.rating !== null && differs(choice.rating, proposed.rating)) {
     throw forbidden(
       "Only a person can say which column holds human ratings. If the work needs them, import nothing: ask the user to import the file on the Dataset page or with `whetstone import --output COLUMN --rating-column COLUMN`. Otherwise leave rating out.",
     );
   }
-  const mapping = completeMapping(table, choice);
+  const { rater: _, rater_columns: __, ...mapping } = completeMapping(table, choice);
   const ratesSameOutput = mapping.rating === proposed.rating && mapping.output === proposed.output;
-  return { ...mapping, split: proposed.split, rating: ratesSameOutput ? mapping.rating : null };
+  const { rater, rater_columns } = proposed;
+  // Rows are joined by their input and outputs, so under other ones the number of items would tell of test rows.
+  const sameRows =
+    ratesSameOutput && mapping.input.join() === proposed.input.join() && mapping.expected === proposed.expected;
+  const keepsRatings = rater ? sameRows : ratesSameOutput;
+  return {
+    ...mapping,
+    split: proposed.split,
+    rating: keepsRatings ? mapping.rating : null,
+    ...(sameRows && choice.rating !== null && { rater, rater_columns }),
+  };
 }

@@ -42,17 +42,20 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
   }
   const exportedGroup = isOwnExport(table) && table.columns.includes(GROUP_COLUMN) ? GROUP_COLUMN : null;
   const group = choice.group === undefined ? exportedGroup : choice.group && columnOf(table, choice.group);
+  const raters = ratersOf(table, choice, [...(chosenInput ?? []), ...Object.values(chosen), group]);
+  if (raters.rater_columns) chosen.rating ??= null;
   // A document can be both what groups its questions and a part of their input.
   const taken = new Set([
     ...(chosenInput ?? []),
     ...Object.values(chosen),
+    ...raterColumnsOf(raters),
     group && !isInputName(group) ? group : null,
   ]);
   const free = table.columns.filter((column) => !taken.has(column) && !isPromptfooColumn(column));
   const isPromptfoo = table.columns.some(isPromptfooColumn);
   const asVariables = isPromptfoo || choice.input_as === "columns";
 
-  const proposed = isPromptfoo ? NO_ROLES : proposeRoles(table, free, chosen, chosenInput);
+  const proposed = isPromptfoo ? NO_ROLES : proposeRoles(table, free, chosen, chosenInput, raters);
   const roles = { ...proposed, split: proposeSplit(table), ...chosen };
   const left = free.filter((column) => isPromptfoo || !Object.values(roles).includes(column));
   // Chats whose last turns are the output are the input too.
@@ -62,8 +65,41 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
     throw invalid(`${table.file} has no column left for the input. Its columns are: ${table.columns.join(", ")}.`);
   }
   // `whetstone eval` names a task by its mapping, so one without a group has no such field.
-  return { input, input_as: choice.input_as ?? (asVariables ? "columns" : "auto"), ...roles, ...(group && { group }) };
+  const mapping = {
+    input,
+    input_as: choice.input_as ?? (asVariables ? "columns" : "auto"),
+    ...roles,
+    ...(group && { group }),
+  } as const;
+  if (roles.rating === null && choice.rater) {
+    throw invalid(`The column ${raters.rater} names raters, but no column has their ratings. Name that one too.`);
+  }
+  const isRated = raters.rater ? roles.rating !== null : (roles.output ?? roles.expected) !== null;
+  if (isRated || choice.rater_columns?.length || raterColumnsOf(raters).length === 0) return { ...mapping, ...raters };
+  return completeMapping(table, { ...choice, rater: null, rater_columns: [] });
 }
+
+/** Such as `rater 1`, `Annotator B` or `reviewer_ada`. `rating_fluency` is a criterion, and no rater. */
+const RATER_COLUMN =
+  /^((rater|annotator|reviewer|labell?er)(_?\d+|_\p{L}+)|(human|rating)(_?\d+|_[a-z]))(_(rating|score|stars))?$/u;
+
+type Raters = Pick<Mapping, "rater" | "rater_columns">;
+
+/** A file has a column for each rater, or a column that names the rater of each row. */
+function ratersOf(table: Table, choice: MappingChoice, taken: Array<string | null | undefined>): Raters {
+  const free = table.columns.filter((column) => !taken.includes(column));
+  const likely = free.filter((column) => RATER_COLUMN.test(fold(column)) && holdsRatings(table, column));
+  const proposed = likely.length > 1 && choice.rating === undefined && !choice.rater ? likely : [];
+  const columns = [...new Set(choice.rater_columns?.map((name) => columnOf(table, name)) ?? proposed)];
+  if (columns.length > 0 && choice.rater) {
+    throw invalid("A file has a column for each rater, or a column that names the rater. Choose one of the two.");
+  }
+  if (columns.length > 0) return { rater_columns: columns };
+  const rater = choice.rater === undefined ? firstNamed(free, USUAL_NAMES.rater) : choice.rater;
+  return rater ? { rater: columnOf(table, rater) } : {};
+}
+
+export const raterColumnsOf = ({ rater, rater_columns = [] }: Raters): string[] => (rater ? [rater] : rater_columns);
 
 const NO_ROLES: Roles = { expected: null, output: null, tags: null, split: null, rating: null };
 
@@ -87,10 +123,20 @@ function proposeSplit({ columns, head }: Table): string | null {
   return cells.some(splitNamed) || cells.every(isBlank) ? column : null;
 }
 
-function proposeRoles(table: Table, free: string[], chosen: Partial<Roles>, input: string[] | undefined): Roles {
+function proposeRoles(
+  table: Table,
+  free: string[],
+  chosen: Partial<Roles>,
+  input: string[] | undefined,
+  raters: Raters,
+): Roles {
   const find = (role: keyof Roles, among = free): string | null =>
     chosen[role] === undefined ? firstNamed(among, USUAL_NAMES[role]) : chosen[role];
-  const rating = find("rating") ?? (chosen.rating === undefined ? feedbackIn(table, free) : null);
+  const maybeRatings = [...USUAL_NAMES.feedback, ...(raters.rater ? ["score", "grade", "verdict"] : [])];
+  const rating =
+    raters.rater_columns?.[0] ??
+    find("rating") ??
+    (chosen.rating === undefined ? ratingsNamed(table, free, maybeRatings) : null);
   // An answer that someone has rated is a logged one, and may be wrong.
   const ratedAnswers =
     rating !== null && chosen.output === undefined
@@ -124,8 +170,8 @@ function holdsRatings({ head }: Table, column: string): boolean {
   return filled.filter((cell) => ratingOf(textOf(cell)) !== undefined).length > filled.length / 2;
 }
 
-function feedbackIn(table: Table, free: string[]): string | null {
-  const column = firstNamed(free, USUAL_NAMES.feedback);
+function ratingsNamed(table: Table, free: string[], names: string[]): string | null {
+  const column = firstNamed(free, names);
   return column !== null && holdsRatings(table, column) ? column : null;
 }
 
@@ -147,7 +193,8 @@ export function chatsSentAsJson({ head }: Table, { input, input_as }: Mapping): 
 export const endsInAnswer = (mapping: Mapping): boolean => roleOfLastTurn(mapping) !== "input";
 
 /** Until a file has ratings, its outputs are proposed as the expected ones. */
-export const mayHaveBeenExpected = ({ rating, expected }: Mapping): boolean => rating !== null && expected === null;
+export const mayHaveBeenExpected = ({ rating, rater_columns, expected }: Mapping): boolean =>
+  (rating !== null || rater_columns !== undefined) && expected === null;
 
 const isChoice = (column: string): boolean => /^[a-j]$|^(option|choice)_?[a-j\d]$/.test(fold(column));
 

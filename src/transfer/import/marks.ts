@@ -15,7 +15,9 @@ export const numberFor = (value: unknown): number => shortHash(fingerprintOf(val
 
 /** Scales are no part of it, since stored marks were made without them. */
 export const markOfRatings = (ratings: NewRating[] = []): number =>
-  ratings.length > 0 ? numberFor(ratings.map(({ values, note }) => [scoresOf(values), note ?? ""])) : 0;
+  ratings.length > 0
+    ? numberFor(ratings.map(({ values, note, rater }) => [scoresOf(values), note ?? "", ...(rater ? [rater.id] : [])]))
+    : 0;
 
 /** Call it once a batch is published, which takes the task's turn. */
 export async function storeMarks(

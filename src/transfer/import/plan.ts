@@ -17,6 +17,8 @@ import { aboutFile, createFindings } from "./findings.ts";
 import { groupRows } from "./groups.ts";
 import { createLabelWatch } from "./labels.ts";
 import { chatsSentAsJson, completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
+import { raterNamer } from "./rater-names.ts";
+import { joinRaterRows } from "./rater-rows.ts";
 import { expectedOutputChecker, inputSchemaFor } from "./schema.ts";
 import { type SplitBasis, splitBasisOf } from "./split.ts";
 import { type FindTestRows, testRowFinder } from "./test-rows.ts";
@@ -91,7 +93,10 @@ export async function withPlan<T>(
       ? await withTable(file, reading, signal, (again) => groupRows(again, mapping, group))
       : undefined;
 
-    const convert = createConverter(table, mapping);
+    const convertRow = createConverter(table, mapping, await raterNamer(db, caller));
+    const convert = mapping.rater
+      ? await withTable(file, reading, signal, (again) => joinRaterRows(again, mapping, convertRow))
+      : convertRow;
     const checkExpected = task?.output_schema ? await expectedOutputChecker(task.output_schema) : undefined;
     const watchLabel = createLabelWatch();
     const [skipped, warnings] = [createFindings(), createFindings()];
@@ -99,6 +104,7 @@ export async function withPlan<T>(
     async function plan(row: Row, inTest: boolean): Promise<PlannedRow | []> {
       const { input: splitInput, ...identity } = basis.identify(row);
       const converted = convert(row);
+      if (converted === null) return [];
       if ("skipped" in converted) {
         skipped.add(converted.skipped, inTest ? undefined : row.line);
         return [];
@@ -169,7 +175,15 @@ export async function withPlan<T>(
       sha256,
       uploadedAt,
       source,
-      fingerprint: fingerprintOf([source, input, input_as, expected, output, task?.input_schema ?? null]),
+      fingerprint: fingerprintOf([
+        source,
+        input,
+        input_as,
+        expected,
+        output,
+        task?.input_schema ?? null,
+        ...(mapping.rater ? [mapping.rater] : []),
+      ]),
       batches: batches(),
       findings: () => ({ skipped: skipped.list(), warnings: [...notes.map(aboutFile), ...warnings.list()] }),
     });

@@ -11,7 +11,7 @@ import type { ItemRow } from "../../workspace/items/rows.ts";
 import { inputHash, shortHash } from "../../workspace/split.ts";
 import { isEmpty } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
-import { mayHaveBeenExpected } from "./mapping.ts";
+import { mayHaveBeenExpected, raterColumnsOf } from "./mapping.ts";
 
 type Content = Pick<NewItem, "expected" | "output" | "checks" | "metadata">;
 type Stored = ItemPlace & Pick<ItemRow, "split" | "group">;
@@ -36,13 +36,17 @@ export function createMatcher(
 ): (items: NewItem[]) => Promise<Presence[]> {
   const matched = new Map<number, number>();
   // An earlier import may have kept these as metadata.
-  const withRoles = [mapping.rating, mapping.tags, mapping.split].flatMap((column) => (column ? fold(column) : []));
+  const withRoles = [mapping.rating, mapping.tags, mapping.split, ...raterColumnsOf(mapping)].flatMap((column) =>
+    column ? fold(column) : [],
+  );
 
   function keyOf(hash: string, { expected = null, output = null, checks = [], metadata }: Content): string {
     const answers = mayHaveBeenExpected(mapping) && output === null ? [null, expected] : [expected, output];
-    const others = isKnown
-      ? []
-      : Object.entries(filledIn(metadata)).filter(([column]) => !withRoles.includes(fold(column)));
+    // With a row for each rater, one more rater can turn a column of the item into a column of the ratings.
+    const others =
+      isKnown || mapping.rater
+        ? []
+        : Object.entries(filledIn(metadata)).filter(([column]) => !withRoles.includes(fold(column)));
     return fingerprintOf([hash, answers, supportedChecks(checks), Object.fromEntries(others)]);
   }
 

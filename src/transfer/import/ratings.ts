@@ -5,6 +5,7 @@ import {
   type RatedScore,
   type Rating,
   ratedScore,
+  raterIdOf,
   withValues,
 } from "../../core/workspace/ratings.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
@@ -23,6 +24,8 @@ export interface FileRating {
 type Change = { outcome: "added" | "replaced"; rating: NewRating } | { outcome: "outdated" };
 
 type Merged = Pick<FileRating, "line"> & Pick<Change, "outcome">;
+
+const keyOf = (itemId: string, rating: NewRating): string => `${itemId} ${raterIdOf(rating)} ${rating.output}`;
 
 /** The stored value that a file's value is about. A file that names no eval may still mean one that was given for an eval. */
 const counterpartIn = (stored: RatedScore[], given: RatedScore): RatedScore | undefined =>
@@ -71,9 +74,9 @@ export function createRatingMerge({ ratings }: Workspace, uploadedAt: number) {
 
   async function changesIn(db: Db, given: FileRating[]): Promise<Array<FileRating & { change: Change }>> {
     const items = given.map(({ item }) => item);
-    const stored = new Map((await ratings.ofItems(db, items)).map((one) => [`${one.item_id} ${one.output}`, one]));
+    const stored = new Map((await ratings.ofItems(db, items)).map((one) => [keyOf(one.item_id, one), one]));
     return given.flatMap((one) => {
-      const change = changeFor(stored.get(`${one.item.id} ${one.rating.output}`), one, uploadedAt);
+      const change = changeFor(stored.get(keyOf(one.item.id, one.rating)), one, uploadedAt);
       return change ? { ...one, change } : [];
     });
   }

@@ -6,7 +6,7 @@ import { textOf } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import type { Row } from "../read/table.ts";
-import { completeMapping, endsInAnswer, splitNamed } from "./mapping.ts";
+import { completeMapping, endsInAnswer, raterColumnsOf, splitNamed } from "./mapping.ts";
 import { inputOf } from "./to-item.ts";
 
 const FEW_VALUES = 10;
@@ -32,7 +32,9 @@ export function splitBasisOf(table: Table): SplitBasis {
   const variety = (columns: string[]): number =>
     new Set(table.head.map((row) => textsOf(row, columns).join("\0"))).size;
   const { expected, output, tags, split, rating } = proposed;
-  const unassigned = table.columns.filter((column) => ![expected, output, tags, split, rating].includes(column));
+  const unassigned = table.columns.filter(
+    (column) => ![expected, output, tags, split, rating, ...raterColumnsOf(proposed)].includes(column),
+  );
   // One instruction for all rows, beside a column that has an unfamiliar name, would put them all in one split.
   const inputs = variety(proposed.input);
   const tooAlike = inputs < FEW_VALUES && table.head.length >= 3 * FEW_VALUES && variety(unassigned) > 2 * inputs;

@@ -12,11 +12,12 @@ import { badLine, type Row } from "../read/table.ts";
 import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
 import { endsInAnswer, isOwnExport } from "./mapping.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
+import type { RaterNamed } from "./rater-names.ts";
 import { ExportedRatings, withRating } from "./rating-cells.ts";
 
 const Checks = z.array(ItemCheck);
 
-interface Draft {
+export interface Draft {
   input: ItemInput;
   expected: string | null;
   output: string | null;
@@ -56,11 +57,16 @@ export function inputOf(row: Row, shape: InputShape, takesAnswer: boolean): { in
 const valuesOf = (cells: Array<[string, Cell]>): JsonObject =>
   Object.fromEntries(cells.map(([name, cell]) => [name, toValue(cell)]));
 
-export function createConverter(table: Table, mapping: Mapping): (row: Row) => Converted {
+export function createConverter(table: Table, mapping: Mapping, raterNamed: RaterNamed): (row: Row) => Converted {
   const exported = isOwnExport(table);
   const promptfoo = table.columns.some(isPromptfooColumn);
-  const { input_as: _, input: inputColumns, group, ...roles } = mapping;
-  const mapped = new Set([...inputColumns, ...Object.values(roles), ...(exported ? ["ratings", "checks", group] : [])]);
+  const { input_as: _, input: inputColumns, group, rater_columns = [], ...roles } = mapping;
+  const mapped = new Set([
+    ...inputColumns,
+    ...rater_columns,
+    ...Object.values(roles),
+    ...(exported ? ["ratings", "checks", group] : []),
+  ]);
   const known = new Set(table.columns);
 
   function textIn(row: Row, column: string | null): string | null {
@@ -142,7 +148,11 @@ export function createConverter(table: Table, mapping: Mapping): (row: Row) => C
       checks: exported ? listIn(row, "checks", Checks) : (answer?.checks ?? []),
       metadata,
     };
-    if (mapping.rating !== null) item.ratings = withRating(item, mapping.rating, row.cells.get(mapping.rating), warn);
+    const rate = (column: string, rater: string): void => {
+      item.ratings = withRating(item, { column, cell: row.cells.get(column), rater: raterNamed(rater) }, warn);
+    };
+    if (mapping.rating !== null) rate(mapping.rating, textIn(row, mapping.rater ?? null) ?? "");
+    for (const column of rater_columns) rate(column, column);
     if (promptfoo) {
       const extra = readPromptfoo(row, warn);
       item.checks.push(...extra.checks);

@@ -23,6 +23,10 @@ export const USUAL_NAMES = {
   tags: names("tags tag"),
   split: names("split partition set"),
   rating: names("rating human_rating my_rating user_rating human_score human_verdict my_verdict stars thumbs"),
+  rater: names(`rater rater_id rater_name rated_by annotator annotator_id annotator_name reviewer reviewer_id
+    reviewer_name labeler labeller labeler_id worker_id workerid`),
+  /** A rater's reason, in a file with a row for each rater. */
+  note: names("note notes comment comments reason"),
   /** A rating only where its cells are ratings: it is as often free text. */
   feedback: names("feedback user_feedback"),
   /** The right answer, unless someone has rated it. */
@@ -30,6 +34,6 @@ export const USUAL_NAMES = {
   identifier: names("id uuid index idx nr nr. no. # row row_id unnamed:_0 created_at timestamp ts"),
 };
 
-const ALL = new Set(Object.values(USUAL_NAMES).flat());
+const ALL = new Set(Object.values({ ...USUAL_NAMES, note: [] }).flat());
 
 export const isUsualName = (name: string): boolean => ALL.has(fold(name));

@@ -12,22 +12,27 @@ const ROLES = [
   { value: "tags", label: "Tags" },
   { value: "split", label: "Split" },
   { value: "rating", label: "Rating" },
+  { value: "rater", label: "Rater's name" },
+  { value: "rater_columns", label: "One rater's rating" },
   { value: "group", label: "Group" },
   { value: "metadata", label: "Keep as metadata" },
 ] as const;
 type Role = (typeof ROLES)[number]["value"];
 
-const SINGLE_ROLES = ["expected", "output", "tags", "split", "rating", "group"] as const;
+const SINGLE_ROLES = ["expected", "output", "tags", "split", "rating", "rater", "group"] as const;
+const LIST_ROLES = ["input", "rater_columns"] as const;
 
 const roleOf = (mapping: Mapping, column: string): Role =>
-  mapping.input.includes(column) ? "input" : (SINGLE_ROLES.find((role) => mapping[role] === column) ?? "metadata");
+  LIST_ROLES.find((role) => mapping[role]?.includes(column)) ??
+  SINGLE_ROLES.find((role) => mapping[role] === column) ??
+  "metadata";
 
-/** A column has one role, and only the input has several columns. */
+/** A column has one role, and only the input and the raters have several columns. */
 function withRole(mapping: Mapping, columns: string[], column: string, role: Role): Mapping {
-  const changed = {
-    ...mapping,
-    input: columns.filter((name) => (name === column ? role === "input" : mapping.input.includes(name))),
-  };
+  const changed: Mapping = { rater: null, ...mapping };
+  for (const list of LIST_ROLES) {
+    changed[list] = columns.filter((name) => (name === column ? role === list : mapping[list]?.includes(name)));
+  }
   for (const single of SINGLE_ROLES) {
     if (single === role) changed[single] = column;
     else if (changed[single] === column) changed[single] = null;

@@ -10,6 +10,7 @@ const ITEMS_PER_READ = 50;
 export interface ItemSearch extends ItemFilter {
   search?: string;
   rated?: boolean;
+  rater_id?: string;
   has_output?: boolean;
   /** Only these items. */
   ids?: string[];
@@ -34,7 +35,7 @@ export async function* search(db: Db, filter: ItemSearch, after?: number): Async
       .filter(mayMatch)
       .map(toItem)
       .filter((item) => needle === "" || mentions(item, needle));
-    yield filter.rated === undefined ? items : await withRatings(db, items, filter.rated);
+    yield filter.rated === undefined ? items : await withRatings(db, items, filter);
   }
 }
 
@@ -68,10 +69,11 @@ export function leavesOf(value: unknown): string[] {
   return typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [String(value)];
 }
 
-async function withRatings(db: Db, items: StoredItem[], rated: boolean): Promise<StoredItem[]> {
+async function withRatings(db: Db, items: StoredItem[], { rated, rater_id }: ItemSearch): Promise<StoredItem[]> {
   if (items.length === 0) return [];
   const ids = items.map(({ id }) => id);
-  const rows = await db.selectFrom("ratings").select("item_id").where("item_id", "in", ids).execute();
+  const ratings = db.selectFrom("ratings").select("item_id").where("item_id", "in", ids);
+  const rows = await (rater_id === undefined ? ratings : ratings.where("rater_id", "=", rater_id)).execute();
   const ratedIds = new Set(rows.map(({ item_id }) => item_id));
   return items.filter(({ id }) => ratedIds.has(id) === rated);
 }

@@ -12,6 +12,7 @@ export const ItemConditions = z
     tag: Name.optional().describe("Only items with this tag."),
     search: z.string().max(1000).optional().describe("Text in the input, the outputs or metadata, in any case."),
     rated: z.boolean().optional().describe("Only items with a human rating, or only those without."),
+    rater_id: Id.optional().describe("With `rated`: only this rater's ratings count."),
     has_output: z.boolean().optional().describe("Only items with a logged output, or only those without."),
     except_ids: z.array(Id).max(1000).optional().describe("Items to leave out."),
   })

@@ -6,9 +6,9 @@ import { ItemCheck } from "../../core/judges/checks/index.ts";
 import { numberIn, pageFrom, pageOf, paging, toPage } from "../../core/paging.ts";
 import { Split } from "../../core/schemas.ts";
 import { Item, ItemInput, MAX_GROUP_LENGTH, TagCount, Tags } from "../../core/workspace/items.ts";
-import { Rating } from "../../core/workspace/ratings.ts";
+import { Rating, raterIdOf, SETTLED_ID } from "../../core/workspace/ratings.ts";
 import { inputGist } from "../../core/workspace/template.ts";
-import type { Caller } from "../../operations/caller.ts";
+import { type Caller, personIdOf } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Workspace } from "../index.ts";
@@ -45,18 +45,22 @@ const NewItem = z.strictObject({
 const ListedItem = Item.extend({
   clipped: z.boolean().describe("Whether a long text was cut short. `get_item` has it whole."),
   rated: z.boolean().describe("Whether a person has rated any output for it."),
-  rating: Rating.pick({ id: true, values: true, scores: true }).nullable().describe("The rating of its logged output."),
+  rating: Rating.pick({ id: true, values: true, scores: true })
+    .nullable()
+    .describe("A rating of its logged output: the settled one, or else yours, or else another's."),
 }).meta({ id: "ListedItem" });
 
 export function itemOperations({ tasks, datasets, items, ratings }: Workspace): Operations {
-  async function listed(db: Db, found: StoredItem[]): Promise<Array<z.input<typeof ListedItem>>> {
+  async function listed(db: Db, found: StoredItem[], caller: Caller): Promise<Array<z.input<typeof ListedItem>>> {
     const all = await ratings.ofItems(db, found);
     return found.map((item) => {
       const own = all.filter(({ item_id }) => item_id === item.id);
+      const ofLogged = own.filter(({ output }) => output === item.output);
+      const by = (id: string): Rating | undefined => ofLogged.find((rating) => raterIdOf(rating) === id);
       return {
         ...previewOf(item),
         rated: own.length > 0,
-        rating: own.find(({ output }) => output === item.output) ?? null,
+        rating: by(SETTLED_ID) ?? by(personIdOf(caller)) ?? ofLogged[0] ?? null,
       };
     });
   }
@@ -89,7 +93,7 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
         const page = toPage(found, limit, ({ position }) => String(position));
         const scanned = cursor === undefined && page.next_cursor === null ? found.length : null;
         const total = needsScan(filter) ? scanned : await items.count(db, filter);
-        return { ...page, items: await listed(db, page.items), total };
+        return { ...page, items: await listed(db, page.items, caller), total };
       },
     }),
 

@@ -65,14 +65,14 @@ export const ratingOperations = ({ tasks, ratings }: Workspace): Operations => (
 
   delete_rating: defineOperation({
     route: "DELETE /api/ratings/{id}",
-    summary: "Delete a rating.",
+    summary: "Delete a rating. Only an owner can delete another person's.",
     role: "member",
     agent: "deny",
     effect: "write",
     input: z.object({ id: Id.describe("The rating's id.") }),
     output: Deleted,
-    async run({ id }, { tx }) {
-      await ratings.remove(tx, id);
+    async run({ id }, { tx, caller }) {
+      await ratings.remove(tx, id, caller);
       return { id };
     },
   }),

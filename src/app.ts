@@ -10,6 +10,8 @@ import { jobOperations } from "./jobs/operations.ts";
 import { createModels, type ModelOptions, type Models } from "./models/index.ts";
 import { modelOperations } from "./models/operations.ts";
 import { createDispatcher, type Dispatcher } from "./operations/dispatcher.ts";
+import { optimiserOperations } from "./optimiser/operations.ts";
+import { createOptimiser } from "./optimiser/start.ts";
 import { peopleOperations } from "./people/operations.ts";
 import type { Platform } from "./platform/platform.ts";
 import { suiteOperations } from "./suites/operations.ts";
@@ -50,6 +52,7 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
     targetOperations(evals.services),
     evalOperations(evals),
     evalRunOperations(evals, runs),
+    optimiserOperations(evals.services, createOptimiser(evals.services, runs.executor)),
     assistantOperations(assistant),
     transferOperations(transfer),
     suiteOperations(transfer),

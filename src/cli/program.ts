@@ -11,6 +11,7 @@ import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
 import { folderFlag } from "./flags.ts";
 import { addMcpCommand } from "./mcp.ts";
+import { addOptimizeCommand } from "./optimize/command.ts";
 import { addServeCommands } from "./serve.ts";
 import { addSuiteCommands } from "./suite/command.ts";
 import { plain } from "./terminal.ts";
@@ -25,6 +26,7 @@ export async function run(argv: string[]): Promise<void> {
   addServeCommands(program);
   addEvalCommand(program);
   addSuiteCommands(program);
+  addOptimizeCommand(program);
   addChatCommand(program);
   addDoctorCommand(program);
   addMcpCommand(program);

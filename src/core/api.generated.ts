@@ -1463,6 +1463,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/optimisations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a job that searches train and val for a better prompt, examples, rubric or cheaper model, and confirms its winner with one look at test. Then use wait_for_jobs and get_optimisation. */
+        post: operations["start_optimisation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/optimisations/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Estimate what start_optimisation would cost, and how large a gain test could confirm. Calls no model. */
+        post: operations["estimate_optimisation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/optimisations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get where an optimisation stands: its leader on val, and at the end its winner and the verdict on test. */
+        get: operations["get_optimisation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/optimisations/{id}/candidates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an optimisation's candidates, each with its parent, reason and fate, the oldest first. */
+        get: operations["list_optimisation_candidates"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/optimisations/{id}/candidates/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get one candidate of an optimisation, with its texts and those of its parent. */
+        get: operations["get_optimisation_candidate"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/assistant": {
         parameters: {
             query?: never;
@@ -2268,7 +2353,7 @@ export interface components {
         Job: {
             /** @description The job's id. */
             id: string;
-            /** @description What it does: `eval` or `calibration`. */
+            /** @description What it does: `eval`, `calibration` or `optimise`. */
             type: string;
             /**
              * @description `succeeded` may still have some errors; `failed` scored nothing or could not go on.
@@ -6724,6 +6809,203 @@ export interface components {
             baseline_id: string | null;
             /** @description The same in words, with what any other comparison would count as. */
             note: string;
+        };
+        OptimisationEstimate: {
+            /** @description How many items, or rated outputs, it covers. */
+            items: number;
+            /** @description The calls to models and apps that are not cached, the judge's included and tool rounds not. */
+            calls: number;
+            /** @description Their likely cost; null where a price is unknown. */
+            usd: number | null;
+            /** @description Their likely tokens, input and output together. */
+            tokens: number;
+            /** @description A ceiling that it should end well within; null if it uses no model or app. */
+            budget: components["schemas"]["Budget"] | null;
+            /** @description About what its largest call reserves. Under less it pauses at that call. */
+            min_budget: components["schemas"]["Budget"] | null;
+            /** @description The texts that it would change. */
+            parts: string[];
+            /** @description The model that would write the candidates; null if none is needed. */
+            reflection_model: string | null;
+            /** @description How many items, or rated outputs, each split has. */
+            splits: {
+                /** @description To learn from. */
+                train: number;
+                /** @description To choose on. */
+                val: number;
+                /** @description To confirm on. */
+                test: number;
+            };
+            /** @description Which look at test it would count as. */
+            look: number;
+            /** @description The calls that are set aside for that look. */
+            test_calls: number;
+            /** @description The smallest true gain that this test split would usually confirm; null if it can confirm none. */
+            detectable_difference: number | null;
+            /** @description What this test split can show, in words. */
+            note: string;
+        };
+        Optimisation: {
+            /** @description Its job, which has the same id. Pause, resume and wait as for any job. */
+            job: components["schemas"]["Job"];
+            /** @description Its task. */
+            task_id: string;
+            /** @description Its eval. */
+            eval_id: string;
+            /**
+             * @description What it improves.
+             * @enum {string}
+             */
+            goal: "prompt" | "examples" | "rubric" | "cheaper_model" | "shorter_prompt";
+            /** @description What is optimised. For a rubric, agreement with the ratings from 0 to 1. */
+            score: components["schemas"]["Score"];
+            /** @description For the cost goals, the loss that still counts as being as good. */
+            margin: number | null;
+            /**
+             * @description How far it has come.
+             * @enum {string}
+             */
+            stage: "search" | "test" | "done";
+            /** @description Why the search ended; null until then. */
+            stop_reason: ("max_calls" | "budget" | "nothing_to_try" | "invalid_candidates") | null;
+            /** @description Most calls of the search. */
+            max_calls: number;
+            /** @description The calls that were made. Outputs that came from storage are not among them. */
+            calls: {
+                /** @description To the target and the reflection model. */
+                search: number;
+                /** @description To the target, for the look. 0 until it is done. */
+                test: number;
+            };
+            /** @description The search's outputs that came from storage. They are free, and count against `max_calls`. */
+            reused: number;
+            /** @description The search's outputs that could not be made or scored. */
+            errors: number;
+            /** @description The cause of the last of those. */
+            last_error: string | null;
+            /** @description How many it has made, without the baseline. */
+            candidates: number;
+            /** @description Score against calls: the baseline, and each candidate that took the lead. */
+            curve: {
+                /** @description The candidate. */
+                number: number;
+                /** @description The search's calls so far, when its fate was settled. */
+                calls: number;
+                /** @description Its mean score on val. */
+                score: number;
+            }[];
+            /** @description Where it started. */
+            baseline: {
+                /** @description Its number among the candidates. */
+                number: number;
+                /** @description Its run config. Null for a rubric, and for a leader until the search ends. */
+                run_config_id: string | null;
+                /** @description Its judge. For a rubric, null for a leader until the search ends. */
+                eval_config_id: string | null;
+                /** @description Its texts by part. Those that are not optimised are left out. */
+                texts: {
+                    [key: string]: string;
+                };
+                /** @description For `cheaper_model`, its model; otherwise null. */
+                model: string | null;
+                /** @description Its mean score on val; null if it was not run there. */
+                score: number | null;
+            };
+            /** @description The leader on val, which is the baseline until something beats that. */
+            best: {
+                /** @description Its number among the candidates. */
+                number: number;
+                /** @description Its run config. Null for a rubric, and for a leader until the search ends. */
+                run_config_id: string | null;
+                /** @description Its judge. For a rubric, null for a leader until the search ends. */
+                eval_config_id: string | null;
+                /** @description Its texts by part. Those that are not optimised are left out. */
+                texts: {
+                    [key: string]: string;
+                };
+                /** @description For `cheaper_model`, its model; otherwise null. */
+                model: string | null;
+                /** @description Its mean score on val; null if it was not run there. */
+                score: number | null;
+            };
+            /** @description The look at test. Null until then, and if nothing won on val. */
+            comparison: components["schemas"]["OptimisationComparison"] | null;
+            /** @description Whether test confirmed the gain, or the margin, and every guard held. */
+            confirmed: boolean;
+            /** @description Where it stands and what may be concluded, in words. */
+            summary: string;
+        };
+        OptimisationComparison: {
+            /** @description Candidate minus baseline, over the items that both have scored. Where lower is better, a gain is negative. */
+            difference: number | null;
+            /** @description The difference's 95% interval, uncorrected. */
+            ci95: [
+                number,
+                number
+            ] | null;
+            /** @description Corrected for the number of candidates, and for an agent's looks at test. */
+            p_value: number | null;
+            /** @description From `p_value` alone, at 0.05. Null where over 10% of the pairs are missing, or a side has `cut_off_blocks_verdict`. */
+            verdict: ("better" | "worse" | "inconclusive") | null;
+            /** @description Whether it is `better` on test with a prompt that quotes no held-out item. */
+            gain_confirmed: boolean;
+            /** @description Whether it is shown to lose less than the margin; null without one. */
+            as_good: boolean | null;
+            /** @description The worst difference that the data allow, corrected like `p_value`. */
+            worst_case: number | null;
+            /** @description Items that both have scored. */
+            pairs: number;
+            /** @description Which of an agent's looks at test it counts as; otherwise null. */
+            look: number | null;
+            /** @description What may be concluded, in words. */
+            note: string;
+            /** @description The stored comparison, for get_comparison; null for a rubric. */
+            comparison_id: string | null;
+            /** @description The baseline's score on test. */
+            baseline_mean: number | null;
+            /** @description The winner's. */
+            best_mean: number | null;
+            /** @description What the baseline's test outputs cost; null if unknown. */
+            baseline_cost_usd: number | null;
+            /** @description What the winner's did. */
+            best_cost_usd: number | null;
+            /** @description The scores that must not get worse. */
+            guards: {
+                /** @description The score's name. */
+                score: string;
+                /** @description The winner's minus the baseline's. */
+                difference: number | null;
+                /** @description False if test shows it to be worse by more than its margin. */
+                held: boolean;
+            }[];
+        };
+        OptimisationCandidateSummary: {
+            /** @description 0 for the baseline, then in order of creation. */
+            number: number;
+            /** @description The candidate that it was made from; null for the baseline. */
+            parent: number | null;
+            /**
+             * @description How it was made.
+             * @enum {string}
+             */
+            origin: "baseline" | "seed" | "reflection" | "merge" | "examples" | "model";
+            /** @description For `cheaper_model`, its model; otherwise null. */
+            model: string | null;
+            /** @description Why it was tried: the reflection model's words, or the seed's. */
+            reason: string;
+            /**
+             * @description `led` won on val. `kept` fixed its train items, and was built on. `invalid` cost no evaluation.
+             * @enum {string}
+             */
+            fate: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_fix" | "undone" | "lost" | "broke_guard";
+            /** @description Its fate in a sentence, with the figures. */
+            note: string;
+            /** @description Its mean score on val; null if it was not run there. */
+            score: number | null;
+            /** @description How many val items that rests on. */
+            val_items: number;
+            /** @description The search's calls so far, when its fate was settled. */
+            calls: number;
         };
         Conversation: {
             /** @description The conversation's id. */
@@ -12215,6 +12497,432 @@ export interface operations {
             };
         };
     };
+    start_optimisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The eval. Its first score is optimised. */
+                    eval_id: string;
+                    /** @description The judge; by default the eval's. For `rubric`, the one to improve. */
+                    eval_config_id?: string;
+                    /** @description The baseline; by default the task's default run config, or its only one. */
+                    run_config_id?: string;
+                    /**
+                     * @description `prompt` rewrites texts, `examples` picks few-shot examples from train, `rubric` fits an LLM judge to people's ratings. `cheaper_model` and `shorter_prompt` need `margin`.
+                     * @default prompt
+                     * @enum {string}
+                     */
+                    goal?: "prompt" | "examples" | "rubric" | "cheaper_model" | "shorter_prompt";
+                    /** @description The texts to change: `system`, `template`, or an app's prompts. By default the system text if there is one, or all of an app's. */
+                    parts?: string[];
+                    /** @description Writes the candidates; by default the assistant's model, or else the baseline's. */
+                    reflection_model?: string;
+                    /** @description For a person only: the server of a `custom` reflection model. */
+                    reflection_base_url?: string;
+                    /** @description How the reflection model is called. */
+                    reflection_parameters?: {
+                        /** @description Its output limit; by default to suit the text. */
+                        max_tokens?: number;
+                        /** @description By default the provider's. */
+                        temperature?: number;
+                        /**
+                         * @description How much the model reasons; by default the provider's choice.
+                         * @enum {string}
+                         */
+                        reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+                    };
+                    /**
+                     * @description Most calls of the search, to the target and the reflection model. The look at test comes on top.
+                     * @default 1000
+                     */
+                    max_calls?: number;
+                    /**
+                     * @description Rules for the reflection model to follow.
+                     * @default []
+                     */
+                    rules?: string[];
+                    /**
+                     * @description Passages of the baseline that every candidate must keep word for word.
+                     * @default []
+                     */
+                    keep?: string[];
+                    /** @description Most words in a changed text. */
+                    max_words?: number;
+                    /**
+                     * @description Other scores that must not get worse.
+                     * @default []
+                     */
+                    guards?: {
+                        /** @description The name or key of another score of the eval. */
+                        score: string;
+                        /**
+                         * @description How much worse it may get, on its own scale.
+                         * @default 0
+                         */
+                        margin?: number;
+                    }[];
+                    /**
+                     * @description Candidates to try before any other.
+                     * @default []
+                     */
+                    seeds?: {
+                        /** @description A run config whose texts to try. */
+                        run_config_id?: string;
+                        /** @description Or the new texts by part, such as {"system": "…"}. */
+                        texts?: {
+                            [key: string]: string;
+                        };
+                        /** @description What it is meant to fix. */
+                        reason?: string;
+                    }[];
+                    /**
+                     * @description For `examples`: the most.
+                     * @default 8
+                     */
+                    max_examples?: number;
+                    /** @description For `cheaper_model`: the models to try. */
+                    models?: string[];
+                    /** @description For the cost goals: a loss this small counts as being as good. 0.03 is three points of pass/fail. */
+                    margin?: number;
+                    /**
+                     * @description The same seed takes the items in the same order.
+                     * @default 0
+                     */
+                    seed?: number;
+                    /**
+                     * @description Pay for new outputs and rewrites instead of using stored ones.
+                     * @default false
+                     */
+                    fresh?: boolean;
+                    /** @description Most calls at once; by default as in Settings. */
+                    concurrency?: number;
+                    /** @description One ceiling for the search and the look. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                    /**
+                     * @description For people: carry on an unfinished job with these arguments, if any.
+                     * @default false
+                     */
+                    resume?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The job's id, which is also the optimisation's. */
+                        job_id: string;
+                        /**
+                         * @description Its status.
+                         * @enum {string}
+                         */
+                        status: "pending" | "running" | "paused" | "succeeded" | "failed" | "cancelled";
+                        /** @description What this test split can show, in words. */
+                        note: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    estimate_optimisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The eval. Its first score is optimised. */
+                    eval_id: string;
+                    /** @description The judge; by default the eval's. For `rubric`, the one to improve. */
+                    eval_config_id?: string;
+                    /** @description The baseline; by default the task's default run config, or its only one. */
+                    run_config_id?: string;
+                    /**
+                     * @description `prompt` rewrites texts, `examples` picks few-shot examples from train, `rubric` fits an LLM judge to people's ratings. `cheaper_model` and `shorter_prompt` need `margin`.
+                     * @default prompt
+                     * @enum {string}
+                     */
+                    goal?: "prompt" | "examples" | "rubric" | "cheaper_model" | "shorter_prompt";
+                    /** @description The texts to change: `system`, `template`, or an app's prompts. By default the system text if there is one, or all of an app's. */
+                    parts?: string[];
+                    /** @description Writes the candidates; by default the assistant's model, or else the baseline's. */
+                    reflection_model?: string;
+                    /** @description For a person only: the server of a `custom` reflection model. */
+                    reflection_base_url?: string;
+                    /** @description How the reflection model is called. */
+                    reflection_parameters?: {
+                        /** @description Its output limit; by default to suit the text. */
+                        max_tokens?: number;
+                        /** @description By default the provider's. */
+                        temperature?: number;
+                        /**
+                         * @description How much the model reasons; by default the provider's choice.
+                         * @enum {string}
+                         */
+                        reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+                    };
+                    /**
+                     * @description Most calls of the search, to the target and the reflection model. The look at test comes on top.
+                     * @default 1000
+                     */
+                    max_calls?: number;
+                    /**
+                     * @description Rules for the reflection model to follow.
+                     * @default []
+                     */
+                    rules?: string[];
+                    /**
+                     * @description Passages of the baseline that every candidate must keep word for word.
+                     * @default []
+                     */
+                    keep?: string[];
+                    /** @description Most words in a changed text. */
+                    max_words?: number;
+                    /**
+                     * @description Other scores that must not get worse.
+                     * @default []
+                     */
+                    guards?: {
+                        /** @description The name or key of another score of the eval. */
+                        score: string;
+                        /**
+                         * @description How much worse it may get, on its own scale.
+                         * @default 0
+                         */
+                        margin?: number;
+                    }[];
+                    /**
+                     * @description Candidates to try before any other.
+                     * @default []
+                     */
+                    seeds?: {
+                        /** @description A run config whose texts to try. */
+                        run_config_id?: string;
+                        /** @description Or the new texts by part, such as {"system": "…"}. */
+                        texts?: {
+                            [key: string]: string;
+                        };
+                        /** @description What it is meant to fix. */
+                        reason?: string;
+                    }[];
+                    /**
+                     * @description For `examples`: the most.
+                     * @default 8
+                     */
+                    max_examples?: number;
+                    /** @description For `cheaper_model`: the models to try. */
+                    models?: string[];
+                    /** @description For the cost goals: a loss this small counts as being as good. 0.03 is three points of pass/fail. */
+                    margin?: number;
+                    /**
+                     * @description The same seed takes the items in the same order.
+                     * @default 0
+                     */
+                    seed?: number;
+                    /**
+                     * @description Pay for new outputs and rewrites instead of using stored ones.
+                     * @default false
+                     */
+                    fresh?: boolean;
+                    /** @description Most calls at once; by default as in Settings. */
+                    concurrency?: number;
+                    /** @description One ceiling for the search and the look. An agent's only narrows its own. */
+                    budget?: components["schemas"]["BudgetInput"];
+                    /** @description Estimate even if a provider has no key. */
+                    keyless?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OptimisationEstimate"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_optimisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its job's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Optimisation"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_optimisation_candidates: {
+        parameters: {
+            query?: {
+                /** @description Only those with this fate. */
+                fate?: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_fix" | "undone" | "lost" | "broke_guard";
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description Its job's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["OptimisationCandidateSummary"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_optimisation_candidate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its job's id. */
+                id: string;
+                /** @description Its number; 0 is the baseline. */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description 0 for the baseline, then in order of creation. */
+                        number: number;
+                        /** @description The candidate that it was made from; null for the baseline. */
+                        parent: number | null;
+                        /**
+                         * @description How it was made.
+                         * @enum {string}
+                         */
+                        origin: "baseline" | "seed" | "reflection" | "merge" | "examples" | "model";
+                        /** @description Its texts by part. Those that are not optimised are left out. */
+                        texts: {
+                            [key: string]: string;
+                        };
+                        /** @description For `cheaper_model`, its model; otherwise null. */
+                        model: string | null;
+                        /** @description Why it was tried: the reflection model's words, or the seed's. */
+                        reason: string;
+                        /** @description The train items that it was written to fix, or that it has as examples. */
+                        item_ids: string[];
+                        /**
+                         * @description `led` won on val. `kept` fixed its train items, and was built on. `invalid` cost no evaluation.
+                         * @enum {string}
+                         */
+                        fate: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_fix" | "undone" | "lost" | "broke_guard";
+                        /** @description Its fate in a sentence, with the figures. */
+                        note: string;
+                        /** @description Its mean score on val; null if it was not run there. */
+                        score: number | null;
+                        /** @description How many val items that rests on. */
+                        val_items: number;
+                        /** @description The search's calls so far, when its fate was settled. */
+                        calls: number;
+                        /** @description Its parent's texts; null for the baseline. */
+                        parent_texts: {
+                            [key: string]: string;
+                        } | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_assistant: {
         parameters: {
             query?: never;
@@ -13989,6 +14697,11 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     estimate_calibration: ["POST","/api/jobs/calibrations/estimate","body"],
     run_comparison: ["POST","/api/evals/{eval_id}/run_comparison","body"],
     run_calibration: ["POST","/api/evals/{eval_id}/run_calibration","body"],
+    start_optimisation: ["POST","/api/optimisations","body"],
+    estimate_optimisation: ["POST","/api/optimisations/estimate","body"],
+    get_optimisation: ["GET","/api/optimisations/{id}","query"],
+    list_optimisation_candidates: ["GET","/api/optimisations/{id}/candidates","query"],
+    get_optimisation_candidate: ["GET","/api/optimisations/{id}/candidates/{number}","query"],
     get_assistant: ["GET","/api/assistant","query"],
     create_conversation: ["POST","/api/conversations","body"],
     list_conversations: ["GET","/api/conversations","query"],

@@ -21,7 +21,7 @@ import {
 } from "./queries.ts";
 import { createSliceConsumer } from "./slices.ts";
 import { createStarter, type NewJob, type StartOptions } from "./start.ts";
-import { createTransitions, type Listener, lockJob } from "./transitions.ts";
+import { createTransitions, type Listener, lockJob, updateJob } from "./transitions.ts";
 import { waitForJobs } from "./wait.ts";
 import type { Worker } from "./worker.ts";
 
@@ -120,14 +120,14 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
       const title = jobTitle({ type: row.type, properties: fromJson(row.properties) });
       const summary = `${VERBS[action]} the job ${title}, with ${row.success} of ${row.total} done.`;
       if (action !== "resume" && action !== "retry") return { summary, spend: null };
-      const estimate = await workerOf(row.type).estimate?.(db, paramsOf(row), caller);
+      const estimate = await workerOf(row.type).estimate?.(db, paramsOf(row), caller, id);
       return { summary, spend: estimate ? quoteOf(estimate, budget) : null };
     },
 
     /** The ceiling that the job is under, and what the work that is left would cost. */
     async estimate(db: Db, id: string, caller: Caller): Promise<{ budget: Budget | null; remaining: Estimate }> {
       const row = await readJob(db, id);
-      const remaining = await workerOf(row.type).estimate?.(db, paramsOf(row), caller);
+      const remaining = await workerOf(row.type).estimate?.(db, paramsOf(row), caller, id);
       if (!remaining) throw conflict(`A job of the type "${row.type}" can't estimate its cost.`);
       const grantId = row.short_grant_id ?? row.grant_id;
       const grant = grantId === null ? null : await models.grants.get(db, grantId);
@@ -150,6 +150,9 @@ export function createJobs(platform: Platform, { models, listener }: { models: M
     cancel: async (tx: Tx, id: string, caller: Caller): Promise<Job> =>
       views.one(tx, await lifecycle.cancel(tx, id), caller),
     delete: lifecycle.delete,
+
+    /** Withholds a job's figures from agents from now on, as it is about to work on test items. */
+    seal: (tx: Tx, id: string): Promise<JobRow> => updateJob(tx, id, { sealed: 1 }),
 
     /** Pauses, for the user, whichever of the jobs of these conversations can be paused. */
     async pauseOfConversations(tx: Tx, ids: string[]): Promise<Job[]> {

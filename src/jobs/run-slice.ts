@@ -35,7 +35,7 @@ export function createSliceRunner(platform: Platform, { transitions, workerOf }:
         const error = Math.max(0, before.error + (await logErrors(tx, before, report)));
         if (hold.slice.crashes > 0 && (advanced || error > before.error))
           await updateHeldSlice(tx, hold, { crashes: 0 });
-        const total = Math.max(before.total, success + error);
+        const total = Math.max(report.total ?? before.total, success + error);
         const remaining_ms = isActive(before.status) ? timeLeft(success + error, total) : null;
         return updateJob(tx, before.id, { total, success, error, reused, remaining_ms });
       });
@@ -80,6 +80,8 @@ export function createSliceRunner(platform: Platform, { transitions, workerOf }:
       await control.refresh();
       const worker = workerOf(job.type);
       await worker.run(worker.params.parse(fromJson(job.params)), {
+        jobId: job.id,
+        grantId: job.grant_id,
         index: slice.number,
         of: job.slices,
         concurrency: concurrencyOf(hold),

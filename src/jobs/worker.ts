@@ -29,7 +29,7 @@ export interface Worker<Params = unknown, Checkpoint = unknown> {
   /** The whole job's progress according to stored rows. Without `error`, the live count of errors stands. */
   recount?(db: Db, params: Params): Promise<Recount>;
   /** What the work that is left would cost, for the person who resumes it or approves that. */
-  estimate?(db: Db, params: Params, caller: Caller): Promise<Estimate>;
+  estimate?(db: Db, params: Params, caller: Caller, jobId: string): Promise<Estimate>;
   /** Throws if the caller, or the grant that it would spend under, may not start or resume the job. */
   admit?(tx: Tx, params: Params, caller: Caller, grantId: string | null): Promise<void>;
   /**
@@ -47,6 +47,9 @@ export interface Recount {
 
 /** One share of a job, held by one process at a time. */
 export interface Slice<Checkpoint = unknown> {
+  jobId: string;
+  /** What the job spends under; null without a ceiling. */
+  grantId: string | null;
   index: number;
   of: number;
   /** Its share of the job's concurrency. */
@@ -79,6 +82,8 @@ export type NewJobError = Pick<JobError, "stage" | "message"> & Partial<JobError
 export interface Report<Checkpoint = unknown> {
   /** How many of the slice's units are done in all, those that were cached included. */
   success: number;
+  /** The job's total, where that is known only as it runs. Left out, the last one stands. */
+  total?: number;
   /** How many of the slice's outputs in all came from storage, with no call. Left out, the last count stands. */
   reused?: number;
   /** JSON to carry on from after a pause or a crash. Left out, the last one stands. */

@@ -27,8 +27,13 @@ export async function eraseResults(store: Store, taskIds: string[], drain: Drain
 
   const unused: Keys = { outputs: new Set(), scores: new Set() };
   for (const { id } of deleted) await forEachKey(db, id, (table, key) => unused[table].add(key));
+  for (const task_id of taskIds) await forEachSearchKey(db, task_id, (table, key) => unused[table].add(key));
   if (unused.outputs.size + unused.scores.size > 0) {
     for (const { id } of kept) await forEachKey(db, id, (table, key) => unused[table].delete(key));
+    const searching = db.selectFrom("optimisations").select("task_id").distinct().where("task_id", "not in", taskIds);
+    for (const { task_id } of await searching.execute()) {
+      await forEachSearchKey(db, task_id, (table, key) => unused[table].delete(key));
+    }
   }
   for (const table of CACHE_TABLES) {
     for await (const keys of yieldBetween(chunksOf([...unused[table]], ROWS_PER_DELETE))) {
@@ -75,6 +80,25 @@ async function forEachKey(db: Db, runId: string, visit: (table: keyof Keys, key:
       if (output_key !== null) visit("outputs", output_key);
       for (const key of score_key?.split(" ") ?? []) visit("scores", key);
     }
+  }
+}
+
+/** What an optimisation's search has paid for has no cell. */
+async function forEachSearchKey(db: Db, taskId: string, visit: (table: keyof Keys, key: string) => void) {
+  for (const table of CACHE_TABLES) {
+    const keys = db
+      .selectFrom("search_results")
+      .select("key")
+      .where("task_id", "=", taskId)
+      .where("cache_table", "=", table);
+    const pages = readPages<{ key: string }>((last, limit) =>
+      keys
+        .where("key", ">", last?.key ?? "")
+        .orderBy("key")
+        .limit(limit)
+        .execute(),
+    );
+    for await (const page of pages) for (const { key } of page) visit(table, key);
   }
 }
 

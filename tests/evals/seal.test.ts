@@ -90,6 +90,7 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
     judge: [{ type: "numeric" }],
     items: [[{ input: "A new question" }]],
     add: [["new"]],
+    number: [0],
     timeout: [1],
   };
   return { app, values, testIds, task_id };
@@ -131,7 +132,8 @@ test("no operation that an agent may call shows it the text or the id of a test 
   const { dispatcher } = app.wired();
   const options = await agentOptions(app);
   const allowed = openToAgents(app);
-  const unreached = new Set(allowed.map(([name]) => name));
+  // An optimisation needs a larger test split than this. tests/optimiser/promises.test.ts holds it to the seal.
+  const unreached = new Set(allowed.map(([name]) => name).filter((name) => !name.includes("optimisation")));
   const leaks = [];
   let sawOpenText = false;
 

@@ -20,8 +20,12 @@ export const addressOf = (model: string, { baseUrl }: EvalFlags): string | undef
   isCustom(model) ? baseUrl : undefined;
 
 /** Every model with every prompt, and every app, the baseline first. */
-export async function candidatesOf(promptFlags: PromptFlags, flags: EvalFlags): Promise<Candidate[]> {
-  const models = [...(flags.model ?? []), ...(flags.judgeModel ? [flags.judgeModel] : [])];
+export async function candidatesOf(
+  promptFlags: PromptFlags,
+  flags: EvalFlags,
+  otherModels: string[] = [],
+): Promise<Candidate[]> {
+  const models = [...(flags.model ?? []), ...(flags.judgeModel ? [flags.judgeModel] : []), ...otherModels];
   if (flags.baseUrl && !models.some((model) => addressOf(model, flags))) {
     throw invalid("--base-url is the address of the custom provider. Name its model as custom/NAME.");
   }

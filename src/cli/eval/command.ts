@@ -12,7 +12,26 @@ export function addEvalCommand(program: Command): void {
   const command = program
     .command("eval")
     .description("run an eval on every row of a file; the same command again resumes it")
-    .argument("<file>", "a CSV, TSV, xlsx, JSON or JSON Lines file")
+    .argument("<file>", "a CSV, TSV, xlsx, JSON or JSON Lines file");
+  withEvalFlags(command, prompts)
+    .option("--repeats <n>", "outputs for each row", count(100))
+    .option("--sample <n>", "run only this many rows, the same ones each time", count(100_000))
+    .option(
+      "--min-score <x>",
+      "exit with 1 if any result's first score is under this",
+      numberFlag({ min: -1e15, max: 1e15 }),
+    )
+    .addOption(new Option("--fail-on <verdict>", "exit with 1 if any verdict is this").choices(["worse"]))
+    .option("--dry-run", "show the first request and the estimated cost, and call nothing")
+    .action(async (file: string, flags: EvalFlags) => {
+      const { runEval } = await import("./run.ts");
+      process.exitCode = await runEval(file, prompts, flags);
+    });
+}
+
+/** The flags that say what to run on a data file and how to judge it. Those for prompts collect in `prompts`. */
+export function withEvalFlags(command: Command, prompts: PromptFlags): Command {
+  command
     .optionsGroup("What to run (the first model with the first prompt is the baseline):")
     .option("--model <provider/name>", "a model; may repeat", repeated)
     .option("--base-url <url>", "the address of the custom provider")
@@ -46,22 +65,10 @@ export function addEvalCommand(program: Command): void {
   withCallFlags(command, "judge");
   withReadFlags(command)
     .option("--concurrency <n>", "most model calls at once (default: as in Settings, at first 8)", count(256))
-    .option("--repeats <n>", "outputs for each row", count(100))
-    .option("--sample <n>", "run only this many rows, the same ones each time", count(100_000))
     .option("--fresh", "pay for new outputs instead of using stored ones")
-    .option(
-      "--min-score <x>",
-      "exit with 1 if any result's first score is under this",
-      numberFlag({ min: -1e15, max: 1e15 }),
-    )
-    .addOption(new Option("--fail-on <verdict>", "exit with 1 if any verdict is this").choices(["worse"]))
-    .option("--dry-run", "show the first request and the estimated cost, and call nothing")
-    .option("--json", "print only JSON on standard output")
-    .action(async (file: string, flags: EvalFlags) => {
-      const { runEval } = await import("./run.ts");
-      process.exitCode = await runEval(file, prompts, flags);
-    });
+    .option("--json", "print only JSON on standard output");
   withBudgetFlags(command);
   withTargetFlags(command);
   noteRepeats(command, ["expected", "group-column", "output", "judge-model", "temperature"]);
+  return command.optionsGroup("Options:");
 }

@@ -102,7 +102,7 @@ export function choiceFor(
     ...(input ?? { input: proposed.input, input_as: proposed.input_as }),
     expected: isPrompted ? null : expected,
     output: flags.output || logsChats ? output : null,
-    rating: null,
+    rating: flags.rating ?? null,
     group: flags.groupColumn,
     tags: tags !== null && inRubric(tags) ? null : undefined,
     split: split !== null && inRubric(split) ? null : undefined,

@@ -16,6 +16,8 @@ export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags, TargetFlag
   expected?: string;
   groupColumn?: string;
   output?: string;
+  /** The column with ratings of `output`. Only `optimize` has this flag. */
+  rating?: string;
   concurrency?: number;
   repeats?: number;
   sample?: number;

@@ -9,7 +9,7 @@ const REFRESH_SECONDS = 0.25;
 const PENDING_HINT_SECONDS = 5;
 
 /** Shows each job's progress in turn, until all have ended or paused. Ctrl-C pauses them, as `stop` does. */
-export async function followJobs(client: Client, started: Job[], stop?: AbortSignal): Promise<Job[]> {
+export async function followJobs(client: Client, started: Array<Pick<Job, "id">>, stop?: AbortSignal): Promise<Job[]> {
   const stopped = new AbortController();
   const forget = onStop(() => stopped.abort());
   // The last first, or else each pause would start the next job. Unpaused, a server would go on spending.

@@ -28,7 +28,7 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
   const print = (json: object, text: string): void => console.log(flags.json ? plainJson(json) : plain(text));
 
   return withClient(flags, async (client) => {
-    const { applied, dataset, judge } = await apply(client, path, candidates, flags);
+    const { applied, dataset, judge } = await applyFile(client, path, candidates, flags);
     if (flags.dryRun) {
       print({ estimates: applied.estimates }, estimatesText(applied.estimates));
       return EXIT.complete;
@@ -49,7 +49,13 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
 }
 
 /** Turns the file and the flags into an eval's definition, and has the server apply it. */
-async function apply(client: Client, path: string, run_configs: Candidate[], flags: EvalFlags) {
+export async function applyFile(
+  client: Client,
+  path: string,
+  run_configs: Candidate[],
+  flags: EvalFlags,
+  { store_only = false } = {},
+) {
   const { upload, isNew } = await uploadFile(client, path);
   let applied: OutputOf<"apply_eval"> | undefined;
   try {
@@ -60,7 +66,7 @@ async function apply(client: Client, path: string, run_configs: Candidate[], fla
       task: dataset.task,
       eval: evaluation,
       run_configs,
-      ...{ concurrency, repeats, sample, fresh, dry_run },
+      ...{ concurrency, repeats, sample, fresh, dry_run, store_only },
       budget: budgetOf(flags),
       resume: true,
       sequential: true,
@@ -69,7 +75,7 @@ async function apply(client: Client, path: string, run_configs: Candidate[], fla
     for (const line of findingsOf({ skipped, warnings: warnings.filter(({ count }) => count > 0) })) note(line);
     return { applied, dataset, judge: evaluation.judge };
   } finally {
-    if (isNew && !applied?.jobs.length) await client.call("delete_upload", { id: upload.id });
+    if (isNew && !(store_only ? applied : applied?.jobs.length)) await client.call("delete_upload", { id: upload.id });
   }
 }
 

@@ -75,7 +75,7 @@ export type JobProperties = z.infer<typeof JobProperties>;
 export const Job = z
   .object({
     id: Id.describe("The job's id."),
-    type: z.string().describe("What it does: `eval` or `calibration`."),
+    type: z.string().describe("What it does: `eval`, `calibration` or `optimise`."),
     status: JobStatus.describe("`succeeded` may still have some errors; `failed` scored nothing or could not go on."),
     project_id: Id.describe("Its project."),
     progress: Progress.describe("How far it has come."),

@@ -30,17 +30,18 @@ export type OptimisationEstimate = z.infer<typeof OptimisationEstimate>;
 export const Origin = z.enum(["baseline", "seed", "reflection", "merge", "examples", "model"]);
 export type Origin = z.infer<typeof Origin>;
 
-export const Fate = z.enum(["testing", "accepted", "invalid", "fixed_nothing", "lost", "broke_guard", "unfinished"]);
+export const Fate = z.enum(["led", "kept", "invalid", "fixed_too_few", "broke_fix", "undone", "lost", "broke_guard"]);
 export type Fate = z.infer<typeof Fate>;
 
 export const FATE_LABELS: Record<Fate, string> = {
-  testing: "Being tested",
-  accepted: "Took the lead",
+  led: "Took the lead",
+  kept: "Kept",
   invalid: "Invalid",
-  fixed_nothing: "Fixed nothing",
+  fixed_too_few: "Fixed too few",
+  broke_fix: "Broke an earlier fix",
+  undone: "Undone",
   lost: "Lost on val",
   broke_guard: "Made another score worse",
-  unfinished: "Ran out of calls",
 };
 
 export const OptimisationCandidate = z
@@ -51,15 +52,22 @@ export const OptimisationCandidate = z
     texts: Texts.describe("Its texts by part. Those that are not optimised are left out."),
     model: z.string().nullable().describe("For `cheaper_model`, its model; otherwise null."),
     reason: z.string().describe("Why it was tried: the reflection model's words, or the seed's."),
-    item_ids: z.array(Id).describe("The train items that it was written to fix."),
-    fate: Fate.describe("What became of it. `invalid` cost no evaluation, and `fixed_nothing` none on val."),
+    item_ids: z.array(Id).describe("The train items that it was written to fix, or that it has as examples."),
+    fate: Fate.describe(
+      "`led` won on val. `kept` fixed its train items, and was built on. `invalid` cost no evaluation.",
+    ),
     note: z.string().describe("Its fate in a sentence, with the figures."),
-    score: z.number().nullable().describe("Its estimated score on val; null if it was not run there."),
+    score: z.number().nullable().describe("Its mean score on val; null if it was not run there."),
     val_items: count("How many val items that rests on."),
     calls: count("The search's calls so far, when its fate was settled."),
   })
   .meta({ id: "OptimisationCandidate" });
 export type OptimisationCandidate = z.infer<typeof OptimisationCandidate>;
+
+export const CandidateSummary = OptimisationCandidate.omit({ texts: true, item_ids: true }).meta({
+  id: "OptimisationCandidateSummary",
+});
+export type CandidateSummary = z.infer<typeof CandidateSummary>;
 
 export const TestComparison = PairedComparison.pick({
   difference: true,
@@ -77,6 +85,8 @@ export const TestComparison = PairedComparison.pick({
     comparison_id: Id.nullable().describe("The stored comparison, for get_comparison; null for a rubric."),
     baseline_mean: z.number().nullable().describe("The baseline's score on test."),
     best_mean: z.number().nullable().describe("The winner's."),
+    baseline_cost_usd: z.number().nullable().describe("What the baseline's test outputs cost; null if unknown."),
+    best_cost_usd: z.number().nullable().describe("What the winner's did."),
     guards: z
       .array(
         z.object({
@@ -120,13 +130,15 @@ export const Optimisation = z
       })
       .describe("The calls that were made. Outputs that came from storage are not among them."),
     reused: count("The search's outputs that came from storage. They are free, and count against `max_calls`."),
+    errors: count("The search's outputs that could not be made or scored."),
+    last_error: z.string().nullable().describe("The cause of the last of those."),
     candidates: count("How many it has made, without the baseline."),
     curve: z
       .array(
         z.object({
           number: count("The candidate."),
           calls: OptimisationCandidate.shape.calls,
-          score: z.number().describe("Its estimated score on val."),
+          score: z.number().describe("Its mean score on val."),
         }),
       )
       .describe("Score against calls: the baseline, and each candidate that took the lead."),

@@ -7,10 +7,19 @@ import { Budget } from "../schemas.ts";
 import { PromptBody } from "../workspace/prompts.ts";
 
 export const DEFAULT_MAX_CALLS = 1000;
+export const MOST_CALLS = 50_000;
 export const DEFAULT_MAX_EXAMPLES = 8;
 
 export const Goal = z.enum(["prompt", "examples", "rubric", "cheaper_model", "shorter_prompt"]);
 export type Goal = z.infer<typeof Goal>;
+
+export const GOAL_LABELS: Record<Goal, string> = {
+  prompt: "Improve the prompt",
+  examples: "Pick few-shot examples",
+  rubric: "Fit the rubric to the ratings",
+  cheaper_model: "Find a cheaper model",
+  shorter_prompt: "Shorten the prompt",
+};
 
 /** Whether the goal is to spend less for the same score, and so needs a margin. */
 export const savesCost = (goal: Goal): boolean => goal === "cheaper_model" || goal === "shorter_prompt";
@@ -64,7 +73,7 @@ export const SearchOptions = z.object({
     .number()
     .int()
     .min(1)
-    .max(100_000)
+    .max(MOST_CALLS)
     .default(DEFAULT_MAX_CALLS)
     .describe("Most calls of the search, to the target and the reflection model. The look at test comes on top."),
   rules: z.array(z.string().min(1).max(2000)).max(20).default([]).describe("Rules for the reflection model to follow."),
@@ -98,6 +107,7 @@ export const OptimisationRequest = z.object({
   eval_config_id: Id.optional().describe("The judge; by default the eval's. For `rubric`, the one to improve."),
   run_config_id: Id.optional().describe("The baseline; by default the task's default run config, or its only one."),
   ...SearchOptions.shape,
+  fresh: z.boolean().default(false).describe("Pay for new outputs and rewrites instead of using stored ones."),
   concurrency: z
     .number()
     .int()

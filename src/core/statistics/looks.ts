@@ -3,6 +3,7 @@ export interface TestResult {
   eval_config_id: string;
   run_config_id: string;
   generation: number;
+  /** 0 for a judge that was held against people's ratings. That takes a look of its own, and has no rival. */
   repeats: number;
 }
 
@@ -37,7 +38,7 @@ export function nextEntry(
   looksElsewhere = 0,
 ): LedgerEntry {
   const number = ledger.length + 1;
-  const peers = ledger.filter((entry) => entry.eval_config_id === result.eval_config_id);
+  const peers = ledger.filter((entry) => entry.eval_config_id === result.eval_config_id && entry.repeats > 0);
   const rivals = peers.filter((entry) => entry.run_config_id !== result.run_config_id);
   const incumbent = incumbents.find((id) => [result, ...rivals].some((entry) => entry.run_config_id === id));
   const defends = incumbent === result.run_config_id;

@@ -168,8 +168,19 @@ export function holm(pValues: readonly number[]): number[] {
   return corrected;
 }
 
+/** Two prompts for one task usually disagree on about this share of the items. */
+const USUAL_DISAGREEMENT = 0.2;
+
+/** `detectable` before any item is run, as a share of the score's range. */
+export function detectableBeforehand(items: number, look: number): number | null {
+  const evidence = { pieces: { length: items }, deviation: Math.sqrt(USUAL_DISAGREEMENT) };
+  return detectable(evidence, "mcnemar", 1, ALPHA / look ** 2);
+}
+
+type Spread = Pick<Evidence, "deviation"> & { pieces: { length: number } };
+
 /** The true difference that this much evidence would show four times in five; null where it could show none. */
-function detectable({ pieces, deviation }: Evidence, test: TestName, width: number, alpha: number): number | null {
+function detectable({ pieces, deviation }: Spread, test: TestName, width: number, alpha: number): number | null {
   const fewestWins = Math.floor(Math.log2(2 / alpha)) + 1;
   if (pieces.length < fewestWins) return null;
   const z = normalQuantile(1 - alpha / 2, 0, 1) + normalQuantile(POWER, 0, 1);

@@ -11,6 +11,7 @@ import { nextPosition } from "../catalog.ts";
 /** A comparison is kept as it was made, so that a card drawn from it shows what the agent was told. */
 export async function storeComparison(tx: Tx, comparison: Comparison): Promise<Comparison> {
   const { id, task_id, eval_id, author, exploratory } = comparison;
+  const isCounted = comparison.comparisons.some(({ look }) => look !== null);
   await lockTask(tx, task_id);
   await tx
     .insertInto("comparisons")
@@ -19,7 +20,7 @@ export async function storeComparison(tx: Tx, comparison: Comparison): Promise<C
       task_id,
       eval_id,
       position: eb.selectFrom("comparisons").select(nextPosition).where("task_id", "=", task_id),
-      sealed: Number(author.kind === "person" && !exploratory),
+      sealed: Number(author.kind === "person" && !exploratory && !isCounted),
       comparison: toJson(comparison),
     }))
     .execute();

@@ -3,6 +3,7 @@ import type { PlannedLook } from "../../core/evals/coverage.ts";
 import {
   findEntry,
   type LedgerEntry,
+  lookFor,
   looksIn,
   nextEntry,
   type TestResult,
@@ -108,6 +109,18 @@ export async function previewLook(services: Services, db: Db, taskId: string, ru
   const note = `This ${added.length > 0 ? "counts" : "has been counted"} as look ${entry.look} at the sealed test split${pair}`;
   return { number: entry.look, baseline_id, note };
 }
+
+/** Which look the comparison of these two results would count as. It enters nothing. */
+export async function previewPair(services: Services, db: Db, taskId: string, pair: [TestResult, TestResult]) {
+  const { entries } = await planEntries(services, db, taskId, pair, pair[0].run_config_id);
+  const [baseline, candidate] = entries;
+  if (!baseline || !candidate) throw new Error("The pair has no ledger entries");
+  return lookFor(baseline, candidate).look;
+}
+
+/** Which look a result that has no rival would count as. It enters nothing. */
+export const nextLook = async (services: Services, db: Db, taskId: string): Promise<number> =>
+  1 + Math.max(looksIn(await readLedger(services, db, taskId)), await looksElsewhere(services, db, taskId));
 
 /** Enters a run that an agent is starting on test. */
 export async function enterRun(services: Services, tx: Tx, taskId: string, run: TestRun): Promise<void> {

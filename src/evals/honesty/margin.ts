@@ -9,7 +9,11 @@ import { allComparisons } from "./comparisons.ts";
  * Refuses an agent's comparison on test whose margin is wider than one that it set before it could see these figures,
  * or that it has used on test. A person allows a wider one by making any comparison with it.
  */
-export async function refuseWiderMargin(db: Db, comparison: Comparison, lookedAt: number): Promise<void> {
+export async function refuseWiderMargin(
+  db: Db,
+  comparison: Pick<Comparison, "task_id" | "score" | "margin" | "comparisons">,
+  lookedAt: number,
+): Promise<void> {
   const { task_id, score, margin } = comparison;
   if (margin === null) return;
   const earlier = (await allComparisons(db, SYSTEM, task_id)).filter(

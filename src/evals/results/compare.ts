@@ -5,7 +5,7 @@ import { newId } from "../../core/ids.ts";
 import { authorOf, type Caller } from "../../operations/caller.ts";
 import type { ReadContext, StagedContext } from "../../operations/define.ts";
 import { isSealed, requireWholeTest } from "../../operations/seal.ts";
-import type { Db } from "../../storage/store.ts";
+import type { Db, Tx } from "../../storage/store.ts";
 import { storeComparison } from "../honesty/comparisons.ts";
 import { enterResults } from "../honesty/ledger.ts";
 import { refuseWiderMargin } from "../honesty/margin.ts";
@@ -29,27 +29,36 @@ export async function compare(
   if (view.columns.length < 2) {
     throw invalid("A comparison needs two different run configs. Give baseline_id and candidate_ids, or job_ids.");
   }
-  const { testCandidates, standings } = await loadCandidates();
-  const sides = await testCandidates(services, db, caller, view);
-  const looked = sides.flatMap(({ testResult }) => testResult ?? []);
-
+  const enter = await prepareComparison(services, db, caller, view, request.margin);
   return commit(async (tx) => {
-    const entries = await enterResults(services, tx, view.evaluation.task_id, looked, looked[0]?.run_config_id);
-    const comparison = {
-      id: newId("cmp"),
-      ...standings(view, sides, entries, request.margin),
-      results: sides.map(({ summary }) => summary),
-      author: authorOf(caller),
-      created_at: services.platform.clock.now(),
-    };
+    const { comparison, entries } = await enter(tx);
     const firstSeen = Math.min(...entries.slice(1).map((entry) => entry.created_at));
     if (entries.length > 0) await refuseWiderMargin(tx, comparison, firstSeen);
     return storeComparison(tx, comparison);
   });
 }
 
+/** Tests a view's columns against its first. The write that it returns counts any look, and leaves the storing undone. */
+export async function prepareComparison(services: Services, db: Db, caller: Caller, view: View, margin?: number) {
+  const { testCandidates, standings } = await loadCandidates();
+  const sides = await testCandidates(services, db, caller, view);
+  const looked = sides.flatMap(({ testResult }) => testResult ?? []);
+
+  return async (tx: Tx) => {
+    const entries = await enterResults(services, tx, view.evaluation.task_id, looked, looked[0]?.run_config_id);
+    const comparison: Comparison = {
+      id: newId("cmp"),
+      ...standings(view, sides, entries, margin),
+      results: sides.map(({ summary }) => summary),
+      author: authorOf(caller),
+      created_at: services.platform.clock.now(),
+    };
+    return { comparison, entries };
+  };
+}
+
 /** Notes speak of points, so 3 is easily given for 0.03, and anything at all would then be as good. */
-function checkMargin({ score }: View, margin: number | undefined): void {
+export function checkMargin({ score }: Pick<View, "score">, margin: number | undefined): void {
   const [lowest, highest] = limitsOf(score);
   if (margin === undefined || margin < highest - lowest) return;
   throw invalid(

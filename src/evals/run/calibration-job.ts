@@ -11,7 +11,7 @@ import type { Db, Tx } from "../../storage/store.ts";
 import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
 import { estimate } from "../executor/estimate.ts";
 import type { CaseResult, Executor } from "../executor/executor.ts";
-import type { Evaluation } from "../executor/plan.ts";
+import type { Evaluation, TestCase } from "../executor/plan.ts";
 import { closeJudges, prepareJudges } from "../judges/index.ts";
 import { mergeVerdicts, verdictColumns } from "../judges/verdicts.ts";
 import { calibrationCells, coveredOutputs } from "../ratings/covered.ts";
@@ -68,7 +68,7 @@ export function createCalibrationWorker(services: Services, executor: Executor):
         storeCells: (tx, results) =>
           storeCalibrationCells(
             tx,
-            results.map((result) => toCell(params, result)),
+            results.map((result) => toCalibrationCell(params.eval_config_id, result.testCase.rating_id, result)),
           ),
       }).finally(() => closeJudges(evaluation.judges));
     },
@@ -127,12 +127,13 @@ async function count(pages: AsyncIterable<RatedCase[]>): Promise<{ total: number
   return counts;
 }
 
-const toCell = (
-  { eval_config_id }: CalibrationParams,
-  { testCase, verdicts, error }: CaseResult<RatedCase>,
+export const toCalibrationCell = (
+  eval_config_id: string,
+  rating_id: string,
+  { testCase, verdicts, error }: CaseResult<TestCase>,
 ): CalibrationCellsTable => ({
   eval_config_id,
-  rating_id: testCase.rating_id,
+  rating_id,
   item_revision: testCase.item.revision,
   ...verdictColumns(mergeVerdicts(verdicts)),
   error: error ? toJson(error) : null,

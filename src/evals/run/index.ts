@@ -11,6 +11,7 @@ export type EvalRuns = ReturnType<typeof createEvalRuns>;
 export function createEvalRuns(evals: Evals) {
   const executor = createExecutor(evals.services.platform, evals.services.models);
   return {
+    executor,
     evalJobs: createEvalStarter(evals, executor),
     calibrationJobs: createCalibrationStarter(evals.services, executor),
     storeImported,

@@ -16,7 +16,7 @@ import { createToolbox } from "./toolbox.ts";
 type TargetServices = Pick<Services, "platform" | "models" | "workspace">;
 
 export interface TargetOptions extends DescribeOptions {
-  /** For an app: texts that stand in for those of its run config. */
+  /** Texts that stand in for those of the run config: an app's named prompts, or a model's `system` and `template`. */
   texts?: AppPrompts;
   /** For an app without a version: names the run within which its outputs may be reused. */
   runId?: string;
@@ -45,7 +45,7 @@ export async function prepareTarget(
       return appTarget(app, { open: workspace.apps.open, prompts, version, runId: options.runId, validator });
     }
     case "model": {
-      const prompt = await workspace.prompts.get(db, target.prompt_id);
+      const prompt = { ...(await workspace.prompts.get(db, target.prompt_id)), ...options.texts };
       await workspace.prompts.checkVariables(db, task, prompt, viewer);
       return modelTarget(target, {
         model: await models.describe(target, options),

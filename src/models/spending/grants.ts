@@ -99,6 +99,15 @@ export function createGrants(bus: Bus) {
     get,
     setCeiling,
 
+    /** What is unspent of this grant and of each above it. What is only reserved still counts as unspent. */
+    async unspent(db: Db, id: string): Promise<Array<{ id: string; left: Amount }>> {
+      return (await withSpend(db, await loadTree(db, id))).map(({ grant, spent }) => {
+        const used = usedOf(spent);
+        const left = (unit: keyof Amount): number => (grant[unit] ?? Number.POSITIVE_INFINITY) - used[unit];
+        return { id: grant.id, left: { usd: left("usd"), tokens: left("tokens"), calls: left("calls") } };
+      });
+    },
+
     /** Returns the id. With a parent, both ceilings hold. */
     async create(tx: Tx, budget: Budget, parentId: string | null = null): Promise<string> {
       const id = newId("grant");

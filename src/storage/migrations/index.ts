@@ -20,6 +20,7 @@ import { apps } from "./019-apps.ts";
 import { people } from "./020-people.ts";
 import { judges } from "./021-judges.ts";
 import { raters } from "./022-raters.ts";
+import { optimiser } from "./023-optimiser.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -46,4 +47,5 @@ export const MIGRATIONS: Migration[] = [
   people,
   judges,
   raters,
+  optimiser,
 ];

@@ -2,6 +2,7 @@ import type { ConversationsTables } from "./conversations.ts";
 import type { EvalsTables } from "./evals.ts";
 import type { JobsTables } from "./jobs.ts";
 import type { ModelsTables } from "./models.ts";
+import type { OptimiserTables } from "./optimiser.ts";
 import type { PeopleTables } from "./people.ts";
 import type { ResultsTables } from "./results.ts";
 import type { SuitesTables } from "./suites.ts";
@@ -15,6 +16,7 @@ export interface Tables
     WorkspaceTables,
     EvalsTables,
     ResultsTables,
+    OptimiserTables,
     ConversationsTables,
     SuitesTables,
     TransferTables {

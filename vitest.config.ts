@@ -7,6 +7,7 @@ const postgres = {
   name: "postgres",
   include: [
     "tests/{storage,workspace,jobs,assistant}/**/*.test.ts",
+    "tests/traces/{receiver,items,privacy}.test.ts",
     "tests/crash/sweep.test.ts",
     "tests/models/spending.test.ts",
     "tests/server/bad-requests.test.ts",

@@ -15,6 +15,8 @@ import { createOptimiser } from "./optimiser/start.ts";
 import { peopleOperations } from "./people/operations.ts";
 import type { Platform } from "./platform/platform.ts";
 import { suiteOperations } from "./suites/operations.ts";
+import { createTraces, type Traces } from "./traces/index.ts";
+import { traceOperations } from "./traces/operations.ts";
 import { createTransfer } from "./transfer/index.ts";
 import { transferOperations } from "./transfer/operations.ts";
 import { createWorkspace } from "./workspace/index.ts";
@@ -27,6 +29,7 @@ export interface App {
   dispatcher: Dispatcher;
   models: Models;
   jobs: Jobs;
+  traces: Traces;
 }
 
 /** Wires the features together. Work that an earlier process left goes on only after `platform.queue.recover()`. */
@@ -40,10 +43,11 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
     },
   });
   const workspace = createWorkspace(platform, { models });
+  const traces = createTraces(platform, { models, workspace });
   const evals = createEvals(platform, { models, jobs, workspace });
   const runs = createEvalRuns(evals);
   const assistant = createAssistant(platform, { models, jobs, workspace, dispatcher: () => dispatcher });
-  const transfer = createTransfer(platform, { models, workspace, evals, runs, assistant });
+  const transfer = createTransfer(platform, { models, workspace, evals, runs, assistant, traces });
   const dispatcher: Dispatcher = createDispatcher(platform.store, [
     peopleOperations(platform),
     modelOperations(models),
@@ -54,8 +58,9 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
     evalRunOperations(evals, runs),
     optimiserOperations(evals.services, createOptimiser(evals.services, runs.executor)),
     assistantOperations(assistant),
+    traceOperations(traces),
     transferOperations(transfer),
     suiteOperations(transfer),
   ]);
-  return { platform, dispatcher, models, jobs };
+  return { platform, dispatcher, models, jobs, traces };
 }

@@ -31,7 +31,7 @@ export interface CatalogueEntry {
 }
 
 /** Looks in the bundled catalogue, which is never updated over the network. It is slow: keep the answer. */
-export async function lookUp(providerId: string, name: string, now: number): Promise<CatalogueEntry> {
+export async function lookUp(providerId: string | undefined, name: string, now: number): Promise<CatalogueEntry> {
   const { calcPrice } = await import("@pydantic/genai-prices");
   const found = calcPrice({}, name, { providerId, timestamp: new Date(now) });
   return { tariff: found && tariffOf(found.model_price), window: found?.model.context_window ?? null };

@@ -9,6 +9,7 @@ import { sameSiteOnly, tokenGate } from "./access.ts";
 import { handlerFor } from "./handle.ts";
 import { openApiDocument } from "./openapi.ts";
 import { routeOf } from "./route.ts";
+import { TRACES_PATH, traceFailure, traceReceiver } from "./traces.ts";
 
 export interface HttpOptions {
   token: string;
@@ -21,7 +22,8 @@ export interface HttpOptions {
 const NONE = ["'none'"];
 const SELF = ["'self'"];
 
-export function createHttp({ platform, dispatcher }: App, { token, hosts = [], webDir }: HttpOptions): Hono {
+export function createHttp(app: App, { token, hosts = [], webDir }: HttpOptions): Hono {
+  const { platform, dispatcher } = app;
   const http = new Hono();
   const { requireToken, signIn } = tokenGate(platform.store.db, token);
 
@@ -43,6 +45,7 @@ export function createHttp({ platform, dispatcher }: App, { token, hosts = [], w
     sameSiteOnly(hosts),
   );
   http.get("/api/health", (c) => c.json({ status: "ok", version }));
+  http.post(TRACES_PATH, traceReceiver(app, requireToken));
   http.use("/api/*", requireToken);
 
   let document: object | undefined;
@@ -79,11 +82,14 @@ export function createHttp({ platform, dispatcher }: App, { token, hosts = [], w
   http.all("*", (c) => noRoute(c.req.method, c.req.path));
 
   http.onError((error, c) => {
-    if (error instanceof UserError || error instanceof StorageError) {
+    const isExpected = error instanceof UserError || error instanceof StorageError;
+    if (!isExpected && !c.req.raw.signal.aborted)
+      platform.log.error({ err: error, path: c.req.path }, "A request failed");
+    if (c.req.path === TRACES_PATH) return traceFailure(c, error);
+    if (isExpected) {
       const fields = error instanceof InvalidFieldsError ? error.fields : undefined;
       return c.json({ error: { code: error.code, message: error.message, fields } }, error.status);
     }
-    if (!c.req.raw.signal.aborted) platform.log.error({ err: error, path: c.req.path }, "A request failed");
     return c.json(
       { error: { code: "internal", message: "Whetstone failed unexpectedly. The server's log has the cause." } },
       500,

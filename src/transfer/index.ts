@@ -3,6 +3,7 @@ import type { Evals } from "../evals/index.ts";
 import type { EvalRuns } from "../evals/run/index.ts";
 import type { Models } from "../models/index.ts";
 import type { Platform } from "../platform/platform.ts";
+import type { Traces } from "../traces/index.ts";
 import type { Workspace } from "../workspace/index.ts";
 
 interface Services {
@@ -11,6 +12,7 @@ interface Services {
   evals: Evals;
   runs: EvalRuns;
   assistant: Assistant;
+  traces: Traces;
 }
 
 /** Transfer keeps no state of its own. Each operation loads its readers or writers when it is first called. */

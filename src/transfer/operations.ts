@@ -10,6 +10,7 @@ import { defineOperation, type Operations, type StagedContext } from "../operati
 import { exportOperations } from "./export/operations.ts";
 import type { ImportRequest } from "./import/plan.ts";
 import type { Transfer } from "./index.ts";
+import { traceFileOperations } from "./traces/operations.ts";
 
 type ImportTarget = { new_task?: { name: string; project_id?: string }; tags?: string[] };
 
@@ -25,6 +26,9 @@ export async function importFile(
   request: ImportRequest & ImportTarget,
   context: StagedContext<ImportResult>,
 ): Promise<ImportResult> {
+  const { importTracesAsItems } = await import("./traces/as-items.ts");
+  const fromTraces = await importTracesAsItems(transfer, request, cancellable(context));
+  if (fromTraces) return fromTraces;
   const [{ withPlan }, { importItems }] = await Promise.all([import("./import/plan.ts"), import("./import/import.ts")]);
   return withPlan(transfer, request, context, (plan) =>
     importItems(transfer.workspace, plan, request, cancellable(context)),
@@ -44,6 +48,7 @@ const cancellable = <Output>(context: StagedContext<Output>): StagedContext<Outp
 
 export const transferOperations = (transfer: Transfer): Operations => ({
   ...exportOperations(transfer),
+  ...traceFileOperations(transfer),
 
   preview_import: defineOperation({
     route: "POST /api/imports/preview",
@@ -62,6 +67,8 @@ export const transferOperations = (transfer: Transfer): Operations => ({
     }),
     output: ImportPreview,
     async run(input, context) {
+      const ofTraces = await (await import("./traces/as-items.ts")).previewTraces(transfer, input, context);
+      if (ofTraces) return ofTraces;
       const [{ withPlan }, { preview }] = await Promise.all([
         import("./import/plan.ts"),
         import("./import/preview.ts"),

@@ -9,6 +9,7 @@ import { itemsOfBatch } from "./items/write.ts";
 /** Whatever is being staged is touched with every page, so this long a silence means that its process died. */
 const ABANDONED_AFTER_MS = 30 * 60_000;
 const ITEMS_PER_DELETE = 250;
+const TRACES_PER_DELETE = 50;
 const CHUNKS_PER_DELETE = 8;
 
 export interface Sweeper {
@@ -62,6 +63,11 @@ export function createSweeper({ store, clock, log, onClose }: Platform): Sweeper
     if (!closed) await store.write((tx) => tx.deleteFrom("uploads").where("id", "=", id).execute());
   }
 
+  function sweepTraces(projectId: string): Promise<void> {
+    const some = db.selectFrom("traces").select("number").where("project_id", "=", projectId).limit(TRACES_PER_DELETE);
+    return drain((tx) => tx.deleteFrom("traces").where("number", "in", some).executeTakeFirst());
+  }
+
   async function sweepTasks(ids: string[]): Promise<void> {
     if (!closed) await eraseResults(store, ids, drain);
     for (const id of ids) {
@@ -87,6 +93,7 @@ export function createSweeper({ store, clock, log, onClose }: Platform): Sweeper
       if (tasks.length > 0) await sweepTasks(tasks.map(({ id }) => id));
       // Read again, since the files of those tasks have joined them.
       for (const id of await discarded("uploads")) await sweepUpload(id);
+      for (const { id } of projects) await sweepTraces(id);
       if (closed) return;
       for (const { id } of projects)
         await store.write((tx) => tx.deleteFrom("projects").where("id", "=", id).execute());

@@ -4,6 +4,7 @@ import { agentCaller } from "../../src/operations/caller.ts";
 import { startApp } from "../support/app.ts";
 import { makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
+import { exchange, send, spanId, traceId } from "../traces/support.ts";
 import { funded } from "./support.ts";
 
 const SEALED = "zanzibar";
@@ -57,6 +58,11 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
     await app.call("compare_run_configs", { ...pair, split: "val" }),
   ];
   const upload = await app.call("upload_file", { name: "more.csv" }, { file: FILE });
+  await app.call("update_trace_settings", { held_back_percent: 100 });
+  await send(app, [exchange(1, { "input.value": JSON.stringify(testItems[0].input) })]);
+  await app.call("update_trace_settings", { held_back_percent: 0 });
+  await send(app, [exchange(0, { "input.value": `A trace about ${OPEN}` })]);
+  const traceIds = [traceId(0), traceId(1)];
   const testIds = suite.items.filter(({ split }) => split === "test").map(({ id }) => id);
   const itemIds = [suite.items.at(-3).id, ...testIds];
   const others = [...comparisons, upload].map(({ id }) => id);
@@ -64,8 +70,9 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
   /** What to try for a field of this name. The first value is the one that should work. */
   const values = {
     ...Object.fromEntries(Object.entries(suite.ids).map(([field, id]) => [field, [id]])),
-    id: [...Object.values(suite.ids), suite.config.prompt_id, ...itemIds, ...jobs, ...others],
-    ids: [testIds, jobs],
+    id: [...Object.values(suite.ids), suite.config.prompt_id, ...itemIds, ...jobs, ...traceIds, ...others],
+    ids: [testIds, jobs, ...traceIds.map((id) => [id])],
+    span_id: [spanId(0)],
     item_id: itemIds,
     job_ids: jobs.map((id) => [id]),
     run_config_ids: [[suite.config.id]],

@@ -80,6 +80,7 @@ export const ImportPreview = z
   .object({
     ...outcome,
     format: Format.describe("How the file was read."),
+    traces: z.boolean().optional().describe("Set for a file of traces, which has a row for each and takes no mapping."),
     sheets: z.array(z.string()).describe("A workbook's sheets."),
     sheet: z.string().nullable().describe("The sheet that was read."),
     columns: z.array(z.string()).describe("Its columns."),

@@ -21,6 +21,7 @@ import { people } from "./020-people.ts";
 import { judges } from "./021-judges.ts";
 import { raters } from "./022-raters.ts";
 import { optimiser } from "./023-optimiser.ts";
+import { traces } from "./024-traces.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -48,4 +49,5 @@ export const MIGRATIONS: Migration[] = [
   judges,
   raters,
   optimiser,
+  traces,
 ];

@@ -6,6 +6,7 @@ import type { OptimiserTables } from "./optimiser.ts";
 import type { PeopleTables } from "./people.ts";
 import type { ResultsTables } from "./results.ts";
 import type { SuitesTables } from "./suites.ts";
+import type { TracesTables } from "./traces.ts";
 import type { TransferTables } from "./transfer.ts";
 import type { WorkspaceTables } from "./workspace.ts";
 
@@ -19,6 +20,7 @@ export interface Tables
     OptimiserTables,
     ConversationsTables,
     SuitesTables,
+    TracesTables,
     TransferTables {
   migrations: { version: number };
 }

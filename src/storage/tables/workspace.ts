@@ -72,8 +72,11 @@ export interface WorkspaceTables {
     /** Stands for the file row that it was imported from, under any mapping. Null where `copy_hash` does that. */
     row_hash: string | null;
     group: Json<string> | null;
-    /** `agent` where one wrote or edited its input, and `agent_import` where one imported it from a person's file. */
-    origin: "person" | "agent_import" | "agent";
+    /**
+     * `agent` where one wrote or edited its input, and `agent_import` where one imported it from a person's file.
+     * `open_trace` where it comes from a trace that agents could read, and so never goes to test.
+     */
+    origin: "person" | "open_trace" | "agent_import" | "agent";
     /** 0 to 9,999, and the same for equal inputs. It decides the split that an item is dealt, and its slice of a job. */
     bucket: number;
     revision: number;

@@ -29,6 +29,8 @@ export interface NewItem
   copy_hash?: string;
   /** Its number among the clusters of the batch's items, where groups make it necessary to find those first. */
   cluster?: number;
+  /** Agents could read the trace that it is made of, so it goes outside test whatever its bucket or relatives say. */
+  fromOpenTrace?: boolean;
 }
 
 export const linksOf = ({ input, copy_hash = copyHash(input), group = null }: NewItem): Links => ({ copy_hash, group });
@@ -92,12 +94,15 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
   }
 
   function choosePlacement(item: NewItem & Links, hash: string, inTask: Placements): Placement {
-    const relatives = [...inTask.of(item), ...inBatch.of(item)];
+    const relatives = [...inTask.of(item), ...inBatch.of(item)].filter(
+      ({ split }) => !item.fromOpenTrace || split !== "test",
+    );
     const [first] = relatives;
     const bucket =
       first?.bucket ?? (outsideTest ? openBucketOf(hash, proportions) : (item.row?.bucket ?? bucketOf(hash)));
     const dealt = splitAt(bucket, proportions);
-    const split = item.split ?? first?.split ?? (outsideTest && dealt === "test" ? "train" : dealt);
+    const split =
+      item.split ?? first?.split ?? ((outsideTest || item.fromOpenTrace) && dealt === "test" ? "train" : dealt);
     if (!inBatch.hasCopy(item)) report.distinct++;
     if (caller.splits.includes(split)) {
       report.repeated += Number(inBatch.hasCopy(item));
@@ -122,7 +127,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       copy_hash: item.copy_hash,
       row_hash: item.row && item.row.hash !== item.copy_hash ? item.row.hash : null,
       group: item.group,
-      origin,
+      origin: item.fromOpenTrace ? "open_trace" : origin,
       bucket,
       revision: 1,
       input: item.input,

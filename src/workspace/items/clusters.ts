@@ -38,11 +38,11 @@ export function createClusters() {
 }
 export type Clusters = ReturnType<typeof createClusters>;
 
-type Member = Links & Pick<ItemRow, "id" | "position" | "split" | "bucket">;
+type Member = Links & Pick<ItemRow, "id" | "position" | "split" | "bucket" | "origin">;
 
 /** A task's items in order, each with its cluster. It reads them twice, and never their content. */
 export async function* clusteredItems(db: Db, task_id: string): AsyncGenerator<Array<Member & { cluster: number }>> {
-  const items = query(db, { task_id }).select(["id", "position", "split", "bucket", "copy_hash", "group"]);
+  const items = query(db, { task_id }).select(["id", "position", "split", "bucket", "copy_hash", "group", "origin"]);
   const pages = () =>
     readPages<Member>((last, limit) =>
       items

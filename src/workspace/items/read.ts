@@ -122,7 +122,7 @@ export interface Links {
   group: string | null;
 }
 
-export type Relative = Links & Pick<ItemRow, "id" | "position" | "split" | "bucket">;
+export type Relative = Links & Pick<ItemRow, "id" | "position" | "split" | "bucket" | "origin">;
 
 /** The task's items that are a near copy of one of these, or in its group. The oldest first. */
 export async function relativesOf(db: Db, taskId: string, items: Array<Partial<Links>>): Promise<Relative[]> {
@@ -135,7 +135,7 @@ export async function relativesOf(db: Db, taskId: string, items: Array<Partial<L
     for (const chunk of chunksOf([...new Set(wanted[column])])) {
       // Given the task as a condition, SQLite would walk all of its items instead.
       const rows = await published(db)
-        .select(["id", "task_id", "position", "copy_hash", "group", "split", "bucket"])
+        .select(["id", "task_id", "position", "copy_hash", "group", "split", "bucket", "origin"])
         .where(column, "in", chunk)
         .execute();
       for (const { task_id, group, ...row } of rows) {

@@ -1,6 +1,6 @@
 import { chunksOf } from "../../core/chunks.ts";
 import type { Clock } from "../../core/clock.ts";
-import { invalid } from "../../core/errors.ts";
+import { conflict, invalid, type UserError } from "../../core/errors.ts";
 import { canonicalJson } from "../../core/json.ts";
 import { type Item, type ItemInput, MAX_TAGS_PER_ITEM } from "../../core/workspace/items.ts";
 import type { Task } from "../../core/workspace/tasks.ts";
@@ -99,6 +99,11 @@ export function retag(item: StoredItem, add: string[], remove: string[]): Stored
 
 const sameTags = (a: string[], b: string[]): boolean => a.length === b.length && a.every((tag) => b.includes(tag));
 
+export const openTraceInTest = (itemId: string): UserError =>
+  conflict(
+    `The item ${itemId} comes from a trace that agents could read, so neither it nor its group and near copies can go to test. Use traces that are held back.`,
+  );
+
 /** Returns the item as it should be, the same object to leave it alone, or null to delete it. */
 export type Rewrite = (item: StoredItem) => StoredItem | null;
 
@@ -124,6 +129,7 @@ export async function rewrite(
   for (const { before, after } of changes) {
     tally.count(before, -1);
     if (!after) continue;
+    if (after.split === "test" && before.origin === "open_trace") throw openTraceInTest(before.id);
     tally.count(after, 1);
     if (after.split === "test" && (before.split !== "test" || before.copy_hash !== after.copy_hash)) newTestItems++;
     const columns = changedColumns(toRow(before), toRow(after));

@@ -1842,6 +1842,195 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/traces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the traces of the user's app, newest first, with long texts cut. Agents get none that is held back. */
+        get: operations["list_traces"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trace_count": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count the traces that match a filter. Agents count none that is held back. */
+        get: operations["count_traces"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trace_overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the names, services and models of the latest traces, to filter by, and how much is stored. */
+        get: operations["get_trace_overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/traces/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a trace with its whole input and output, an outline of its spans, and the items made from it. */
+        get: operations["get_trace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/traces/{id}/spans/{span_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get one span of a trace, with its messages, passages and attributes. */
+        get: operations["get_span"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/traces/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make an item of each chosen trace, with its output as the logged output. Only held-back traces can go to test; an agent's call takes them too if its filter is empty or only a name. */
+        post: operations["add_items_from_traces"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/traces/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete traces. The items that were made from them stay. */
+        post: operations["delete_traces"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trace_settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a project's retention limits and masks for traces, and the share that is held back from agents. */
+        get: operations["get_trace_settings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change them. Traces past a lower limit are deleted at once. Masks and the share apply to what arrives later. */
+        patch: operations["update_trace_settings"];
+        trace?: never;
+    };
+    "/api/trace_settings/try": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show what masks would make of a text. Nothing is stored. */
+        post: operations["try_trace_masks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trace_keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a project's keys for sending traces, without the keys themselves. */
+        get: operations["list_trace_keys"];
+        put?: never;
+        /** Make a key that can send traces to a project, and do nothing else. */
+        post: operations["create_trace_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trace_keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a key for sending traces. The traces that it sent stay. */
+        delete: operations["delete_trace_key"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/exports/items": {
         parameters: {
             query?: never;
@@ -1905,6 +2094,23 @@ export interface paths {
         get: operations["export_run_config"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/traces/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Store the traces of an OTLP, Langfuse or LangSmith export. The body is the file, which is not kept. */
+        post: operations["import_traces"];
         delete?: never;
         options?: never;
         head?: never;
@@ -7129,6 +7335,202 @@ export interface components {
                 access: "read" | "write" | "approval";
             }[];
         };
+        Trace: {
+            /** @description The trace id that its sender gave it. */
+            id: string;
+            /** @description Its project. */
+            project_id: string;
+            /** @description The name of its outermost span. */
+            name: string;
+            /** @description The service that sent that span. */
+            service: string | null;
+            /** @description The conversation that it is part of. */
+            session_id: string | null;
+            /** @description What the app was asked; null where no span records it. */
+            input: (string | components["schemas"]["ChatTurn"][] | {
+                [key: string]: unknown;
+            }) | null;
+            /** @description What the app answered. */
+            output: string | null;
+            /** @description The error of the outermost span that failed; null if none did. */
+            error: string | null;
+            /** @description The models that it called. */
+            models: string[];
+            /** @description How many spans have arrived. */
+            span_count: number;
+            /** @description Milliseconds since 1970, UTC. */
+            started_at: number;
+            /** @description How long it took. */
+            duration_ms: number;
+            /** @description The tokens sent to models; null where none are reported. */
+            input_tokens: number | null;
+            /** @description The tokens that models wrote. */
+            output_tokens: number | null;
+            /** @description As reported, or else from the model's price; null where unknown. */
+            cost_usd: number | null;
+            /**
+             * @description Only a trace that is `held_back` from agents can become a test item. One is `undecided`, and hidden, until its root span and input arrive.
+             * @enum {string}
+             */
+            agent_access: "open" | "held_back" | "undecided";
+        };
+        SpanOutline: {
+            /** @description The span's id. */
+            id: string;
+            /** @description The span that it is part of, which may not have arrived. */
+            parent_id: string | null;
+            /** @description Its name. */
+            name: string;
+            /**
+             * @description What it did.
+             * @enum {string}
+             */
+            kind: "llm" | "agent" | "chain" | "tool" | "retriever" | "embedding" | "other";
+            /** @description The model that it called. */
+            model: string | null;
+            /** @description Why it failed; null if it didn't. */
+            error: string | null;
+            /** @description When it started, after the start of the trace. */
+            offset_ms: number;
+            /** @description How long it took. */
+            duration_ms: number;
+            /** @description The tokens sent to models; null where none are reported. */
+            input_tokens: number | null;
+            /** @description The tokens that models wrote. */
+            output_tokens: number | null;
+            /** @description As reported, or else from the model's price; null where unknown. */
+            cost_usd: number | null;
+            /** @description The start of its input or last message. */
+            input: string;
+            /** @description The start of its output. */
+            output: string;
+        };
+        Span: {
+            /** @description The span's id. */
+            id: string;
+            /** @description The span that it is part of, which may not have arrived. */
+            parent_id: string | null;
+            /** @description Its name. */
+            name: string;
+            /**
+             * @description What it did.
+             * @enum {string}
+             */
+            kind: "llm" | "agent" | "chain" | "tool" | "retriever" | "embedding" | "other";
+            /** @description The model that it called. */
+            model: string | null;
+            /** @description Why it failed; null if it didn't. */
+            error: string | null;
+            /** @description When it started, after the start of the trace. */
+            offset_ms: number;
+            /** @description How long it took. */
+            duration_ms: number;
+            /** @description The tokens sent to models; null where none are reported. */
+            input_tokens: number | null;
+            /** @description The tokens that models wrote. */
+            output_tokens: number | null;
+            /** @description As reported, or else from the model's price; null where unknown. */
+            cost_usd: number | null;
+            /** @description Its input, such as a tool's arguments; null where it has none or has messages. */
+            input: unknown;
+            /** @description Its output; null where it has none, or has messages or passages. */
+            output: unknown;
+            /** @description What a model was sent. */
+            input_messages: components["schemas"]["SpanMessage"][];
+            /** @description What it answered. */
+            output_messages: components["schemas"]["SpanMessage"][];
+            /** @description What was retrieved. */
+            passages: (string | {
+                [key: string]: unknown;
+            })[];
+            /** @description Every attribute as it was sent, after masking. */
+            attributes: {
+                [key: string]: unknown;
+            };
+            /** @description The attributes of the process that sent it. */
+            resource: {
+                [key: string]: unknown;
+            };
+            /** @description Its events, such as exceptions. */
+            events: {
+                /** @description Its name. */
+                name: string;
+                /** @description Its attributes. */
+                attributes: {
+                    [key: string]: unknown;
+                };
+            }[];
+        };
+        SpanMessage: {
+            /** @description Who speaks: system, user, assistant or tool. */
+            role: string;
+            /** @description What they say. An image or a file is named in brackets. */
+            content: string;
+            /** @description The tools that the model asks for. */
+            tool_calls: components["schemas"]["AppToolCall"][];
+        };
+        TracesAdded: {
+            /** @description The task that got the items. */
+            task_id: string;
+            /** @description The new items. */
+            counts: components["schemas"]["SplitCounts"];
+            /** @description How many of the traces were items of the task already. */
+            already_present: number;
+            /** @description The traces that made no item. */
+            skipped: components["schemas"]["TracesLeftOut"][];
+        };
+        TracesLeftOut: {
+            /** @description Why. */
+            message: string;
+            /** @description How many. */
+            count: number;
+        };
+        TraceSettings: {
+            /** @description A trace is deleted this long after it arrived. */
+            retention_days: number;
+            /** @description Beyond this size, the earliest are deleted. */
+            retention_mib: number;
+            /** @description The share of new traces that agents can't read. */
+            held_back_percent: number;
+            /** @description Patterns that are replaced in new spans before they are stored. */
+            masks: components["schemas"]["Mask"][];
+        };
+        Mask: {
+            /** @description What it finds. A match is replaced by this name in square brackets. */
+            name: string;
+            /** @description A regular expression in RE2 syntax. Case is ignored. */
+            pattern: string;
+        };
+        MaskInput: {
+            /** @description What it finds. A match is replaced by this name in square brackets. */
+            name: string;
+            /** @description A regular expression in RE2 syntax. Case is ignored. */
+            pattern: string;
+        };
+        TraceKey: {
+            /** @description The key's id. */
+            id: string;
+            /** @description The project that its traces go to. */
+            project_id: string;
+            /** @description What it is for. */
+            name: string;
+            /** @description The end of the key, to tell it from others. */
+            last_characters: string;
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        TracesImported: {
+            /** @description The project that got the traces. */
+            project_id: string;
+            /** @description How many traces the file has. */
+            traces: number;
+            /** @description How many spans were new. */
+            spans: number;
+            /** @description How many spans were stored already. */
+            already_present: number;
+            /** @description The spans that could not be stored. */
+            skipped: components["schemas"]["TracesLeftOut"][];
+        };
         MappingChoiceInput: {
             /** @description The columns that make the input. */
             input?: string[];
@@ -7170,6 +7572,8 @@ export interface components {
              * @enum {string}
              */
             format: "csv" | "tsv" | "xlsx" | "json" | "jsonl";
+            /** @description Set for a file of traces, which has a row for each and takes no mapping. */
+            traces?: boolean;
             /** @description A workbook's sheets. */
             sheets: string[];
             /** @description The sheet that was read. */
@@ -13800,6 +14204,689 @@ export interface operations {
             };
         };
     };
+    list_traces: {
+        parameters: {
+            query?: {
+                /** @description By default the conversation's project, or the first. */
+                project_id?: string;
+                /** @description Text in the input, output, error, name, session or id, in any case. */
+                search?: string;
+                /** @description Also search every span's messages, passages and attributes. Slower. */
+                in_spans?: boolean;
+                /** @description Only traces with this name. */
+                name?: string;
+                /** @description Only those from this service. */
+                service?: string;
+                /** @description Only those that called this model. */
+                model?: string;
+                /** @description Only those of this session. */
+                session_id?: string;
+                /** @description Only those with, or without, a span that failed. */
+                failed?: boolean;
+                /** @description Only those that started at or after this time, in milliseconds since 1970. */
+                since?: number;
+                /** @description Only those that started before this time. */
+                until?: number;
+                /** @description Only those that took at least this long. */
+                min_duration_ms?: number;
+                /** @description Only those that are open to agents, or held back. */
+                agent_access?: "open" | "held_back" | "undecided";
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["Trace"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    count_traces: {
+        parameters: {
+            query?: {
+                /** @description By default the conversation's project, or the first. */
+                project_id?: string;
+                /** @description Text in the input, output, error, name, session or id, in any case. */
+                search?: string;
+                /** @description Also search every span's messages, passages and attributes. Slower. */
+                in_spans?: boolean;
+                /** @description Only traces with this name. */
+                name?: string;
+                /** @description Only those from this service. */
+                service?: string;
+                /** @description Only those that called this model. */
+                model?: string;
+                /** @description Only those of this session. */
+                session_id?: string;
+                /** @description Only those with, or without, a span that failed. */
+                failed?: boolean;
+                /** @description Only those that started at or after this time, in milliseconds since 1970. */
+                since?: number;
+                /** @description Only those that started before this time. */
+                until?: number;
+                /** @description Only those that took at least this long. */
+                min_duration_ms?: number;
+                /** @description Only those that are open to agents, or held back. */
+                agent_access?: "open" | "held_back" | "undecided";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description How many match. */
+                        count: number;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_trace_overview: {
+        parameters: {
+            query?: {
+                /** @description By default the conversation's project, or the first. */
+                project_id?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The traces' names. */
+                        names: string[];
+                        /** @description The services that sent them. */
+                        services: string[];
+                        /** @description The models that they called. */
+                        models: string[];
+                        /** @description All that the project holds; null for agents. */
+                        stored: {
+                            /** @description How many traces. */
+                            trace_count: number;
+                            /** @description How many spans. */
+                            span_count: number;
+                            /** @description The size that counts towards the retention limit. */
+                            bytes: number;
+                        } | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_trace: {
+        parameters: {
+            query?: {
+                /** @description Needed only where several projects have a trace with this id. */
+                project_id?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The trace's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The trace id that its sender gave it. */
+                        id: string;
+                        /** @description Its project. */
+                        project_id: string;
+                        /** @description The name of its outermost span. */
+                        name: string;
+                        /** @description The service that sent that span. */
+                        service: string | null;
+                        /** @description The conversation that it is part of. */
+                        session_id: string | null;
+                        /** @description What the app was asked; null where no span records it. */
+                        input: (string | components["schemas"]["ChatTurn"][] | {
+                            [key: string]: unknown;
+                        }) | null;
+                        /** @description What the app answered. */
+                        output: string | null;
+                        /** @description The error of the outermost span that failed; null if none did. */
+                        error: string | null;
+                        /** @description The models that it called. */
+                        models: string[];
+                        /** @description How many spans have arrived. */
+                        span_count: number;
+                        /** @description Milliseconds since 1970, UTC. */
+                        started_at: number;
+                        /** @description How long it took. */
+                        duration_ms: number;
+                        /** @description The tokens sent to models; null where none are reported. */
+                        input_tokens: number | null;
+                        /** @description The tokens that models wrote. */
+                        output_tokens: number | null;
+                        /** @description As reported, or else from the model's price; null where unknown. */
+                        cost_usd: number | null;
+                        /**
+                         * @description Only a trace that is `held_back` from agents can become a test item. One is `undecided`, and hidden, until its root span and input arrive.
+                         * @enum {string}
+                         */
+                        agent_access: "open" | "held_back" | "undecided";
+                        /** @description In the order in which they started. `parent_id` makes them a tree. */
+                        spans: components["schemas"]["SpanOutline"][];
+                        /** @description The items that were made from it. */
+                        items: {
+                            /** @description The item's id. */
+                            id: string;
+                            /** @description Its task. */
+                            task_id: string;
+                            /**
+                             * @description Its split.
+                             * @enum {string}
+                             */
+                            split: "train" | "val" | "test";
+                        }[];
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_span: {
+        parameters: {
+            query?: {
+                /** @description Needed only where several projects have a trace with this id. */
+                project_id?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The trace's id. */
+                id: string;
+                /** @description The span's id. */
+                span_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Span"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    add_items_from_traces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The traces. */
+                    ids?: string[];
+                    /** @description Instead of ids: the traces that match. An empty filter matches all. */
+                    filter?: {
+                        /** @description Text in the input, output, error, name, session or id, in any case. */
+                        search?: string;
+                        /** @description Also search every span's messages, passages and attributes. Slower. */
+                        in_spans?: boolean;
+                        /** @description Only traces with this name. */
+                        name?: string;
+                        /** @description Only those from this service. */
+                        service?: string;
+                        /** @description Only those that called this model. */
+                        model?: string;
+                        /** @description Only those of this session. */
+                        session_id?: string;
+                        /** @description Only those with, or without, a span that failed. */
+                        failed?: boolean;
+                        /** @description Only those that started at or after this time, in milliseconds since 1970. */
+                        since?: number;
+                        /** @description Only those that started before this time. */
+                        until?: number;
+                        /** @description Only those that took at least this long. */
+                        min_duration_ms?: number;
+                        /**
+                         * @description Only those that are open to agents, or held back.
+                         * @enum {string}
+                         */
+                        agent_access?: "open" | "held_back" | "undecided";
+                    };
+                    /** @description The task that gets the items. The traces are those of its project. */
+                    task_id?: string;
+                    /** @description In place of task_id: a task to make, if any trace makes an item. */
+                    new_task?: {
+                        /** @description Its name. */
+                        name: string;
+                        /** @description By default the conversation's project, or the first. */
+                        project_id?: string;
+                    };
+                    /**
+                     * @description Tags for every item.
+                     * @default []
+                     */
+                    tags?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TracesAdded"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_traces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The traces. */
+                    ids?: string[];
+                    /** @description Instead of ids: the traces that match. An empty filter matches all. */
+                    filter?: {
+                        /** @description Text in the input, output, error, name, session or id, in any case. */
+                        search?: string;
+                        /** @description Also search every span's messages, passages and attributes. Slower. */
+                        in_spans?: boolean;
+                        /** @description Only traces with this name. */
+                        name?: string;
+                        /** @description Only those from this service. */
+                        service?: string;
+                        /** @description Only those that called this model. */
+                        model?: string;
+                        /** @description Only those of this session. */
+                        session_id?: string;
+                        /** @description Only those with, or without, a span that failed. */
+                        failed?: boolean;
+                        /** @description Only those that started at or after this time, in milliseconds since 1970. */
+                        since?: number;
+                        /** @description Only those that started before this time. */
+                        until?: number;
+                        /** @description Only those that took at least this long. */
+                        min_duration_ms?: number;
+                        /**
+                         * @description Only those that are open to agents, or held back.
+                         * @enum {string}
+                         */
+                        agent_access?: "open" | "held_back" | "undecided";
+                    };
+                    /** @description By default the conversation's project, or the first. */
+                    project_id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description How many were deleted. */
+                        deleted: number;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_trace_settings: {
+        parameters: {
+            query?: {
+                /** @description By default the conversation's project, or the first. */
+                project_id?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TraceSettings"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_trace_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description By default the conversation's project, or the first. */
+                    project_id?: string;
+                    /** @description A trace is deleted this long after it arrived. */
+                    retention_days?: number;
+                    /** @description Beyond this size, the earliest are deleted. */
+                    retention_mib?: number;
+                    /** @description The share of new traces that agents can't read. */
+                    held_back_percent?: number;
+                    /** @description Patterns that are replaced in new spans before they are stored. */
+                    masks?: components["schemas"]["MaskInput"][];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TraceSettings"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    try_trace_masks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The masks. */
+                    masks: components["schemas"]["MaskInput"][];
+                    /** @description A sample. */
+                    text: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The sample as it would be stored. */
+                        text: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_trace_keys: {
+        parameters: {
+            query?: {
+                /** @description By default the conversation's project, or the first. */
+                project_id?: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["TraceKey"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_trace_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description By default the conversation's project, or the first. */
+                    project_id?: string;
+                    /**
+                     * @description What it is for.
+                     * @default My app
+                     */
+                    name?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The key's id. */
+                        id: string;
+                        /** @description The project that its traces go to. */
+                        project_id: string;
+                        /** @description What it is for. */
+                        name: string;
+                        /** @description The end of the key, to tell it from others. */
+                        last_characters: string;
+                        /** @description Milliseconds since 1970, UTC. */
+                        created_at: number;
+                        /** @description The key, which is shown only this once. */
+                        key: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_trace_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The key's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     export_items: {
         parameters: {
             query: {
@@ -14016,6 +15103,52 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    import_traces: {
+        parameters: {
+            query: {
+                /** @description The file's name, with its extension. */
+                name: string;
+                /** @description By default the first project. */
+                project_id?: string;
+                /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                encoding?: string;
+                /** @description The character between cells, if found wrongly. People only. */
+                separator?: string;
+                /** @description The sheet of a workbook, or the key of a JSON file's array. */
+                sheet?: string;
+                /** @description The line of the column names, if found wrongly; 0 where there are none. People only. */
+                header_row?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TracesImported"];
                 };
             };
             /** @description A failure. */
@@ -14724,11 +15857,25 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     watch_workbench: ["GET","/api/events","query"],
     open_agent_session: ["POST","/api/agent_sessions","body"],
     call_agent_tool: ["POST","/api/agent_sessions/{id}/calls","body"],
+    list_traces: ["GET","/api/traces","query"],
+    count_traces: ["GET","/api/trace_count","query"],
+    get_trace_overview: ["GET","/api/trace_overview","query"],
+    get_trace: ["GET","/api/traces/{id}","query"],
+    get_span: ["GET","/api/traces/{id}/spans/{span_id}","query"],
+    add_items_from_traces: ["POST","/api/traces/items","body"],
+    delete_traces: ["POST","/api/traces/delete","body"],
+    get_trace_settings: ["GET","/api/trace_settings","query"],
+    update_trace_settings: ["PATCH","/api/trace_settings","body"],
+    try_trace_masks: ["POST","/api/trace_settings/try","body"],
+    create_trace_key: ["POST","/api/trace_keys","body"],
+    list_trace_keys: ["GET","/api/trace_keys","query"],
+    delete_trace_key: ["DELETE","/api/trace_keys/{id}","query"],
     export_items: ["GET","/api/exports/items","query"],
     export_selected_items: ["POST","/api/exports/items","body"],
     export_results: ["GET","/api/exports/results","query"],
     export_conversation: ["GET","/api/exports/conversations/{id}","query"],
     export_run_config: ["GET","/api/exports/run_configs/{id}","query"],
+    import_traces: ["POST","/api/traces/import","query"],
     preview_import: ["POST","/api/imports/preview","body"],
     import_items: ["POST","/api/imports","body"],
     set_up_example: ["POST","/api/example","body"],

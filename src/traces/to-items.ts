@@ -130,6 +130,8 @@ export async function stageItems(
         const why = skipped.map(({ message }) => message).join(" ") || "Check the filter.";
         throw invalid(`No trace makes an item. ${why}`);
       }
+      // So that a task which is made of traces has something to score. One that exists may have a baseline of its own.
+      if (!("id" in task)) await workspace.runConfigs.create(tx, { task_id, kind: "logged" }, caller);
       if ((await batchesFromTraces(tx, task_id)).some((other) => !known.has(other))) {
         throw conflict("Other traces were added to this task meanwhile, perhaps the same ones. Try again.");
       }
@@ -174,7 +176,11 @@ async function metadataOf(db: Db, trace: TraceRow): Promise<JsonObject> {
     kind === "llm" ? output_messages.flatMap(({ tool_calls }) => tool_calls) : [],
   );
   const tool_calls = executed.length > 0 ? executed : requested;
-  return { trace_id: trace.id, ...(context.length > 0 && { context }), ...(tool_calls.length > 0 && { tool_calls }) };
+  return {
+    trace_id: trace.id,
+    ...(context.length > 0 && { logged_context: context }),
+    ...(tool_calls.length > 0 && { logged_tool_calls: tool_calls }),
+  };
 }
 
 export const itemsOfTraces = (db: Db, traceIds: string[]) =>

@@ -112,11 +112,13 @@ describe.skipIf(noPython)("in Python", () => {
         OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: "span_only",
       },
     );
-    expect(traces).toHaveLength(3);
+    // Traceloop's stays on once it is taken off, so the last trace has each call twice. Its tokens count once.
+    expect(traces.map(({ span_count }) => span_count)).toEqual([3, 3, 5]);
+    const { input_tokens } = traces[0];
     for (const trace of traces) {
-      expect(trace, trace.name).toMatchObject({ input: "Where is order 7?", output: "It has shipped.", span_count: 3 });
+      expect(trace, trace.name).toMatchObject({ input: "Where is order 7?", output: "It has shipped.", input_tokens });
       expect(trace.cost_usd).toBeGreaterThan(0);
-      expect((await spansOf(app, trace))[2].input_messages, trace.name).toEqual([
+      expect((await spansOf(app, trace)).at(-1).input_messages, trace.name).toEqual([
         { role: "system", content: "Be brief.", tool_calls: [] },
         { role: "user", content: "Where is order 7?", tool_calls: [] },
         { role: "assistant", content: "", tool_calls: [{ name: "findOrder", arguments: { number: 7 } }] },

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { fakeClock } from "../support/clock.ts";
+import { waitForJob } from "../support/evals.ts";
 import { makeItems, makeTask } from "../support/workspace.ts";
 import { allItems, allTraces, exchange, exchanges, modelCall, send, span, traceId } from "./support.ts";
 
@@ -27,8 +28,8 @@ test("a trace becomes one item, with its output as the logged one, its passages 
   expect(item).toMatchObject({ input: "Question 0", output: "Answer 0", expected: null });
   expect(item.metadata).toEqual({
     trace_id: traceId(0),
-    context: [{ text: "A passage" }],
-    tool_calls: [{ name: "add", result: "3" }],
+    logged_context: [{ text: "A passage" }],
+    logged_tool_calls: [{ name: "add", result: "3" }],
   });
   expect((await app.call("get_trace", { id: traceId(0) })).items).toEqual([
     { id: item.id, task_id, split: item.split },
@@ -44,6 +45,24 @@ test("a trace becomes one item, with its output as the logged one, its passages 
     /No trace/,
   );
   expect((await app.call("list_tasks")).items).toHaveLength(1);
+});
+
+test("the logged outputs of a task made from traces can be judged at once, by their tool calls too", async () => {
+  const app = await startApp();
+  await send(app, [
+    ...exchanges(4),
+    span(0, 1, { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "add" }),
+  ]);
+  const { task_id } = await addAll(app);
+  const { id: eval_id } = await app.call("create_eval", {
+    task_id,
+    name: "Adds",
+    judge: { type: "tool_called", tool: "add" },
+  });
+  const [config] = (await app.call("list_run_configs", { task_id })).items;
+  const { job_id } = await app.call("run_eval", { eval_id, run_config_id: config.id });
+  await waitForJob(app, job_id);
+  expect((await app.call("get_job_result", { id: job_id })).summary.mean).toBe(0.25);
 });
 
 test("an input takes the name of the task's only column, and one that doesn't fit its schema is left out", async () => {

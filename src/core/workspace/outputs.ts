@@ -63,6 +63,12 @@ export const Output = z
   .meta({ id: "Output" });
 export type Output = z.infer<typeof Output>;
 
+/** The fields of an item's metadata that belong to its logged output, and not to the outputs of other run configs. */
+export const LoggedParts = z.object({
+  logged_context: z.array(Passage).optional().catch(undefined),
+  logged_tool_calls: z.array(AppToolCall).optional().catch(undefined),
+});
+
 /** An output that was logged or imported, of which only the text is known. */
 export const plainOutput = (text: string): Output => ({ text, flaw: null, reasoning: null, trace: [], warnings: [] });
 

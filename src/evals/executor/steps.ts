@@ -17,7 +17,7 @@ export interface Target {
   close?(): Promise<void>;
 }
 
-export type TargetItem = Pick<Item, "input"> & Partial<Pick<Item, "expected" | "output">>;
+export type TargetItem = Pick<Item, "input"> & Partial<Pick<Item, "expected" | "output" | "metadata">>;
 
 export interface TimedOutput {
   output: Output;

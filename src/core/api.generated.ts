@@ -524,6 +524,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/items/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Record that a person has checked items and their expected outputs. */
+        post: operations["confirm_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/items/move": {
         parameters: {
             query?: never;
@@ -2800,6 +2817,8 @@ export interface components {
             };
             /** @description The right answer; JSON text for a structured task. */
             expected: string | null;
+            /** @description Other answers that are right too. */
+            also_accepted: string[];
             /** @description What the user's own application answered. */
             output: string | null;
             /** @description Checks that apply to this item alone. */
@@ -2817,7 +2836,11 @@ export interface components {
              * @enum {string}
              */
             split: "train" | "val" | "test";
-            /** @description Raised whenever its input, expected output, logged output, checks or metadata change. */
+            /** @description Whether a model wrote it. Until it is confirmed, it is model-labelled too. */
+            synthetic: boolean;
+            /** @description Whether a person has checked it and its expected output, as they are now. */
+            confirmed: boolean;
+            /** @description Raised whenever its input, right answers, logged output, checks or metadata change. */
             revision: number;
             /** @description Whether a long text was cut short. `get_item` has it whole. */
             clipped: boolean;
@@ -3397,6 +3420,8 @@ export interface components {
             };
             /** @description The right answer; JSON text for a structured task. */
             expected: string | null;
+            /** @description Other answers that are right too. */
+            also_accepted: string[];
             /** @description What the user's own application answered. */
             output: string | null;
             /** @description Checks that apply to this item alone. */
@@ -3414,7 +3439,11 @@ export interface components {
              * @enum {string}
              */
             split: "train" | "val" | "test";
-            /** @description Raised whenever its input, expected output, logged output, checks or metadata change. */
+            /** @description Whether a model wrote it. Until it is confirmed, it is model-labelled too. */
+            synthetic: boolean;
+            /** @description Whether a person has checked it and its expected output, as they are now. */
+            confirmed: boolean;
+            /** @description Raised whenever its input, right answers, logged output, checks or metadata change. */
             revision: number;
         };
         TagCount: {
@@ -3439,6 +3468,8 @@ export interface components {
             rater_id?: string;
             /** @description Only items with a logged output, or only those without. */
             has_output?: boolean;
+            /** @description Only synthetic items that nobody has confirmed, or only others. */
+            model_labelled?: boolean;
             /** @description Items to leave out. */
             except_ids?: string[];
         };
@@ -6377,6 +6408,8 @@ export interface components {
             worst_case: number | null;
             /** @description Whether it is shown to lose less than the margin; null without one. */
             as_good: boolean | null;
+            /** @description How many of the items a model wrote. Absent for none. */
+            synthetic_items?: number;
             /** @description Whether its prompt quotes val items or, in a comparison on test or all items, test items. */
             quotes_held_out: boolean;
             /** @description Its prompt's tokens minus the baseline's. */
@@ -9205,6 +9238,8 @@ export interface operations {
                 rater_id?: string;
                 /** @description Only items with a logged output, or only those without. */
                 has_output?: boolean;
+                /** @description Only synthetic items that nobody has confirmed, or only others. */
+                model_labelled?: boolean;
                 /** @description Items to leave out. */
                 except_ids?: string[];
                 /** @description `next_cursor` of the previous page. */
@@ -9265,6 +9300,8 @@ export interface operations {
                         };
                         /** @description The right answer; JSON text for a structured task. */
                         expected?: string | null;
+                        /** @description Other answers that are right too. */
+                        also_accepted?: string[];
                         /** @description What the user's own application answered. */
                         output?: string | null;
                         /** @description Checks that apply to this item alone. */
@@ -9347,6 +9384,8 @@ export interface operations {
                         };
                         /** @description The right answer; JSON text for a structured task. */
                         expected: string | null;
+                        /** @description Other answers that are right too. */
+                        also_accepted: string[];
                         /** @description What the user's own application answered. */
                         output: string | null;
                         /** @description Checks that apply to this item alone. */
@@ -9364,7 +9403,11 @@ export interface operations {
                          * @enum {string}
                          */
                         split: "train" | "val" | "test";
-                        /** @description Raised whenever its input, expected output, logged output, checks or metadata change. */
+                        /** @description Whether a model wrote it. Until it is confirmed, it is model-labelled too. */
+                        synthetic: boolean;
+                        /** @description Whether a person has checked it and its expected output, as they are now. */
+                        confirmed: boolean;
+                        /** @description Raised whenever its input, right answers, logged output, checks or metadata change. */
                         revision: number;
                         /** @description People's ratings of outputs for it. */
                         ratings: components["schemas"]["Rating"][];
@@ -9401,6 +9444,8 @@ export interface operations {
                     };
                     /** @description The right answer; JSON text for a structured task. */
                     expected?: string | null;
+                    /** @description Other answers that are right too. */
+                    also_accepted?: string[];
                     /** @description What the user's own application answered. */
                     output?: string | null;
                     /** @description Checks that apply to this item alone. */
@@ -9413,6 +9458,8 @@ export interface operations {
                     tags?: string[];
                     /** @description Such as a customer or a document. A group's items share a split, and count once in a comparison. */
                     group?: string | null;
+                    /** @description People only. By default, a new input or answer is unconfirmed. */
+                    confirmed?: boolean;
                 };
             };
         };
@@ -9507,6 +9554,8 @@ export interface operations {
                     rater_id?: string;
                     /** @description Only items with a logged output, or only those without. */
                     has_output?: boolean;
+                    /** @description Only synthetic items that nobody has confirmed, or only others. */
+                    model_labelled?: boolean;
                     /** @description Items to leave out. */
                     except_ids?: string[];
                     /** @description A cursor of `list_items`: count only the items before its page. */
@@ -9564,6 +9613,51 @@ export interface operations {
                      * @default []
                      */
                     remove?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemsChanged"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    confirm_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The task's id. */
+                    task_id: string;
+                    /** @description The items. */
+                    ids?: string[];
+                    /** @description Instead of ids: the items that match. An empty filter matches all. */
+                    filter?: components["schemas"]["ItemConditionsInput"];
+                    /**
+                     * @description False takes it back.
+                     * @default true
+                     */
+                    confirmed?: boolean;
                 };
             };
         };
@@ -14906,6 +15000,8 @@ export interface operations {
                 rater_id?: string;
                 /** @description Only items with a logged output, or only those without. */
                 has_output?: boolean;
+                /** @description Only synthetic items that nobody has confirmed, or only others. */
+                model_labelled?: boolean;
                 /** @description Items to leave out. */
                 except_ids?: string[];
             };
@@ -14968,6 +15064,8 @@ export interface operations {
                     rater_id?: string;
                     /** @description Only items with a logged output, or only those without. */
                     has_output?: boolean;
+                    /** @description Only synthetic items that nobody has confirmed, or only others. */
+                    model_labelled?: boolean;
                     /** @description Items to leave out. */
                     except_ids?: string[];
                     /** @description Only these items. */
@@ -15755,6 +15853,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     list_tags: ["GET","/api/tags","query"],
     count_items: ["POST","/api/items/count","body"],
     tag_items: ["POST","/api/items/tag","body"],
+    confirm_items: ["POST","/api/items/confirm","body"],
     move_items: ["POST","/api/items/move","body"],
     resplit_items: ["POST","/api/items/resplit","body"],
     get_split_overlap: ["GET","/api/split_overlap","query"],

@@ -27,7 +27,7 @@ interface Existing {
 
 const contentOf = (item: NewItem) => {
   const { input, expected = null, output = null, checks = [], metadata = {}, tags = [], group = null } = item;
-  return { input, expected, output, checks, metadata, tags, group };
+  return { input, expected, also_accepted: item.also_accepted ?? [], output, checks, metadata, tags, group };
 };
 
 // The order of columns counts, because an input with no template is sent as its JSON.

@@ -45,6 +45,7 @@ export const PairedComparison = z
       .describe("If inconclusive, the smallest true difference that this many items would usually show."),
     worst_case: z.number().nullable().describe("The worst difference that the data allow, corrected like `p_value`."),
     as_good: z.boolean().nullable().describe("Whether it is shown to lose less than the margin; null without one."),
+    synthetic_items: z.number().int().optional().describe("How many of the items a model wrote. Absent for none."),
     quotes_held_out: z
       .boolean()
       .describe("Whether its prompt quotes val items or, in a comparison on test or all items, test items."),

@@ -4,6 +4,7 @@ import { findScore, joinReasons, LARGEST_VALUE, limitsOf, type Score, type Verdi
 import { clip } from "../format.ts";
 import { parseScorerResult, type ScorerRequest, type ScorerResult } from "../programs/answers.ts";
 import { describeProgram, LocalProgram } from "../programs/program.ts";
+import { acceptedAnswers } from "../workspace/items.ts";
 import { toolStepsOf } from "../workspace/outputs.ts";
 import { spelledValue } from "../workspace/template.ts";
 import { field } from "./fields.ts";
@@ -56,11 +57,12 @@ export function scorerRequest(subject: Subject): ScorerRequest {
     arguments: spelledValue(call.arguments),
     result: call.result,
   }));
+  const answers = acceptedAnswers(item);
   return {
     input: item.input,
     output: output.text,
     expected: item.expected,
-    metadata: { ...output.metadata, ...item.metadata },
+    metadata: { ...output.metadata, ...item.metadata, ...(answers.length > 1 && { accepted_answers: answers }) },
     context: passagesOf(subject) ?? [],
     tool_calls: [...ownCalls, ...(output.tool_calls ?? [])],
   };

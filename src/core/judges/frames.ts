@@ -1,3 +1,4 @@
+import { acceptedAnswers } from "../workspace/items.ts";
 import { cellText, inputText } from "../workspace/template.ts";
 import type { JudgedItem } from "./judge.ts";
 
@@ -21,4 +22,11 @@ export function showInput(input: JudgedItem["input"]): string {
   return columns.length > 1
     ? columns.map(([name, value]) => `${name}: ${cellText(value)}`).join("\n\n")
     : inputText(input);
+}
+
+/** An item's right answers as one text for a judge to read. */
+export function referenceOf(item: JudgedItem): string | null {
+  const answers = acceptedAnswers(item);
+  if (answers.length <= 1) return item.expected;
+  return ["Any one of these is right:", ...answers.map((answer) => `- ${answer}`)].join("\n");
 }

@@ -50,6 +50,7 @@ export interface Scorer {
 export interface JudgedItem {
   input: string | JsonObject | Array<{ role: "system" | "user" | "assistant"; content: string }>;
   expected: string | null;
+  also_accepted?: string[];
   checks: unknown[];
   metadata: JsonObject;
 }

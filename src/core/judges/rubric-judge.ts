@@ -1,7 +1,7 @@
 import type { Score, Verdict } from "../evals/scores.ts";
 import { toolStepsOf } from "../workspace/outputs.ts";
 import { fillTemplate, parseTemplate } from "../workspace/template.ts";
-import { type Frame, inFrames, showInput } from "./frames.ts";
+import { type Frame, inFrames, referenceOf, showInput } from "./frames.ts";
 import type { AskModel, JudgedItem, JudgePrompt, Scorer, Subject } from "./judge.ts";
 import { OUTPUT_PARTS, type OutputPart, requirePart } from "./output-parts.ts";
 import judgePrompt from "./prompts/judge.md?raw";
@@ -43,7 +43,7 @@ export function rubricJudge({
     const hasMoreFrames = parts.some(([name]) => name !== "tool_calls");
     const frames: Frame[] = [
       ["input", showInput(subject.item.input)],
-      ["reference", reference ? subject.item.expected : null],
+      ["reference", reference ? referenceOf(subject.item) : null],
       ...parts,
       ["output", subject.output.text],
     ];

@@ -8,6 +8,7 @@ import {
   variablesIn,
   WHOLE_INPUT,
 } from "../workspace/template.ts";
+import { referenceOf } from "./frames.ts";
 import type { JudgedItem } from "./judge.ts";
 import { isOutputPart, type OutputPart } from "./output-parts.ts";
 
@@ -21,11 +22,11 @@ export interface Rubric {
 }
 
 /** A column of that name comes before the whole input and the expected output. */
-const valuesOf = ({ input, expected, metadata }: JudgedItem): JsonObject => ({
-  [WHOLE_INPUT]: inputText(input),
-  ...(expected !== null && { expected }),
-  ...metadata,
-  ...(isJsonObject(input) && input),
+const valuesOf = (item: JudgedItem): JsonObject => ({
+  [WHOLE_INPUT]: inputText(item.input),
+  ...(item.expected !== null && { expected: referenceOf(item) }),
+  ...item.metadata,
+  ...(isJsonObject(item.input) && item.input),
 });
 
 /** `{{context}}` is the output's unless the item has such a column. `{{output.context}}` always is. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { JsonObject } from "../json.ts";
 import { ItemCheck } from "../judges/checks/index.ts";
 import { Split } from "../schemas.ts";
-import { ItemInput, MAX_GROUP_LENGTH, Tags } from "../workspace/items.ts";
+import { AlsoAccepted, ItemInput, MAX_GROUP_LENGTH, Tags } from "../workspace/items.ts";
 
 /** A row that is written in the suite itself. */
 export const SuiteRow = z
@@ -16,6 +16,7 @@ export const SuiteRow = z
       .union([z.string(), z.number(), z.boolean(), JsonObject, z.array(z.unknown())])
       .optional()
       .describe("The right answer. Anything but a text is compared as its JSON."),
+    also_accepted: AlsoAccepted.optional(),
     output: z.string().optional().describe("What your application answered, for a `logged` target."),
     checks: z.array(ItemCheck).max(100).optional().describe("Checks of this row alone, run by `item_checks`."),
     metadata: JsonObject.optional().describe("Shown to scorers, and to a rubric that names it."),

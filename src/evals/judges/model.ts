@@ -62,6 +62,7 @@ export function modelSteps(scorer: Scorer, model: ModelInfo, settings: ModelSett
       output.text,
       output.flaw,
       output.trace,
+      ...(item.also_accepted ?? []),
       ...(scorer.alsoReads?.(subject) ?? []),
     ];
     const asked = prompts.map(({ messages, schema, topLogprobs }) => ({

@@ -5,7 +5,7 @@ import { includesTest, isSealed } from "../../operations/seal.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
-import { noteOn } from "./note.ts";
+import { noteOn, type SyntheticCounts } from "./note.ts";
 import { decideOn, type ScoreTest, testItems } from "./paired-scores.ts";
 import { allItems } from "./scan.ts";
 import { type Tally, tally } from "./tally.ts";
@@ -14,7 +14,7 @@ import { subjectOf, type View } from "./view.ts";
 
 /** A run config's figures, without its items. `testResult` is set where an agent reads it on test. */
 type Side = Pick<Tally, "column" | "summary"> & Partial<Pick<TestTally, "testResult">>;
-type Candidate = Side & ScoreTest & { quotesHeldOut: boolean };
+type Candidate = Side & ScoreTest & { quotesHeldOut: boolean; synthetic: SyntheticCounts };
 
 /** The baseline, and then each candidate with its test against that. Empty where the view has no column. */
 export type Sides = [] | [baseline: Side, ...candidates: Candidate[]];
@@ -30,13 +30,19 @@ export async function testCandidates(services: Services, db: Db, caller: Caller,
   const texts = await Promise.all(rest.map(({ config }) => prompts.textOf(db, config)));
   // Any agent may read a comparison on train or val, and one that an agent makes on test is a counted look.
   const quoted = await quotes.of(view.evaluation.task_id, texts, includesTest(view.split) ? SYSTEM : AGENT_VIEWER);
+  const scanned = pages.flat();
+  const synthetic = {
+    of: scanned.length,
+    written: scanned.filter((item) => item.synthetic).length,
+    labelled: scanned.filter((item) => item.modelLabelled).length,
+  };
   const candidates: Candidate[] = [];
   for await (const [index, column] of yieldBetween(rest.entries())) {
     const { items, ...candidate } = await count(db, view, column, pages);
     const tested = testItems(baselineItems, items, view.score);
     const cutOff = [baseline, candidate].some(({ summary }) => summary.cut_off_blocks_verdict);
     const quotesHeldOut = quoted[index]?.flagged ?? false;
-    candidates.push({ ...candidate, ...tested, result: cutOff ? null : tested.result, quotesHeldOut });
+    candidates.push({ ...candidate, ...tested, result: cutOff ? null : tested.result, quotesHeldOut, synthetic });
   }
   return [baseline, ...candidates];
 }
@@ -57,7 +63,7 @@ export function standings(
     return { ...candidate, counted, look: counted?.look ?? 1 };
   });
   const comparisons = decideOn(tests, score, margin).map(
-    ([{ column, summary, quotesHeldOut, weakenedByErrors, counted }, statistics]): PairedComparison => {
+    ([{ column, summary, quotesHeldOut, weakenedByErrors, counted, synthetic }, statistics]): PairedComparison => {
       const [before, after] = [baseline.column.config.prompt_tokens, column.config.prompt_tokens];
       const sides = [baseline.summary, summary];
       return {
@@ -75,8 +81,10 @@ export function standings(
           weakenedByErrors,
           look: counted,
           sides,
+          synthetic,
         }),
         look: counted?.look ?? null,
+        ...(synthetic.written > 0 && { synthetic_items: synthetic.written }),
         quotes_held_out: quotesHeldOut,
         prompt_token_growth: before === null || after === null ? null : after - before,
       };

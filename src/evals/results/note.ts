@@ -1,10 +1,15 @@
 import { explainCutOff, formatAmount } from "../../core/evals/figures.ts";
 import type { ResultSummary } from "../../core/evals/results.ts";
 import { directionOf, type Scale } from "../../core/evals/scores.ts";
+import { formatCount } from "../../core/format.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { PairedStatistics } from "../../core/statistics/paired.ts";
 
+/** Of the items compared, those that a model wrote, and of those the ones that nobody has confirmed. */
+export type SyntheticCounts = Record<"of" | "written" | "labelled", number>;
+
 interface NoteContext {
+  synthetic?: SyntheticCounts;
   scale: Scale;
   split: Split | null;
   /** The run config whose failures the items were picked for. */
@@ -19,7 +24,7 @@ interface NoteContext {
 /** What may be concluded from a comparison. People and models read this before they read the figures. */
 export function noteOn(
   statistics: PairedStatistics,
-  { scale, split, failuresOf, margin, quotesHeldOut, weakenedByErrors, look, sides }: NoteContext,
+  { scale, split, failuresOf, margin, quotesHeldOut, weakenedByErrors, look, sides, synthetic }: NoteContext,
 ): string {
   const { verdict, as_good, worst_case, missing, pairs } = statistics;
   const cutOff = sides.filter((side) => side.cut_off_blocks_verdict);
@@ -31,6 +36,7 @@ export function noteOn(
   }
   const blamesErrors = weakenedByErrors && verdict === "inconclusive";
   const sentences = [blamesErrors ? describeErrors(statistics, scale) : describeVerdict(statistics, scale)];
+  if (synthetic?.written) sentences.push(describeSynthetic(synthetic));
   if (margin !== undefined && worst_case !== null && verdict !== "better") {
     sentences.push(
       as_good
@@ -57,6 +63,13 @@ function describeVerdict({ verdict, detectable_difference }: PairedStatistics, s
       ? "There are too few distinct items to show any."
       : `This many items could show one of about ${formatAmount(scale, detectable_difference)} or more.`;
   return `No difference is shown, which does not mean that there is none. ${power}`;
+}
+
+function describeSynthetic({ of, written, labelled }: SyntheticCounts): string {
+  const [extent, items] =
+    written === of ? ["", "the items"] : ["partly ", `${formatCount(written)} of the ${formatCount(of)} items`];
+  const labels = labelled > 0 ? `, and ${formatCount(labelled)} of them are model-labelled` : "";
+  return `This is ${extent}on synthetic data: a model wrote ${items}${labels}. Real inputs may give another result.`;
 }
 
 const describeErrors = ({ difference }: PairedStatistics, scale: Scale): string =>

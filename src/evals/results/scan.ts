@@ -16,7 +16,12 @@ const BARE_PAGE = 500;
 export interface ScannedItem extends Placed {
   /** The same for near copies, and for the items of a group. */
   cluster: number;
+  synthetic: boolean;
+  modelLabelled: boolean;
 }
+
+/** A row holds these as numbers. */
+type Marks = Record<"synthetic" | "confirmed", boolean | number>;
 
 /** A longer text is an answer, and not a label to group by. */
 export const asLabel = (text: string | null): string | null =>
@@ -32,17 +37,18 @@ export async function* barePages(
   db: Db,
   view: View,
   after = 0,
-): AsyncGenerator<Array<Placed & Links>> {
+): AsyncGenerator<Array<Placed & Links & Marks>> {
   const { task_id, filter } = view.evaluation;
   if (view.sample !== null || view.failures || filter.tags.length > 0)
     return yield* itemPages(services, db, view, after);
   const items = services.workspace.items
     .query(db, { task_id, splits: view.split ? [view.split] : undefined })
     .select(["items.id", "items.position", "items.revision", "items.copy_hash", "items.group"])
+    .select(["items.synthetic", "items.confirmed"])
     .orderBy("items.position")
     .limit(BARE_PAGE);
   for (let last: number | undefined = after; last !== undefined; await setImmediate()) {
-    const page: Array<Placed & Links> = await items.where("items.position", ">", last).execute();
+    const page: Array<Placed & Links & Marks> = await items.where("items.position", ">", last).execute();
     if (page.length > 0) yield page;
     last = page[BARE_PAGE - 1]?.position;
   }
@@ -50,19 +56,30 @@ export async function* barePages(
 
 export async function allItems(services: Services, db: Db, view: View): Promise<ScannedItem[][]> {
   const clusters = createClusters();
-  const pages: Array<Array<Placed & Pick<Links, "copy_hash">>> = [];
+  const pages: Array<Array<Placed & Pick<Links, "copy_hash"> & Marks>> = [];
   for await (const page of barePages(services, db, view)) {
     for (const item of page) clusters.add(item);
-    pages.push(page.map(({ id, position, revision, copy_hash }) => ({ id, position, revision, copy_hash })));
+    pages.push(
+      page.map(({ id, position, revision, copy_hash, synthetic, confirmed }) => ({
+        id,
+        position,
+        revision,
+        copy_hash,
+        synthetic,
+        confirmed,
+      })),
+    );
   }
   const clustered: ScannedItem[][] = [];
   for await (const page of yieldBetween(pages)) {
     clustered.push(
-      page.map(({ id, position, revision, copy_hash }) => ({
+      page.map(({ id, position, revision, copy_hash, synthetic, confirmed }) => ({
         id,
         position,
         revision,
         cluster: clusters.of({ copy_hash }),
+        synthetic: Boolean(synthetic),
+        modelLabelled: Boolean(synthetic) && !confirmed,
       })),
     );
   }

@@ -22,6 +22,7 @@ import { judges } from "./021-judges.ts";
 import { raters } from "./022-raters.ts";
 import { optimiser } from "./023-optimiser.ts";
 import { traces } from "./024-traces.ts";
+import { itemLabels } from "./025-item-labels.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -50,4 +51,5 @@ export const MIGRATIONS: Migration[] = [
   raters,
   optimiser,
   traces,
+  itemLabels,
 ];

@@ -82,6 +82,10 @@ export interface WorkspaceTables {
     revision: number;
     input: Json<ItemInput>;
     expected: Json<string> | null;
+    /** Null for none. */
+    also_accepted: Json<string[]> | null;
+    synthetic: 0 | 1;
+    confirmed: 0 | 1;
     output: Json<string> | null;
     checks: Json<ItemCheck[]>;
     metadata: Json<JsonObject>;

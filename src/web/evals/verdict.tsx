@@ -20,6 +20,7 @@ export const VerdictBadge = ({ paired }: { paired: PairedComparison }): ReactNod
   <Badge tone={toneOf(paired)}>
     {paired.gain_confirmed && <Check role="img" aria-label="Confirmed on test" />}
     {humanize(paired.verdict ?? "no verdict")}
+    {paired.verdict === "better" && paired.synthetic_items !== undefined && " on synthetic data"}
   </Badge>
 );
 

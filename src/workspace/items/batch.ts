@@ -21,7 +21,8 @@ export const BATCH_POSITIONS = 2 ** 22;
 
 export interface NewItem
   extends Pick<Item, "input">,
-    Partial<Pick<Item, "expected" | "output" | "checks" | "metadata" | "tags" | "group" | "split">> {
+    Partial<Pick<Item, "expected" | "output" | "checks" | "metadata" | "tags" | "group" | "split">>,
+    Partial<Pick<Item, "also_accepted" | "synthetic" | "confirmed">> {
   ratings?: ratings.NewRating[];
   /** Of the file row that it is made of. The bucket takes the place of the input's own. */
   row?: { hash: string; bucket: number };
@@ -132,6 +133,9 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       revision: 1,
       input: item.input,
       expected: item.expected ?? null,
+      also_accepted: item.also_accepted ?? [],
+      synthetic: item.synthetic ?? origin === "agent",
+      confirmed: item.confirmed ?? false,
       output: item.output ?? null,
       checks: item.checks ?? [],
       metadata: item.metadata ?? {},

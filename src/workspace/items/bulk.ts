@@ -74,6 +74,9 @@ export function createBulkEdits(store: Store) {
     tag: (selection: Selection, add: string[], remove: string[], caller: Caller): Promise<Changes> =>
       applyToAll(selection, caller, (item) => retag(item, add, remove)),
 
+    confirm: (selection: Selection, confirmed: boolean, caller: Caller): Promise<Changes> =>
+      applyToAll(selection, caller, (item) => (item.confirmed === confirmed ? item : { ...item, confirmed })),
+
     remove: (selection: Selection, caller: Caller): Promise<Changes> => applyToAll(selection, caller, () => null),
 
     /** The rest of each item's cluster moves along. */

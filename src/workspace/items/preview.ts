@@ -25,6 +25,7 @@ export function previewOf<T extends Item>(item: T): T & { clipped: boolean } {
   const texts = {
     input: clipInput(input),
     expected: expected && shorten(expected),
+    also_accepted: item.also_accepted.map(shorten),
     output: output && shorten(output),
     metadata: clipCells(metadata),
   };

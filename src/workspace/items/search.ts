@@ -12,23 +12,25 @@ export interface ItemSearch extends ItemFilter {
   rated?: boolean;
   rater_id?: string;
   has_output?: boolean;
+  model_labelled?: boolean;
   /** Only these items. */
   ids?: string[];
   except_ids?: string[];
 }
 
-export const needsScan = ({ search, rated, has_output, ids, except_ids }: ItemSearch): boolean =>
-  Boolean(search) || [rated, has_output, ids, except_ids].some((condition) => condition !== undefined);
+export const needsScan = ({ search, rated, has_output, model_labelled, ids, except_ids }: ItemSearch): boolean =>
+  Boolean(search) || [rated, has_output, model_labelled, ids, except_ids].some((condition) => condition !== undefined);
 
 /** The matching items in order. A page may be empty, so that a reader can give up between any two reads. */
 export async function* search(db: Db, filter: ItemSearch, after?: number): AsyncGenerator<StoredItem[]> {
   const needle = filter.search?.toLowerCase() ?? "";
   const asStored = JSON.stringify(needle).slice(1, -1);
   const excepted = new Set(filter.except_ids);
-  const mayMatch = ({ id, input, expected, output, metadata }: ItemRow): boolean =>
+  const mayMatch = ({ id, input, expected, also_accepted, output, metadata, synthetic, confirmed }: ItemRow): boolean =>
     !excepted.has(id) &&
     (filter.has_output === undefined || filter.has_output === (output !== null)) &&
-    (needle === "" || `${input}${expected}${output}${metadata}`.toLowerCase().includes(asStored));
+    (filter.model_labelled === undefined || filter.model_labelled === (synthetic === 1 && confirmed === 0)) &&
+    (needle === "" || `${input}${expected}${also_accepted}${output}${metadata}`.toLowerCase().includes(asStored));
 
   for await (const rows of filter.ids ? rowsWithIds(db, filter, filter.ids, after) : rowPages(db, filter, { after })) {
     const items = rows
@@ -56,8 +58,10 @@ async function* rowsWithIds(db: Db, filter: ItemFilter, ids: string[], after = 0
   }
 }
 
-const mentions = ({ input, expected, output, metadata }: Item, needle: string): boolean =>
-  [...textsIn(input), expected, output, ...leavesOf(metadata)].some((text) => text?.toLowerCase().includes(needle));
+const mentions = ({ input, expected, also_accepted, output, metadata }: Item, needle: string): boolean =>
+  [...textsIn(input), expected, ...also_accepted, output, ...leavesOf(metadata)].some((text) =>
+    text?.toLowerCase().includes(needle),
+  );
 
 /** What an input says, without the names of its columns or speakers. */
 export const textsIn = (input: Item["input"]): string[] =>

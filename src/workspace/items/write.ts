@@ -17,7 +17,7 @@ import { get, getMany, relativesOf } from "./read.ts";
 import { type ItemRow, type StoredItem, tagIndexer, toRow } from "./rows.ts";
 import { createTally } from "./tally.ts";
 
-export type ItemEdit = Partial<Pick<Item, "input" | "expected" | "output" | "checks" | "metadata" | "tags" | "group">>;
+export type ItemEdit = Partial<Omit<Item, "id" | "task_id" | "split" | "revision" | "synthetic">>;
 
 export async function checkInputs(task: Task, inputs: ItemInput[]): Promise<void> {
   if (!task.input_schema) return;
@@ -65,9 +65,10 @@ export async function edit(tx: Tx, before: StoredItem, changes: ItemEdit, caller
   await rewrite(tx, { task_id, ids: [id], caller }, (item) => {
     const edited = { ...item, ...changes, tags: [...new Set(changes.tags ?? item.tags)] };
     if (contentOf(edited) !== contentOf(item)) edited.revision++;
+    if (changes.confirmed === undefined && labelOf(edited) !== labelOf(item)) edited.confirmed = false;
     if (relative) [edited.split, edited.bucket] = [relative.split, relative.bucket];
     if (input === undefined || input_hash === item.input_hash) return edited;
-    return { ...edited, input_hash, copy_hash, origin: seesTest(caller) ? item.origin : "agent" };
+    return { ...edited, input_hash, copy_hash, ...(!seesTest(caller) && { origin: "agent", synthetic: true }) };
   });
   return get(tx, id, caller);
 }
@@ -87,8 +88,9 @@ export async function setGroups(tx: Tx, taskId: string, idsByGroup: Map<string, 
 }
 
 // The order of columns counts, because an input with no template is sent as its JSON.
-const contentOf = ({ input, expected, output, checks, metadata }: Item): string =>
-  JSON.stringify([input, expected, output]) + canonicalJson([checks, metadata]);
+const labelOf = ({ input, expected, also_accepted }: Item): string => JSON.stringify([input, expected, also_accepted]);
+
+const contentOf = (item: Item): string => labelOf(item) + canonicalJson([item.output, item.checks, item.metadata]);
 
 export function retag(item: StoredItem, add: string[], remove: string[]): StoredItem {
   const tags = [...new Set([...item.tags.filter((tag) => !remove.includes(tag)), ...add])];

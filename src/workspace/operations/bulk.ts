@@ -73,6 +73,18 @@ export function bulkOperations(
       },
     }),
 
+    confirm_items: defineOperation({
+      route: "POST /api/items/confirm",
+      summary: "Record that a person has checked items and their expected outputs.",
+      role: "member",
+      agent: "deny",
+      effect: "staged",
+      input: Chosen.extend({ confirmed: z.boolean().default(true).describe("False takes it back.") }),
+      output: Changed,
+      run: ({ confirmed, ...chosen }, context) =>
+        change(chosen, context, (items) => bulk.confirm(items, confirmed, context.caller)),
+    }),
+
     move_items: defineOperation({
       route: "POST /api/items/move",
       summary: "Move items to another split. Their near copies and groups move along.",

@@ -14,6 +14,7 @@ export const ItemConditions = z
     rated: z.boolean().optional().describe("Only items with a human rating, or only those without."),
     rater_id: Id.optional().describe("With `rated`: only this rater's ratings count."),
     has_output: z.boolean().optional().describe("Only items with a logged output, or only those without."),
+    model_labelled: z.boolean().optional().describe("Only synthetic items that nobody has confirmed, or only others."),
     except_ids: z.array(Id).max(1000).optional().describe("Items to leave out."),
   })
   .meta({ id: "ItemConditions" });

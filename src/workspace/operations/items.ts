@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { forbidden } from "../../core/errors.ts";
 import { clip } from "../../core/format.ts";
 import { Id } from "../../core/ids.ts";
 import { JsonObject } from "../../core/json.ts";
 import { ItemCheck } from "../../core/judges/checks/index.ts";
 import { numberIn, pageFrom, pageOf, paging, toPage } from "../../core/paging.ts";
 import { Split } from "../../core/schemas.ts";
-import { Item, ItemInput, MAX_GROUP_LENGTH, TagCount, Tags } from "../../core/workspace/items.ts";
+import { AlsoAccepted, Item, ItemInput, MAX_GROUP_LENGTH, TagCount, Tags } from "../../core/workspace/items.ts";
 import { Rating, raterIdOf, SETTLED_ID } from "../../core/workspace/ratings.ts";
 import { inputGist } from "../../core/workspace/template.ts";
 import { type Caller, personIdOf } from "../../operations/caller.ts";
@@ -23,6 +24,7 @@ const task_id = Id.describe("The task's id.");
 const input = ItemInput.describe("A text, an object of columns, or chat turns.");
 const fields = {
   expected: z.string().nullish().describe("The right answer; JSON text for a structured task."),
+  also_accepted: AlsoAccepted.optional(),
   output: z.string().nullish().describe("What the user's own application answered."),
   checks: z.array(ItemCheck).max(100).optional().describe("Checks that apply to this item alone."),
   metadata: JsonObject.optional().describe("Kept with the item. A model sees only what a rubric names."),
@@ -65,7 +67,10 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
     });
   }
 
-  async function editable(db: Db, id: string, { input }: ItemEdit, caller: Caller): Promise<StoredItem> {
+  async function editable(db: Db, id: string, { input, confirmed }: ItemEdit, caller: Caller): Promise<StoredItem> {
+    if (confirmed !== undefined && caller.actor.kind === "agent") {
+      throw forbidden("Only a person can confirm an item. Leave out confirmed.");
+    }
     const item = await items.get(db, id, caller);
     if (input !== undefined) await checkInputs(await tasks.get(db, item.task_id), [input]);
     return item;
@@ -135,7 +140,12 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
       role: "member",
       agent: "approval",
       effect: "staged",
-      input: z.object({ id, input: input.optional(), ...fields }),
+      input: z.object({
+        id,
+        input: input.optional(),
+        ...fields,
+        confirmed: z.boolean().optional().describe("People only. By default, a new input or answer is unconfirmed."),
+      }),
       output: Item,
       alwaysAsk: async ({ id }, { db, caller }) => (await items.get(db, id, caller)).origin !== "agent",
       async propose({ id, ...changes }, { db, caller }) {

@@ -5,6 +5,7 @@ import { field, Pattern } from "../fields.ts";
 import {
   type CheckResult,
   type Compilers,
+  type JudgedItem,
   type JudgeKind,
   requireBounded,
   type Scorer,
@@ -93,9 +94,25 @@ export function defineCheck<Type extends string, Options extends z.ZodRawShape>(
     return async (subject) => {
       const text = await extract(checkedText(subject, spec.of));
       if (text === null) return NOTHING_EXTRACTED;
-      const { passed, reason } = await test(text, spec.value ?? subject.item.expected ?? "", subject);
+      const { passed, reason } = await testAnswers((expected) => test(text, expected, subject), spec, subject.item);
       return { passed: passed !== Boolean(spec.negate), reason };
     };
+  }
+
+  /** Any of the item's right answers passes. One that the check can't use, such as an empty one, is passed over. */
+  async function testAnswers(
+    test: (expected: string) => ReturnType<Test>,
+    spec: Spec<Options>,
+    { expected, also_accepted = [] }: JudgedItem,
+  ): Promise<CheckResult> {
+    const first = await test(spec.value ?? expected ?? "");
+    if (first.passed || spec.value !== undefined || !check.needsExpected?.(spec)) return first;
+    const others = also_accepted.filter((answer) => problemWith(spec, answer) === null);
+    for (const answer of others) {
+      const result = await test(answer);
+      if (result.passed) return result;
+    }
+    return others.length === 0 ? first : fail(`${first.reason} No other accepted answer passes either.`);
   }
 
   async function prepare(spec: Spec<Options>, scores: Score[], compilers: Compilers): Promise<Scorer> {

@@ -1,6 +1,7 @@
 import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
+import { libraryTypes } from "./scripts/library-types.ts";
 import manifest from "./package.json" with { type: "json" };
 
 // `vite build` makes the web app, and `vite build --ssr` the command that serves it.
@@ -10,12 +11,13 @@ export default defineConfig(({ isSsrBuild }) =>
         // Finding and reading a thousand small files would take most of start-up, and stall a running server.
         // So all is bundled but `dependencies`, which are those that load files from their own folders or in a thread.
         ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
+        plugins: [libraryTypes()],
         build: {
           license: { fileName: "licenses.md" },
           target: "node20.19",
           outDir: "dist/node",
           rolldownOptions: {
-            input: { whetstone: "src/cli/main.ts" },
+            input: { whetstone: "src/cli/main.ts", index: "src/library/index.ts" },
             // Node keeps all source in memory. The libraries' notices are in licenses.md.
             output: { chunkFileNames: "[name]-[hash].js", comments: false },
           },

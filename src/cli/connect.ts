@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ApiError, type Client, createClient } from "../core/client.ts";
-import { conflict } from "../core/errors.ts";
+import { pauseFor } from "./waiting.ts";
+import { codeOf, conflict } from "../core/errors.ts";
 import { dataDirOf, existingDatabase, findServer } from "./data-folder.ts";
 import type { DataFlags, ModelFlags } from "./flags.ts";
 
@@ -26,6 +27,8 @@ export interface ConnectOptions extends ModelFlags {
   recover?: boolean;
   /** For a command that only reads, to which a new workspace would be of no use. */
   mustExist?: boolean;
+  /** Where another command has the folder, wait for it to end. */
+  wait?: boolean;
 }
 
 /**
@@ -46,7 +49,13 @@ export async function withClient<T>(
   if (options.mustExist && !process.env.WHETSTONE_DATABASE_URL) await existingDatabase(dataDir);
 
   const [{ openApp }, { createHttp }] = await Promise.all([import("./workbench.ts"), import("../server/http.ts")]);
-  const app = await openApp(dataDir, options);
+  const app = await openApp(dataDir, options).catch((error: unknown) => {
+    if (!options.wait || codeOf(error) !== "conflict") throw error;
+  });
+  if (!app) {
+    await pauseFor(`another Whetstone command, which is using ${dataDir}`);
+    return withClient(flags, command, options);
+  }
   try {
     if (options.recover) await app.platform.queue.recover();
     const token = randomUUID();

@@ -1,10 +1,11 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { z } from "zod";
 import { type components, type operations, routes } from "./api.generated.ts";
-import { describeProblems, FieldProblem } from "./validation.ts";
 
 export type OperationName = keyof operations;
 export type Schemas = components["schemas"];
+
+type Failure = Schemas["Error"]["error"];
+type FieldProblem = NonNullable<Failure["fields"]>[number];
 
 type Present<T> = [NonNullable<T>] extends [never] ? unknown : NonNullable<T>;
 type JsonOf<T> = T extends { content: { "application/json": infer Json } } ? Json : never;
@@ -29,18 +30,6 @@ export class ApiError extends Error {
     super(message);
   }
 }
-
-export const ErrorBody = z
-  .object({
-    error: z
-      .object({
-        code: z.string().describe("The kind of failure, such as `not_found`."),
-        message: z.string().describe("What went wrong and what to do."),
-        fields: z.array(FieldProblem).optional().describe("Where the input was refused: the fields at fault."),
-      })
-      .describe("The failure."),
-  })
-  .meta({ id: "Error" });
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -78,13 +67,19 @@ export function requestFor<N extends OperationName>(
   return { method, path: query.size > 0 ? `${path}?${query}` : path, json: undefined };
 }
 
+/** Checked by hand, since the library has this client, and must bring no validator into an application. */
+function isFailure(error: unknown): error is Failure {
+  const { code, message, fields = [] } = Object(error);
+  return typeof code === "string" && typeof message === "string" && Array.isArray(fields);
+}
+
 /**
- * The client of the web app, the command line and the tests. `send` adds the origin and the credentials. `nameField`
- * says what an error calls a refused field, for a user who doesn't know it by its path.
+ * The client of the web app, the command and the library. `send` adds the origin and the credentials. `describeFields`
+ * words a refusal for a user who doesn't know fields by their paths.
  */
 export function createClient(
   send: (path: string, init: RequestInit) => Promise<Response>,
-  nameField?: (path: string) => string,
+  describeFields?: (fields: FieldProblem[]) => string,
 ): Client {
   const open: Client["open"] = async (name, input, { signal, headers, file } = {}) => {
     const { method, path, json } = requestFor(name, input);
@@ -92,11 +87,9 @@ export function createClient(
     const init = { method, signal, body: json ?? file, duplex: "half", headers: { "content-type": type, ...headers } };
     const response = await send(path, init);
     if (response.ok) return response;
-    const { error } = ErrorBody.safeParse(await response.json().catch(() => null)).data ?? {
-      error: { code: "unavailable", message: `The server answered ${response.status}. Try again.` },
-    };
-    const message = error.fields && nameField ? describeProblems(error.fields, nameField) : error.message;
-    throw new ApiError(response.status, error.code, message, error.fields);
+    const { error } = Object(await response.json().catch(() => null));
+    if (!isFailure(error)) throw new ApiError(response.status, "unavailable", `The server answered ${response.status}. Try again.`);
+    throw new ApiError(response.status, error.code, (error.fields && describeFields?.(error.fields)) ?? error.message, error.fields);
   };
   return { open, call: async (name, input, options) => (await open(name, input, options)).json() };
 }

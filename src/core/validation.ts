@@ -9,6 +9,18 @@ export const FieldProblem = z.object({
 });
 export type FieldProblem = z.infer<typeof FieldProblem>;
 
+export const ErrorBody = z
+  .object({
+    error: z
+      .object({
+        code: z.string().describe("The kind of failure, such as `not_found`."),
+        message: z.string().describe("What went wrong and what to do."),
+        fields: z.array(FieldProblem).optional().describe("Where the input was refused: the fields at fault."),
+      })
+      .describe("The failure."),
+  })
+  .meta({ id: "Error" });
+
 const MAX_PROBLEMS = 5;
 const MAX_NAME_LENGTH = 100;
 

@@ -19,7 +19,7 @@ export interface Launch {
 const PRIVATE_VARIABLES = ["WHETSTONE_TOKEN", "WHETSTONE_DATABASE_URL"];
 
 /** By the `imports` of package.json, which hold in the source and in the build alike. */
-const pathOf = (runner: string): string => createRequire(import.meta.url).resolve(runner);
+export const pathOf = (runner: string): string => createRequire(import.meta.url).resolve(runner);
 
 /** A program gets the server's environment, since an app reads its own keys from there. It never gets a stored key. */
 export function launchOf(program: LocalProgram, serverEnv: Platform["env"], secrets: Record<string, string>): Launch {

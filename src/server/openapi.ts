@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { version } from "../../package.json";
-import { ErrorBody } from "../core/client.ts";
+import { ErrorBody } from "../core/validation.ts";
 import type { Operation, Operations, StreamOperation } from "../operations/define.ts";
 import { routeOf } from "./route.ts";
 

@@ -102,3 +102,15 @@ export const AppliedEval = z.object({
     .describe("For a dry run, one for each run config."),
 });
 export type AppliedEval = z.infer<typeof AppliedEval>;
+
+export const SuiteExport = z.object({
+  eval_id: Id.describe("The eval."),
+  eval_config_id: Id.optional().describe("The judge; by default the eval's."),
+  run_config_ids: z
+    .array(Id)
+    .max(MOST_COLUMNS)
+    .optional()
+    .describe("The targets. By default the task's default run config, or else those that have been run."),
+  folder: z.string().max(4096).optional().describe("Where the file will be, so that its paths can be relative."),
+});
+export type SuiteExport = z.infer<typeof SuiteExport>;

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { pageFrom, pageOf, paging } from "../core/paging.ts";
 import { RowScores } from "../core/suites/row-scores.ts";
 import { byJobs } from "../evals/results/view.ts";
-import { defineOperation, type Operations } from "../operations/define.ts";
+import { defineOperation, defineStream, type Operations } from "../operations/define.ts";
 import type { Transfer } from "../transfer/index.ts";
 import { applyEval } from "./apply.ts";
-import { AppliedEval, AppliedSuite, EvalDefinition } from "./definition.ts";
+import { AppliedEval, AppliedSuite, EvalDefinition, SuiteExport } from "./definition.ts";
 import { listSuites } from "./tasks.ts";
 
 export const suiteOperations = (services: Transfer): Operations => ({
@@ -30,6 +30,16 @@ export const suiteOperations = (services: Transfer): Operations => ({
     input: z.object(paging),
     output: pageOf(AppliedSuite),
     run: async (page, { db }) => pageFrom(await listSuites(db), page),
+  }),
+
+  export_suite: defineStream({
+    route: "GET /api/exports/suites",
+    summary: "Download an eval as a suite in YAML, with its rows, for `whetstone run`. It holds no secret.",
+    role: "member",
+    agent: "deny",
+    effect: "download",
+    input: SuiteExport,
+    run: async (input, context) => (await import("./export.ts")).exportSuite(services, input, context),
   }),
 
   get_row_scores: defineOperation({

@@ -1,5 +1,6 @@
 import type { Client, OutputOf } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
+import { describePower } from "../../core/evals/figures.ts";
 import { plural } from "../../core/format.ts";
 import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { membersOf } from "../../core/judges/index.ts";
@@ -131,7 +132,7 @@ function wayOut(jobs: Job[], fresh = false): string {
   return `${advice} Without --fresh, outputs of earlier runs fill the gaps.`;
 }
 
-function applyGates({ results, comparisons }: Report, { minScore, failOn }: EvalFlags): number {
+function applyGates({ results, comparisons, score }: Report, { minScore, failOn }: EvalFlags): number {
   const failures = [
     ...results
       .filter(({ mean }) => minScore !== undefined && (mean === null || mean < minScore))
@@ -141,5 +142,8 @@ function applyGates({ results, comparisons }: Report, { minScore, failOn }: Eval
       .map(({ candidate_name }) => `${candidate_name} is worse than the baseline.`),
   ];
   for (const failure of failures) note(failure);
+  for (const pair of failOn ? comparisons.filter(({ verdict }) => verdict === "inconclusive") : []) {
+    note(`${pair.candidate_name} passes --fail-on worse, but may still be worse. ${describePower(pair, score)}`);
+  }
   return failures.length > 0 ? EXIT.gateFailed : EXIT.complete;
 }

@@ -1,8 +1,16 @@
 import { type Command, Option } from "commander";
 import { numberFlag, withBudgetFlags } from "../flags.ts";
-import type { RunFlags } from "./flags.ts";
+import type { InitFlags, PullFlags, RunFlags } from "./flags.ts";
 
 export function addSuiteCommands(program: Command): void {
+  program
+    .command("init")
+    .description("write a suite that runs as it is, to point at your own app")
+    .argument("[folder]", "default: this one")
+    .addOption(new Option("--language <name>", "of the starter app (default: by the project's files)").choices(["typescript", "python"]))
+    .option("--github", "also write a GitHub Actions workflow")
+    .action(async (folder: string | undefined, flags: InitFlags) => (await import("./init.ts")).runInit(folder ?? ".", flags));
+
   const run = program
     .command("run")
     .description("run suites, and exit with 1 if a gate fails")
@@ -24,8 +32,21 @@ export function addSuiteCommands(program: Command): void {
       ]),
     )
     .option("--json", "print only JSON on standard output")
+    .addOption(new Option("--from-library").hideHelp())
     .action(async (files: string[], flags: RunFlags) => {
-      process.exitCode = await (await import("./run.ts")).runCommand(files, flags);
+      const run = flags.watch ? (await import("./watch.ts")).watchSuites : (await import("./run.ts")).runCommand;
+      process.exitCode = await run(files, flags);
     });
   withBudgetFlags(run, "all of its suites together");
+
+  program
+    .command("pull")
+    .description("write a run config's prompts back to a suite's files")
+    .argument("[file]", "the suite (default: as for run)")
+    .option("--run-config <name>", "the winner, by name or id (default: the default of the suite's task)")
+    .addOption(new Option("--label <label>", "the run config that has this label").conflicts("runConfig"))
+    .option("--target <name>", "the target to write to (default: the one that the winner comes from)")
+    .option("--dry-run", "show the changes, and write nothing")
+    .option("--force", "also overwrite a prompt that has been edited since the last run")
+    .action(async (file: string | undefined, flags: PullFlags) => (await import("./pull.ts")).runPull(file, flags));
 }

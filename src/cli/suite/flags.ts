@@ -10,4 +10,18 @@ export interface RunFlags extends DataFlags, BudgetFlags {
   fresh?: boolean;
   dryRun?: boolean;
   json?: boolean;
+  fromLibrary?: boolean;
+}
+
+export interface PullFlags extends DataFlags {
+  runConfig?: string;
+  label?: string;
+  target?: string;
+  dryRun?: boolean;
+  force?: boolean;
+}
+
+export interface InitFlags {
+  language?: "typescript" | "python";
+  github?: boolean;
 }

@@ -1,4 +1,4 @@
-import { describeLimits, formatAmount, formatMean, formatP } from "../../core/evals/figures.ts";
+import { describeLimits, describePower, formatAmount, formatMean, formatP } from "../../core/evals/figures.ts";
 import { canFail, directionOf, findScore, limitsOf, type Score } from "../../core/evals/scores.ts";
 import { plural } from "../../core/format.ts";
 import { average, ROUNDING } from "../../core/statistics/evidence.ts";
@@ -132,12 +132,3 @@ function decideMargin(
   );
 }
 
-/** A gate that passes only because it has too few rows to fail must say so. */
-export function describePower(
-  { pairs, detectable_difference }: Pick<Change, "pairs" | "detectable_difference">,
-  score: Score,
-): string {
-  return detectable_difference === null
-    ? `No drop, however large, could be shown on ${plural(pairs, "row")}.`
-    : `On ${plural(pairs, "row")}, only a drop of about ${formatAmount(score, detectable_difference)} or more would show.`;
-}

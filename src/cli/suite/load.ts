@@ -5,6 +5,7 @@ import { withVariables } from "./environment.ts";
 import { type LoadedSuite, parseSuite, type SuiteSource } from "./source.ts";
 import { readYaml } from "./yaml.ts";
 
+const CODE_FILE = /\.[cm]?[jt]sx?$/i;
 const DATA_FILE = /\.(csv|tsv|xlsx|jsonl|ndjson)$/i;
 
 /** Reads and checks a suite's file. A mistake in it throws a `UserError` with its file and line. */
@@ -16,6 +17,7 @@ export async function loadSuite(file: string): Promise<LoadedSuite> {
 
 /** Each format becomes a value in the form of `SuiteFile`. */
 async function readSource(path: string): Promise<SuiteSource> {
+  if (CODE_FILE.test(path)) return (await import("./code.ts")).readCode(path);
   const { value, lineOf } = await readYaml(path);
   return withVariables({ path, format: "yaml", value, lineOf }, process.env);
 }

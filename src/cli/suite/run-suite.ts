@@ -17,6 +17,7 @@ export interface SuiteRun {
   name: string;
   file: string;
   status: "passed" | "failed" | "incomplete";
+  ids: Pick<Applied, "task_id" | "eval_id">;
   jobs: Job[];
   report: Report;
   scores: SuiteScores;
@@ -33,7 +34,7 @@ export interface SuiteRun {
 export async function finishSuite(
   client: Client,
   source: LoadedSuite,
-  { jobs: started, targets }: Applied,
+  { jobs: started, targets, task_id, eval_id }: Applied,
   { baseline, fresh, stop }: { baseline: SuiteScores["baseline"]; fresh?: boolean; stop: AbortSignal },
 ): Promise<SuiteRun> {
   const jobs = await followJobs(client, started, stop);
@@ -64,6 +65,7 @@ export async function finishSuite(
   return {
     name: suiteName(source),
     file: shownPath(source.path),
+    ids: { task_id, eval_id },
     status: gaps.length > 0 || has("undecided") ? "incomplete" : has("failed") ? "failed" : "passed",
     report: { ...stored, results },
     toSave: baselineOf(

@@ -1,6 +1,9 @@
 import { resolve } from "node:path";
 import type { Client } from "../../core/client.ts";
-import { invalid } from "../../core/errors.ts";
+import { dataDirOf, findServer } from "../data-folder.ts";
+import { withHost } from "./hosted.ts";
+import { lockSuite } from "./lock.ts";
+import { baselineFor, planRun, type RunPlan } from "./plan.ts";
 import { withClient } from "../connect.ts";
 import { failuresIn } from "../eval/failures.ts";
 import { estimatesText } from "../eval/report.ts";
@@ -8,13 +11,11 @@ import { EXIT } from "../exit.ts";
 import { budgetOf } from "../flags.ts";
 import { onStop } from "../signals.ts";
 import { note, plain, plainJson } from "../terminal.ts";
-import { checkWritable, writeText } from "../text-file.ts";
+import { writeText } from "../text-file.ts";
 import { applySuite } from "./apply.ts";
-import { readBaseline, readEarlierBaseline, type SuiteBaseline, writeBaseline } from "./baseline-file.ts";
-import { findSuites } from "./find.ts";
+import { readEarlierBaseline, writeBaseline } from "./baseline-file.ts";
 import type { RunFlags } from "./flags.ts";
 import { junitOf } from "./junit.ts";
-import { loadSuite } from "./load.ts";
 import { gateTitle, suiteJson, suiteText } from "./report.ts";
 import { describeUnsupported, finishSuite, type SuiteRun } from "./run-suite.ts";
 import { type LoadedSuite, shownPath, suiteName } from "./source.ts";
@@ -23,77 +24,46 @@ import { summaryOf } from "./summary.ts";
 /** Returns the exit code. */
 export async function runCommand(files: string[], flags: RunFlags): Promise<number> {
   const plan = await planRun(files, flags);
-  return withClient(flags, (client) => runSuites(client, plan, flags));
+  return withClient(flags, (client) => runSuites(client, plan, flags), { wait: true });
 }
 
-export interface RunPlan {
-  sources: LoadedSuite[];
-  baselines: Map<string, SuiteBaseline> | undefined;
-}
-
-/** Reads every suite and checks every path, so that a mistake in the last is found before the first is paid for. */
-export async function planRun(files: string[], flags: RunFlags): Promise<RunPlan> {
-  const sources: LoadedSuite[] = [];
-  for (const file of new Set((await findSuites(files)).map((file) => shownPath(resolve(file))))) {
-    sources.push(await loadSuite(file));
-  }
-  if (flags.baseline ?? flags.saveBaseline) refuseSharedNames(sources);
-  for (const path of [flags.saveBaseline, flags.junit, flags.summary])
-    if (path !== undefined) await checkWritable(path);
-  if (flags.saveBaseline) await readEarlierBaseline(flags.saveBaseline);
-  return { sources, baselines: flags.baseline === undefined ? undefined : await readBaseline(flags.baseline) };
-}
-
-function refuseSharedNames(sources: LoadedSuite[]): void {
-  const files = new Map<string, string>();
-  for (const source of sources) {
-    const [name, file] = [suiteName(source), shownPath(source.path)];
-    if (files.has(name)) {
-      throw invalid(
-        `${files.get(name)} and ${file} are both named "${name}", so a baseline can't tell them apart. Give one a \`name\`.`,
-      );
-    }
-    files.set(name, file);
-  }
-}
-
-function baselineFor(source: LoadedSuite, { sources, baselines }: RunPlan): SuiteBaseline | null | undefined {
-  if (!baselines) return undefined;
-  // An unnamed suite goes by its folder, which CI may check out under another name.
-  const [only] = baselines.size === 1 && sources.length === 1 && !source.suite.name ? baselines.values() : [];
-  return baselines.get(suiteName(source)) ?? only ?? null;
+/** The first job that was started under the budget flags. Later suites, and later rounds of `--watch`, share its ceiling. */
+export interface Spending {
+  firstJobId?: string;
 }
 
 const printJson = (suites: object[], plan: RunPlan): void =>
   console.log(plainJson(plan.sources.length === 1 ? suites[0] : { suites }));
 
-export async function runSuites(client: Client, plan: RunPlan, flags: RunFlags): Promise<number> {
+export async function runSuites(client: Client, plan: RunPlan, flags: RunFlags, spending: Spending = {}): Promise<number> {
   if (flags.dryRun) return estimateSuites(client, plan, flags);
   const { fresh, concurrency } = flags;
-  const budget = budgetOf(flags);
+  const [budget, dataDir] = [budgetOf(flags), dataDirOf(flags)];
   const runs: SuiteRun[] = [];
   const stopped = new AbortController();
+
+  async function runOne(source: LoadedSuite): Promise<void> {
+    const budget_of = budget && spending.firstJobId;
+    // After a change, a paused job would mix an app's old outputs with its new ones.
+    const options = { fresh, concurrency, resume: !flags.watch, ...(budget_of ? { budget_of } : { budget }) };
+    const applied = await applySuite(client, source, options);
+    spending.firstJobId ??= applied.jobs[0]?.id;
+    const run = await finishSuite(client, source, applied, { baseline: baselineFor(source, plan), fresh, stop: stopped.signal });
+    await show(client, run, flags, runs.length === 0);
+    runs.push(run);
+  }
+
   const forget = onStop(() => stopped.abort());
   try {
     for (const source of plan.sources) {
-      if (stopped.signal.aborted) break;
-      const budget_of = budget && runs[0]?.jobs[0]?.id;
-      const applied = await applySuite(client, source, {
-        fresh,
-        concurrency,
-        ...(budget_of ? { budget_of } : { budget }),
-      });
-      const run = await finishSuite(client, source, applied, {
-        baseline: baselineFor(source, plan),
-        fresh,
-        stop: stopped.signal,
-      });
-      await show(client, run, flags, runs.length === 0);
-      runs.push(run);
+      const unlock = await lockSuite(dataDir, source, stopped.signal);
+      if (unlock) await withHost(dataDir, source, plan.host, runOne).finally(unlock);
     }
   } finally {
     forget();
   }
+  if (runs.length === 0) return EXIT.incomplete;
+  if (!flags.json) console.log(`\n${await whereToLook(dataDir, runs, flags)}`);
   if (flags.json) printJson(runs.map(suiteJson), plan);
   if (flags.junit) await writeText(flags.junit, await junitOf(client, runs));
   if (flags.summary) await writeText(flags.summary, summaryOf(runs));
@@ -108,6 +78,14 @@ async function show(client: Client, run: SuiteRun, { json }: RunFlags, isFirst: 
     for (const gate of run.gates) if (!gate.passed) note(`Gate ${gate.status}: ${gateTitle(gate)}: ${gate.message}`);
   } else console.log(`${isFirst ? "" : "\n"}${plain(suiteText(run, await failuresIn(client, run.jobs, run.report)))}`);
   for (const gap of run.gaps) note(gap);
+}
+
+/** The link has no token, since CI keeps what is printed. */
+async function whereToLook(dataDir: string, [run, another]: SuiteRun[], { data }: RunFlags): Promise<string> {
+  const server = await findServer(dataDir);
+  if (!server) return `To see every output in the web app, run: whetstone${data ? ` --data "${data}"` : ""}`;
+  const page = run && !another ? `/tasks/${run.ids.task_id}/evals/${run.ids.eval_id}/items` : "";
+  return `Every output: ${server.url}${page}`;
 }
 
 async function estimateSuites(client: Client, plan: RunPlan, { fresh, json }: RunFlags): Promise<number> {

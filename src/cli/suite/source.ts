@@ -24,7 +24,12 @@ export interface SuiteSource {
 
 export interface LoadedSuite extends Omit<SuiteSource, "value"> {
   suite: SuiteFile;
+  /** Grows as the files that the suite names are read. */
+  files: string[];
 }
+
+/** Stands for the file of a suite that a library passes as an object. */
+export const NO_FILE = "evaluate()";
 
 export const shownPath = (path: string): string => relative(process.cwd(), path) || path;
 
@@ -41,7 +46,7 @@ const MISTAKES_SHOWN = 5;
 
 export function parseSuite({ value, ...source }: SuiteSource): LoadedSuite {
   const { data: suite, error } = SuiteFile.safeParse(value);
-  if (suite) return { ...source, suite };
+  if (suite) return { ...source, suite, files: [...(source.files ?? [])] };
   const mistakes = error.issues.flatMap(narrow).map((issue) => {
     const keys = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
     const problem = describeProblems(fieldProblems({ issues: [issue] }), (path) => path || "The suite");
@@ -86,7 +91,7 @@ export const pathIn = ({ path }: LoadedSuite, file: string): string => resolve(d
 
 /** A file with a name that every project gives it goes by its folder's. */
 export function suiteName({ suite, path }: LoadedSuite): string {
-  const own = basename(path).replace(/(\.eval)?\.\w+$/i, "");
+  const own = basename(path).replace(/(\.eval)?\.\w+$|\(\)$/i, "");
   return (
     suite.name ?? ((["whetstone", "promptfooconfig"].includes(own) && basename(dirname(path))) || own).slice(0, 200)
   );

@@ -1,9 +1,12 @@
+import { basename } from "node:path";
+import { clip } from "../../core/format.ts";
+import { programIn } from "./programs.ts";
 import type { Client } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { allOf } from "../../core/paging.ts";
 import type { SuiteTarget } from "../../core/suites/suite-file.ts";
 import type { Candidate } from "../eval/candidates.ts";
-import { at, type KeyPath, type LoadedSuite, uniqueNames } from "./source.ts";
+import { at, type KeyPath, type LoadedSuite, suiteName, uniqueNames } from "./source.ts";
 import { textAt } from "./texts.ts";
 import { findInWorkbench } from "./workbench.ts";
 
@@ -18,7 +21,11 @@ export interface ResolvedTarget {
 function usualName(target: SuiteTarget): string {
   if ("model" in target) return target.model;
   if ("run_config" in target) return target.run_config;
-  return "app" in target ? "app" : "logged";
+  if ("logged" in target) return "logged";
+  const { app } = target;
+  if (typeof app === "string") return app.replace(/^(\.\/|https?:\/\/)|\?.*/g, "");
+  if ("file" in app) return app.name?.startsWith("default.") ? "app" : basename(app.file);
+  return "url" in app ? usualName({ app: app.url }) : "app";
 }
 
 export const targetNames = (source: LoadedSuite): string[] =>
@@ -38,7 +45,7 @@ export async function resolveTargets(client: Client, source: LoadedSuite, taskId
     const { definition, id } = await at(source, keys, async () =>
       "run_config" in target
         ? fromWorkbench(client, target.run_config, taskId)
-        : { definition: await definitionOf(source, keys, target), id: undefined },
+        : { definition: await definitionOf(source, keys, target, name), id: undefined },
     );
     resolved.push({ name, definition: { ...definition, name }, id });
   }
@@ -49,9 +56,10 @@ async function definitionOf(
   source: LoadedSuite,
   keys: KeyPath,
   target: Exclude<SuiteTarget, { run_config: string }>,
+  name: string,
 ): Promise<Candidate> {
   if ("logged" in target) return { kind: "logged" };
-  if ("app" in target) throw invalid("An app can't be a suite's target yet.");
+  if ("app" in target) return appOf(source, keys, target, name);
   const { name: _, model, base_url, system, prompt, ...parameters } = target;
   return {
     model,
@@ -62,6 +70,24 @@ async function definitionOf(
   };
 }
 
+/** Each target has an app of its own, so that two with one program can differ in their versions and secrets. */
+async function appOf(
+  source: LoadedSuite,
+  keys: KeyPath,
+  { name: _, app, prompts: given = {}, timeout_seconds, ...settings }: Extract<SuiteTarget, { app: unknown }>,
+  name: string,
+): Promise<Candidate> {
+  const program = await at(source, [...keys, "app"], () => programIn(source, app));
+  const prompts: Record<string, string> = {};
+  for (const [key, text] of Object.entries(given)) prompts[key] = await textAt(source, [...keys, "prompts", key], text);
+  return {
+    app: { name: appName(source, name), program: { timeout_seconds, ...program }, prompts, ...settings },
+    prompts,
+  };
+}
+
+export const appName = (source: LoadedSuite, target: string): string => clip(`${suiteName(source)}: ${target}`, 200);
+
 /** A run config belongs to one task, so one of another task is copied. */
 async function fromWorkbench(client: Client, wanted: string, taskId?: string): Promise<Omit<ResolvedTarget, "name">> {
   const config = await findInWorkbench(client, "run config", wanted, taskId, (task_id) =>
@@ -70,6 +96,10 @@ async function fromWorkbench(client: Client, wanted: string, taskId?: string): P
   const id = config.task_id === taskId ? config.id : undefined;
   const { kind, model, base_url, prompt_id, parameters, tools, skills } = config;
   if (kind === "logged") return { id, definition: { kind } };
+  if (kind === "app") {
+    const { app_id, prompts } = await client.call("get_run_config", { id: config.id });
+    return { id, definition: { kind, app_id, prompts } };
+  }
   if (kind !== "model" || model === null || prompt_id === null) {
     throw invalid(`The run config "${config.name}" was imported and can't run. Derive one that has a model from it.`);
   }

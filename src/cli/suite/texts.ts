@@ -1,21 +1,12 @@
-import type { TextOrFile } from "../../core/suites/suite-file.ts";
+import { placeOf, type TextOrFile } from "../../core/suites/texts.ts";
 import { readText } from "../text-file.ts";
 import { checkFile } from "../upload.ts";
 import { at, type KeyPath, type LoadedSuite, pathIn, shownPath } from "./source.ts";
 
-const LOOKS_LIKE_PATH = /^(\.\.?[\\/].+|[^\s{}]+\.(md|txt))$/i;
-
-export const looksLikePath = (text: string): boolean => LOOKS_LIKE_PATH.test(text);
-
-/** Where a text is kept. */
-export function placeOf(value: TextOrFile): { file: string } | { text: string } {
-  if (typeof value !== "string") return value;
-  return looksLikePath(value) ? { file: value } : { text: value };
-}
-
 /** The path of a file that a suite names, as the user would type it here. */
 export async function existingFile(source: LoadedSuite, keys: KeyPath, file: string): Promise<string> {
   const path = shownPath(pathIn(source, file));
+  source.files.push(pathIn(source, file));
   await at(source, keys, () => checkFile(path));
   return path;
 }

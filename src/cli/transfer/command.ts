@@ -35,7 +35,7 @@ export function addTransferCommands(program: Command): void {
 
   program
     .command("export")
-    .description("write items, results, a run config or a conversation to standard output or a file")
+    .description("write items, results, a suite, a run config or a conversation to standard output or a file")
     .option("--task <name>", "a task's items, by name or id (default: the only task); narrows --eval and --run-config")
     .option("--eval <name>", "an eval's results, by name or id")
     .option("--run-config <name>", "a run config as JSON, by name or id; with --eval, only its results")
@@ -50,10 +50,11 @@ export function addTransferCommands(program: Command): void {
       ]),
     )
     .addOption(
-      new Option("--format <format>", "of items or results (default: by the file's name, or csv)").choices([
+      new Option("--format <format>", "of items, results or an eval (default: by the file's name, or csv)").choices([
         "csv",
         "jsonl",
         "junit",
+        "suite",
       ]),
     )
     .addOption(new Option("--split <split>", "only this split").choices(Split.options))

@@ -1,6 +1,6 @@
 import { createWriteStream } from "node:fs";
 import { rename, rm, stat } from "node:fs/promises";
-import { dirname, extname } from "node:path";
+import { dirname, extname, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Client } from "../../core/client.ts";
 import { codeOf, invalid, messageOf } from "../../core/errors.ts";
@@ -12,7 +12,7 @@ import type { DataFlags } from "../flags.ts";
 import { allTasks, getNamed, listOf } from "../names.ts";
 import { plain } from "../terminal.ts";
 
-type Format = "csv" | "jsonl" | "junit";
+type Format = "csv" | "jsonl" | "junit" | "suite";
 
 export interface ExportFlags extends DataFlags, GridFilters {
   task?: string;
@@ -24,7 +24,7 @@ export interface ExportFlags extends DataFlags, GridFilters {
   out?: string;
 }
 
-const FORMATS: Record<string, Format> = { ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xml": "junit" };
+const FORMATS: Record<string, Format> = { ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xml": "junit", ".yaml": "suite", ".yml": "suite" };
 
 export async function runExport(flags: ExportFlags): Promise<void> {
   await withClient(
@@ -56,6 +56,11 @@ async function open(client: Client, flags: ExportFlags): Promise<Response> {
     const evals = await ofTasks((task_id) => allOf((cursor) => client.call("list_evals", { task_id, cursor })));
     const { id: eval_id, task_id } = getNamed("eval", evals, flags.eval);
     const ids = flags.runConfig ? [getNamed("run config", await runConfigs(task_id), flags.runConfig).id] : undefined;
+    const format = formatOf(flags);
+    if (format === "suite") {
+      if (split || isFiltered(flags)) throw invalid("A suite has all of its eval's rows. Leave out the filters.");
+      return client.open("export_suite", { eval_id, run_config_ids: ids, folder: dirname(resolve(flags.out ?? "-")) });
+    }
     return client.open("export_results", {
       eval_id,
       run_config_ids: ids,
@@ -64,7 +69,7 @@ async function open(client: Client, flags: ExportFlags): Promise<Response> {
       search,
       label,
       only,
-      format: formatOf(flags),
+      format,
     });
   }
   if (flags.runConfig) {
@@ -79,6 +84,7 @@ async function open(client: Client, flags: ExportFlags): Promise<Response> {
     );
   const format = formatOf(flags);
   if (format === "junit") throw invalid("JUnit XML is for results. Name an eval with --eval.");
+  if (format === "suite") throw invalid("A suite is made of an eval. Name one with --eval.");
   return client.open("export_items", { task_id: task.id, split, tag, search, format });
 }
 

@@ -87,6 +87,16 @@ export function formatAmount(score: Scale, value: number, digits = 2): string {
   return `${figure}${unit}${unit && figure !== 1 ? "s" : ""}`;
 }
 
+/** A gate that passes only because it has too few rows to fail must say so. */
+export function describePower(
+  { pairs, detectable_difference }: Pick<PairedComparison, "pairs" | "detectable_difference">,
+  score: Scale,
+): string {
+  return detectable_difference === null
+    ? `No drop, however large, could be shown on ${plural(pairs, "row")}.`
+    : `On ${plural(pairs, "row")}, only a drop of about ${formatAmount(score, detectable_difference)} or more would show.`;
+}
+
 export const formatP = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
 
 export const formatRecord = ({ wins, losses, pairs }: PairedComparison): string =>

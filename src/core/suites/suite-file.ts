@@ -15,19 +15,13 @@ import { Budget, Name } from "../schemas.ts";
 import { ReadOptions } from "../transfer/imports.ts";
 import { RunParameters } from "../workspace/run-configs.ts";
 import { Gate } from "./gates.ts";
+import { Path, SuiteApp } from "./programs.ts";
+import { TextOrFile } from "./texts.ts";
+import { TimeoutSeconds } from "../programs/timeout.ts";
+import { AppPromptName } from "../workspace/apps.ts";
 import { SuiteRow } from "./rows.ts";
 
-const Path = z.string().min(1).max(4096);
 const Column = z.string().min(1).max(400);
-
-export const TextOrFile = z.union([
-  z
-    .string()
-    .describe("The text, or a file's path if it starts with ./ or ../, or is one word that ends in .md or .txt."),
-  z.strictObject({ file: Path.describe("The file that holds the text.") }),
-  z.strictObject({ text: z.string().describe("The text, even if it looks like a path.") }),
-]);
-export type TextOrFile = z.infer<typeof TextOrFile>;
 
 export const FileData = z.strictObject({
   file: Path.describe("A CSV, TSV, xlsx, JSON or JSON Lines file."),
@@ -73,10 +67,10 @@ const ModelTarget = z.strictObject({
 
 const AppTarget = z.strictObject({
   name,
-  app: z
-    .union([Path, JsonObject])
-    .describe("Your application: a function as FILE[:NAME], an address, or an object with `url` or `command`."),
-  prompts: z.record(Name, TextOrFile).optional().describe("Named prompts, which the app is given with every call."),
+  app: SuiteApp.describe("Your application: a function as FILE[:NAME], an address, or an object with `file`, `url` or `command`."),
+  prompts: z.record(AppPromptName, TextOrFile).optional().describe("Named prompts, which the app is given with every call."),
+  timeout_seconds: TimeoutSeconds,
+  open_to_agents: z.boolean().optional().describe("Whether the assistant may run it. By default as set in the web app."),
   version: z.string().min(1).max(200).optional().describe("Lets stored outputs of this version be reused."),
   max_cost_usd: z.number().min(0).optional().describe("The most that one call can cost, which a budget reserves."),
   secrets: z.record(z.string(), z.string()).optional().describe("Values that are stored as keys are."),

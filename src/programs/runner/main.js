@@ -3,8 +3,7 @@
 // This folder is JavaScript because it ships as it is, and runs before anything that could load TypeScript.
 import { existsSync } from "node:fs";
 import { Socket } from "node:net";
-import { dirname } from "node:path";
-import { createJiti } from "jiti";
+import { importFile } from "./import-file.js";
 import { describeError, serve } from "./serve.js";
 
 /**
@@ -14,8 +13,7 @@ import { describeError, serve } from "./serve.js";
  */
 async function load(file, name) {
   if (!existsSync(file)) return `There is no file ${file}.`;
-  const jiti = createJiti(file, { tsconfigPaths: dirname(file), jsx: true, interopDefault: true });
-  const exports = Object(await jiti.import(file));
+  const exports = await importFile(file);
   const [first = "", ...rest] = name.split(".");
   // A CommonJS file is its own default export.
   const top = exports[first] ?? (first === "default" ? exports : exports.default?.[first]);

@@ -1,5 +1,6 @@
 import { ApiError, createClient, type InputOf, type OperationName, requestFor } from "../../core/client.ts";
 import { fieldLabel } from "../../core/field-labels.ts";
+import { describeProblems } from "../../core/validation.ts";
 import { createStore } from "../ui/store.ts";
 
 export const signedOut = createStore(false);
@@ -11,7 +12,7 @@ export const api = createClient(async (path, init) => {
   });
   if (response.status === 401) signedOut.set(true);
   return response;
-}, fieldLabel);
+}, (fields) => describeProblems(fields, fieldLabel));
 
 const save = (href: string, filename = ""): void =>
   Object.assign(document.createElement("a"), { href, download: filename }).click();

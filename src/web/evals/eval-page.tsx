@@ -1,4 +1,4 @@
-import { Download, Hourglass, Pencil, Play, Scale, Trash2 } from "lucide-react";
+import { Download, FileCode, Hourglass, Pencil, Play, Scale, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Redirect } from "wouter";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
@@ -108,6 +108,9 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
     : [];
   const more: MenuItem[] = [
     ...exports,
+    ...(reading?.runConfigs.length
+      ? [{ label: "Export as a suite", icon: FileCode, onSelect: () => download("export_suite", { eval_id: evaluation.id, eval_config_id: reading.judge.id }) }]
+      : []),
     { label: "Rename", icon: Pencil, separated: true, onSelect: () => setDialog("rename") },
     { label: "Delete eval", icon: Trash2, danger: true, onSelect: () => setDialog("delete") },
   ];

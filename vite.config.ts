@@ -1,8 +1,8 @@
 import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
-import { libraryTypes } from "./scripts/library-types.ts";
 import manifest from "./package.json" with { type: "json" };
+import { libraryTypes } from "./scripts/library-types.ts";
 
 // `vite build` makes the web app, and `vite build --ssr` the command that serves it.
 export default defineConfig(({ isSsrBuild }) =>

@@ -14,9 +14,11 @@ export const libraryTypes = (): Plugin => ({
     for (const fileName of files) {
       const source = await readFile(join("src", fileName), "utf8");
       const { outputText, diagnostics = [] } = ts.transpileDeclaration(source, { fileName, reportDiagnostics: true });
-      for (const { messageText } of diagnostics) this.error(`${fileName}: ${ts.flattenDiagnosticMessageText(messageText, " ")}`);
+      for (const { messageText } of diagnostics)
+        this.error(`${fileName}: ${ts.flattenDiagnosticMessageText(messageText, " ")}`);
       for (const { fileName: imported } of ts.preProcessFile(outputText).importedFiles) {
-        if (!imported.startsWith(".")) this.error(`The types of ${fileName} import ${imported}, which a user may not have.`);
+        if (!imported.startsWith("."))
+          this.error(`The types of ${fileName} import ${imported}, which a user may not have.`);
         files.add(join(dirname(fileName), imported));
       }
       const target = join("dist/types", fileName.replace(/\.ts$/, ".d.ts"));

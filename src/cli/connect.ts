@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { ApiError, type Client, createClient } from "../core/client.ts";
-import { pauseFor } from "./waiting.ts";
 import { codeOf, conflict } from "../core/errors.ts";
 import { dataDirOf, existingDatabase, findServer } from "./data-folder.ts";
 import type { DataFlags, ModelFlags } from "./flags.ts";
+import { pauseFor } from "./waiting.ts";
 
 const withToken = (init: RequestInit, token: string): RequestInit => ({
   ...init,

@@ -2236,6 +2236,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/exports/suites": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download an eval as a suite in YAML, with its rows, for `whetstone run`. It holds no secret. */
+        get: operations["export_suite"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/row_scores": {
         parameters: {
             query?: never;
@@ -15772,6 +15789,44 @@ export interface operations {
             };
         };
     };
+    export_suite: {
+        parameters: {
+            query: {
+                /** @description The eval. */
+                eval_id: string;
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description The targets. By default the task's default run config, or else those that have been run. */
+                run_config_ids?: string[];
+                /** @description Where the file will be, so that its paths can be relative. */
+                folder?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_row_scores: {
         parameters: {
             query?: {
@@ -15981,5 +16036,6 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     import_kiln_project: ["POST","/api/imports/kiln","body"],
     apply_eval: ["POST","/api/evals/apply","body"],
     list_suites: ["GET","/api/suites","query"],
+    export_suite: ["GET","/api/exports/suites","query"],
     get_row_scores: ["GET","/api/row_scores","query"],
 };

@@ -88,8 +88,14 @@ export function createClient(
     const response = await send(path, init);
     if (response.ok) return response;
     const { error } = Object(await response.json().catch(() => null));
-    if (!isFailure(error)) throw new ApiError(response.status, "unavailable", `The server answered ${response.status}. Try again.`);
-    throw new ApiError(response.status, error.code, (error.fields && describeFields?.(error.fields)) ?? error.message, error.fields);
+    if (!isFailure(error))
+      throw new ApiError(response.status, "unavailable", `The server answered ${response.status}. Try again.`);
+    throw new ApiError(
+      response.status,
+      error.code,
+      (error.fields && describeFields?.(error.fields)) ?? error.message,
+      error.fields,
+    );
   };
   return { open, call: async (name, input, options) => (await open(name, input, options)).json() };
 }

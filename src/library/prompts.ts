@@ -83,17 +83,26 @@ async function fetchText(name: string, options: PromptOptions & { label: string 
   const { items } = await connect(options).call("get_label_prompts", { label, task }, { signal });
   const named = items.filter((item) => item.name === name);
   if (named.length > 1) {
-    throw new Error(`Several tasks have it. Give one as \`task\`: ${named.map(({ task_name }) => task_name).join(", ")}.`);
+    throw new Error(
+      `Several tasks have it. Give one as \`task\`: ${named.map(({ task_name }) => task_name).join(", ")}.`,
+    );
   }
   const text = named[0]?.[part];
   if (typeof text === "string") return text;
-  throw new ApiError(404, "not_found", `The label ${label} has no such text. Its prompts are: ${items.map((item) => item.name).join(", ")}.`);
+  throw new ApiError(
+    404,
+    "not_found",
+    `The label ${label} has no such text. Its prompts are: ${items.map((item) => item.name).join(", ")}.`,
+  );
 }
 
 function report(name: string, error: unknown, { onError }: PromptOptions): void {
   try {
     if (onError) onError(error);
-    else console.warn(`Whetstone could not give the prompt "${name}", so the last known text or the fallback is used. ${error}`);
+    else
+      console.warn(
+        `Whetstone could not give the prompt "${name}", so the last known text or the fallback is used. ${error}`,
+      );
   } catch {
     // A broken logger must not fail the application either.
   }

@@ -34,6 +34,10 @@ export async function findServer(options: ConnectOptions): Promise<{ origin: str
     process.kill(pid, 0);
     return { origin: url, token: options.token ?? token };
   } catch {
-    throw new ApiError(503, "unavailable", `No server is running for ${workspace.folder}. Start "whetstone serve", or set WHETSTONE_URL.`);
+    throw new ApiError(
+      503,
+      "unavailable",
+      `No server is running for ${workspace.folder}. Start "whetstone serve", or set WHETSTONE_URL.`,
+    );
   }
 }

@@ -3,9 +3,8 @@ import type { components } from "./suite.generated.ts";
 type Written = components["schemas"]["SuiteFile"];
 type MaybePromise<T> = T | Promise<T>;
 /** Each member of a union that has `Key` also takes `More` there. */
-type Allowing<Union, Key extends string, More> = Union extends Record<Key, infer Given>
-  ? Omit<Union, Key> & Record<Key, Given | More>
-  : Union;
+type Allowing<Union, Key extends string, More> =
+  Union extends Record<Key, infer Given> ? Omit<Union, Key> & Record<Key, Given | More> : Union;
 
 export interface ToolCall {
   name: string;

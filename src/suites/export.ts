@@ -45,7 +45,8 @@ export async function exportSuite(services: Transfer, request: SuiteExport, cont
   const folder = request.folder ?? (source && dirname(source));
 
   const targets: JsonObject[] = [];
-  for (const { config } of view.columns.slice(0, MOST_COLUMNS)) targets.push(await targetOf(services, context, config, folder));
+  for (const { config } of view.columns.slice(0, MOST_COLUMNS))
+    targets.push(await targetOf(services, context, config, folder));
   const head = { name: task.name, output_schema: task.output_schema, targets, judges: judgesOf(view, folder) };
 
   async function* body(): AsyncGenerator<string> {
@@ -82,7 +83,14 @@ async function targetOf(
     const texts = Object.entries(await workspace.prompts.textsOf(db, config.prompt_ids ?? {}));
     const prompts = Object.fromEntries(texts.map(([key, text]) => [key, inlineText(text)]));
     const app = programOf(program, folder);
-    return withoutEmpty({ name, app, version: config.app_version, max_cost_usd, secrets: fromEnvironment(Object.keys(secrets)), prompts });
+    return withoutEmpty({
+      name,
+      app,
+      version: config.app_version,
+      max_cost_usd,
+      secrets: fromEnvironment(Object.keys(secrets)),
+      prompts,
+    });
   }
   // Tools and skills live in the workbench, and a suite has no way to write them.
   if (kind !== "model" || prompt_id === null || config.tools.length + config.skills.length > 0) {
@@ -94,9 +102,12 @@ async function targetOf(
 }
 
 function judgesOf({ evaluation, judge: { judge, name } }: View, folder: string | undefined): JsonObject[] {
-  if (judge.type === "imported") throw invalid(`The judge "${name}" holds imported scores, and can't run. Choose another.`);
+  if (judge.type === "imported")
+    throw invalid(`The judge "${name}" holds imported scores, and can't run. Choose another.`);
   if (judge.type !== "panel") return [judgeOf(name, judge, evaluation.scores, folder)];
-  return shareScores(judge, evaluation.scores).map(({ member, scores }) => judgeOf(member.name, member.judge, scores, folder));
+  return shareScores(judge, evaluation.scores).map(({ member, scores }) =>
+    judgeOf(member.name, member.judge, scores, folder),
+  );
 }
 
 function judgeOf(name: string, judge: JudgeSpec, given: Score[], folder: string | undefined): JsonObject {
@@ -107,6 +118,9 @@ function judgeOf(name: string, judge: JudgeSpec, given: Score[], folder: string 
   const options =
     judge.type === "code"
       ? { scorer: programOf(judge.program, folder), version: judge.version, max_cost_usd: judge.max_cost_usd }
-      : { ...withoutHeaders(judge), ...("rubric" in judge && { rubric: inlineText(judge.rubric) }) };
+      : {
+          ...withoutHeaders(judge),
+          ...("rubric" in judge && judge.rubric !== undefined && { rubric: inlineText(judge.rubric) }),
+        };
   return { name: another ? name : only?.name, ...options, ...scoring };
 }

@@ -31,7 +31,9 @@ class Function:
 
     def call(self, request: Mapping[str, Any]) -> object:
         if request["type"] == "scorer":
-            return self._function(**{key: request[key] for key in _SCORER_FIELDS if self._takes_all or key in self._names})
+            return self._function(
+                **{key: request[key] for key in _SCORER_FIELDS if self._takes_all or key in self._names}
+            )
         if "prompts" in self._names:
             return self._function(request["input"], prompts=request["prompts"])
         return self._function(request["input"])
@@ -55,7 +57,9 @@ def _plain(value: Any) -> object:
         return float(value)
     if isinstance(value, (datetime.date, uuid.UUID, os.PathLike, BaseException)):
         return str(value)
-    raise TypeError(f"It returned a {type(value).__name__}, which JSON can't hold. Return texts, numbers, lists and dicts.")
+    raise TypeError(
+        f"It returned a {type(value).__name__}, which JSON can't hold. Return texts, numbers, lists and dicts."
+    )
 
 
 _encoder = json.JSONEncoder(default=_plain, allow_nan=False, separators=(",", ":"))

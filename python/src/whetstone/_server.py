@@ -17,6 +17,11 @@ from whetstone._calls import Function, describe_error, encode
 _Inbox = queue.SimpleQueue[Optional[dict[str, Any]]]
 
 
+def _run_loop(loop: asyncio.AbstractEventLoop) -> None:
+    with contextlib.closing(loop):
+        loop.run_forever()
+
+
 class Server:
     def __init__(self, function: Function, requests: IO[bytes], replies: IO[bytes]) -> None:
         self._function = function
@@ -84,7 +89,7 @@ class Server:
         with self._lock:
             if not self._loop:
                 self._loop = asyncio.new_event_loop()
-                threading.Thread(target=self._loop.run_forever, daemon=True).start()
+                threading.Thread(target=_run_loop, args=(self._loop,), daemon=True).start()
             future = asyncio.run_coroutine_threadsafe(self._finish(call_id, result), self._loop)
             if call_id in self._running:
                 self._running[call_id] = future

@@ -1,10 +1,9 @@
 import { invalid } from "../../core/errors.ts";
-import type { TextOrFile } from "../../core/suites/suite-file.ts";
+import { placeOf, type TextOrFile } from "../../core/suites/texts.ts";
 import type { PromptFlags } from "../eval/flags.ts";
 import { applySuite } from "../suite/apply.ts";
 import { loadSuite } from "../suite/load.ts";
 import { type LoadedSuite, pathIn, shownPath } from "../suite/source.ts";
-import { placeOf } from "../suite/texts.ts";
 import type { OptimizeFlags } from "./flags.ts";
 import type { Source } from "./source.ts";
 

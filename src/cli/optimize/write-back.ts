@@ -1,8 +1,7 @@
-import { chmod, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { invalid, messageOf } from "../../core/errors.ts";
 import type { Optimisation } from "../../core/optimiser/optimisation.ts";
 import { note } from "../terminal.ts";
-import { readText } from "../text-file.ts";
+import { readText, writeText } from "../text-file.ts";
 import type { Source } from "./source.ts";
 
 /** Refuses `--write` before the search, and not after it has been paid for. */
@@ -33,7 +32,7 @@ export async function writeWinner({ files }: Source, { baseline, best }: Optimis
       writes.push({ path, text: now.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text });
     }
     for (const { path, text } of writes) {
-      await replaceFile(path, text);
+      await writeText(path, text);
       note(`Wrote the winner to ${path}.`);
     }
     return true;
@@ -41,13 +40,4 @@ export async function writeWinner({ files }: Source, { baseline, best }: Optimis
     note(`The winner was not written: ${messageOf(error)} It is kept in the workbench, and --json prints it.`);
     return false;
   }
-}
-
-/** A crash or a full disk leaves the old text or the new, and never a part of one. */
-async function replaceFile(path: string, text: string): Promise<void> {
-  const real = await realpath(path);
-  const temporary = `${real}.${process.pid}.tmp`;
-  await writeFile(temporary, text);
-  await chmod(temporary, (await stat(real)).mode);
-  await rename(temporary, real);
 }

@@ -13,7 +13,10 @@ const Reading = z.union([z.object({ error: z.string(), stack: z.string() }), z.o
 /** Runs a `*.eval.ts` in a process of its own. Each inline function becomes a path into its default export. */
 export async function readCode(path: string): Promise<SuiteSource> {
   const { lineOf } = parseCode(path, await readText("suite", path));
-  const reader = openProgram({ type: "function", file: pathOf("#read-suite"), cwd: dirname(path) }, { env: process.env });
+  const reader = openProgram(
+    { type: "function", file: pathOf("#read-suite"), cwd: dirname(path) },
+    { env: process.env },
+  );
   try {
     const reading = await reader.call({ type: "app", input: path, prompts: {} }, new AbortController().signal).then(
       (value) => Reading.parse(value),

@@ -7,9 +7,16 @@ export function addSuiteCommands(program: Command): void {
     .command("init")
     .description("write a suite that runs as it is, to point at your own app")
     .argument("[folder]", "default: this one")
-    .addOption(new Option("--language <name>", "of the starter app (default: by the project's files)").choices(["typescript", "python"]))
+    .addOption(
+      new Option("--language <name>", "of the starter app (default: by the project's files)").choices([
+        "typescript",
+        "python",
+      ]),
+    )
     .option("--github", "also write a GitHub Actions workflow")
-    .action(async (folder: string | undefined, flags: InitFlags) => (await import("./init.ts")).runInit(folder ?? ".", flags));
+    .action(async (folder: string | undefined, flags: InitFlags) =>
+      (await import("./init.ts")).runInit(folder ?? ".", flags),
+    );
 
   const run = program
     .command("run")

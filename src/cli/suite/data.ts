@@ -3,10 +3,10 @@ import { invalid } from "../../core/errors.ts";
 import { isJsonObject } from "../../core/json.ts";
 import type { SuiteRow } from "../../core/suites/rows.ts";
 import type { FileData } from "../../core/suites/suite-file.ts";
-import { missingVariables, namesColumn, variablesIn } from "../../core/workspace/template.ts";
-import { choiceFor, type Dataset, hasChecksIn, inputFor, variablesOf } from "../eval/dataset.ts";
-import type { Candidate } from "../eval/candidates.ts";
 import { soleVariableOf } from "../../core/workspace/prompts.ts";
+import { missingVariables, namesColumn, variablesIn } from "../../core/workspace/template.ts";
+import type { Candidate } from "../eval/candidates.ts";
+import { choiceFor, type Dataset, hasChecksIn, inputFor, variablesOf } from "../eval/dataset.ts";
 import { readSchema } from "../text-file.ts";
 import { type Uploaded, uploadBlob, uploadFile } from "../upload.ts";
 import { at, type LoadedSuite, mistakeAt, suiteName } from "./source.ts";
@@ -62,7 +62,8 @@ export async function resolveData(
 }
 
 const takesText = ({ system = null, template = null }: Candidate): boolean =>
-  soleVariableOf({ system, template }) !== undefined || missingVariables(variablesOf({ system, template }), "").length === 0;
+  soleVariableOf({ system, template }) !== undefined ||
+  missingVariables(variablesOf({ system, template }), "").length === 0;
 
 /** A column that no row has would silently be left empty. */
 function checkVariables(source: LoadedSuite, rows: SuiteRow[], targets: ResolvedTarget[]): void {
@@ -109,9 +110,17 @@ async function mapColumns(
   const unlisted = named && prompted?.input?.find((column) => !proposed.mapping.input.includes(column));
   if (unlisted) throw invalid(`A prompt uses {{${unlisted}}}, which is not in the input. Add it to \`input\`.`);
   // A text fills a prompt's only variable, so an app beside that prompt can go on getting a text.
-  const staysText = !Array.isArray(input) && (prompted?.input ?? []).join() === proposed.mapping.input.join() && proposed.mapping.input.length === 1 && candidates.every(takesText);
+  const staysText =
+    !Array.isArray(input) &&
+    (prompted?.input ?? []).join() === proposed.mapping.input.join() &&
+    proposed.mapping.input.length === 1 &&
+    candidates.every(takesText);
   const isList = Array.isArray(input) || prompted !== undefined;
-  const shape = staysText ? undefined : named && isList ? { input: proposed.mapping.input, input_as: "columns" as const } : prompted;
+  const shape = staysText
+    ? undefined
+    : named && isList
+      ? { input: proposed.mapping.input, input_as: "columns" as const }
+      : prompted;
 
   const rubrics: string[] = [];
   for (const [index, judge] of (source.suite.judges ?? []).entries()) {

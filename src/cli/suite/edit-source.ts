@@ -37,7 +37,11 @@ export const setInYaml: SetValue = (text, keys, value, neighbour) => {
 
   // Copied through JSON, so that an edit which would also change an alias of the value is found out.
   const wanted = JSON.parse(JSON.stringify(document.toJS()));
-  Reflect.set(keys.slice(0, -1).reduce((inner, step) => inner[step], wanted), name, value);
+  Reflect.set(
+    keys.slice(0, -1).reduce((inner, step) => inner[step], wanted),
+    name,
+    value,
+  );
   const readsBack = (candidate: string): boolean => {
     try {
       return isDeepStrictEqual(parse(candidate, { merge: true, logLevel: "error" }), wanted);
@@ -45,14 +49,18 @@ export const setInYaml: SetValue = (text, keys, value, neighbour) => {
       return false;
     }
   };
-  const block = stringify({ [name]: value }, { lineWidth: 0 }).slice(name.length + 2, -1).replace(/\n(?=.)/g, `\n${indent}`);
+  const block = stringify({ [name]: value }, { lineWidth: 0 })
+    .slice(name.length + 2, -1)
+    .replace(/\n(?=.)/g, `\n${indent}`);
   const forms = typeof value === "string" && !parent.flow ? [block, JSON.stringify(value)] : [JSON.stringify(value)];
   return forms.map(edited).find(readsBack);
 };
 
 function literalOf(value: Value): string {
   if (typeof value !== "string") return `{ text: ${literalOf(value.text)} }`;
-  return value.includes("\n") && !value.includes("\r") ? `\`${value.replace(/[\\`]|\$(?=\{)/g, "\\$&")}\`` : JSON.stringify(value);
+  return value.includes("\n") && !value.includes("\r")
+    ? `\`${value.replace(/[\\`]|\$(?=\{)/g, "\\$&")}\``
+    : JSON.stringify(value);
 }
 
 export async function codeEditor(path: string): Promise<SetValue> {
@@ -61,12 +69,14 @@ export async function codeEditor(path: string): Promise<SetValue> {
     const { nodeAt } = parseCode(path, text);
     const node = nodeAt(keys);
     if (node) {
-      const isLiteral = node.type === "StringLiteral" || (node.type === "TemplateLiteral" && node.expressions.length === 0);
+      const isLiteral =
+        node.type === "StringLiteral" || (node.type === "TemplateLiteral" && node.expressions.length === 0);
       return isLiteral ? splice(text, node.start ?? 0, node.end ?? 0, literalOf(value)) : undefined;
     }
     const parent = nodeAt(keys.slice(0, -1));
     // What is spread in may have the key already.
-    if (parent?.type !== "ObjectExpression" || parent.properties.some(({ type }) => type === "SpreadElement")) return undefined;
+    if (parent?.type !== "ObjectExpression" || parent.properties.some(({ type }) => type === "SpreadElement"))
+      return undefined;
     const start = parent.properties[0]?.start;
     if (typeof start !== "number" || !nodeAt([...keys.slice(0, -1), neighbour])) return undefined;
     return splice(text, start, start, `${String(keys.at(-1))}: ${literalOf(value)}, `);

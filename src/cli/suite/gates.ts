@@ -131,4 +131,3 @@ function decideMargin(
     `${figures}: ${plural(pairs, "row")} can't rule out a loss of ${loss}, which is over ${allowed}.${wayOut}`,
   );
 }
-

@@ -37,7 +37,10 @@ function starterFiles(folder: string, language: InitFlags["language"]): Record<s
 /** It overwrites nothing. Where there is a suite already, `--github` adds just the workflow. */
 export async function runInit(folder: string, { language, github }: InitFlags): Promise<void> {
   const hasSuite = existsSync(join(folder, DEFAULT_SUITE));
-  const wanted = { ...(!(hasSuite && github) && starterFiles(folder, language)), ...(github && { [WORKFLOW]: workflow }) };
+  const wanted = {
+    ...(!(hasSuite && github) && starterFiles(folder, language)),
+    ...(github && { [WORKFLOW]: workflow }),
+  };
   const files = Object.entries(wanted).map(([name, text]) => ({ path: join(folder, name), text }));
   const taken = files.find(({ path }) => existsSync(path));
   if (taken) throw conflict(`${taken.path} is there already, so nothing was written. Name another folder, or move it.`);
@@ -48,5 +51,8 @@ export async function runInit(folder: string, { language, github }: InitFlags): 
   }
   const run = `whetstone run${folder === "." ? "" : ` "${folder}"`}`;
   if (!hasSuite) console.log(`\nRun it with: ${run}\nThen set \`app\` in ${DEFAULT_SUITE} to your own function.`);
-  if (github) console.log(`\nThe workflow needs a baseline. Commit the one that this writes: ${run} --save-baseline ${join(folder, "evals/baseline.json")}`);
+  if (github)
+    console.log(
+      `\nThe workflow needs a baseline. Commit the one that this writes: ${run} --save-baseline ${join(folder, "evals/baseline.json")}`,
+    );
 }

@@ -1,6 +1,7 @@
 import type { Client } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { findScore, keyAt, type NewScore, problemWithScale, type Score } from "../../core/evals/scores.ts";
+import { scorerName } from "../../core/judges/code.ts";
 import { JudgeSpec, judgeKind } from "../../core/judges/index.ts";
 import { type PanelMember, panelOf, usualScore } from "../../core/judges/panel.ts";
 import { SingleJudge } from "../../core/judges/single.ts";
@@ -8,6 +9,7 @@ import { allOf } from "../../core/paging.ts";
 import type { SuiteJudge } from "../../core/suites/suite-file.ts";
 import { rubricFor } from "../eval/judge.ts";
 import type { ResolvedData } from "./data.ts";
+import { localProgramIn } from "./programs.ts";
 import { at, type KeyPath, type LoadedSuite, uniqueNames } from "./source.ts";
 import type { ResolvedTarget } from "./targets.ts";
 import { textAt } from "./texts.ts";
@@ -30,7 +32,10 @@ export const keyedScores = (scores: NewScore[]): Score[] =>
 
 function usualName(judge: SuiteJudge, isAlone: boolean): string {
   if ("judge" in judge) return judge.judge;
-  if ("scorer" in judge) return "scorer";
+  if ("scorer" in judge) {
+    const given = typeof judge.scorer === "string" ? { file: judge.scorer } : judge.scorer;
+    return scorerName("file" in given ? { type: "function", ...given } : { type: "command", ...given });
+  }
   const type = judge.type ?? "llm";
   return isAlone ? usualScore({ type }).name : type === "llm" ? "rubric" : type;
 }
@@ -85,7 +90,11 @@ async function specOf(
   data: ResolvedData,
   targets: ResolvedTarget[],
 ): Promise<SingleJudge> {
-  if ("scorer" in judge) throw invalid("A scorer can't be a suite's judge yet.");
+  if ("scorer" in judge) {
+    const { scorer, timeout_seconds, ...settings } = judge;
+    const program = await at(source, [...keys, "scorer"], () => localProgramIn(source, scorer));
+    return { type: "code", program: { timeout_seconds, ...program }, ...settings };
+  }
   const first = targets.find(({ definition }) => definition.model)?.definition;
   const usualModel = "model" in judge ? {} : first && { model: first.model, base_url: first.base_url };
   const type = judge.type ?? "llm";

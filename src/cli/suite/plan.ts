@@ -23,7 +23,11 @@ export async function planRun(files: string[], flags: RunFlags): Promise<RunPlan
   for (const path of [flags.saveBaseline, flags.junit, flags.summary])
     if (path !== undefined) await checkWritable(path);
   if (flags.saveBaseline) await readEarlierBaseline(flags.saveBaseline);
-  return { sources, host: request?.host, baselines: flags.baseline === undefined ? undefined : await readBaseline(flags.baseline) };
+  return {
+    sources,
+    host: request?.host,
+    baselines: flags.baseline === undefined ? undefined : await readBaseline(flags.baseline),
+  };
 }
 
 async function loadAll(paths: string[]): Promise<LoadedSuite[]> {
@@ -53,4 +57,3 @@ export function baselineFor(source: LoadedSuite, { sources, baselines }: RunPlan
   const [only] = baselines.size === 1 && sources.length === 1 && !source.suite.name ? baselines.values() : [];
   return baselines.get(suiteName(source)) ?? only ?? null;
 }
-

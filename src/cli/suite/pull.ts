@@ -24,7 +24,8 @@ export async function runPull(file: string | undefined, flags: PullFlags): Promi
         console.log(plain(createPatch(shownPath(path), before, after).replace(/^Index.*\n=+\n/, "")));
         note(`${flags.dryRun ? "Would write" : "Wrote"} ${shownPath(path)}, from "${winner.name}".`);
       }
-      if (changes.length === 0) note(`The suite has the prompts of "${winner.name}" already. To write another's, use --run-config.`);
+      if (changes.length === 0)
+        note(`The suite has the prompts of "${winner.name}" already. To write another's, use --run-config.`);
       for (const warning of warnings) note(warning);
     },
     { mustExist: true, wait: true },
@@ -36,11 +37,16 @@ async function taskOf(client: Client, source: LoadedSuite): Promise<string> {
   if (typeof data !== "string" && "task" in data) return getNamed("task", await allTasks(client), data.task).id;
   const suites = await allOf((cursor) => client.call("list_suites", { cursor }));
   const own = suites.find((suite) => suite.source === source.path && suite.name === suiteName(source));
-  if (!own) throw invalid(`${shownPath(source.path)} has not been run in this workspace. Run it, or name another with --data.`);
+  if (!own)
+    throw invalid(`${shownPath(source.path)} has not been run in this workspace. Run it, or name another with --data.`);
   return own.task_id;
 }
 
-async function findWinner(client: Client, task_id: string, { runConfig, label }: PullFlags): Promise<{ id: string; name: string }> {
+async function findWinner(
+  client: Client,
+  task_id: string,
+  { runConfig, label }: PullFlags,
+): Promise<{ id: string; name: string }> {
   const wanted =
     label === undefined
       ? (runConfig ?? (await client.call("get_task", { id: task_id })).default_run_config_id)

@@ -21,7 +21,12 @@ export function suiteJson({ name, file, status, report, gates, changes, gaps, jo
         ...{ target, score: score.key, before, after, difference, ci95, p_value, verdict, wins, losses, regressions },
       }),
     ),
-    problems: [...gaps, ...gates.filter(({ status }) => status === "failed" || status === "undecided").map((gate) => `${gateTitle(gate)}: ${gate.message}`)],
+    problems: [
+      ...gaps,
+      ...gates
+        .filter(({ status }) => status === "failed" || status === "undecided")
+        .map((gate) => `${gateTitle(gate)}: ${gate.message}`),
+    ],
     job_ids: jobs.map(({ id }) => id),
   };
 }

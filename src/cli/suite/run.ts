@@ -1,10 +1,7 @@
 import { resolve } from "node:path";
 import type { Client } from "../../core/client.ts";
-import { dataDirOf, findServer } from "../data-folder.ts";
-import { withHost } from "./hosted.ts";
-import { lockSuite } from "./lock.ts";
-import { baselineFor, planRun, type RunPlan } from "./plan.ts";
 import { withClient } from "../connect.ts";
+import { dataDirOf, findServer } from "../data-folder.ts";
 import { failuresIn } from "../eval/failures.ts";
 import { estimatesText } from "../eval/report.ts";
 import { EXIT } from "../exit.ts";
@@ -15,7 +12,10 @@ import { writeText } from "../text-file.ts";
 import { applySuite } from "./apply.ts";
 import { readEarlierBaseline, writeBaseline } from "./baseline-file.ts";
 import type { RunFlags } from "./flags.ts";
+import { withHost } from "./hosted.ts";
 import { junitOf } from "./junit.ts";
+import { lockSuite } from "./lock.ts";
+import { baselineFor, planRun, type RunPlan } from "./plan.ts";
 import { gateTitle, suiteJson, suiteText } from "./report.ts";
 import { describeUnsupported, finishSuite, type SuiteRun } from "./run-suite.ts";
 import { type LoadedSuite, shownPath, suiteName } from "./source.ts";
@@ -35,7 +35,12 @@ export interface Spending {
 const printJson = (suites: object[], plan: RunPlan): void =>
   console.log(plainJson(plan.sources.length === 1 ? suites[0] : { suites }));
 
-export async function runSuites(client: Client, plan: RunPlan, flags: RunFlags, spending: Spending = {}): Promise<number> {
+export async function runSuites(
+  client: Client,
+  plan: RunPlan,
+  flags: RunFlags,
+  spending: Spending = {},
+): Promise<number> {
   if (flags.dryRun) return estimateSuites(client, plan, flags);
   const { fresh, concurrency } = flags;
   const [budget, dataDir] = [budgetOf(flags), dataDirOf(flags)];
@@ -48,7 +53,11 @@ export async function runSuites(client: Client, plan: RunPlan, flags: RunFlags, 
     const options = { fresh, concurrency, resume: !flags.watch, ...(budget_of ? { budget_of } : { budget }) };
     const applied = await applySuite(client, source, options);
     spending.firstJobId ??= applied.jobs[0]?.id;
-    const run = await finishSuite(client, source, applied, { baseline: baselineFor(source, plan), fresh, stop: stopped.signal });
+    const run = await finishSuite(client, source, applied, {
+      baseline: baselineFor(source, plan),
+      fresh,
+      stop: stopped.signal,
+    });
     await show(client, run, flags, runs.length === 0);
     runs.push(run);
   }

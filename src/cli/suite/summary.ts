@@ -22,7 +22,7 @@ const MARKS: Record<GateResult["status"] | SuiteRun["status"], string> = {
 const escaped = (text: string): string =>
   clip(oneLine(text), LONGEST_TEXT)
     .replace(/[\\`*[\]<>|~&$]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&")
-    .replace(/[@#](?=\w)|:(?=\/\/)|www(?=\.)/gi, "$&&#8288;");
+    .replace(/@(?=\w)|#(?=\d+\b)|:(?=\/\/)|www(?=\.)/gi, "$&&#8288;");
 
 function table(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;

@@ -29,14 +29,16 @@ export function parseCode(path: string, text: string): CodeFile {
   for (const statement of statements) {
     const declaration = statement.type === "ExportNamedDeclaration" ? statement.declaration : statement;
     if (declaration?.type !== "VariableDeclaration") continue;
-    for (const { id, init } of declaration.declarations) if (id.type === "Identifier" && init) constants.set(id.name, init);
+    for (const { id, init } of declaration.declarations)
+      if (id.type === "Identifier" && init) constants.set(id.name, init);
   }
 
   function unwrap(node: Node, depth = 0): Node {
     let inner: Node | undefined;
     if (node.type === "TSAsExpression" || node.type === "TSSatisfiesExpression") inner = node.expression;
     else if (node.type === "Identifier") inner = constants.get(node.name);
-    else if (node.type === "CallExpression" && node.callee.type === "Identifier" && node.callee.name === "defineSuite") [inner] = node.arguments;
+    else if (node.type === "CallExpression" && node.callee.type === "Identifier" && node.callee.name === "defineSuite")
+      [inner] = node.arguments;
     // Constants may name each other in a circle.
     return inner && depth < constants.size + 10 ? unwrap(inner, depth + 1) : node;
   }

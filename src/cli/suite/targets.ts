@@ -1,11 +1,11 @@
 import { basename } from "node:path";
-import { clip } from "../../core/format.ts";
-import { programIn } from "./programs.ts";
 import type { Client } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
+import { clip } from "../../core/format.ts";
 import { allOf } from "../../core/paging.ts";
 import type { SuiteTarget } from "../../core/suites/suite-file.ts";
 import type { Candidate } from "../eval/candidates.ts";
+import { programIn } from "./programs.ts";
 import { at, type KeyPath, type LoadedSuite, suiteName, uniqueNames } from "./source.ts";
 import { textAt } from "./texts.ts";
 import { findInWorkbench } from "./workbench.ts";

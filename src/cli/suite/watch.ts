@@ -12,7 +12,7 @@ import { note } from "../terminal.ts";
 import { findSuites, isIgnored, SUITE_SUFFIX } from "./find.ts";
 import type { RunFlags } from "./flags.ts";
 import { planRun, type RunPlan } from "./plan.ts";
-import { type Spending, runSuites } from "./run.ts";
+import { runSuites, type Spending } from "./run.ts";
 import { shownPath } from "./source.ts";
 
 /** An editor's save, or a checkout, is several changes. */

@@ -43,7 +43,8 @@ export async function writePrompts(
   runConfigId: string,
   { target: wanted, force, dryRun }: WriteOptions = {},
 ): Promise<{ changes: FileChange[]; warnings: string[] }> {
-  if (source.format === "promptfoo") throw invalid("A promptfoo config's prompts can't be written back. Copy the text from the web app.");
+  if (source.format === "promptfoo")
+    throw invalid("A promptfoo config's prompts can't be written back. Copy the text from the web app.");
   const config = await client.call("get_run_config", { id: runConfigId });
   const { index, target } = await chooseTarget(client, source, config, wanted);
   const stored = await allOf((cursor) => client.call("list_prompts", { task_id: config.task_id, cursor }));
@@ -54,14 +55,22 @@ export async function writePrompts(
     const now = slot.given === undefined ? "" : await textAt(source, slot.keys, slot.given);
     if (now === slot.text) continue;
     if (now !== "" && !known.has(now) && !force) {
-      throw mistakeAt(source, slot.keys, 'This prompt has been edited since the last run, and the edit would be lost. Keep it with "whetstone run", or pass --force.');
+      throw mistakeAt(
+        source,
+        slot.keys,
+        'This prompt has been edited since the last run, and the edit would be lost. Keep it with "whetstone run", or pass --force.',
+      );
     }
     const place = placeOf(slot.given ?? "");
     const path = "file" in place ? pathIn(source, place.file) : source.path;
     const before = changes.get(path)?.before ?? (await readText("prompt", path));
     const after = "file" in place ? slot.text : await editSuite(source, changes.get(path)?.after ?? before, slot);
     if ("file" in place && (changes.get(path)?.after ?? after) !== after) {
-      throw mistakeAt(source, slot.keys, `Two prompts share ${shownPath(path)}, and now differ. Give each a file of its own.`);
+      throw mistakeAt(
+        source,
+        slot.keys,
+        `Two prompts share ${shownPath(path)}, and now differ. Give each a file of its own.`,
+      );
     }
     changes.set(path, { path, before, after });
   }
@@ -75,9 +84,15 @@ export async function writePrompts(
 async function editSuite(source: LoadedSuite, text: string, { keys, given, text: prompt }: Slot): Promise<string> {
   const setValue = source.format === "code" ? await codeEditor(source.path) : setInYaml;
   const edited =
-    typeof given === "object" ? setValue(text, [...keys, "text"], prompt, "text") : setValue(text, keys, inlineText(prompt), "model");
+    typeof given === "object"
+      ? setValue(text, [...keys, "text"], prompt, "text")
+      : setValue(text, keys, inlineText(prompt), "model");
   if (edited !== undefined) return edited;
-  throw mistakeAt(source, keys, "This prompt is computed or shared, so it can't be rewritten in place. Move it to a file, and name that.");
+  throw mistakeAt(
+    source,
+    keys,
+    "This prompt is computed or shared, so it can't be rewritten in place. Move it to a file, and name that.",
+  );
 }
 
 async function chooseTarget(client: Client, source: LoadedSuite, config: RunConfig, wanted: string | undefined) {
@@ -89,21 +104,37 @@ async function chooseTarget(client: Client, source: LoadedSuite, config: RunConf
   const field = config.kind === "app" ? "app" : "model";
   const fitting = all.filter(({ target, name }) => field in target && (wanted ?? name) === name);
   if (config.kind === "logged" || fitting.length === 0) {
-    throw invalid(`"${config.name}" has no prompts that fit ${wanted === undefined ? "a target of the suite" : `the target "${wanted}"`}.`);
+    throw invalid(
+      `"${config.name}" has no prompts that fit ${wanted === undefined ? "a target of the suite" : `the target "${wanted}"`}.`,
+    );
   }
   let root: Schemas["RunConfig"] = config;
   while (root.parent_id) root = await client.call("get_run_config", { id: root.parent_id });
-  const origin = fitting.find(({ name }) => appName(source, name) === config.app_name || [root.name, root.name.replace(/ \(\d+\)$/, "")].includes(name));
+  const origin = fitting.find(
+    ({ name }) =>
+      appName(source, name) === config.app_name || [root.name, root.name.replace(/ \(\d+\)$/, "")].includes(name),
+  );
   const chosen = origin ?? (fitting.length === 1 ? fitting[0] : undefined);
   if (chosen) return chosen;
   throw invalid(`Say which target gets the prompts, with --target: ${fitting.map(({ name }) => name).join(", ")}.`);
 }
 
-async function slotsOf(client: Client, source: LoadedSuite, keys: KeyPath, target: SuiteTarget, config: RunConfig): Promise<Slot[]> {
+async function slotsOf(
+  client: Client,
+  source: LoadedSuite,
+  keys: KeyPath,
+  target: SuiteTarget,
+  config: RunConfig,
+): Promise<Slot[]> {
   if ("app" in target) {
     return Object.entries(config.prompts ?? {}).map(([name, text]) => {
       const given = target.prompts?.[name];
-      if (given === undefined) throw mistakeAt(source, keys, `"${config.name}" has a prompt "${name}", and this target has none. Add it to prompts.`);
+      if (given === undefined)
+        throw mistakeAt(
+          source,
+          keys,
+          `"${config.name}" has a prompt "${name}", and this target has none. Add it to prompts.`,
+        );
       return { keys: [...keys, "prompts", name], given, text };
     });
   }
@@ -121,7 +152,9 @@ function warningsOf(target: SuiteTarget, { name, model, parameters, quotes }: Ru
     .filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(Reflect.get(target, key)))
     .map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   return [
-    ...(differing.length > 0 ? [`"${name}" was scored with settings that the suite lacks. Add them: ${differing.join(", ")}.`] : []),
+    ...(differing.length > 0
+      ? [`"${name}" was scored with settings that the suite lacks. Add them: ${differing.join(", ")}.`]
+      : []),
     ...(quotes.flagged ? [`"${name}" quotes val or test rows, so its scores on them can't be trusted.`] : []),
   ];
 }

@@ -24,7 +24,14 @@ export interface ExportFlags extends DataFlags, GridFilters {
   out?: string;
 }
 
-const FORMATS: Record<string, Format> = { ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xml": "junit", ".yaml": "suite", ".yml": "suite" };
+const FORMATS: Record<string, Format> = {
+  ".csv": "csv",
+  ".jsonl": "jsonl",
+  ".ndjson": "jsonl",
+  ".xml": "junit",
+  ".yaml": "suite",
+  ".yml": "suite",
+};
 
 export async function runExport(flags: ExportFlags): Promise<void> {
   await withClient(

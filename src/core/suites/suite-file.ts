@@ -3,6 +3,7 @@ import { MOST_COLUMNS } from "../evals/results.ts";
 import { MOST_SCORES, NewScore, ScoreType } from "../evals/scores.ts";
 import { JsonObject } from "../json.ts";
 import { CHECKS } from "../judges/checks/index.ts";
+import { code } from "../judges/code.ts";
 import { itemChecks } from "../judges/item-checks.ts";
 import { llm } from "../judges/llm.ts";
 import { cost, latency } from "../judges/measures.ts";
@@ -11,15 +12,15 @@ import { faithfulness } from "../judges/rag/faithfulness.ts";
 import { reciprocalRank, retrievalPrecision, retrievalRecall } from "../judges/rag/retrieval.ts";
 import { BaseUrl, ModelName } from "../models/model.ts";
 import { MAX_JOB_CONCURRENCY } from "../models/settings.ts";
+import { TimeoutSeconds } from "../programs/timeout.ts";
 import { Budget, Name } from "../schemas.ts";
 import { ReadOptions } from "../transfer/imports.ts";
+import { AppPromptName } from "../workspace/apps.ts";
 import { RunParameters } from "../workspace/run-configs.ts";
 import { Gate } from "./gates.ts";
-import { Path, SuiteApp } from "./programs.ts";
-import { TextOrFile } from "./texts.ts";
-import { TimeoutSeconds } from "../programs/timeout.ts";
-import { AppPromptName } from "../workspace/apps.ts";
+import { Path, SuiteApp, SuiteScorer } from "./programs.ts";
 import { SuiteRow } from "./rows.ts";
+import { TextOrFile } from "./texts.ts";
 
 const Column = z.string().min(1).max(400);
 
@@ -67,10 +68,18 @@ const ModelTarget = z.strictObject({
 
 const AppTarget = z.strictObject({
   name,
-  app: SuiteApp.describe("Your application: a function as FILE[:NAME], an address, or an object with `file`, `url` or `command`."),
-  prompts: z.record(AppPromptName, TextOrFile).optional().describe("Named prompts, which the app is given with every call."),
+  app: SuiteApp.describe(
+    "Your application: a function as FILE[:NAME], an address, or an object with `file`, `url` or `command`.",
+  ),
+  prompts: z
+    .record(AppPromptName, TextOrFile)
+    .optional()
+    .describe("Named prompts, which the app is given with every call."),
   timeout_seconds: TimeoutSeconds,
-  open_to_agents: z.boolean().optional().describe("Whether the assistant may run it. By default as set in the web app."),
+  open_to_agents: z
+    .boolean()
+    .optional()
+    .describe("Whether the assistant may run it. By default as set in the web app."),
   version: z.string().min(1).max(200).optional().describe("Lets stored outputs of this version be reused."),
   max_cost_usd: z.number().min(0).optional().describe("The most that one call can cost, which a budget reserves."),
   secrets: z.record(z.string(), z.string()).optional().describe("Values that are stored as keys are."),
@@ -88,10 +97,13 @@ const OwnScore = NewScore.extend({
   type: ScoreType.optional().describe("By default pass_fail, or number where it has a range, a direction or a unit."),
 });
 
+const Scale = OwnScore.omit({ name: true }).meta({ id: "Scale" });
+const NamedScale = OwnScore.meta({ id: "NamedScale" });
+
 const scoring = {
   name: Name.optional().describe("The name of its score."),
-  score: OwnScore.omit({ name: true }).optional().describe("Its score's scale, if that is not pass or fail."),
-  scores: z.array(OwnScore).min(1).max(MOST_SCORES).optional().describe("Its scores, if it gives several."),
+  score: Scale.optional().describe("Its score's scale, if that is not pass or fail."),
+  scores: z.array(NamedScale).min(1).max(MOST_SCORES).optional().describe("Its scores, if it gives several."),
 };
 
 const RubricJudge = llm.schema.extend({
@@ -119,8 +131,9 @@ export const SuiteJudge = z.union([
   RubricJudge,
   z.strictObject({
     ...scoring,
-    scorer: z.union([Path, JsonObject]).describe("A judge in code: a function as FILE[:NAME]."),
-    version: z.string().min(1).max(200).optional().describe("Stands for its code; by default its file's hash."),
+    scorer: SuiteScorer.describe("A judge in code: a function as FILE[:NAME], or an object with `file` or `command`."),
+    ...code.schema.pick({ version: true, max_cost_usd: true }).shape,
+    timeout_seconds: TimeoutSeconds,
   }),
   z.strictObject({ name: scoring.name, judge: Name.describe("The name or id of a judge in the workbench.") }),
 ]);

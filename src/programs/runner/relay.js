@@ -7,7 +7,9 @@ import { connect } from "node:net";
 const [hostFile = "", path] = process.argv.slice(2);
 
 function gone() {
-  console.error("This function was passed to evaluate(), which has returned. To run it from here, put it in a suite's file.");
+  console.error(
+    "This function was passed to evaluate(), which has returned. To run it from here, put it in a suite's file.",
+  );
   process.exit(1);
 }
 

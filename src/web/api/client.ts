@@ -5,14 +5,17 @@ import { createStore } from "../ui/store.ts";
 
 export const signedOut = createStore(false);
 
-export const api = createClient(async (path, init) => {
-  const response = await fetch(path, init).catch((error: unknown) => {
-    if (init.signal?.aborted) throw error;
-    throw new ApiError(0, "unreachable", "Whetstone's server can't be reached. Check that it is still running.");
-  });
-  if (response.status === 401) signedOut.set(true);
-  return response;
-}, (fields) => describeProblems(fields, fieldLabel));
+export const api = createClient(
+  async (path, init) => {
+    const response = await fetch(path, init).catch((error: unknown) => {
+      if (init.signal?.aborted) throw error;
+      throw new ApiError(0, "unreachable", "Whetstone's server can't be reached. Check that it is still running.");
+    });
+    if (response.status === 401) signedOut.set(true);
+    return response;
+  },
+  (fields) => describeProblems(fields, fieldLabel),
+);
 
 const save = (href: string, filename = ""): void =>
   Object.assign(document.createElement("a"), { href, download: filename }).click();

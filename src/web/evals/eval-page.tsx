@@ -109,7 +109,13 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
   const more: MenuItem[] = [
     ...exports,
     ...(reading?.runConfigs.length
-      ? [{ label: "Export as a suite", icon: FileCode, onSelect: () => download("export_suite", { eval_id: evaluation.id, eval_config_id: reading.judge.id }) }]
+      ? [
+          {
+            label: "Export as a suite",
+            icon: FileCode,
+            onSelect: () => download("export_suite", { eval_id: evaluation.id, eval_config_id: reading.judge.id }),
+          },
+        ]
       : []),
     { label: "Rename", icon: Pencil, separated: true, onSelect: () => setDialog("rename") },
     { label: "Delete eval", icon: Trash2, danger: true, onSelect: () => setDialog("delete") },

@@ -1276,6 +1276,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/evals/{eval_id}/pairs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A run config's outputs beside the baseline's, with a pairwise judge's verdict and reason in each order. */
+        get: operations["list_pairs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/items/{item_id}/preference": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Say which of two outputs for an item you find better. Such choices calibrate pairwise judges. */
+        put: operations["set_preference"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/preference_calibration": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Rank an eval's pairwise judges by how often they choose as people did. calibrate_judges has them judge those pairs. */
+        get: operations["get_preference_calibration"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evals/{eval_id}/preference_disagreements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The pairs on which a pairwise judge and a person differ. Output A stands in the baseline's place. */
+        get: operations["list_preference_disagreements"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/overview": {
         parameters: {
             query?: never;
@@ -1421,7 +1489,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Start a job for each judge, which scores the outputs that people have rated. Then use wait_for_jobs and get_calibration. */
+        /** Start a job for each judge, which scores the outputs that people have rated. Then use wait_for_jobs and get_calibration, or get_preference_calibration for a win rate. */
         post: operations["calibrate_judges"];
         delete?: never;
         options?: never;
@@ -3582,6 +3650,8 @@ export interface components {
             prompt_name: string | null;
             /** @description About how many tokens its prompts have. */
             prompt_tokens: number | null;
+            /** @description For logged outputs: the column of the items' metadata that has them. */
+            output_column?: string;
             /** @description For an app: its id. */
             app_id?: string;
             /** @description For an app: its name when the run config was made. */
@@ -3668,6 +3738,8 @@ export interface components {
             prompt_name: string | null;
             /** @description About how many tokens its prompts have. */
             prompt_tokens: number | null;
+            /** @description For logged outputs: the column of the items' metadata that has them. */
+            output_column?: string;
             /** @description For an app: its id. */
             app_id?: string;
             /** @description For an app: its name when the run config was made. */
@@ -4426,6 +4498,43 @@ export interface components {
             };
         } | {
             /**
+             * @description A model compares each output with the baseline's, in both orders. The score is the win rate.
+             * @constant
+             */
+            type: "pairwise";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description What makes one output better than another. Each {{column}} is filled from the item. */
+            rubric: string;
+            /** @description The run config to compare with; by default the task's default, or else its first. */
+            baseline_id?: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
              * @description Your own function, in TypeScript, JavaScript or Python, scores each output.
              * @constant
              */
@@ -4925,6 +5034,43 @@ export interface components {
             model: string;
             /** @description How to judge an output. Each {{column}} is filled from the item's input or metadata. It can also name the output's {{context}}, {{tool_calls}}, {{metadata}}, {{cost_usd}} and {{latency_ms}}. */
             rubric: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
+             * @description A model compares each output with the baseline's, in both orders. The score is the win rate.
+             * @constant
+             */
+            type: "pairwise";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description What makes one output better than another. Each {{column}} is filled from the item. */
+            rubric: string;
+            /** @description The run config to compare with; by default the task's default, or else its first. */
+            baseline_id?: string;
             /** @description Show the judge the item's expected output as a reference answer. */
             reference?: boolean;
             /** @description The address of a `custom` model. Only a person can set it. */
@@ -5529,6 +5675,43 @@ export interface components {
             };
         } | {
             /**
+             * @description A model compares each output with the baseline's, in both orders. The score is the win rate.
+             * @constant
+             */
+            type: "pairwise";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description What makes one output better than another. Each {{column}} is filled from the item. */
+            rubric: string;
+            /** @description The run config to compare with; by default the task's default, or else its first. */
+            baseline_id?: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
              * @description Your own function, in TypeScript, JavaScript or Python, scores each output.
              * @constant
              */
@@ -6024,6 +6207,43 @@ export interface components {
             };
         } | {
             /**
+             * @description A model compares each output with the baseline's, in both orders. The score is the win rate.
+             * @constant
+             */
+            type: "pairwise";
+            /** @description The judging model, as provider/name. */
+            model: string;
+            /** @description What makes one output better than another. Each {{column}} is filled from the item. */
+            rubric: string;
+            /** @description The run config to compare with; by default the task's default, or else its first. */
+            baseline_id?: string;
+            /** @description Show the judge the item's expected output as a reference answer. */
+            reference?: boolean;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
+            /** @description By default 0, or none for a model that takes none. */
+            temperature?: number;
+            /** @description Its output limit; by default 2,048, and more for a model that reasons. */
+            max_tokens?: number;
+            /**
+             * @description How much the model reasons; by default the provider's choice.
+             * @enum {string}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh";
+            /** @description The sampling seed, for providers that take one. */
+            seed?: number;
+            /** @description Texts that end the output. */
+            stop?: string[];
+            /** @description For a person only: fields to add to the request. They can't change the output limit. */
+            extra_body?: {
+                [key: string]: unknown;
+            };
+            /** @description For a person only: headers to add to the request. */
+            extra_headers?: {
+                [key: string]: string;
+            };
+        } | {
+            /**
              * @description Your own function, in TypeScript, JavaScript or Python, scores each output.
              * @constant
              */
@@ -6308,6 +6528,8 @@ export interface components {
                         number
                     ] | null;
                 }[];
+                /** @description Under a pairwise judge, for any run config but its baseline. */
+                pairwise?: components["schemas"]["PairFigures"];
                 /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
                 outputs: number;
                 /** @description What these outputs cost to make; null where a price is unknown. */
@@ -6325,6 +6547,30 @@ export interface components {
                 /** @description How many smaller groups were left off. */
                 more_groups?: number;
             }[];
+        };
+        PairFigures: {
+            /** @description The run config that the judge compares with. */
+            baseline_id: string;
+            /** @description Outputs that beat the baseline's in both orders. */
+            wins: number;
+            /** @description Outputs that lost in both. */
+            losses: number;
+            /** @description All the others. */
+            ties: number;
+            /** @description The share of pairs on which both orders agreed. On the rest, the order decided. */
+            position_agreement: number;
+            /** @description Whether length goes with winning. */
+            longer: {
+                /** @description Pairs that the longer output won. */
+                wins: number;
+                /** @description Pairs in which the judge found a winner, and the lengths differ. */
+                pairs: number;
+                /** @description Of that share. Where it is above a half, the longer output tends to win. */
+                ci95: [
+                    number,
+                    number
+                ] | null;
+            };
         };
         ResultGroup: {
             /** @description The tag or the expected label. */
@@ -6411,6 +6657,10 @@ export interface components {
             wins: number;
             /** @description Items where it scores worse. */
             losses: number;
+            /** @description For a win rate: the other items. */
+            ties?: number;
+            /** @description For a win rate: the share of pairs on which both orders agreed. */
+            position_agreement?: number;
             /** @description The statistical test. */
             test: ("mcnemar" | "paired_t" | "sign") | null;
             /** @description Corrected for the number of candidates, and for an agent's looks at test. */
@@ -6468,6 +6718,8 @@ export interface components {
                     number
                 ] | null;
             }[];
+            /** @description Under a pairwise judge, for any run config but its baseline. */
+            pairwise?: components["schemas"]["PairFigures"];
             /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
             outputs: number;
             /** @description What these outputs cost to make; null where a price is unknown. */
@@ -6549,6 +6801,8 @@ export interface components {
                         number
                     ] | null;
                 }[];
+                /** @description Under a pairwise judge, for any run config but its baseline. */
+                pairwise?: components["schemas"]["PairFigures"];
                 /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
                 outputs: number;
                 /** @description What these outputs cost to make; null where a price is unknown. */
@@ -6680,6 +6934,11 @@ export interface components {
         PairVerdict: {
             /** @description What the baseline answered. */
             baseline_output: string;
+            /**
+             * @description The one that won in both orders, or else a tie.
+             * @enum {string}
+             */
+            winner: "baseline" | "candidate" | "tie";
             /**
              * @description Which of the two outputs has more characters.
              * @enum {string}
@@ -6845,6 +7104,70 @@ export interface components {
             repeats: number;
             /** @description Milliseconds since 1970, UTC. */
             created_at: number;
+        };
+        JudgedPair: {
+            /** @description The item. */
+            item_id: string;
+            /** @description The input, as text. */
+            input: string;
+            /** @description The start of its expected output. */
+            expected: string | null;
+            /** @description Which of the item's outputs this is, from 0. */
+            repeat: number;
+            /** @description What the baseline answered. */
+            baseline_output: string;
+            /** @description What the candidate answered. */
+            output: string;
+            /**
+             * @description The one that won in both orders, or else a tie.
+             * @enum {string}
+             */
+            winner: "baseline" | "candidate" | "tie";
+            /** @description The verdict in each order. Empty where no model was asked, as for two equal outputs. */
+            orders: {
+                /**
+                 * @description The output that was shown first, as A.
+                 * @enum {string}
+                 */
+                first: "baseline" | "candidate";
+                /**
+                 * @description The one that the judge chose.
+                 * @enum {string}
+                 */
+                winner: "baseline" | "candidate" | "tie";
+                /** @description Its reason, in which A is the output shown first. */
+                reason: string;
+            }[];
+            /** @description The outcome with its reasons, in words. */
+            reason: string | null;
+            /** @description Which of the two the caller chose, or else another person; null if nobody has. */
+            preferred: ("baseline" | "candidate" | "tie") | null;
+        };
+        PreferenceCalibration: {
+            /** @description Pairs of outputs that people have compared; for agents, outside test. */
+            preferences: number;
+            /** @description The eval's pairwise judges, the most accurate first. */
+            judges: {
+                /** @description The judge. */
+                eval_config_id: string;
+                /** @description Its name. */
+                name: string;
+                /** @description Those pairs that it has judged. */
+                scored: number;
+                /** @description Those where it failed. */
+                errors: number;
+                /** @description How often it chose as the person did, as the mean of both orders. */
+                accuracy: number | null;
+                /** @description The accuracy's 95% interval. */
+                ci95: [
+                    number,
+                    number
+                ] | null;
+                /** @description The share of pairs on which both orders agreed. */
+                position_agreement: number | null;
+                /** @description Pairs where its verdict from both orders is not the person's. */
+                disagreements: number;
+            }[];
         };
         Overview: {
             /** @description The project; null in an empty workspace. */
@@ -7603,6 +7926,10 @@ export interface components {
             rater?: string | null;
             /** @description Columns that each hold the ratings of one rater, who is named by the header. People only. */
             rater_columns?: string[];
+            /** @description Columns with rival outputs for the same input. They are kept as metadata, for logged run configs to name. */
+            compared?: string[] | null;
+            /** @description The column that says which of two such outputs a person preferred: A, B or tie. People only. */
+            winner?: string | null;
             /** @description The column, such as a customer or a document, whose rows share a split and count once. People only. */
             group?: string | null;
         };
@@ -7676,6 +8003,10 @@ export interface components {
             rater?: string | null;
             /** @description Columns that each hold the ratings of one rater, who is named by the header. People only. */
             rater_columns?: string[];
+            /** @description Columns with rival outputs for the same input. They are kept as metadata, for logged run configs to name. */
+            compared?: string[] | null;
+            /** @description The column that says which of two such outputs a person preferred: A, B or tie. People only. */
+            winner?: string | null;
             /** @description The column, such as a customer or a document, whose rows share a split and count once. People only. */
             group?: string | null;
         };
@@ -10476,6 +10807,8 @@ export interface operations {
                     prompt_ids?: {
                         [key: string]: string;
                     };
+                    /** @description For logged outputs: the column of the items' metadata that has them, if not `output`. */
+                    output_column?: string;
                     /** @description For an app: its id. */
                     app_id?: string;
                 };
@@ -12398,6 +12731,182 @@ export interface operations {
             };
         };
     };
+    list_pairs: {
+        parameters: {
+            query: {
+                /** @description The candidate. */
+                run_config_id: string;
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description By default all items for a person, and val for an agent. */
+                split?: "train" | "val" | "test";
+                /** @description Only the sample that a job with this size ran. */
+                sample?: number;
+                /** @description That job's seed. */
+                seed?: number;
+                /** @description Only the candidate's wins, losses or ties, or the pairs on which the orders disagreed. */
+                only?: "wins" | "losses" | "ties" | "order_decided";
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description The most to return. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["JudgedPair"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_preference: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The item. */
+                item_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description One output. */
+                    output_a: string;
+                    /** @description The other. */
+                    output_b: string;
+                    /** @description The better one. Null takes your choice back. */
+                    winner: ("a" | "b" | "tie") | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The item. */
+                        item_id: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_preference_calibration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreferenceCalibration"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_preference_disagreements: {
+        parameters: {
+            query?: {
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description The most to return. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The eval's id. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["JudgedPair"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_overview: {
         parameters: {
             query?: {
@@ -12825,6 +13334,8 @@ export interface operations {
                     eval_id: string;
                     /** @description The judges; by default all of the eval's that can run. */
                     eval_config_ids?: string[];
+                    /** @description A score; by default the first. A win rate is calibrated by people's preferences. */
+                    score?: string;
                     /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
@@ -12870,6 +13381,8 @@ export interface operations {
                     eval_id: string;
                     /** @description The judges; by default all of the eval's that can run. */
                     eval_config_ids?: string[];
+                    /** @description A score; by default the first. A win rate is calibrated by people's preferences. */
+                    score?: string;
                     /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
@@ -12984,6 +13497,8 @@ export interface operations {
                 "application/json": {
                     /** @description The judges; by default all of the eval's that can run. */
                     eval_config_ids?: string[];
+                    /** @description A score; by default the first. A win rate is calibrated by people's preferences. */
+                    score?: string;
                     /** @description Most model calls at once; by default as in Settings. */
                     concurrency?: number;
                     /** @description A ceiling, at which it pauses. An agent's only narrows its own. */
@@ -15650,6 +16165,8 @@ export interface operations {
                         prompt_ids?: {
                             [key: string]: string;
                         };
+                        /** @description For logged outputs: the column of the items' metadata that has them, if not `output`. */
+                        output_column?: string;
                         /** @description For an app: its id. */
                         app_id?: string;
                         /** @description Instead of app_id: sets the app up, unless it exists already. */
@@ -15972,6 +16489,10 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     set_default_run_config: ["PUT","/api/tasks/{id}/default_run_config","body"],
     rate_output: ["PUT","/api/ratings","body"],
     update_rating: ["PATCH","/api/ratings","body"],
+    list_pairs: ["GET","/api/evals/{eval_id}/pairs","query"],
+    set_preference: ["PUT","/api/items/{item_id}/preference","body"],
+    get_preference_calibration: ["GET","/api/evals/{eval_id}/preference_calibration","query"],
+    list_preference_disagreements: ["GET","/api/evals/{eval_id}/preference_disagreements","query"],
     get_overview: ["GET","/api/overview","query"],
     get_coverage: ["GET","/api/evals/{eval_id}/coverage","query"],
     get_calibration: ["GET","/api/evals/{eval_id}/calibration","query"],

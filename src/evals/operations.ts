@@ -11,6 +11,7 @@ import { catalogOperations, EvalId } from "./catalog-operations.ts";
 import { honestyOperations } from "./honesty/operations.ts";
 import type { Evals } from "./index.ts";
 import { overview } from "./overview.ts";
+import { pairwiseOperations } from "./pairwise/operations.ts";
 import { ratingOperations } from "./ratings/operations.ts";
 import { coverage } from "./results/coverage.ts";
 import { resultOperations } from "./results/operations.ts";
@@ -21,6 +22,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
   ...resultOperations(services),
   ...honestyOperations(services),
   ...ratingOperations(services),
+  ...pairwiseOperations(services),
 
   get_overview: defineOperation({
     route: "GET /api/overview",

@@ -550,11 +550,8 @@ export interface components {
             } | {
                 /** @description What reports, gates and the baseline call it. */
                 name?: string;
-                /**
-                 * @description Judge the rows' logged outputs, and call nothing.
-                 * @constant
-                 */
-                logged: true;
+                /** @description Judge the rows' logged outputs, or those in this column, and call nothing. */
+                logged: true | string;
             })[];
             /** @description How to score; by default the rows' own checks, or else an exact match. */
             judges?: (({
@@ -1095,10 +1092,10 @@ export interface components {
                 scores?: components["schemas"]["NamedScale"][];
             }) | {
                 /**
-                 * @description `g_eval` weights verdicts by their log-probabilities.
+                 * @description `g_eval` weights verdicts by their log-probabilities. `pairwise` compares each target with the first.
                  * @enum {string}
                  */
-                type?: "llm" | "g_eval";
+                type?: "llm" | "g_eval" | "pairwise";
                 /** @description The judging model; by default that of the first target that has one. */
                 model?: string;
                 /** @description How to judge an output. Each {{column}} is filled from the row. */

@@ -1,4 +1,6 @@
 import { InvalidFieldsError, invalid, notFound, UserError } from "../core/errors.ts";
+import type { NewEval } from "../core/evals/evals.ts";
+import { withUsualBaseline } from "../core/judges/index.ts";
 import type { ImportResult } from "../core/transfer/imports.ts";
 import { prepareEval } from "../evals/catalog-operations.ts";
 import type { Caller } from "../operations/caller.ts";
@@ -113,13 +115,6 @@ async function storeParts(
   const output_schema = "id" in definition.task ? undefined : definition.task.output_schema;
   if (output_schema) await store.write((tx) => workspace.tasks.update(tx, task_id, { output_schema }));
 
-  const evaluation =
-    "id" in definition.eval
-      ? { ...definition.eval, eval_config_id: null }
-      : await store.write(
-          await naming(definition.task, "eval", prepareEval(evals.services, { ...definition.eval, task_id }, context)),
-        );
-
   const configs: Array<{ id: string; name: string }> = [];
   for (const [index, given] of definition.run_configs.entries()) {
     const config = await ("id" in given
@@ -136,6 +131,15 @@ async function storeParts(
     }
     configs.push(config);
   }
+
+  async function storeEval(given: Omit<NewEval, "task_id">) {
+    const judge = given.judge && (await withUsualBaseline(given.judge, configs[0]?.id));
+    return store.write(
+      await naming(definition.task, "eval", prepareEval(evals.services, { ...given, judge, task_id }, context)),
+    );
+  }
+  const evaluation =
+    "id" in definition.eval ? { ...definition.eval, eval_config_id: null } : await storeEval(definition.eval);
   return {
     eval_id: evaluation.id,
     eval_config_id: definition.eval_config_id ?? evaluation.eval_config_id ?? undefined,

@@ -100,7 +100,11 @@ export async function syncItems(
   async function remove(tx: Tx, gone: Existing[]): Promise<number> {
     const ids = gone.map(({ id }) => id);
     const items = await workspace.items.getMany(tx, ids, SYSTEM);
-    const rated = (await workspace.ratings.ofItems(tx, items)).map(({ item_id }) => item_id);
+    const opinions = [
+      ...(await workspace.ratings.ofItems(tx, items)),
+      ...(await workspace.preferences.ofItems(tx, items)),
+    ];
+    const rated = opinions.map(({ item_id }) => item_id);
     const workedOn = new Set([...rated, ...gone.filter(({ isChanged }) => isChanged).map(({ id }) => id)]);
     const kept = await keep(
       tx,

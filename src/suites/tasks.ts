@@ -62,7 +62,7 @@ export async function adoptDefaults(
   await tx.updateTable("suites").set({ run_config_id }).where("task_id", "=", task_id).execute();
 }
 
-/** Copies items, with their ratings, to a task beside the suite's. */
+/** Copies items, with their ratings and preferences, to a task beside the suite's. */
 export async function setAside(
   services: Transfer,
   tx: Tx,
@@ -79,6 +79,10 @@ export async function setAside(
     (await createTask(services, tx, `${name} (set aside)`, caller));
   await tx.updateTable("suites").set({ set_aside_task_id }).where("task_id", "=", taskId).execute();
   const ratings = await workspace.ratings.ofItems(tx, items);
-  const copies = items.map((item) => ({ ...item, ratings: ratings.filter(({ item_id }) => item_id === item.id) }));
+  const preferences = await workspace.preferences.ofItems(tx, items);
+  const copies = items.map((item) => {
+    const isOwn = ({ item_id }: { item_id: string }): boolean => item_id === item.id;
+    return { ...item, ratings: ratings.filter(isOwn), preferences: preferences.filter(isOwn) };
+  });
   await workspace.items.add(tx, set_aside_task_id, copies, caller);
 }

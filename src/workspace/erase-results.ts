@@ -62,7 +62,7 @@ export async function eraseResults(store: Store, taskIds: string[], drain: Drain
 async function forEachKey(db: Db, runId: string, visit: (table: keyof Keys, key: string) => void): Promise<void> {
   const cells = db
     .selectFrom("cells")
-    .select(["position", "repeat", "generation", "output_key", "score_key"])
+    .select(["position", "repeat", "generation", "output_key", "baseline_key", "score_key"])
     .where("run_id", "=", runId)
     .orderBy("position")
     .orderBy("repeat")
@@ -76,8 +76,8 @@ async function forEachKey(db: Db, runId: string, visit: (table: keyof Keys, key:
       .execute();
   });
   for await (const page of pages) {
-    for (const { output_key, score_key } of page) {
-      if (output_key !== null) visit("outputs", output_key);
+    for (const { output_key, baseline_key, score_key } of page) {
+      for (const key of [output_key, baseline_key]) if (key !== null) visit("outputs", key);
       for (const key of score_key?.split(" ") ?? []) visit("scores", key);
     }
   }

@@ -7,6 +7,7 @@ import { createApps } from "./apps/apps.ts";
 import { type BatchOptions, findBatch, type NewItem } from "./items/batch.ts";
 import { createBulkEdits } from "./items/bulk.ts";
 import { describe, state, tags } from "./items/datasets.ts";
+import { addPreferences, preferencePages, preferencesOf, setPreference } from "./items/preferences.ts";
 import * as ratings from "./items/ratings.ts";
 import { count, get, getMany, pages, query } from "./items/read.ts";
 import type { StoredItem } from "./items/rows.ts";
@@ -27,6 +28,7 @@ import { createUploads } from "./uploads.ts";
 
 export type { StoredApp } from "./apps/apps.ts";
 export type { NewItem, Published } from "./items/batch.ts";
+export type { ComparedOutputs, GivenPreference } from "./items/preferences.ts";
 export type { ItemPlace, NewRating, RatedOutput } from "./items/ratings.ts";
 export type { ItemFilter } from "./items/read.ts";
 export { type StoredItem, toItem } from "./items/rows.ts";
@@ -68,6 +70,7 @@ export function createWorkspace(platform: Platform, { models }: { models: Models
       put: (tx: Tx, item: StoredItem, rating: ratings.NewRating) => ratings.put(tx, item, rating, clock.now()),
       putMany: (tx: Tx, rated: Parameters<typeof ratings.putMany>[1]) => ratings.putMany(tx, rated, clock.now()),
     },
+    preferences: { add: addPreferences, set: setPreference, ofItems: preferencesOf, pages: preferencePages },
     uploads: createUploads(platform, sweeper),
     prompts,
     quotes: createQuotes(store),

@@ -37,6 +37,7 @@ export interface NewRunConfig extends AppChoice {
   parameters?: ParameterChanges;
   tools?: ToolRef[];
   skill_ids?: string[];
+  output_column?: string;
 }
 
 const withPrompts = (db: Db) =>
@@ -58,6 +59,7 @@ function toRunConfig({ fingerprint: _, default_max_tokens, ...row }: Row): Store
     tools: fromJson(row.tools),
     skills: fromJson(row.skills),
     app: row.app === null ? undefined : fromJson(row.app),
+    output_column: row.output_column === null ? undefined : fromJson(row.output_column),
   };
   return {
     ...fields,
@@ -111,10 +113,10 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
     config: NewRunConfig,
     caller: Caller,
   ): Promise<{ target: TargetSpec; name: string }> {
-    const { task_id, parent_id } = config;
+    const { task_id, parent_id, output_column } = config;
     const parentTarget = parent_id ? (await get(tx, parent_id, task_id)).target : null;
     const kind = kindOf(config, parentTarget);
-    if (kind === "logged") return { target: { kind }, name: "Logged outputs" };
+    if (kind === "logged") return { target: { kind, output_column }, name: output_column ?? "Logged outputs" };
     if (kind === "app") {
       const parent = parentTarget?.kind === "app" ? parentTarget : undefined;
       return newAppTarget(tx, prompts, config, { parent, lastOf: (id) => lastOfApp(tx, task_id, id) }, caller);
@@ -182,6 +184,7 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
         skills: toJson(fields.skills),
         default_max_tokens: target.kind === "model" ? target.default_max_tokens : null,
         app: fields.app ? toJson(fields.app) : null,
+        output_column: fields.output_column === undefined ? null : toJson(fields.output_column),
         fingerprint,
         parent_id: config.parent_id ?? null,
         author: toJson(authorOf(caller)),

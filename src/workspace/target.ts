@@ -29,7 +29,7 @@ export interface AppTarget extends AppSettings {
 export type TargetSpec =
   | ModelTarget
   | AppTarget
-  | { kind: "logged" }
+  | { kind: "logged"; output_column?: string }
   /** Another tool's run config. `model` is that tool's name for it, so it can't run. */
   | ({ kind: "imported" } & Prompted);
 
@@ -40,13 +40,15 @@ export interface TargetFields extends Omit<Prompted, "model" | "prompt_id"> {
   base_url: string | null;
   prompt_id: string | null;
   app?: AppSettings;
+  output_column?: string;
 }
 
 /** A run config's fingerprint is a hash of this, so a new field must be undefined for the kinds that exist. */
 export function fieldsOf(target: TargetSpec): TargetFields {
   const empty = { model: null, base_url: null, prompt_id: null, parameters: {}, tools: [], skills: [] };
   const { kind, model, base_url, prompt_id, parameters, tools, skills } = { ...empty, ...target };
-  return { kind, model, base_url, prompt_id, parameters, tools, skills, app: appSettingsOf(target) };
+  const output_column = target.kind === "logged" ? target.output_column : undefined;
+  return { kind, model, base_url, prompt_id, parameters, tools, skills, app: appSettingsOf(target), output_column };
 }
 
 function appSettingsOf(target: TargetSpec): AppSettings | undefined {
@@ -57,7 +59,7 @@ function appSettingsOf(target: TargetSpec): AppSettings | undefined {
 
 export function targetOf(fields: TargetFields, default_max_tokens: number | null): TargetSpec {
   const { kind, model, base_url, prompt_id, parameters, tools, skills, app } = fields;
-  if (kind === "logged") return { kind };
+  if (kind === "logged") return { kind, output_column: fields.output_column };
   if (kind === "app") {
     if (!app) throw new Error("A stored app run config lacks its app");
     return { kind, ...app };

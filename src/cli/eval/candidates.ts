@@ -30,7 +30,11 @@ export async function candidatesOf(
     throw invalid("--base-url is the address of the custom provider. Name its model as custom/NAME.");
   }
   const apps = await appCandidatesOf(flags);
-  if (flags.output) return [{ kind: "logged" }];
+  if (flags.output)
+    return flags.output.map((column, _, all) => ({
+      kind: "logged",
+      output_column: all.length > 1 ? column : undefined,
+    }));
   if (!flags.model && apps.length === 0) {
     throw invalid(
       "Name a model with --model PROVIDER/NAME, your app with --target, or a column of logged outputs with --output.",

@@ -45,20 +45,22 @@ export function withEvalFlags(command: Command, prompts: PromptFlags): Command {
     .option("--schema <path>", "a JSON Schema that the model is given, and that an output must fit")
     .option("--temperature <x>", "by default the provider's", numberFlag({ min: 0, max: 2 }))
     .addOption(
-      new Option("--output <column>", "judge the outputs that your application logged, and generate none").conflicts([
-        "target",
-        "prompt",
-        "promptFile",
-        "system",
-        "systemFile",
-        "temperature",
-        "maxTokens",
-        "reasoningEffort",
-        "seed",
-        "stop",
-        "extraBody",
-        "header",
-      ]),
+      new Option("--output <column>", "judge the outputs that your application logged, and generate none; may repeat")
+        .argParser(repeated)
+        .conflicts([
+          "target",
+          "prompt",
+          "promptFile",
+          "system",
+          "systemFile",
+          "temperature",
+          "maxTokens",
+          "reasoningEffort",
+          "seed",
+          "stop",
+          "extraBody",
+          "header",
+        ]),
     );
   withJudgeFlags(command);
   withCallFlags(command);
@@ -69,6 +71,6 @@ export function withEvalFlags(command: Command, prompts: PromptFlags): Command {
     .option("--json", "print only JSON on standard output");
   withBudgetFlags(command);
   withTargetFlags(command);
-  noteRepeats(command, ["expected", "group-column", "output", "judge-model", "temperature"]);
+  noteRepeats(command, ["expected", "group-column", "prefer", "judge-model", "temperature"]);
   return command.optionsGroup("Options:");
 }

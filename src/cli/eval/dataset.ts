@@ -44,7 +44,8 @@ export async function readDataset(
     {
       input: flags.input,
       expected: flags.expected === "" ? null : flags.expected,
-      output: flags.output,
+      ...(flags.output && flags.output.length > 1 ? { compared: flags.output } : { output: flags.output?.[0] }),
+      winner: flags.winnerColumn === "" ? null : flags.winnerColumn,
       group: flags.groupColumn,
     },
     "start",
@@ -52,7 +53,10 @@ export async function readDataset(
   const { file, columns } = proposed;
   const input = inputFor(candidates, proposed, flags);
   const inRubric = (column: string): boolean =>
-    (flags.rubric ?? []).flatMap(variablesIn).some((it) => namesColumn(it, column));
+    [flags.rubric ?? [], flags.prefer ?? []]
+      .flat()
+      .flatMap(variablesIn)
+      .some((it) => namesColumn(it, column));
   const choice = choiceFor(proposed.mapping, input, inRubric, flags);
   const hasChecks = hasChecksIn(columns);
   const { mapping, rows, warnings } = await preview(choice, hasChecks ? "whole" : "start");
@@ -95,7 +99,9 @@ export function choiceFor(
   inRubric: (column: string) => boolean,
   flags: EvalFlags,
 ): Schemas["MappingChoiceInput"] {
-  const { expected, output, tags, split } = proposed;
+  const { expected, output, tags, split, compared, winner = null } = proposed;
+  // A prompt that names rival outputs has them in its input, as that of a judge which is being measured does.
+  const isComparing = compared && !compared.some((column) => input?.input?.includes(column));
   const isPrompted = !flags.expected && expected !== null && input?.input?.includes(expected);
   const logsChats = !input && roleOfLastTurn(proposed) === "output";
   return {
@@ -103,6 +109,7 @@ export function choiceFor(
     expected: isPrompted ? null : expected,
     output: flags.output || logsChats ? output : null,
     rating: flags.rating ?? null,
+    ...(isComparing && { compared, winner }),
     group: flags.groupColumn,
     tags: tags !== null && inRubric(tags) ? null : undefined,
     split: split !== null && inRubric(split) ? null : undefined,

@@ -1,4 +1,5 @@
 import type { Client } from "../../core/client.ts";
+import { isOwnRival } from "../../core/evals/figures.ts";
 import { bestValue, canFail } from "../../core/evals/scores.ts";
 import { clip, oneLine } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
@@ -15,7 +16,10 @@ export async function failuresIn(client: Client, jobs: Job[], report: Report): P
     const result = report.results[index];
     for (const score of (report.scores ?? [report.score]).filter(canFail)) {
       const { mean = null } = result?.other_scores.find(({ key }) => key === score.key) ?? result ?? {};
-      const shown = mean === null || mean === bestValue(score) ? [] : await reasonsIn(client, job, score.key);
+      const shown =
+        mean === null || mean === bestValue(score) || (result && isOwnRival(score, result))
+          ? []
+          : await reasonsIn(client, job, score.key);
       const heading = `Some failures of ${index + 1}${report.scores ? ` on ${score.name}` : ""}:`;
       if (shown.length > 0) sections.push([heading, ...shown].join("\n  "));
     }

@@ -15,7 +15,9 @@ export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags, TargetFlag
   input?: string[];
   expected?: string;
   groupColumn?: string;
-  output?: string;
+  /** One is the items' logged output. Several are kept as metadata, and each is a run config's. */
+  output?: string[];
+  winnerColumn?: string;
   /** The column with ratings of `output`. Only `optimize` has this flag. */
   rating?: string;
   concurrency?: number;

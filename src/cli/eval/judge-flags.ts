@@ -3,15 +3,16 @@ import type { NewScore } from "../../core/evals/scores.ts";
 import { JUDGE_TYPES } from "../../core/judges/index.ts";
 import { numberFlag, repeated } from "../flags.ts";
 
-/** The judges that need no flag of their own, as `--schema`, `--rubric` and `--scorer` are. */
+/** The judges that need no flag of their own, as `--schema`, `--rubric`, `--prefer` and `--scorer` are. */
 const JUDGES = JUDGE_TYPES.filter(
-  (type) => !["json_schema", "llm", "g_eval", "code", "imported", "panel"].includes(type),
+  (type) => !["json_schema", "llm", "g_eval", "pairwise", "code", "imported", "panel"].includes(type),
 );
 
 export interface JudgeFlags {
   judge?: typeof JUDGES;
   rubric?: string[];
   scorer?: string[];
+  prefer?: string;
   extract?: string;
   ignoreCase?: boolean;
   tolerance?: number;
@@ -59,6 +60,8 @@ export const withJudgeFlags = (command: Command): Command =>
     )
     .option("--rubric <text>", "a pass/fail LLM judge; may repeat", repeated)
     .option("--scorer <file[:name]>", "a function in TypeScript, JavaScript or Python; may repeat", repeated)
+    .option("--prefer <rubric>", "have a model say which output is better, each candidate's or the baseline's")
+    .option("--winner-column <column>", "the column that says which of two --output columns a person preferred")
     .option("--extract <regex>", "check the first group of the output's last match")
     .option("--ignore-case", "treat upper and lower case alike")
     .option("--tolerance <x>", "the largest difference that numeric passes", numberFlag({ min: 0 }))

@@ -39,7 +39,9 @@ export function evalOf(
 
 function bareJudges(flags: EvalFlags, dataset: Dataset): BareJudge[] {
   const { schema, mapping } = dataset;
-  const given = Object.keys(flags).filter((flag) => flag === "judge" || flag === "rubric" || flag === "scorer");
+  const given = Object.keys(flags).filter(
+    (flag) => flag === "judge" || flag === "rubric" || flag === "scorer" || flag === "prefer",
+  );
   const isSchemaAlone = schema && given.length === 0 && mapping.expected === null;
   if (schema && flags.output && !isSchemaAlone) {
     throw invalid("With --output, --schema is the judge. Leave out --expected and the other judges, or --schema.");
@@ -60,9 +62,12 @@ function bareJudges(flags: EvalFlags, dataset: Dataset): BareJudge[] {
     const needsModel = "model" in judgeKind(type).schema.shape;
     return { name: type, judge: { type, ...(needsModel && requireModel(`--judge ${type}`)) } };
   }
-  function rubric(text: string): BareJudge {
+  function rubric(text: string, flag = "--rubric"): BareJudge {
     const options = { rubric: rubricFor(text, dataset), reference: Boolean(flags.expected) };
-    return { name: "rubric", judge: { type: flags.gEval ? "g_eval" : "llm", ...options, ...requireModel("--rubric") } };
+    return { name: "rubric", judge: { type: flags.gEval ? "g_eval" : "llm", ...options, ...requireModel(flag) } };
+  }
+  function prefer(text: string): BareJudge {
+    return { name: "win_rate", judge: { ...rubric(text, "--prefer").judge, type: "pairwise" } };
   }
   function scorer(reference: string): BareJudge {
     const program = locateFunction(reference, process.cwd(), process.env);
@@ -70,8 +75,8 @@ function bareJudges(flags: EvalFlags, dataset: Dataset): BareJudge[] {
   }
 
   if (given.length === 0) return [builtIn(dataset.hasChecks && !flags.expected ? "item_checks" : "exact")];
-  const byFlag = { judge: builtIn, rubric, scorer };
-  return given.flatMap((flag) => [...new Set(flags[flag])].map(byFlag[flag]));
+  const byFlag = { judge: builtIn, rubric, scorer, prefer };
+  return given.flatMap((flag) => [...new Set([flags[flag] ?? []].flat())].map((text) => byFlag[flag](text)));
 }
 
 /** Judges that would share a name are numbered, as `rubric_1` and `rubric_2`. */

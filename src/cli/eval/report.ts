@@ -1,5 +1,13 @@
 import type { OutputOf, Schemas } from "../../core/client.ts";
-import { formatChange, formatInterval, formatMean, shownAs } from "../../core/evals/figures.ts";
+import {
+  describeBiases,
+  describePairs,
+  formatChange,
+  formatInterval,
+  formatMean,
+  isOwnRival,
+  shownAs,
+} from "../../core/evals/figures.ts";
 import { formatCost, formatCount, plural } from "../../core/format.ts";
 import { table } from "../terminal.ts";
 
@@ -29,14 +37,23 @@ export const reportJson = ({ results, comparisons, score }: Report): { results: 
       ),
     }),
   ),
-  comparisons: comparisons.map(({ baseline_id, candidate_id, difference, ci95, p_value, verdict }) => ({
-    baseline_id,
-    candidate_id,
-    difference,
-    ci95,
-    p_value,
-    verdict,
-  })),
+  comparisons: comparisons.map(({ baseline_id, candidate_id, difference, ci95, p_value, verdict }) => {
+    const pairwise = results.find(({ run_config_id }) => run_config_id === candidate_id)?.pairwise;
+    const { wins, losses, ties, position_agreement, longer } = pairwise ?? {};
+    return {
+      baseline_id,
+      candidate_id,
+      difference,
+      ci95,
+      p_value,
+      verdict,
+      wins,
+      losses,
+      ties,
+      position_agreement,
+      longer,
+    };
+  }),
 });
 
 const range = (ends: number[] | null, format: (end: number) => string): string =>
@@ -49,6 +66,7 @@ function allScoresText({ results, scores }: Report): string {
     `${score.name}${score.better === "lower" ? " (lower is better)" : ""}`,
     ...results.map((result) => {
       const { mean, ci95 } = result.other_scores.find(({ key }) => key === score.key) ?? result;
+      if (isOwnRival(score, result)) return "baseline";
       return mean === null ? "–" : `${formatMean(score, mean)} (${formatInterval(score, ci95)})`;
     }),
   ]);
@@ -66,7 +84,7 @@ export function reportText(report: Report): string {
     [
       "#",
       "Run config",
-      report.scores || shownAs(score) === "number" ? score.name : "Score",
+      report.scores || score.type === "number" ? score.name : "Score",
       "95% interval",
       "Scored",
       "Errors",
@@ -78,8 +96,7 @@ export function reportText(report: Report): string {
     results.map((result) => [
       numberOf(result.run_config_id),
       result.run_config_name,
-      mean(result.mean),
-      range(result.ci95, mean),
+      ...(isOwnRival(score, result) ? ["baseline", "–"] : [mean(result.mean), range(result.ci95, mean)]),
       `${formatCount(result.scored)} of ${formatCount(result.total)}`,
       formatCount(result.errors),
       formatCost(result.cost_usd),
@@ -104,7 +121,12 @@ export function reportText(report: Report): string {
   const notes = comparisons
     .filter(({ verdict }) => verdict === null || verdict === "inconclusive")
     .map(({ candidate_id, note }) => `${numberOf(candidate_id)}: ${note}`);
-  return [scores, verdicts, notes.join("\n"), allScoresText(report)].filter(Boolean).join("\n\n");
+  const habits = results.flatMap(({ run_config_id, pairwise }) =>
+    pairwise
+      ? `${numberOf(run_config_id)}: ${describePairs(pairwise)} ${Object.values(describeBiases(pairwise)).join(" ")}`
+      : [],
+  );
+  return [scores, verdicts, [...notes, ...habits].join("\n"), allScoresText(report)].filter(Boolean).join("\n\n");
 }
 
 export function estimatesText(estimates: OutputOf<"apply_eval">["estimates"]): string {

@@ -1,6 +1,6 @@
 import type { Client, OutputOf } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
-import { describePower } from "../../core/evals/figures.ts";
+import { describePower, isOwnRival } from "../../core/evals/figures.ts";
 import { plural } from "../../core/format.ts";
 import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { membersOf } from "../../core/judges/index.ts";
@@ -10,6 +10,7 @@ import { findingsOf } from "../findings.ts";
 import { budgetOf } from "../flags.ts";
 import { note, plain, plainJson } from "../terminal.ts";
 import { checkFile, uploadFile } from "../upload.ts";
+import { agreementOf, agreementText } from "./agreement.ts";
 import { type Candidate, candidatesOf } from "./candidates.ts";
 import { type Dataset, readDataset } from "./dataset.ts";
 import { failuresIn } from "./failures.ts";
@@ -23,8 +24,11 @@ const ERRORS_SHOWN = 3;
 /** Returns the exit code. */
 export async function runEval(path: string, prompts: PromptFlags, flags: EvalFlags): Promise<number> {
   const candidates = await candidatesOf(prompts, flags);
-  if (flags.failOn && candidates.length < 2)
-    throw invalid("--fail-on compares with a baseline. Give a second --model, --prompt, --system or --target.");
+  const comparing = flags.failOn ? "--fail-on" : flags.prefer !== undefined && "--prefer";
+  if (comparing && candidates.length < 2)
+    throw invalid(
+      `${comparing} compares with a baseline. Give a second --model, --prompt, --system, --target or --output.`,
+    );
   await checkFile(path);
   const print = (json: object, text: string): void => console.log(flags.json ? plainJson(json) : plain(text));
 
@@ -36,9 +40,12 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
     }
     const jobs = await followJobs(client, applied.jobs);
     const report = await reportOn(client, jobs);
+    const agreement =
+      flags.prefer !== undefined && dataset.mapping.winner ? await agreementOf(client, jobs) : undefined;
     const failures = flags.json ? [] : await failuresIn(client, jobs, report);
     const rest = failures.length > 0 ? [exportAdvice(jobs[0]?.properties.eval?.id, flags)] : [];
-    print(reportJson(report), [reportText(report), ...failures, ...rest].join("\n\n"));
+    const text = [reportText(report), agreement ? agreementText(agreement) : [], failures, rest].flat().join("\n\n");
+    print({ ...reportJson(report), ...(agreement && { calibration: agreement }) }, text);
     const gaps = [
       ...(await explainUnfinished(client, jobs, flags)),
       ...report.results.flatMap((result) => (result.cut_off_blocks_verdict ? cutOffAdvice(result) : [])),
@@ -132,9 +139,11 @@ function wayOut(jobs: Job[], fresh = false): string {
   return `${advice} Without --fresh, outputs of earlier runs fill the gaps.`;
 }
 
+/** A baseline's win rate against itself is a half, and is held to no minimum. */
 function applyGates({ results, comparisons, score }: Report, { minScore, failOn }: EvalFlags): number {
   const failures = [
     ...results
+      .filter((result) => !isOwnRival(score, result))
       .filter(({ mean }) => minScore !== undefined && (mean === null || mean < minScore))
       .map(({ run_config_name }) => `${run_config_name} scores under --min-score ${minScore}.`),
     ...comparisons

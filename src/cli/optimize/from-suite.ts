@@ -10,7 +10,18 @@ import type { Source } from "./source.ts";
 export const isSuite = (path: string): boolean => /\.(ya?ml|[cm]?[jt]s|py)$/i.test(path);
 
 /** What a suite says for itself. */
-const DEFINED_BY_SUITE = ["model", "target", "output", "rating", "expected", "judge", "rubric", "rubricFile", "scorer"];
+const DEFINED_BY_SUITE = [
+  "model",
+  "target",
+  "output",
+  "rating",
+  "expected",
+  "judge",
+  "rubric",
+  "rubricFile",
+  "scorer",
+  "prefer",
+];
 
 /** The first target is the baseline, and the first judge's score is optimised. Other targets' models are the cheaper ones. */
 export async function sourceFromSuite(path: string, prompts: PromptFlags, flags: OptimizeFlags): Promise<Source> {

@@ -94,12 +94,14 @@ async function mapColumns(
   const preview = (mapping: Schemas["MappingChoiceInput"]) =>
     client.call("preview_import", { upload_id: upload.id, ...options, mapping, scan: "start" });
   const candidates = targets.map(({ definition }) => definition);
-  const isLogged = candidates.some(({ kind }) => kind === "logged");
+  const isLogged = candidates.some(({ kind, output_column }) => kind === "logged" && output_column === undefined);
+  const columns = candidates.flatMap(({ output_column }) => output_column ?? []);
+  const compared = columns.length > 0 ? columns : undefined;
   const named = input === undefined ? undefined : [input].flat();
-  let proposed = await preview({ input: named, expected, output, tags, split, group });
+  let proposed = await preview({ input: named, expected, output, tags, split, group, compared });
   // Outputs with no right answers beside them are otherwise taken for the right answers.
   if (isLogged && proposed.mapping.output === null) {
-    proposed = await preview({ input: named, expected: expected ?? null, tags, split, group });
+    proposed = await preview({ input: named, expected: expected ?? null, tags, split, group, compared });
     if (proposed.mapping.output === null)
       throw invalid("A logged target needs `output`, the column of logged outputs.");
   }
@@ -129,7 +131,7 @@ async function mapColumns(
   const inRubric = (column: string): boolean => variablesIn(rubrics.join("\n")).some((it) => namesColumn(it, column));
   const usual = choiceFor(proposed.mapping, shape, inRubric, {
     expected: expected ?? undefined,
-    output: output ?? ((isLogged && proposed.mapping.output) || undefined),
+    output: output !== undefined || isLogged ? [proposed.mapping.output ?? ""] : undefined,
     groupColumn: group,
   });
   const mapping = { ...usual, ...(tags !== undefined && { tags }), ...(split !== undefined && { split }) };

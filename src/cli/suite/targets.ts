@@ -21,7 +21,7 @@ export interface ResolvedTarget {
 function usualName(target: SuiteTarget): string {
   if ("model" in target) return target.model;
   if ("run_config" in target) return target.run_config;
-  if ("logged" in target) return "logged";
+  if ("logged" in target) return target.logged === true ? "logged" : target.logged;
   const { app } = target;
   if (typeof app === "string") return app.replace(/^(\.\/|https?:\/\/)|\?.*/g, "");
   if ("file" in app) return app.name?.startsWith("default.") ? "app" : basename(app.file);
@@ -58,7 +58,7 @@ async function definitionOf(
   target: Exclude<SuiteTarget, { run_config: string }>,
   name: string,
 ): Promise<Candidate> {
-  if ("logged" in target) return { kind: "logged" };
+  if ("logged" in target) return { kind: "logged", output_column: target.logged === true ? undefined : target.logged };
   if ("app" in target) return appOf(source, keys, target, name);
   const { name: _, model, base_url, system, prompt, ...parameters } = target;
   return {

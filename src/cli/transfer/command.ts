@@ -25,6 +25,8 @@ export function addTransferCommands(program: Command): void {
       repeated,
     )
     .option("--rater-column <column>", "the column that names the rater, in a file with a row for each")
+    .option("--compared <column>", "a column with one of several rival outputs; may repeat", repeated)
+    .option("--winner-column <column>", "the column that says which of two such outputs a person preferred")
     .option("--group-column <column>", "the column, such as a customer, whose rows share a split and count once")
     .addOption(new Option("--split <split>", "put every row in this split").choices(Split.options))
     .option("--tag <tag>", "a tag for every item; may repeat", repeated)

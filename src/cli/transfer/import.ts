@@ -19,6 +19,8 @@ export interface ImportFlags extends DataFlags, ReadFlags {
   splitColumn?: string;
   ratingColumn?: string[];
   raterColumn?: string;
+  compared?: string[];
+  winnerColumn?: string;
   groupColumn?: string;
   split?: Split;
   tag?: string[];
@@ -87,6 +89,8 @@ async function importUpload(
       split: column(flags.splitColumn),
       ...(ratings.length > 1 ? { rater_columns: ratings } : { rating: column(ratings[0]) }),
       rater: column(flags.raterColumn),
+      compared: flags.compared?.includes("") ? null : flags.compared,
+      winner: column(flags.winnerColumn),
       group: column(flags.groupColumn),
     },
     split: flags.split,
@@ -126,7 +130,7 @@ function detailsOf(outcome: Schemas["ImportResult" | "ImportPreview"]): string[]
   const { input, input_as: _, ...roles } = mapping;
   const mapped = Object.entries({ input: input.join(", "), ...roles }).filter(([, column]) => column !== null);
   return [
-    `Mapping: ${mapped.map(([role, column]) => `${role} = ${column}`).join("; ")}`,
+    `Mapping: ${mapped.map(([role, column]) => `${role} = ${[column].flat().join(", ")}`).join("; ")}`,
     ...(repeated > 0
       ? [`Kept ${plural(repeated, "row")} whose input is that of an earlier row, or a near copy of it.`]
       : []),

@@ -27,6 +27,11 @@ export const PairedComparison = z
     missing: z.number().int().describe("Items that one or both have not."),
     wins: z.number().int().describe("Items where the candidate scores better."),
     losses: z.number().int().describe("Items where it scores worse."),
+    ties: z.number().int().optional().describe("For a win rate: the other items."),
+    position_agreement: z
+      .number()
+      .optional()
+      .describe("For a win rate: the share of pairs on which both orders agreed."),
     test: z.enum(["mcnemar", "paired_t", "sign"]).nullable().describe("The statistical test."),
     p_value: z
       .number()

@@ -2,7 +2,7 @@ import { formatCost, formatCount, formatPercent, humanize, plural } from "../for
 import type { Split } from "../schemas.ts";
 import { ROUNDING } from "../statistics/evidence.ts";
 import type { PairedComparison } from "./comparisons.ts";
-import type { ResultSummary } from "./results.ts";
+import type { PairFigures, ResultSummary } from "./results.ts";
 import { limitsOf, type Scale, type ScoreType } from "./scores.ts";
 
 export const SCORE_TYPES: Record<ScoreType, string> = {
@@ -72,6 +72,42 @@ export function formatChange(scale: Scale, difference: number): string {
 /** The same where no heading gives the unit. */
 export const describeChange = (scale: Scale, difference: number): string =>
   `${formatChange(scale, difference)}${shownAs(scale) === "number" ? "" : " points"}`;
+
+/** Whether this is the baseline's win rate against itself, which is a half and says nothing. */
+export const isOwnRival = ({ format }: Scale, { pairwise, scored }: { pairwise?: object; scored: number }): boolean =>
+  format === "win_rate" && pairwise === undefined && scored > 0;
+
+export const describePairs = ({ wins, losses, ties }: Omit<PairFigures, "longer">): string =>
+  `${plural(wins, "win")}, ${plural(losses, "loss", "losses")} and ${plural(ties, "tie")}.`;
+
+/** What a reader should know of a pairwise judge's habits before trusting its win rate, a sentence each. */
+export function describeBiases({
+  wins,
+  losses,
+  ties,
+  position_agreement,
+  longer,
+}: Omit<PairFigures, "longer"> & { longer: { wins: number; pairs: number; ci95: readonly number[] | null } }): {
+  order: string;
+  length: string;
+} {
+  const pairs = wins + losses + ties;
+  const flipped = Math.round((1 - position_agreement) * pairs);
+  const order = `The order decided ${formatCount(flipped)} of ${plural(pairs, "pair")} (${formatPercent(1 - position_agreement)})${flipped > 0 ? ", which count as ties" : ""}.`;
+  if (!longer.ci95) return { order, length: "No pair of different lengths had a winner." };
+  const [low = 0, high = 1] = longer.ci95;
+  const tendency =
+    low > 0.5
+      ? "The longer output tends to win"
+      : high < 0.5
+        ? "The shorter output tends to win"
+        : "Length is not shown to matter";
+  const share = `${formatPercent(longer.wins / longer.pairs)}, ${formatPercent(low)} to ${formatPercent(high)}`;
+  return {
+    order,
+    length: `${tendency}: the longer won ${formatCount(longer.wins)} of ${formatCount(longer.pairs)} (${share}).`,
+  };
+}
 
 export const formatChangeInterval = (score: Scale, interval: readonly number[]): string =>
   interval.map((end) => formatChange(score, end)).join(" to ");

@@ -20,6 +20,26 @@ export const counts = {
   cut_off: z.number().int().describe("Outputs that reached their token limit. They are scored as they stand."),
 };
 
+export const PairFigures = z
+  .object({
+    baseline_id: Id.describe("The run config that the judge compares with."),
+    wins: z.number().int().describe("Outputs that beat the baseline's in both orders."),
+    losses: z.number().int().describe("Outputs that lost in both."),
+    ties: z.number().int().describe("All the others."),
+    position_agreement: z
+      .number()
+      .describe("The share of pairs on which both orders agreed. On the rest, the order decided."),
+    longer: z
+      .object({
+        wins: z.number().int().describe("Pairs that the longer output won."),
+        pairs: z.number().int().describe("Pairs in which the judge found a winner, and the lengths differ."),
+        ci95: Interval.nullable().describe("Of that share. Where it is above a half, the longer output tends to win."),
+      })
+      .describe("Whether length goes with winning."),
+  })
+  .meta({ id: "PairFigures" });
+export type PairFigures = z.infer<typeof PairFigures>;
+
 export const ResultSummary = z
   .object({
     run_config_id: Id.describe("The run config."),
@@ -32,6 +52,7 @@ export const ResultSummary = z
     other_scores: z
       .array(z.object({ key: z.string().describe("The score's key."), scored: counts.scored.optional(), ...estimate }))
       .describe("The eval's other scores."),
+    pairwise: PairFigures.optional().describe("Under a pairwise judge, for any run config but its baseline."),
     outputs: z.number().int().describe("Outputs of these items, each repeat counted. Cost and tokens are of them all."),
     cost_usd: z.number().nullable().describe("What these outputs cost to make; null where a price is unknown."),
     judge_cost_usd: z.number().nullable().describe("What judging them cost; null where a price is unknown."),

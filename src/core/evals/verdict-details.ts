@@ -15,6 +15,7 @@ export type Winner = z.infer<typeof Winner>;
 export const PairVerdict = z
   .object({
     baseline_output: z.string().describe("What the baseline answered."),
+    winner: Winner.describe("The one that won in both orders, or else a tie."),
     longer: Winner.describe("Which of the two outputs has more characters."),
     orders: z
       .array(
@@ -28,6 +29,16 @@ export const PairVerdict = z
   })
   .meta({ id: "PairVerdict" });
 export type PairVerdict = z.infer<typeof PairVerdict>;
+
+/** A pairwise judge's score. */
+export const WIN_VALUES: Record<Winner, number> = { candidate: 1, tie: 0.5, baseline: 0 };
+
+/** Judges favour a position, so a winner has to win in both. */
+export const winnerOf = ([first, second]: PairVerdict["orders"]): Winner =>
+  first && first.winner === second?.winner ? first.winner : "tie";
+
+export const ordersAgree = ({ orders: [first, second] }: Pick<PairVerdict, "orders">): boolean =>
+  first?.winner === second?.winner;
 
 /** What some judges report beside their scores and reasons. */
 export const VerdictDetails = z

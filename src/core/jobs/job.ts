@@ -149,5 +149,5 @@ export function jobTitle({ type, properties }: Pick<Job, "type" | "properties">)
   if (title) return `"${title}"`;
   const items = [split, describePart(properties)].filter(Boolean).join(", ");
   if (evaluation && run_config) return `"${evaluation.name}" on "${run_config.name}"${items && ` (${items})`}`;
-  return judge ? `${type} of the judge "${judge.name}"` : `${type} job`;
+  return judge ? `${type.replaceAll("_", " ")} of the judge "${judge.name}"` : `${type} job`;
 }

@@ -3,6 +3,7 @@ import type { CodeJudge } from "./code.ts";
 import type { ModelSettings } from "./fields.ts";
 import { imported } from "./imported.ts";
 import { findKind, type JudgeKind, schemasOf } from "./judge.ts";
+import type { PairwiseJudge } from "./pairwise.ts";
 import { panel } from "./panel.ts";
 import { SINGLE_JUDGES, type SingleJudge } from "./single.ts";
 
@@ -29,6 +30,16 @@ export async function mapMembers(
   const judges = judge.judges.map(async (member) => ({ ...member, judge: await change(member.judge, member.name) }));
   return { ...judge, judges: await Promise.all(judges) };
 }
+
+/** A panel has at most one. */
+export const pairwiseIn = (judge: JudgeSpec): PairwiseJudge | undefined =>
+  membersOf(judge).find((member) => member.type === "pairwise");
+
+/** The same judge, with this run config as the baseline of a pairwise judge that names none. */
+export const withUsualBaseline = (judge: JudgeSpec, baseline_id: string | undefined): Promise<JudgeSpec> =>
+  mapMembers(judge, (member) =>
+    member.type === "pairwise" ? { ...member, baseline_id: member.baseline_id ?? baseline_id } : member,
+  );
 
 export const scorersIn = (judge: JudgeSpec): CodeJudge[] => membersOf(judge).filter((member) => member.type === "code");
 

@@ -58,6 +58,8 @@ export interface JudgedItem {
 export interface Subject {
   item: JudgedItem;
   output: Output;
+  /** For a pairwise judge: what the baseline answered to the same item. */
+  baseline?: Output;
   /** What the output cost when it was made. Null or absent where that is unknown, as for a logged one. */
   cost_usd?: number | null;
   /** How long it took to make. Null or absent where that is unknown. */

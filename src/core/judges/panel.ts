@@ -63,6 +63,9 @@ export function shareScores({ judges }: Panel, all: Score[]): Array<{ member: Pa
     }
     return { member, scores };
   });
+  if (judges.filter(({ judge }) => judge.type === "pairwise").length > 1) {
+    throw invalid("An eval has one pairwise judge at a time. Make another eval for the second.");
+  }
   const missing = all.find((score) => !givers.has(score));
   if (missing) throw invalid(`No judge gives the score "${missing.name}". Add one that does.`);
   return shares;

@@ -5,15 +5,17 @@ import { itemChecks } from "./item-checks.ts";
 import { schemasOf } from "./judge.ts";
 import { gEval, llm } from "./llm.ts";
 import { cost, latency } from "./measures.ts";
+import { pairwise } from "./pairwise.ts";
 import { answerCorrectness, answerRelevance } from "./rag/answers.ts";
 import { faithfulness } from "./rag/faithfulness.ts";
 import { reciprocalRank, retrievalPrecision, retrievalRecall } from "./rag/retrieval.ts";
 
-/** The kinds that score an output by themselves, and so can be part of a panel. */
+/** The kinds that can be part of a panel. */
 export const SINGLE_JUDGES = [
   ...CHECKS,
   llm,
   gEval,
+  pairwise,
   code,
   faithfulness,
   answerRelevance,

@@ -57,8 +57,8 @@ const NO_VERDICT = {
   as_good: null,
 };
 
-/** Tests pairs of scores that lie in `range`, from `total` items that should each have made one. */
-export function pairedTest(pairs: readonly Pair[], total: number, range: Range, look = 1): PairedTest {
+/** Tests pairs of scores that lie in `range`, from `total` items that should each have made one. `bySigns` counts only wins and losses. */
+export function pairedTest(pairs: readonly Pair[], total: number, range: Range, look = 1, bySigns = false): PairedTest {
   const differences = pairs.map(({ group, baseline, candidate }) => ({ group, value: candidate - baseline }));
   const evidence = pairs.length > 0 ? weigh(differences) : null;
   const missing = total - pairs.length;
@@ -70,7 +70,7 @@ export function pairedTest(pairs: readonly Pair[], total: number, range: Range, 
     wins: differences.filter(({ value }) => value > ROUNDING).length,
     losses: differences.filter(({ value }) => value < -ROUNDING).length,
     evidence,
-    result: evidence && missing / total <= MOST_MISSING ? testDifferences(evidence, binary) : null,
+    result: evidence && missing / total <= MOST_MISSING ? testDifferences(evidence, binary, bySigns) : null,
     look,
   };
 }
@@ -83,11 +83,14 @@ export function allowForErrors(
   observed: PairedTest,
   pairsPenalising: (side: "baseline" | "candidate") => Pair[],
   range: Range,
+  bySigns = false,
 ): PairedTest {
   const { evidence, result, pairs, missing } = observed;
   if (!evidence || !result) return observed;
-  const candidate = pairedTest(pairsPenalising("candidate"), pairs + missing, range);
-  const leader = evidence.mean > 0 ? candidate : pairedTest(pairsPenalising("baseline"), pairs + missing, range);
+  const penalising = (side: "baseline" | "candidate") =>
+    pairedTest(pairsPenalising(side), pairs + missing, range, 1, bySigns);
+  const candidate = penalising("candidate");
+  const leader = evidence.mean > 0 ? candidate : penalising("baseline");
   const stillLeads = (leader.evidence?.mean ?? 0) * evidence.mean > 0;
   const p = Math.max(result.p, stillLeads && leader.result ? leader.result.p : 1);
   const weakenedByErrors = result.p < ALPHA && p > result.p;
@@ -133,9 +136,10 @@ export function decide<C extends PairedTest>(
   return tests.map((entry) => [entry, statisticsOf(entry)]);
 }
 
-function testDifferences(evidence: Evidence, binary: boolean): { test: TestName; p: number } {
+function testDifferences(evidence: Evidence, binary: boolean, bySigns: boolean): { test: TestName; p: number } {
   // Differences that are all alike have no t statistic, but their signs are still evidence.
-  const test = binary ? "mcnemar" : evidence.deviation === 0 ? "sign" : "paired_t";
+  const byValues = binary ? "mcnemar" : evidence.deviation === 0 ? "sign" : "paired_t";
+  const test = bySigns ? "sign" : byValues;
   const { p, lean } = test === "paired_t" ? tTest(evidence) : signTest(evidence.pieces);
   // A much repeated input can pull the mean one way while the evidence leans the other. That supports no claim.
   return { test, p: lean * evidence.mean > 0 ? p : 1 };

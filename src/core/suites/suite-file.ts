@@ -89,7 +89,12 @@ export const SuiteTarget = z.union([
   ModelTarget,
   AppTarget,
   z.strictObject({ name, run_config: Name.describe("The name or id of a run config in the workbench.") }),
-  z.strictObject({ name, logged: z.literal(true).describe("Judge the rows' logged outputs, and call nothing.") }),
+  z.strictObject({
+    name,
+    logged: z
+      .union([z.literal(true), Column])
+      .describe("Judge the rows' logged outputs, or those in this column, and call nothing."),
+  }),
 ]);
 export type SuiteTarget = z.infer<typeof SuiteTarget>;
 
@@ -108,7 +113,10 @@ const scoring = {
 
 const RubricJudge = llm.schema.extend({
   ...scoring,
-  type: z.enum(["llm", "g_eval"]).optional().describe("`g_eval` weights verdicts by their log-probabilities."),
+  type: z
+    .enum(["llm", "g_eval", "pairwise"])
+    .optional()
+    .describe("`g_eval` weights verdicts by their log-probabilities. `pairwise` compares each target with the first."),
   rubric: TextOrFile.describe("How to judge an output. Each {{column}} is filled from the row."),
   model: ModelName.optional().describe("The judging model; by default that of the first target that has one."),
 });

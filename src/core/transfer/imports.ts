@@ -43,6 +43,17 @@ export const Mapping = z
       .max(MAX_RATERS)
       .optional()
       .describe("Columns that each hold the ratings of one rater, who is named by the header. People only."),
+    compared: z
+      .array(Column)
+      .min(1)
+      .max(50)
+      .nullish()
+      .describe(
+        "Columns with rival outputs for the same input. They are kept as metadata, for logged run configs to name.",
+      ),
+    winner: Column.nullish().describe(
+      "The column that says which of two such outputs a person preferred: A, B or tie. People only.",
+    ),
     group: Column.nullish().describe(
       "The column, such as a customer or a document, whose rows share a split and count once. People only.",
     ),

@@ -65,6 +65,10 @@ export const RunConfig = z
     prompt_id: Id.nullable().describe("Its prompt; null for an app or logged outputs."),
     prompt_name: z.string().nullable().describe("That prompt's name."),
     prompt_tokens: z.number().int().nullable().describe("About how many tokens its prompts have."),
+    output_column: z
+      .string()
+      .optional()
+      .describe("For logged outputs: the column of the items' metadata that has them."),
     app_id: Id.optional().describe("For an app: its id."),
     app_name: z.string().optional().describe("For an app: its name when the run config was made."),
     app_version: z.string().nullable().optional().describe("For an app: its version then, if it had one."),

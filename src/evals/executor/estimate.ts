@@ -1,10 +1,10 @@
 import { type Estimate, suggestedCalls } from "../../core/evals/estimate.ts";
 import type { Budget } from "../../core/schemas.ts";
-import { plainOutput } from "../../core/workspace/outputs.ts";
+import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
 import type { AppTerms, ModelInfo } from "../../models/index.ts";
 import type { Db } from "../../storage/store.ts";
-import { type Evaluation, planCases, type TestCase } from "./plan.ts";
-import type { LikelyCall } from "./steps.ts";
+import { type CasePlan, type Evaluation, type PlannedOutput, planCases, type TestCase } from "./plan.ts";
+import type { LikelyCall, Target } from "./steps.ts";
 
 /** The length that is assumed for a verdict, and for an answer until its run config has given some. */
 export const LIKELY_OUTPUT_TOKENS = 200;
@@ -35,29 +35,50 @@ export async function estimate(
   for (const evaluation of evaluations) {
     items = 0;
     for await (const plans of planCases(db, evaluation)) {
-      for (const { testCase, output, verdicts = [] } of plans) {
-        if (testCase.repeat === 0) items++;
-        for (const [index, step] of verdicts.entries()) {
-          if (step.type === "external") total.add(step.key, step.likelyCalls(), evaluation.judges[index]?.app);
-        }
-        if (output.type !== "external") continue;
-        const calls = output
-          .likelyCalls()
-          .map((call) => ({ ...call, outputTokens: usualOutputTokens ?? call.outputTokens }));
-        total.add(output.key, calls, evaluation.target.app);
-        const length = Math.min(LIKELY_OUTPUT_TOKENS, calls[0]?.maxOutputTokens ?? LIKELY_OUTPUT_TOKENS);
-        const subject = { item: testCase.item, output: plainOutput("an ".repeat(usualOutputTokens ?? length)) };
-        for (const judge of evaluation.judges) {
-          const step = judge.plan(subject);
-          if (step.type === "external") total.add(step.key + output.key, step.likelyCalls(), judge.app);
-        }
+      for (const plan of plans) {
+        if (plan.testCase.repeat === 0) items++;
+        addCase(total, evaluation, plan, usualOutputTokens);
       }
     }
   }
   // A model may be called even if all is cached now, since an item can be edited before the job gets to it.
-  const models = evaluations.flatMap(({ target, judges }) => [target, ...judges].flatMap((it) => it.models));
-  const apps = evaluations.flatMap(({ target, judges }) => [target, ...judges].flatMap((it) => it.app ?? []));
+  const callers = evaluations.flatMap(({ target, judges }) => [
+    target,
+    ...judges,
+    ...judges.flatMap((it) => it.baseline ?? []),
+  ]);
+  const [models, apps] = [callers.flatMap((it) => it.models), callers.flatMap((it) => it.app ?? [])];
   return { items: Math.round(items * scale), ...total.estimate(models, apps, scale) };
+}
+
+function addCase(
+  total: ReturnType<typeof createTotal>,
+  { target, judges }: Evaluation<TestCase>,
+  { testCase: { item }, output, baseline, verdicts }: CasePlan<TestCase>,
+  usualOutputTokens: number | undefined,
+): void {
+  /** An output that is yet to be made is added to the total, and a text of its likely length stands in for it. */
+  function likely(planned: PlannedOutput, maker: Target | undefined): { key: string; output: Output } | undefined {
+    if (planned.type === "impossible") return undefined;
+    if (planned.type === "ready") return { key: "", output: planned.value };
+    const calls = planned
+      .likelyCalls()
+      .map((call) => ({ ...call, outputTokens: usualOutputTokens ?? call.outputTokens }));
+    total.add(planned.key, calls, maker?.app);
+    const length = Math.min(LIKELY_OUTPUT_TOKENS, calls[0]?.maxOutputTokens ?? LIKELY_OUTPUT_TOKENS);
+    return { key: planned.key, output: plainOutput("an ".repeat(usualOutputTokens ?? length)) };
+  }
+
+  const own = likely(output, target);
+  if (!own) return;
+  const rival = baseline && likely(baseline, judges.find((judge) => judge.baseline)?.baseline);
+  // Two stand-ins would be equal, and a pairwise judge asks nothing about equal outputs.
+  const compared = rival?.key && rival.key !== own.key ? plainOutput(`${rival.output.text}.`) : rival?.output;
+  const steps = verdicts ?? judges.map((judge) => judge.plan({ item, output: own.output, baseline: compared }));
+  for (const [index, step] of steps.entries()) {
+    if (step.type === "external")
+      total.add(step.key + own.key + (rival?.key ?? ""), step.likelyCalls(), judges[index]?.app);
+  }
 }
 
 /** Adds up calls. Those of one key are made once. */

@@ -1,5 +1,7 @@
 import { setMaxListeners } from "node:events";
+import { messageOf } from "../../core/errors.ts";
 import type { Waiting } from "../../core/jobs/job.ts";
+import { JudgeError } from "../../core/judges/judge.ts";
 import type { Pause } from "../../jobs/index.ts";
 import type { Account, Bill, Models, PaidCall } from "../../models/index.ts";
 import type { Platform } from "../../platform/platform.ts";
@@ -43,6 +45,8 @@ export interface JobContext {
 export interface CaseResult<Case extends TestCase> {
   testCase: Case;
   output?: ReadyOutput;
+  /** What a pairwise judge compared it with. */
+  baseline?: ReadyOutput;
   verdicts: ReadyVerdict[];
   error?: CellError;
   /** The key that the output was to have, where generating it failed. */
@@ -141,6 +145,21 @@ export function createExecutor(platform: Platform, models: Models) {
       return verdictFrom(row);
     }
 
+    /** The baseline's failure is the pairwise judge's error, and no fault of the run config that is being judged. */
+    async function baselineFor(
+      { testCase, output, baseline }: CasePlan<Case>,
+      own: ReadyOutput,
+    ): Promise<ReadyOutput | undefined> {
+      if (!baseline || baseline.type === "ready") return baseline;
+      const failed = (cause: unknown) =>
+        new JudgeError(`The baseline has no output to compare with. ${messageOf(cause)}`);
+      if (baseline.type === "impossible") throw failed(baseline.error.message);
+      if (output.type === "external" && output.key === baseline.key) return own;
+      return generate(baseline, testCase).catch((error: unknown) => {
+        throw error instanceof BlockedError ? error : failed(error);
+      });
+    }
+
     function errorOf(stage: CellError["stage"], error: unknown, judgeName?: string): CellError {
       if (error instanceof BlockedError) pause({ reason: "provider", message: error.message, cause: error.detail });
       // A test case that fails while the job stops is left pending, and is no error.
@@ -148,11 +167,8 @@ export function createExecutor(platform: Platform, models: Models) {
       return cellError(stage, error, judgeName);
     }
 
-    async function evaluateCase({
-      testCase,
-      output: planned,
-      verdicts: steps,
-    }: CasePlan<Case>): Promise<CaseResult<Case>> {
+    async function evaluateCase(casePlan: CasePlan<Case>): Promise<CaseResult<Case>> {
+      const { testCase, output: planned, verdicts: steps } = casePlan;
       const result: CaseResult<Case> = { testCase, verdicts: [] };
       if (planned.type === "impossible") return { ...result, error: planned.error };
       try {
@@ -161,11 +177,11 @@ export function createExecutor(platform: Platform, models: Models) {
         const failedKey = planned.type === "external" ? planned.key : undefined;
         return { ...result, error: errorOf("generate", error), failedKey };
       }
-      const subject = subjectOf(testCase.item, result.output);
       // One judge's fault costs only its own scores.
-      for (const [index, { name, plan, label }] of judges.entries()) {
+      for (const [index, { name, plan, label, baseline }] of judges.entries()) {
         try {
-          const step = steps?.[index] ?? plan(subject);
+          if (baseline) result.baseline = await baselineFor(casePlan, result.output);
+          const step = steps?.[index] ?? plan(subjectOf(testCase.item, result.output, result.baseline?.value));
           const verdict = step.type === "ready" ? step : await judge(step, testCase);
           result.verdicts.push(label ? { ...verdict, value: label(verdict.value) } : verdict);
         } catch (error) {

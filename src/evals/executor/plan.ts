@@ -15,6 +15,8 @@ const MESSAGE_CHARACTERS = 4000;
 export interface TestCase {
   item: StoredItem;
   repeat: number;
+  /** What a pairwise judge compares the output with, where that is known and no target has to make it. */
+  baseline?: Output;
 }
 
 /** What to evaluate. */
@@ -37,10 +39,14 @@ export interface Ready<Value, Table extends CacheTable> {
 export type ReadyOutput = Ready<Output, "outputs">;
 export type ReadyVerdict = Ready<Verdict, "scores">;
 
-/** What is left to do for a test case. Verdicts can be planned only once the output is ready. */
+export type PlannedOutput = ReadyOutput | OutputStep | { type: "impossible"; error: CellError };
+
+/** What is left to do for a test case. Verdicts can be planned only once the outputs are ready. */
 export interface CasePlan<Case extends TestCase> {
   testCase: Case;
-  output: ReadyOutput | OutputStep | { type: "impossible"; error: CellError };
+  output: PlannedOutput;
+  /** Set where a judge compares with a baseline. */
+  baseline?: PlannedOutput;
   verdicts?: Array<ReadyVerdict | VerdictStep>;
 }
 
@@ -67,9 +73,10 @@ export const outputFrom = (row: CachedResult<"outputs">, reused: boolean): Ready
   reused,
 });
 
-export const subjectOf = (item: StoredItem, { value, row }: ReadyOutput): Subject => ({
+export const subjectOf = (item: StoredItem, { value, row }: ReadyOutput, baseline?: Output): Subject => ({
   item,
   output: value,
+  baseline,
   cost_usd: row?.cost_usd ?? null,
   latency_ms: row?.latency_ms ?? null,
 });
@@ -88,13 +95,20 @@ export async function* planCases<Case extends TestCase>(
   const { cases, judges, generations } = evaluation;
   for await (const page of cases) {
     const plans = await planOutputs(evaluation, page);
-    const outputs = await findCached(db, "outputs", keysOf(plans.map(({ output }) => output)), generations);
+    const steps = plans.flatMap(({ output, baseline }) => (baseline ? [output, baseline] : output));
+    const outputs = await findCached(db, "outputs", keysOf(steps), generations);
     for (const plan of plans) {
-      const row = plan.output.type === "external" && outputs(plan.output.key, plan.testCase.item).row;
-      if (row) plan.output = outputFrom(row, true);
-      const { testCase, output } = plan;
-      if (output.type !== "ready") continue;
-      plan.verdicts = judges.map((judge) => judge.plan(subjectOf(testCase.item, output)));
+      const { item } = plan.testCase;
+      function orCached(planned: PlannedOutput): PlannedOutput {
+        const row = planned.type === "external" && outputs(planned.key, item).row;
+        return row ? outputFrom(row, true) : planned;
+      }
+      plan.output = orCached(plan.output);
+      plan.baseline &&= orCached(plan.baseline);
+      const { output, baseline } = plan;
+      if (output.type !== "ready" || (baseline && baseline.type !== "ready")) continue;
+      const subject = subjectOf(item, output, baseline?.value);
+      plan.verdicts = judges.map((judge) => judge.plan(subject));
     }
     const scores = await findCached(db, "scores", keysOf(plans.flatMap(({ verdicts = [] }) => verdicts)), generations);
     for (const plan of plans) {
@@ -115,25 +129,27 @@ async function planOutputs<Case extends TestCase>(
   page: Case[],
 ): Promise<CasePlan<Case>[]> {
   const plans: CasePlan<Case>[] = [];
-  let last: { item: StoredItem; output: CasePlan<Case>["output"] } | undefined;
+  const rival = evaluation.judges.find((judge) => judge.baseline)?.baseline;
+  let last: ({ item: StoredItem } & Pick<CasePlan<Case>, "output" | "baseline">) | undefined;
   for (const testCase of page) {
-    const { item, repeat } = testCase;
-    if (last?.item !== item) last = { item, output: await planOutput(evaluation, item) };
-    const { output } = last;
-    plans.push({
-      testCase,
-      output: output.type === "external" ? { ...output, key: `${output.key}-${repeat}` } : output,
-    });
+    const { item, repeat, baseline: given } = testCase;
+    if (last?.item !== item) {
+      last = { item, output: await planOutput(evaluation, item), baseline: rival && (await planWith(rival, item)) };
+    }
+    const ofRepeat = (planned: PlannedOutput): PlannedOutput =>
+      planned.type === "external" ? { ...planned, key: `${planned.key}-${repeat}` } : planned;
+    const baseline = given ? { type: "ready" as const, value: given } : last.baseline && ofRepeat(last.baseline);
+    plans.push({ testCase, output: ofRepeat(last.output), baseline });
   }
   return plans;
 }
 
-async function planOutput(
-  { target, judges }: Evaluation<TestCase>,
-  item: StoredItem,
-): Promise<CasePlan<TestCase>["output"]> {
+async function planOutput({ target, judges }: Evaluation<TestCase>, item: StoredItem): Promise<PlannedOutput> {
   // Where only some judges of a panel can't score the item, the others still do.
   const [problem, ...others] = judges.map((judge) => judge.problemWith(item));
   if (problem && others.every(Boolean)) return { type: "impossible", error: cellError("judge", problem) };
-  return target.plan(item).catch((error: unknown) => ({ type: "impossible", error: cellError("generate", error) }));
+  return planWith(target, item);
 }
+
+const planWith = (target: Target, item: StoredItem): Promise<PlannedOutput> =>
+  target.plan(item).catch((error: unknown) => ({ type: "impossible", error: cellError("generate", error) }));

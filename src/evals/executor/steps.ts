@@ -36,6 +36,8 @@ export interface Judge {
   models: ModelInfo[];
   /** Set for a scorer that has a price, whose calls count as an app's do. */
   app?: AppTerms;
+  /** Set for a pairwise judge, whose subject then also has this target's output for the item. */
+  baseline?: Target;
   /** Why this item can't be judged whatever its output, so that no output is paid for. */
   problemWith(item: JudgedItem): string | null;
   /** Runs nothing. */

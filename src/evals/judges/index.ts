@@ -7,16 +7,28 @@ import type { DescribeOptions } from "../../models/index.ts";
 import { compilePattern } from "../../workspace/safe-pattern.ts";
 import { compileSchema } from "../../workspace/safe-schema.ts";
 import type { Judge, VerdictStep } from "../executor/steps.ts";
+import { GIVEN_BASELINE, prepareBaseline } from "../pairwise/baseline.ts";
 import type { Services } from "../services.ts";
 import { codeJudge } from "./code.ts";
 import { modelSteps, noLogprobs } from "./model.ts";
 
 export { mergeVerdicts } from "./verdicts.ts";
 
-export type JudgeServices = Pick<Services, "platform" | "models">;
+export type JudgeServices = Pick<Services, "platform" | "models" | "workspace">;
 
-/** `ignore_unsupported` decides which items are judged, and changes no verdict. */
-const verdictOptions = (spec: JudgeSpec): object => ({ ...spec, ignore_unsupported: undefined });
+export interface JudgeOptions extends DescribeOptions {
+  /** For a pairwise judge whose baseline is an app without a version: the run within which its outputs are reused. */
+  runId?: string;
+  /** For outputs that exist already, which one kind of judge takes singly and the other in pairs. No baseline is run. */
+  only?: "single" | "pairwise";
+}
+
+/** `ignore_unsupported` and `baseline_id` decide what is judged, and change no verdict on it. */
+const verdictOptions = (spec: JudgeSpec): object => ({
+  ...spec,
+  ignore_unsupported: undefined,
+  baseline_id: undefined,
+});
 
 const noModel: AskModel = () => Promise.reject(new Error("A judge that has no model asked one"));
 
@@ -25,23 +37,36 @@ export async function prepareJudges(
   services: JudgeServices,
   spec: JudgeSpec,
   scores: Score[],
-  options?: DescribeOptions,
+  { runId, only, ...options }: JudgeOptions = {},
 ): Promise<Judge[]> {
-  if (spec.type !== "panel") return [await prepareJudge(services, spec, scores, options)];
+  const shares = spec.type === "panel" ? shareScores(spec, scores) : [{ member: { judge: spec }, scores }];
   const judges: Judge[] = [];
-  for (const share of shareScores(spec, scores)) judges.push(await prepareMember(services, share, options));
+  for (const { member, scores: given } of shares) {
+    const { judge: single } = member;
+    if (only && (only === "pairwise") !== (single.type === "pairwise")) continue;
+    const judge = await ("name" in member
+      ? prepareMember(services, member, given, options)
+      : prepareJudge(services, single, given, options));
+    if (single.type !== "pairwise") judges.push(judge);
+    else
+      judges.push({
+        ...judge,
+        baseline: only ? GIVEN_BASELINE : await prepareBaseline(services, single, { ...options, runId }),
+      });
+  }
   return judges;
 }
 
 /** Ends whatever their steps have started. */
 export async function closeJudges(judges: Judge[]): Promise<void> {
-  await Promise.all(judges.map((judge) => judge.close?.()));
+  await Promise.all(judges.flatMap(({ close, baseline }) => [close?.(), baseline?.close?.()]));
 }
 
 /** It sees only its own scores, so its cache keys are those that it would have alone. */
 async function prepareMember(
   services: JudgeServices,
-  { member, scores }: { member: PanelMember; scores: Score[] },
+  member: PanelMember,
+  scores: Score[],
   options?: DescribeOptions,
 ): Promise<Judge> {
   const { name, asked_as } = member;
@@ -81,6 +106,9 @@ async function prepareJudge(
   scores: Score[],
   options?: DescribeOptions,
 ): Promise<Judge> {
+  const winRate = scores.find(({ format }) => format === "win_rate");
+  if (winRate && spec.type !== "pairwise")
+    throw invalid(`"${winRate.name}" is a win rate, which only a pairwise judge gives.`);
   if (spec.type === "code") return failingFlaws(codeJudge(platform, spec, scores), scores);
   const kind = judgeKind(spec.type);
   const settings = judgeModel(spec);

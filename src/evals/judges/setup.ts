@@ -1,6 +1,6 @@
 import { forbidden, invalid } from "../../core/errors.ts";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
-import { type JudgeSpec, judgeModels, mapMembers, membersOf, scorersIn } from "../../core/judges/index.ts";
+import { type JudgeSpec, judgeModels, mapMembers, membersOf, pairwiseIn, scorersIn } from "../../core/judges/index.ts";
 import { checkRubric } from "../../core/judges/rubric.ts";
 import type { SingleJudge } from "../../core/judges/single.ts";
 import { isCustom } from "../../core/models/model.ts";
@@ -8,6 +8,7 @@ import type { Caller } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { visibleSplits } from "../../operations/seal.ts";
 import { hideHeaders, inheritedPassthrough, requirePassthroughRights } from "../../workspace/passthrough.ts";
+import { pinBaseline } from "../pairwise/baseline.ts";
 import type { Services } from "../services.ts";
 import { pinCode } from "./code.ts";
 import { prepareJudges } from "./index.ts";
@@ -29,7 +30,11 @@ export async function checkJudge(
   const inherited = await mapMembers(given, (member, name) => withInherited(member, forebearsOf(parent, name), caller));
   // Before any file is read, since a refusal would tell an agent which files exist.
   await requireRightToSetUp(db, inherited, parent, caller);
-  const judge = await mapMembers(inherited, (member) => (member.type === "code" ? pinCode(member) : member));
+  const judge = await mapMembers(inherited, (member) => {
+    if (member.type === "code") return pinCode(member);
+    if (member.type !== "pairwise") return member;
+    return pinBaseline(services, db, task_id, member, parent && pairwiseIn(parent)?.baseline_id);
+  });
   await prepareJudges(services, judge, scores, { keyless: true });
   for (const member of membersOf(judge)) {
     if (!("rubric" in member) || member.rubric === undefined) continue;

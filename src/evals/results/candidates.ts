@@ -68,6 +68,10 @@ export function standings(
       const sides = [baseline.summary, summary];
       return {
         ...statistics,
+        ...(score.format === "win_rate" && {
+          ties: statistics.pairs - statistics.wins - statistics.losses,
+          position_agreement: summary.pairwise?.position_agreement,
+        }),
         baseline_id: baseline.summary.run_config_id,
         candidate_id: summary.run_config_id,
         candidate_name: summary.run_config_name,

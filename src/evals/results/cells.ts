@@ -8,6 +8,7 @@ import { type Output, plainOutput } from "../../core/workspace/outputs.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { CellsTable } from "../../storage/tables/results.ts";
+import { loggedText } from "../targets/logged.ts";
 import type { Column, View } from "./view.ts";
 
 /** What ties an item to its cells. */
@@ -123,11 +124,15 @@ export const cutOffIn = (cells: ReadonlyArray<Pick<Cell, "cut_off">>): number =>
 /** How much of an output its cell holds. */
 export const PREVIEW_LENGTH = 300;
 
+type LoggedItem = Pick<Item, "output" | "metadata">;
 type OutputRef = Pick<Cell, "output_key" | "output_generation" | "preview">;
 
 /** Null where generating failed. */
-export async function outputOf(db: Db, cell: OutputRef, item: Pick<Item, "output">): Promise<Output | null> {
-  if (cell.output_key === null) return cell.preview === null || item.output === null ? null : plainOutput(item.output);
+export async function outputOf(db: Db, cell: OutputRef, item: LoggedItem, { config }: Column): Promise<Output | null> {
+  if (cell.output_key === null) {
+    const logged = loggedText(item, config.output_column);
+    return cell.preview === null || logged === null ? null : plainOutput(logged);
+  }
   const row = await db
     .selectFrom("outputs")
     .select("output")
@@ -138,9 +143,9 @@ export async function outputOf(db: Db, cell: OutputRef, item: Pick<Item, "output
 }
 
 /** Reads the stored output only where the cell's preview may not be all of it. */
-export async function wholeText(db: Db, cell: OutputRef, item: Pick<Item, "output">): Promise<string | null> {
+export async function wholeText(db: Db, cell: OutputRef, item: LoggedItem, column: Column): Promise<string | null> {
   const preview = cell.preview && fromJson(cell.preview);
   if (preview === null || preview.length < PREVIEW_LENGTH) return preview;
   await setImmediate();
-  return (await outputOf(db, cell, item))?.text ?? preview;
+  return (await outputOf(db, cell, item, column))?.text ?? preview;
 }

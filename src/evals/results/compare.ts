@@ -2,6 +2,7 @@ import { forbidden, invalid } from "../../core/errors.ts";
 import { type Comparison, defaultBaseline, type Leaderboard } from "../../core/evals/comparisons.ts";
 import { bestFirst, limitsOf } from "../../core/evals/scores.ts";
 import { newId } from "../../core/ids.ts";
+import { pairwiseIn } from "../../core/judges/index.ts";
 import { authorOf, type Caller } from "../../operations/caller.ts";
 import type { ReadContext, StagedContext } from "../../operations/define.ts";
 import { isSealed, requireWholeTest } from "../../operations/seal.ts";
@@ -77,7 +78,8 @@ async function viewToCompare(
   const named = await resolveView(services, db, caller, { ...query, run_config_ids: candidate_ids });
   const task = await services.workspace.tasks.get(db, named.evaluation.task_id);
   const firstJob = query.job_ids && candidate_ids.length === 0 && named.columns.length > 1 ? named.columns[0] : null;
-  const baselineId = baseline_id ?? firstJob?.config.id ?? task.default_run_config_id;
+  const baselineId =
+    baseline_id ?? firstJob?.config.id ?? pairwiseIn(named.judge.judge)?.baseline_id ?? task.default_run_config_id;
   if (baselineId === null) throw invalid(`The task "${task.name}" has no default run config, so give baseline_id.`);
   const view = await resolveView(services, db, caller, { ...query, run_config_ids: [baselineId, ...candidate_ids] });
 
@@ -100,7 +102,8 @@ export async function leaderboard(
 ): Promise<Leaderboard> {
   const all = await resolveOpenView(services, db, caller, query);
   checkMargin(all, margin);
-  const { default_run_config_id } = await services.workspace.tasks.get(db, all.evaluation.task_id);
+  const task = await services.workspace.tasks.get(db, all.evaluation.task_id);
+  const default_run_config_id = pairwiseIn(all.judge.judge)?.baseline_id ?? task.default_run_config_id;
   const named = baseline_id && (await resolveView(services, db, caller, { ...query, run_config_ids: [baseline_id] }));
 
   return remembered(services, db, all, [baseline_id, default_run_config_id, margin], async () => {

@@ -34,7 +34,7 @@ export async function cellDetail(
     item,
     turns: (await loadRenderer(services, db, column.config))?.(item.input) ?? [],
     repeats: cells.length,
-    output: await outputOf(db, cell, item),
+    output: await outputOf(db, cell, item, column),
     scores: cell.scores && fromJson(cell.scores),
     reason: reasonIn(cell),
     reasons: reasons && typeof reasons === "object" ? reasons : undefined,

@@ -37,9 +37,11 @@ export async function failureDigest(
   const extract = await compileExtract("extract" in judge ? judge.extract : undefined, { compilePattern });
   const counts = { total: 0, scored: 0, errors: 0, cut_off: 0, failures: 0 };
   const kinds = createFailureKinds(limit);
+  const [column] = view.columns;
+  if (!column) throw new Error("A digest's view lacks its run config");
 
   for await (const items of itemPages(services, db, view)) {
-    const [stored = []] = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
+    const stored = await shownCells(db, view, column, items);
     for (const [index, item] of items.entries()) {
       const cells = stored[index] ?? [];
       const [cell, worst] = [gridCell(cells, view.score), worstOf(cells, view.score)];
@@ -53,7 +55,7 @@ export async function failureDigest(
       if (!cell.failed) continue;
       counts.failures++;
 
-      const answered = expected && asLabel(await extract((await wholeText(db, worst, item)) ?? ""));
+      const answered = expected && asLabel(await extract((await wholeText(db, worst, item, column)) ?? ""));
       const labels = expected && answered !== null ? { expected, answered } : null;
       kinds.addFailure(labels, {
         ...excerptOf(item),

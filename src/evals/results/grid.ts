@@ -120,7 +120,7 @@ async function* matchingRows(
       const columns = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
       for (const [index, item] of items.entries()) {
         const stored = columns.map((column) => column[index] ?? []);
-        if (needle && !(await mentions(db, item, stored.flat(), needle))) continue;
+        if (needle && !(await mentions(db, view, item, stored, needle))) continue;
         const cells = stored.map((repeats) => gridCell(repeats, view.score));
         yield { row: { ...excerptOf(item), split: item.split, cells }, position: item.position };
       }
@@ -167,12 +167,14 @@ function passes(only: Only, row: Scored[], score: Score): boolean {
   return Math.max(...values) - Math.min(...values) > NOTABLE * (highest - lowest);
 }
 
-async function mentions(db: Db, item: StoredItem, cells: ShownCell[], needle: string): Promise<boolean> {
+async function mentions(db: Db, view: View, item: StoredItem, row: ShownCell[][], needle: string): Promise<boolean> {
   const has = (text: string | null): boolean => text?.toLowerCase().includes(needle) ?? false;
   if (has(inputText(item.input)) || has(item.expected) || leavesOf(item.metadata).some(has)) return true;
-  for (const cell of cells) {
-    if (has(reasonIn(cell)) || has(cell.error && fromJson(cell.error).message)) return true;
-    if (has(await wholeText(db, cell, item))) return true;
+  for (const [index, column] of view.columns.entries()) {
+    for (const cell of row[index] ?? []) {
+      if (has(reasonIn(cell)) || has(cell.error && fromJson(cell.error).message)) return true;
+      if (has(await wholeText(db, cell, item, column))) return true;
+    }
   }
   return false;
 }

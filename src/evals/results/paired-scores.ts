@@ -37,9 +37,11 @@ export function testItems(baselineItems: ComparedItem[], candidateItems: Compare
       return baseline === null || candidate === null ? [] : { group: result.item.cluster, baseline, candidate };
     });
 
-  const observed = pairedTest(pairsOf(), baselineItems.length, range);
+  // A preference says which output is better, and not by how much.
+  const bySigns = scale.format === "win_rate";
+  const observed = pairedTest(pairsOf(), baselineItems.length, range, 1, bySigns);
   const hasErrors = all.some(({ failedShare }) => failedShare > 0);
-  return { ...(hasErrors ? allowForErrors(observed, pairsOf, range) : observed), range };
+  return { ...(hasErrors ? allowForErrors(observed, pairsOf, range, bySigns) : observed), range };
 }
 
 /** The verdicts on candidates that share a baseline. Each difference is candidate minus baseline, as the score has them. */

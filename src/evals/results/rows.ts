@@ -59,7 +59,7 @@ async function* rowsOf(services: Services, db: Db, view: View, positions?: Set<n
           yield {
             item,
             run_config: column.config,
-            output: await wholeText(db, cell, item),
+            output: await wholeText(db, cell, item, column),
             scores: cell.scores && fromJson(cell.scores),
             failed: isFailure(scoreIn(cell, view.score), view.score),
             reason: reasonIn(cell),

@@ -1,10 +1,13 @@
 import { setImmediate } from "node:timers/promises";
 import type { Group, ResultSummary } from "../../core/evals/results.ts";
 import { rangeOf, type Score, worstFirst } from "../../core/evals/scores.ts";
+import { pairwiseIn } from "../../core/judges/index.ts";
 import { average, median, type Observation } from "../../core/statistics/evidence.ts";
 import type { Estimate } from "../../core/statistics/intervals.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
+import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
+import { createPairCount } from "../pairwise/figures.ts";
 import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn } from "./cells.ts";
 import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
@@ -51,11 +54,18 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
   const items: ItemResult[] = [];
   const latencies: number[] = [];
   let cellCount = 0;
+  const baselineId = pairwiseIn(view.judge.judge)?.baseline_id;
+  const pairs = baselineId !== undefined && baselineId !== column.config.id ? createPairCount(baselineId) : undefined;
   const spent: Spent = { outputs: 0, cost_usd: 0, judge_cost_usd: 0, input_tokens: 0, output_tokens: 0 };
 
   for await (const page of yieldBetween(pages)) {
     const found = await cellsOf(db, view, column, page, FIELDS);
+    const details = pairs && (await cellsOf(db, view, column, page, ["details"]));
     for (const [index, item] of page.entries()) {
+      for (const cell of details?.[index] ?? []) {
+        const pair = cell.details && fromJson(cell.details).pair;
+        if (pair) pairs?.add(pair, item.cluster);
+      }
       const cells = found[index] ?? [];
       items.push(itemResult(item, cells, view.score));
       cellCount += cells.length;
@@ -86,6 +96,7 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
       ...described,
       cut_off_blocks_verdict,
       other_scores,
+      pairwise: await pairs?.figures(),
       ...spent,
       latency_ms: median(latencies),
     },

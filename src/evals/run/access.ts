@@ -12,6 +12,7 @@ import type { Db } from "../../storage/store.ts";
 import type { Tables } from "../../storage/tables/index.ts";
 import { changeInCode } from "../judges/code.ts";
 import { requireUsableScorers } from "../judges/scorer-access.ts";
+import { baselineOf } from "../pairwise/baseline.ts";
 import type { Services } from "../services.ts";
 
 /** Asks where an item is now, since a person may have moved it into the test split after it failed. */
@@ -79,9 +80,33 @@ export async function admitScorers(
   }
 }
 
+/** Refuses a job whose judge the caller may not run: its scorers, and the baseline that a pairwise judge also calls. */
+export async function admitJudge(
+  services: Pick<Services, "models" | "workspace">,
+  db: Db,
+  judge: JudgeSpec,
+  caller: Caller,
+  grantId: string | null,
+): Promise<void> {
+  await admitScorers(services.models, db, judge, caller, grantId);
+  const baseline = await baselineOf(services, db, judge);
+  if (!baseline) return;
+  await admitApp(services, db, baseline, caller, grantId);
+  await checkSpending(services.models, db, baseline.target.kind === "model" ? [baseline.target] : [], caller, grantId);
+}
+
 export const judgeProperties = ({ id, name, judge }: EvalConfig): JobProperties["judge"] => ({
   id,
   name,
   algorithm: judge.type,
   model: [...new Set(judgeModels(judge).map(({ model }) => model))].join(", ") || null,
 });
+
+export async function describeCalibration(
+  { catalog }: Pick<Services, "catalog">,
+  db: Db,
+  { eval_id, eval_config_id }: { eval_id: string; eval_config_id: string },
+): Promise<JobProperties> {
+  const { id, name, task_id } = await catalog.getEval(db, eval_id);
+  return { task_id, eval: { id, name }, judge: judgeProperties(await catalog.getEvalConfig(db, eval_config_id)) };
+}

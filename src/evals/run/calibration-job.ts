@@ -17,8 +17,8 @@ import { mergeVerdicts, verdictColumns } from "../judges/verdicts.ts";
 import { calibrationCells, coveredOutputs } from "../ratings/covered.ts";
 import type { Services } from "../services.ts";
 import { loggedTarget } from "../targets/logged.ts";
-import { admitScorers, checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
-import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
+import { admitScorers, checkSpending, describeCalibration, isOutsideTest } from "./access.ts";
+import { countCases, evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
 import type { Part } from "./selection.ts";
 
 /** `splits` are those that whoever started it may see; by default all. */
@@ -41,10 +41,7 @@ export function createCalibrationWorker(services: Services, executor: Executor):
     canSlice: true,
     openToAgents: isOutsideTest,
 
-    async describe(db, { eval_id, eval_config_id }) {
-      const { id, name, task_id } = await catalog.getEval(db, eval_id);
-      return { task_id, eval: { id, name }, judge: judgeProperties(await catalog.getEvalConfig(db, eval_config_id)) };
-    },
+    describe: (db, params) => describeCalibration(services, db, params),
 
     async admit(tx, { eval_config_id, splits }, caller, grantId) {
       for (const split of splits) visibleSplits(caller, split);
@@ -56,14 +53,14 @@ export function createCalibrationWorker(services: Services, executor: Executor):
     estimate: (db, params) => estimateCalibration(services, db, [params]),
 
     // An error here may be left from an earlier job, so the live count of errors stands.
-    recount: (db, params) => count(ratedCases(services, db, params)),
+    recount: (db, params) => countCases(ratedCases(services, db, params)),
 
     async run(params, slice) {
       const { db } = platform.store;
       const evaluation = await prepareCalibration(services, db, params, slice);
       await evaluateSlice(executor, slice, {
         ...evaluation,
-        done: (await count(ratedCases(services, db, params, slice))).success,
+        done: (await countCases(ratedCases(services, db, params, slice))).success,
         run_config_id: null,
         storeCells: (tx, results) =>
           storeCalibrationCells(
@@ -89,7 +86,7 @@ async function prepareCalibration(
   return {
     target: loggedTarget(null),
     cases: ratedCases(services, db, params, part),
-    judges: await prepareJudges(services, judge, scores),
+    judges: await prepareJudges(services, judge, scores, { only: "single" }),
     generations: { first: 0, last: 0 },
   };
 }
@@ -116,15 +113,6 @@ async function* ratedCases(
       rating_id: rating.id,
     }));
   }
-}
-
-async function count(pages: AsyncIterable<RatedCase[]>): Promise<{ total: number; success: number }> {
-  const counts = { total: 0, success: 0 };
-  for await (const page of pages) {
-    counts.total += page.length;
-    counts.success += page.filter(({ counted }) => counted).length;
-  }
-  return counts;
 }
 
 export const toCalibrationCell = (

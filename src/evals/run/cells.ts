@@ -19,7 +19,10 @@ export type CellItem = Pick<StoredItem, "id" | "position" | "revision">;
 
 type CellResult = Omit<CaseResult<TestCase>, "testCase"> & { testCase: { item: CellItem; repeat: number } };
 
-export function toCell({ testCase, output, verdicts, error, failedKey }: CellResult, generation: number): NewCell {
+export function toCell(
+  { testCase, output, baseline, verdicts, error, failedKey }: CellResult,
+  generation: number,
+): NewCell {
   const { item, repeat } = testCase;
   const verdict = mergeVerdicts(verdicts);
   const paid = verdicts.flatMap(({ row }) => row ?? []);
@@ -32,6 +35,7 @@ export function toCell({ testCase, output, verdicts, error, failedKey }: CellRes
     item_revision: item.revision,
     output_key: output?.row?.key ?? failedKey ?? null,
     output_generation: output?.row?.generation ?? null,
+    baseline_key: baseline?.row?.key ?? null,
     score_key: paid.map(({ key }) => key).join(" ") || null,
     score_generation: paid.length > 0 ? Math.max(...paid.map((row) => row.generation)) : null,
     preview: output ? toJson(output.value.text.slice(0, PREVIEW_LENGTH)) : null,

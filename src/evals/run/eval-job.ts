@@ -7,7 +7,7 @@ import type { Executor } from "../executor/executor.ts";
 import type { TestCase } from "../executor/plan.ts";
 import type { Evals } from "../index.ts";
 import { closeJudges } from "../judges/index.ts";
-import { admitApp, admitScorers, checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
+import { admitApp, admitJudge, checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
 import { type CellState, cellStates, cellStorer, isSameResult, toCell } from "./cells.ts";
 import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
 import { EvalParams, estimateRun, generationsOf, prepareRun } from "./prepare-run.ts";
@@ -96,7 +96,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
       const { target } = config;
       await admitApp(services, tx, config, caller, grantId);
       const { judge } = await evals.getEvalConfig(tx, params.eval_config_id);
-      await admitScorers(models, tx, judge, caller, grantId);
+      await admitJudge(services, tx, judge, caller, grantId);
       await checkSpending(
         models,
         tx,

@@ -14,6 +14,15 @@ export interface JobCase extends TestCase {
 export const unitName = (position: number, part: number | string): string =>
   `${String(position).padStart(16, "0")}-${String(part).padStart(3, "0")}`;
 
+export async function countCases(pages: AsyncIterable<JobCase[]>): Promise<{ total: number; success: number }> {
+  const counts = { total: 0, success: 0 };
+  for await (const page of pages) {
+    counts.total += page.length;
+    counts.success += page.filter(({ counted }) => counted).length;
+  }
+  return counts;
+}
+
 interface SliceWork<Case extends JobCase> extends Evaluation<Case> {
   /** How many of the slice's test cases are done already. */
   done: number;

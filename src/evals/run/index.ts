@@ -1,5 +1,6 @@
 import { createExecutor } from "../executor/executor.ts";
 import type { Evals } from "../index.ts";
+import { withPreferences } from "../pairwise/start-calibration.ts";
 import { storeImported, storeImportedCalibration } from "./imported.ts";
 import { createCalibrationStarter } from "./start-calibration.ts";
 import { createEvalStarter } from "./start-eval.ts";
@@ -13,7 +14,7 @@ export function createEvalRuns(evals: Evals) {
   return {
     executor,
     evalJobs: createEvalStarter(evals, executor),
-    calibrationJobs: createCalibrationStarter(evals.services, executor),
+    calibrationJobs: withPreferences(createCalibrationStarter(evals.services, executor), evals.services, executor),
     storeImported,
     storeImportedCalibration,
   };

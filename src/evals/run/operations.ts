@@ -78,7 +78,7 @@ export const evalRunOperations = (
   calibrate_judges: defineOperation({
     route: "POST /api/jobs/calibrations/run",
     summary:
-      "Start a job for each judge, which scores the outputs that people have rated. Then use wait_for_jobs and get_calibration.",
+      "Start a job for each judge, which scores the outputs that people have rated. Then use wait_for_jobs and get_calibration, or get_preference_calibration for a win rate.",
     role: "member",
     agent: "approval",
     effect: "staged",

@@ -44,9 +44,10 @@ export async function prepareRun(
   const { catalog, workspace } = services;
   const evalDefinition = await catalog.getEval(db, params.eval_id);
   const judgeConfig = await catalog.getEvalConfig(db, params.eval_config_id);
-  const judges = await prepareJudges(services, judgeConfig.judge, evalDefinition.scores, options);
+  const runId = String(params.generation);
+  const judges = await prepareJudges(services, judgeConfig.judge, evalDefinition.scores, { ...options, runId });
   const runConfig = await workspace.runConfigs.get(db, params.run_config_id);
-  const target = await prepareTarget(services, db, runConfig, viewer, { ...options, runId: String(params.generation) });
+  const target = await prepareTarget(services, db, runConfig, viewer, { ...options, runId });
   const selection = select(db, workspace, evalDefinition, params);
   const evaluation = (part?: Part): Evaluation<TestCase> => ({
     target,

@@ -68,6 +68,11 @@ export const CalibrationRequest = z.object({
     .max(50)
     .optional()
     .describe("The judges; by default all of the eval's that can run."),
+  score: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("A score; by default the first. A win rate is calibrated by people's preferences."),
   ...spending,
 });
 export type CalibrationRequest = z.infer<typeof CalibrationRequest>;

@@ -50,7 +50,7 @@ export function createCalibrationStarter(services: Services, executor: Executor)
       }
       const problem = await problemOf(
         db,
-        await prepareJudges(services, judge.judge, evaluation.scores),
+        await prepareJudges(services, judge.judge, evaluation.scores, { only: "single" }),
         evaluation,
         caller,
       );

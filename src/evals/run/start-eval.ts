@@ -5,6 +5,7 @@ import type { Eval } from "../../core/evals/evals.ts";
 import { describePart } from "../../core/evals/figures.ts";
 import { plural } from "../../core/format.ts";
 import type { Job } from "../../core/jobs/job.ts";
+import { pairwiseIn } from "../../core/judges/index.ts";
 import type { Proposal } from "../../core/schemas.ts";
 import { variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import type { StartOptions } from "../../jobs/index.ts";
@@ -19,6 +20,7 @@ import { planCases } from "../executor/plan.ts";
 import { previewLook } from "../honesty/ledger.ts";
 import type { Evals } from "../index.ts";
 import { requireUsableScorers } from "../judges/scorer-access.ts";
+import { baselineOf } from "../pairwise/baseline.ts";
 import { loadRenderer } from "../targets/index.ts";
 import { createEvalWorker } from "./eval-job.ts";
 import { findFailures } from "./failures.ts";
@@ -80,10 +82,15 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
     const { project_id, eval_config_id } = await resolveIds(db, request);
     const split = request.split ?? (request.failures_of ? "train" : defaultSplit(caller));
     const failures = await findFailures(services, db, request, { eval_id, eval_config_id, split });
-    const { app_id, app_version } = await workspace.runConfigs.get(db, run_config_id);
-    if (app_id !== undefined && caller.actor.kind === "agent") await workspace.apps.requireUsable(db, app_id, caller);
-    const unversioned = app_version === null || undefined;
-    const generation = fresh || unversioned ? PENDING_GENERATION : await currentGeneration(db, run_config_id);
+    const baseline = await baselineOf(services, db, (await evals.getEvalConfig(db, eval_config_id)).judge);
+    const called = [await workspace.runConfigs.get(db, run_config_id), ...(baseline ? [baseline] : [])];
+    for (const { app_id } of caller.actor.kind === "agent" ? called : []) {
+      if (app_id !== undefined) await workspace.apps.requireUsable(db, app_id, caller);
+    }
+    const unversioned = called.some(({ app_version }) => app_version === null) || undefined;
+    // New outputs of a pairwise judge's baseline change the result as much as new ones of its own, and make it a new look.
+    const generations = await Promise.all(called.map(({ id }) => currentGeneration(db, id)));
+    const generation = fresh || unversioned ? PENDING_GENERATION : Math.max(...generations);
     const seed = sample === null ? 0 : request.seed;
     const params = {
       eval_id,
@@ -142,9 +149,13 @@ export function createEvalStarter(evals: Evals, executor: Executor) {
       const concurrency = request.concurrency ?? (await models.settings()).job_concurrency;
       return async (tx) => {
         const newJobs = [];
+        let shared: number | undefined;
         for (const { run, project_id, items } of checked) {
           const params = { ...run.params };
-          if (params.fresh || params.unversioned) params.generation = await nextGeneration(tx);
+          if (params.fresh || params.unversioned) params.generation = shared ?? (await nextGeneration(tx));
+          // Under a pairwise judge the jobs share their new generation, so that all meet the same outputs of the baseline.
+          if (params.generation !== run.params.generation && pairwiseIn(run.judgeConfig.judge))
+            shared = params.generation;
           const sealed = includesTest(params.split);
           const fingerprint = fingerprintOf(run.params);
           newJobs.push({ project_id, params, total: items * params.repeats, concurrency, sealed, fingerprint });

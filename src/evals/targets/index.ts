@@ -34,7 +34,7 @@ export async function prepareTarget(
   const validator = task.output_schema && (await compileSchema(task.output_schema));
   switch (target.kind) {
     case "logged":
-      return loggedTarget(validator);
+      return loggedTarget(validator, target.output_column);
     case "imported":
       throw invalid(`"${name}" was imported, and has no model to run on. Derive a run config from it, with a model.`);
     case "app": {

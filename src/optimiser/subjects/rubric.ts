@@ -90,7 +90,7 @@ export async function rubricSubject(services: Services, db: Db, plan: Plan): Pro
 
     async prepare(_db, { texts }, options) {
       const spec = withRubric(texts.rubric);
-      const all = await prepareJudges(services, spec, evaluation.scores, options);
+      const all = await prepareJudges(services, spec, evaluation.scores, { ...options, only: "single" });
       const index = config.judge.type === "panel" ? config.judge.judges.findIndex((it) => it.judge === member) : 0;
       return { target: loggedTarget(null), judges: all.slice(index, index + 1) };
     },

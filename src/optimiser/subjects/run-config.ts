@@ -13,7 +13,7 @@ import { refuseWiderMargin } from "../../evals/honesty/margin.ts";
 import { mergeVerdicts, prepareJudges } from "../../evals/judges/index.ts";
 import { prepareComparison } from "../../evals/results/compare.ts";
 import { viewOf } from "../../evals/results/view.ts";
-import { admitApp, admitScorers } from "../../evals/run/access.ts";
+import { admitApp, admitJudge } from "../../evals/run/access.ts";
 import { cellStorer, toCell } from "../../evals/run/cells.ts";
 import { openRun } from "../../evals/run/runs.ts";
 import type { Services } from "../../evals/services.ts";
@@ -100,7 +100,7 @@ export async function runConfigSubject(
     ],
     async admit(tx, by, grantId) {
       await admitApp(services, tx, config, by, grantId);
-      await admitScorers(models, tx, judge, by, grantId);
+      await admitJudge(services, tx, judge, by, grantId);
     },
 
     async *cases(db, split) {
@@ -110,7 +110,7 @@ export async function runConfigSubject(
     testSize: (db) => workspace.items.count(db, { task_id, splits: ["test"] }),
 
     prepare: async (db, { texts, model }, options) => ({
-      judges: await prepareJudges(services, judge, evaluation.scores, options),
+      judges: await prepareJudges(services, judge, evaluation.scores, { ...options, runId: String(generation) }),
       target: await prepareTarget(services, db, await withModel(model), caller, {
         ...options,
         texts,

@@ -23,6 +23,7 @@ import { raters } from "./022-raters.ts";
 import { optimiser } from "./023-optimiser.ts";
 import { traces } from "./024-traces.ts";
 import { itemLabels } from "./025-item-labels.ts";
+import { pairwise } from "./026-pairwise.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -52,4 +53,5 @@ export const MIGRATIONS: Migration[] = [
   optimiser,
   traces,
   itemLabels,
+  pairwise,
 ];

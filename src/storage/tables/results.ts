@@ -1,5 +1,5 @@
 import type { Reasons, Verdict } from "../../core/evals/scores.ts";
-import type { VerdictDetails } from "../../core/evals/verdict-details.ts";
+import type { PairVerdict, VerdictDetails } from "../../core/evals/verdict-details.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import type { Json } from "../json.ts";
 
@@ -61,6 +61,8 @@ export interface CellsTable {
   /** With `output_generation`, names a row of `outputs`. Null for a logged output. If generating failed, it stands alone. */
   output_key: string | null;
   output_generation: number | null;
+  /** The row of `outputs` that a pairwise judge compared it with. */
+  baseline_key: string | null;
   /** The keys of its rows of `scores`, with spaces between, and the newest of their generations. Null for checks. */
   score_key: string | null;
   score_generation: number | null;
@@ -90,6 +92,15 @@ export interface CellError {
   replies?: string[];
 }
 
+/** A pairwise judge's verdict on two outputs that a person compared, with output A as the baseline's. */
+export interface PreferenceCellsTable {
+  eval_config_id: string;
+  preference_id: string;
+  item_revision: number;
+  /** Null where the judge failed. */
+  verdict: Json<Pick<PairVerdict, "winner" | "orders">> | null;
+}
+
 /** A judge's verdict on an output that a person rated. Its `scores` and `error` are as a cell's. */
 export interface CalibrationCellsTable {
   eval_config_id: string;
@@ -106,6 +117,7 @@ export interface ResultsTables {
   scores: ScoresTable;
   cells: CellsTable;
   calibration_cells: CalibrationCellsTable;
+  preference_cells: PreferenceCellsTable;
   /** One row. Outputs are shared across the workspace, so generations are numbered across it too. */
   generations: { id: number; last: number };
 }

@@ -4,6 +4,7 @@ import type { Program } from "../../core/programs/program.ts";
 import type { Author, Split } from "../../core/schemas.ts";
 import type { AppPrompts } from "../../core/workspace/apps.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
+import type { Preference } from "../../core/workspace/preferences.ts";
 import type { RatedScore } from "../../core/workspace/ratings.ts";
 import type { AppSettings, RunConfig, RunParameters } from "../../core/workspace/run-configs.ts";
 import type { Proportions } from "../../core/workspace/tasks.ts";
@@ -166,10 +167,24 @@ export interface WorkspaceTables {
     skills: Json<Skill[]>;
     default_max_tokens: number | null;
     app: Json<AppSettings> | null;
+    output_column: Json<string> | null;
     fingerprint: string;
     parent_id: string | null;
     author: Json<Author>;
     created_at: number;
+  };
+  /** Which of two outputs a person found better. */
+  preferences: {
+    id: string;
+    task_id: string;
+    item_id: string;
+    /** Stands for the two outputs, in either order, and for who chose. */
+    fingerprint: string;
+    output_a: Json<string>;
+    output_b: Json<string>;
+    winner: Preference["winner"];
+    /** Null for one from a file, or from the workspace's own token. */
+    person_id: string | null;
   };
   /** Their secrets are in `secrets`. */
   apps: {

@@ -3,3 +3,6 @@ export const ITEM_COLUMNS = ["input", "expected", "output", "tags", "split", "ra
 
 /** Follows them where any item of the task has a group. */
 export const GROUP_COLUMN = "group";
+
+/** Comes last, where a person has chosen between two outputs of any item. */
+export const PREFERENCES_COLUMN = "preferences";

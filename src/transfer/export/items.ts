@@ -2,7 +2,7 @@ import type { Split } from "../../core/schemas.ts";
 import type { Download } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import type { ItemSearch, Workspace } from "../../workspace/index.ts";
-import { GROUP_COLUMN, ITEM_COLUMNS } from "./item-columns.ts";
+import { GROUP_COLUMN, ITEM_COLUMNS, PREFERENCES_COLUMN } from "./item-columns.ts";
 import { downloadRows, type Rows } from "./rows.ts";
 
 type Request = Omit<ItemSearch, "splits"> & { split?: Split; format: "csv" | "jsonl" };
@@ -20,6 +20,7 @@ export async function exportItems(
   async function* rows(): Rows {
     for await (const items of workspace.items.search(db, { ...filter, splits: split && [split] })) {
       const ratings = await workspace.ratings.ofItems(db, items);
+      const preferences = await workspace.preferences.ofItems(db, items);
       yield items.map((item) => ({
         ...item,
         tags: format === "csv" && item.tags.every(isPlain) ? item.tags.join(", ") || null : item.tags,
@@ -34,13 +35,23 @@ export async function exportItems(
               ...(values.some((rated) => rated.scale || rated.eval) && { values }),
             })),
         ),
+        preferences: unlessEmpty(
+          preferences
+            .filter(({ item_id }) => item_id === item.id)
+            .map(({ output_a, output_b, winner }) => ({ output_a, output_b, winner })),
+        ),
         checks: unlessEmpty(item.checks),
         metadata: unlessEmpty(item.metadata),
       }));
     }
   }
   const grouped = workspace.items.query(db, { task_id: task.id }).select("id").where("group", "is not", null);
-  const columns = (await grouped.limit(1).executeTakeFirst()) ? [...ITEM_COLUMNS, GROUP_COLUMN] : ITEM_COLUMNS;
+  const compared = db.selectFrom("preferences").select("id").where("task_id", "=", task.id);
+  const columns = [
+    ...ITEM_COLUMNS,
+    ...((await grouped.limit(1).executeTakeFirst()) ? [GROUP_COLUMN] : []),
+    ...((await compared.limit(1).executeTakeFirst()) ? [PREFERENCES_COLUMN] : []),
+  ];
   return downloadRows(split ? `${task.name} ${split}` : task.name, format, columns, rows());
 }
 

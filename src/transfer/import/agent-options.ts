@@ -67,7 +67,13 @@ export function mappingForAgent(table: Table, { proposed }: SplitBasis, choice: 
       "Only a person can say which column holds human ratings. If the work needs them, import nothing: ask the user to import the file on the Dataset page or with `whetstone import --output COLUMN --rating-column COLUMN`. Otherwise leave rating out.",
     );
   }
-  const { rater: _, rater_columns: __, ...mapping } = completeMapping(table, choice);
+  if (choice.winner !== null && differs(choice.winner, proposed.winner ?? null)) {
+    throw forbidden(
+      "Only a person can say which column holds people's preferences. Leave winner out, or ask the user to import the file.",
+    );
+  }
+  const { rater: _, rater_columns: __, winner, ...mapping } = completeMapping(table, choice);
+  const prefersSame = winner && winner === proposed.winner && String(mapping.compared) === String(proposed.compared);
   const ratesSameOutput = mapping.rating === proposed.rating && mapping.output === proposed.output;
   const { rater, rater_columns } = proposed;
   // Rows are joined by their input and outputs, so under other ones the number of items would tell of test rows.
@@ -79,5 +85,6 @@ export function mappingForAgent(table: Table, { proposed }: SplitBasis, choice: 
     split: proposed.split,
     rating: keepsRatings ? mapping.rating : null,
     ...(sameRows && choice.rating !== null && { rater, rater_columns }),
+    ...(prefersSame && { winner }),
   };
 }

@@ -7,6 +7,7 @@ import { type Cell, isBlank, textOf, unwrapped } from "../read/cells.ts";
 import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { messagesIn, roleOf } from "./chat.ts";
+import { completeComparing } from "./preferences.ts";
 import { isPromptfooColumn } from "./promptfoo.ts";
 import { ratingOf } from "./rating-cells.ts";
 
@@ -51,11 +52,20 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
     ...raterColumnsOf(raters),
     group && !isInputName(group) ? group : null,
   ]);
-  const free = table.columns.filter((column) => !taken.has(column) && !isPromptfooColumn(column));
   const isPromptfoo = table.columns.some(isPromptfooColumn);
+  const untaken = table.columns.filter((column) => !taken.has(column) && !isPromptfooColumn(column));
+  const compared = choice.compared === null ? null : choice.compared?.map((name) => columnOf(table, name));
+  if (compared && new Set(compared).size < compared.length)
+    throw invalid("A column of outputs is named twice. Name each once.");
+  const winner = choice.winner && columnOf(table, choice.winner);
+  const comparing = completeComparing(table, { compared, winner }, isPromptfoo ? [] : untaken);
+  const free = untaken.filter((column) => !Object.values(comparing).flat().includes(column));
   const asVariables = isPromptfoo || choice.input_as === "columns";
 
-  const proposed = isPromptfoo ? NO_ROLES : proposeRoles(table, free, chosen, chosenInput, raters);
+  const expected = chosen.expected === undefined ? firstNamed(free, USUAL_NAMES.expected) : chosen.expected;
+  // Beside rival outputs, a column with an unfamiliar name is more likely a model's name than the right answer.
+  const settled = comparing.compared ? { expected, output: null, ...chosen } : chosen;
+  const proposed = isPromptfoo ? NO_ROLES : proposeRoles(table, free, settled, chosenInput, raters);
   const roles = { ...proposed, split: proposeSplit(table), ...chosen };
   const left = free.filter((column) => isPromptfoo || !Object.values(roles).includes(column));
   // Chats whose last turns are the output are the input too.
@@ -70,6 +80,7 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
     input_as: choice.input_as ?? (asVariables ? "columns" : "auto"),
     ...roles,
     ...(group && { group }),
+    ...comparing,
   } as const;
   if (roles.rating === null && choice.rater) {
     throw invalid(`The column ${raters.rater} names raters, but no column has their ratings. Name that one too.`);
@@ -199,8 +210,13 @@ export const mayHaveBeenExpected = ({ rating, rater_columns, expected }: Mapping
 const isChoice = (column: string): boolean => /^[a-j]$|^(option|choice)_?[a-j\d]$/.test(fold(column));
 
 /** Whether the right answer may be among the input's columns, under a name that is not a usual one. */
-export const mayHoldAnswer = ({ input, input_as, expected, output }: Mapping): boolean =>
-  expected === null && output === null && input_as === "auto" && input.length > 1 && !input.some(isInputName);
+export const mayHoldAnswer = ({ input, input_as, expected, output, compared }: Mapping): boolean =>
+  !compared &&
+  expected === null &&
+  output === null &&
+  input_as === "auto" &&
+  input.length > 1 &&
+  !input.some(isInputName);
 
 /** Columns with unfamiliar names stay out where there are familiar ones: they often give the answer away. */
 function proposeInput(table: Table, left: string[]): string[] {

@@ -5,7 +5,7 @@ import type { ReadContext } from "../../operations/define.ts";
 import { seesTest } from "../../operations/seal.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
-import type { Workspace } from "../../workspace/index.ts";
+import type { GivenPreference, Workspace } from "../../workspace/index.ts";
 import { setGroups } from "../../workspace/items/write.ts";
 import { shortHash } from "../../workspace/split.ts";
 import { aboutFile, createFindings } from "./findings.ts";
@@ -60,8 +60,20 @@ export async function startReimport(
   const ratings = createRatingMerge(workspace, plan.uploadedAt);
   const findings = createFindings();
   const regrouped = new Map<string, string[]>();
+  const preferences: GivenPreference[] = [];
   let hasOpenRating = false;
   let continuesTask = false;
+
+  /** A person may have deleted an item while the file was read. */
+  async function stillThere(given: GivenPreference[], tx: Tx): Promise<GivenPreference[]> {
+    const items = await workspace.items.getMany(
+      tx,
+      given.map(({ item }) => item.id),
+      caller,
+    );
+    const ids = new Set(items.map(({ id }) => id));
+    return given.filter(({ item }) => ids.has(item.id));
+  }
 
   return {
     async filterNewRows(rows) {
@@ -79,6 +91,7 @@ export async function startReimport(
           for (const rating of item.ratings ?? []) {
             rated.push({ line: row.line, item: presence.item, rating, isRepeat: sameRatings });
           }
+          if (!byAgent) preferences.push(...(item.preferences ?? []).map((it) => ({ ...it, item: presence.item })));
           if (item.group && !byAgent && presence.item.group !== toJson(item.group)) {
             if (!regrouped.has(item.group)) regrouped.set(item.group, []);
             regrouped.get(item.group)?.push(presence.item.id);
@@ -106,6 +119,7 @@ export async function startReimport(
       // The findings would tell an agent of test items.
       if (byAgent) return hasOpenRating ? [aboutFile(PEOPLE_ONLY)] : [];
       if (regrouped.size > 0) await setGroups(tx, taskId, regrouped);
+      await workspace.preferences.add(tx, await stillThere(preferences, tx));
       const remapped = isRemapped && added > 0 ? [aboutFile(REMAPPED)] : [];
       for (const { line, outcome } of await ratings.store(tx)) findings.add(RATING_OUTCOMES[outcome], line);
       return [...remapped, ...findings.list()];

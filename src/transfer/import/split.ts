@@ -31,10 +31,9 @@ export function splitBasisOf(table: Table): SplitBasis {
   const proposed = completeMapping(table);
   const variety = (columns: string[]): number =>
     new Set(table.head.map((row) => textsOf(row, columns).join("\0"))).size;
-  const { expected, output, tags, split, rating } = proposed;
-  const unassigned = table.columns.filter(
-    (column) => ![expected, output, tags, split, rating, ...raterColumnsOf(proposed)].includes(column),
-  );
+  const { expected, output, tags, split, rating, winner, compared } = proposed;
+  const assigned = [expected, output, tags, split, rating, winner, ...raterColumnsOf(proposed), ...(compared ?? [])];
+  const unassigned = table.columns.filter((column) => !assigned.includes(column));
   // One instruction for all rows, beside a column that has an unfamiliar name, would put them all in one split.
   const inputs = variety(proposed.input);
   const tooAlike = inputs < FEW_VALUES && table.head.length >= 3 * FEW_VALUES && variety(unassigned) > 2 * inputs;

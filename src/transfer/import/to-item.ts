@@ -4,18 +4,22 @@ import { ItemCheck } from "../../core/judges/checks/index.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { type ItemInput, MAX_TAGS_PER_ITEM, Tags } from "../../core/workspace/items.ts";
+import { NewPreference } from "../../core/workspace/preferences.ts";
 import type { NewRating } from "../../workspace/index.ts";
+import { PREFERENCES_COLUMN } from "../export/item-columns.ts";
 import { type Cell, isBlank, isEmpty, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { badLine, type Row } from "../read/table.ts";
 import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
 import { endsInAnswer, isOwnExport } from "./mapping.ts";
+import { preferenceReader } from "./preferences.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
 import type { RaterNamed } from "./rater-names.ts";
 import { ExportedRatings, withRating } from "./rating-cells.ts";
 
 const Checks = z.array(ItemCheck);
+const ExportedPreferences = z.array(NewPreference);
 
 export interface Draft {
   input: ItemInput;
@@ -23,6 +27,7 @@ export interface Draft {
   output: string | null;
   tags: string[];
   ratings: NewRating[];
+  preferences: NewPreference[];
   checks: ItemCheck[];
   metadata: JsonObject;
 }
@@ -60,13 +65,22 @@ const valuesOf = (cells: Array<[string, Cell]>): JsonObject =>
 export function createConverter(table: Table, mapping: Mapping, raterNamed: RaterNamed): (row: Row) => Converted {
   const exported = isOwnExport(table);
   const promptfoo = table.columns.some(isPromptfooColumn);
-  const { input_as: _, input: inputColumns, group, rater_columns = [], ...roles } = mapping;
+  const {
+    input_as: _,
+    input: inputColumns,
+    group,
+    rater_columns = [],
+    compared: _compared,
+    winner: _winner,
+    ...roles
+  } = mapping;
   const mapped = new Set([
     ...inputColumns,
     ...rater_columns,
     ...Object.values(roles),
-    ...(exported ? ["ratings", "checks", group] : []),
+    ...(exported ? ["ratings", "checks", PREFERENCES_COLUMN, group] : []),
   ]);
+  const preferenceIn = preferenceReader(table, mapping);
   const known = new Set(table.columns);
 
   function textIn(row: Row, column: string | null): string | null {
@@ -145,6 +159,7 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
       output: isLog ? (made.chat?.answer?.text ?? null) : textIn(row, mapping.output),
       tags: mapping.tags === null ? [] : tagsIn(row.cells.get(mapping.tags), warn),
       ratings: exported ? listIn(row, "ratings", ExportedRatings) : [],
+      preferences: exported ? listIn(row, PREFERENCES_COLUMN, ExportedPreferences) : preferenceIn(row, warn),
       checks: exported ? listIn(row, "checks", Checks) : (answer?.checks ?? []),
       metadata,
     };

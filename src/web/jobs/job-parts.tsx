@@ -39,6 +39,7 @@ export function runConfigSummary({ properties: { run_config } }: Job): string | 
 
 export function itemsSummary({ type, properties }: Job): string {
   if (type === "calibration") return "Rated outputs";
+  if (type === "pairwise_calibration") return "Pairs that people compared";
   if (properties.split === undefined && type !== "eval") return "";
   const { repeats = 1 } = properties;
   return describeItems(properties) + (repeats > 1 ? `, ${repeats} repeats` : "");

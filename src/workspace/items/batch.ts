@@ -11,6 +11,7 @@ import { nextNumber } from "../sequence.ts";
 import { bucketOf, copyHash, inputHash, openBucketOf, splitAt } from "../split.ts";
 import * as datasets from "./datasets.ts";
 import { createPlacements, type Placement, type Placements } from "./placement.ts";
+import { addPreferences, type GivenPreference } from "./preferences.ts";
 import * as ratings from "./ratings.ts";
 import { type Links, relativesOf } from "./read.ts";
 import { itemInserter, type StoredItem, tagIndexer, toRow } from "./rows.ts";
@@ -24,6 +25,7 @@ export interface NewItem
     Partial<Pick<Item, "expected" | "output" | "checks" | "metadata" | "tags" | "group" | "split">>,
     Partial<Pick<Item, "also_accepted" | "synthetic" | "confirmed">> {
   ratings?: ratings.NewRating[];
+  preferences?: Array<Omit<GivenPreference, "item">>;
   /** Of the file row that it is made of. The bucket takes the place of the input's own. */
   row?: { hash: string; bucket: number };
   /** The `copyHash` of its input, if that is known already. */
@@ -166,6 +168,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       const inTask = await placementsInTask(db, linked);
       const placed = linked.map((item) => place(item, inTask));
       const rated = placed.flatMap((item, index) => items[index]?.ratings?.map((rating) => ({ item, rating })) ?? []);
+      const chosen = placed.flatMap((item, index) => items[index]?.preferences?.map((it) => ({ ...it, item })) ?? []);
       for (const item of placed) tally.count(item, 1);
       tally.checkSize();
       return async (tx) => {
@@ -173,6 +176,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
         await insertItems(tx, placed.map(toRow));
         await indexTags(tx, placed);
         await ratings.insert(tx, rated, clock.now());
+        await addPreferences(tx, chosen);
         return placed;
       };
     },

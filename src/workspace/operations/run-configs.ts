@@ -42,6 +42,9 @@ export const RunConfigDefinition = z.object({
     .optional()
     .describe("`app` calls the user's own application. `logged` stands for the items' logged outputs."),
   ...Settings.shape,
+  output_column: Name.optional().describe(
+    "For logged outputs: the column of the items' metadata that has them, if not `output`.",
+  ),
   app_id: Id.optional().describe("For an app: its id."),
   app: AppDefinition.optional().describe("Instead of app_id: sets the app up, unless it exists already."),
 });
@@ -71,11 +74,12 @@ export async function prepareRunConfig(
   const { db, caller } = context;
   const { system, template, ...config } = input;
   if (config.kind === "logged") {
-    const given = settingsIn(input);
+    const given = settingsIn(input).filter((field) => field !== "output_column");
     if (given.length > 0)
       throw invalid(`A run config for logged outputs calls no model. Leave out: ${given.join(", ")}.`);
     return async (tx) => ({ ...(await runConfigs.create(tx, config, caller)), quotes: NO_QUOTES });
   }
+  if (config.output_column !== undefined) throw invalid('output_column is for logged outputs. Give kind "logged".');
   const task = await tasks.get(db, config.task_id);
   const parent = config.parent_id ? await runConfigs.get(db, config.parent_id) : null;
   if (input.app || kindOf(input, parent) === "app") return prepareForApp(workspace, input, parent, context);

@@ -34,13 +34,13 @@ describe.skipIf(noBrowser)("apps", () => {
     await button(page, "Edit").click();
     expect(await field(page, "Headers").inputValue()).toBe("Authorization: {{secrets.Authorization}}");
     await workbench.call("update_app", { id, version: "from another tab" });
-    await page.getByText("Its answer is neither").click();
+    await page.getByText("Paths into its answer").click();
     await field(page, "Path to the output").fill("reply");
     await field(page, "Path to the passages").fill("sources[*].text");
     await button(page, "Save").click();
     await closed(page);
     await button(page, "Run").click();
-    await expectText(page.locator("form")).toMatch(/Returns take 45 days.*<b>Be brief.<\/b> Hello\?/);
+    await expectText(page.locator("form")).toMatch(/<b>Be brief.<\/b> Hello\?.*Returns take 45 days/);
     expect(endpoint.requests.at(-1).headers.authorization).toBe("Bearer very-secret");
 
     await button(page, "Open to agents").click();
@@ -72,7 +72,7 @@ describe.skipIf(noBrowser)("apps", () => {
     await page.getByText("The app declares no cost").waitFor();
     await review(page, "app-run-dialog");
     await button(page, "Start job").click();
-    await expectText(row(page, "#1")).toContain("#1 · Bike bot");
+    await expectText(row(page, "#1")).toContain("#1 · App: Bike bot");
 
     await page.goto(addressOf({ task, evaluation }, "/items"));
     await page.getByText("A basic tune-up costs $40.").click();
@@ -82,7 +82,7 @@ describe.skipIf(noBrowser)("apps", () => {
 
     await page.goto(`/tasks/${task.id}/run-configs`);
     await button(page, "Edit").click();
-    await field(page, "Prompt answer").fill("Use the passages. Skip archived ones.");
+    await field(page, "Prompt “answer”").fill("Use the passages. Skip archived ones.");
     await button(page, "Save as a new version").click();
     await expectText(page.locator("ins")).toContain("Skip archived ones.");
     await review(page, "app-run-config");

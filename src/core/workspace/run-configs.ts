@@ -91,7 +91,7 @@ export const promptIdsOf = ({ prompt_id, prompt_ids = {} }: RunConfig): string[]
 
 /** What a run config gets its outputs from, in a few words. */
 export const sourceOf = ({ model, app_name }: { model?: string | null; app_name?: string }): string =>
-  model ?? app_name ?? "Logged outputs";
+  model ?? (app_name === undefined ? "Logged outputs" : `App: ${app_name}`);
 
 /** The fields of a run config that only an app's has. */
 export type AppSettings = Required<

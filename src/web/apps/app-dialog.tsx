@@ -112,7 +112,7 @@ export function AppDialog({ app, onSaved, onClose }: AppDialogProps): ReactNode 
           {...bind("version")}
         />
         <TextField
-          label="Most cost of a call, in dollars"
+          label="Maximum cost per call, in dollars"
           optional
           type="number"
           min={0}

@@ -48,9 +48,9 @@ function OpenApp({ app }: { app: App }): ReactNode {
     <Page layout="narrow" title={name} parent={{ label: "Apps", href: paths.apps() }} actions={actions}>
       <Facts
         facts={{
-          Calls: program && locationOf(program),
+          Program: program && locationOf(program),
           Version: version ?? "None, so every run calls it anew",
-          "Most cost of a call": max_cost_usd === null ? "Not declared" : formatCost(max_cost_usd),
+          "Maximum cost per call": max_cost_usd === null ? "Not declared" : formatCost(max_cost_usd),
           Secrets: secret_names.join(", ") || null,
           "To evaluate it": (
             <>
@@ -107,7 +107,7 @@ function AgentAccess({ app: { id, program, open_to_agents } }: { app: App }): Re
 function Ceilings({ app: { max_cost_usd } }: { app: App }): ReactNode {
   const dollars =
     max_cost_usd === null
-      ? "Covers only the cost that the app reports, after each call, so it can be passed. Declare the most cost of a call to have it reserved beforehand."
+      ? "Covers only the cost that the app reports, after each call, so it can be passed. Declare a maximum cost per call to have it reserved beforehand."
       : `Reserves ${formatCost(max_cost_usd)} before each call, and counts that unless the app reports a cost. It holds only if no call costs more.`;
   return (
     <Section title="What a ceiling covers" description="Whetstone can't see what the app spends on its own models.">

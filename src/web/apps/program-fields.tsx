@@ -103,7 +103,9 @@ function EndpointFields(props: DraftProps): ReactNode {
         />
       )}
       <details open={Object.keys(draft.answer ?? {}).length > 0 || undefined}>
-        <summary className="w-fit text-muted">Its answer is neither a text nor {'{"output": …}'}</summary>
+        <summary className="w-fit text-muted">
+          Paths into its answer, unless that is a text or {'{"output": …}'}
+        </summary>
         <div className="mt-3 grid grid-cols-2 gap-3">
           {PATHS.map(([field, label, example]) => (
             <TextField

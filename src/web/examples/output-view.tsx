@@ -11,7 +11,7 @@ import {
 import { Badge } from "../ui/badge.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Notice } from "../ui/states.tsx";
-import { Exhibit, OutputValue, Value } from "../ui/value.tsx";
+import { Exhibit, OutputValue, Value, valueLine } from "../ui/value.tsx";
 
 /** What a run config answered, with how it got there and what is wrong with its form. */
 export function OutputView({ output }: { output: Output }): ReactNode {
@@ -31,19 +31,19 @@ export function OutputView({ output }: { output: Output }): ReactNode {
           ))}
         </Exhibit>
       )}
-      {tool_calls.length > 0 && (
-        <Exhibit title="Tool calls">
-          <ToolCalls calls={toolStepsOf(output)} withoutResult="The app reported none." />
-        </Exhibit>
-      )}
+      <Exhibit title="Output" aside={<CopyButton text={text} label="Copy the output" />}>
+        <OutputValue text={text} />
+      </Exhibit>
       {context && (
         <Exhibit title="Retrieved passages" capped>
           <Passages passages={context} />
         </Exhibit>
       )}
-      <Exhibit title="Output" aside={<CopyButton text={text} label="Copy the output" />}>
-        <OutputValue text={text} />
-      </Exhibit>
+      {tool_calls.length > 0 && (
+        <Exhibit title="Tool calls">
+          <ToolCalls calls={toolStepsOf(output)} withoutResult="The app reported none." />
+        </Exhibit>
+      )}
       {Object.keys(metadata).length > 0 && (
         <Exhibit title="Metadata from the app" capped>
           <Value value={metadata} />
@@ -71,10 +71,22 @@ function Passages({ passages }: { passages: Passage[] }): ReactNode {
       {passages.map((passage, index) => (
         <li key={index} className="grid grid-cols-[1.5rem_minmax(0,1fr)]">
           <span className="text-muted tabular-nums">{index + 1}</span>
-          <Value value={passage} />
+          <PassageView passage={passage} />
         </li>
       ))}
     </ol>
+  );
+}
+
+/** A record with a text is shown as that text, under a line with its other fields. */
+function PassageView({ passage }: { passage: Passage }): ReactNode {
+  if (typeof passage === "string" || typeof passage.text !== "string") return <Value value={passage} />;
+  const { text, ...others } = passage;
+  return (
+    <div>
+      <p className="text-xs leading-5 text-muted wrap-anywhere">{valueLine(others)}</p>
+      <Value value={text} />
+    </div>
   );
 }
 

@@ -46,7 +46,7 @@ export function useAppChoice(prompts: Prompt[], parent?: RunConfig, start?: Prom
       {Object.entries(texts).map(([name, text]) => (
         <TextArea
           key={name}
-          label={`Prompt ${name}`}
+          label={`Prompt “${name}”`}
           rows={4}
           value={text}
           onChange={(edited) => {

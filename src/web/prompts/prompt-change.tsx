@@ -18,7 +18,7 @@ function useParts(id: string): { parts?: Record<string, string>; error: Error | 
   const parts = {
     Model: model ?? "",
     App: [app_name, app_version].filter(Boolean).join(" "),
-    ...Object.fromEntries(Object.entries(prompts).map(([name, text]) => [`Prompt ${name}`, text])),
+    ...Object.fromEntries(Object.entries(prompts).map(([name, text]) => [`Prompt “${name}”`, text])),
     System: prompt.data?.system ?? "",
     Template: prompt.data?.template ?? "",
     Parameters: Object.entries(parameters)

@@ -59,7 +59,7 @@ export function PromptDialog({ task, parent, seed, onClose }: PromptDialogProps)
     >
       {parent?.app_prompt ? (
         <TextArea
-          label={`Prompt ${parent.app_prompt}`}
+          label={`Prompt “${parent.app_prompt}”`}
           rows={6}
           value={text.system ?? ""}
           onChange={(typed) => setText({ system: typed || null, template: null })}

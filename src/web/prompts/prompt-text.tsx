@@ -46,7 +46,7 @@ export function NamedPromptText({ name, text, against = text, aside }: NamedProm
   const copy = <CopyButton text={text} label={`Copy the prompt ${name}`} />;
   return (
     <Exhibit
-      title={`Prompt ${name}`}
+      title={`Prompt “${name}”`}
       aside={
         <span className="flex items-center gap-2">
           {aside}

@@ -2,7 +2,7 @@ import { Download, Pencil, Plus, SlidersHorizontal, Star, Tag } from "lucide-rea
 import { type ReactNode, useState } from "react";
 import { Link, Redirect } from "wouter";
 import { formatCount } from "../../core/format.ts";
-import { DEFAULT_MAX_ROUNDS, promptIdsOf, type RunConfig } from "../../core/workspace/run-configs.ts";
+import { DEFAULT_MAX_ROUNDS, promptIdsOf, type RunConfig, sourceOf } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
 import { useApi, useApiList, useApiMutation, useExtra } from "../api/queries.ts";
@@ -47,7 +47,7 @@ export function RunConfigsPage({ task, runConfigId }: { task: TaskDetail; runCon
             taskId={task.id}
             tab="Run configs"
             currentId={currentId}
-            noteOf={(config) => config.model ?? config.app_name ?? "Calls no model"}
+            noteOf={(config) => (config.kind === "logged" ? "Calls no model" : sourceOf(config))}
           >
             {currentId ? (
               <OpenRunConfig task={task} id={currentId} family={family} />

@@ -62,6 +62,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
   const chosen = (picked ?? likelyChoice(reading, usable)).filter((id) => !isUnusable(id));
   const canAim = split === "train" || split === "val";
   const callsApp = configs.some(({ id, kind }) => kind === "app" && chosen.includes(id));
+  const isUnversioned = configs.some(({ id, app_version }) => app_version === null && chosen.includes(id));
   const scope = {
     failures_of: (canAim && failuresOf) || undefined,
     eval_config_id: judgeId,
@@ -165,7 +166,12 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
             onChange={setFailuresOf}
           />
         )}
-        <Checkbox label="Pay for new outputs instead of using stored ones" checked={fresh} onChange={setFresh} />
+        <Checkbox
+          label="Pay for new outputs instead of using stored ones"
+          hint={isUnversioned && "An app without a version is called anew in any case."}
+          checked={fresh}
+          onChange={setFresh}
+        />
         {judgeId && chosen.length > 0 && (
           <SpendPanel
             estimate={estimate}

@@ -7199,6 +7199,8 @@ export interface components {
                     model: string | null;
                     /** @description The app that it calls. */
                     app_name?: string;
+                    /** @description That app's version; null if it has none. */
+                    app_version?: string | null;
                     /** @description The version of each of that app's named prompts. */
                     prompt_ids?: {
                         [key: string]: string;

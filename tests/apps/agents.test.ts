@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { resultsOf, startChat } from "../support/chat.ts";
 import { waitForJob } from "../support/evals.ts";
 import { numberedItems } from "../support/workspace.ts";
 import { makeAppEval, startEndpoint, startWorkbench } from "./support.ts";
@@ -102,4 +103,21 @@ test("an app's error about a test item never reaches an agent", async () => {
   );
   expect(seen[0].status).toBe("fulfilled");
   expect(JSON.stringify(seen)).not.toContain("Question 2");
+});
+
+test("the assistant may write an app's prompts as JSON text, or its only prompt as `system`", async () => {
+  const { app: workbench, chat, model } = await startChat();
+  const definition = {
+    program: { type: "http", url: workbench.url() },
+    prompts: { answer: "Help." },
+    open_to_agents: true,
+  };
+  const { config } = await makeAppEval(workbench, definition, { items: 1 });
+  await chat.send("Rewrite it");
+  const rewrites = [{ prompts: '{"answer": "One"}', system: "" }, { system: "Two" }];
+  (await model.nextRequest()).reply({
+    calls: rewrites.map((text) => ({ name: "derive_run_config", arguments: { id: config.id, ...text } })),
+  });
+  const made = resultsOf(await model.nextRequest()).map(({ id }) => workbench.call("get_run_config", { id }));
+  expect(await Promise.all(made)).toMatchObject([{ prompts: { answer: "One" } }, { prompts: { answer: "Two" } }]);
 });

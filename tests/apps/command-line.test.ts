@@ -46,6 +46,12 @@ test("--target-version reuses outputs, for each text of a named prompt", async (
   expect(await results("--target", bot)).toEqual([{ mean: 1, reused: 0 }]);
 });
 
+test("a dry run calls nothing, and counts the declared cost", async () => {
+  const endpoint = await startEndpoint(() => "Hi");
+  const { stdout } = await setUp().run("--target", endpoint.url, "--target-max-cost", "0.5", "--dry-run");
+  expect([stdout, endpoint.requests]).toEqual([expect.stringContaining("2 items, 2 calls to make, about $1.00."), []]);
+});
+
 test.for([
   [["--target", "missing.py"], "There is no file"],
   [["--target", "localhost:3000"], "Give an address that starts with http"],

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
+import { startModel } from "../support/model.ts";
 import { functionAt, makeAppEval, makeFolder, python, startWorkbench } from "./support.ts";
 
 const COUNTING = `import { appendFileSync } from "node:fs";
@@ -50,6 +51,14 @@ test("a TypeScript function runs with its project's packages and paths, and all 
     tool_calls: [{ name: "search", arguments: '{"q":1}', result: "found" }],
   });
   expect(detail.output.metadata).toEqual({ input: { text: "Question 0" }, given: ["prompts", "signal"] });
+
+  const exported = await workbench.open("export_results", { job_ids: [job.id], format: "jsonl" });
+  const { context, tool_calls, metadata } = detail.output;
+  expect(JSON.parse((await exported.text()).split("\n")[0])).toMatchObject({
+    context,
+    tool_calls,
+    app_metadata: metadata,
+  });
 });
 
 test("without a version every run loads the code anew and calls it, in one process", async () => {
@@ -90,6 +99,27 @@ test("a ceiling in calls or in declared cost pauses the job, and resuming calls 
   expect([(await outcome(job.id)).job.pause_reason, folder.lines("calls").length]).toEqual(["budget", 5]);
   await workbench.call("resume_job", { id: job.id, budget: { calls: 1 } });
   expect([(await outcome(job.id)).summary.mean, folder.lines("calls").length]).toEqual([1, 6]);
+});
+
+test("a function that passes on a 429 is tried again, and a rubric's verdicts outlast its outputs", async () => {
+  const folder = makeFolder({
+    "bot.mjs": `let calls = 0;
+      export default () => {
+        if (calls++ === 0) throw Object.assign(new Error("Slow down"), { status: 429 });
+        return { output: "Yes", context: ["The passage"] };
+      };`,
+  });
+  const model = await startModel(() => '{"reasoning": "Grounded.", "correct": "pass"}');
+  const workbench = await startWorkbench({ model });
+  const { run, ids } = await makeAppEval(workbench, { program: functionAt(folder.path("bot.mjs")) }, { items: 1 });
+  const judge = { type: "llm", model: "custom/judge", rubric: "Is it grounded in {{context}}?" };
+  const { id: eval_config_id } = await workbench.call("create_eval_config", { eval_id: ids.eval_id, judge });
+  const runs = [await run({ eval_config_id }), await run({ eval_config_id })];
+  expect(runs.map(({ summary, job }) => [summary.mean, job.spent.calls])).toEqual([
+    [1, 3],
+    [1, 2],
+  ]);
+  expect(JSON.stringify(model.requests[0].body)).toContain("The passage");
 });
 
 test("a function gets its secrets and not the server's token, and no secret comes back", async () => {

@@ -6,7 +6,7 @@ import type { Db } from "../../storage/store.ts";
 import type { Workspace } from "../../workspace/index.ts";
 import { resolveNames } from "./names.ts";
 import { repairArguments } from "./repair.ts";
-import { type Interpretation, interpretRewrite } from "./rewrite.ts";
+import { type Interpretation, interpretAppRewrite, interpretRewrite } from "./rewrite.ts";
 
 export type { Interpretation };
 
@@ -19,6 +19,8 @@ export async function interpretArguments(
   const repaired = repairArguments(schema, given, { edit: /^(PATCH|PUT) /.test(route) });
   const input = await resolveNames(db, route, repaired, projectOf(caller, undefined));
   const parentId = name === "derive_run_config" ? Id.safeParse(input.id).data : undefined;
-  const promptId = parentId && (await workspace.runConfigs.get(db, parentId)).prompt_id;
+  const parent = parentId === undefined ? undefined : await workspace.runConfigs.get(db, parentId);
+  if (parent?.prompt_ids) return interpretAppRewrite(input, Object.keys(parent.prompt_ids));
+  const promptId = parent?.prompt_id;
   return promptId ? interpretRewrite(input, await workspace.prompts.get(db, promptId)) : { input };
 }

@@ -49,3 +49,13 @@ export function interpretRewrite(input: JsonObject, parent: PromptText): Interpr
   const note = `Your \`system\` rewrites the old template, so the template is now only ${JSON.stringify(bare)}.`;
   return { input: { ...input, template: bare }, note };
 }
+
+/** An app has no `system` or `template`. Where it has one prompt, a text that is given as either can only mean that one. */
+export function interpretAppRewrite(input: JsonObject, [name, ...otherNames]: string[]): Interpretation {
+  const { system, template, ...others } = input;
+  if (!system && !template) return { input: others };
+  if (name === undefined || otherNames.length > 0 || others.prompts !== undefined || (system && template))
+    return { input };
+  const note = `This run config calls an app, so your text has become its prompt "${name}".`;
+  return { input: { ...others, prompts: { [name]: system || template } }, note };
+}

@@ -75,7 +75,9 @@ function inBrief(job: Job) {
   const { id, status, progress, pause_reason, cause, spent } = job;
   const message = adviceOn(job);
   const trouble = message === null ? {} : { pause_reason, message, cause };
-  const figures = job.figures_withheld ? {} : { progress, spent: { usd: spent.usd, tokens: spent.tokens } };
+  const figures = job.figures_withheld
+    ? {}
+    : { progress, spent: { usd: spent.usd, tokens: spent.tokens, calls: spent.calls } };
   return { id, title: jobTitle(job), ...idsOf(job), status, ...trouble, ...figures };
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isJsonObject } from "../../core/json.ts";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { JsonSchema, Tool } from "../../models/index.ts";
 import { isStream, type Operation, type Operations } from "../../operations/define.ts";
 
@@ -43,13 +43,18 @@ export const CALL_OPERATION = {
   }),
 };
 
-/** For a model that can't fill in an object whose fields are not declared. It writes an operation's arguments as text. */
-export function withoutFreeFormObjects(tools: Tool[]): Tool[] {
-  const input = CALL_OPERATION.input.extend({
-    input: z.string().optional().describe("A JSON object of its arguments, as describe_operation shows them."),
+const isFreeForm = (field: unknown): field is JsonObject =>
+  isJsonObject(field) && field.type === "object" && field.properties === undefined;
+
+/** For a model that can't fill in an object whose fields are not declared. It writes each such object as text. */
+export const withoutFreeFormObjects = (tools: Tool[]): Tool[] =>
+  tools.map((tool) => {
+    const fields = Object.entries(tool.parameters.properties ?? {}).map(([name, field]) => [
+      name,
+      isFreeForm(field) ? { type: "string", description: `${field.description} Write it as a JSON object.` } : field,
+    ]);
+    return { ...tool, parameters: { ...tool.parameters, properties: Object.fromEntries(fields) } };
   });
-  return tools.map((tool) => (tool.name === "call_operation" ? toolOf(tool.name, tool.description, input) : tool));
-}
 
 /** The operations that an agent may call. */
 export const agentOperations = (operations: Operations): Array<[string, Operation]> =>

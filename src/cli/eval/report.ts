@@ -132,10 +132,15 @@ export function reportText(report: Report): string {
 export function estimatesText(estimates: OutputOf<"apply_eval">["estimates"]): string {
   const sections = estimates.map(({ name, items, calls, usd, tokens, first_request }) => {
     const cost = usd === null ? "at an unknown price" : `about ${formatCost(usd)}`;
+    // Only an app is called with no tokens to count.
+    const toMake =
+      calls > 0 && tokens === 0
+        ? `${plural(calls, "call")} to make`
+        : `${plural(calls, "model call")} to make, about ${plural(tokens, "token")}`;
     return [
       `== ${name}`,
       ...(first_request ?? []).map(({ role, content }) => `[${role}]\n${content}`),
-      `${plural(items, "item")}, ${plural(calls, "model call")} to make, about ${plural(tokens, "token")}, ${cost}.`,
+      `${plural(items, "item")}, ${toMake}, ${cost}.`,
     ].join("\n\n");
   });
   return sections.join("\n\n");

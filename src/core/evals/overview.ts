@@ -18,6 +18,7 @@ const TaskOverview = z.object({
         ...named("run config"),
         model: z.string().nullable().describe("Its model; null for an app or logged outputs."),
         app_name: z.string().optional().describe("The app that it calls."),
+        app_version: z.string().nullable().optional().describe("That app's version; null if it has none."),
         prompt_ids: z.record(z.string(), Id).optional().describe("The version of each of that app's named prompts."),
         prompt_id: Id.nullable().describe("Its prompt."),
         parent_id: Id.nullable().describe("The run config that it was derived from."),

@@ -1,11 +1,12 @@
 import { type GridFilters, isFiltered } from "../../core/evals/grid-filters.ts";
 import { isFailure, type Scores } from "../../core/evals/scores.ts";
+import type { Output } from "../../core/workspace/outputs.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
 import type { Services } from "../services.ts";
-import { cellsOf, reasonIn, scoreIn, wholeText } from "./cells.ts";
+import { cellsOf, outputOf, reasonIn, scoreIn, wholeText } from "./cells.ts";
 import { matchingPositions } from "./grid.ts";
 import { itemPages } from "./scan.ts";
 import { type ResultsQuery, resolveView, type View } from "./view.ts";
@@ -21,6 +22,8 @@ export interface ResultRow {
   run_config: StoredRunConfig;
   repeat: number;
   output: string | null;
+  /** What an app reported beside its output. */
+  reported: Pick<Output, "context" | "tool_calls" | "metadata"> | null;
   scores: Scores | null;
   /** Whether the view's score is a failing one. */
   failed: boolean;
@@ -60,6 +63,7 @@ async function* rowsOf(services: Services, db: Db, view: View, positions?: Set<n
             item,
             run_config: column.config,
             output: await wholeText(db, cell, item, column),
+            reported: column.config.kind === "app" ? await outputOf(db, cell, item, column) : null,
             scores: cell.scores && fromJson(cell.scores),
             failed: isFailure(scoreIn(cell, view.score), view.score),
             reason: reasonIn(cell),

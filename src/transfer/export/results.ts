@@ -9,6 +9,7 @@ import { downloadRows, type Rows } from "./rows.ts";
 
 const ITEM = ["run_config", "run_config_id", "item_id", "repeat", "split", "tags", "input", "expected", "output"];
 const VERDICT = ["passed", "reason", "error", "cost_usd", "input_tokens", "output_tokens", "latency_ms"];
+const FROM_APPS = ["context", "tool_calls", "app_metadata"];
 const CHUNK_CHARACTERS = 64 * 1024;
 
 export async function exportResults(
@@ -33,23 +34,28 @@ export async function exportResults(
     tags: format === "csv" ? row.item.tags.join(", ") || null : row.item.tags,
     ...Object.fromEntries(scores.map(({ key }) => [`score_${key}`, row.scores?.[key]])),
     metadata: format === "csv" && Object.keys(row.item.metadata).length === 0 ? null : row.item.metadata,
+    context: row.reported?.context,
+    tool_calls: row.reported?.tool_calls,
+    app_metadata: row.reported?.metadata,
     passed: row.scores?.[view.score.key] === undefined || !canFail(view.score) ? null : !row.failed,
   });
   async function* pages(): Rows {
     let [page, size]: [Array<Record<string, unknown>>, number] = [[], 0];
     for await (const row of rows()) {
       page.push(flat(row));
-      size += JSON.stringify([row.item.input, row.item.metadata]).length + (row.output?.length ?? 0) + 200;
+      size +=
+        JSON.stringify([row.item.input, row.item.metadata, row.reported]).length + (row.output?.length ?? 0) + 200;
       if (size < CHUNK_CHARACTERS) continue;
       yield page;
       [page, size] = [[], 0];
     }
     yield page;
   }
+  const hasApps = view.columns.some(({ config }) => config.kind === "app");
   return downloadRows(
     `${name} results`,
     format,
-    [...ITEM, ...scores.map(({ key }) => `score_${key}`), ...VERDICT, "metadata"],
+    [...ITEM, ...scores.map(({ key }) => `score_${key}`), ...VERDICT, "metadata", ...(hasApps ? FROM_APPS : [])],
     pages(),
   );
 }

@@ -9,6 +9,7 @@ const postgres = {
     "tests/{storage,workspace,jobs,assistant}/**/*.test.ts",
     "tests/traces/{receiver,items,privacy}.test.ts",
     "tests/crash/sweep.test.ts",
+    "tests/suites/rows.test.ts",
     "tests/models/spending.test.ts",
     "tests/server/bad-requests.test.ts",
   ],

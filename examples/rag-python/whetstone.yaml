@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../suite.schema.json
 name: Bike shop (Python)
 data: { file: ../data/questions.csv, input: question, expected: answer }
 targets:
@@ -6,3 +7,4 @@ judges:
   - { name: correct, type: contains }
 gates:
   - { score: correct, min: 0.4 }
+  - { score: correct, no_regressions: true }

@@ -1,8 +1,10 @@
+import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
+import manifest from "../../package.json" with { type: "json" };
 import { python } from "../apps/support.ts";
 import { answerRightly } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
@@ -52,6 +54,58 @@ async function expectInstallable(machine, source: string, clone: string) {
     );
     expect(JSON.parse(ran).results).toMatchObject([{ scored: 96, mean: expect.closeTo(0.43) }]);
   }
+  return project;
+}
+
+const VITEST_FILE = `import { expect, test } from "vitest";
+import { connect, defineSuite, evaluate, getPrompt } from "whetstone";
+
+const suite = defineSuite({
+  data: [{ input: { word: "one" }, expected: "ONE" }],
+  targets: [{ app: ({ word }, { prompts }) => word.toUpperCase() + prompts.end, prompts: { end: "" } }],
+  judges: [{ type: "exact" }, { name: "short", scorer: ({ input, output }) => output.length <= input.word.length }],
+  gates: [{ min: 1 }],
+});
+
+test("the app passes", async () => {
+  expect((await evaluate(suite, { data: "data" })).problems).toEqual([]);
+  expect(await getPrompt("answer", { fallback: "Built in.", data: "data", cacheDir: false })).toBe("Built in.");
+});
+
+export const mistakes = () => [
+  // @ts-expect-error There is no such judge.
+  defineSuite({ data: "rows.csv", targets: [{ logged: true }], judges: [{ type: "contians" }] }),
+  // @ts-expect-error An app returns an answer.
+  defineSuite({ data: "rows.csv", targets: [{ app: () => 1 }] }),
+  // @ts-expect-error It needs an id.
+  connect().call("get_task", {}),
+];
+`;
+
+/** Both libraries, as a project of their language would use them. */
+async function expectLibraries(machine, project: string) {
+  const exec = (...args: string[]) => machine.npm(["exec", "--no", "--", ...args], project);
+  const example = "node_modules/whetstone/examples/rag-typescript/answers.eval.ts";
+  expect(JSON.parse(await exec("whetstone", "run", example, "--json", "--data", "data"))).toMatchObject({
+    passed: true,
+  });
+  expect(await exec("whetstone", "init")).not.toContain("suite.schema.json");
+  await exec("whetstone", "run", "--data", "data");
+
+  const tools = ["vitest", "typescript", "@types/node"].map((name) => `${name}@${manifest.devDependencies[name]}`);
+  await machine.npm(["install", ...tools], project);
+  writeFileSync(join(project, "app.test.mts"), VITEST_FILE);
+  await exec("vitest", "run");
+  await exec("tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "app.test.mts");
+
+  if (!python) return;
+  const inProject = (command: string, ...args: string[]) =>
+    execFileSync(command, args, { cwd: project, encoding: "utf8" });
+  inProject(python, "-m", "venv", "environment");
+  inProject("environment/bin/pip", "install", "--quiet", "./node_modules/whetstone/python");
+  const suite = "{'data': [{'input': 'a', 'expected': 'A'}], 'targets': [{'app': lambda word: word.upper()}]}";
+  const script = `import whetstone; print(whetstone.evaluate(${suite}, data='data').results[0].mean)`;
+  expect(inProject("environment/bin/python", "-c", script)).toBe("1\n");
 }
 
 test("npm start works in a fresh clone, and the tarball that it packs runs an eval and serves", async () => {
@@ -63,7 +117,7 @@ test("npm start works in a fresh clone, and the tarball that it packs runs an ev
 
   await machine.npm(["pack", "--pack-destination", machine.home], clone);
   const tarball = readdirSync(machine.home).find((name) => name.endsWith(".tgz"));
-  await expectInstallable(machine, join(machine.home, tarball), clone);
+  await expectLibraries(machine, await expectInstallable(machine, join(machine.home, tarball), clone));
 });
 
 test("an install from a git URL runs an eval and serves", async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { python } from "../apps/support.ts";
@@ -17,10 +17,8 @@ test.for(["typescript", ...(python ? ["python"] : [])])(
     write({ "evals/answer.md": "Mine." });
     expect((await whetstone("init")).code).toBe(2);
     expect((await whetstone("init", "--github")).code).toBe(0);
-    expect([read("evals/answer.md"), read(".github/workflows/evals.yml")]).toEqual([
-      "Mine.",
-      expect.stringContaining("--baseline"),
-    ]);
+    expect(read("evals/answer.md")).toBe("Mine.");
+    expect(readFileSync("docs/ci.md", "utf8")).toContain(read(".github/workflows/evals.yml"));
   },
 );
 

@@ -7,6 +7,7 @@ import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { skipToken, useApiList, useExtra } from "../api/queries.ts";
 import { UnscaledRatings } from "../examples/unscaled-ratings.tsx";
 import { useDescribePage } from "../frame/viewing.ts";
+import { FollowsSuite } from "../suites/suite-notices.tsx";
 import { Button } from "../ui/button.tsx";
 import { SearchBox, Segmented, Select } from "../ui/fields.tsx";
 import { MoreMenu } from "../ui/menu.tsx";
@@ -73,6 +74,7 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
         </EmptyState>
       ) : (
         <>
+          <FollowsSuite taskId={task.id} className="mx-6 mt-3" />
           <UnscaledRatings taskId={task.id} className="mx-6 mt-3" />
           <Filters task={task} filter={filter} />
           <ItemList

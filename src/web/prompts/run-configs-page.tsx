@@ -9,6 +9,7 @@ import { useApi, useApiList, useApiMutation, useExtra } from "../api/queries.ts"
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { LabelDialog } from "../labels/label-dialog.tsx";
+import { PullCommand } from "../suites/suite-notices.tsx";
 import { TryPanel } from "../tasks/try-panel.tsx";
 import { Button } from "../ui/button.tsx";
 import { Facts, Page } from "../ui/page.tsx";
@@ -80,6 +81,7 @@ function OpenRunConfig({ task, id, family }: { task: TaskDetail; id: string; fam
               <Actions task={task} config={config} />
             </VersionHeader>
             <QuotesWarning taskId={task.id} quotes={detail.data?.quotes} />
+            <PullCommand config={config} />
             {config.kind === "imported" && (
               <Notice>This was imported with its results. To run it here, edit it and choose a model.</Notice>
             )}

@@ -20,6 +20,12 @@ test.for(BOTS)("%s runs with no key, and a better prompt scores as its README sa
   expect(comparisons).toMatchObject([{ verdict: "better" }]);
 });
 
+test("each suite passes its gate", async () => {
+  const suites = BOTS.map((bot) => `examples/${bot.split("/")[0]}/whetstone.yaml`);
+  const { code, stdout, stderr } = await runCli(["run", ...suites]);
+  expect([code, stdout.match(/96 of 96/g)?.length], stderr).toEqual([0, suites.length]);
+});
+
 test("with BOT_MODEL, each sends its prompt and its passages to that model", async () => {
   const model = await startModel(() => "45 days");
   const targets = BOTS.flatMap((bot) => ["--target", `examples/${bot}:answer`]);

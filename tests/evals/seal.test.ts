@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { UserError } from "../../src/core/errors.ts";
 import { agentCaller } from "../../src/operations/caller.ts";
+import { startEndpoint } from "../apps/support.ts";
 import { startApp } from "../support/app.ts";
 import { makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
@@ -29,6 +30,18 @@ const OTHER_TEST_ITEMS = TEST_ITEMS.map(() => ({
   split: "test",
 }));
 
+/** The run config of an app that repeats its input in its passages, its metadata and its errors. */
+async function addEchoingApp(app, task_id: string) {
+  const { url } = await startEndpoint(({ text }, response) =>
+    text.includes("rejected")
+      ? response.writeHead(400).end(text)
+      : { output: "Yes", context: [text], metadata: { text } },
+  );
+  const definition = { name: "Bot", program: { type: "http", url }, prompts: { answer: "Help." }, version: "1" };
+  const { id: app_id } = await app.call("create_app", { ...definition, open_to_agents: true });
+  return app.call("create_run_config", { task_id, app_id });
+}
+
 /** Every text that can hang off an item holds its split's word: in outputs, errors, reasons and ratings too. */
 async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
   const model = await startModel((request) => {
@@ -50,6 +63,9 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
   for (const options of [{}, { split: "test" }, { run_config_id: candidate.id }]) {
     jobs.push((await suite.run(options)).job.id);
   }
+  const appConfig = await addEchoingApp(app, task_id);
+  jobs.push((await suite.run({ run_config_id: appConfig.id })).job.id);
+  await app.call("move_label", { label: "production", run_config_id: appConfig.id });
   jobs.push(...(await app.call("calibrate_judges", { eval_id })).job_ids);
   await app.call("wait_for_jobs", { ids: jobs });
   const pair = { eval_id, baseline_id: suite.config.id, candidate_ids: [candidate.id] };
@@ -65,7 +81,7 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
   const traceIds = [traceId(0), traceId(1)];
   const testIds = suite.items.filter(({ split }) => split === "test").map(({ id }) => id);
   const itemIds = [suite.items.at(-3).id, ...testIds];
-  const others = [...comparisons, upload].map(({ id }) => id);
+  const others = [...[...comparisons, upload, appConfig].map(({ id }) => id), appConfig.app_id];
 
   /** What to try for a field of this name. The first value is the one that should work. */
   const values = {
@@ -75,6 +91,8 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
     span_id: [spanId(0)],
     item_id: itemIds,
     job_ids: jobs.map((id) => [id]),
+    run_config_id: [suite.config.id, appConfig.id],
+    label: ["production"],
     run_config_ids: [[suite.config.id]],
     baseline_id: [suite.config.id],
     candidate_id: [candidate.id],
@@ -186,7 +204,7 @@ const GUESSES = {
   label: [`${SEALED} expected`],
 };
 
-/** All that an agent is told when it tries every operation, with ids numbered and times left out. */
+/** All that an agent is told when it tries every operation, with ids numbered, and times and ports left out. */
 async function answersIn(testItems: object[]) {
   const { app, values } = await startMarkedWorkspace(testItems);
   for (const [field, guesses] of Object.entries(GUESSES)) values[field] = [...(values[field] ?? []), ...guesses];
@@ -215,7 +233,7 @@ async function answersIn(testItems: object[]) {
   const ids = new Map<string, string>();
   return answers.map((answer) =>
     answer
-      .replace(/(?<=")\w*(_at|_ms)":[\d.]+|version":\d+/g, "")
+      .replace(/(?<=")\w*(_at|_ms)":[\d.]+|version":\d+|127\.0\.0\.1:\d+/g, "")
       .replace(
         /\b[a-z]+_(?=[a-z]*\d|[a-z]{12}\b)[a-z\d]{12,14}\b/g,
         (id) => ids.get(id) ?? ids.set(id, `#${ids.size}`).get(id),

@@ -17,7 +17,7 @@ export const answering = (isRight) => (request) =>
 /** The caller fields of an agent that may spend freely. */
 export async function funded(app) {
   const { platform, models } = app.wired();
-  return { grant_id: await platform.store.write((tx) => models.grants.create(tx, { tokens: 1e12 })) };
+  return { grant_id: await platform.store.write((tx) => models.grants.create(tx, { tokens: 1e12, calls: 1e6 })) };
 }
 
 /** Runs an eval as an agent, and returns the ended job's id. */

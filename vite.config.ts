@@ -17,7 +17,11 @@ export default defineConfig(({ isSsrBuild }) =>
           target: "node20.19",
           outDir: "dist/node",
           rolldownOptions: {
-            input: { whetstone: "src/cli/main.ts", index: "src/library/index.ts" },
+            input: {
+              whetstone: "src/cli/main.ts",
+              promptfoo: "src/cli/suite/promptfoo/child.ts",
+              index: "src/library/index.ts",
+            },
             // Node keeps all source in memory. The libraries' notices are in licenses.md.
             output: { chunkFileNames: "[name]-[hash].js", comments: false },
           },

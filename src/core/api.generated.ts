@@ -4726,6 +4726,8 @@ export interface components {
             };
             /** @description Score items that have an unsupported check by their others. */
             ignore_unsupported?: boolean;
+            /** @description Pass an item that has no checks, which is otherwise an error. */
+            pass_without_checks?: boolean;
         } | {
             /**
              * @description How many milliseconds the output took to make.
@@ -4746,6 +4748,8 @@ export interface components {
             type: "panel";
             /** @description Between them they give each score once. */
             judges: components["schemas"]["PanelMemberInput"][];
+            /** @description Instead, each gives every score, and the lowest counts. */
+            all_must_pass?: boolean;
         } | {
             /**
              * @description Holds scores that were made elsewhere. To run it, edit it and choose a model.
@@ -5289,6 +5293,8 @@ export interface components {
             };
             /** @description Score items that have an unsupported check by their others. */
             ignore_unsupported?: boolean;
+            /** @description Pass an item that has no checks, which is otherwise an error. */
+            pass_without_checks?: boolean;
         } | {
             /**
              * @description How many milliseconds the output took to make.
@@ -5903,6 +5909,8 @@ export interface components {
             };
             /** @description Score items that have an unsupported check by their others. */
             ignore_unsupported?: boolean;
+            /** @description Pass an item that has no checks, which is otherwise an error. */
+            pass_without_checks?: boolean;
         } | {
             /**
              * @description How many milliseconds the output took to make.
@@ -6435,6 +6443,8 @@ export interface components {
             };
             /** @description Score items that have an unsupported check by their others. */
             ignore_unsupported?: boolean;
+            /** @description Pass an item that has no checks, which is otherwise an error. */
+            pass_without_checks?: boolean;
         } | {
             /**
              * @description How many milliseconds the output took to make.
@@ -6455,6 +6465,8 @@ export interface components {
             type: "panel";
             /** @description Between them they give each score once. */
             judges: components["schemas"]["PanelMember"][];
+            /** @description Instead, each gives every score, and the lowest counts. */
+            all_must_pass?: boolean;
         } | {
             /**
              * @description Holds scores that were made elsewhere. To run it, edit it and choose a model.

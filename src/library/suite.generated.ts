@@ -587,6 +587,8 @@ export interface components {
                 };
                 /** @description Score items that have an unsupported check by their others. */
                 ignore_unsupported?: boolean;
+                /** @description Pass an item that has no checks, which is otherwise an error. */
+                pass_without_checks?: boolean;
                 /** @description The name of its score. */
                 name?: string;
                 /** @description Its score's scale, if that is not pass or fail. */
@@ -1172,6 +1174,8 @@ export interface components {
                 /** @description The name or id of a judge in the workbench. */
                 judge: string;
             })[];
+            /** @description Give one score, `Pass`, in place of one for each judge. An output passes if it passes them all. */
+            all_must_pass?: boolean;
             /** @description What must hold for `whetstone run` to exit with 0. */
             gates?: components["schemas"]["Gate"][];
             /** @description Outputs for each row. */

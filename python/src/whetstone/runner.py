@@ -34,7 +34,7 @@ class _NotFoundError(Exception):
     pass
 
 
-def _import_file(file: Path) -> ModuleType:
+def import_file(file: Path) -> ModuleType:
     """Imports a file as its project would: inside its package if it is in one, so that relative imports work."""
     parts = [] if file.stem == "__init__" else [file.stem]
     root = file.parent
@@ -63,7 +63,7 @@ def _import_file(file: Path) -> ModuleType:
 def _load(file: Path, name: str) -> Function:
     if not file.is_file():
         raise _NotFoundError(f"There is no file {file}.")
-    module = _import_file(file)
+    module = import_file(file)
     value: object = module
     for key in name.split("."):
         value = getattr(value, key, None)

@@ -24,6 +24,8 @@ async function suitesIn(folder: string): Promise<string[]> {
   const found: string[] = [];
   for await (const { files } of walk(folder)) found.push(...files.filter((file) => SUITE_SUFFIX.test(file)));
   if (found.length > 0) return found.sort();
+  const ofPromptfoo = ["yaml", "yml", "json"].map((type) => join(folder, `promptfooconfig.${type}`)).find(existsSync);
+  if (ofPromptfoo) return [ofPromptfoo];
   const where = folder === "." ? "This folder" : folder;
   throw invalid(`${where} has no ${DEFAULT_SUITE}, *.eval.yaml or *.eval.ts. Name a suite, or run "whetstone init".`);
 }

@@ -3,7 +3,7 @@ import { invalid } from "../../core/errors.ts";
 import { findScore, keyAt, type NewScore, problemWithScale, type Score } from "../../core/evals/scores.ts";
 import { scorerName } from "../../core/judges/code.ts";
 import { JudgeSpec, judgeKind } from "../../core/judges/index.ts";
-import { type PanelMember, panelOf, usualScore } from "../../core/judges/panel.ts";
+import { PASS_SCORE, type PanelMember, panelOf, usualScore } from "../../core/judges/panel.ts";
 import { SingleJudge } from "../../core/judges/single.ts";
 import { allOf } from "../../core/paging.ts";
 import type { SuiteJudge } from "../../core/suites/suite-file.ts";
@@ -64,6 +64,11 @@ export async function resolveJudges(
   }
   const members = shares.flatMap((share) => share.members);
   const [first, second] = members;
+  if (source.suite.all_must_pass) {
+    const all = members.map(({ name, judge }) => ({ name, judge }));
+    const judge = first && !second ? first.judge : { type: "panel" as const, judges: all, all_must_pass: true };
+    return { names, scores: [PASS_SCORE], judge };
+  }
   const isAlone = first && !second && first.asked_as === undefined;
   return {
     names,

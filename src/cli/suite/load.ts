@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { invalid } from "../../core/errors.ts";
 import { checkFile } from "../upload.ts";
 import { withVariables } from "./environment.ts";
+import { isPromptfooConfig, readPromptfooConfig } from "./promptfoo/read.ts";
 import { type LoadedSuite, parseSuite, type SuiteSource } from "./source.ts";
 import { readYaml } from "./yaml.ts";
 
@@ -19,5 +20,6 @@ export async function loadSuite(file: string): Promise<LoadedSuite> {
 async function readSource(path: string): Promise<SuiteSource> {
   if (CODE_FILE.test(path)) return (await import("./code.ts")).readCode(path);
   const { value, lineOf } = await readYaml(path);
+  if (isPromptfooConfig(value)) return readPromptfooConfig(path, lineOf);
   return withVariables({ path, format: "yaml", value, lineOf }, process.env);
 }

@@ -179,4 +179,6 @@ export interface Verdict {
   /** By score key, where the scores have reasons of their own. `reason` then holds them all. */
   reasons?: Reasons;
   details?: VerdictDetails;
+  /** Where so many judges give the same scores, and the lowest counts. It is never stored. */
+  sharedBy?: number;
 }

@@ -34,9 +34,16 @@ export const itemChecks = defineJudge({
     ignore_unsupported: field(z.boolean().optional(), "Score items that have an unsupported check by their others.", {
       label: "Ignore checks that could not be imported",
     }),
+    pass_without_checks: field(
+      z.boolean().optional(),
+      "Pass an item that has no checks, which is otherwise an error.",
+      {
+        label: "Pass items that have no checks",
+      },
+    ),
   }),
 
-  async prepare({ model, ignore_unsupported = false }, scores, compilers) {
+  async prepare({ model, ignore_unsupported = false, pass_without_checks = false }, scores, compilers) {
     requireBounded(scores, "A check");
     const { rubricJudge } = await import("./rubric-judge.ts");
     const judgeFor = (rubric: string) => rubricJudge({ rubricFor: () => rubric, scores: [RUBRIC_SCORE] });
@@ -53,7 +60,10 @@ export const itemChecks = defineJudge({
     }
 
     return {
-      problemWith: (item) => problemWith(item, model !== undefined, ignore_unsupported),
+      problemWith: (item) =>
+        pass_without_checks && item.checks.length === 0
+          ? null
+          : problemWith(item, model !== undefined, ignore_unsupported),
       prompts: (subject) =>
         (ItemChecks.safeParse(subject.item.checks).data ?? []).flatMap((check) =>
           check.type === "llm_rubric" ? judgeFor(check.rubric).prompts(subject) : [],

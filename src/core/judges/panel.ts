@@ -9,6 +9,9 @@ import { SINGLE_JUDGES, SingleJudge } from "./single.ts";
 /** The name of the score of a judge that is given none. */
 export const DEFAULT_SCORE = "Correct";
 
+/** The one score of judges that must all pass. */
+export const PASS_SCORE: NewScore = { name: "Pass", type: "pass_fail" };
+
 export const PanelMember = z
   .strictObject({
     name: Name.describe("The judge's name."),
@@ -31,6 +34,7 @@ export const panel = defineJudge({
   schema: z.strictObject({
     type: z.literal("panel").describe("Several judges score the same outputs, and each gives some of the scores."),
     judges: z.array(PanelMember).min(1).max(MOST_SCORES).describe("Between them they give each score once."),
+    all_must_pass: z.boolean().optional().describe("Instead, each gives every score, and the lowest counts."),
   }),
   async prepare() {
     throw new Error("A panel's judges are prepared one by one");
@@ -41,12 +45,16 @@ export type Panel = z.infer<typeof panel.schema>;
 type JudgeSpec = SingleJudge | Panel | z.infer<typeof imported.schema>;
 
 /** Each judge with the scores that it gives. Throws a `UserError` unless they give each of the eval's scores once. */
-export function shareScores({ judges }: Panel, all: Score[]): Array<{ member: PanelMember; scores: Score[] }> {
+export function shareScores(
+  { judges, all_must_pass }: Panel,
+  all: Score[],
+): Array<{ member: PanelMember; scores: Score[] }> {
   const givers = new Map<Score, string>();
   const shares = judges.map((member, index) => {
     if (judges.findIndex(({ name }) => name === member.name) < index) {
       throw invalid(`Two judges are named "${member.name}". Rename one.`);
     }
+    if (all_must_pass) return { member, scores: all };
     const scores = (member.scores ?? [member.name]).map((wanted) => {
       const score = findScore(all, wanted);
       if (!score) {
@@ -66,6 +74,13 @@ export function shareScores({ judges }: Panel, all: Score[]): Array<{ member: Pa
   if (judges.filter(({ judge }) => judge.type === "pairwise").length > 1) {
     throw invalid("An eval has one pairwise judge at a time. Make another eval for the second.");
   }
+  if (all_must_pass) {
+    if (judges.some(({ judge }) => judge.type === "pairwise"))
+      throw invalid("all_must_pass can't take a pairwise judge.");
+    const unfit = all.find(({ type }) => type === "number");
+    if (unfit) throw invalid(`all_must_pass is for scores that pass or fail, and "${unfit.name}" is a number.`);
+    return shares;
+  }
   const missing = all.find((score) => !givers.has(score));
   if (missing) throw invalid(`No judge gives the score "${missing.name}". Add one that does.`);
   return shares;
@@ -73,7 +88,7 @@ export function shareScores({ judges }: Panel, all: Score[]): Array<{ member: Pa
 
 /** The judge of a panel that gives this one of the eval's scores, or else the judge itself. */
 export function judgeGiving(judge: JudgeSpec, all: Score[], { key }: Score): JudgeSpec {
-  if (judge.type !== "panel") return judge;
+  if (judge.type !== "panel" || judge.all_must_pass) return judge;
   return shareScores(judge, all).find(({ scores }) => scores.some((score) => score.key === key))?.member.judge ?? judge;
 }
 
@@ -87,6 +102,7 @@ export function usualScore({ type }: Pick<JudgeSpec, "type">): NewScore {
 /** The scores of an eval that names none. */
 export function defaultScores(judge: JudgeSpec | undefined): NewScore[] {
   if (judge?.type !== "panel") return [usualScore(judge ?? { type: "exact" })];
+  if (judge.all_must_pass) return [PASS_SCORE];
   return judge.judges.flatMap(({ name, judge, scores = [name] }) =>
     scores.map((score) => ({ ...usualScore(judge), name: score })),
   );

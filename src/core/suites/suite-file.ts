@@ -164,6 +164,10 @@ export const SuiteFile = z.strictObject({
     .max(20)
     .optional()
     .describe("How to score; by default the rows' own checks, or else an exact match."),
+  all_must_pass: z
+    .boolean()
+    .optional()
+    .describe("Give one score, `Pass`, in place of one for each judge. An output passes if it passes them all."),
   gates: z.array(Gate).max(100).optional().describe("What must hold for `whetstone run` to exit with 0."),
   repeats: z.number().int().min(1).max(100).optional().describe("Outputs for each row."),
   concurrency: z.number().int().min(1).max(MAX_JOB_CONCURRENCY).optional().describe("Most calls at once."),

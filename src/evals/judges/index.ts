@@ -40,12 +40,13 @@ export async function prepareJudges(
   { runId, only, ...options }: JudgeOptions = {},
 ): Promise<Judge[]> {
   const shares = spec.type === "panel" ? shareScores(spec, scores) : [{ member: { judge: spec }, scores }];
+  const sharedBy = spec.type === "panel" && spec.all_must_pass ? shares.length : undefined;
   const judges: Judge[] = [];
   for (const { member, scores: given } of shares) {
     const { judge: single } = member;
     if (only && (only === "pairwise") !== (single.type === "pairwise")) continue;
     const judge = await ("name" in member
-      ? prepareMember(services, member, given, options)
+      ? prepareMember(services, { member, scores: given, sharedBy }, options)
       : prepareJudge(services, single, given, options));
     if (single.type !== "pairwise") judges.push(judge);
     else
@@ -65,8 +66,7 @@ export async function closeJudges(judges: Judge[]): Promise<void> {
 /** It sees only its own scores, so its cache keys are those that it would have alone. */
 async function prepareMember(
   services: JudgeServices,
-  member: PanelMember,
-  scores: Score[],
+  { member, scores, sharedBy }: { member: PanelMember; scores: Score[]; sharedBy: number | undefined },
   options?: DescribeOptions,
 ): Promise<Judge> {
   const { name, asked_as } = member;
@@ -94,6 +94,7 @@ async function prepareMember(
         scores: byKey((key) => verdict.scores[key]),
         reason: verdict.reason,
         details: verdict.details,
+        sharedBy,
         reasons: byKey((key) => (verdict.reasons ? verdict.reasons[key] : verdict.reason)),
       };
     },

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Message } from "../../core/models/messages.ts";
-import type { ChatTurn, ItemInput } from "../../core/workspace/items.ts";
+import { ChatTurn, type ItemInput } from "../../core/workspace/items.ts";
 import { type PromptText, soleVariableOf } from "../../core/workspace/prompts.ts";
 import { fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
 import type { Skill } from "../../core/workspace/tools.ts";
@@ -14,6 +14,10 @@ export const isResponseFormat = (schema: JsonObject | null): schema is JsonObjec
 
 const fill = (note: string, values: JsonObject): string => fillTemplate(parseTemplate(note.trim()), values);
 
+/** A template that is only a column such as `chat:1` sends the turns in that column. */
+const CHAT_TEMPLATE = /^\{\{(chat:[^{}]+)\}\}$/;
+const Turns = ChatTurn.array().min(1);
+
 export function createRenderer(prompt: PromptText, skills: Skill[], schema: JsonObject | null): Renderer {
   const system = parseTemplate(prompt.system ?? "");
   const template = prompt.template === null ? null : parseTemplate(prompt.template);
@@ -22,6 +26,7 @@ export function createRenderer(prompt: PromptText, skills: Skill[], schema: Json
       fill(skillsNote, { skills: skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n") }),
     schema && !isResponseFormat(schema) && fill(jsonAnswer, { schema }),
   ];
+  const [, chatColumn] = CHAT_TEMPLATE.exec(prompt.template ?? "") ?? [];
   const sole = soleVariableOf(prompt);
   const asColumns = (input: ItemInput): ItemInput => (sole && typeof input === "string" ? { [sole]: input } : input);
   const userTurn = (input: ItemInput): ChatTurn => ({
@@ -31,7 +36,8 @@ export function createRenderer(prompt: PromptText, skills: Skill[], schema: Json
 
   /** In a chat, the template goes around what the user said last. */
   function turnsOf(input: ItemInput): ChatTurn[] {
-    if (!Array.isArray(input)) return [userTurn(input)];
+    if (!Array.isArray(input))
+      return (chatColumn && Turns.safeParse(Object(input)[chatColumn]).data) || [userTurn(input)];
     const last = input.findLastIndex(({ role }) => role === "user");
     return input.map((turn, index) => (index === last ? userTurn(turn.content) : turn));
   }

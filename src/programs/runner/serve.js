@@ -16,12 +16,14 @@ const FRAMES_SHOWN = 3;
  * @param {unknown} thrown
  */
 export function describeError(thrown) {
-  const { name, message, stack, code, status, statusCode } = Object(thrown);
+  const { name, message, stack, code, cause, status, statusCode } = Object(thrown);
   if (typeof message !== "string") return { kind: "failed", message: `It threw ${inspect(thrown)}.` };
   const frames = String(stack)
     .split("\n")
     .filter((line) => /^\s+at .*:\d+/.test(line) && !/node:|node_modules|programs.runner/.test(line))
     .slice(0, FRAMES_SHOWN);
+  // `fetch` puts the reason for its failure in `cause`.
+  if (cause?.code === "ECONNREFUSED") return { kind: "down", message: `${message}: ${cause.message || cause.code}` };
   const kind = MISSING_MODULE.includes(code) ? "down" : (status ?? statusCode) === 429 ? "rate_limited" : "failed";
   return { kind, message: [`${name ?? "Error"}: ${message}`, ...frames].join("\n") };
 }

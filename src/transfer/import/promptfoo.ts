@@ -49,14 +49,14 @@ function fillerFor({ cells }: Row, warn: (message: string) => void): (value: str
   };
 }
 
-function checkFor(type: string, template: string, fill: (value: string) => string): object | undefined {
-  const value = fill(template);
+/** The check that does what an assertion of this type does. `list` is its value where that is a list already. */
+export function checkFor(type: string, value: string, list = listOf(value)): object | undefined {
   const contains = /^(i?)contains(?:-(all|any))?$/.exec(type);
   if (contains) {
     const [, folded, match] = contains;
     return {
       type: "contains",
-      values: match ? listOf(template).map(fill) : [value],
+      values: match ? list : [value],
       ...(match && { match }),
       ...(folded && { ignore_case: true }),
     };
@@ -80,9 +80,12 @@ function checkFor(type: string, template: string, fill: (value: string) => strin
   }
 }
 
-/** `[not-]type[(threshold)][:value]`, or a bare value to equal. */
+/** `[not-]type[(threshold)][:value]` */
+const ASSERTION = /^(not-)?([a-z-]+)(?:\(([\d.]+)\))?(?::(.*))?$/s;
+
+/** An assertion, or a bare value to equal. */
 function parseCheck(cell: string, fill: (value: string) => string, warn: (message: string) => void): ItemCheck[] {
-  const [, not, type = "", threshold, value] = /^(not-)?([a-z-]+)(\([\d.]+\))?(?::(.*))?$/s.exec(cell.trim()) ?? [];
+  const [, not, type = "", threshold, value] = ASSERTION.exec(cell.trim()) ?? [];
   const hasArgument = value !== undefined || threshold !== undefined;
   function leftOut(why: string, what = "The check"): ItemCheck[] {
     warn(`${why} ${what} ${CHECK_LEFT_OUT}`);
@@ -91,7 +94,9 @@ function parseCheck(cell: string, fill: (value: string) => string, warn: (messag
   if (CODE.has(type) && hasArgument) return leftOut(`A ${type}: check is code, which is unsupported and never run.`);
   if (UNSUPPORTED.has(type) && (hasArgument || type.includes("-"))) return leftOut(`A ${type} check is unsupported.`);
 
-  const known = hasArgument || type.endsWith("-json") ? checkFor(type, value?.trim() ?? "", fill) : undefined;
+  const template = value?.trim() ?? "";
+  const mayBeCheck = hasArgument || type.endsWith("-json");
+  const known = mayBeCheck ? checkFor(type, fill(template), listOf(template).map(fill)) : undefined;
   if (!known) return [{ type: "exact", value: fill(cell) }];
   if (value?.trim().startsWith("file://")) return leftOut("A check refers to another file.");
   if (threshold) warn("A check's threshold was left out: it passes or fails.");
@@ -125,4 +130,34 @@ export function readPromptfoo(
     }
   }
   return { checks, metadata: Object.fromEntries(metadata) };
+}
+
+const ALIASES: Record<string, string> = { fn: "javascript", eval: "javascript", grade: "llm-rubric" };
+
+function assertionIn(cell: string): JsonObject {
+  if (cell.startsWith("file://")) return { type: /\.py(:\w+)?$/.test(cell) ? "python" : "javascript", value: cell };
+  const [, not = "", type = "", threshold, value] = ASSERTION.exec(cell.trim()) ?? [];
+  const isType = CODE.has(type) || UNSUPPORTED.has(type) || checkFor(type, "") !== undefined;
+  if (!isType || !(value !== undefined || threshold || /^is-|-json$/.test(type)))
+    return { type: "equals", value: cell };
+  return {
+    type: not + (ALIASES[type] ?? type),
+    value: value?.trim(),
+    threshold: threshold ? Number(threshold) : undefined,
+  };
+}
+
+/** A row as a test of a promptfoo config, code included. It is for `whetstone run`: an import never runs code. */
+export function testInRow(row: Row): JsonObject {
+  const cells = [...row.cells].map(([column, cell]): [string, string] => [column, textOf(cell)]);
+  const given = (name: RegExp): string[] => cells.flatMap(([column, text]) => (name.test(column) && text ? text : []));
+  const [threshold] = given(/^__threshold$/i);
+  return {
+    description: given(/^__description$/i)[0],
+    vars: Object.fromEntries(cells.filter(([column]) => !isPromptfooColumn(column))),
+    assert: given(/^__expected\d*$/i).map(assertionIn),
+    threshold: threshold === undefined ? undefined : Number(threshold),
+    options: { prefix: given(/^__prefix$/i)[0], suffix: given(/^__suffix$/i)[0] },
+    metadata: readPromptfoo(row, () => {}).metadata,
+  };
 }

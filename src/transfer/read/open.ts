@@ -79,6 +79,11 @@ async function open(source: Source, options: ReadOptions, closed: AbortSignal): 
   if (/^<(\?xml|testsuite)/i.test(opening))
     throw invalid(`${source.name} is XML. Save it as CSV, xlsx, JSON or JSON Lines.`);
   const format = jsonFormatOf(source.name, opening);
+  if (!format && /\.ya?ml$/i.test(source.name)) {
+    throw invalid(
+      `${source.name} is YAML, which is not imported as rows. If it is a suite or a promptfoo config, use "whetstone run". Otherwise save its rows as CSV or JSON.`,
+    );
+  }
   if (!format) return readDelimited(source.name, all, options);
   const batches = format === "json" ? readJson(source, all, options.sheet) : readJsonLines(source.name, all);
   return { format, columns: null, batches, notes: [] };

@@ -2908,7 +2908,7 @@ export interface components {
             output: string | null;
             /** @description Checks that apply to this item alone. */
             checks: components["schemas"]["ItemCheck"][];
-            /** @description Kept with the item. A model sees only what a rubric names. */
+            /** @description Kept with the item. A model sees only what a rubric names, and `tools`, `user_turns` and `user_goal`. */
             metadata: {
                 [key: string]: unknown;
             };
@@ -2945,12 +2945,31 @@ export interface components {
         };
         ChatTurn: {
             /**
-             * @description Who speaks.
+             * @description Who speaks. `tool` is a tool's result.
              * @enum {string}
              */
-            role: "system" | "user" | "assistant";
+            role: "system" | "user" | "assistant" | "tool";
             /** @description What they say. */
             content: string;
+            /** @description For the assistant: the tools that it calls. */
+            tool_calls?: {
+                /** @description What its result refers to. */
+                id?: string;
+                /**
+                 * @description Always `function`.
+                 * @constant
+                 */
+                type?: "function";
+                /** @description The call. */
+                function: {
+                    /** @description The tool. */
+                    name: string;
+                    /** @description Its arguments, as JSON in a text. */
+                    arguments: string;
+                };
+            }[];
+            /** @description For a result: its call; by default the first that has none yet. */
+            tool_call_id?: string;
         };
         ItemCheck: {
             /**
@@ -2963,10 +2982,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -2987,10 +3006,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3006,10 +3025,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3025,10 +3044,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3044,10 +3063,10 @@ export interface components {
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3059,10 +3078,10 @@ export interface components {
              */
             type: "valid_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3074,10 +3093,10 @@ export interface components {
              */
             type: "contains_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3093,10 +3112,10 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3112,10 +3131,10 @@ export interface components {
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3129,10 +3148,72 @@ export interface components {
             /** @description The tool's name; by default any tool. */
             tool?: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made the expected tool calls: their names, arguments and order.
+             * @constant
+             */
+            type: "tool_calls";
+            /** @description The calls, as JSON such as [{"name": "search", "arguments": {"q": "x"}}] or as names with commas. By default the item's expected output. */
+            value?: string;
+            /**
+             * @description As JSON, arguments must be `equal` (the default), or have the expected ones as a `subset`.
+             * @enum {string}
+             */
+            arguments?: "equal" | "subset" | "ignore";
+            /** @description The calls may come in any order. */
+            any_order?: boolean;
+            /** @description Calls beside the expected ones pass. */
+            allow_other_calls?: boolean;
+            /** @description An expected output that is not JSON calls expects no call. */
+            text_means_no_call?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called none of the tools.
+             * @constant
+             */
+            type: "forbidden_tools";
+            /** @description The names of the tools that must not be called. */
+            tools: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made at most so many tool calls.
+             * @constant
+             */
+            type: "max_steps";
+            /** @description The most tool calls that pass. */
+            steps: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3146,10 +3227,10 @@ export interface components {
             /** @description The most milliseconds that pass. */
             ms: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3163,10 +3244,10 @@ export interface components {
             /** @description The most US dollars that pass. */
             usd: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3180,10 +3261,10 @@ export interface components {
             /** @description What a passing output is like. */
             rubric: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3242,12 +3323,31 @@ export interface components {
         };
         ChatTurnInput: {
             /**
-             * @description Who speaks.
+             * @description Who speaks. `tool` is a tool's result.
              * @enum {string}
              */
-            role: "system" | "user" | "assistant";
+            role: "system" | "user" | "assistant" | "tool";
             /** @description What they say. */
             content: string;
+            /** @description For the assistant: the tools that it calls. */
+            tool_calls?: {
+                /** @description What its result refers to. */
+                id?: string;
+                /**
+                 * @description Always `function`.
+                 * @constant
+                 */
+                type?: "function";
+                /** @description The call. */
+                function: {
+                    /** @description The tool. */
+                    name: string;
+                    /** @description Its arguments, as JSON in a text. */
+                    arguments: string;
+                };
+            }[];
+            /** @description For a result: its call; by default the first that has none yet. */
+            tool_call_id?: string;
         };
         ItemCheckInput: {
             /**
@@ -3260,10 +3360,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3284,10 +3384,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3303,10 +3403,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3322,10 +3422,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3341,10 +3441,10 @@ export interface components {
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3356,10 +3456,10 @@ export interface components {
              */
             type: "valid_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3371,10 +3471,10 @@ export interface components {
              */
             type: "contains_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3390,10 +3490,10 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3409,10 +3509,10 @@ export interface components {
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3426,10 +3526,72 @@ export interface components {
             /** @description The tool's name; by default any tool. */
             tool?: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made the expected tool calls: their names, arguments and order.
+             * @constant
+             */
+            type: "tool_calls";
+            /** @description The calls, as JSON such as [{"name": "search", "arguments": {"q": "x"}}] or as names with commas. By default the item's expected output. */
+            value?: string;
+            /**
+             * @description As JSON, arguments must be `equal` (the default), or have the expected ones as a `subset`.
+             * @enum {string}
+             */
+            arguments?: "equal" | "subset" | "ignore";
+            /** @description The calls may come in any order. */
+            any_order?: boolean;
+            /** @description Calls beside the expected ones pass. */
+            allow_other_calls?: boolean;
+            /** @description An expected output that is not JSON calls expects no call. */
+            text_means_no_call?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called none of the tools.
+             * @constant
+             */
+            type: "forbidden_tools";
+            /** @description The names of the tools that must not be called. */
+            tools: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made at most so many tool calls.
+             * @constant
+             */
+            type: "max_steps";
+            /** @description The most tool calls that pass. */
+            steps: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3443,10 +3605,10 @@ export interface components {
             /** @description The most milliseconds that pass. */
             ms: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3460,10 +3622,10 @@ export interface components {
             /** @description The most US dollars that pass. */
             usd: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3477,10 +3639,10 @@ export interface components {
             /** @description What a passing output is like. */
             rubric: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -3511,7 +3673,7 @@ export interface components {
             output: string | null;
             /** @description Checks that apply to this item alone. */
             checks: components["schemas"]["ItemCheck"][];
-            /** @description Kept with the item. A model sees only what a rubric names. */
+            /** @description Kept with the item. A model sees only what a rubric names, and `tools`, `user_turns` and `user_goal`. */
             metadata: {
                 [key: string]: unknown;
             };
@@ -3673,6 +3835,10 @@ export interface components {
                 /** @description The tool's name on that server. */
                 name: string;
             }[];
+            /** @description Tools that it is offered, and that nothing runs. */
+            described_tools?: components["schemas"]["DescribedTool"][];
+            /** @description Who carries on the conversation after each item's input. */
+            simulated_user?: components["schemas"]["SimulatedUser"];
             /** @description The skills that the model may load. */
             skills: {
                 /** @description The skill's id. */
@@ -3713,6 +3879,39 @@ export interface components {
             extra_headers?: {
                 [key: string]: string;
             };
+        };
+        DescribedTool: {
+            /** @description The tool's name. */
+            name: string;
+            /** @description What the model is told about it. */
+            description?: string;
+            /** @description The JSON Schema of its arguments; by default it has none. */
+            parameters?: {
+                [key: string]: unknown;
+            };
+            /** @description What a call returns: a text, or any JSON. Without this or `results`, a call is the model's answer. */
+            result?: unknown;
+            /** @description Results by arguments. The first that fits is used. */
+            results?: {
+                /** @description It answers a call that has at least these arguments; by default any. */
+                arguments?: {
+                    [key: string]: unknown;
+                };
+                /** @description A text, or any JSON. */
+                result: unknown;
+                /** @description Whether the model is told that the call failed. */
+                failed?: boolean;
+            }[];
+        };
+        SimulatedUser: {
+            /** @description The model that plays the user, as PROVIDER/NAME. */
+            model: string;
+            /** @description For a person only: the server of a `custom` model. */
+            base_url?: string;
+            /** @description What the user wants and knows, with each {{column}} filled in. By default the item's `user_goal`. */
+            goal?: string;
+            /** @description Most messages of the user, the item's input included; 5 by default. */
+            max_turns?: number;
         };
         RunConfigDetail: {
             /** @description The run config's id. */
@@ -3761,6 +3960,10 @@ export interface components {
                 /** @description The tool's name on that server. */
                 name: string;
             }[];
+            /** @description Tools that it is offered, and that nothing runs. */
+            described_tools?: components["schemas"]["DescribedTool"][];
+            /** @description Who carries on the conversation after each item's input. */
+            simulated_user?: components["schemas"]["SimulatedUser"];
             /** @description The skills that the model may load. */
             skills: {
                 /** @description The skill's id. */
@@ -3831,6 +4034,39 @@ export interface components {
             server_id: string;
             /** @description The tool's name on that server. */
             name: string;
+        };
+        DescribedToolInput: {
+            /** @description The tool's name. */
+            name: string;
+            /** @description What the model is told about it. */
+            description?: string;
+            /** @description The JSON Schema of its arguments; by default it has none. */
+            parameters?: {
+                [key: string]: unknown;
+            };
+            /** @description What a call returns: a text, or any JSON. Without this or `results`, a call is the model's answer. */
+            result?: unknown;
+            /** @description Results by arguments. The first that fits is used. */
+            results?: {
+                /** @description It answers a call that has at least these arguments; by default any. */
+                arguments?: {
+                    [key: string]: unknown;
+                };
+                /** @description A text, or any JSON. */
+                result: unknown;
+                /** @description Whether the model is told that the call failed. */
+                failed?: boolean;
+            }[];
+        };
+        SimulatedUserInput: {
+            /** @description The model that plays the user, as PROVIDER/NAME. */
+            model: string;
+            /** @description For a person only: the server of a `custom` model. */
+            base_url?: string;
+            /** @description What the user wants and knows, with each {{column}} filled in. By default the item's `user_goal`. */
+            goal?: string;
+            /** @description Most messages of the user, the item's input included; 5 by default. */
+            max_turns?: number;
         };
         App: {
             /** @description The app's id. */
@@ -3904,7 +4140,7 @@ export interface components {
             headers?: {
                 [key: string]: string;
             };
-            /** @description A template with {{input}}, {{COLUMN}}, {{prompts.NAME}} or {{secrets.NAME}}. By default `{input, prompts}`. */
+            /** @description A template with {{input}}, {{COLUMN}}, {{prompts.NAME}}, {{secrets.NAME}}, {{session_id}} or {{messages}}. By default `{input, prompts}`. */
             body?: string | {
                 [key: string]: unknown;
             } | unknown[];
@@ -3978,7 +4214,7 @@ export interface components {
             headers?: {
                 [key: string]: string;
             };
-            /** @description A template with {{input}}, {{COLUMN}}, {{prompts.NAME}} or {{secrets.NAME}}. By default `{input, prompts}`. */
+            /** @description A template with {{input}}, {{COLUMN}}, {{prompts.NAME}}, {{secrets.NAME}}, {{session_id}} or {{messages}}. By default `{input, prompts}`. */
             body?: string | {
                 [key: string]: unknown;
             } | unknown[];
@@ -4146,6 +4382,15 @@ export interface components {
             /** @description Whether that result reports a failure. */
             failed: boolean;
         };
+        OutputConversation: {
+            /** @description All that followed the item's input, tool calls and the last answer included. */
+            turns: components["schemas"]["ChatTurn"][];
+            /**
+             * @description The script ran out, the simulated user left or ran out of turns, a tool had no result, or see `flaw`.
+             * @enum {string}
+             */
+            ended: "script" | "user" | "turn_limit" | "tool_call" | "flaw";
+        };
         AppToolCall: {
             /** @description The tool that the app called. */
             name: string;
@@ -4155,7 +4400,7 @@ export interface components {
             result?: unknown;
         };
         Output: {
-            /** @description The answer; JSON text for a structured task. */
+            /** @description The answer, or a conversation's last; JSON text for a structured task or a tool call. */
             text: string;
             /** @description What is wrong with the answer's form; null if nothing is. */
             flaw: {
@@ -4173,6 +4418,8 @@ export interface components {
             trace: components["schemas"]["TraceRound"][];
             /** @description Warnings, such as a parameter that the provider ignored. */
             warnings: string[];
+            /** @description Where the item has several turns. */
+            conversation?: components["schemas"]["OutputConversation"];
             /** @description From an app: the passages that it retrieved. */
             context?: (string | {
                 [key: string]: unknown;
@@ -4218,10 +4465,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4242,10 +4489,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4261,10 +4508,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4280,10 +4527,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4299,10 +4546,10 @@ export interface components {
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4314,10 +4561,10 @@ export interface components {
              */
             type: "valid_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4329,10 +4576,10 @@ export interface components {
              */
             type: "contains_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4348,10 +4595,10 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4367,10 +4614,10 @@ export interface components {
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4384,10 +4631,72 @@ export interface components {
             /** @description The tool's name; by default any tool. */
             tool?: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made the expected tool calls: their names, arguments and order.
+             * @constant
+             */
+            type: "tool_calls";
+            /** @description The calls, as JSON such as [{"name": "search", "arguments": {"q": "x"}}] or as names with commas. By default the item's expected output. */
+            value?: string;
+            /**
+             * @description As JSON, arguments must be `equal` (the default), or have the expected ones as a `subset`.
+             * @enum {string}
+             */
+            arguments?: "equal" | "subset" | "ignore";
+            /** @description The calls may come in any order. */
+            any_order?: boolean;
+            /** @description Calls beside the expected ones pass. */
+            allow_other_calls?: boolean;
+            /** @description An expected output that is not JSON calls expects no call. */
+            text_means_no_call?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called none of the tools.
+             * @constant
+             */
+            type: "forbidden_tools";
+            /** @description The names of the tools that must not be called. */
+            tools: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made at most so many tool calls.
+             * @constant
+             */
+            type: "max_steps";
+            /** @description The most tool calls that pass. */
+            steps: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4401,10 +4710,10 @@ export interface components {
             /** @description The most milliseconds that pass. */
             ms: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4418,10 +4727,10 @@ export interface components {
             /** @description The most US dollars that pass. */
             usd: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4785,10 +5094,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4809,10 +5118,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4828,10 +5137,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4847,10 +5156,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4866,10 +5175,10 @@ export interface components {
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4881,10 +5190,10 @@ export interface components {
              */
             type: "valid_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4896,10 +5205,10 @@ export interface components {
              */
             type: "contains_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4915,10 +5224,10 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4934,10 +5243,10 @@ export interface components {
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4951,10 +5260,72 @@ export interface components {
             /** @description The tool's name; by default any tool. */
             tool?: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made the expected tool calls: their names, arguments and order.
+             * @constant
+             */
+            type: "tool_calls";
+            /** @description The calls, as JSON such as [{"name": "search", "arguments": {"q": "x"}}] or as names with commas. By default the item's expected output. */
+            value?: string;
+            /**
+             * @description As JSON, arguments must be `equal` (the default), or have the expected ones as a `subset`.
+             * @enum {string}
+             */
+            arguments?: "equal" | "subset" | "ignore";
+            /** @description The calls may come in any order. */
+            any_order?: boolean;
+            /** @description Calls beside the expected ones pass. */
+            allow_other_calls?: boolean;
+            /** @description An expected output that is not JSON calls expects no call. */
+            text_means_no_call?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called none of the tools.
+             * @constant
+             */
+            type: "forbidden_tools";
+            /** @description The names of the tools that must not be called. */
+            tools: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made at most so many tool calls.
+             * @constant
+             */
+            type: "max_steps";
+            /** @description The most tool calls that pass. */
+            steps: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4968,10 +5339,10 @@ export interface components {
             /** @description The most milliseconds that pass. */
             ms: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -4985,10 +5356,10 @@ export interface components {
             /** @description The most US dollars that pass. */
             usd: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5401,10 +5772,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5425,10 +5796,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5444,10 +5815,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5463,10 +5834,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5482,10 +5853,10 @@ export interface components {
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5497,10 +5868,10 @@ export interface components {
              */
             type: "valid_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5512,10 +5883,10 @@ export interface components {
              */
             type: "contains_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5531,10 +5902,10 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5550,10 +5921,10 @@ export interface components {
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5567,10 +5938,72 @@ export interface components {
             /** @description The tool's name; by default any tool. */
             tool?: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made the expected tool calls: their names, arguments and order.
+             * @constant
+             */
+            type: "tool_calls";
+            /** @description The calls, as JSON such as [{"name": "search", "arguments": {"q": "x"}}] or as names with commas. By default the item's expected output. */
+            value?: string;
+            /**
+             * @description As JSON, arguments must be `equal` (the default), or have the expected ones as a `subset`.
+             * @enum {string}
+             */
+            arguments?: "equal" | "subset" | "ignore";
+            /** @description The calls may come in any order. */
+            any_order?: boolean;
+            /** @description Calls beside the expected ones pass. */
+            allow_other_calls?: boolean;
+            /** @description An expected output that is not JSON calls expects no call. */
+            text_means_no_call?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called none of the tools.
+             * @constant
+             */
+            type: "forbidden_tools";
+            /** @description The names of the tools that must not be called. */
+            tools: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made at most so many tool calls.
+             * @constant
+             */
+            type: "max_steps";
+            /** @description The most tool calls that pass. */
+            steps: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5584,10 +6017,10 @@ export interface components {
             /** @description The most milliseconds that pass. */
             ms: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5601,10 +6034,10 @@ export interface components {
             /** @description The most US dollars that pass. */
             usd: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5935,10 +6368,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5959,10 +6392,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5978,10 +6411,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -5997,10 +6430,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -6016,10 +6449,10 @@ export interface components {
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -6031,10 +6464,10 @@ export interface components {
              */
             type: "valid_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -6046,10 +6479,10 @@ export interface components {
              */
             type: "contains_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -6065,10 +6498,10 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -6084,10 +6517,10 @@ export interface components {
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -6101,10 +6534,72 @@ export interface components {
             /** @description The tool's name; by default any tool. */
             tool?: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made the expected tool calls: their names, arguments and order.
+             * @constant
+             */
+            type: "tool_calls";
+            /** @description The calls, as JSON such as [{"name": "search", "arguments": {"q": "x"}}] or as names with commas. By default the item's expected output. */
+            value?: string;
+            /**
+             * @description As JSON, arguments must be `equal` (the default), or have the expected ones as a `subset`.
+             * @enum {string}
+             */
+            arguments?: "equal" | "subset" | "ignore";
+            /** @description The calls may come in any order. */
+            any_order?: boolean;
+            /** @description Calls beside the expected ones pass. */
+            allow_other_calls?: boolean;
+            /** @description An expected output that is not JSON calls expects no call. */
+            text_means_no_call?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called none of the tools.
+             * @constant
+             */
+            type: "forbidden_tools";
+            /** @description The names of the tools that must not be called. */
+            tools: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made at most so many tool calls.
+             * @constant
+             */
+            type: "max_steps";
+            /** @description The most tool calls that pass. */
+            steps: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -6118,10 +6613,10 @@ export interface components {
             /** @description The most milliseconds that pass. */
             ms: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -6135,10 +6630,10 @@ export interface components {
             /** @description The most US dollars that pass. */
             usd: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -9752,7 +10247,7 @@ export interface operations {
                         output: string | null;
                         /** @description Checks that apply to this item alone. */
                         checks: components["schemas"]["ItemCheck"][];
-                        /** @description Kept with the item. A model sees only what a rubric names. */
+                        /** @description Kept with the item. A model sees only what a rubric names, and `tools`, `user_turns` and `user_goal`. */
                         metadata: {
                             [key: string]: unknown;
                         };
@@ -10811,6 +11306,10 @@ export interface operations {
                     parameters?: components["schemas"]["ParameterChangesInput"];
                     /** @description Tools that the model may call. */
                     tools?: components["schemas"]["ToolRefInput"][];
+                    /** @description Tools that are only described, with scripted results or none. An item's `metadata.tools` are offered too. */
+                    described_tools?: components["schemas"]["DescribedToolInput"][];
+                    /** @description A model that plays the user after each item's input, for a model or an app. Null for none. */
+                    simulated_user?: components["schemas"]["SimulatedUserInput"] | null;
                     /** @description Skills that the model may load. */
                     skill_ids?: string[];
                     /** @description For an app: the whole new text of each named prompt that changes. */
@@ -10910,6 +11409,10 @@ export interface operations {
                     parameters?: components["schemas"]["ParameterChangesInput"];
                     /** @description Tools that the model may call. */
                     tools?: components["schemas"]["ToolRefInput"][];
+                    /** @description Tools that are only described, with scripted results or none. An item's `metadata.tools` are offered too. */
+                    described_tools?: components["schemas"]["DescribedToolInput"][];
+                    /** @description A model that plays the user after each item's input, for a model or an app. Null for none. */
+                    simulated_user?: components["schemas"]["SimulatedUserInput"] | null;
                     /** @description Skills that the model may load. */
                     skill_ids?: string[];
                     /** @description For an app: the whole new text of each named prompt that changes. */
@@ -16169,6 +16672,10 @@ export interface operations {
                         parameters?: components["schemas"]["ParameterChangesInput"];
                         /** @description Tools that the model may call. */
                         tools?: components["schemas"]["ToolRefInput"][];
+                        /** @description Tools that are only described, with scripted results or none. An item's `metadata.tools` are offered too. */
+                        described_tools?: components["schemas"]["DescribedToolInput"][];
+                        /** @description A model that plays the user after each item's input, for a model or an app. Null for none. */
+                        simulated_user?: components["schemas"]["SimulatedUserInput"] | null;
                         /** @description Skills that the model may load. */
                         skill_ids?: string[];
                         /** @description For an app: the whole new text of each named prompt that changes. */

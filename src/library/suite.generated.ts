@@ -36,12 +36,31 @@ export interface components {
         };
         ChatTurn: {
             /**
-             * @description Who speaks.
+             * @description Who speaks. `tool` is a tool's result.
              * @enum {string}
              */
-            role: "system" | "user" | "assistant";
+            role: "system" | "user" | "assistant" | "tool";
             /** @description What they say. */
             content: string;
+            /** @description For the assistant: the tools that it calls. */
+            tool_calls?: {
+                /** @description What its result refers to. */
+                id?: string;
+                /**
+                 * @description Always `function`.
+                 * @constant
+                 */
+                type?: "function";
+                /** @description The call. */
+                function: {
+                    /** @description The tool. */
+                    name: string;
+                    /** @description Its arguments, as JSON in a text. */
+                    arguments: string;
+                };
+            }[];
+            /** @description For a result: its call; by default the first that has none yet. */
+            tool_call_id?: string;
         };
         ItemCheck: {
             /**
@@ -54,10 +73,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -78,10 +97,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -97,10 +116,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -116,10 +135,10 @@ export interface components {
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -135,10 +154,10 @@ export interface components {
             /** @description The largest difference that passes; 0 by default. */
             tolerance?: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -150,10 +169,10 @@ export interface components {
              */
             type: "valid_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -165,10 +184,10 @@ export interface components {
              */
             type: "contains_json";
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -184,10 +203,10 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -203,10 +222,10 @@ export interface components {
             /** @description Names or dotted paths; by default every field of the value. */
             fields?: string[];
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -220,10 +239,72 @@ export interface components {
             /** @description The tool's name; by default any tool. */
             tool?: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made the expected tool calls: their names, arguments and order.
+             * @constant
+             */
+            type: "tool_calls";
+            /** @description The calls, as JSON such as [{"name": "search", "arguments": {"q": "x"}}] or as names with commas. By default the item's expected output. */
+            value?: string;
+            /**
+             * @description As JSON, arguments must be `equal` (the default), or have the expected ones as a `subset`.
+             * @enum {string}
+             */
+            arguments?: "equal" | "subset" | "ignore";
+            /** @description The calls may come in any order. */
+            any_order?: boolean;
+            /** @description Calls beside the expected ones pass. */
+            allow_other_calls?: boolean;
+            /** @description An expected output that is not JSON calls expects no call. */
+            text_means_no_call?: boolean;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app called none of the tools.
+             * @constant
+             */
+            type: "forbidden_tools";
+            /** @description The names of the tools that must not be called. */
+            tools: string[];
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+            /** @description Pass when the check does not hold. */
+            negate?: boolean;
+        } | {
+            /**
+             * @description Passes when the model or the app made at most so many tool calls.
+             * @constant
+             */
+            type: "max_steps";
+            /** @description The most tool calls that pass. */
+            steps: number;
+            /**
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+             * @enum {string}
+             */
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -237,10 +318,10 @@ export interface components {
             /** @description The most milliseconds that pass. */
             ms: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -254,10 +335,10 @@ export interface components {
             /** @description The most US dollars that pass. */
             usd: number;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -271,10 +352,10 @@ export interface components {
             /** @description What a passing output is like. */
             rubric: string;
             /**
-             * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+             * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
              */
-            of?: "output" | "context" | "tool_calls" | "metadata";
+            of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
             /** @description Regex: judge the first group of its last match. No match fails. */
             extract?: string;
             /** @description Pass when the check does not hold. */
@@ -287,6 +368,16 @@ export interface components {
             type: "unsupported";
             /** @description How the file wrote it. */
             source: string;
+        };
+        SimulatedUser: {
+            /** @description The model that plays the user, as PROVIDER/NAME. */
+            model: string;
+            /** @description For a person only: the server of a `custom` model. */
+            base_url?: string;
+            /** @description What the user wants and knows, with each {{column}} filled in. By default the item's `user_goal`. */
+            goal?: string;
+            /** @description Most messages of the user, the item's input included; 5 by default. */
+            max_turns?: number;
         };
         TextOrFile: string | {
             /** @description The file that holds the text. */
@@ -446,6 +537,8 @@ export interface components {
             targets: ({
                 /** @description What reports, gates and the baseline call it. */
                 name?: string;
+                /** @description A model that plays the user; by default the suite's. */
+                simulated_user?: components["schemas"]["SimulatedUser"];
                 /** @description The model, as PROVIDER/NAME. */
                 model: string;
                 /** @description The address of a `custom` model's server. */
@@ -454,6 +547,10 @@ export interface components {
                 system?: components["schemas"]["TextOrFile"];
                 /** @description The user message, with each {{column}} filled in; by default the input. */
                 prompt?: components["schemas"]["TextOrFile"];
+                /** @description Tools that are only described, with scripted results or none, or their JSON or YAML file. */
+                tools?: string | {
+                    [key: string]: unknown;
+                }[];
                 /** @description By default the provider's. */
                 temperature?: number;
                 /** @description By default the provider's. */
@@ -482,6 +579,8 @@ export interface components {
             } | {
                 /** @description What reports, gates and the baseline call it. */
                 name?: string;
+                /** @description A model that plays the user; by default the suite's. */
+                simulated_user?: components["schemas"]["SimulatedUser"];
                 /** @description Your application: a function as FILE[:NAME], an address, or an object with `file`, `url` or `command`. */
                 app: string | {
                     /** @description A .ts, .js, .mjs or .py file. */
@@ -515,7 +614,7 @@ export interface components {
                     headers?: {
                         [key: string]: string;
                     };
-                    /** @description A template with {{input}}, {{COLUMN}}, {{prompts.NAME}} or {{secrets.NAME}}. By default `{input, prompts}`. */
+                    /** @description A template with {{input}}, {{COLUMN}}, {{prompts.NAME}}, {{secrets.NAME}}, {{session_id}} or {{messages}}. By default `{input, prompts}`. */
                     body?: string | {
                         [key: string]: unknown;
                     } | unknown[];
@@ -812,10 +911,10 @@ export interface components {
                 /** @description Treat upper and lower case alike. */
                 ignore_case?: boolean;
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -842,10 +941,10 @@ export interface components {
                 /** @description Treat upper and lower case alike. */
                 ignore_case?: boolean;
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -867,10 +966,10 @@ export interface components {
                 /** @description Treat upper and lower case alike. */
                 ignore_case?: boolean;
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -892,10 +991,10 @@ export interface components {
                 /** @description Treat upper and lower case alike. */
                 ignore_case?: boolean;
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -917,10 +1016,10 @@ export interface components {
                 /** @description The largest difference that passes; 0 by default. */
                 tolerance?: number;
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -938,10 +1037,10 @@ export interface components {
                  */
                 type: "valid_json";
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -959,10 +1058,10 @@ export interface components {
                  */
                 type: "contains_json";
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -984,10 +1083,10 @@ export interface components {
                     [key: string]: unknown;
                 };
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -1009,10 +1108,10 @@ export interface components {
                 /** @description Names or dotted paths; by default every field of the value. */
                 fields?: string[];
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -1032,10 +1131,90 @@ export interface components {
                 /** @description The tool's name; by default any tool. */
                 tool?: string;
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+                /** @description Regex: judge the first group of its last match. No match fails. */
+                extract?: string;
+                /** @description Pass when the check does not hold. */
+                negate?: boolean;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description Passes when the model or the app made the expected tool calls: their names, arguments and order.
+                 * @constant
+                 */
+                type: "tool_calls";
+                /** @description The calls, as JSON such as [{"name": "search", "arguments": {"q": "x"}}] or as names with commas. By default the item's expected output. */
+                value?: string;
+                /**
+                 * @description As JSON, arguments must be `equal` (the default), or have the expected ones as a `subset`.
+                 * @enum {string}
+                 */
+                arguments?: "equal" | "subset" | "ignore";
+                /** @description The calls may come in any order. */
+                any_order?: boolean;
+                /** @description Calls beside the expected ones pass. */
+                allow_other_calls?: boolean;
+                /** @description An expected output that is not JSON calls expects no call. */
+                text_means_no_call?: boolean;
+                /**
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+                 * @enum {string}
+                 */
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+                /** @description Regex: judge the first group of its last match. No match fails. */
+                extract?: string;
+                /** @description Pass when the check does not hold. */
+                negate?: boolean;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description Passes when the model or the app called none of the tools.
+                 * @constant
+                 */
+                type: "forbidden_tools";
+                /** @description The names of the tools that must not be called. */
+                tools: string[];
+                /**
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+                 * @enum {string}
+                 */
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
+                /** @description Regex: judge the first group of its last match. No match fails. */
+                extract?: string;
+                /** @description Pass when the check does not hold. */
+                negate?: boolean;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description Passes when the model or the app made at most so many tool calls.
+                 * @constant
+                 */
+                type: "max_steps";
+                /** @description The most tool calls that pass. */
+                steps: number;
+                /**
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
+                 * @enum {string}
+                 */
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -1055,10 +1234,10 @@ export interface components {
                 /** @description The most milliseconds that pass. */
                 ms: number;
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -1078,10 +1257,10 @@ export interface components {
                 /** @description The most US dollars that pass. */
                 usd: number;
                 /**
-                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON.
+                 * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
                  */
-                of?: "output" | "context" | "tool_calls" | "metadata";
+                of?: "output" | "context" | "tool_calls" | "metadata" | "answers";
                 /** @description Regex: judge the first group of its last match. No match fails. */
                 extract?: string;
                 /** @description Pass when the check does not hold. */
@@ -1176,6 +1355,8 @@ export interface components {
             })[];
             /** @description Give one score, `Pass`, in place of one for each judge. An output passes if it passes them all. */
             all_must_pass?: boolean;
+            /** @description A model that plays the user against every target. */
+            simulated_user?: components["schemas"]["SimulatedUser"];
             /** @description What must hold for `whetstone run` to exit with 0. */
             gates?: components["schemas"]["Gate"][];
             /** @description Outputs for each row. */

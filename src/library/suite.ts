@@ -23,11 +23,17 @@ export interface AppAnswer {
   metadata?: Record<string, unknown>;
 }
 
+export type ChatTurn = components["schemas"]["ChatTurn"];
+
 export interface AppContext {
   /** The text of each of the target's named prompts. */
   prompts: Record<string, string>;
   /** Aborts when the call runs out of time, or the run is stopped. */
   signal: AbortSignal;
+  /** In a conversation: the same for all of its turns. */
+  session_id?: string;
+  /** In a conversation: what has been said, up to the user's newest message. */
+  messages?: ChatTurn[];
 }
 
 export type App<Input = string> = (input: Input, context: AppContext) => MaybePromise<string | AppAnswer>;
@@ -39,6 +45,8 @@ export interface ScorerArguments<Input = string> {
   metadata: Record<string, unknown>;
   context: string[];
   tool_calls: ToolCall[];
+  /** Where the row has several turns: all that followed its input. */
+  conversation?: ChatTurn[];
 }
 
 export interface ScorerResult {

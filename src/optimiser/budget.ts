@@ -1,4 +1,5 @@
 import { sum } from "../core/statistics/evidence.ts";
+import { callsBehind } from "../core/workspace/outputs.ts";
 import type { Services } from "../evals/services.ts";
 import type { Slice } from "../jobs/index.ts";
 import type { Amount } from "../models/index.ts";
@@ -20,7 +21,7 @@ export function noteCosts(progress: Progress, results: Result[]): void {
     const cost: Amount = {
       usd: sum(rows.map(({ cost_usd }) => cost_usd ?? 0)),
       tokens: sum(rows.map((row) => row.input_tokens + row.output_tokens)),
-      calls: rows.length + (output?.value.trace.length ?? 0),
+      calls: rows.length + (output ? callsBehind(output.value) - 1 : 0),
     };
     const mean = progress.perItem ?? cost;
     for (const unit of UNITS) mean[unit] += (cost[unit] - mean[unit]) / RECENT_ITEMS;

@@ -1,6 +1,7 @@
 import { invalid } from "../core/errors.ts";
 import { formatAmount } from "../core/evals/figures.ts";
 import { bestValue, directionOf, isBounded, merit, type Score, worstValue } from "../core/evals/scores.ts";
+import { callsBehind } from "../core/workspace/outputs.ts";
 import type { Services } from "../evals/services.ts";
 import type { Slice } from "../jobs/index.ts";
 import { noteCosts } from "./budget.ts";
@@ -115,7 +116,7 @@ export async function createEnvironment(
       const result = byId.get(item_id);
       // An item that has been deleted or moved still counts, so that a search for failures comes to an end.
       if (!result) return { item_id, scores: null, feedback: "", example: null, calls: 1 };
-      const calls = 1 + (result.output?.value.trace.length ?? 0);
+      const calls = result.output ? callsBehind(result.output.value) : 1;
       return { item_id, calls, scores: subject.scoresOf(result), ...subject.describe(result) };
     });
   }

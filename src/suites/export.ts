@@ -76,7 +76,7 @@ async function targetOf(
   config: StoredRunConfig,
   folder: string | undefined,
 ): Promise<JsonObject> {
-  const { name, kind, model, base_url, parameters, app_id, prompt_id } = config;
+  const { name, kind, model, base_url, parameters, app_id, prompt_id, described_tools: tools, simulated_user } = config;
   if (kind === "logged") return { name, logged: true };
   if (app_id !== undefined && caller.rights.configureEndpoints) {
     const { program, max_cost_usd, secrets } = await workspace.apps.get(db, app_id);
@@ -90,6 +90,7 @@ async function targetOf(
       max_cost_usd,
       secrets: fromEnvironment(Object.keys(secrets)),
       prompts,
+      simulated_user,
     });
   }
   // Tools and skills live in the workbench, and a suite has no way to write them.
@@ -98,7 +99,7 @@ async function targetOf(
   }
   const { system, template } = await workspace.prompts.get(db, prompt_id);
   const texts = { system: system && inlineText(system), prompt: template && inlineText(template) };
-  return withoutEmpty({ name, model, base_url, ...withoutHeaders(parameters), ...texts });
+  return withoutEmpty({ name, model, base_url, ...withoutHeaders(parameters), ...texts, tools, simulated_user });
 }
 
 function judgesOf({ evaluation, judge: { judge, name } }: View, folder: string | undefined): JsonObject[] {

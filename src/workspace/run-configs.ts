@@ -1,7 +1,7 @@
 import type { Clock } from "../core/clock.ts";
 import { forbidden, invalid, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
-import { isCustom, splitModelName } from "../core/models/model.ts";
+import { splitModelName } from "../core/models/model.ts";
 import {
   DEFAULT_MAX_TOKENS,
   type ParameterChanges,
@@ -15,9 +15,11 @@ import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
 import { type AppChoice, newAppTarget } from "./apps/app-target.ts";
+import { baseUrlOf } from "./base-url.ts";
 import { fingerprintOf } from "./hash.ts";
 import { inheritedPassthrough, requirePassthroughRights } from "./passthrough.ts";
 import type { Prompts } from "./prompts.ts";
+import { newScenario, type ScenarioChanges } from "./scenario.ts";
 import { type AppTarget, fieldsOf, type TargetFields, type TargetSpec, targetOf } from "./target.ts";
 import { lockTask } from "./tasks.ts";
 import { definitionsOf } from "./tools/servers.ts";
@@ -26,7 +28,7 @@ import { skillsFor } from "./tools/skills.ts";
 export type StoredRunConfig = RunConfig & { target: TargetSpec };
 
 /** What is left out is the parent's. */
-export interface NewRunConfig extends AppChoice {
+export interface NewRunConfig extends AppChoice, ScenarioChanges {
   task_id: string;
   parent_id?: string | null;
   kind?: RunConfig["kind"];
@@ -60,6 +62,8 @@ function toRunConfig({ fingerprint: _, default_max_tokens, ...row }: Row): Store
     skills: fromJson(row.skills),
     app: row.app === null ? undefined : fromJson(row.app),
     output_column: row.output_column === null ? undefined : fromJson(row.output_column),
+    described_tools: row.described_tools === null ? undefined : fromJson(row.described_tools),
+    simulated_user: row.simulated_user === null ? undefined : fromJson(row.simulated_user),
   };
   return {
     ...fields,
@@ -156,7 +160,9 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
       const { target, name: usualName } = await newTarget(tx, config, caller);
       const fields = fieldsOf(target);
       const name = config.name ?? usualName;
-      const fingerprint = fingerprintOf({ ...fields, app: fields.app && { ...fields.app, app_name: undefined } });
+      const scenario = newScenario(config, config.parent_id ? await get(tx, config.parent_id) : {}, fields, caller);
+      const app = fields.app && { ...fields.app, app_name: undefined };
+      const fingerprint = fingerprintOf({ ...fields, app, ...scenario });
       const siblings = await tx
         .selectFrom("run_configs")
         .select(["id", "number", "name", "fingerprint"])
@@ -185,6 +191,8 @@ export function createRunConfigs(clock: Clock, prompts: Prompts, models: Models)
         default_max_tokens: target.kind === "model" ? target.default_max_tokens : null,
         app: fields.app ? toJson(fields.app) : null,
         output_column: fields.output_column === undefined ? null : toJson(fields.output_column),
+        described_tools: scenario.described_tools ? toJson(scenario.described_tools) : null,
+        simulated_user: scenario.simulated_user ? toJson(scenario.simulated_user) : null,
         fingerprint,
         parent_id: config.parent_id ?? null,
         author: toJson(authorOf(caller)),
@@ -211,19 +219,4 @@ function parametersOf(model: string, changes: ParameterChanges, parent: TargetFi
   return Object.fromEntries(
     Object.entries({ ...inherited, ...passthrough, ...changes }).filter(([, value]) => value !== null),
   );
-}
-
-export function baseUrlOf(
-  model: string,
-  given: string | null | undefined,
-  inherited: string | null,
-  caller: Caller,
-): string | null {
-  if (given === undefined) return isCustom(model) ? inherited : null;
-  // Items, the test split among them, are sent to this address.
-  if (!caller.rights.configureEndpoints)
-    throw forbidden("Only a person can set base_url, and only an owner. Leave it out.");
-  if (given !== null && !isCustom(model))
-    throw invalid(`A base URL goes only with a model named custom/NAME, not ${model}.`);
-  return given;
 }

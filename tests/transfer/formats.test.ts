@@ -84,6 +84,35 @@ describe("OpenAI files", () => {
   });
 });
 
+test("a chat's tool calls and results stay what they are, also when they are imported again", async () => {
+  const app = await startTransfer();
+  const call = { id: "a", type: "function", function: { name: "height", arguments: '{"unit": "m"}' } };
+  const asked = { role: "user", content: "How high?" };
+  const result = { role: "tool", content: "12", tool_call_id: "a" };
+  const answer = { role: "assistant", content: "12 m" };
+  const tools = [{ type: "function", function: { name: "height" } }];
+  const chats = [
+    { messages: [asked, { role: "assistant", content: null, tool_calls: [call] }, result, answer], tools },
+    {
+      messages: [
+        asked,
+        { role: "assistant", function_call: call.function },
+        { role: "function", content: "9" },
+        answer,
+      ],
+    },
+  ];
+  const { task_id } = await app.importFile("chat.jsonl", jsonLines(chats));
+  const items = [
+    { input: [asked, { role: "assistant", content: "", tool_calls: [call] }, result], metadata: { tools } },
+    { input: [asked, { tool_calls: [{ function: call.function }] }, { role: "tool", content: "9" }], expected: "12 m" },
+  ];
+  const stored = await app.itemsOf(task_id);
+  expect(stored).toMatchObject(items);
+  const again = stored.map(({ input, expected, metadata }) => ({ input, expected, metadata }));
+  expect(await app.read("again.jsonl", jsonLines(again))).toMatchObject(items);
+});
+
 describe("promptfoo tests", () => {
   test("become checks for each item, and code is reported and never run", async () => {
     const app = await startTransfer();

@@ -15,7 +15,8 @@ import uuid
 from collections.abc import Callable, Mapping
 from typing import Any
 
-_SCORER_FIELDS = ("input", "output", "expected", "metadata", "context", "tool_calls")
+_APP_FIELDS = ("prompts", "session_id", "messages")
+_SCORER_FIELDS = ("input", "output", "expected", "metadata", "context", "tool_calls", "conversation")
 _FRAMES_SHOWN = 3
 _OWN_FOLDER = os.path.dirname(__file__) + os.sep
 
@@ -32,11 +33,9 @@ class Function:
     def call(self, request: Mapping[str, Any]) -> object:
         if request["type"] == "scorer":
             return self._function(
-                **{key: request[key] for key in _SCORER_FIELDS if self._takes_all or key in self._names}
+                **{key: request.get(key) for key in _SCORER_FIELDS if self._takes_all or key in self._names}
             )
-        if "prompts" in self._names:
-            return self._function(request["input"], prompts=request["prompts"])
-        return self._function(request["input"])
+        return self._function(request["input"], **{key: request.get(key) for key in _APP_FIELDS if key in self._names})
 
 
 def _plain(value: Any) -> object:

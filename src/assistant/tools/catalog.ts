@@ -11,7 +11,16 @@ export const DIRECT_OPERATIONS: Record<string, string[]> = {
   get_overview: [],
   list_items: ["rated", "has_output", "except_ids"],
   get_prompt: [],
-  derive_run_config: ["base_url", "prompt_id", "prompt_ids", "parameters", "tools", "skill_ids"],
+  derive_run_config: [
+    "base_url",
+    "prompt_id",
+    "prompt_ids",
+    "parameters",
+    "tools",
+    "described_tools",
+    "simulated_user",
+    "skill_ids",
+  ],
   run_eval: [
     "project_id",
     "task_id",

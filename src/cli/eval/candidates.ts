@@ -7,6 +7,7 @@ import type { AppDefinition } from "../../core/workspace/apps.ts";
 import { variablesIn } from "../../core/workspace/template.ts";
 import { callParametersOf, maxTokensOf } from "../call-flags.ts";
 import { readText } from "../text-file.ts";
+import { readTools } from "../tools-file.ts";
 import type { EvalFlags, PromptFlag, PromptFlags } from "./flags.ts";
 import { appCandidatesOf } from "./targets.ts";
 
@@ -25,7 +26,7 @@ export async function candidatesOf(
   flags: EvalFlags,
   otherModels: string[] = [],
 ): Promise<Candidate[]> {
-  const models = [...(flags.model ?? []), ...(flags.judgeModel ? [flags.judgeModel] : []), ...otherModels];
+  const models = [...(flags.model ?? []), flags.judgeModel ?? [], flags.userModel ?? [], ...otherModels].flat();
   if (flags.baseUrl && !models.some((model) => addressOf(model, flags))) {
     throw invalid("--base-url is the address of the custom provider. Name its model as custom/NAME.");
   }
@@ -43,16 +44,30 @@ export async function candidatesOf(
   const prompted = await modelCandidatesOf(promptFlags, flags);
   // Flags are listed in the order in which they first appeared.
   const first = Object.keys(flags).find((flag) => flag === "model" || flag === "target");
-  return first === "target" ? [...apps, ...prompted] : [...prompted, ...apps];
+  const simulated_user = simulatedUserOf(flags);
+  const all: Candidate[] = first === "target" ? [...apps, ...prompted] : [...prompted, ...apps];
+  return all.map((candidate) => ({ ...candidate, simulated_user }));
+}
+
+function simulatedUserOf(flags: EvalFlags): Candidate["simulated_user"] {
+  const { userModel: model, userGoal: goal, maxTurns: max_turns } = flags;
+  if (model !== undefined) return { model, base_url: addressOf(model, flags), goal, max_turns };
+  if (goal === undefined && max_turns === undefined) return undefined;
+  throw invalid("--user-goal and --max-turns are for a simulated user. Name its model with --user-model.");
 }
 
 async function modelCandidatesOf(promptFlags: PromptFlags, flags: EvalFlags): Promise<Candidate[]> {
-  const parameters = { temperature: flags.temperature, max_tokens: maxTokensOf(flags), ...callParametersOf(flags) };
+  const parameters = {
+    temperature: flags.temperature,
+    max_tokens: maxTokensOf(flags),
+    max_rounds: flags.maxRounds,
+    ...callParametersOf(flags),
+  };
   if (!flags.model) {
-    const given = [...promptFlags.system, ...promptFlags.prompt, ...Object.values(parameters)];
+    const given = [...promptFlags.system, ...promptFlags.prompt, flags.tools, ...Object.values(parameters)];
     if (given.every((value) => value === undefined)) return [];
     throw invalid(
-      "--prompt, --system, --header and a model's settings need a --model. For your app, use --target-prompt or --target-header.",
+      "--prompt, --system, --tools, --header and a model's settings need a --model. For your app, use --target-prompt or --target-header.",
     );
   }
   const [systems, prompts] = [await readAll("system", promptFlags), await readAll("prompt", promptFlags)];
@@ -63,6 +78,7 @@ async function modelCandidatesOf(promptFlags: PromptFlags, flags: EvalFlags): Pr
       `The prompt ${prompt.label} has no {{column}}, so every row would get the same request. Put a column's name in double braces, or give the text with --system.`,
     );
   }
+  const described_tools = flags.tools === undefined ? undefined : await readTools(flags.tools);
   return flags.model.flatMap((model) =>
     pairs.map(({ system, prompt }) => ({
       name: [model, systems.length > 1 && system?.label, prompt?.label].filter(Boolean).join(", ").slice(0, 200),
@@ -71,6 +87,7 @@ async function modelCandidatesOf(promptFlags: PromptFlags, flags: EvalFlags): Pr
       system: system?.text,
       template: prompt?.text,
       parameters,
+      described_tools,
     })),
   );
 }

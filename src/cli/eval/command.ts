@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { withCallFlags } from "../call-flags.ts";
 import { noteRepeats, numberFlag, repeated, withBudgetFlags, withReadFlags } from "../flags.ts";
 import { withTargetFlags } from "../target-flags.ts";
+import { withAgentFlags } from "./agent-flags.ts";
 import type { EvalFlags, PromptFlags } from "./flags.ts";
 import { withJudgeFlags } from "./judge-flags.ts";
 
@@ -71,6 +72,7 @@ export function withEvalFlags(command: Command, prompts: PromptFlags): Command {
     .option("--json", "print only JSON on standard output");
   withBudgetFlags(command);
   withTargetFlags(command);
+  withAgentFlags(command);
   noteRepeats(command, ["expected", "group-column", "prefer", "judge-model", "temperature"]);
   return command.optionsGroup("Options:");
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { parse } from "node:path";
+import { scriptFieldOf } from "../../core/agents/item-script.ts";
 import type { Client, InputOf, Schemas } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -13,6 +14,9 @@ import { readSchema } from "../text-file.ts";
 import type { Candidate } from "./candidates.ts";
 import type { EvalFlags } from "./flags.ts";
 
+/** How an import writes an answer's tool calls. A preview has only their start. */
+const CALLS = /^\[\{"name":"[^"]*","arguments":/m;
+
 /** How an uploaded file's rows become items. */
 export interface Dataset {
   file: string;
@@ -24,6 +28,8 @@ export interface Dataset {
   droppedChecks: Schemas["Finding"][];
   /** What the answers that end its chats become, if it has such. */
   lastTurns: ReturnType<typeof roleOfLastTurn> | undefined;
+  /** Whether all of those answers that were read are tool calls. */
+  answersAreCalls: boolean;
   /** What every output must fit. */
   schema: JsonObject | undefined;
   /** Its name stands for the content and how it is read, so that the same command finds the same task. */
@@ -61,7 +67,9 @@ export async function readDataset(
   const hasChecks = hasChecksIn(columns);
   const { mapping, rows, warnings } = await preview(choice, hasChecks ? "whole" : "start");
   const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
-  const unused = columns.filter((column) => !Object.values(mapping).flat().includes(column) && !inRubric(column));
+  const unused = columns.filter(
+    (column) => !Object.values(mapping).flat().includes(column) && !inRubric(column) && !scriptFieldOf(column),
+  );
   if (!hasChecks && unused.length > 0 && (!input || candidates.some((it) => usesWholeInput(it, columns)))) {
     note(`The input is ${mapping.input.join(", ")}. No model sees ${unused.join(", ")}.`);
   }
@@ -76,6 +84,7 @@ export async function readDataset(
     mapping,
     hasChecks,
     lastTurns: rows.some(({ chat }) => chat && chat.answer !== null) ? roleOfLastTurn(mapping) : undefined,
+    answersAreCalls: roleOfLastTurn(mapping) === "expected" && rows.every(({ chat }) => CALLS.test(chat?.answer ?? "")),
     schema,
     droppedChecks: hasChecks ? warnings.filter(isAboutDroppedCheck) : [],
     task: {

@@ -1,5 +1,6 @@
 import type { BudgetFlags, DataFlags, ReadFlags } from "../flags.ts";
 import type { TargetFlags } from "../target-flags.ts";
+import type { AgentFlags } from "./agent-flags.ts";
 import type { JudgeFlags } from "./judge-flags.ts";
 
 export type PromptFlag = { text: string } | { path: string };
@@ -7,7 +8,7 @@ export type PromptFlag = { text: string } | { path: string };
 /** Each list holds texts and files together, since their order decides the baseline. */
 export type PromptFlags = Record<"system" | "prompt", PromptFlag[]>;
 
-export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags, TargetFlags, JudgeFlags {
+export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags, TargetFlags, JudgeFlags, AgentFlags {
   model?: string[];
   baseUrl?: string;
   schema?: string;

@@ -74,7 +74,8 @@ function bareJudges(flags: EvalFlags, dataset: Dataset): BareJudge[] {
     return { name: scorerName(program), judge: { type: "code", program } };
   }
 
-  if (given.length === 0) return [builtIn(dataset.hasChecks && !flags.expected ? "item_checks" : "exact")];
+  const byAnswers = dataset.answersAreCalls ? "tool_calls" : "exact";
+  if (given.length === 0) return [builtIn(dataset.hasChecks && !flags.expected ? "item_checks" : byAnswers)];
   const byFlag = { judge: builtIn, rubric, scorer, prefer };
   return given.flatMap((flag) => [...new Set([flags[flag] ?? []].flat())].map((text) => byFlag[flag](text)));
 }

@@ -1,13 +1,15 @@
 import { basename } from "node:path";
+import { type DescribedTool, parseTools } from "../../core/agents/described-tools.ts";
 import type { Client } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { clip } from "../../core/format.ts";
 import { allOf } from "../../core/paging.ts";
 import type { SuiteTarget } from "../../core/suites/suite-file.ts";
 import type { Candidate } from "../eval/candidates.ts";
+import { readTools } from "../tools-file.ts";
 import { programIn } from "./programs.ts";
 import { at, type KeyPath, type LoadedSuite, suiteName, uniqueNames } from "./source.ts";
-import { textAt } from "./texts.ts";
+import { existingFile, textAt } from "./texts.ts";
 import { findInWorkbench } from "./workbench.ts";
 
 export interface ResolvedTarget {
@@ -47,7 +49,14 @@ export async function resolveTargets(client: Client, source: LoadedSuite, taskId
         ? fromWorkbench(client, target.run_config, taskId)
         : { definition: await definitionOf(source, keys, target, name), id: undefined },
     );
-    resolved.push({ name, definition: { ...definition, name }, id });
+    const { simulated_user } = source.suite;
+    const talks = simulated_user && definition.kind !== "logged" && !definition.simulated_user;
+    // A stored run config can't be given a user, so a copy of it is.
+    resolved.push(
+      talks
+        ? { name, definition: { ...definition, name, simulated_user } }
+        : { name, definition: { ...definition, name }, id },
+    );
   }
   return resolved;
 }
@@ -60,13 +69,15 @@ async function definitionOf(
 ): Promise<Candidate> {
   if ("logged" in target) return { kind: "logged", output_column: target.logged === true ? undefined : target.logged };
   if ("app" in target) return appOf(source, keys, target, name);
-  const { name: _, model, base_url, system, prompt, ...parameters } = target;
+  const { name: _, model, base_url, system, prompt, tools, simulated_user, ...parameters } = target;
   return {
     model,
     base_url,
     system: system && (await textAt(source, [...keys, "system"], system)),
     template: prompt && (await textAt(source, [...keys, "prompt"], prompt)),
     parameters,
+    simulated_user,
+    described_tools: tools ? await toolsAt(source, [...keys, "tools"], tools) : undefined,
   };
 }
 
@@ -74,7 +85,14 @@ async function definitionOf(
 async function appOf(
   source: LoadedSuite,
   keys: KeyPath,
-  { name: _, app, prompts: given = {}, timeout_seconds, ...settings }: Extract<SuiteTarget, { app: unknown }>,
+  {
+    name: _,
+    app,
+    prompts: given = {},
+    timeout_seconds,
+    simulated_user,
+    ...settings
+  }: Extract<SuiteTarget, { app: unknown }>,
   name: string,
 ): Promise<Candidate> {
   const program = await at(source, [...keys, "app"], () => programIn(source, app));
@@ -83,10 +101,16 @@ async function appOf(
   return {
     app: { name: appName(source, name), program: { timeout_seconds, ...program }, prompts, ...settings },
     prompts,
+    simulated_user,
   };
 }
 
 export const appName = (source: LoadedSuite, target: string): string => clip(`${suiteName(source)}: ${target}`, 200);
+
+const toolsAt = (source: LoadedSuite, keys: KeyPath, given: string | unknown[]): Promise<DescribedTool[]> =>
+  at(source, keys, async () =>
+    typeof given === "string" ? readTools(await existingFile(source, keys, given)) : parseTools(given, "`tools`"),
+  );
 
 /** A run config belongs to one task, so one of another task is copied. */
 async function fromWorkbench(client: Client, wanted: string, taskId?: string): Promise<Omit<ResolvedTarget, "name">> {
@@ -94,16 +118,29 @@ async function fromWorkbench(client: Client, wanted: string, taskId?: string): P
     allOf((cursor) => client.call("list_run_configs", { task_id, cursor })),
   );
   const id = config.task_id === taskId ? config.id : undefined;
-  const { kind, model, base_url, prompt_id, parameters, tools, skills } = config;
+  const { kind, model, base_url, prompt_id, parameters, tools, skills, described_tools, simulated_user } = config;
   if (kind === "logged") return { id, definition: { kind } };
   if (kind === "app") {
     const { app_id, prompts } = await client.call("get_run_config", { id: config.id });
-    return { id, definition: { kind, app_id, prompts } };
+    return { id, definition: { kind, app_id, prompts, simulated_user } };
   }
   if (kind !== "model" || model === null || prompt_id === null) {
     throw invalid(`The run config "${config.name}" was imported and can't run. Derive one that has a model from it.`);
   }
   const { system, template } = await client.call("get_prompt", { id: prompt_id });
   const skill_ids = skills.map((skill) => skill.id);
-  return { id, definition: { model, base_url: base_url ?? undefined, system, template, parameters, tools, skill_ids } };
+  return {
+    id,
+    definition: {
+      model,
+      base_url: base_url ?? undefined,
+      system,
+      template,
+      parameters,
+      tools,
+      skill_ids,
+      described_tools,
+      simulated_user,
+    },
+  };
 }

@@ -65,6 +65,7 @@ export function scorerRequest(subject: Subject): ScorerRequest {
     metadata: { ...output.metadata, ...item.metadata, ...(answers.length > 1 && { accepted_answers: answers }) },
     context: passagesOf(subject) ?? [],
     tool_calls: [...ownCalls, ...(output.tool_calls ?? [])],
+    conversation: output.conversation?.turns,
   };
 }
 

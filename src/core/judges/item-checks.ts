@@ -16,9 +16,10 @@ import {
   type Subject,
   verdictOf,
 } from "./judge.ts";
-import { OUTPUT_PARTS } from "./output-parts.ts";
+import { checkedPart } from "./output-parts.ts";
 
 const RUBRIC_SCORE: Score = { key: "verdict", name: "Meets the rubric", type: "pass_fail" };
+const CALL_CHECKS = ["tool_called", "tool_calls", "forbidden_tools", "max_steps"];
 const ItemChecks = ItemCheck.array();
 
 type SupportedCheck = Exclude<ItemCheck, { type: "unsupported" }>;
@@ -52,7 +53,9 @@ export const itemChecks = defineJudge({
       if (check.type !== "llm_rubric") return (await kindOf(check).compile(check, compilers))(subject);
       const text = await (await compileExtract(check.extract, compilers))(checkedText(subject, check.of));
       if (text === null) return NOTHING_EXTRACTED;
-      const verdict = await judgeFor(check.rubric).score({ ...subject, output: { ...subject.output, text } }, ask);
+      const isWhole = check.extract === undefined && (check.of ?? "output") === "output";
+      const output = isWhole ? subject.output : { ...subject.output, text, conversation: undefined };
+      const verdict = await judgeFor(check.rubric).score({ ...subject, output }, ask);
       return {
         passed: (verdict.scores[RUBRIC_SCORE.key] === 1) !== Boolean(check.negate),
         reason: verdict.reason ?? "",
@@ -90,8 +93,8 @@ export const itemChecks = defineJudge({
 function readBy({ type, of = "output" }: SupportedCheck, subject: Subject): unknown[] {
   if (type === "max_latency") return [subject.latency_ms];
   if (type === "max_cost") return [subject.cost_usd];
-  if (type === "tool_called") return subject.output.tool_calls ?? [];
-  return of === "output" ? [] : [OUTPUT_PARTS[of](subject)];
+  if (CALL_CHECKS.includes(type)) return subject.output.tool_calls ?? [];
+  return of === "output" ? [] : [checkedPart(subject, of)];
 }
 
 function problemWith(item: JudgedItem, hasModel: boolean, ignoreUnsupported: boolean): string | null {

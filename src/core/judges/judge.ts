@@ -3,6 +3,7 @@ import { invalid } from "../errors.ts";
 import { bestValue, isBounded, type NewScore, type Score, type Verdict, worstValue } from "../evals/scores.ts";
 import type { JsonObject } from "../json.ts";
 import type { Message } from "../models/messages.ts";
+import type { ChatTurn } from "../workspace/chat-turns.ts";
 import type { Output } from "../workspace/outputs.ts";
 
 /** All that there is to say about one kind of judge. The API, the command line and the web form are made from it. */
@@ -48,7 +49,7 @@ export interface Scorer {
 }
 
 export interface JudgedItem {
-  input: string | JsonObject | Array<{ role: "system" | "user" | "assistant"; content: string }>;
+  input: string | JsonObject | ChatTurn[];
   expected: string | null;
   also_accepted?: string[];
   checks: unknown[];

@@ -1,7 +1,7 @@
 import { REASONING, type Score, type Verdict } from "../evals/scores.ts";
 import { type PairVerdict, WIN_VALUES, type Winner, winnerOf } from "../evals/verdict-details.ts";
 import { clip, oneLine } from "../format.ts";
-import type { Output } from "../workspace/outputs.ts";
+import { judgedText, type Output } from "../workspace/outputs.ts";
 import { fillTemplate, parseTemplate } from "../workspace/template.ts";
 import { inFrames, showInput } from "./frames.ts";
 import { type JudgedItem, JudgeError, type Scorer, type Subject } from "./judge.ts";
@@ -31,8 +31,8 @@ export function pairwiseJudge(spec: { rubric: string; reference?: boolean }, { k
     const text = inFrames([
       ["input", showInput(item.input)],
       ["reference", spec.reference ? item.expected : null],
-      ["output_a", outputs[first].text],
-      ["output_b", outputs[other(first)].text],
+      ["output_a", judgedText(outputs[first])],
+      ["output_b", judgedText(outputs[other(first)])],
     ]);
     const winners = new Map<string, Winner>(Object.entries({ a: first, b: other(first), tie: "tie" } as const));
     return {
@@ -45,7 +45,11 @@ export function pairwiseJudge(spec: { rubric: string; reference?: boolean }, { k
       },
       shape: SHAPE,
       read(reply) {
-        const final = finalObject(reply.text, ["winner"], `${outputs.baseline.text}\n${outputs.candidate.text}`);
+        const final = finalObject(
+          reply.text,
+          ["winner"],
+          `${judgedText(outputs.baseline)}\n${judgedText(outputs.candidate)}`,
+        );
         if (!final) return NO_OBJECT;
         const { winner: named, [REASONING]: reason } = final.answer;
         const word =
@@ -72,7 +76,7 @@ export function pairwiseJudge(spec: { rubric: string; reference?: boolean }, { k
     if (baseline && candidate) return { winner: "tie", reason: `A tie, since both outputs are flawed. ${candidate}` };
     if (candidate) return { winner: "baseline", reason: `A loss. ${candidate}` };
     if (baseline) return { winner: "candidate", reason: `A win, since the baseline's output is flawed. ${baseline}` };
-    if (outputs.baseline.text !== outputs.candidate.text) return null;
+    if (judgedText(outputs.baseline) !== judgedText(outputs.candidate)) return null;
     // Whoever improves the baseline reads this, and has no other word of what is wanted.
     const wanted = clip(oneLine(rubric.textFor(item)), RUBRIC_QUOTED);
     return {
@@ -82,9 +86,9 @@ export function pairwiseJudge(spec: { rubric: string; reference?: boolean }, { k
   }
 
   function verdictOn(outputs: Record<Side, Output>, orders: Order[], winner: Winner, reason: string): Verdict {
-    const growth = outputs.candidate.text.length - outputs.baseline.text.length;
+    const growth = judgedText(outputs.candidate).length - judgedText(outputs.baseline).length;
     const longer = growth === 0 ? "tie" : growth > 0 ? "candidate" : "baseline";
-    const pair = { baseline_output: outputs.baseline.text, winner, longer, orders } as const;
+    const pair = { baseline_output: judgedText(outputs.baseline), winner, longer, orders } as const;
     return { scores: { [key]: WIN_VALUES[winner] }, reason, details: { pair } };
   }
 
@@ -99,7 +103,7 @@ export function pairwiseJudge(spec: { rubric: string; reference?: boolean }, { k
       if (!baseline || settle(item, { baseline, candidate })) return [];
       return SIDES.map((first) => question(item, { baseline, candidate }, first).prompt);
     },
-    alsoReads: ({ item, baseline }) => [baseline?.text, baseline?.flaw, rubric.textFor(item)],
+    alsoReads: ({ item, baseline }) => [baseline && judgedText(baseline), baseline?.flaw, rubric.textFor(item)],
     async score({ item, output: candidate, baseline }: Subject, ask) {
       if (!baseline) throw new JudgeError("A pairwise judge needs the baseline's output to compare with.");
       const outputs = { baseline, candidate };

@@ -1,9 +1,10 @@
 import type { Score, Verdict } from "../evals/scores.ts";
-import { toolStepsOf } from "../workspace/outputs.ts";
+import { judgedText, toolStepsOf } from "../workspace/outputs.ts";
 import { fillTemplate, parseTemplate } from "../workspace/template.ts";
 import { type Frame, inFrames, referenceOf, showInput } from "./frames.ts";
 import type { AskModel, JudgedItem, JudgePrompt, Scorer, Subject } from "./judge.ts";
 import { OUTPUT_PARTS, type OutputPart, requirePart } from "./output-parts.ts";
+import conversationPrompt from "./prompts/conversation.md?raw";
 import judgePrompt from "./prompts/judge.md?raw";
 import outputPartsPrompt from "./prompts/output-parts.md?raw";
 import { askAndRead } from "./replies.ts";
@@ -45,11 +46,12 @@ export function rubricJudge({
       ["input", showInput(subject.item.input)],
       ["reference", reference ? referenceOf(subject.item) : null],
       ...parts,
-      ["output", subject.output.text],
+      ["output", judgedText(subject.output)],
     ];
+    const notes = [hasMoreFrames && outputPartsPrompt, subject.output.conversation && conversationPrompt];
     return {
       messages: [
-        { role: "system", text: hasMoreFrames ? `${system}\n${outputPartsPrompt}` : system },
+        { role: "system", text: [system, ...notes].filter(Boolean).join("\n") },
         { role: "user", text: inFrames(frames, hasMoreFrames ? [...FRAMES, ...Object.keys(OUTPUT_PARTS)] : FRAMES) },
       ],
       schema,
@@ -63,7 +65,7 @@ export function rubricJudge({
       prompt: promptFor(subject),
       shape,
       read({ text, logprobs }) {
-        const parsed = parseVerdict(text, scores, subject.output.text);
+        const parsed = parseVerdict(text, scores, judgedText(subject.output));
         return weighted && "verdict" in parsed ? weighVerdict(parsed.verdict, scores, logprobs) : parsed;
       },
     });
@@ -73,7 +75,9 @@ export function rubricJudge({
 }
 
 function partFrames(subject: Subject, named: OutputPart[]): Frame[] {
-  const calls: OutputPart[] = toolStepsOf(subject.output).length > 0 ? ["tool_calls"] : [];
+  // A conversation shows each call in its place.
+  const showsCalls = !subject.output.conversation && toolStepsOf(subject.output).length > 0;
+  const calls: OutputPart[] = showsCalls ? ["tool_calls"] : [];
   const parts = new Set<OutputPart>(["context", ...calls, ...named]);
   return [...parts].map((part): Frame => [part, OUTPUT_PARTS[part](subject)]).filter(([, text]) => text !== null);
 }

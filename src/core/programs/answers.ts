@@ -1,13 +1,18 @@
 import { z } from "zod";
+import { ReportedCall } from "../agents/tool-calls.ts";
 import { clip } from "../format.ts";
 import { isJsonObject, JsonObject } from "../json.ts";
 import { describeProblems, fieldProblems } from "../validation.ts";
-import type { ItemInput } from "../workspace/items.ts";
+import type { ChatTurn, ItemInput } from "../workspace/items.ts";
 
 /** All that an app is told. It never gets the expected output, the split or the checks. */
 export interface AppRequest {
   input: ItemInput;
   prompts: Record<string, string>;
+  /** In a conversation: the same for all of its turns, and never used again. */
+  session_id?: string;
+  /** In a conversation: what has been said, up to the user's newest message. */
+  messages?: ChatTurn[];
 }
 
 export interface ScorerRequest {
@@ -17,6 +22,8 @@ export interface ScorerRequest {
   metadata: JsonObject;
   context: unknown[];
   tool_calls: unknown[];
+  /** Where the item has several turns: all that followed its input. */
+  conversation?: ChatTurn[];
 }
 
 export interface AppAnswer {
@@ -31,21 +38,6 @@ export interface AppAnswer {
 /** Python has no `undefined`, so null also means that a field is left out. */
 const optional = <Schema extends z.ZodType>(schema: Schema) =>
   schema.nullish().transform((value) => value ?? undefined);
-
-/** Apps hand on what their model's SDK gave them, so the common SDKs' names are read too. */
-const ToolCall = z.preprocess(
-  (given) => {
-    if (typeof given === "string") return { name: given };
-    if (!isJsonObject(given)) return given;
-    const call = isJsonObject(given.function) ? { ...given, ...given.function } : given;
-    return {
-      name: call.name ?? call.toolName,
-      arguments: call.arguments ?? call.args ?? call.input,
-      result: call.result ?? call.output,
-    };
-  },
-  z.object({ name: z.string().min(1), arguments: z.unknown().optional(), result: z.unknown().optional() }),
-);
 
 const Tokens = z.number().int().min(0).max(1e9);
 
@@ -64,7 +56,7 @@ const AnswerDetails = z.object({
   context: optional(
     z.preprocess((given) => (typeof given === "string" ? [given] : given), z.array(z.union([z.string(), JsonObject]))),
   ),
-  tool_calls: optional(z.array(ToolCall)),
+  tool_calls: optional(z.array(ReportedCall)),
   usage: optional(Usage),
   cost_usd: optional(z.number().min(0).max(1e6)),
   metadata: optional(JsonObject),

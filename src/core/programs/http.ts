@@ -49,7 +49,7 @@ export const HttpProgram = z
       .union([z.string().max(1_000_000), JsonObject, z.array(z.unknown())])
       .optional()
       .describe(
-        "A template with {{input}}, {{COLUMN}}, {{prompts.NAME}} or {{secrets.NAME}}. By default `{input, prompts}`.",
+        "A template with {{input}}, {{COLUMN}}, {{prompts.NAME}}, {{secrets.NAME}}, {{session_id}} or {{messages}}. By default `{input, prompts}`.",
       ),
     answer: AnswerPaths.optional().describe(
       "Paths into its JSON answer. Without one for `output`, each is by default the field of that name.",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SimulatedUser } from "../agents/simulated-user.ts";
 import { MOST_COLUMNS } from "../evals/results.ts";
 import { MOST_SCORES, NewScore, ScoreType } from "../evals/scores.ts";
 import { JsonObject } from "../json.ts";
@@ -57,17 +58,25 @@ const Data = z.union([
 
 const name = Name.optional().describe("What reports, gates and the baseline call it.");
 
+const simulated_user = SimulatedUser.optional().describe("A model that plays the user; by default the suite's.");
+
 const ModelTarget = z.strictObject({
   name,
+  simulated_user,
   model: ModelName.describe("The model, as PROVIDER/NAME."),
   base_url: BaseUrl.optional().describe("The address of a `custom` model's server."),
   system: TextOrFile.optional().describe("The system text."),
   prompt: TextOrFile.optional().describe("The user message, with each {{column}} filled in; by default the input."),
+  tools: z
+    .union([Path, z.array(JsonObject)])
+    .optional()
+    .describe("Tools that are only described, with scripted results or none, or their JSON or YAML file."),
   ...RunParameters.shape,
 });
 
 const AppTarget = z.strictObject({
   name,
+  simulated_user,
   app: SuiteApp.describe(
     "Your application: a function as FILE[:NAME], an address, or an object with `file`, `url` or `command`.",
   ),
@@ -168,6 +177,7 @@ export const SuiteFile = z.strictObject({
     .boolean()
     .optional()
     .describe("Give one score, `Pass`, in place of one for each judge. An output passes if it passes them all."),
+  simulated_user: SimulatedUser.optional().describe("A model that plays the user against every target."),
   gates: z.array(Gate).max(100).optional().describe("What must hold for `whetstone run` to exit with 0."),
   repeats: z.number().int().min(1).max(100).optional().describe("Outputs for each row."),
   concurrency: z.number().int().min(1).max(MAX_JOB_CONCURRENCY).optional().describe("Most calls at once."),

@@ -3,14 +3,9 @@ import { Id } from "../ids.ts";
 import { JsonObject } from "../json.ts";
 import { ItemCheck } from "../judges/checks/index.ts";
 import { Name, Split, Timestamp } from "../schemas.ts";
+import { ChatTurn } from "./chat-turns.ts";
 
-export const ChatTurn = z
-  .strictObject({
-    role: z.enum(["system", "user", "assistant"]).describe("Who speaks."),
-    content: z.string().describe("What they say."),
-  })
-  .meta({ id: "ChatTurn" });
-export type ChatTurn = z.infer<typeof ChatTurn>;
+export { ChatTurn };
 
 export const ItemInput = z.union([z.string(), z.array(ChatTurn).min(1), JsonObject], {
   error: "Expected a text, an object of columns, or a list of {role, content} chat turns",
@@ -34,7 +29,9 @@ export const Item = z
     also_accepted: z.array(z.string()).describe("Other answers that are right too."),
     output: z.string().nullable().describe("What the user's own application answered."),
     checks: z.array(ItemCheck).describe("Checks that apply to this item alone."),
-    metadata: JsonObject.describe("Kept with the item. A model sees only what a rubric names."),
+    metadata: JsonObject.describe(
+      "Kept with the item. A model sees only what a rubric names, and `tools`, `user_turns` and `user_goal`.",
+    ),
     tags: z.array(z.string()).describe("Its tags."),
     group: z
       .string()

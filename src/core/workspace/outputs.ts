@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { JsonObject } from "../json.ts";
+import { ChatTurn, transcriptOf } from "./chat-turns.ts";
 
 export const ToolStep = z
   .object({
@@ -32,10 +33,22 @@ export const AppToolCall = z
   .meta({ id: "AppToolCall" });
 export type AppToolCall = z.infer<typeof AppToolCall>;
 
+export const Conversation = z
+  .object({
+    turns: z.array(ChatTurn).describe("All that followed the item's input, tool calls and the last answer included."),
+    ended: z
+      .enum(["script", "user", "turn_limit", "tool_call", "flaw"])
+      .describe(
+        "The script ran out, the simulated user left or ran out of turns, a tool had no result, or see `flaw`.",
+      ),
+  })
+  .meta({ id: "OutputConversation" });
+export type Conversation = z.infer<typeof Conversation>;
+
 /** What a run config answered. A flawed answer is still the model's answer, and is scored as one. */
 export const Output = z
   .object({
-    text: z.string().describe("The answer; JSON text for a structured task."),
+    text: z.string().describe("The answer, or a conversation's last; JSON text for a structured task or a tool call."),
     flaw: z
       .object({
         kind: z
@@ -48,6 +61,7 @@ export const Output = z
     reasoning: z.string().nullable().describe("The model's reasoning, where the provider gives it."),
     trace: z.array(TraceRound).describe("The rounds of tool calls before the answer."),
     warnings: z.array(z.string()).describe("Warnings, such as a parameter that the provider ignored."),
+    conversation: Conversation.optional().describe("Where the item has several turns."),
     context: z.array(Passage).optional().describe("From an app: the passages that it retrieved."),
     tool_calls: z.array(AppToolCall).optional().describe("From an app: the tools that it called."),
     metadata: JsonObject.optional().describe("From an app: whatever else it reported."),
@@ -87,3 +101,42 @@ export const toolStepsOf = ({ trace, tool_calls = [] }: Output): ToolStep[] => [
     failed: false,
   })),
 ];
+
+/** Whether the answer is a call of a tool that has no result, and not a text. */
+export const endsInCalls = ({ trace }: Output): boolean =>
+  trace.at(-1)?.calls.some(({ result }) => result === null) ?? false;
+
+/** One reply as chat turns, with its calls and their results. `position` makes their ids unique in a conversation. */
+export function turnsOfReply(output: Output, position: number): ChatTurn[] {
+  const reported = toolStepsOf({ ...output, trace: [] });
+  const rounds = reported.length > 0 ? [{ text: "", calls: reported }] : output.trace;
+  const turns = rounds.flatMap(({ text, calls }, round): ChatTurn[] => {
+    const idOf = (index: number): string => `call_${position + round}_${index}`;
+    const tool_calls = calls.map(({ name, arguments: given }, index) => ({
+      id: idOf(index),
+      type: "function" as const,
+      function: { name, arguments: given },
+    }));
+    const results = calls.flatMap(({ result }, index): ChatTurn[] =>
+      result === null ? [] : [{ role: "tool", content: result, tool_call_id: idOf(index) }],
+    );
+    return [{ role: "assistant", content: text, tool_calls }, ...results];
+  });
+  return endsInCalls(output) ? turns : [...turns, { role: "assistant", content: output.text }];
+}
+
+/** What a judge that reads an output should read: the whole conversation, where there was one. */
+export const judgedText = ({ text, conversation }: Output): string =>
+  conversation ? transcriptOf(conversation.turns) : text;
+
+/** The answer, or every answer of a conversation. */
+export const allSaidIn = ({ text, conversation }: Output): string =>
+  conversation?.turns.flatMap(({ role, content }) => (role === "assistant" && content) || []).join("\n\n") ?? text;
+
+/** The most calls that it took to make: to the model or the app, and to any simulated user. */
+export function callsBehind(output: Output): number {
+  const { turns = [], ended = "script" } = output.conversation ?? {};
+  const messages = turns.filter(({ role }) => role === "user").length;
+  const ofUser = ended === "script" ? 0 : messages + Number(ended === "user");
+  return 1 + messages + output.trace.length - Number(endsInCalls(output)) + ofUser;
+}

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { DescribedTool } from "../agents/described-tools.ts";
+import { SimulatedUser } from "../agents/simulated-user.ts";
 import { Id } from "../ids.ts";
 import { CallParameters } from "../models/parameters.ts";
 import { Author, Timestamp } from "../schemas.ts";
@@ -76,6 +78,8 @@ export const RunConfig = z
     parameters: RunParameters.describe("How the model is called."),
     output_limit: z.number().int().nullable().describe("`max_tokens`, or else its default; null if it calls no model."),
     tools: z.array(z.object(ToolRef.shape)).describe("The tools that the model may call."),
+    described_tools: z.array(DescribedTool).optional().describe("Tools that it is offered, and that nothing runs."),
+    simulated_user: SimulatedUser.optional().describe("Who carries on the conversation after each item's input."),
     skills: z
       .array(z.object({ id: Id.describe("The skill's id."), name: z.string().describe("Its name.") }))
       .describe("The skills that the model may load."),

@@ -1,6 +1,7 @@
 import { tooLarge } from "../errors.ts";
 import { formatCount } from "../format.ts";
 import { isJsonObject } from "../json.ts";
+import { transcriptOf } from "./chat-turns.ts";
 import type { ItemInput } from "./items.ts";
 
 /** Stands for the whole input, unless a column has that name. */
@@ -88,7 +89,7 @@ export function spelledValue(cell: string): unknown {
 /** An input as one text: a lone column's value, several columns as JSON, or a chat as a transcript. */
 export function inputText(input: ItemInput): string {
   if (typeof input === "string") return input;
-  if (Array.isArray(input)) return input.map(({ role, content }) => `${role}: ${content}`).join("\n\n");
+  if (Array.isArray(input)) return transcriptOf(input);
   const values = Object.values(input);
   return values.length === 1 ? cellText(values[0]) : JSON.stringify(input);
 }

@@ -61,10 +61,11 @@ function addCase(
   function likely(planned: PlannedOutput, maker: Target | undefined): { key: string; output: Output } | undefined {
     if (planned.type === "impossible") return undefined;
     if (planned.type === "ready") return { key: "", output: planned.value };
-    const calls = planned
-      .likelyCalls()
-      .map((call) => ({ ...call, outputTokens: usualOutputTokens ?? call.outputTokens }));
-    total.add(planned.key, calls, maker?.app);
+    const calls = planned.likelyCalls().map((call, _, all) => ({
+      ...call,
+      outputTokens: usualOutputTokens === undefined ? call.outputTokens : Math.ceil(usualOutputTokens / all.length),
+    }));
+    total.add(planned.key, calls, maker?.app, planned.appCalls);
     const length = Math.min(LIKELY_OUTPUT_TOKENS, calls[0]?.maxOutputTokens ?? LIKELY_OUTPUT_TOKENS);
     return { key: planned.key, output: plainOutput("an ".repeat(usualOutputTokens ?? length)) };
   }
@@ -92,14 +93,14 @@ function createTotal() {
   const needed = { usd: 0, tokens: 0 };
 
   return {
-    add(key: string, calls: LikelyCall[], app?: AppTerms): void {
+    add(key: string, calls: LikelyCall[], app?: AppTerms, appCalls = 1): void {
       if (seen.has(key)) return;
       seen.add(key);
       if (app) {
         const declared = app.maxCostUsd ?? 0;
         priced &&= app.maxCostUsd !== null;
-        sum.calls++;
-        sum.usd += declared;
+        sum.calls += appCalls;
+        sum.usd += appCalls * declared;
         largest.usd = Math.max(largest.usd, declared);
         needed.usd = Math.max(needed.usd, declared);
       }

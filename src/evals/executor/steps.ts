@@ -9,7 +9,7 @@ import type { AppTerms, Bill, ModelInfo, ModelRequest, Reply } from "../../model
 export interface Target {
   /** The models that it may call, which a budget has to cover. */
   models: ModelInfo[];
-  /** The app that each of its steps calls once, if any. */
+  /** The app that each of its steps calls, if any. */
   app?: AppTerms;
   /** Runs nothing. Throws if this item can have no output. */
   plan(item: TargetItem): Promise<{ type: "ready"; value: Output } | OutputStep>;
@@ -25,6 +25,8 @@ export interface TimedOutput {
 }
 
 export interface OutputStep extends ExternalStep<TimedOutput> {
+  /** The most times that it calls the target's app; by default once. */
+  appCalls?: number;
   /** The most that all of its calls could use. `usd` is null where a price is unknown. */
   worstCase(): { tokens: number; usd: number | null };
 }

@@ -4,6 +4,7 @@ import { AGENT_VIEWER, type Caller, SYSTEM } from "../../operations/caller.ts";
 import { includesTest, isSealed } from "../../operations/seal.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
+import { differenceInScenario } from "../../workspace/scenario.ts";
 import type { Services } from "../services.ts";
 import { noteOn, type SyntheticCounts } from "./note.ts";
 import { decideOn, type ScoreTest, testItems } from "./paired-scores.ts";
@@ -66,6 +67,7 @@ export function standings(
     ([{ column, summary, quotesHeldOut, weakenedByErrors, counted, synthetic }, statistics]): PairedComparison => {
       const [before, after] = [baseline.column.config.prompt_tokens, column.config.prompt_tokens];
       const sides = [baseline.summary, summary];
+      const otherScenario = differenceInScenario(baseline.column.config, column.config);
       return {
         ...statistics,
         ...(score.format === "win_rate" && {
@@ -75,13 +77,14 @@ export function standings(
         baseline_id: baseline.summary.run_config_id,
         candidate_id: summary.run_config_id,
         candidate_name: summary.run_config_name,
-        gain_confirmed: statistics.verdict === "better" && split === "test" && !quotesHeldOut,
+        gain_confirmed: statistics.verdict === "better" && split === "test" && !quotesHeldOut && !otherScenario,
         note: noteOn(statistics, {
           scale: score,
           split,
           failuresOf: view.failures?.of,
           margin,
           quotesHeldOut,
+          otherScenario,
           weakenedByErrors,
           look: counted,
           sides,

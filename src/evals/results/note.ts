@@ -16,6 +16,8 @@ interface NoteContext {
   failuresOf: string | undefined;
   margin: number | undefined;
   quotesHeldOut: boolean;
+  /** What the two were tested against that is not the same, such as their "simulated user". */
+  otherScenario?: string | null;
   weakenedByErrors: boolean | undefined;
   look: { look: number; planned: boolean } | null;
   sides: ResultSummary[];
@@ -24,7 +26,18 @@ interface NoteContext {
 /** What may be concluded from a comparison. People and models read this before they read the figures. */
 export function noteOn(
   statistics: PairedStatistics,
-  { scale, split, failuresOf, margin, quotesHeldOut, weakenedByErrors, look, sides, synthetic }: NoteContext,
+  {
+    scale,
+    split,
+    failuresOf,
+    margin,
+    quotesHeldOut,
+    otherScenario,
+    weakenedByErrors,
+    look,
+    sides,
+    synthetic,
+  }: NoteContext,
 ): string {
   const { verdict, as_good, worst_case, missing, pairs } = statistics;
   const cutOff = sides.filter((side) => side.cut_off_blocks_verdict);
@@ -53,6 +66,7 @@ export function noteOn(
     sentences.push(`${why} look ${look.look} at test, and its p-value is multiplied by ${look.look ** 2}.`);
   }
   if (quotesHeldOut) sentences.push("Its prompt quotes val or test items, so its score on them can't be trusted.");
+  if (otherScenario) sentences.push(`The two did not have the same ${otherScenario}, so no gain can be confirmed.`);
   return sentences.join(" ");
 }
 

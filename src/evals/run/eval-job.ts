@@ -82,7 +82,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
         prompt: config.prompt_name,
         app: config.app_name,
         app_version: config.app_version,
-        tool_count: config.tools.length,
+        tool_count: config.tools.length + (config.described_tools?.length ?? 0),
         skill_count: config.skills.length,
       };
       const judge = judgeProperties(await evals.getEvalConfig(db, eval_config_id));
@@ -100,7 +100,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
       await checkSpending(
         models,
         tx,
-        [target.kind === "model" ? target : [], judgeModels(judge)].flat(),
+        [target.kind === "model" ? target : [], config.simulated_user ?? [], judgeModels(judge)].flat(),
         caller,
         grantId,
       );

@@ -8,10 +8,11 @@ import { compileSchema } from "../../workspace/safe-schema.ts";
 import type { Target } from "../executor/steps.ts";
 import type { Services } from "../services.ts";
 import { appTarget } from "./app.ts";
+import { withConversations } from "./conversation.ts";
 import { loggedTarget } from "./logged.ts";
 import { modelTarget } from "./model.ts";
 import { createRenderer, type Renderer } from "./render.ts";
-import { createToolbox } from "./toolbox.ts";
+import { createEquipment } from "./toolbox.ts";
 
 type TargetServices = Pick<Services, "platform" | "models" | "workspace">;
 
@@ -26,12 +27,13 @@ export interface TargetOptions extends DescribeOptions {
 export async function prepareTarget(
   { platform, models, workspace }: TargetServices,
   db: Db,
-  { name, task_id, target }: StoredRunConfig,
+  { name, task_id, target, described_tools = [], simulated_user }: StoredRunConfig,
   viewer: Viewer,
   options: TargetOptions = {},
 ): Promise<Target> {
   const task = await workspace.tasks.get(db, task_id);
   const validator = task.output_schema && (await compileSchema(task.output_schema));
+  const user = simulated_user && { settings: simulated_user, model: await models.describe(simulated_user, options) };
   switch (target.kind) {
     case "logged":
       return loggedTarget(validator, target.output_column);
@@ -42,21 +44,24 @@ export async function prepareTarget(
       if (!app) throw invalid(`The app of "${name}" has been deleted. Set it up again, and make a new run config.`);
       const prompts = { ...(await workspace.prompts.textsOf(db, target.prompt_ids)), ...options.texts };
       const version = target.app_version;
-      return appTarget(app, { open: workspace.apps.open, prompts, version, runId: options.runId, validator });
+      const parts = { open: workspace.apps.open, prompts, version, runId: options.runId, validator };
+      return withConversations(appTarget(app, parts), user);
     }
     case "model": {
       const prompt = { ...(await workspace.prompts.get(db, target.prompt_id)), ...options.texts };
       await workspace.prompts.checkVariables(db, task, prompt, viewer);
-      return modelTarget(target, {
+      const prompted = modelTarget(target, {
         model: await models.describe(target, options),
         render: createRenderer(prompt, target.skills, task.output_schema),
-        toolbox: createToolbox(target, async (id) =>
+        describedTools: described_tools,
+        equipment: createEquipment(target, async (id) =>
           workspace.toolServers.connect(await workspace.toolServers.get(platform.store.db, id)),
         ),
         toolServers: await workspace.toolServers.versionedIds(db, target.tools),
         outputSchema: task.output_schema,
         validator,
       });
+      return withConversations(prompted, user);
     }
   }
 }

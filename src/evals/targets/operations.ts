@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { toolsOfItem } from "../../core/agents/item-script.ts";
 import { invalid } from "../../core/errors.ts";
 import { Id } from "../../core/ids.ts";
 import { JsonObject } from "../../core/json.ts";
 import { Usage } from "../../core/models/model.ts";
 import type { Proposal } from "../../core/schemas.ts";
+import { sum } from "../../core/statistics/evidence.ts";
 import { ChatTurn, ItemInput } from "../../core/workspace/items.ts";
 import { Output } from "../../core/workspace/outputs.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
@@ -37,7 +39,7 @@ export function targetOperations(services: Services): Operations {
     const config = await workspace.runConfigs.get(db, id);
     if (input !== undefined && item_id === undefined) {
       await checkInputs(await workspace.tasks.get(db, config.task_id), [input]);
-      return { config, item: { input } };
+      return { config, item: { input, metadata: {} } };
     }
     if (input !== undefined || item_id === undefined) throw invalid("Give either item_id or input.");
     const item = await workspace.items.get(db, item_id, caller);
@@ -71,7 +73,9 @@ export function targetOperations(services: Services): Operations {
         const { config, item } = await load(request, context);
         const { output_schema } = await workspace.tasks.get(context.db, config.task_id);
         const render = await loadRenderer(services, context.db, config);
-        return { messages: render?.(item.input) ?? [], tools: config.tools.map(({ name }) => name), output_schema };
+        const tools = render ? [...config.tools, ...(config.described_tools ?? []), ...toolsOfItem(item.metadata)] : [];
+        const names = [...new Set(tools.map(({ name }) => name))];
+        return { messages: render?.(item.input) ?? [], tools: names, output_schema };
       },
     }),
 
@@ -86,7 +90,7 @@ export function targetOperations(services: Services): Operations {
       async propose(request, context) {
         const { config, target, step } = await planFor(request, context);
         if (step.type === "ready") return { summary: "Show one item's logged output.", spend: null };
-        return target.app ? proposalForApp(config, target.app) : proposalFor(config, step);
+        return target.app ? proposalForApp(config, target.app, step) : proposalFor(config, step);
       },
       async run(request, context) {
         const { db, caller, signal } = context;
@@ -123,28 +127,40 @@ export function targetOperations(services: Services): Operations {
   };
 }
 
-function proposalForApp({ name }: RunConfig, app: AppTerms): Proposal {
+function proposalForApp({ name }: RunConfig, app: AppTerms, step: OutputStep): Proposal {
+  const likely = likelySpend(step);
+  const appCalls = step.appCalls ?? 1;
+  const isPriced = app.maxCostUsd !== null && likely.estimated_usd !== null;
   return {
     summary: `Try "${name}" on one input. It calls the app "${app.name}".`,
-    // The second call is for the one retry.
-    spend: { items: 1, estimated_usd: app.maxCostUsd, estimated_tokens: 0, budget: { calls: 2 } },
+    spend: {
+      ...likely,
+      estimated_usd: isPriced ? appCalls * (app.maxCostUsd ?? 0) + (likely.estimated_usd ?? 0) : null,
+      // Each call may be tried twice.
+      budget: { calls: 2 * (appCalls + step.likelyCalls().length) },
+    },
   };
 }
 
 function proposalFor({ name, model, tools }: RunConfig, step: OutputStep): Proposal {
-  const [likely] = step.likelyCalls();
   const worst = step.worstCase();
   const mayCall = tools.length > 0 ? ` It may call ${tools.map((tool) => tool.name).join(", ")}.` : "";
   return {
     summary: `Try "${name}"${model ? ` (${model})` : ""} on one input.${mayCall}`,
-    spend: likely
-      ? {
-          items: 1,
-          estimated_usd: likely.model.estimateUsd(likely.inputTokens, likely.outputTokens),
-          estimated_tokens: likely.inputTokens + likely.outputTokens,
-          // Twice the worst case leaves room for the second try after a call that was cut off.
-          budget: worst.usd ? { usd: Math.ceil(worst.usd * 200) / 100 } : { tokens: 2 * worst.tokens },
-        }
-      : null,
+    spend: {
+      ...likelySpend(step),
+      // Twice the worst case leaves room for the second try after a call that was cut off.
+      budget: worst.usd ? { usd: Math.ceil(worst.usd * 200) / 100 } : { tokens: 2 * worst.tokens },
+    },
+  };
+}
+
+function likelySpend(step: OutputStep) {
+  const calls = step.likelyCalls();
+  const costs = calls.map(({ model, inputTokens, outputTokens }) => model.estimateUsd(inputTokens, outputTokens));
+  return {
+    items: 1,
+    estimated_usd: costs.every((cost) => cost !== null) ? sum(costs) : null,
+    estimated_tokens: sum(calls.map(({ inputTokens, outputTokens }) => inputTokens + outputTokens)),
   };
 }

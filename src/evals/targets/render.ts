@@ -1,5 +1,4 @@
 import type { JsonObject } from "../../core/json.ts";
-import type { Message } from "../../core/models/messages.ts";
 import { ChatTurn, type ItemInput } from "../../core/workspace/items.ts";
 import { type PromptText, soleVariableOf } from "../../core/workspace/prompts.ts";
 import { fillTemplate, inputText, parseTemplate } from "../../core/workspace/template.ts";
@@ -51,6 +50,3 @@ export function createRenderer(prompt: PromptText, skills: Skill[], schema: Json
     return content === "" ? turns : [{ role: "system", content }, ...turns];
   };
 }
-
-export const toMessage = ({ role, content: text }: ChatTurn): Message =>
-  role === "assistant" ? { role, parts: [{ type: "text", text }] } : { role, text };

@@ -1,3 +1,4 @@
+import { callsAsText } from "../../core/agents/tool-calls.ts";
 import { parseJson } from "../../core/json.ts";
 import type { Message, ToolCallPart } from "../../core/models/messages.ts";
 import type { Output, ToolStep, TraceRound } from "../../core/workspace/outputs.ts";
@@ -16,30 +17,33 @@ interface ToolLoop {
   signal: AbortSignal;
 }
 
-/** Calls the model, and runs the tools that it asks for, until it answers or has had its rounds. */
+/** Calls the model, and runs the tools that it asks for, until it answers or has had its rounds. `messages` end in its last reply. */
 export async function runToolLoop(
   first: ModelRequest,
   { send, toolbox, maxRounds, validator, signal }: ToolLoop,
-): Promise<TimedOutput> {
+): Promise<TimedOutput & { messages: Message[] }> {
   const replies: Reply[] = [];
   const trace: TraceRound[] = [];
   for (let request = first; ; ) {
     const reply = await send(request);
     replies.push(reply);
+    const messages: Message[] = [...request.messages, { role: "assistant", parts: reply.parts }];
+    const end = (text: string, flaw: Output["flaw"]) => ({ ...summarise(replies, text, trace, flaw), messages });
     const cutOff = flawOfFinish(reply);
     if (cutOff || reply.toolCalls.length === 0) {
-      return summarise(replies, reply, trace, cutOff ?? (await flawOfText(reply.text, validator)));
+      return end(reply.text, cutOff ?? (await flawOfText(reply.text, validator)));
     }
 
     const round: TraceRound = { text: reply.text, calls: [] };
     trace.push(round);
-    if (replies.length >= maxRounds || toolbox.tools.length === 0) {
+    const isAnswer = reply.toolCalls.some(toolbox.endsTurn);
+    if (isAnswer || replies.length >= maxRounds) {
       round.calls = reply.toolCalls.map((call) => stepOf(toolbox, call));
+      if (isAnswer) return end(callsAsText(round.calls), null);
       const message = `The model was still calling tools in round ${replies.length}, its last.`;
-      return summarise(replies, reply, trace, { kind: "unfinished", message });
+      return end(reply.text, { kind: "unfinished", message });
     }
 
-    const messages: Message[] = [...request.messages, { role: "assistant", parts: reply.parts }];
     for (const [index, call] of reply.toolCalls.entries()) {
       const { text, failed } = index < MOST_CALLS_PER_ROUND ? await toolbox.run(call, signal) : TOO_MANY;
       round.calls.push({ ...stepOf(toolbox, call), result: text, failed });
@@ -76,13 +80,13 @@ export async function flawOfText(text: string, validator: Validator | null): Pro
   return problem ? { kind: "invalid", message: `The answer doesn't fit the output schema: ${problem}.` } : null;
 }
 
-function summarise(replies: Reply[], last: Reply, trace: TraceRound[], flaw: Output["flaw"]): TimedOutput {
+function summarise(replies: Reply[], text: string, trace: TraceRound[], flaw: Output["flaw"]): TimedOutput {
   const reasoning = replies.flatMap(({ parts }) =>
     parts.flatMap((part) => (part.type === "reasoning" && part.text) || []),
   );
   const warnings = [...new Set(replies.flatMap((reply) => reply.warnings))];
   return {
-    output: { text: last.text, flaw, reasoning: reasoning.join("\n\n") || null, trace, warnings },
+    output: { text, flaw, reasoning: reasoning.join("\n\n") || null, trace, warnings },
     latencyMs: replies.reduce((sum, { latencyMs }) => sum + latencyMs, 0),
   };
 }

@@ -4,7 +4,7 @@ import { judgeModels } from "../../core/judges/index.ts";
 import { isCustom } from "../../core/models/model.ts";
 import type { Texts } from "../../core/optimiser/request.ts";
 import { lookFor } from "../../core/statistics/looks.ts";
-import { passageText, toolStepsOf } from "../../core/workspace/outputs.ts";
+import { judgedText, passageText, toolStepsOf } from "../../core/workspace/outputs.ts";
 import { DEFAULT_MAX_ROUNDS, DEFAULT_MAX_TOKENS } from "../../core/workspace/run-configs.ts";
 import { inputText } from "../../core/workspace/template.ts";
 import { storeComparison } from "../../evals/honesty/comparisons.ts";
@@ -95,6 +95,7 @@ export async function runConfigSubject(
     counted: "target",
     models: [
       ...(target.kind === "model" ? [target] : []),
+      ...(config.simulated_user ? [config.simulated_user] : []),
       ...plan.models.map((model) => ({ model, base_url: baseUrlFor(model) })),
       ...judgeModels(judge),
     ],
@@ -127,7 +128,7 @@ export async function runConfigSubject(
     describe({ testCase: { item }, output, verdicts }) {
       const verdict = mergeVerdicts(verdicts);
       const value = verdict?.scores[main.key];
-      const calls = output ? toolStepsOf(output.value) : [];
+      const calls = output && !output.value.conversation ? toolStepsOf(output.value) : [];
       const passed = value !== undefined && !isFailure(value, main) && !output?.value.flaw;
       const answer = item.expected ?? (passed ? output?.value.text : undefined);
       // An item's own braces must not become a placeholder. How an app reads its prompts is not known.
@@ -137,7 +138,7 @@ export async function runConfigSubject(
           Input: inputText(item.input),
           "Retrieved context": output?.value.context?.map(passageText).join("\n"),
           "Tool calls": calls.map((call) => `${call.name}(${call.arguments}) gave ${call.result}`).join("\n") || null,
-          Output: output?.value.text,
+          Output: output && judgedText(output.value),
           Problem: output?.value.flaw?.message,
           "Expected output": item.expected,
           [`Score "${main.name}"`]: main.type === "pass_fail" || value === undefined ? null : String(value),

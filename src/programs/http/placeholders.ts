@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { invalid } from "../../core/errors.ts";
 import { isJsonObject } from "../../core/json.ts";
 import type { AppRequest } from "../../core/programs/answers.ts";
-import { namesColumn, WHOLE_INPUT } from "../../core/workspace/template.ts";
+import { inputText, namesColumn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 
 /** What an app has, whatever the item. */
 export interface AppValues {
@@ -15,7 +16,9 @@ export type LookUp = (variable: string) => unknown;
 const OF_APP = /^(prompts|secrets)\.(.+)$/s;
 
 export const isColumn = (variable: string): boolean =>
-  !OF_APP.test(variable) && variable !== "prompts" && !namesColumn(variable, WHOLE_INPUT);
+  !OF_APP.test(variable) &&
+  !["prompts", "session_id", "messages"].includes(variable) &&
+  !namesColumn(variable, WHOLE_INPUT);
 
 /** Undefined for a placeholder that stands for a part of the item. */
 export function appValue(variable: string, { prompts, secrets }: AppValues): unknown {
@@ -25,6 +28,16 @@ export function appValue(variable: string, { prompts, secrets }: AppValues): unk
   const [values, thing] = group === "prompts" ? [prompts, "prompt"] : [secrets, "secret"];
   if (Object.hasOwn(values, name)) return values[name];
   throw invalid(`The request uses {{${variable}}}, but the app has no ${thing} named "${name}". Add it to the app.`);
+}
+
+/** Outside a conversation each call is a session of its own. A column of the item's that has such a name comes first. */
+export function sessionValues({ input, session_id, messages }: AppRequest): Map<string, unknown> {
+  const values = new Map<string, unknown>([
+    ["session_id", session_id ?? randomUUID()],
+    ["messages", messages ?? (Array.isArray(input) ? input : [{ role: "user", content: inputText(input) }])],
+  ]);
+  if (session_id === undefined && isJsonObject(input)) for (const column of Object.keys(input)) values.delete(column);
+  return values;
 }
 
 /** `columns` are those that the templates name. */

@@ -2,7 +2,7 @@ import { invalid } from "../../core/errors.ts";
 import type { AppRequest } from "../../core/programs/answers.ts";
 import { HEADER_VALUE, type HttpProgram } from "../../core/programs/http.ts";
 import { compileBody, compileText, encodeForUrl } from "./body.ts";
-import { type AppValues, appValue, isColumn, itemValue, type LookUp } from "./placeholders.ts";
+import { type AppValues, appValue, isColumn, itemValue, type LookUp, sessionValues } from "./placeholders.ts";
 
 export interface HttpRequest {
   url: string;
@@ -38,7 +38,7 @@ function compileTemplates({ url, method = "POST", headers = {}, body }: HttpProg
 /** Refuses templates that could be filled in for no item, or under which an item or a prompt could change nothing. */
 export function checkTemplates(program: HttpProgram, app: AppValues): void {
   const { variables, hasDefaultBody } = compileTemplates(program);
-  const ofItem = variables.filter((variable) => appValue(variable, app) === undefined);
+  const ofItem = variables.filter((variable) => appValue(variable, app) === undefined && variable !== "session_id");
   if (hasDefaultBody) return;
   if (ofItem.length === 0) {
     throw invalid(
@@ -55,11 +55,15 @@ export function compileRequest(program: HttpProgram, secrets: AppValues["secrets
   const { fill, variables, hasDefaultBody } = compileTemplates(program);
   const columns = variables.filter(isColumn);
 
-  return ({ input, prompts }) => {
-    const request = fill((it) => appValue(it, { prompts, secrets }) ?? itemValue(it, input, columns));
+  return (sent) => {
+    const { input, prompts, session_id, messages } = sent;
+    const session = sessionValues(sent);
+    const request = fill(
+      (it) => appValue(it, { prompts, secrets }) ?? session.get(it) ?? itemValue(it, input, columns),
+    );
     if (DOT_SEGMENT.test(request.url)) throw invalid('A part of the address\'s path can\'t be "." or "..".');
     const [unfit] = Object.entries(request.headers).find(([, value]) => !HEADER_VALUE.test(value)) ?? [];
     if (unfit) throw invalid(`The header ${unfit} can hold only Latin characters on one line. Use the body instead.`);
-    return hasDefaultBody ? { ...request, body: JSON.stringify({ input, prompts }) } : request;
+    return hasDefaultBody ? { ...request, body: JSON.stringify({ input, prompts, session_id, messages }) } : request;
   };
 }

@@ -6,7 +6,7 @@ const MISSING_MODULE = ["ERR_MODULE_NOT_FOUND", "MODULE_NOT_FOUND"];
 const FRAMES_SHOWN = 3;
 
 /**
- * @typedef {{ id: string, type: "app", input: unknown, prompts: Record<string, string> }
+ * @typedef {{ id: string, type: "app", input: unknown, prompts: Record<string, string>, session_id?: string, messages?: unknown[] }
  *   | { id: string, type: "scorer", expected: string | null }
  *   | { id: string, type: "cancel" }} Request
  */
@@ -38,6 +38,9 @@ const keepLegible = (_key, value) =>
     ? String(value)
     : value;
 
+/** @param {{ session_id?: string, messages?: unknown[] }} request */
+const sessionOf = ({ session_id, messages }) => (session_id === undefined ? {} : { session_id, messages });
+
 /**
  * Answers the calls that arrive on a channel, until it ends.
  * @param {import("node:stream").Duplex} channel
@@ -66,7 +69,7 @@ export function serve(channel, fn) {
       const { id: _id, type: _type, ...fields } = request;
       // Scorers, such as those of autoevals, test a missing `expected` against undefined, and would score "null".
       const result = await (request.type === "app"
-        ? fn(request.input, { prompts: request.prompts, signal: controller.signal })
+        ? fn(request.input, { prompts: request.prompts, signal: controller.signal, ...sessionOf(request) })
         : fn({ ...fields, expected: request.expected ?? undefined }));
       reply({ id, result: typeof result === "function" ? null : (result ?? null) });
     } catch (thrown) {

@@ -24,6 +24,7 @@ import { optimiser } from "./023-optimiser.ts";
 import { traces } from "./024-traces.ts";
 import { itemLabels } from "./025-item-labels.ts";
 import { pairwise } from "./026-pairwise.ts";
+import { agents } from "./027-agents.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -54,4 +55,5 @@ export const MIGRATIONS: Migration[] = [
   traces,
   itemLabels,
   pairwise,
+  agents,
 ];

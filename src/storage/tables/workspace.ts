@@ -1,3 +1,5 @@
+import type { DescribedTool } from "../../core/agents/described-tools.ts";
+import type { SimulatedUser } from "../../core/agents/simulated-user.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { ItemCheck } from "../../core/judges/checks/index.ts";
 import type { Program } from "../../core/programs/program.ts";
@@ -168,6 +170,8 @@ export interface WorkspaceTables {
     default_max_tokens: number | null;
     app: Json<AppSettings> | null;
     output_column: Json<string> | null;
+    described_tools: Json<DescribedTool[]> | null;
+    simulated_user: Json<SimulatedUser> | null;
     fingerprint: string;
     parent_id: string | null;
     author: Json<Author>;

@@ -16,8 +16,8 @@ const ROLES = new Map<string, ChatTurn["role"]>([
   ["human", "user"],
   ["assistant", "assistant"],
   ["model", "assistant"],
-  ["tool", "user"],
-  ["function", "user"],
+  ["tool", "tool"],
+  ["function", "tool"],
 ]);
 
 /** The cell as OpenAI chat messages, if that is what it holds. */
@@ -34,30 +34,55 @@ const partsOf = ({ content }: CellObject): Cell[] => (Array.isArray(content) ? c
 export const hasOnlyText = (message: CellObject): boolean =>
   partsOf(message).every((part) => !isObject(part) || part.type === undefined || typeof part.text === "string");
 
-function callsOf({ tool_calls, function_call }: CellObject): Array<{ name: string; arguments: Cell }> {
-  const calls = Array.isArray(tool_calls) ? tool_calls.filter(isObject).map((call) => call.function) : [function_call];
-  return calls
-    .filter(isObject)
-    .map((call) => ({ name: textOf(call.name), arguments: unwrapped(call.arguments) ?? {} }));
+function callsOf({ tool_calls, function_call }: CellObject): Array<{ id: string; name: string; arguments: Cell }> {
+  const listed = unwrapped(tool_calls);
+  return (Array.isArray(listed) ? listed : [function_call]).filter(isObject).map((call) => {
+    const called = isObject(call.function) ? call.function : call;
+    return { id: textOf(call.id), name: textOf(called.name), arguments: called.arguments ?? called.args ?? {} };
+  });
 }
 
-function contentOf(message: CellObject): string {
-  const texts = partsOf(message).map((part) => textOf(isObject(part) && "text" in part ? part.text : part));
-  const calls = callsOf(message);
-  return [...texts, calls.length > 0 ? textOf(calls) : ""].filter((text) => text !== "").join("\n");
+const saidIn = (message: CellObject): string =>
+  partsOf(message)
+    .map((part) => textOf(isObject(part) && "text" in part ? part.text : part))
+    .filter((text) => text !== "")
+    .join("\n");
+
+/** What was said, and then any calls as JSON. */
+function answerText(message: CellObject): string {
+  const calls = callsOf(message).map(({ name, arguments: given }) => ({ name, arguments: unwrapped(given) || {} }));
+  return [saidIn(message), calls.length > 0 ? textOf(calls) : ""].filter((text) => text !== "").join("\n");
 }
+
+function toTurn(message: CellObject): ChatTurn {
+  const turn: ChatTurn = { role: roleOf(message) ?? "user", content: saidIn(message) };
+  const tool_calls = callsOf(message).map(({ id, name, arguments: given }) => ({
+    ...(id !== "" && { id }),
+    type: "function" as const,
+    function: { name, arguments: textOf(given) },
+  }));
+  if (tool_calls.length > 0) return { ...turn, tool_calls };
+  const tool_call_id = textOf(message.tool_call_id);
+  return turn.role === "tool" && tool_call_id !== "" ? { ...turn, tool_call_id } : turn;
+}
+
+const hasResultWithoutCall = (turns: ChatTurn[]): boolean =>
+  turns.some(({ role }, index) => {
+    const before = turns[index - 1];
+    return role === "tool" && before?.role !== "tool" && !before?.tool_calls;
+  });
 
 /** With `endsInAnswer`, the last assistant turn is the expected output, and what comes before it is the input. */
 export function toChat(messages: CellObject[], endsInAnswer: boolean): Chat {
   const last = messages.at(-1);
   const answer = endsInAnswer && last && roleOf(last) === "assistant" ? last : undefined;
   const history = answer ? messages.slice(0, -1) : messages;
-  const turns = history.map((message) => ({ role: roleOf(message) ?? "user", content: contentOf(message) }));
+  const turns = history.map(toTurn);
 
   const warnings: string[] = [];
   if (!turns.some(({ role }) => role === "user")) warnings.push("The chat has no user turn, which some models refuse.");
-  if (history.some((message) => callsOf(message).length > 0)) {
-    warnings.push("Tool calls and results earlier in the chat were turned into text.");
+  if (hasResultWithoutCall(turns)) {
+    warnings.push("A tool's result has no call before it. Models refuse that, so it is sent as the user's turn.");
   }
   if (!answer) return { turns, warnings };
 
@@ -66,5 +91,5 @@ export function toChat(messages: CellObject[], endsInAnswer: boolean): Chat {
   );
   if (checks.length > 0)
     warnings.push("The answer is a tool call. It is kept as JSON, with a check that the tool is called.");
-  return { turns, answer: { text: contentOf(answer), checks }, warnings };
+  return { turns, answer: { text: answerText(answer), checks }, warnings };
 }

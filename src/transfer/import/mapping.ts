@@ -1,3 +1,5 @@
+import { looksLikeTool } from "../../core/agents/described-tools.ts";
+import { scriptFieldOf } from "../../core/agents/item-script.ts";
 import { invalid } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
@@ -166,7 +168,9 @@ function proposeRoles(
   // Without a rating or a right answer beside it, an output is the example to follow.
   if (output !== null && chosen.output === undefined) return { ...roles, expected: output, output: null };
   const split = proposeSplit(table);
-  const others = free.filter((column) => ![output, tags, split].includes(column) && !isIdentifier(column));
+  const others = free.filter(
+    (column) => ![output, tags, split].includes(column) && !isIdentifier(column) && !isScript(table, column),
+  );
   const [other, ...more] = others.filter((column) => !isInputName(column));
   const hasInput = input !== undefined || others.length > 1;
   if (other === undefined || more.length > 0 || !hasInput) return roles;
@@ -218,8 +222,16 @@ export const mayHoldAnswer = ({ input, input_as, expected, output, compared }: M
   input.length > 1 &&
   !input.some(isInputName);
 
+/** Tools and the user's later turns are kept as metadata, where a run finds them. */
+function isScript({ head }: Table, column: string): boolean {
+  const field = scriptFieldOf(column);
+  if (field !== "tools") return field !== undefined;
+  return head.some(({ cells }) => [unwrapped(cells.get(column))].flat().some(looksLikeTool));
+}
+
 /** Columns with unfamiliar names stay out where there are familiar ones: they often give the answer away. */
-function proposeInput(table: Table, left: string[]): string[] {
+function proposeInput(table: Table, free: string[]): string[] {
+  const left = free.filter((column) => !isScript(table, column));
   const messages = firstNamed(left, ["messages"]);
   if (messages !== null) return [messages];
   const hasChoices = left.filter(isChoice).length >= 3;

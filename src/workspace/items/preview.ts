@@ -17,9 +17,7 @@ export function previewOf<T extends Item>(item: T): T & { clipped: boolean } {
     Object.fromEntries(Object.entries(cells).map(([name, value]) => [name, clipCell(value)]));
   function clipInput(input: ItemInput): ItemInput {
     if (typeof input === "string") return shorten(input);
-    return Array.isArray(input)
-      ? input.map(({ role, content }) => ({ role, content: shorten(content) }))
-      : clipCells(input);
+    return Array.isArray(input) ? input.map((turn) => ({ ...turn, content: shorten(turn.content) })) : clipCells(input);
   }
   const { input, expected, output, metadata } = item;
   const texts = {

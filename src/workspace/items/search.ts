@@ -1,4 +1,5 @@
 import { chunksOf } from "../../core/chunks.ts";
+import { turnText } from "../../core/workspace/chat-turns.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { Db } from "../../storage/store.ts";
 import { type ItemFilter, published, query, rowPages } from "./read.ts";
@@ -65,7 +66,7 @@ const mentions = ({ input, expected, also_accepted, output, metadata }: Item, ne
 
 /** What an input says, without the names of its columns or speakers. */
 export const textsIn = (input: Item["input"]): string[] =>
-  Array.isArray(input) ? input.map(({ content }) => content) : leavesOf(input);
+  Array.isArray(input) ? input.map(turnText) : leavesOf(input);
 
 /** The values inside a JSON value, without its keys. */
 export function leavesOf(value: unknown): string[] {

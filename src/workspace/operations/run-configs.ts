@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { DescribedTools } from "../../core/agents/described-tools.ts";
+import { SimulatedUser } from "../../core/agents/simulated-user.ts";
 import { invalid } from "../../core/errors.ts";
 import { Id } from "../../core/ids.ts";
 import { BaseUrl, ModelName } from "../../core/models/model.ts";
@@ -10,10 +12,12 @@ import { ParameterChanges, RunConfig, RunConfigDetail, ToolRef } from "../../cor
 import type { Caller } from "../../operations/caller.ts";
 import { defineOperation, type Operations, type ReadContext } from "../../operations/define.ts";
 import type { Tx } from "../../storage/store.ts";
+import { baseUrlOf } from "../base-url.ts";
 import type { Workspace } from "../index.ts";
 import { hideHeaders } from "../passthrough.ts";
 import { joinedText, resolveText } from "../prompts.ts";
-import { baseUrlOf, kindOf, type NewRunConfig } from "../run-configs.ts";
+import { kindOf, type NewRunConfig } from "../run-configs.ts";
+import { newUser } from "../scenario.ts";
 import { fieldsOf } from "../target.ts";
 import { outdatedCopies } from "../tools/outdated.ts";
 import { promptFields } from "./prompts.ts";
@@ -31,6 +35,12 @@ const Settings = z.object({
     "How the model is called. Null takes a parameter back to its default.",
   ),
   tools: z.array(ToolRef).max(100).optional().describe("Tools that the model may call."),
+  described_tools: DescribedTools.optional().describe(
+    "Tools that are only described, with scripted results or none. An item's `metadata.tools` are offered too.",
+  ),
+  simulated_user: SimulatedUser.nullable()
+    .optional()
+    .describe("A model that plays the user after each item's input, for a model or an app. Null for none."),
   skill_ids: z.array(Id).max(50).optional().describe("Skills that the model may load."),
   prompts: AppPrompts.optional().describe("For an app: the whole new text of each named prompt that changes."),
   prompt_ids: z.record(AppPromptName, Id).optional().describe("For an app: stored versions, instead of new texts."),
@@ -51,12 +61,13 @@ export const RunConfigDefinition = z.object({
 
 type RunConfigInput = z.infer<typeof RunConfigDefinition> & Pick<NewRunConfig, "task_id" | "parent_id">;
 
+const COMMON_FIELDS = ["kind", "task_id", "parent_id", "name", "simulated_user"];
 const APP_FIELDS = ["app_id", "app", "prompts", "prompt_ids"];
 
 /** The fields that were given, of those that only some kinds of run config have. */
 const settingsIn = (input: RunConfigInput): string[] =>
   Object.entries(input).flatMap(([field, value]) =>
-    value === undefined || ["kind", "task_id", "parent_id", "name"].includes(field) ? [] : field,
+    value === undefined || COMMON_FIELDS.includes(field) ? [] : field,
   );
 
 const shownTo = <Config extends RunConfig>(caller: Caller, config: Config): Config => ({
@@ -75,6 +86,7 @@ export async function prepareRunConfig(
   const { system, template, ...config } = input;
   if (config.kind === "logged") {
     const given = settingsIn(input).filter((field) => field !== "output_column");
+    if (input.simulated_user) given.push("simulated_user");
     if (given.length > 0)
       throw invalid(`A run config for logged outputs calls no model. Leave out: ${given.join(", ")}.`);
     return async (tx) => ({ ...(await runConfigs.create(tx, config, caller)), quotes: NO_QUOTES });
@@ -82,6 +94,9 @@ export async function prepareRunConfig(
   if (config.output_column !== undefined) throw invalid('output_column is for logged outputs. Give kind "logged".');
   const task = await tasks.get(db, config.task_id);
   const parent = config.parent_id ? await runConfigs.get(db, config.parent_id) : null;
+  const address = parent?.simulated_user?.base_url ?? config.base_url ?? parent?.base_url ?? null;
+  const user = newUser(config.simulated_user ?? null, address, caller);
+  if (user) await runConfigs.checkModel(user);
   if (input.app || kindOf(input, parent) === "app") return prepareForApp(workspace, input, parent, context);
   const forApps = settingsIn(input).filter((field) => APP_FIELDS.includes(field));
   if (forApps.length > 0) {

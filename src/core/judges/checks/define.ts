@@ -38,18 +38,23 @@ export interface CheckKind extends JudgeKind {
 
 export type CompiledCheck = (subject: Subject) => Promise<CheckResult>;
 
-const Checked = z.enum(["output", "context", "tool_calls", "metadata"]);
+const Checked = z.enum(["output", "context", "tool_calls", "metadata", "answers"]);
 
 const commonOptions = {
-  of: field(Checked.optional(), "What is checked; by default the output. Tool calls and metadata are read as JSON.", {
-    label: "What is checked",
-    choices: {
-      output: "The output",
-      context: "The passages that the app retrieved",
-      tool_calls: "The tool calls, as JSON",
-      metadata: "The app's metadata, as JSON",
+  of: field(
+    Checked.optional(),
+    "What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.",
+    {
+      label: "What is checked",
+      choices: {
+        output: "The output",
+        context: "The passages that the app retrieved",
+        tool_calls: "The tool calls, as JSON",
+        metadata: "The app's metadata, as JSON",
+        answers: "Every answer of a conversation",
+      },
     },
-  }),
+  ),
   extract: field(Pattern.optional(), "Regex: judge the first group of its last match. No match fails.", {
     label: "Extract the answer",
     placeholder: "Answer: (.*)",

@@ -11,7 +11,8 @@ import { maxCost, maxLatency } from "./limits.ts";
 import { numeric } from "./numeric.ts";
 import { regex } from "./regex.ts";
 import { startsWith } from "./starts-with.ts";
-import { toolCalled } from "./tool-called.ts";
+import { toolCalls } from "./tool-calls.ts";
+import { forbiddenTools, maxSteps, toolCalled } from "./tool-use.ts";
 import { validJson } from "./valid-json.ts";
 
 /** In the order in which the web app offers them. */
@@ -26,6 +27,9 @@ export const CHECKS = [
   jsonSchema,
   fieldsEqual,
   toolCalled,
+  toolCalls,
+  forbiddenTools,
+  maxSteps,
   maxLatency,
   maxCost,
 ] as const;

@@ -34,7 +34,7 @@ export const answerCorrectness = defineJudge({
 /** Passages would cost tokens, and draw the judge into checking the answer against them. */
 const withoutPassages = ({ item, output }: Subject): Subject => ({
   item: { ...item, input: questionOf(item) },
-  output: plainOutput(output.text),
+  output: { ...plainOutput(output.text), conversation: output.conversation },
 });
 
 async function byRubric(rubric: string, scores: Score[], reference: boolean): Promise<Scorer> {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Score, Verdict } from "../../evals/scores.ts";
 import type { Claim } from "../../evals/verdict-details.ts";
 import { oneLine, plural } from "../../format.ts";
-import { type Passage, passageText } from "../../workspace/outputs.ts";
+import { allSaidIn, type Passage, passageText } from "../../workspace/outputs.ts";
 import { fillTemplate, parseTemplate } from "../../workspace/template.ts";
 import { inFrames, showInput } from "../frames.ts";
 import { type AskModel, JudgeError, type Scorer, type Subject, sharesOf } from "../judge.ts";
@@ -22,7 +22,7 @@ const Support = z.object({ reason: z.string().catch(""), supported: z.union([z.b
 function splitQuestion({ item, output }: Subject, column: string | undefined): Question<string[]> {
   const text = inFrames([
     ["input", showInput(questionOf(item, column))],
-    ["output", output.text],
+    ["output", allSaidIn(output)],
   ]);
   return {
     prompt: {

@@ -7647,7 +7647,7 @@ export interface components {
             }[];
             /** @description The outcome with its reasons, in words. */
             reason: string | null;
-            /** @description Which of the two the caller chose, or else another person; null if nobody has. */
+            /** @description Which of the two the person chose; null if they have not. */
             preferred: ("baseline" | "candidate" | "tie") | null;
         };
         PreferenceCalibration: {

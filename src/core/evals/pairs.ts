@@ -17,9 +17,7 @@ export const JudgedPair = z
     winner: PairVerdict.shape.winner,
     orders: PairVerdict.shape.orders,
     reason: z.string().nullable().describe("The outcome with its reasons, in words."),
-    preferred: Winner.nullable().describe(
-      "Which of the two the caller chose, or else another person; null if nobody has.",
-    ),
+    preferred: Winner.nullable().describe("Which of the two the person chose; null if they have not."),
   })
   .meta({ id: "JudgedPair" });
 export type JudgedPair = z.infer<typeof JudgedPair>;

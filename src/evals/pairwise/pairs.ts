@@ -45,7 +45,6 @@ export async function listPairs(
     throw invalid(`"${view.judge.name}" is not a pairwise judge. To see where scores differ, use get_wins_and_losses.`);
   }
   const score = view.evaluation.scores.find(({ format }) => format === "win_rate");
-  const isOwn = (preference: Preference): number => Number(preference.person_id === personIdOf(caller));
   const pairs: JudgedPair[] = [];
   let last = 0;
   for await (const items of itemPages(services, db, view, numberIn(cursor))) {
@@ -58,8 +57,8 @@ export async function listPairs(
       if (wanted.length === 0) continue;
       if (pairs.length >= limit) return { items: pairs, next_cursor: String(last) };
       last = item.position;
-      const preferences = (await services.workspace.preferences.ofItems(db, [item])).sort(
-        (a, b) => isOwn(b) - isOwn(a),
+      const preferences = (await services.workspace.preferences.ofItems(db, [item])).filter(
+        ({ person_id }) => person_id === personIdOf(caller),
       );
       for (const { cell, pair } of wanted) {
         const output = (await wholeText(db, cell, item, column)) ?? "";

@@ -91,8 +91,8 @@ export async function rubricSubject(services: Services, db: Db, plan: Plan): Pro
     async prepare(_db, { texts }, options) {
       const spec = withRubric(texts.rubric);
       const all = await prepareJudges(services, spec, evaluation.scores, { ...options, only: "single" });
-      const index = config.judge.type === "panel" ? config.judge.judges.findIndex((it) => it.judge === member) : 0;
-      return { target: loggedTarget(null), judges: all.slice(index, index + 1) };
+      const own = config.judge.type === "panel" ? config.judge.judges.find((it) => it.judge === member) : undefined;
+      return { target: loggedTarget(null), judges: all.filter(({ name }) => name === own?.name) };
     },
 
     scoresOf({ testCase: { rating }, verdicts }) {

@@ -33,13 +33,14 @@ const textOf = ({ draft, onChange }: DraftProps, name: TextName) => ({
   onChange: (typed: string) => onChange({ ...draft, [name]: typed }),
 });
 
-export function ProgramFields(props: DraftProps): ReactNode {
+/** `local` leaves out endpoints, which a scorer can't be. */
+export function ProgramFields({ local, ...props }: DraftProps & { local?: boolean }): ReactNode {
   const { draft, onChange } = props;
   return (
     <>
       <Segmented<ProgramDraft["type"]>
         label="How it is called"
-        options={TYPES}
+        options={TYPES.filter(({ value }) => !local || value !== "http")}
         value={draft.type}
         onChange={(type) => onChange({ ...draft, type })}
       />

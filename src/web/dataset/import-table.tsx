@@ -14,22 +14,24 @@ const ROLES = [
   { value: "rating", label: "Rating" },
   { value: "rater", label: "Rater's name" },
   { value: "rater_columns", label: "One rater's rating" },
+  { value: "compared", label: "One of two outputs" },
+  { value: "winner", label: "Which of them won" },
   { value: "group", label: "Group" },
   { value: "metadata", label: "Keep as metadata" },
 ] as const;
 type Role = (typeof ROLES)[number]["value"];
 
-const SINGLE_ROLES = ["expected", "output", "tags", "split", "rating", "rater", "group"] as const;
-const LIST_ROLES = ["input", "rater_columns"] as const;
+const SINGLE_ROLES = ["expected", "output", "tags", "split", "rating", "rater", "winner", "group"] as const;
+const LIST_ROLES = ["input", "rater_columns", "compared"] as const;
 
 const roleOf = (mapping: Mapping, column: string): Role =>
   LIST_ROLES.find((role) => mapping[role]?.includes(column)) ??
   SINGLE_ROLES.find((role) => mapping[role] === column) ??
   "metadata";
 
-/** A column has one role, and only the input and the raters have several columns. */
+/** A column has one role, and only the input, the raters and rival outputs have several columns. */
 function withRole(mapping: Mapping, columns: string[], column: string, role: Role): Mapping {
-  const changed: Mapping = { rater: null, ...mapping };
+  const changed: Mapping = { rater: null, winner: null, ...mapping };
   for (const list of LIST_ROLES) {
     changed[list] = columns.filter((name) => (name === column ? role === list : mapping[list]?.includes(name)));
   }
@@ -37,7 +39,7 @@ function withRole(mapping: Mapping, columns: string[], column: string, role: Rol
     if (single === role) changed[single] = column;
     else if (changed[single] === column) changed[single] = null;
   }
-  return changed;
+  return changed.compared?.length ? changed : { ...changed, compared: null };
 }
 
 interface PreviewTableProps {

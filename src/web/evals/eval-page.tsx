@@ -27,6 +27,7 @@ import { gridQuery } from "./grid/query.ts";
 import { JudgeDialog } from "./judges/judge-dialog.tsx";
 import { JudgesView } from "./judges/judges-view.tsx";
 import { LeaderboardView } from "./leaderboard/leaderboard-view.tsx";
+import { PairsView } from "./pairs/pairs-view.tsx";
 import { type Reading, readingOf, sharedParams } from "./reading.ts";
 import { ReadingBar } from "./reading-bar.tsx";
 import { OpenJobs } from "./run/open-jobs.tsx";
@@ -43,6 +44,7 @@ interface View {
 const VIEWS: View[] = [
   { name: "", title: "Leaderboard", ofResults: true, Content: LeaderboardView },
   { name: "items", title: "Items", ofResults: true, Content: ItemsView },
+  { name: "pairs", title: "Side by side", ofResults: true, Content: PairsView },
   { name: "breakdown", title: "Breakdown", ofResults: true, Content: BreakdownView },
   { name: "comparisons", title: "Comparisons", ofResults: false, Content: ComparisonsView },
   { name: "judges", title: "Judges", ofResults: false, Content: JudgesView },
@@ -128,7 +130,9 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
       </Button>
     </>
   );
-  const tabs = VIEWS.map(({ name, title }) => ({
+  const isPairwise = evaluation.scores.some(({ format }) => format === "win_rate");
+  if (view.name === "pairs" && !isPairwise) return <Redirect to={paths.eval(task.id, evaluation.id)} replace />;
+  const tabs = VIEWS.filter(({ name }) => name !== "pairs" || isPairwise).map(({ name, title }) => ({
     title,
     href: paths.eval(task.id, evaluation.id, name, sharedParams(params)),
     current: name === view.name,
@@ -136,7 +140,7 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
 
   const content = (shown: Reading): ReactNode => (
     <>
-      {view.ofResults && <ReadingBar reading={shown} judges={judges} />}
+      {view.ofResults && <ReadingBar reading={shown} judges={judges} isOfPairs={view.name === "pairs"} />}
       {view.ofResults && shown.runConfigs.length === 0 ? (
         <NoResults reading={shown} onRun={() => setDialog("run")} />
       ) : (

@@ -11,8 +11,15 @@ export const SPLITS: Array<Option<Split | typeof ALL_ITEMS>> = [
   ...wordOptions(Split.options),
 ];
 
+interface ReadingBarProps {
+  reading: Reading;
+  judges: EvalConfig[];
+  /** Pairs have one score, and their judge's own baseline. */
+  isOfPairs: boolean;
+}
+
 /** Chooses the split, sample, judge, score and baseline. A choice among one is left out. */
-export function ReadingBar({ reading, judges }: { reading: Reading; judges: EvalConfig[] }): ReactNode {
+export function ReadingBar({ reading, judges, isOfPairs }: ReadingBarProps): ReactNode {
   const [, setParams] = useQueryParams();
   const { evaluation, judge, score, scored, runConfigs, address } = reading;
   const scores = evaluation.scores.map(({ key, name }) => ({ value: key, label: name }));
@@ -46,8 +53,8 @@ export function ReadingBar({ reading, judges }: { reading: Reading; judges: Eval
         setParams({ split: address.split ?? ALL_ITEMS, ...sampleParams(sampleFrom(key)) }),
       )}
       {choice("Judge", judge.id, asOptions(judges))}
-      {choice("Score", score.key, scores)}
-      {choice("Baseline", baselineOf(reading) ?? "", asOptions(runConfigs))}
+      {!isOfPairs && choice("Score", score.key, scores)}
+      {!isOfPairs && choice("Baseline", baselineOf(reading) ?? "", asOptions(runConfigs))}
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { defaultBaseline } from "../../core/evals/comparisons.ts";
 import type { Coverage } from "../../core/evals/coverage.ts";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import type { Score } from "../../core/evals/scores.ts";
+import { pairwiseIn } from "../../core/judges/index.ts";
 import { Split } from "../../core/schemas.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import type { Params } from "../frame/paths.ts";
@@ -86,5 +87,9 @@ function busiestSplit({ dataset }: TaskDetail, { run_configs }: Coverage): Split
   return new Set(splits.map(ran)).size > 1 ? splits.toSorted((a, b) => ran(b) - ran(a))[0] : undefined;
 }
 
-export const baselineOf = ({ baselineId, runConfigs, task }: Reading): string | undefined =>
-  baselineId ?? defaultBaseline(runConfigs, ({ id }) => id === task.default_run_config_id)?.id;
+/** A pairwise judge's own baseline, or else the task's default run config. */
+export const usualBaselineId = ({ judge, task }: Reading): string | null =>
+  pairwiseIn(judge.judge)?.baseline_id ?? task.default_run_config_id;
+
+export const baselineOf = (reading: Reading): string | undefined =>
+  reading.baselineId ?? defaultBaseline(reading.runConfigs, ({ id }) => id === usualBaselineId(reading))?.id;

@@ -6,6 +6,7 @@ import type { Prompt, PromptText } from "../../core/workspace/prompts.ts";
 import { DEFAULT_MAX_ROUNDS, type RunConfig } from "../../core/workspace/run-configs.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { skipToken, useApi, useApiList, useApiMutation, useExtra } from "../api/queries.ts";
+import { useMetadataColumns } from "../dataset/metadata-columns.ts";
 import { paths } from "../frame/paths.ts";
 import { ModelField } from "../settings/model-field.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -47,6 +48,12 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
   );
   const app = useAppChoice(allPrompts, parent, start);
   const [name, setName] = useState("");
+  const logged = [
+    ...(task.dataset.with_output > 0 ? [{ value: "", label: "The logged output" }] : []),
+    ...useMetadataColumns(task.id, !parent).map((value) => ({ value, label: value })),
+  ];
+  const [chosenColumn, setColumn] = useState<string>();
+  const column = chosenColumn ?? logged[0]?.value ?? "";
   const [model, setModel] = useState(parent?.kind === "model" ? (parent.model ?? "") : "");
   const [chosenPrompt, setChosenPrompt] = useState(start && !start.app_prompt ? start.id : parent?.prompt_id);
   const [written, setWritten] = useState<PromptText>();
@@ -92,14 +99,14 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
         ...call,
       },
     };
-    if (kind === "logged") create.mutate({ task_id: task.id, kind, ...named });
+    if (kind === "logged") create.mutate({ task_id: task.id, kind, output_column: column || undefined, ...named });
     else if (kind === "app" && parent) derive.mutate({ id: parent.id, prompts: app.settings?.prompts, ...named });
     else if (kind === "app") create.mutate({ task_id: task.id, ...app.settings, ...named });
     else if (parent) derive.mutate({ id: parent.id, ...settings });
     else create.mutate({ task_id: task.id, ...settings });
   }
 
-  const kinds = KINDS.filter(({ value }) => value !== "logged" || task.dataset.with_output > 0);
+  const kinds = KINDS.filter(({ value }) => value !== "logged" || logged.length > 0);
   const number = (key: keyof typeof numbers, fallback: string | number) => ({
     type: "number",
     placeholder: String(fallback),
@@ -123,6 +130,9 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
     >
       {!parent && <Segmented label="Source of the outputs" value={kind} options={kinds} onChange={setKind} />}
       {kind === "app" && app.fields}
+      {kind === "logged" && logged.some(({ value }) => value) && (
+        <SelectField label="Column of the outputs" value={column} options={logged} onChange={setColumn} />
+      )}
       {kind === "model" && (
         <>
           <ModelField label="Model" value={model} onChange={setModel} />

@@ -89,7 +89,8 @@ function OpenRunConfig({ task, id, family }: { task: TaskDetail; id: string; fam
               <AppSettings config={config} parent={byId(config.parent_id)} prompts={prompts ?? []} />
             ) : config.kind === "logged" ? (
               <Notice>
-                This stands for the outputs that your own application logged. Evaluating it generates nothing.
+                This stands for the outputs that your own application logged
+                {config.output_column && `, in the column “${config.output_column}”`}. Evaluating it generates nothing.
               </Notice>
             ) : (
               <Settings config={config} parent={byId(config.parent_id)} />

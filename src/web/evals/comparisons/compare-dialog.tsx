@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { shownAs } from "../../../core/evals/figures.ts";
 import { MOST_COLUMNS } from "../../../core/evals/results.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { Checklist } from "../../ui/checklist.tsx";
@@ -39,7 +40,7 @@ export function CompareDialog({ reading, onClose }: { reading: Reading; onClose(
   const candidate_ids = (picked ? others.filter(({ id }) => picked.includes(id)) : others.slice(-1)).map(
     ({ id }) => id,
   );
-  const inPercent = score.type === "pass_fail";
+  const inPercent = shownAs(score) === "pass_fail";
 
   function submit(): void {
     const points = numberOrUnset(margin);

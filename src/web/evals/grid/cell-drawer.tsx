@@ -14,6 +14,7 @@ import { Loaded, Notice } from "../../ui/states.tsx";
 import { Exhibit, OutputValue, Value } from "../../ui/value.tsx";
 import type { Reading } from "../reading.ts";
 import { CellScores } from "./cell-scores.tsx";
+import { Claims } from "./claims.tsx";
 
 interface CellDrawerProps {
   reading: Reading;
@@ -104,6 +105,11 @@ function Result({
             <Value value={cell.item.input} />
           </Exhibit>
           {cell.output && <OutputView output={cell.output} />}
+          {cell.details?.pair && cell.details.pair.baseline_output !== cell.output?.text && (
+            <Exhibit title="The baseline's output" capped>
+              <OutputValue text={cell.details.pair.baseline_output} />
+            </Exhibit>
+          )}
           {cell.item.expected !== null && (
             <Exhibit title="Expected output">
               <OutputValue text={cell.item.expected} />
@@ -115,6 +121,7 @@ function Result({
               <CellScores cell={cell} scores={reading.evaluation.scores} />
             </Exhibit>
           )}
+          {cell.details?.claims && <Claims claims={cell.details.claims} />}
           {cell.output && (
             <RatingForm key={cell.repeat} itemId={itemId} output={cell.output.text} evalId={reading.evaluation.id} />
           )}

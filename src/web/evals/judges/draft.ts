@@ -1,8 +1,10 @@
 import { isJsonObject } from "../../../core/json.ts";
-import { JudgeSpec, judgeModel } from "../../../core/judges/index.ts";
+import { type JudgeSpec, judgeModel } from "../../../core/judges/index.ts";
+import { SingleJudge } from "../../../core/judges/single.ts";
 import type { CallParameters } from "../../../core/models/parameters.ts";
 import { callParametersIn } from "../../../core/models/parameters.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
+import { type ProgramDraft, draftOf as programDraftOf, programOf } from "../../apps/program-draft.ts";
 import { type SchemaDraft, schemaDraftOf, schemaOf, schemaProblem } from "../../tasks/schema-draft.ts";
 import { numberOrUnset } from "../../ui/fields.tsx";
 import { describeKind, type JudgeOption, type JudgeType, optionsOf } from "./kinds.ts";
@@ -14,6 +16,7 @@ export interface JudgeDraft {
   flags: Record<string, boolean | undefined>;
   schema: SchemaDraft;
   call: CallParameters;
+  program: ProgramDraft;
   /** The lists of the judge that this one starts from. An entry may span lines, which the field can't tell from two. */
   givenLists: Record<string, unknown[]>;
 }
@@ -26,6 +29,7 @@ export function firstDraft({ dataset, output_schema }: TaskDetail): JudgeDraft {
     flags: {},
     schema: schemaDraftOf(output_schema ?? { type: "object", properties: {} }),
     call: {},
+    program: { type: "function" },
     givenLists: {},
   };
 }
@@ -33,7 +37,8 @@ export function firstDraft({ dataset, output_schema }: TaskDetail): JudgeDraft {
 export function draftOf(task: TaskDetail, spec: JudgeSpec): JudgeDraft {
   if (spec.type === "imported") return { ...firstDraft(task), type: "llm", texts: { rubric: spec.rubric } };
   const draft = { ...firstDraft(task), type: spec.type, call: callParametersIn(judgeModel(spec) ?? {}) ?? {} };
-  for (const { name } of optionsOf(spec.type)) {
+  if (spec.type === "code") draft.program = programDraftOf(spec.program);
+  for (const { name } of optionsOf(spec.type).filter(({ control }) => control !== "program")) {
     const value: unknown = Reflect.get(spec, name);
     if (Array.isArray(value)) draft.givenLists[name] = value;
     if (typeof value === "boolean") draft.flags[name] = value;
@@ -45,6 +50,7 @@ export function draftOf(task: TaskDetail, spec: JudgeSpec): JudgeDraft {
 
 function valueIn(draft: JudgeDraft, { name, value, control }: JudgeOption): unknown {
   const text = draft.texts[name] ?? "";
+  if (control === "program") return programOf(draft.program);
   switch (value) {
     case "flag":
       return draft.flags[name] || undefined;
@@ -68,11 +74,11 @@ function parse(draft: JudgeDraft) {
     .map((option) => [option.name, valueIn(draft, option)])
     .filter(([, value]) => value !== undefined);
   const call = describeKind(draft.type).callsModel && draft.call;
-  return JudgeSpec.safeParse({ type: draft.type, ...Object.fromEntries(given), ...call });
+  return SingleJudge.safeParse({ type: draft.type, ...Object.fromEntries(given), ...call });
 }
 
 /** Undefined while `problemsOf` has something to say. */
-export const specOf = (draft: JudgeDraft): JudgeSpec | undefined => parse(draft).data;
+export const specOf = (draft: JudgeDraft): SingleJudge | undefined => parse(draft).data;
 
 export function problemsOf(draft: JudgeDraft): Record<string, string | undefined> {
   const issues = parse(draft).error?.issues ?? [];

@@ -2,30 +2,30 @@ import type { ReactNode } from "react";
 import { JUDGE_TYPES } from "../../../core/judges/index.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
 import { WHOLE_INPUT } from "../../../core/workspace/template.ts";
-import { skipToken, useApi, useExtra } from "../../api/queries.ts";
+import { skipToken, useApiList, useExtra } from "../../api/queries.ts";
+import { ProgramFields } from "../../apps/program-fields.tsx";
+import { useMetadataColumns } from "../../dataset/metadata-columns.ts";
 import { MoreCallOptions } from "../../prompts/more-call-options.tsx";
 import { TemplateField } from "../../prompts/template-field.tsx";
 import { ModelField } from "../../settings/model-field.tsx";
 import { schemaProblem } from "../../tasks/schema-draft.ts";
 import { SchemaEditor } from "../../tasks/schema-editor.tsx";
-import { Checkbox, SelectField, TextArea, TextField } from "../../ui/fields.tsx";
+import { asOptions, Checkbox, SelectField, TextArea, TextField } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { type JudgeDraft, problemsOf } from "./draft.ts";
 import { describeKind, type JudgeOption, optionsOf } from "./kinds.ts";
 
-const TYPES = JUDGE_TYPES.filter((type) => type !== "imported" && type !== "panel" && type !== "code").map((value) => ({
+const TYPES = JUDGE_TYPES.filter((type) => type !== "imported" && type !== "panel").map((value) => ({
   value,
   label: describeKind(value).label,
 }));
 
 const EXPECTED = "Each item's expected output";
-const ITEMS_READ = 50;
 const MOST_METADATA_OFFERED = 12;
 
-/** What a rubric can name. No list of a task's metadata is kept, so its first items stand for the rest. */
+/** What a rubric can name. */
 function useRubricVariables({ id, dataset }: TaskDetail, wanted: boolean): string[] {
-  const items = useExtra(useApi("list_items", wanted ? { task_id: id, limit: ITEMS_READ } : skipToken))?.items ?? [];
-  const metadata = [...new Set(items.flatMap((item) => Object.keys(item.metadata)))].slice(0, MOST_METADATA_OFFERED);
+  const metadata = useMetadataColumns(id, wanted).slice(0, MOST_METADATA_OFFERED);
   return [...dataset.columns, WHOLE_INPUT, ...(dataset.with_expected > 0 ? ["expected"] : []), ...metadata];
 }
 
@@ -82,6 +82,8 @@ interface OptionFieldProps extends JudgeFieldsProps {
 function OptionField({ option, task, draft, submitted, error, onChange }: OptionFieldProps): ReactNode {
   const { name, label, hint, optional, value, control, choices } = option;
   const variables = useRubricVariables(task, control === "template");
+  const listing = useApiList("list_run_configs", control === "run_config" ? { task_id: task.id } : skipToken);
+  const configs = (useExtra(listing) ?? []).filter(({ kind }) => kind !== "imported");
   const placeholder = option.defaultsToExpected ? EXPECTED : option.placeholder;
   const text = {
     ...{ label, hint, optional, error },
@@ -90,6 +92,18 @@ function OptionField({ option, task, draft, submitted, error, onChange }: Option
   };
   const wide = { ...text, className: "col-span-full" };
 
+  if (control === "program") {
+    return (
+      <div className="col-span-full flex flex-col gap-4">
+        <ProgramFields local draft={draft.program} onChange={(program) => onChange({ ...draft, program })} />
+        {error && <Notice tone="error">{error}</Notice>}
+      </div>
+    );
+  }
+  if (control === "run_config") {
+    const options = [{ value: "", label: "The task's default run config, or its first" }, ...asOptions(configs)];
+    return <SelectField {...wide} optional={false} options={options} />;
+  }
   if (value === "flag") {
     const toggle = (checked: boolean) => onChange({ ...draft, flags: { ...draft.flags, [name]: checked } });
     return <Checkbox label={label} checked={draft.flags[name] ?? false} onChange={toggle} />;

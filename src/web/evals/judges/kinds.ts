@@ -18,9 +18,9 @@ export function describeKind(type: JudgeType): { label: string; description: str
   return { label: title, description: schema.shape.type.description ?? "", callsModel: "model" in schema.shape };
 }
 
-/** Without the call parameters, which have fields of their own. An imported judge has none that can be edited. */
+/** Without the call parameters, which have fields of their own. An imported judge has none that can be edited, and a panel only its judges. */
 export function optionsOf(type: JudgeType): JudgeOption[] {
-  const shape: Record<string, z.ZodType> = type === "imported" ? {} : judgeKind(type).schema.shape;
+  const shape: Record<string, z.ZodType> = type === "imported" || type === "panel" ? {} : judgeKind(type).schema.shape;
   return Object.entries(shape)
     .filter(([name]) => name !== "type" && !(name in CallParameters.shape))
     .map(([name, schema]) => optionOf(name, schema))

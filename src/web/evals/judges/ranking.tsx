@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Calibration } from "../../../core/evals/calibration.ts";
-import type { EvalConfig } from "../../../core/evals/evals.ts";
+import type { Eval, EvalConfig } from "../../../core/evals/evals.ts";
 import { formatCount, plural } from "../../../core/format.ts";
 import { type JudgeSpec, judgeModel } from "../../../core/judges/index.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -16,6 +16,41 @@ const figure = (value: number | null): ReactNode =>
 
 const FIGURE = "text-right tabular-nums";
 
+export const DISAGREES_ON: Column<Pick<Standing, "disagreements" | "scored" | "errors">> = {
+  header: "Disagrees on",
+  className: `w-28 ${FIGURE}`,
+  cell: ({ disagreements, scored, errors }) => (
+    <>
+      {scored === 0 ? (
+        <span className="text-muted">Not run</span>
+      ) : (
+        `${formatCount(disagreements)} of ${formatCount(scored)}`
+      )}
+      {errors > 0 && <p className="text-xs text-warning">{plural(errors, "error")}</p>}
+    </>
+  ),
+};
+
+interface JudgeNameProps {
+  row: Pick<Standing, "eval_config_id" | "name">;
+  evaluation: Eval;
+  judges: EvalConfig[];
+}
+
+export function JudgeName({ row: { eval_config_id: id, name }, evaluation, judges }: JudgeNameProps): ReactNode {
+  const [, setParams] = useQueryParams();
+  const spec = judges.find((other) => other.id === id)?.judge;
+  return (
+    <>
+      <div className="flex items-center gap-2">
+        <RowButton onClick={() => setParams({ judge: id })}>{name}</RowButton>
+        {id === evaluation.default_eval_config_id && <Badge tone="accent">Default</Badge>}
+      </div>
+      <p className="truncate text-xs text-muted">{spec && summaryOf(spec, name)}</p>
+    </>
+  );
+}
+
 interface RankingProps {
   reading: Reading;
   judges: EvalConfig[];
@@ -23,26 +58,11 @@ interface RankingProps {
 }
 
 export function Ranking({ reading: { evaluation, judge }, judges, calibration }: RankingProps): ReactNode {
-  const [, setParams] = useQueryParams();
   const byKappa = calibration.score.type === "pass_fail";
-
-  function name({ eval_config_id: id, name }: Standing): ReactNode {
-    const spec = judges.find((other) => other.id === id)?.judge;
-
-    return (
-      <>
-        <div className="flex items-center gap-2">
-          <RowButton onClick={() => setParams({ judge: id })}>{name}</RowButton>
-          {id === evaluation.default_eval_config_id && <Badge tone="accent">Default</Badge>}
-        </div>
-        <p className="truncate text-xs text-muted">{spec && summaryOf(spec, name)}</p>
-      </>
-    );
-  }
 
   const columns: Array<Column<Standing>> = [
     { header: "Rank", className: "w-14 text-muted tabular-nums", cell: ({ rank }) => rank ?? "–" },
-    { header: "Judge", cell: name },
+    { header: "Judge", cell: (row) => <JudgeName row={row} evaluation={evaluation} judges={judges} /> },
     {
       header: byKappa ? "Cohen's kappa" : "Kendall's tau-b",
       className: "w-32 @4xl:w-52",
@@ -55,20 +75,7 @@ export function Ranking({ reading: { evaluation, judge }, judges, calibration }:
       className: `w-24 ${FIGURE} @max-4xl:hidden`,
       cell: ({ mean_absolute_error }) => figure(mean_absolute_error),
     },
-    {
-      header: "Disagrees on",
-      className: `w-28 ${FIGURE}`,
-      cell: ({ disagreements, scored, errors }) => (
-        <>
-          {scored === 0 ? (
-            <span className="text-muted">Not run</span>
-          ) : (
-            `${formatCount(disagreements)} of ${formatCount(scored)}`
-          )}
-          {errors > 0 && <p className="text-xs text-warning">{plural(errors, "error")}</p>}
-        </>
-      ),
-    },
+    DISAGREES_ON,
   ];
   return (
     <Table

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Leaderboard } from "../../../core/evals/comparisons.ts";
-import { formatInterval, formatMean } from "../../../core/evals/figures.ts";
+import { formatInterval, formatMean, isOwnRival } from "../../../core/evals/figures.ts";
 import type { Score } from "../../../core/evals/scores.ts";
 import { formatCount } from "../../../core/format.ts";
 import { Section } from "../../ui/page.tsx";
@@ -61,6 +61,7 @@ export function AllScores({ board: { score: ranked, scores, results } }: { board
 
 function Figure({ score, result }: { score: Score; result: Result }): ReactNode {
   const { mean, ci95, scored = result.total } = result.other_scores.find(({ key }) => key === score.key) ?? result;
+  if (isOwnRival(score, result)) return <td className="text-right text-muted">Baseline</td>;
   return (
     <td className="text-right">
       <span className="font-medium">{formatMean(score, mean)}</span>

@@ -3,8 +3,10 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { PairedComparison } from "../../../core/evals/comparisons.ts";
 import {
+  describeBiases,
   describeChange,
   describeItems,
+  describePairs,
   formatChangeInterval,
   formatInterval,
   formatMean,
@@ -166,6 +168,11 @@ function factsOf({ score, scores = [] }: Board, row: ResultRow): Record<string, 
   const { mean, ci95, scored, total, errors, cost_usd, judge_cost_usd, input_tokens, output_tokens } = row;
   return {
     [score.name]: mean === null ? "Not scored" : `${formatMean(score, mean)} (${formatInterval(score, ci95)})`,
+    ...(row.pairwise && {
+      Record: describePairs(row.pairwise),
+      Order: describeBiases(row.pairwise).order,
+      Length: describeBiases(row.pairwise).length,
+    }),
     "Other scores": row.other_scores.length > 0 ? <OtherScores row={row} scores={scores} /> : null,
     "Items scored": `${formatCount(scored)} of ${formatCount(total)}${errors > 0 ? `, with ${plural(errors, "error")}` : ""}`,
     "Cut off": row.cut_off > 0 ? `${formatCount(row.cut_off)} of ${plural(row.outputs, "output")}` : null,

@@ -1,5 +1,13 @@
 import type { ReactNode } from "react";
-import { formatChange, formatInterval, formatMean, formatP, signed, spanOf } from "../../../core/evals/figures.ts";
+import {
+  formatChange,
+  formatInterval,
+  formatMean,
+  formatP,
+  isOwnRival,
+  signed,
+  spanOf,
+} from "../../../core/evals/figures.ts";
 import type { ResultSummary } from "../../../core/evals/results.ts";
 import { formatCost, formatCount, formatDuration } from "../../../core/format.ts";
 import { sourceOf } from "../../../core/workspace/run-configs.ts";
@@ -40,20 +48,24 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
     {
       header: score.name,
       className: `w-22 ${score.unit ? "@3xl:w-40" : "@3xl:w-32"} ${FIGURE}`,
-      cell: ({ mean, ci95 }) => (
-        <>
-          <span className="font-semibold">{formatMean(score, mean)}</span>
-          <div className="@max-3xl:hidden">
-            <Under>{formatInterval(score, ci95)}</Under>
-          </div>
-        </>
-      ),
+      cell: ({ mean, ci95, ...row }) =>
+        isOwnRival(score, row) ? (
+          <span className="text-muted">–</span>
+        ) : (
+          <>
+            <span className="font-semibold">{formatMean(score, mean)}</span>
+            <div className="@max-3xl:hidden">
+              <Under>{formatInterval(score, ci95)}</Under>
+            </div>
+          </>
+        ),
     },
     {
       header: "95% interval",
       className: "w-1/6 @6xl:w-1/5",
-      cell: ({ mean, ci95, paired }) =>
-        mean !== null && (
+      cell: ({ mean, ci95, paired, ...row }) =>
+        mean !== null &&
+        !isOwnRival(score, row) && (
           <IntervalBar
             {...axis}
             label={`95% interval ${formatInterval(score, ci95)}`}

@@ -14,7 +14,7 @@ import { useQueryParams } from "../../ui/query-params.ts";
 import { ErrorNotice, Notice } from "../../ui/states.tsx";
 import { Exhibit, Value } from "../../ui/value.tsx";
 import { canRun } from "../judges/kinds.ts";
-import { ALL_ITEMS, type Reading } from "../reading.ts";
+import { ALL_ITEMS, type Reading, usualBaselineId } from "../reading.ts";
 import { SPLITS } from "../reading-bar.tsx";
 import { sampleParams } from "../samples.ts";
 import { budgetOf, NO_CEILINGS, SpendPanel } from "./spend-panel.tsx";
@@ -205,9 +205,9 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
 }
 
 /** The newest run config, with the baseline to compare it with where that has no results yet. */
-function likelyChoice({ task, runConfigs: scored }: Reading, runnable: RunConfig[]): string[] {
-  const baseline = runnable.find(({ id }) => id === task.default_run_config_id) ?? runnable.at(-1);
-  const unscored = scored.every(({ id }) => id !== baseline?.id);
+function likelyChoice(reading: Reading, runnable: RunConfig[]): string[] {
+  const baseline = runnable.find(({ id }) => id === usualBaselineId(reading)) ?? runnable.at(-1);
+  const unscored = reading.runConfigs.every(({ id }) => id !== baseline?.id);
   return runnable.filter((config, index) => index === 0 || (config === baseline && unscored)).map(({ id }) => id);
 }
 

@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Budget } from "../core/schemas.ts";
 import type { ReadOptions } from "../core/transfer/imports.ts";
+import { ExpectedAs } from "../core/transfer/imports.ts";
 import { note } from "./terminal.ts";
 
 export interface DataFlags {
@@ -109,3 +110,9 @@ export const withBudgetFlags = (command: Command, spender = "it"): Command =>
 
 export const budgetOf = ({ budget: usd, budgetTokens: tokens, budgetCalls: calls }: BudgetFlags): Budget | undefined =>
   (usd ?? tokens ?? calls) === undefined ? undefined : { usd, tokens, calls };
+
+export const expectedAsOption = (): Option =>
+  new Option(
+    "--expected-as <how>",
+    "whether an expected cell is the answer whole, a list of right answers, or a place among the choices",
+  ).choices(ExpectedAs.options);

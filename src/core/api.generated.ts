@@ -4864,7 +4864,7 @@ export interface components {
             type: "faithfulness";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
@@ -4959,7 +4959,7 @@ export interface components {
             type: "retrieval_recall";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -4976,7 +4976,7 @@ export interface components {
             type: "retrieval_precision";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -4993,7 +4993,7 @@ export interface components {
             type: "reciprocal_rank";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -5493,7 +5493,7 @@ export interface components {
             type: "faithfulness";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
@@ -5588,7 +5588,7 @@ export interface components {
             type: "retrieval_recall";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -5605,7 +5605,7 @@ export interface components {
             type: "retrieval_precision";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -5622,7 +5622,7 @@ export interface components {
             type: "reciprocal_rank";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -6171,7 +6171,7 @@ export interface components {
             type: "faithfulness";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
@@ -6266,7 +6266,7 @@ export interface components {
             type: "retrieval_recall";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -6283,7 +6283,7 @@ export interface components {
             type: "retrieval_precision";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -6300,7 +6300,7 @@ export interface components {
             type: "reciprocal_rank";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -6767,7 +6767,7 @@ export interface components {
             type: "faithfulness";
             /** @description The judging model, as provider/name. */
             model: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description The address of a `custom` model. Only a person can set it. */
             base_url?: string;
@@ -6862,7 +6862,7 @@ export interface components {
             type: "retrieval_recall";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -6879,7 +6879,7 @@ export interface components {
             type: "retrieval_precision";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -6896,7 +6896,7 @@ export interface components {
             type: "reciprocal_rank";
             /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
             relevant?: string;
-            /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+            /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
             passages?: string;
             /** @description Count only the first so many passages; by default all. */
             k?: number;
@@ -8414,7 +8414,7 @@ export interface components {
             skipped: components["schemas"]["TracesLeftOut"][];
         };
         MappingChoiceInput: {
-            /** @description The columns that make the input. */
+            /** @description The columns that make the input. Any column may be a path, such as `inputs.question`. */
             input?: string[];
             /**
              * @description auto: one column is a text or chat, several an object. columns: always an object.
@@ -8423,6 +8423,13 @@ export interface components {
             input_as?: "auto" | "columns";
             /** @description The column with the right answer. */
             expected?: string | null;
+            /**
+             * @description A cell of `expected` is the answer whole, a list of which any is right, or a place among the choices.
+             * @enum {string}
+             */
+            expected_as?: "whole" | "any_of" | "choice_from_0" | "choice_from_1";
+            /** @description The column that names each row, so that a changed row updates its item. People only. */
+            id?: string | null;
             /** @description The column with what the user's application answered. In a column of chats, that is each one's last turn. */
             output?: string | null;
             /** @description The column with comma-separated tags. */
@@ -8457,15 +8464,17 @@ export interface components {
              * @description How the file was read.
              * @enum {string}
              */
-            format: "csv" | "tsv" | "xlsx" | "json" | "jsonl";
+            format: "csv" | "tsv" | "xlsx" | "json" | "jsonl" | "parquet";
             /** @description Set for a file of traces, which has a row for each and takes no mapping. */
             traces?: boolean;
             /** @description A workbook's sheets. */
             sheets: string[];
             /** @description The sheet that was read. */
             sheet: string | null;
-            /** @description Its columns. */
+            /** @description Its columns, and then the paths that the mapping uses. */
             columns: string[];
+            /** @description Other paths into its nested values, which can be mapped too. */
+            paths?: string[];
             /** @description The items that it makes; null where only its start was read. */
             counts: components["schemas"]["SplitCounts"] | null;
             /** @description The first rows; for agents, the first outside test. */
@@ -8491,7 +8500,7 @@ export interface components {
             }[];
         };
         Mapping: {
-            /** @description The columns that make the input. */
+            /** @description The columns that make the input. Any column may be a path, such as `inputs.question`. */
             input: string[];
             /**
              * @description auto: one column is a text or chat, several an object. columns: always an object.
@@ -8500,6 +8509,13 @@ export interface components {
             input_as: "auto" | "columns";
             /** @description The column with the right answer. */
             expected: string | null;
+            /**
+             * @description A cell of `expected` is the answer whole, a list of which any is right, or a place among the choices.
+             * @enum {string}
+             */
+            expected_as?: "whole" | "any_of" | "choice_from_0" | "choice_from_1";
+            /** @description The column that names each row, so that a changed row updates its item. People only. */
+            id?: string | null;
             /** @description The column with what the user's application answered. In a column of chats, that is each one's last turn. */
             output: string | null;
             /** @description The column with comma-separated tags. */
@@ -8544,6 +8560,8 @@ export interface components {
             added: number;
             /** @description The added items by split. */
             counts: components["schemas"]["SplitCounts"];
+            /** @description Items that took the values of the row with their id. */
+            updated?: number;
             /** @description Rows that the task had already, and that were not added again. */
             already_present: number;
         };
@@ -16036,7 +16054,7 @@ export interface operations {
                 /** @description The task. */
                 task_id: string;
                 /** @description The file's format. */
-                format?: "csv" | "jsonl";
+                format?: "csv" | "jsonl" | "xlsx";
                 /** @description Only this split. */
                 split?: "train" | "val" | "test";
                 /** @description Only items with this tag. */
@@ -16097,7 +16115,7 @@ export interface operations {
                      * @default csv
                      * @enum {string}
                      */
-                    format?: "csv" | "jsonl";
+                    format?: "csv" | "jsonl" | "xlsx";
                     /**
                      * @description Only this split.
                      * @enum {string}
@@ -16171,7 +16189,7 @@ export interface operations {
                 /** @description By default all that have been run. */
                 run_config_ids?: string[];
                 /** @description The file's format. */
-                format?: "csv" | "jsonl" | "junit";
+                format?: "csv" | "jsonl" | "xlsx" | "junit";
             };
             header?: never;
             path?: never;
@@ -16270,7 +16288,7 @@ export interface operations {
                 name: string;
                 /** @description By default the first project. */
                 project_id?: string;
-                /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                /** @description For text that is not UTF-8, such as `windows-1252`. */
                 encoding?: string;
                 /** @description The character between cells, if found wrongly. People only. */
                 separator?: string;
@@ -16323,7 +16341,7 @@ export interface operations {
                     upload_id: string;
                     /** @description What columns become. A field left out is proposed; null means none. */
                     mapping?: components["schemas"]["MappingChoiceInput"];
-                    /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                    /** @description For text that is not UTF-8, such as `windows-1252`. */
                     encoding?: string;
                     /** @description The character between cells, if found wrongly. People only. */
                     separator?: string;
@@ -16396,7 +16414,7 @@ export interface operations {
                     upload_id: string;
                     /** @description What columns become. A field left out is proposed; null means none. */
                     mapping?: components["schemas"]["MappingChoiceInput"];
-                    /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                    /** @description For text that is not UTF-8, such as `windows-1252`. */
                     encoding?: string;
                     /** @description The character between cells, if found wrongly. People only. */
                     separator?: string;
@@ -16553,7 +16571,7 @@ export interface operations {
                         upload_id: string;
                         /** @description What columns become. A field left out is proposed; null means none. */
                         mapping?: components["schemas"]["MappingChoiceInput"];
-                        /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                        /** @description For text that is not UTF-8, such as `windows-1252`. */
                         encoding?: string;
                         /** @description The character between cells, if found wrongly. People only. */
                         separator?: string;
@@ -16579,7 +16597,7 @@ export interface operations {
                             upload_id: string;
                             /** @description What columns become. A field left out is proposed; null means none. */
                             mapping?: components["schemas"]["MappingChoiceInput"];
-                            /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                            /** @description For text that is not UTF-8, such as `windows-1252`. */
                             encoding?: string;
                             /** @description The character between cells, if found wrongly. People only. */
                             separator?: string;

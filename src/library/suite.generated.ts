@@ -496,12 +496,17 @@ export interface components {
             description?: string;
             /** @description The rows. */
             data: string | components["schemas"]["SuiteRow"][] | {
-                /** @description A CSV, TSV, xlsx, JSON or JSON Lines file. */
+                /** @description A CSV, TSV, xlsx, Parquet, JSON or JSON Lines file. */
                 file: string;
                 /** @description One column makes the input a text, and a list makes it an object of those columns. */
                 input?: string | string[];
                 /** @description The column with the right answer; null for none. */
                 expected?: string | null;
+                /**
+                 * @description A cell of `expected` is the answer whole, a list of which any is right, or a place among the choices.
+                 * @enum {string}
+                 */
+                expected_as?: "whole" | "any_of" | "choice_from_0" | "choice_from_1";
                 /** @description The column with logged outputs, for a `logged` target. */
                 output?: string;
                 /** @description The column that names each row, so that it stays the same item however it is edited. */
@@ -512,7 +517,7 @@ export interface components {
                 split?: string | null;
                 /** @description The column, such as a customer, whose rows share a split and count once. */
                 group?: string;
-                /** @description For text that is not UTF-8, such as `windows-1252` or `utf-16le`. */
+                /** @description For text that is not UTF-8, such as `windows-1252`. */
                 encoding?: string;
                 /** @description The character between cells, if found wrongly. People only. */
                 separator?: string;
@@ -726,7 +731,7 @@ export interface components {
                 type: "retrieval_recall";
                 /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
                 relevant?: string;
-                /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+                /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
                 passages?: string;
                 /** @description Count only the first so many passages; by default all. */
                 k?: number;
@@ -749,7 +754,7 @@ export interface components {
                 type: "retrieval_precision";
                 /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
                 relevant?: string;
-                /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+                /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
                 passages?: string;
                 /** @description Count only the first so many passages; by default all. */
                 k?: number;
@@ -772,7 +777,7 @@ export interface components {
                 type: "reciprocal_rank";
                 /** @description The item's column that lists the relevant passages, by text or id. By default one named relevant, relevant_passages, relevant_ids, reference_contexts. */
                 relevant?: string;
-                /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+                /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
                 passages?: string;
                 /** @description Count only the first so many passages; by default all. */
                 k?: number;
@@ -795,7 +800,7 @@ export interface components {
                 type: "faithfulness";
                 /** @description The judging model; by default that of the first target that has one. */
                 model?: string;
-                /** @description The item's column with the passages. By default the app's `context`, or else a column named context, contexts, retrieved_contexts, retrieval_context, passages, documents. */
+                /** @description The item's column with the passages. By default the app's `context`, or else a column named retrieved_contexts, retrieval_context, context, contexts, passages, documents. */
                 passages?: string;
                 /** @description The address of a `custom` model. Only a person can set it. */
                 base_url?: string;

@@ -56,9 +56,19 @@ export async function exportSuite(services: Transfer, request: SuiteExport, cont
   return { filename: `${task.name}.eval.yaml`, contentType: "application/yaml; charset=utf-8", body: body() };
 }
 
-const rowOf = ({ input, expected, output, checks, metadata, tags, group, split }: StoredItem): JsonObject => ({
+const rowOf = ({
   input,
-  ...withoutEmpty({ expected, output, checks, metadata, tags, group, split }),
+  expected,
+  also_accepted,
+  output,
+  checks,
+  metadata,
+  tags,
+  group,
+  split,
+}: StoredItem): JsonObject => ({
+  input,
+  ...withoutEmpty({ expected, also_accepted, output, checks, metadata, tags, group, split }),
 });
 
 function programOf({ type: _, ...program }: Program, folder: string | undefined): JsonObject {

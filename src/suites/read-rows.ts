@@ -8,10 +8,10 @@ import type { Finding } from "../core/transfer/imports.ts";
 import { describeProblems, fieldProblems } from "../core/validation.ts";
 import { cellText } from "../core/workspace/template.ts";
 import type { ReadContext } from "../operations/define.ts";
+import { columnOf } from "../transfer/import/mapping.ts";
 import { withPlan } from "../transfer/import/plan.ts";
+import { idOf, repeatedId } from "../transfer/import/row-ids.ts";
 import type { Transfer } from "../transfer/index.ts";
-import { textOf } from "../transfer/read/cells.ts";
-import { findColumn } from "../transfer/read/names.ts";
 import type { NewItem } from "../workspace/index.ts";
 import type { SuiteData } from "./definition.ts";
 import { createRowKeys } from "./row-keys.ts";
@@ -56,7 +56,7 @@ export async function readRows(
     for (const { id, place, item } of rows) {
       if (id === undefined) keys.count(item);
       else if (!places.has(id)) places.set(id, place);
-      else throw invalid(`The id ${JSON.stringify(id)} is on both ${places.get(id)} and ${place}. Change one.`);
+      else throw repeatedId(id, places.get(id) ?? "", place);
     }
   });
   if (total === 0) throw invalid(["No row makes an item.", ...skipped.map(({ message }) => message)].join(" "));
@@ -70,14 +70,11 @@ function readFile(
   visit: Visit<SourceRow>,
 ): Promise<Findings> {
   return withPlan(services, file, context, async ({ table, batches, findings }) => {
-    const column = id_column && findColumn(table.columns, id_column);
-    if (id_column && !column) {
-      throw invalid(`${table.file} has no column "${id_column}". Its columns are: ${table.columns.join(", ")}.`);
-    }
+    const column = id_column && columnOf(table, id_column);
     for await (const planned of batches) {
       await visit(
         planned.map(({ row, item }) => ({
-          id: (column && textOf(row.cells.get(column)).trim()) || undefined,
+          id: (column && idOf(row, column)) || undefined,
           place: `line ${row.line} of ${table.file}`,
           item,
         })),

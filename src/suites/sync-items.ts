@@ -7,6 +7,7 @@ import type { Db, Tx } from "../storage/store.ts";
 import type { Transfer } from "../transfer/index.ts";
 import { fingerprintOf } from "../workspace/hash.ts";
 import type { NewItem, StoredItem } from "../workspace/index.ts";
+import { contentOf, replaceItems } from "../workspace/items/replace.ts";
 import { rewrite } from "../workspace/items/write.ts";
 import { readPages } from "../workspace/read-pages.ts";
 import type { SuiteData, SyncedItems } from "./definition.ts";
@@ -24,11 +25,6 @@ interface Existing {
   /** Whether it was added or edited in the workbench, and so is in no file. */
   isChanged: boolean;
 }
-
-const contentOf = (item: NewItem) => {
-  const { input, expected = null, output = null, checks = [], metadata = {}, tags = [], group = null } = item;
-  return { input, expected, also_accepted: item.also_accepted ?? [], output, checks, metadata, tags, group };
-};
 
 // The order of columns counts, because an input with no template is sent as its JSON.
 const rowFingerprint = (item: NewItem): string =>
@@ -85,7 +81,8 @@ export async function syncItems(
     for (const { existing, ...row } of edits) {
       const before = await workspace.items.get(tx, existing.id, SYSTEM);
       if (existing.isChanged) overwritten.push(before);
-      const { id, revision } = await workspace.items.edit(tx, before, contentOf(row.item), caller);
+      await replaceItems(tx, task_id, [{ before, changes: contentOf(row.item) }], caller);
+      const { id, revision } = await workspace.items.get(tx, before.id, SYSTEM);
       const { split } = row.item;
       if (split) await rewrite(tx, { task_id, ids: [id], caller }, (item) => ({ ...item, split }));
       await tx.deleteFrom("suite_rows").where("item_id", "=", id).execute();

@@ -3,6 +3,7 @@ import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import type { Transfer } from "../transfer/index.ts";
 import type { StoredItem } from "../workspace/index.ts";
+import { copyItems, setAsideName } from "../workspace/items/replace.ts";
 import { lockTask } from "../workspace/tasks.ts";
 import type { AppliedSuite, SuiteIdentity } from "./definition.ts";
 
@@ -76,13 +77,7 @@ export async function setAside(
   const earlier = (await listSuites(tx)).find(({ task_id }) => task_id === taskId)?.set_aside_task_id;
   const set_aside_task_id =
     (await workspace.tasks.list(tx)).find(({ id }) => id === earlier)?.id ??
-    (await createTask(services, tx, `${name} (set aside)`, caller));
+    (await createTask(services, tx, setAsideName(name), caller));
   await tx.updateTable("suites").set({ set_aside_task_id }).where("task_id", "=", taskId).execute();
-  const ratings = await workspace.ratings.ofItems(tx, items);
-  const preferences = await workspace.preferences.ofItems(tx, items);
-  const copies = items.map((item) => {
-    const isOwn = ({ item_id }: { item_id: string }): boolean => item_id === item.id;
-    return { ...item, ratings: ratings.filter(isOwn), preferences: preferences.filter(isOwn) };
-  });
-  await workspace.items.add(tx, set_aside_task_id, copies, caller);
+  await copyItems(workspace, tx, set_aside_task_id, items, caller);
 }

@@ -28,6 +28,26 @@ export function toSafeCells(columns: string[], row: Record<string, unknown>): st
   return [...cells, asJson.join(" ")];
 }
 
+/** What XML drops or changes, and what a workbook's readers take for its escape of that. */
+const UNFIT_FOR_XML = /[^\P{Cc}\t\n]|[\p{Surrogate}\p{Noncharacter_Code_Point}\uFFFD]|_x[\da-f]{4}_/giu;
+
+/** As `toSafeCells`. A workbook's text is never run as a formula, so only what `restoreCells` would change is guarded. */
+export function toWorkbookCells(columns: string[], row: Record<string, unknown>): Array<string | number | null> {
+  const escaped = (unfit: string): string =>
+    unfit.replace(/^_|[^\w]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const asJson: string[] = [];
+  const cells = columns.map((column) => {
+    const value = row[column] ?? null;
+    if (value === null || typeof value === "number") return value;
+    if (typeof value === "string" && value.trim() !== "" && value.search(UNFIT_FOR_XML) < 0) {
+      return value.startsWith("'") ? guard(value) : value;
+    }
+    asJson.push(column);
+    return JSON.stringify(value).replace(UNFIT_FOR_XML, escaped);
+  });
+  return [...cells, asJson.join(" ") || null];
+}
+
 export function restoreCells(file: string, { line, cells }: Row): Row {
   const asJson = String(cells.get(JSON_CELLS) ?? "").split(" ");
   const restored: Row["cells"] = new Map();

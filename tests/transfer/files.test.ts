@@ -106,14 +106,8 @@ describe("a file as people and spreadsheets save it", () => {
   test("that isn't UTF-8 says so, and is read with the encoding option", async () => {
     const app = await startTransfer();
     const windows = Buffer.from("text,label\nCaf\xE9 \x80 5,a\n", "latin1");
-    const wide = Buffer.from("\uFEFFtext\tlabel\nCafé € 5\ta\n", "utf16le");
-    for (const [content, encoding] of [
-      [windows, "windows-1252"],
-      [wide, "utf-16le"],
-    ]) {
-      await expect(app.read("t.csv", content)).rejects.toThrow(/t\.csv is not UTF-8 text.*encoding/);
-      expect(pairs(await app.read("t.csv", content, { encoding }))).toEqual([["Café € 5", "a"]]);
-    }
+    await expect(app.read("t.csv", windows)).rejects.toThrow(/t\.csv is not UTF-8 text.*encoding/);
+    expect(pairs(await app.read("t.csv", windows, { encoding: "windows-1252" }))).toEqual([["Café € 5", "a"]]);
     await expect(app.read("t.csv", windows, { encoding: "klingon" })).rejects.toThrow('no encoding "klingon"');
   });
 

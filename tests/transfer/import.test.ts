@@ -115,7 +115,7 @@ describe("a mapping", () => {
     const row = { question: "Which?", A: "1", B: "2", C: "3", why: "So", answer: ["A", "B"] };
     expect(await app.preview("q.jsonl", jsonLines([row]))).toMatchObject({
       mapping: { input: ["question", "A", "B", "C"], expected: "answer" },
-      warnings: [{ message: expect.stringContaining("is a list") }],
+      warnings: [{ message: expect.stringContaining("holds lists") }],
     });
   });
 

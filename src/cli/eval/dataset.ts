@@ -6,6 +6,7 @@ import { invalid } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { CHECK_LEFT_OUT } from "../../core/transfer/dropped-checks.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
+import { lastKeyOf } from "../../core/transfer/paths.ts";
 import { namesColumn, variablesIn, WHOLE_INPUT } from "../../core/workspace/template.ts";
 import { findingsOf } from "../findings.ts";
 import { readOptionsOf } from "../flags.ts";
@@ -50,6 +51,7 @@ export async function readDataset(
     {
       input: flags.input,
       expected: flags.expected === "" ? null : flags.expected,
+      expected_as: flags.expectedAs,
       ...(flags.output && flags.output.length > 1 ? { compared: flags.output } : { output: flags.output?.[0] }),
       winner: flags.winnerColumn === "" ? null : flags.winnerColumn,
       group: flags.groupColumn,
@@ -67,9 +69,9 @@ export async function readDataset(
   const hasChecks = hasChecksIn(columns);
   const { mapping, rows, warnings } = await preview(choice, hasChecks ? "whole" : "start");
   const schema = flags.schema === undefined ? undefined : await readSchema(flags.schema);
-  const unused = columns.filter(
-    (column) => !Object.values(mapping).flat().includes(column) && !inRubric(column) && !scriptFieldOf(column),
-  );
+  const mapped = Object.values(mapping).flat().map(String);
+  const isMapped = (column: string): boolean => mapped.some((it) => it === column || it.startsWith(`${column}.`));
+  const unused = columns.filter((column) => !isMapped(column) && !inRubric(column) && !scriptFieldOf(column));
   if (!hasChecks && unused.length > 0 && (!input || candidates.some((it) => usesWholeInput(it, columns)))) {
     note(`The input is ${mapping.input.join(", ")}. No model sees ${unused.join(", ")}.`);
   }
@@ -119,6 +121,7 @@ export function choiceFor(
     output: flags.output || logsChats ? output : null,
     rating: flags.rating ?? null,
     ...(isComparing && { compared, winner }),
+    expected_as: flags.expectedAs,
     group: flags.groupColumn,
     tags: tags !== null && inRubric(tags) ? null : undefined,
     split: split !== null && inRubric(split) ? null : undefined,
@@ -137,13 +140,21 @@ const usesWholeInput = (candidate: Candidate, columns: string[]): boolean =>
  */
 export function inputFor(
   candidates: Candidate[],
-  { file, columns, mapping }: Schemas["ImportPreview"],
+  { file, columns, paths = [], mapping }: Schemas["ImportPreview"],
   flags: EvalFlags,
 ): Schemas["MappingChoiceInput"] | undefined {
   const variables = candidates.flatMap(variablesOf);
+  // A field of a nested input goes by its last key.
+  const nested = [...mapping.input, ...paths.filter((path) => mapping.input.some((it) => path.startsWith(`${it}.`)))];
   const columnOf = (variable: string): string | undefined =>
-    columns.includes(variable) ? variable : columns.find((column) => namesColumn(variable, column));
+    (columns.includes(variable) ? variable : columns.find((column) => namesColumn(variable, column))) ??
+    (namesColumn(variable, WHOLE_INPUT) ? undefined : nested.find((path) => namesColumn(variable, lastKeyOf(path))));
   const unknown = variables.find((variable) => !columnOf(variable) && !namesColumn(variable, WHOLE_INPUT));
+  if (unknown !== undefined && paths.includes(unknown)) {
+    throw invalid(
+      `The prompt uses the path {{${unknown}}}. Write {{${lastKeyOf(unknown)}}}, and pass --input ${unknown}.`,
+    );
+  }
   if (unknown !== undefined) {
     throw invalid(
       `The prompt uses {{${unknown}}}, but ${file} has no such column. Its columns are: ${columns.join(", ")}.`,
@@ -151,9 +162,13 @@ export function inputFor(
   }
   const named = variables.flatMap((variable) => columnOf(variable) ?? []);
   if (named.length === 0) return undefined;
-  const isWhole = candidates.some((candidate) => usesWholeInput(candidate, columns));
-  if (flags.input && !isWhole) throw invalid("The prompts name their own columns, so leave --input out.");
+  const isWhole = candidates.some((candidate) => usesWholeInput(candidate, [...columns, ...nested.map(lastKeyOf)]));
+  if (flags.input && !isWhole && variables.every((it) => columns.some((column) => namesColumn(it, column))))
+    throw invalid("The prompts name their own columns, so leave --input out.");
   // The other columns stay out even then: an explanation or a logged output would give the answer away.
   const used = isWhole ? [...mapping.input, ...named] : named;
-  return { input_as: "columns", input: columns.filter((column) => used.includes(column)) };
+  return {
+    input_as: "columns",
+    input: [...new Set([...columns, ...nested])].filter((column) => used.includes(column)),
+  };
 }

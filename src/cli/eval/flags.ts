@@ -1,3 +1,4 @@
+import type { ExpectedAs } from "../../core/transfer/imports.ts";
 import type { BudgetFlags, DataFlags, ReadFlags } from "../flags.ts";
 import type { TargetFlags } from "../target-flags.ts";
 import type { AgentFlags } from "./agent-flags.ts";
@@ -15,6 +16,7 @@ export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags, TargetFlag
   temperature?: number;
   input?: string[];
   expected?: string;
+  expectedAs?: ExpectedAs;
   groupColumn?: string;
   /** One is the items' logged output. Several are kept as metadata, and each is a run config's. */
   output?: string[];

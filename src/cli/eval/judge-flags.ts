@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { NewScore } from "../../core/evals/scores.ts";
 import { JUDGE_TYPES } from "../../core/judges/index.ts";
-import { numberFlag, repeated } from "../flags.ts";
+import { expectedAsOption, numberFlag, repeated } from "../flags.ts";
 
 /** The judges that need no flag of their own, as `--schema`, `--rubric`, `--prefer` and `--scorer` are. */
 const JUDGES = JUDGE_TYPES.filter(
@@ -52,6 +52,7 @@ export const withJudgeFlags = (command: Command): Command =>
   command
     .optionsGroup("How to judge (each judge gives a score, and the first decides verdicts):")
     .option("--expected <column>", "the column with the right answer")
+    .addOption(expectedAsOption())
     .option("--group-column <column>", "the column, such as a customer, whose rows share a split and count once")
     .addOption(
       new Option("--judge <name>", "a built-in judge; may repeat (default: exact, or the schema alone)")

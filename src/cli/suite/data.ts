@@ -87,7 +87,7 @@ function checkVariables(source: LoadedSuite, rows: SuiteRow[], targets: Resolved
 async function mapColumns(
   client: Client,
   source: LoadedSuite,
-  { file: _, input, expected, output, id, tags, split, group, ...options }: FileData,
+  { file: _, input, expected, expected_as, output, id, tags, split, group, ...options }: FileData,
   upload: Schemas["Upload"],
   targets: ResolvedTarget[],
 ): Promise<{ rows: Rows; table: Pick<Dataset, "columns" | "mapping"> }> {
@@ -131,6 +131,7 @@ async function mapColumns(
   const inRubric = (column: string): boolean => variablesIn(rubrics.join("\n")).some((it) => namesColumn(it, column));
   const usual = choiceFor(proposed.mapping, shape, inRubric, {
     expected: expected ?? undefined,
+    expectedAs: expected_as,
     output: output !== undefined || isLogged ? [proposed.mapping.output ?? ""] : undefined,
     groupColumn: group,
   });

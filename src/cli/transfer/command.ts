@@ -4,17 +4,17 @@ import { invalid } from "../../core/errors.ts";
 import { GridFilters } from "../../core/evals/grid-filters.ts";
 import { Split } from "../../core/schemas.ts";
 import { dataDirOf, existingDatabase } from "../data-folder.ts";
-import { type DataFlags, noteRepeats, repeated, withReadFlags } from "../flags.ts";
+import { type DataFlags, expectedAsOption, noteRepeats, repeated, withReadFlags } from "../flags.ts";
 import type { ExportFlags } from "./export.ts";
 import type { ImportFlags } from "./import.ts";
 
 export function addTransferCommands(program: Command): void {
   const importing = program
     .command("import")
-    .description("add a CSV, TSV, xlsx, JSON or JSON Lines file to a task, or import a Kiln project folder")
+    .description("add a CSV, TSV, xlsx, Parquet, JSON or JSON Lines file to a task, or import a Kiln project folder")
     .argument("<path>", "the file or folder")
     .option("--task <name>", "the task's name or id; a new name makes a task (default: the file's name)")
-    .option("--input <column>", "a column of the input; may repeat", repeated)
+    .option("--input <column>", "a column of the input, or a path such as inputs.question; may repeat", repeated)
     .option("--expected <column>", 'the column with the right answer; "" for none, as with the next six')
     .option("--output <column>", "the column with what your application answered")
     .option("--tags-column <column>", "the column with comma-separated tags")
@@ -28,6 +28,11 @@ export function addTransferCommands(program: Command): void {
     .option("--compared <column>", "a column with one of several rival outputs; may repeat", repeated)
     .option("--winner-column <column>", "the column that says which of two such outputs a person preferred")
     .option("--group-column <column>", "the column, such as a customer, whose rows share a split and count once")
+    .option(
+      "--id-column <column>",
+      'the column that names each row, so that a changed row updates its item; "" for none',
+    )
+    .addOption(expectedAsOption())
     .addOption(new Option("--split <split>", "put every row in this split").choices(Split.options))
     .option("--tag <tag>", "a tag for every item; may repeat", repeated)
     .option("--dry-run", "show what would be imported, and add no items")
@@ -55,6 +60,7 @@ export function addTransferCommands(program: Command): void {
       new Option("--format <format>", "of items, results or an eval (default: by the file's name, or csv)").choices([
         "csv",
         "jsonl",
+        "xlsx",
         "junit",
         "suite",
       ]),

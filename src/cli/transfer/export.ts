@@ -12,7 +12,7 @@ import type { DataFlags } from "../flags.ts";
 import { allTasks, getNamed, listOf } from "../names.ts";
 import { plain } from "../terminal.ts";
 
-type Format = "csv" | "jsonl" | "junit" | "suite";
+type Format = "csv" | "jsonl" | "xlsx" | "junit" | "suite";
 
 export interface ExportFlags extends DataFlags, GridFilters {
   task?: string;
@@ -28,6 +28,7 @@ const FORMATS: Record<string, Format> = {
   ".csv": "csv",
   ".jsonl": "jsonl",
   ".ndjson": "jsonl",
+  ".xlsx": "xlsx",
   ".xml": "junit",
   ".yaml": "suite",
   ".yml": "suite",
@@ -97,9 +98,11 @@ async function open(client: Client, flags: ExportFlags): Promise<Response> {
 
 function formatOf({ format, out = "" }: ExportFlags): Format {
   const extension = extname(out).toLowerCase();
-  if (!format && [".json", ".xlsx", ".tsv"].includes(extension)) {
-    throw invalid(`There is no ${extension} export. Name the file .csv, .jsonl or .xml, or set --format.`);
+  if (!format && [".json", ".xls", ".tsv", ".parquet"].includes(extension)) {
+    throw invalid(`There is no ${extension} export. Name the file .csv, .jsonl, .xlsx or .xml, or set --format.`);
   }
+  if (format === "xlsx" && !out && process.stdout.isTTY)
+    throw invalid("A workbook is no text. Name a file with --out.");
   return format ?? FORMATS[extension] ?? "csv";
 }
 

@@ -3,6 +3,7 @@ import type { Client, Schemas } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { clip, oneLine, plural } from "../../core/format.ts";
 import type { Split } from "../../core/schemas.ts";
+import type { ExpectedAs } from "../../core/transfer/imports.ts";
 import { withClient } from "../connect.ts";
 import { findingsOf } from "../findings.ts";
 import { type DataFlags, type ReadFlags, readOptionsOf } from "../flags.ts";
@@ -14,6 +15,8 @@ export interface ImportFlags extends DataFlags, ReadFlags {
   task?: string;
   input?: string[];
   expected?: string;
+  expectedAs?: ExpectedAs;
+  idColumn?: string;
   output?: string;
   tagsColumn?: string;
   splitColumn?: string;
@@ -84,6 +87,8 @@ async function importUpload(
     mapping: {
       input: flags.input,
       expected: column(flags.expected),
+      expected_as: flags.expectedAs,
+      id: column(flags.idColumn),
       output: column(flags.output),
       tags: column(flags.tagsColumn),
       split: column(flags.splitColumn),
@@ -107,17 +112,19 @@ async function importUpload(
       );
       return `  ${line} (${split}): ${shown.join(" | ")}`;
     });
+    const paths = json.paths?.length ? [`Paths inside them: ${json.paths.join(" | ")}`] : [];
     const summary = json.counts ? [`${json.file} has ${itemsIn(json.counts)}. None was added.`] : [];
-    return { json, lines: [...summary, `Columns: ${json.columns.join(" | ")}`, ...rows, ...detailsOf(json)] };
+    return { json, lines: [...summary, `Columns: ${json.columns.join(" | ")}`, ...rows, ...paths, ...detailsOf(json)] };
   }
   const json = await client.call("import_items", {
     ...request,
     new_task: task.id ? undefined : { name: task.name },
     tags: flags.tag,
   });
+  const updated = json.updated ? [`Updated ${plural(json.updated, "item")}.`] : [];
   const present = json.already_present > 0 ? [`It had ${plural(json.already_present, "row")} already.`] : [];
   const summary = `Added ${itemsIn(json.counts)} to the ${task.id ? "" : "new "}task "${task.name}".`;
-  return { json, lines: [summary, ...present, ...detailsOf(json)] };
+  return { json, lines: [summary, ...updated, ...present, ...detailsOf(json)] };
 }
 
 const briefly = (cell: string): string => clip(oneLine(cell), 40);

@@ -15,7 +15,7 @@ import { BaseUrl, ModelName } from "../models/model.ts";
 import { MAX_JOB_CONCURRENCY } from "../models/settings.ts";
 import { TimeoutSeconds } from "../programs/timeout.ts";
 import { Budget, Name } from "../schemas.ts";
-import { ReadOptions } from "../transfer/imports.ts";
+import { ExpectedAs, ReadOptions } from "../transfer/imports.ts";
 import { AppPromptName } from "../workspace/apps.ts";
 import { RunParameters } from "../workspace/run-configs.ts";
 import { Gate } from "./gates.ts";
@@ -26,12 +26,13 @@ import { TextOrFile } from "./texts.ts";
 const Column = z.string().min(1).max(400);
 
 export const FileData = z.strictObject({
-  file: Path.describe("A CSV, TSV, xlsx, JSON or JSON Lines file."),
+  file: Path.describe("A CSV, TSV, xlsx, Parquet, JSON or JSON Lines file."),
   input: z
     .union([Column, z.array(Column).min(1)])
     .optional()
     .describe("One column makes the input a text, and a list makes it an object of those columns."),
   expected: Column.nullable().optional().describe("The column with the right answer; null for none."),
+  expected_as: ExpectedAs.optional(),
   output: Column.optional().describe("The column with logged outputs, for a `logged` target."),
   id: Column.optional().describe(
     "The column that names each row, so that it stays the same item however it is edited.",

@@ -9,7 +9,7 @@ const Column = z.string().max(MAX_COLUMN_NAME * 2);
 const MAX_RATERS = 100;
 
 export const ReadOptions = z.object({
-  encoding: z.string().max(40).optional().describe("For text that is not UTF-8, such as `windows-1252` or `utf-16le`."),
+  encoding: z.string().max(40).optional().describe("For text that is not UTF-8, such as `windows-1252`."),
   separator: z.string().length(1).optional().describe("The character between cells, if found wrongly. People only."),
   sheet: z.string().max(200).optional().describe("The sheet of a workbook, or the key of a JSON file's array."),
   header_row: z
@@ -22,13 +22,26 @@ export const ReadOptions = z.object({
 });
 export type ReadOptions = z.infer<typeof ReadOptions>;
 
+export const ExpectedAs = z
+  .enum(["whole", "any_of", "choice_from_0", "choice_from_1"])
+  .describe("A cell of `expected` is the answer whole, a list of which any is right, or a place among the choices.");
+export type ExpectedAs = z.infer<typeof ExpectedAs>;
+
 export const Mapping = z
   .object({
-    input: z.array(Column).min(1).max(MAX_COLUMNS).describe("The columns that make the input."),
+    input: z
+      .array(Column)
+      .min(1)
+      .max(MAX_COLUMNS)
+      .describe("The columns that make the input. Any column may be a path, such as `inputs.question`."),
     input_as: z
       .enum(["auto", "columns"])
       .describe("auto: one column is a text or chat, several an object. columns: always an object."),
     expected: Column.nullable().describe("The column with the right answer."),
+    expected_as: ExpectedAs.optional(),
+    id: Column.nullish().describe(
+      "The column that names each row, so that a changed row updates its item. People only.",
+    ),
     output: Column.nullable().describe(
       "The column with what the user's application answered. In a column of chats, that is each one's last turn.",
     ),
@@ -64,7 +77,7 @@ export type Mapping = z.infer<typeof Mapping>;
 export const MappingChoice = z.strictObject(Mapping.shape).partial().meta({ id: "MappingChoice" });
 export type MappingChoice = z.infer<typeof MappingChoice>;
 
-export const Format = z.enum(["csv", "tsv", "xlsx", "json", "jsonl"]);
+export const Format = z.enum(["csv", "tsv", "xlsx", "json", "jsonl", "parquet"]);
 export type Format = z.infer<typeof Format>;
 
 export const Finding = z
@@ -94,7 +107,8 @@ export const ImportPreview = z
     traces: z.boolean().optional().describe("Set for a file of traces, which has a row for each and takes no mapping."),
     sheets: z.array(z.string()).describe("A workbook's sheets."),
     sheet: z.string().nullable().describe("The sheet that was read."),
-    columns: z.array(z.string()).describe("Its columns."),
+    columns: z.array(z.string()).describe("Its columns, and then the paths that the mapping uses."),
+    paths: z.array(z.string()).optional().describe("Other paths into its nested values, which can be mapped too."),
     counts: SplitCounts.nullable().describe("The items that it makes; null where only its start was read."),
     rows: z
       .array(
@@ -123,6 +137,7 @@ export const ImportResult = z
     task_id: Id.describe("The task that has the items."),
     added: z.number().int().describe("How many items were added."),
     counts: SplitCounts.describe("The added items by split."),
+    updated: z.number().int().optional().describe("Items that took the values of the row with their id."),
     already_present: z.number().int().describe("Rows that the task had already, and that were not added again."),
   })
   .meta({ id: "ImportResult" });

@@ -10,7 +10,7 @@ import type { Transfer } from "../index.ts";
 
 const ItemExport = z.object({
   task_id: Id.describe("The task."),
-  format: z.enum(["csv", "jsonl"]).default("csv").describe("The file's format."),
+  format: z.enum(["csv", "jsonl", "xlsx"]).default("csv").describe("The file's format."),
   ...ItemConditions.shape,
 });
 
@@ -47,7 +47,7 @@ export const exportOperations = (transfer: Transfer): Operations => ({
       ...sampling,
       ...GridFilters.shape,
       run_config_ids: z.array(Id).max(MOST_COLUMNS).optional().describe("By default all that have been run."),
-      format: z.enum(["csv", "jsonl", "junit"]).default("csv").describe("The file's format."),
+      format: z.enum(["csv", "jsonl", "xlsx", "junit"]).default("csv").describe("The file's format."),
     }),
     run: async (input, context) => (await import("./results.ts")).exportResults(transfer.evals, input, context),
   }),

@@ -5,7 +5,7 @@ import type { Evals, ResultRow } from "../../evals/index.ts";
 import type { ResultsQuery } from "../../evals/results/view.ts";
 import type { Download, ReadContext } from "../../operations/define.ts";
 import { junit } from "./junit.ts";
-import { downloadRows, type Rows } from "./rows.ts";
+import { downloadRows, type RowFormat, type Rows } from "./rows.ts";
 
 const ITEM = ["run_config", "run_config_id", "item_id", "repeat", "split", "tags", "input", "expected", "output"];
 const VERDICT = ["passed", "reason", "error", "cost_usd", "input_tokens", "output_tokens", "latency_ms"];
@@ -14,7 +14,7 @@ const CHUNK_CHARACTERS = 64 * 1024;
 
 export async function exportResults(
   evals: Evals,
-  { format, ...query }: ResultsQuery & GridFilters & { format: "csv" | "jsonl" | "junit" },
+  { format, ...query }: ResultsQuery & GridFilters & { format: RowFormat | "junit" },
   context: ReadContext,
 ): Promise<Download> {
   const { view, rows } = await evals.resultRows(query, context);
@@ -31,9 +31,9 @@ export async function exportResults(
     run_config: row.run_config.name,
     run_config_id: row.run_config.id,
     item_id: row.item.id,
-    tags: format === "csv" ? row.item.tags.join(", ") || null : row.item.tags,
+    tags: format !== "jsonl" ? row.item.tags.join(", ") || null : row.item.tags,
     ...Object.fromEntries(scores.map(({ key }) => [`score_${key}`, row.scores?.[key]])),
-    metadata: format === "csv" && Object.keys(row.item.metadata).length === 0 ? null : row.item.metadata,
+    metadata: format !== "jsonl" && Object.keys(row.item.metadata).length === 0 ? null : row.item.metadata,
     context: row.reported?.context,
     tool_calls: row.reported?.tool_calls,
     app_metadata: row.reported?.metadata,

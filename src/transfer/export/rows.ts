@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { stringify } from "csv-stringify/sync";
 import type { Download } from "../../operations/define.ts";
 import { JSON_CELLS, toSafeCells } from "../safe-cells.ts";
@@ -19,8 +20,14 @@ async function* jsonLines(columns: string[], pages: Rows): AsyncGenerator<string
   for await (const rows of pages) yield rows.map(toLine).join("");
 }
 
-export function downloadRows(name: string, format: "csv" | "jsonl", columns: string[], pages: Rows): Download {
+export type RowFormat = "csv" | "jsonl" | "xlsx";
+
+export async function downloadRows(name: string, format: RowFormat, columns: string[], pages: Rows): Promise<Download> {
   const filename = `${name}.${format}`;
+  if (format === "xlsx") {
+    const body = Readable.from([await (await import("./xlsx.ts")).toWorkbook(columns, pages)]);
+    return { filename, contentType: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", body };
+  }
   return format === "csv"
     ? { filename, contentType: "text/csv; charset=utf-8", body: csv(columns, pages) }
     : { filename, contentType: "application/jsonl; charset=utf-8", body: jsonLines(columns, pages) };

@@ -58,6 +58,7 @@ export function mappingForAgent(table: Table, { proposed }: SplitBasis, choice: 
   const differs = (name: string | null | undefined, column: string | null): boolean =>
     name !== undefined && fold(name ?? "") !== fold(column ?? "");
   if (differs(choice.split, proposed.split)) throw onlyAPerson("choose the split column");
+  if (choice.id) throw onlyAPerson("update items by an id column");
   if (differs(choice.group, proposed.group ?? null)) throw onlyAPerson("choose the group column");
   const chosenRaters = raterColumnsOf(choice).join();
   if (chosenRaters && differs(chosenRaters, raterColumnsOf(proposed).join()))

@@ -16,14 +16,33 @@ const ROLES = new Map<string, ChatTurn["role"]>([
   ["human", "user"],
   ["assistant", "assistant"],
   ["model", "assistant"],
+  ["ai", "assistant"],
+  ["gpt", "assistant"],
+  ["chatgpt", "assistant"],
+  ["bing", "assistant"],
+  ["bard", "assistant"],
   ["tool", "tool"],
   ["function", "tool"],
 ]);
 
-/** The cell as OpenAI chat messages, if that is what it holds. */
+/** ShareGPT's turns have `from` and `value`. Those of LangChain and Ragas have a `type`, and may wrap the rest in `data`. */
+function asOpenAi(turn: CellObject): CellObject {
+  const { role, from, value = null, type, data } = turn;
+  if (role !== undefined) return turn;
+  if (from === "observation") return { role: "tool", content: value };
+  const call = from === "function_call" && unwrapped(value);
+  if (isObject(call || undefined)) return { role: "assistant", content: null, function_call: call ?? null };
+  if (typeof from === "string" && "value" in turn) return { role: from, content: value };
+  return typeof type === "string" && ROLES.has(type) ? { ...(isObject(data) ? data : turn), role: type } : turn;
+}
+
+/** The cell as OpenAI chat messages, if it holds a chat. */
 export function messagesIn(cell: Cell | undefined): CellObject[] | undefined {
   if (!Array.isArray(cell) || cell.length === 0) return undefined;
-  const messages = cell.filter(isObject).filter(({ role }) => typeof role === "string");
+  const messages = cell
+    .filter(isObject)
+    .map(asOpenAi)
+    .filter(({ role }) => typeof role === "string");
   return messages.length === cell.length && messages.some((message) => "content" in message) ? messages : undefined;
 }
 

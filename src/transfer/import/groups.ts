@@ -6,6 +6,7 @@ import { type Clusters, createClusters } from "../../workspace/items/clusters.ts
 import { copyHash } from "../../workspace/split.ts";
 import { textOf } from "../read/cells.ts";
 import type { Table } from "../read/open.ts";
+import { cellAt } from "../read/paths.ts";
 import type { Row } from "../read/table.ts";
 import { endsInAnswer } from "./mapping.ts";
 import { inputOf } from "./to-item.ts";
@@ -25,7 +26,7 @@ export async function groupRows(table: Table, mapping: Mapping, column: string):
 
   /** A group keeps its first spelling. One as long as a whole document is named by its start and its hash. */
   function groupOf(row: Row): string | null {
-    const text = textOf(row.cells.get(column)).trim();
+    const text = textOf(cellAt(row, column)).trim();
     if (text === "") return null;
     const key = fingerprintOf(text.normalize("NFKC").toLowerCase().replace(/\s+/g, " "));
     const name =

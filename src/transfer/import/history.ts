@@ -1,11 +1,13 @@
 import { supportedChecks } from "../../core/judges/checks/index.ts";
+import { Split } from "../../core/schemas.ts";
 import { type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { RowMark } from "../../storage/tables/transfer.ts";
+import type { NewItem } from "../../workspace/index.ts";
 import { mayHaveBeenExpected } from "./mapping.ts";
 import { markOfRatings, markPages, numberFor, storeMarks } from "./marks.ts";
 import type { ImportPlan, PlannedRow } from "./plan.ts";
-import { filledIn } from "./present.ts";
+import { filledIn, otherAnswers } from "./present.ts";
 
 /** A row, and what earlier imports into the task said of it. */
 export interface Recalled extends PlannedRow {
@@ -21,6 +23,8 @@ export interface History {
   /** Takes each row once, in the file's order. */
   recall(rows: PlannedRow[]): Recalled[];
   note(rows: Recalled[]): void;
+  /** Whether an item says what some imported row did, and so holds nobody's edit. */
+  isAsImported(item: NewItem): boolean;
   /** Call it once the batch is published, which takes the task's turn. */
   store(tx: Tx): Promise<void>;
 }
@@ -40,19 +44,23 @@ export async function openHistory(db: Db, task_id: string, plan: ImportPlan, has
   const copies = new Map<number, number>();
   const pages: Array<Json<RowMark[]>> = [];
 
-  function markOf({ item, givenSplit }: PlannedRow): RowMark {
-    const { input, expected, output, checks, metadata, ratings } = item;
+  function contentOf(item: NewItem, givenSplit: Split | undefined): number {
+    const { input, expected, output, checks, metadata } = item;
     const answers = mayHaveBeenExpected(plan.mapping) ? [output, expected] : [expected, output];
-    const content = numberFor([
+    return numberFor([
       input,
-      answers,
+      [...answers, ...otherAnswers(item)],
       checks && supportedChecks(checks),
       filledIn(metadata),
       givenSplit ?? null,
     ]);
+  }
+
+  function markOf({ item, givenSplit }: PlannedRow): RowMark {
+    const content = contentOf(item, givenSplit);
     const copy = copies.get(content) ?? 0;
     copies.set(content, copy + 1);
-    return [content + copy, markOfRatings(ratings)];
+    return [content + copy, markOfRatings(item.ratings)];
   }
 
   return {
@@ -63,6 +71,8 @@ export async function openHistory(db: Db, task_id: string, plan: ImportPlan, has
         const earlier = !ratingsOf.has(key) ? "never" : cleared.has(key) ? "cleared" : "imported";
         return { ...row, mark, earlier, sameRatings: ratingsOf.get(key) === ratings };
       }),
+
+    isAsImported: (item) => [undefined, ...Split.options].some((split) => ratingsOf.has(contentOf(item, split))),
 
     note(rows) {
       if (rows.length > 0) pages.push(toJson(rows.map(({ mark }) => mark)));

@@ -57,14 +57,15 @@ export async function importItems(
       await history.store(tx);
       const { added, counts, repeated, separated } = published;
       const apart = separated > 0 ? [{ message: SEPARATED, count: separated, lines: [] }] : [];
-      const changes = (await reimport?.finish(tx, added)) ?? [];
+      const { updated, findings: changes } = (await reimport?.finish(tx, added)) ?? { updated: 0, findings: [] };
       return {
         task_id,
         file: table.file,
         mapping,
         added,
         counts,
-        already_present: rows - added,
+        updated,
+        already_present: rows - added - updated,
         repeated,
         skipped,
         warnings: [...warnings, ...apart, ...changes],

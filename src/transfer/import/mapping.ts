@@ -4,11 +4,15 @@ import { invalid } from "../../core/errors.ts";
 import type { Split } from "../../core/schemas.ts";
 import type { Mapping, MappingChoice } from "../../core/transfer/imports.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
+import { splitPath } from "../../core/transfer/paths.ts";
 import { GROUP_COLUMN, ITEM_COLUMNS } from "../export/item-columns.ts";
 import { type Cell, isBlank, textOf, unwrapped } from "../read/cells.ts";
-import { findColumn, fold, USUAL_NAMES } from "../read/names.ts";
+import { findColumn, firstNamed, fold, isChoiceName, snakeCase, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
+import { cellAt, rootOf } from "../read/paths.ts";
+import { proposeExpectedAs } from "./answers.ts";
 import { messagesIn, roleOf } from "./chat.ts";
+import { layoutOf } from "./layouts.ts";
 import { completeComparing } from "./preferences.ts";
 import { isPromptfooColumn } from "./promptfoo.ts";
 import { ratingOf } from "./rating-cells.ts";
@@ -29,14 +33,34 @@ export function splitNamed(cell: Cell | undefined): Split | undefined {
 
 export const isOwnExport = ({ columns }: Table): boolean => ITEM_COLUMNS.every((name) => columns.includes(name));
 
-function columnOf({ file, columns }: Table, name: string): string {
+export function columnOf({ file, columns }: Table, name: string): string {
   const column = findColumn(columns, name);
   if (column !== undefined) return column;
+  const path = splitPath(name, (root) => findColumn(columns, root));
+  if (path) return path.root + path.rest;
   throw invalid(`${file} has no column ${JSON.stringify(name)}. Its columns are: ${columns.join(", ")}.`);
 }
 
-/** Fills in what the choice leaves open, from the columns that it leaves free. */
+/** The columns and paths that have a role. */
+export function mappedColumns({ input_as: _, expected_as: __, ...roles }: MappingChoice): string[] {
+  return [...new Set(Object.values(roles).flat())].filter((column) => typeof column === "string");
+}
+
+/** Fills in what the choice leaves open: by the file's layout if that is a known one, and then by its columns' names. */
 export function completeMapping(table: Table, choice: MappingChoice = {}): Mapping {
+  const chosen = mappedColumns(choice).map((name) => columnOf(table, name));
+  const isFree = (role: unknown): boolean => !chosen.some((column) => [role].flat().includes(column));
+  const known = Object.entries(isOwnExport(table) ? {} : layoutOf(table).roles).filter(([, role]) => isFree(role));
+  const given = Object.entries(choice).filter(([, role]) => role !== undefined);
+  const mapping = mapByNames(table, Object.fromEntries([...known, ...given]));
+  const { expected } = mapping;
+  const expected_as = expected && (choice.expected_as ?? (!isOwnExport(table) && proposeExpectedAs(table, expected)));
+  const id = choice.id && columnOf(table, choice.id);
+  return { ...mapping, ...(expected_as && { expected_as }), ...(id !== undefined && { id }) };
+}
+
+/** Fills in what the choice leaves open, from the columns that it leaves free. */
+function mapByNames(table: Table, choice: MappingChoice): Mapping {
   const chosenInput = choice.input && [...new Set(choice.input.map((name) => columnOf(table, name)))];
   const chosen: Partial<Roles> = {};
   for (const role of ROLES) {
@@ -48,12 +72,15 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
   const raters = ratersOf(table, choice, [...(chosenInput ?? []), ...Object.values(chosen), group]);
   if (raters.rater_columns) chosen.rating ??= null;
   // A document can be both what groups its questions and a part of their input.
-  const taken = new Set([
-    ...(chosenInput ?? []),
-    ...Object.values(chosen),
-    ...raterColumnsOf(raters),
-    group && !isInputName(group) ? group : null,
-  ]);
+  const taken = new Set(
+    [
+      ...(chosenInput ?? []),
+      ...Object.values(chosen),
+      ...raterColumnsOf(raters),
+      group && !isInputName(group) ? group : null,
+      choice.id && columnOf(table, choice.id),
+    ].map((column) => column && rootOf(table.columns, column)),
+  );
   const isPromptfoo = table.columns.some(isPromptfooColumn);
   const untaken = table.columns.filter((column) => !taken.has(column) && !isPromptfooColumn(column));
   const compared = choice.compared === null ? null : choice.compared?.map((name) => columnOf(table, name));
@@ -89,7 +116,7 @@ export function completeMapping(table: Table, choice: MappingChoice = {}): Mappi
   }
   const isRated = raters.rater ? roles.rating !== null : (roles.output ?? roles.expected) !== null;
   if (isRated || choice.rater_columns?.length || raterColumnsOf(raters).length === 0) return { ...mapping, ...raters };
-  return completeMapping(table, { ...choice, rater: null, rater_columns: [] });
+  return mapByNames(table, { ...choice, rater: null, rater_columns: [] });
 }
 
 /** Such as `rater 1`, `Annotator B` or `reviewer_ada`. `rating_fluency` is a criterion, and no rater. */
@@ -116,15 +143,12 @@ export const raterColumnsOf = ({ rater, rater_columns = [] }: Raters): string[] 
 
 const NO_ROLES: Roles = { expected: null, output: null, tags: null, split: null, rating: null };
 
-const firstNamed = (columns: string[], names: string[]): string | null =>
-  names.map((name) => columns.find((column) => fold(column) === name)).find((column) => column !== undefined) ?? null;
-
 const isIdentifier = (column: string): boolean =>
-  USUAL_NAMES.identifier.includes(fold(column)) || /_id$/.test(fold(column));
+  USUAL_NAMES.identifier.includes(fold(column)) || /_id$/.test(snakeCase(column));
 
 /** `ticket_text` is one, and `answer_text` is not. */
 function isInputName(column: string): boolean {
-  const words = fold(column).split("_");
+  const words = snakeCase(column).split("_");
   const isAnswer = words.some((word) => [...USUAL_NAMES.expected, ...USUAL_NAMES.output].includes(word));
   return !isAnswer && USUAL_NAMES.input.includes(words.at(-1) ?? "");
 }
@@ -132,7 +156,7 @@ function isInputName(column: string): boolean {
 function proposeSplit({ columns, head }: Table): string | null {
   const column = firstNamed(columns, USUAL_NAMES.split);
   if (column === null) return null;
-  const cells = head.map((row) => row.cells.get(column));
+  const cells = head.map((row) => cellAt(row, column));
   return cells.some(splitNamed) || cells.every(isBlank) ? column : null;
 }
 
@@ -160,7 +184,11 @@ function proposeRoles(
   const [expected, tags] = [find("expected", besideOutput), find("tags")];
   const roles = { expected, output, tags, split: null, rating: output === null ? null : rating };
   // A chat brings its own answer. With a label in that one's place, the answer would stay in the input.
-  if (chosen.expected === undefined && !/^(expected|ideal)/.test(fold(expected ?? "")) && answeredChats(table, input)) {
+  if (
+    chosen.expected === undefined &&
+    !/^(expected|ideal)/.test(snakeCase(expected ?? "")) &&
+    answeredChats(table, input)
+  ) {
     return { ...roles, expected: null };
   }
   if (expected !== null || chosen.expected === null || roles.rating !== null) return roles;
@@ -181,7 +209,7 @@ function proposeRoles(
 
 /** People leave many rows unrated, and one odd cell must not change what a column is. */
 function holdsRatings({ head }: Table, column: string): boolean {
-  const filled = head.map((row) => row.cells.get(column)).filter((cell) => !isBlank(cell));
+  const filled = head.map((row) => cellAt(row, column)).filter((cell) => !isBlank(cell));
   return filled.filter((cell) => ratingOf(textOf(cell)) !== undefined).length > filled.length / 2;
 }
 
@@ -192,16 +220,16 @@ function ratingsNamed(table: Table, free: string[], names: string[]): string | n
 
 /** The column of chats that end in an assistant's turn, if the input is one. */
 function answeredChats({ columns, head }: Table, input: string[] | undefined): string | null {
-  const column = firstNamed(input?.length === 1 ? input : input ? [] : columns, ["messages"]);
+  const column = firstNamed(input?.length === 1 ? input : input ? [] : columns, USUAL_NAMES.chat);
   if (column === null) return null;
-  const lastTurns = head.map((row) => messagesIn(unwrapped(row.cells.get(column)))?.at(-1));
+  const lastTurns = head.map((row) => messagesIn(unwrapped(cellAt(row, column)))?.at(-1));
   return lastTurns.filter((turn) => turn && roleOf(turn) === "assistant").length > head.length / 2 ? column : null;
 }
 
 /** A column of chats that is in the input as a value, and not as its turns. */
 export function chatsSentAsJson({ head }: Table, { input, input_as }: Mapping): string | undefined {
   if (input.length === 1 && input_as === "auto") return undefined;
-  return input.find((column) => messagesIn(unwrapped(head[0]?.cells.get(column))));
+  return input.find((column) => messagesIn(unwrapped(head[0] && cellAt(head[0], column))));
 }
 
 /** Whether a chat's last turn is taken out of the input, as the logged or the expected output. */
@@ -210,8 +238,6 @@ export const endsInAnswer = (mapping: Mapping): boolean => roleOfLastTurn(mappin
 /** Until a file has ratings, its outputs are proposed as the expected ones. */
 export const mayHaveBeenExpected = ({ rating, rater_columns, expected }: Mapping): boolean =>
   (rating !== null || rater_columns !== undefined) && expected === null;
-
-const isChoice = (column: string): boolean => /^[a-j]$|^(option|choice)_?[a-j\d]$/.test(fold(column));
 
 /** Whether the right answer may be among the input's columns, under a name that is not a usual one. */
 export const mayHoldAnswer = ({ input, input_as, expected, output, compared }: Mapping): boolean =>
@@ -232,14 +258,20 @@ function isScript({ head }: Table, column: string): boolean {
 /** Columns with unfamiliar names stay out where there are familiar ones: they often give the answer away. */
 function proposeInput(table: Table, free: string[]): string[] {
   const left = free.filter((column) => !isScript(table, column));
-  const messages = firstNamed(left, ["messages"]);
+  const holdsChats = (column: string): boolean =>
+    fold(column) === "messages" || table.head.some((row) => messagesIn(unwrapped(cellAt(row, column))));
+  const messages = firstNamed(
+    left.filter((column) => firstNamed([column], USUAL_NAMES.chat) && holdsChats(column)),
+    USUAL_NAMES.chat,
+  );
   if (messages !== null) return [messages];
-  const hasChoices = left.filter(isChoice).length >= 3;
-  if (left.some(isInputName)) return left.filter((column) => isInputName(column) || (hasChoices && isChoice(column)));
+  const hasChoices = left.filter(isChoiceName).length >= 3;
+  if (left.some(isInputName))
+    return left.filter((column) => isInputName(column) || (hasChoices && isChoiceName(column)));
   const indexless = left.filter((column) => !isIdentifier(column) && !isRowNumber(table, column));
   if (indexless.length > 0) return indexless;
   return left.length > 0 ? left : table.columns.slice(0, 1);
 }
 
 const isRowNumber = ({ head }: Table, column: string): boolean =>
-  column === "column 1" && head.every((row) => /^\d+$/.test(textOf(row.cells.get(column))));
+  column === "column 1" && head.every((row) => /^\d+$/.test(textOf(cellAt(row, column))));

@@ -11,14 +11,19 @@ import type { NewItem, Workspace } from "../../workspace/index.ts";
 import { copyHash, inputHash, shortHash, splitAt } from "../../workspace/split.ts";
 import { isBlank } from "../read/cells.ts";
 import { type Table, withTable } from "../read/open.ts";
+import { cellAt } from "../read/paths.ts";
 import type { Row, Source } from "../read/table.ts";
 import { fixEncoding, mappingForAgent, readingForAgent } from "./agent-options.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import { groupRows } from "./groups.ts";
 import { createLabelWatch } from "./labels.ts";
-import { chatsSentAsJson, completeMapping, endsInAnswer, mayHoldAnswer, splitNamed } from "./mapping.ts";
+import { restored } from "./layouts.ts";
+import { createLeakWatch } from "./leaks.ts";
+import { completeMapping, endsInAnswer, splitNamed } from "./mapping.ts";
+import { checkPaths, notesOn } from "./mapping-notes.ts";
 import { raterNamer } from "./rater-names.ts";
 import { joinRaterRows } from "./rater-rows.ts";
+import { idColumnOf, readRowIds } from "./row-ids.ts";
 import { expectedOutputChecker, inputSchemaFor } from "./schema.ts";
 import { type SplitBasis, splitBasisOf } from "./split.ts";
 import { type FindTestRows, testRowFinder } from "./test-rows.ts";
@@ -54,6 +59,8 @@ export interface ImportPlan {
   source: string;
   /** Stands for the source and what is made of it. */
   fingerprint: string;
+  /** Where a column names the rows. `inputs` reads the file once more. */
+  ids?: { column: string; inputs(): Promise<Map<string, number>> };
   batches: AsyncIterable<PlannedRow[]>;
   /** Of the rows read so far. */
   findings(): { skipped: Finding[]; warnings: Finding[] };
@@ -75,30 +82,40 @@ export async function withPlan<T>(
   const wanted = { encoding, separator, sheet, header_row };
   const reading = byAgent ? await readingForAgent(db, sha256, file, wanted) : wanted;
 
-  return withTable(file, reading, signal, async (table) => {
+  const read = <Result>(visit: (table: Table) => Promise<Result>): Promise<Result> =>
+    withTable(file, reading, signal, (table) => visit(restored(table)));
+
+  return read(async (table) => {
     if (byAgent) await fixEncoding(store, sha256, reading);
     const basis = splitBasisOf(table);
     const schema = task?.input_schema ? await inputSchemaFor(table, task.input_schema) : undefined;
     const complete = (chosen: MappingChoice | undefined): Mapping =>
       byAgent ? mappingForAgent(table, basis, chosen) : completeMapping(table, chosen);
-    const mapping = schema ? schema.map(choice, complete) : complete(choice);
+    const expected_as = choice?.expected_as ?? (task?.output_schema?.type === "array" ? "whole" : undefined);
+    const settled = { ...choice, expected_as };
+    const mapping = schema ? schema.map(settled, complete) : complete(settled);
+    // For an agent this would tell which keys the test rows have.
+    if (!byAgent) checkPaths(table, mapping);
+    const idColumn = byAgent ? null : idColumnOf(table, mapping);
+    const ids =
+      idColumn === null
+        ? undefined
+        : { column: idColumn, inputs: () => read((again) => readRowIds(again, mapping, idColumn)) };
+    if (mapping.id) await ids?.inputs();
     const findTestRows = byAgent ? await testRowFinder(db, table, basis, proportions) : undefined;
     const sealedInputs =
       findTestRows && mayPartNearCopies(basis, mapping)
-        ? await withTable(file, reading, signal, (again) => inputsOfSealed(again, mapping, findTestRows))
+        ? await read((again) => inputsOfSealed(again, mapping, findTestRows))
         : undefined;
 
     const { group } = mapping;
-    const grouping = group
-      ? await withTable(file, reading, signal, (again) => groupRows(again, mapping, group))
-      : undefined;
+    const grouping = group ? await read((again) => groupRows(again, mapping, group)) : undefined;
 
     const convertRow = createConverter(table, mapping, await raterNamer(db, caller));
-    const convert = mapping.rater
-      ? await withTable(file, reading, signal, (again) => joinRaterRows(again, mapping, convertRow))
-      : convertRow;
+    const convert = mapping.rater ? await read((again) => joinRaterRows(again, mapping, convertRow)) : convertRow;
     const checkExpected = task?.output_schema ? await expectedOutputChecker(task.output_schema) : undefined;
     const watchLabel = createLabelWatch();
+    const leaks = createLeakWatch();
     const [skipped, warnings] = [createFindings(), createFindings()];
 
     async function plan(row: Row, inTest: boolean): Promise<PlannedRow | []> {
@@ -115,7 +132,7 @@ export async function withPlan<T>(
         input === splitInput || unwrapLoneColumn(input) === splitInput ? identity.hash : copyHash(input);
       const links = { copy_hash, group: grouping?.groupOf(row), cluster: grouping?.clusters.of({ copy_hash }) };
       const item = Object.assign(converted.item, links, { ratings, row: identity });
-      const cell = mapping.split === null ? null : row.cells.get(mapping.split);
+      const cell = mapping.split === null ? null : cellAt(row, mapping.split);
       const givenSplit = split ?? (isBlank(cell) ? undefined : splitNamed(cell));
       if (inTest || sealedInputs?.has(shortHash(copy_hash))) {
         return { row, item: { ...item, split: "test" }, split: "test", givenSplit, sealed: true };
@@ -131,6 +148,7 @@ export async function withPlan<T>(
       if (misfit) warnings.add(misfit, row.line);
       const respelled = watchLabel(item.expected);
       if (respelled) warnings.add(respelled, row.line);
+      if (!mapping.input.includes(mapping.expected ?? "")) leaks.check(item, row.line);
       if (givenSplit)
         return { row, item: { ...item, split: givenSplit }, split: givenSplit, givenSplit, sealed: false };
       if (!isBlank(cell)) warnings.add("The split is not train, val or test, so the row was given one.", row.line);
@@ -153,21 +171,7 @@ export async function withPlan<T>(
       table.head[0] && inputHash(basis.inputOf(table.head[0])),
     ]);
     const { input, input_as, expected, output } = mapping;
-    const notes = [...table.notes, ...(grouping?.warnings ?? [])];
-    if (expected !== null && input.includes(expected)) {
-      notes.push(`The column ${expected} is in the input and is the expected output, so a model is shown the answer.`);
-    }
-    const chats = chatsSentAsJson(table, mapping);
-    if (chats !== undefined) {
-      notes.push(
-        `Each chat in the column ${chats} is sent as JSON, with its answer if it has one. To send turns, make that column the whole input, and name only {{input}} in prompts.`,
-      );
-    }
-    if (mayHoldAnswer(mapping)) {
-      notes.push(
-        "No column was taken as the expected output. If one of the input's holds the right answer, name it as that, or a model is shown it.",
-      );
-    }
+    const notes = [...(grouping?.warnings ?? []), ...notesOn(table, mapping, expected_as === undefined)];
     return use({
       table,
       mapping,
@@ -183,9 +187,14 @@ export async function withPlan<T>(
         output,
         task?.input_schema ?? null,
         ...(mapping.rater ? [mapping.rater] : []),
+        ...(mapping.expected_as && mapping.expected_as !== "whole" ? [mapping.expected_as] : []),
       ]),
+      ids,
       batches: batches(),
-      findings: () => ({ skipped: skipped.list(), warnings: [...notes.map(aboutFile), ...warnings.list()] }),
+      findings: () => ({
+        skipped: skipped.list(),
+        warnings: [...[...table.notes, ...notes].map(aboutFile), ...leaks.list(), ...warnings.list()],
+      }),
     });
   });
 }

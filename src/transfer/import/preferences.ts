@@ -4,6 +4,7 @@ import type { NewPreference } from "../../core/workspace/preferences.ts";
 import { isBlank, textOf } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
+import { cellAt } from "../read/paths.ts";
 import type { Row } from "../read/table.ts";
 
 type Winner = NewPreference["winner"];
@@ -83,8 +84,8 @@ export function preferenceReader(
   if (!compared || !column) return () => [];
   const read = winnerReader(table, compared, column);
   return (row, warn) => {
-    if (isBlank(row.cells.get(column))) return [];
-    const [output_a, output_b] = compared.map((side) => textOf(row.cells.get(side)));
+    if (isBlank(cellAt(row, column))) return [];
+    const [output_a, output_b] = compared.map((side) => textOf(cellAt(row, side)));
     const winner = read(row);
     if (winner && output_a && output_b) return [{ output_a, output_b, winner }];
     warn(

@@ -13,7 +13,7 @@ import { isEmpty } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import { mayHaveBeenExpected, raterColumnsOf } from "./mapping.ts";
 
-type Content = Pick<NewItem, "expected" | "output" | "checks" | "metadata">;
+type Content = Pick<NewItem, "expected" | "also_accepted" | "output" | "checks" | "metadata">;
 type Stored = ItemPlace & Pick<ItemRow, "split" | "group">;
 
 /** What a task has of a row: the item itself, only others with the same input, or nothing. */
@@ -22,6 +22,10 @@ export type Presence = { kind: "item"; item: Stored } | { kind: "input" } | { ki
 /** What of its metadata tells a row from another. A column that a file has gained changes only the rows that fill it. */
 export const filledIn = (metadata: JsonObject = {}): JsonObject =>
   Object.fromEntries(Object.entries(metadata).filter(([, value]) => !isEmpty(value)));
+
+/** Those under `ideal` are told apart by its copy in the metadata, as they were before items had several answers. */
+export const otherAnswers = ({ also_accepted = [], metadata }: Content): string[] =>
+  metadata?.ideal ? [] : also_accepted;
 
 /**
  * Finds the items that a task has already, so that a file which has grown or was saved in another form adds only what
@@ -40,14 +44,15 @@ export function createMatcher(
     column ? fold(column) : [],
   );
 
-  function keyOf(hash: string, { expected = null, output = null, checks = [], metadata }: Content): string {
+  function keyOf(hash: string, content: Content): string {
+    const { expected = null, output = null, checks = [], metadata } = content;
     const answers = mayHaveBeenExpected(mapping) && output === null ? [null, expected] : [expected, output];
     // With a row for each rater, one more rater can turn a column of the item into a column of the ratings.
     const others =
       isKnown || mapping.rater
         ? []
         : Object.entries(filledIn(metadata)).filter(([column]) => !withRoles.includes(fold(column)));
-    return fingerprintOf([hash, answers, supportedChecks(checks), Object.fromEntries(others)]);
+    return fingerprintOf([hash, answers, otherAnswers(content), supportedChecks(checks), Object.fromEntries(others)]);
   }
 
   async function storedWith(copyHashes: string[]): Promise<{ inputs: Set<string>; byKey: Map<string, Stored[]> }> {
@@ -63,6 +68,7 @@ export function createMatcher(
           "split",
           "group",
           "expected",
+          "also_accepted",
           "output",
           "checks",
           "metadata",
@@ -80,9 +86,10 @@ export function createMatcher(
         )
         .execute();
       rows.sort((a, b) => a.position - b.position);
-      for (const { input_hash, expected, output, checks, metadata, ...item } of rows) {
+      for (const { input_hash, expected, also_accepted, output, checks, metadata, ...item } of rows) {
         const key = keyOf(input_hash, {
           expected: expected && fromJson(expected),
+          also_accepted: also_accepted ? fromJson(also_accepted) : [],
           output: output && fromJson(output),
           checks: fromJson(checks),
           metadata: fromJson(metadata),

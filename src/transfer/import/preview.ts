@@ -4,8 +4,10 @@ import { inputGist } from "../../core/workspace/template.ts";
 import { linksOf } from "../../workspace/items/batch.ts";
 import { createPlacements } from "../../workspace/items/placement.ts";
 import { textOf } from "../read/cells.ts";
+import { cellAt, collectPaths } from "../read/paths.ts";
 import type { Row } from "../read/table.ts";
 import { createFindings } from "./findings.ts";
+import { mappedColumns } from "./mapping.ts";
 import { type ImportPlan, SEPARATED } from "./plan.ts";
 import { inputOf } from "./to-item.ts";
 
@@ -26,7 +28,9 @@ export async function preview(
   plan: ImportPlan,
   { scan, rows: wanted }: { scan: "whole" | "start"; rows: number },
 ): Promise<ImportPreview> {
-  const { file, format, columns, workbook } = plan.table;
+  const { file, format, workbook } = plan.table;
+  const columns = [...new Set([...plan.table.columns, ...mappedColumns(plan.mapping)])];
+  const paths = new Set<string>();
   const rows: ImportPreview["rows"] = [];
   const counts = { total: 0, train: 0, val: 0, test: 0 };
   const placements = createPlacements();
@@ -45,10 +49,11 @@ export async function preview(
       placements.add(links, { split, bucket: 0 });
       if (relatives.some((relative) => relative.split !== split)) separated.add(SEPARATED, row.line);
       if (rows.length >= wanted) continue;
+      collectPaths(row, paths);
       rows.push({
         line: row.line,
         split,
-        cells: columns.map((column) => clip(textOf(row.cells.get(column)), CELL_CHARACTERS)),
+        cells: columns.map((column) => clip(textOf(cellAt(row, column)), CELL_CHARACTERS)),
         chat: chatIn(row, plan.mapping),
       });
     }
@@ -62,6 +67,7 @@ export async function preview(
     sheets: workbook?.sheets ?? [],
     sheet: workbook?.sheet ?? null,
     columns,
+    ...(paths.size > 0 && { paths: [...paths].filter((path) => !columns.includes(path)) }),
     mapping: plan.mapping,
     counts: scan === "whole" ? counts : null,
     repeated,

@@ -7,6 +7,7 @@ import type { NewRating } from "../../workspace/index.ts";
 import { isEmpty } from "../read/cells.ts";
 import { fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
+import { cellAt } from "../read/paths.ts";
 import type { Row } from "../read/table.ts";
 import { splitNamed } from "./mapping.ts";
 import { RATING_LEFT_OUT } from "./rating-cells.ts";
@@ -31,7 +32,7 @@ export async function joinRaterRows(
   convert: Convert,
 ): Promise<(row: Row) => Converted | null> {
   function keyOf(row: Row, { input, expected, output }: Draft): string {
-    const split = mapping.split && splitNamed(row.cells.get(mapping.split));
+    const split = mapping.split && splitNamed(cellAt(row, mapping.split));
     return fingerprintOf([input, expected, output, split ?? null]);
   }
 

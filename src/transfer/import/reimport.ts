@@ -8,16 +8,17 @@ import type { Db, Tx } from "../../storage/store.ts";
 import type { GivenPreference, Workspace } from "../../workspace/index.ts";
 import { setGroups } from "../../workspace/items/write.ts";
 import { shortHash } from "../../workspace/split.ts";
+import { startCorrections } from "./corrections.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import type { History, Recalled } from "./history.ts";
 import type { ImportPlan } from "./plan.ts";
-import { createMatcher } from "./present.ts";
+import { createMatcher, type Presence } from "./present.ts";
 import { createRatingMerge, type FileRating } from "./ratings.ts";
 
 const REMAPPED =
   "The task had this file under another mapping, so its rows are now there twice. To replace the first import, use a new task.";
 const SAME_INPUT =
-  "The task had an item with this input and other values. Both are there now: delete the old one if the row replaces it.";
+  "The task had an item with this input and other values. Both are there now: delete the old one if the row replaces it. Rows that have an id column update their items.";
 const GONE = "The row's item has been changed or deleted since the row was imported. The row was left out.";
 const REGROUPED =
   "The task had the row already. It is now in the file's group, and keeps its split until you split the items again.";
@@ -35,7 +36,7 @@ export interface Reimport {
   /** The rows that make new items. */
   filterNewRows(rows: Recalled[]): Promise<Recalled[]>;
   /** Stores what the other rows change, and says what that was. */
-  finish(tx: Tx, added: number): Promise<Finding[]>;
+  finish(tx: Tx, added: number): Promise<{ updated: number; findings: Finding[] }>;
 }
 
 export async function startReimport(
@@ -57,6 +58,7 @@ export async function startReimport(
   const rowsInTask = byAgent ? await openRowsOf(workspace, db, taskId) : undefined;
   const openRows = { total: 0, remapped: 0 };
   const match = createMatcher(db, taskId, plan.mapping, isKnown);
+  const corrections = plan.ids && (await startCorrections(workspace, taskId, plan, plan.ids, { db, caller, history }));
   const ratings = createRatingMerge(workspace, plan.uploadedAt);
   const findings = createFindings();
   const regrouped = new Map<string, string[]>();
@@ -78,6 +80,7 @@ export async function startReimport(
   return {
     async filterNewRows(rows) {
       const found = await match(rows.map(({ item }) => item));
+      const byId = (await corrections?.find(rows)) ?? [];
       // Someone who deleted all that a file brought wants it anew. A log whose latest rows were deleted is not that.
       continuesTask ||= found.some(({ kind }) => kind === "item");
       const fresh: Recalled[] = [];
@@ -85,7 +88,11 @@ export async function startReimport(
       const rated: FileRating[] = [];
       for (const [at, planned] of rows.entries()) {
         const { row, item, sealed, earlier, sameRatings } = planned;
-        const presence = found[at];
+        const named = found[at]?.kind === "item" ? undefined : byId[at];
+        const isCorrected = named !== undefined && corrections?.consider(planned, named);
+        const presence: Presence | undefined = isCorrected
+          ? { kind: "item", item: { ...named, group: named.group === null ? null : toJson(named.group) } }
+          : found[at];
         openRows.total += Number(!sealed);
         if (presence?.kind === "item") {
           for (const rating of item.ratings ?? []) {
@@ -99,7 +106,7 @@ export async function startReimport(
           }
           if (!sameRatings) changed.push(planned);
           hasOpenRating ||= !sealed && Boolean(item.ratings?.length);
-        } else if (isKnown || earlier === "imported" || (earlier === "cleared" && continuesTask)) {
+        } else if (named || isKnown || earlier === "imported" || (earlier === "cleared" && continuesTask)) {
           findings.add(GONE, row.line);
         } else {
           fresh.push(planned);
@@ -117,12 +124,13 @@ export async function startReimport(
     async finish(tx, added) {
       if (openRows.remapped > openRows.total / 2) throw remapping;
       // The findings would tell an agent of test items.
-      if (byAgent) return hasOpenRating ? [aboutFile(PEOPLE_ONLY)] : [];
+      if (byAgent) return { updated: 0, findings: hasOpenRating ? [aboutFile(PEOPLE_ONLY)] : [] };
+      const corrected = (await corrections?.store(tx)) ?? { updated: 0, findings: [] };
       if (regrouped.size > 0) await setGroups(tx, taskId, regrouped);
       await workspace.preferences.add(tx, await stillThere(preferences, tx));
       const remapped = isRemapped && added > 0 ? [aboutFile(REMAPPED)] : [];
       for (const { line, outcome } of await ratings.store(tx)) findings.add(RATING_OUTCOMES[outcome], line);
-      return [...remapped, ...findings.list()];
+      return { ...corrected, findings: [...remapped, ...corrected.findings, ...findings.list()] };
     },
   };
 }

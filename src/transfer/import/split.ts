@@ -5,6 +5,7 @@ import { bucketOf, copyHash, inputHash, shortHash } from "../../workspace/split.
 import { textOf } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
+import { cellAt } from "../read/paths.ts";
 import type { Row } from "../read/table.ts";
 import { completeMapping, endsInAnswer, raterColumnsOf, splitNamed } from "./mapping.ts";
 import { inputOf } from "./to-item.ts";
@@ -59,8 +60,8 @@ export function splitBasisOf(table: Table): SplitBasis {
       buckets.set(shortHash(hash), bucket);
       return { input, hash, bucket };
     },
-    givenBy: (row) => (split === null ? undefined : splitNamed(row.cells.get(split))),
+    givenBy: (row) => (split === null ? undefined : splitNamed(cellAt(row, split))),
   };
 }
 
-const textsOf = (row: Row, columns: string[]): string[] => columns.map((column) => textOf(row.cells.get(column)));
+const textsOf = (row: Row, columns: string[]): string[] => columns.map((column) => textOf(cellAt(row, column)));

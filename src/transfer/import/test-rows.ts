@@ -5,8 +5,10 @@ import { fromJson, toJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { published } from "../../workspace/items/read.ts";
 import { copyHash, splitAt } from "../../workspace/split.ts";
+import type { Cell } from "../read/cells.ts";
 import { findColumn } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
+import { rootOf } from "../read/paths.ts";
 import type { Row } from "../read/table.ts";
 import type { SplitBasis } from "./split.ts";
 import { type InputShape, inputOf } from "./to-item.ts";
@@ -35,9 +37,12 @@ export async function testRowFinder(
 
   function hashesOf(row: Row): string[] {
     return shapes.flatMap(({ shape, names }) => {
-      const cells: Row["cells"] = new Map(
-        shape.input.map((name, at) => [name, row.cells.get(names[at] ?? name) ?? null]),
+      const renamed = shape.input.flatMap(
+        (name, at): Array<[string, Cell]> =>
+          table.columns.includes(names[at] ?? name) ? [[name, row.cells.get(names[at] ?? name) ?? null]] : [],
       );
+      // The row's other cells stay, for the paths that lead into them.
+      const cells = new Map([...row.cells, ...renamed]);
       const made = inputOf({ line: row.line, cells }, shape, true);
       if (typeof made === "string") return [];
       const whole = made.chat?.answer && inputOf({ line: row.line, cells }, shape, false);
@@ -74,7 +79,9 @@ async function shapesFor(
   const stored = await db.selectFrom("imports").select("shape").distinct().execute();
   const own = toJson<InputShape>({ input: proposed.input, input_as: proposed.input_as });
   return [...new Set([own, ...stored.flatMap(({ shape }) => shape ?? [])])].map(fromJson).flatMap((shape) => {
-    const names = shape.input.flatMap((name) => findColumn(table.columns, name) ?? []);
+    const names = shape.input.flatMap(
+      (name) => findColumn(table.columns, name) ?? (table.columns.includes(rootOf(table.columns, name)) ? name : []),
+    );
     return names.length === shape.input.length ? [{ shape, names }] : [];
   });
 }

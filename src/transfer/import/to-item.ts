@@ -3,15 +3,19 @@ import type { JsonObject } from "../../core/json.ts";
 import { ItemCheck } from "../../core/judges/checks/index.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
-import { type ItemInput, MAX_TAGS_PER_ITEM, Tags } from "../../core/workspace/items.ts";
+import { lastKeyOf, splitPath } from "../../core/transfer/paths.ts";
+import { AlsoAccepted, type ItemInput, MAX_TAGS_PER_ITEM, Tags } from "../../core/workspace/items.ts";
 import { NewPreference } from "../../core/workspace/preferences.ts";
 import type { NewRating } from "../../workspace/index.ts";
-import { PREFERENCES_COLUMN } from "../export/item-columns.ts";
-import { type Cell, isBlank, isEmpty, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
-import { fold } from "../read/names.ts";
+import { LABEL_COLUMNS, PREFERENCES_COLUMN } from "../export/item-columns.ts";
+import { type Cell, type CellObject, isBlank, isEmpty, isObject, textOf, toValue, unwrapped } from "../read/cells.ts";
+import { fold, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
+import { cellAt } from "../read/paths.ts";
 import { badLine, type Row } from "../read/table.ts";
+import { type Answers, createAnswerReader } from "./answers.ts";
 import { type Chat, hasOnlyText, messagesIn, roleOf, toChat } from "./chat.ts";
+import { layoutOf } from "./layouts.ts";
 import { endsInAnswer, isOwnExport } from "./mapping.ts";
 import { preferenceReader } from "./preferences.ts";
 import { isPromptfooColumn, readPromptfoo } from "./promptfoo.ts";
@@ -21,9 +25,10 @@ import { ExportedRatings, withRating } from "./rating-cells.ts";
 const Checks = z.array(ItemCheck);
 const ExportedPreferences = z.array(NewPreference);
 
-export interface Draft {
+export interface Draft extends Answers {
   input: ItemInput;
-  expected: string | null;
+  synthetic?: boolean;
+  confirmed?: boolean;
   output: string | null;
   tags: string[];
   ratings: NewRating[];
@@ -43,20 +48,37 @@ export type InputShape = Pick<Mapping, "input" | "input_as">;
 export function inputOf(row: Row, shape: InputShape, takesAnswer: boolean): { input: ItemInput; chat?: Chat } | string {
   const [only = "", ...more] = shape.input;
   if (shape.input_as === "columns" || more.length > 0) {
-    const empty = shape.input_as === "auto" && shape.input.every((column) => isBlank(row.cells.get(column)));
+    const empty = shape.input_as === "auto" && shape.input.every((column) => isBlank(cellAt(row, column)));
     if (empty) return "The input is empty.";
-    return { input: Object.fromEntries(shape.input.map((column) => [column, toValue(row.cells.get(column) ?? "")])) };
+    return {
+      input: Object.fromEntries(
+        shape.input.map((column) => [fieldName(row, shape, column), toValue(cellAt(row, column) ?? "")]),
+      ),
+    };
   }
-  const cell = row.cells.get(only);
-  const messages = messagesIn(fold(only) === "messages" ? unwrapped(cell) : cell);
+  const cell = cellAt(row, only);
+  const messages = messagesIn(USUAL_NAMES.chat.includes(fold(lastKeyOf(only))) ? unwrapped(cell) : cell);
   if (messages) {
     if (!messages.every(roleOf)) return "The chat has a role other than system, user, assistant and tool.";
     if (!messages.every(hasOnlyText)) return "The chat has an image, a sound or a file in it.";
-    const chat = toChat(messages, takesAnswer);
+    const chat = toChat([...systemTurnOf(row, only, messages), ...messages], takesAnswer);
     return chat.turns.length > 0 ? { input: chat.turns, chat } : "The chat has nothing before its answer.";
   }
   if (isObject(cell)) return { input: valuesOf(Object.entries(cell)) };
   return isBlank(cell) ? "The input is empty." : { input: textOf(cell) };
+}
+
+/** A path goes by its last key, so that a prompt can say `{{question}}`, unless another has that too. */
+function fieldName({ cells }: Row, { input }: InputShape, column: string): string {
+  if (cells.has(column) || !splitPath(column, (root) => (cells.has(root) ? root : undefined))) return column;
+  const key = lastKeyOf(column);
+  return input.some((other) => other !== column && lastKeyOf(other) === key) ? column : key;
+}
+
+/** ShareGPT files may keep the system prompt beside the turns. */
+function systemTurnOf({ cells }: Row, column: string, [first]: CellObject[]): CellObject[] {
+  const content = fold(column) === "conversations" && cells.get("system");
+  return typeof content === "string" && content !== "" && first?.role !== "system" ? [{ role: "system", content }] : [];
 }
 
 const valuesOf = (cells: Array<[string, Cell]>): JsonObject =>
@@ -67,6 +89,8 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
   const promptfoo = table.columns.some(isPromptfooColumn);
   const {
     input_as: _,
+    expected_as,
+    id: _id,
     input: inputColumns,
     group,
     rater_columns = [],
@@ -78,37 +102,35 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
     ...inputColumns,
     ...rater_columns,
     ...Object.values(roles),
-    ...(exported ? ["ratings", "checks", PREFERENCES_COLUMN, group] : []),
+    ...(exported ? ["ratings", "checks", PREFERENCES_COLUMN, group, ...LABEL_COLUMNS] : []),
   ]);
   const preferenceIn = preferenceReader(table, mapping);
   const known = new Set(table.columns);
 
   function textIn(row: Row, column: string | null): string | null {
-    const cell = column === null ? null : (row.cells.get(column) ?? null);
+    const cell = column === null ? null : (cellAt(row, column) ?? null);
     return cell === null || (cell === "" && !exported) ? null : textOf(cell);
   }
 
   /** An exported item comes back even if its input is blank. */
   function blankInputOf(row: Row): ReturnType<typeof inputOf> | undefined {
-    const cell = exported && mapping.input_as === "auto" && inputColumns.join() === "input" && row.cells.get("input");
+    const cell = exported && mapping.input_as === "auto" && inputColumns.join() === "input" && cellAt(row, "input");
     return typeof cell === "string" && isBlank(cell) ? { input: cell } : undefined;
   }
 
-  function expectedOf(row: Row, metadata: JsonObject, warn: Warn): string | null {
-    const cell = mapping.expected !== null && fold(mapping.expected) === "ideal" && row.cells.get(mapping.expected);
-    if (Array.isArray(cell)) {
-      if (cell.length > 1) {
-        metadata.ideal = toValue(cell);
-        warn("There are several ideal answers. The first is expected, and all are kept as metadata.");
-      }
-      return cell.length > 0 ? textOf(cell[0]) : null;
+  const readAnswers = mapping.expected === null ? undefined : createAnswerReader(table, mapping.expected, expected_as);
+  const { skips } = layoutOf(table);
+
+  function answersOf(row: Row, metadata: JsonObject, warn: Warn): Answers {
+    if (exported && expected_as === undefined) {
+      return { expected: textIn(row, mapping.expected), also_accepted: listIn(row, "also_accepted", AlsoAccepted) };
     }
-    const expected = textIn(row, mapping.expected);
-    if (mapping.expected !== null && Array.isArray(row.cells.get(mapping.expected))) {
-      warn("The expected output is a list. It is kept as JSON, and not as a choice of answers.");
-    }
-    if (expected === null && mapping.expected !== null && !exported) warn("The expected output is empty.");
-    return expected;
+    const answers = readAnswers?.(row, warn) ?? { expected: null, also_accepted: [] };
+    if (readAnswers && answers.expected === null) warn("The expected output is empty.");
+    const ideal = fold(mapping.expected ?? "") === "ideal" && cellAt(row, mapping.expected ?? "");
+    // Rubrics that were written for earlier versions name {{ideal}}.
+    if (Array.isArray(ideal) && ideal.length > 1) metadata.ideal = toValue(ideal);
+    return answers;
   }
 
   function metadataOf(row: Row, warn: Warn): JsonObject {
@@ -128,7 +150,7 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
   }
 
   function listIn<T>(row: Row, column: string, schema: z.ZodType<T[]>): T[] {
-    const list = schema.safeParse(toValue(row.cells.get(column) ?? []));
+    const list = schema.safeParse(toValue(cellAt(row, column) ?? []));
     if (list.success) return list.data;
     throw badLine(
       table.file,
@@ -137,7 +159,7 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
     );
   }
 
-  const isGrid = table.format !== "json" && table.format !== "jsonl";
+  const isGrid = ["csv", "tsv", "xlsx"].includes(table.format);
   const everyCell = ({ cells }: Row, holds: (text: string, column: string) => boolean): boolean =>
     isGrid && cells.size > 1 && table.columns.every((column) => holds(textOf(cells.get(column)).trim(), column));
 
@@ -145,6 +167,8 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
     // Joining files leaves the first behind, and a Markdown table the second.
     if (everyCell(row, (text, column) => text === column)) return { skipped: "The row repeats the header." };
     if (everyCell(row, (text) => /^:?-{3,}:?$/.test(text))) return { skipped: "The row is only a rule." };
+    const skipped = skips?.(row);
+    if (skipped) return { skipped };
     const made = blankInputOf(row) ?? inputOf(row, mapping, endsInAnswer(mapping));
     if (typeof made === "string") return { skipped: made };
     const warnings = [...(made.chat?.warnings ?? [])];
@@ -155,19 +179,22 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
     const answer = isLog ? undefined : made.chat?.answer;
     const item: Draft = {
       input: made.input,
-      expected: answer?.text ?? expectedOf(row, metadata, warn),
+      ...(answer ? { expected: answer.text, also_accepted: [] } : answersOf(row, metadata, warn)),
       output: isLog ? (made.chat?.answer?.text ?? null) : textIn(row, mapping.output),
-      tags: mapping.tags === null ? [] : tagsIn(row.cells.get(mapping.tags), warn),
+      tags: mapping.tags === null ? [] : tagsIn(cellAt(row, mapping.tags), warn),
       ratings: exported ? listIn(row, "ratings", ExportedRatings) : [],
       preferences: exported ? listIn(row, PREFERENCES_COLUMN, ExportedPreferences) : preferenceIn(row, warn),
       checks: exported ? listIn(row, "checks", Checks) : (answer?.checks ?? []),
       metadata,
     };
     const rate = (column: string, rater: string): void => {
-      item.ratings = withRating(item, { column, cell: row.cells.get(column), rater: raterNamed(rater) }, warn);
+      item.ratings = withRating(item, { column, cell: cellAt(row, column), rater: raterNamed(rater) }, warn);
     };
     if (mapping.rating !== null) rate(mapping.rating, textIn(row, mapping.rater ?? null) ?? "");
     for (const column of rater_columns) rate(column, column);
+    for (const mark of exported ? (["synthetic", "confirmed"] as const) : []) {
+      if (/^true$/i.test(textOf(cellAt(row, mark)))) item[mark] = true;
+    }
     if (promptfoo) {
       const extra = readPromptfoo(row, warn);
       item.checks.push(...extra.checks);

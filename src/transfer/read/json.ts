@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { invalid, tooLarge } from "../../core/errors.ts";
 import { inMib, MAX_COLUMNS, MAX_JSON_BYTES, MAX_ROW_BYTES, MAX_ROWS } from "../../core/transfer/limits.ts";
 import { type Cell, isObject, parseCell, unwrapped } from "./cells.ts";
-import { fold } from "./names.ts";
+import { fold, USUAL_NAMES } from "./names.ts";
 import { badLine, type Row, rowTooLarge, type Source, severalTables, tooManyRows } from "./table.ts";
 import { countBreaks } from "./text.ts";
 
@@ -151,9 +151,11 @@ const SHAPE = 'Write it like [{"input": "…"}, {"input": "…"}].';
 
 /** The turns of a chat are not rows. */
 function isOneChat(text: string, arrays: Map<string, Spans>): boolean {
-  const turns = arrays.get("messages");
-  const turn = turns && unwrapped(text.slice(turns.starts[0], turns.ends[0]));
-  return isObject(turn) && "role" in turn && "content" in turn;
+  return [...USUAL_NAMES.chat, "input", "user_input"].some((key) => {
+    const turns = arrays.get(key);
+    const turn = turns && unwrapped(text.slice(turns.starts[0], turns.ends[0]));
+    return isObject(turn) && ("content" in turn ? "role" in turn || "type" in turn : "from" in turn && "value" in turn);
+  });
 }
 
 /** Undefined where the file is one object, and so one row. */

@@ -6,8 +6,22 @@ export const fold = (name: string): string =>
     .toLowerCase()
     .replace(/[\s_-]+/g, "_");
 
+/** As `fold`, and camel case is parted too: `expectedOutput` is `expected_output`. */
+export const snakeCase = (name: string): string => fold(name.replace(/(\p{Ll})(\p{Lu})/gu, "$1_$2"));
+
 export const findColumn = (columns: string[], name: string): string | undefined =>
-  columns.find((column) => column === name) ?? columns.find((column) => fold(column) === fold(name));
+  columns.find((column) => column === name) ??
+  columns.find((column) => fold(column) === fold(name)) ??
+  columns.find((column) => snakeCase(column) === snakeCase(name));
+
+/** The column that has the earliest of these names. */
+export function firstNamed(columns: string[], names: string[]): string | null {
+  const forms = columns.map((column) => [fold(column), snakeCase(column)]);
+  const at = names.map((name) => forms.findIndex((form) => form.includes(name))).find((index) => index >= 0);
+  return columns[at ?? -1] ?? null;
+}
+
+export const isChoiceName = (column: string): boolean => /^[a-j]$|^(option|choice)_?[a-j\d]$/.test(fold(column));
 
 const names = (list: string): string[] => list.split(/\s+/);
 
@@ -15,9 +29,13 @@ const names = (list: string): string[] => list.split(/\s+/);
 export const USUAL_NAMES = {
   input: names(`input inputs messages question text prompt query instruction context passage document article body
     subject message sentence content utterance review ticket premise hypothesis problem choices options user_input history
-    request`),
+    request ctx endings`),
   expected: names(`expected expected_output expected_answer expected_response ideal target ground_truth gold gold_label
-    reference reference_answer best_answer correct_answer answer label completion category class intent`),
+    reference reference_answer best_answer correct_answer answer answers ground_truths references answer_key
+    accepted_answers golden_answers label completion category class intent`),
+  chat: names("messages conversations conversation"),
+  choices: names("choices options endings"),
+  rowId: names("id uuid item_id example_id question_id row_id"),
   output: names(`output actual_output actual model_output model_response model_answer response reply prediction
     generated`),
   tags: names("tags tag"),
@@ -34,6 +52,6 @@ export const USUAL_NAMES = {
   identifier: names("id uuid index idx nr nr. no. # row row_id unnamed:_0 created_at timestamp ts"),
 };
 
-const ALL = new Set(Object.values({ ...USUAL_NAMES, note: [] }).flat());
+const ALL = new Set(Object.values({ ...USUAL_NAMES, note: [], chat: [], rowId: [] }).flat());
 
-export const isUsualName = (name: string): boolean => ALL.has(fold(name));
+export const isUsualName = (name: string): boolean => ALL.has(fold(name)) || ALL.has(snakeCase(name));

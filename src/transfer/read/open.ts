@@ -7,6 +7,7 @@ import { readDelimited } from "./delimited.ts";
 import { checkNames } from "./grid.ts";
 import { readJson, readJsonLines } from "./json.ts";
 import { fold } from "./names.ts";
+import { withQuestionRows } from "./squad.ts";
 import { noRows, type Reading, type Row, type Source, tooManyRows } from "./table.ts";
 import { decode, peek, peekText } from "./text.ts";
 import { readXlsx } from "./xlsx.ts";
@@ -31,7 +32,7 @@ export async function withTable<T>(
   const finished = new AbortController();
   try {
     const reading = await open(source, options, AbortSignal.any([signal, finished.signal]));
-    const rows = reading.columns ? reading.batches : withTidyKeys(source.name, reading.batches);
+    const rows = reading.columns ? reading.batches : withTidyKeys(source.name, withQuestionRows(reading.batches));
     const { start, all } = await peek(withinLimits(source.name, rows, signal), hasHead());
     const head = start.flat().slice(0, HEAD_ROWS);
     if (head.length === 0) throw noRows(source.name);
@@ -58,7 +59,6 @@ function hasHead(): (batches: Row[][]) => boolean {
 const UNREADABLE = {
   d0cf11e0: "an old .xls workbook, or one with a password",
   "1f8b08": "compressed with gzip",
-  "50415231": "a Parquet file",
   "255044462d": "a PDF document",
 };
 
@@ -67,6 +67,7 @@ async function open(source: Source, options: ReadOptions, closed: AbortSignal): 
   const [first = new Uint8Array()] = (await peek(source.read(), (chunks) => chunks.length > 0)).start;
   const magic = Buffer.from(first.subarray(0, 8)).toString("hex");
   if (magic.startsWith("504b0304")) return readXlsx(source, options, closed);
+  if (magic.startsWith("50415231")) return (await import("./parquet.ts")).readParquet(source);
   const [, kind] = Object.entries(UNREADABLE).find(([prefix]) => magic.startsWith(prefix)) ?? [];
   if (kind) throw invalid(`${source.name} is ${kind}. Save it as CSV, xlsx, JSON or JSON Lines.`);
 

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, invalid } from "../../core/errors.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Source } from "./table.ts";
@@ -15,19 +16,21 @@ function decoderFor(encoding: string): TextDecoder {
 
 /** A file's text in small pieces, with a turn of the event loop after each. */
 export async function* decode(source: Source, encoding = "UTF-8"): AsyncGenerator<string> {
-  const decoder = decoderFor(encoding);
+  let decoder: TextDecoder | undefined;
   try {
     for await (const chunk of source.read()) {
+      // The Encoding Standard's own rule: a byte-order mark overrides the label.
+      decoder ??= decoderFor(getBOMEncoding(chunk) ?? encoding);
       for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
         yield decoder.decode(chunk.subarray(at, at + PIECE_BYTES), { stream: true });
         await setImmediate();
       }
     }
-    yield decoder.decode();
+    yield decoder?.decode() ?? "";
   } catch (error) {
     if (codeOf(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
     throw invalid(
-      `${source.name} is not ${encoding} text. Save it as UTF-8, or set the encoding: spreadsheets on Windows often write windows-1252 or utf-16le.`,
+      `${source.name} is not ${encoding} text. Save it as UTF-8, or set the encoding: spreadsheets on Windows often write windows-1252.`,
     );
   }
 }

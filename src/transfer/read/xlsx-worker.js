@@ -6,6 +6,7 @@ const { strFromU8, strToU8, unzipSync, zipSync } = load("fflate");
 const readWorkbook = load("read-excel-file/node");
 
 const BATCH_CHARACTERS = 64 * 1024;
+const BUILT_IN_DURATION = "46";
 const DAY_MS = 86_400_000;
 
 /**
@@ -23,6 +24,10 @@ function repack(bytes) {
     },
   });
   if (size > workerData.maxUnpacked) return null;
+  const durations = durationStyles(files["xl/styles.xml"]);
+  for (const name of durations.size > 0 ? Object.keys(files) : []) {
+    if (name.includes("worksheets/")) files[name] = strToU8(withDurationsAsText(strFromU8(files[name]), durations));
+  }
   for (const [name, xml] of Object.entries(files)) {
     // The library reads #N/A as an empty cell. As text, it reads as it does in a CSV file of the same sheet.
     if (name.includes("worksheets/") && Buffer.from(xml.buffer, xml.byteOffset, xml.length).includes(' t="e"')) {
@@ -30,6 +35,33 @@ function repack(bytes) {
     }
   }
   return zipSync(files, { level: 0 });
+}
+
+/**
+ * The numbers of the styles that show elapsed time, as `[h]:mm` does. The library would take their cells for dates.
+ * @param {Uint8Array | undefined} bytes
+ */
+function durationStyles(bytes) {
+  const xml = bytes ? strFromU8(bytes) : "";
+  const formatIn = (tag) => /\bnumFmtId="(\d+)"/.exec(tag)?.[1];
+  const elapsed = (xml.match(/<(?:\w+:)?numFmt\b[^<]*/g) ?? []).filter((tag) => /\[(h+|m+|s+)\]/i.test(tag));
+  const formats = new Set([BUILT_IN_DURATION, ...elapsed.map(formatIn)]);
+  const styles = xml.split(/<\/?(?:\w+:)?cellXfs\b/)[1]?.match(/<(?:\w+:)?xf\b[^<>]*/g) ?? [];
+  return new Set(styles.flatMap((tag, number) => (formats.has(formatIn(tag)) ? String(number) : [])));
+}
+
+/**
+ * @param {string} xml
+ * @param {Set<string>} styles
+ */
+function withDurationsAsText(xml, styles) {
+  const numberCell = /(<(?:\w+:)?c\b[^<>]*)>((?:<(?:\w+:)?f\b[^<]*(?:<\/(?:\w+:)?f>)?)?<(?:\w+:)?v>)([-+.\deE]+)</g;
+  return xml.replace(numberCell, (cell, tag, inside, days) => {
+    if (!styles.has(/ s="(\d+)"/.exec(tag)?.[1] ?? "") || / t="(?!n")/.test(tag)) return cell;
+    const seconds = Math.round((Math.abs(Number(days)) * DAY_MS) / 1000);
+    const text = Math.floor(seconds / 3600) + new Date((seconds % 3600) * 1000).toISOString().slice(13, 19);
+    return `${tag.replace(' t="n"', "")} t="str">${inside}${days.startsWith("-") ? "-" : ""}${text}<`;
+  });
 }
 
 /**

@@ -1,4 +1,4 @@
-import { ArrowRightLeft, Tag, Trash2 } from "lucide-react";
+import { ArrowRightLeft, Check, Tag, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
@@ -20,12 +20,15 @@ interface BulkProps {
 type BulkDialogProps = BulkProps & { onClose(): void };
 
 export function BulkActions(props: BulkProps): ReactNode {
-  const [dialog, setDialog] = useState<"tag" | "move" | "delete" | null>(null);
+  const [dialog, setDialog] = useState<"tag" | "confirm" | "move" | "delete" | null>(null);
   const close = () => setDialog(null);
   return (
     <>
       <Button icon={Tag} onClick={() => setDialog("tag")}>
         Tag
+      </Button>
+      <Button icon={Check} onClick={() => setDialog("confirm")}>
+        Confirm
       </Button>
       <Button icon={ArrowRightLeft} onClick={() => setDialog("move")}>
         Move
@@ -34,6 +37,7 @@ export function BulkActions(props: BulkProps): ReactNode {
         Delete
       </Button>
       {dialog === "tag" && <TagDialog {...props} onClose={close} />}
+      {dialog === "confirm" && <ConfirmItemsDialog {...props} onClose={close} />}
       {dialog === "move" && <MoveDialog {...props} onClose={close} />}
       {dialog === "delete" && <DeleteItemsDialog {...props} onClose={close} />}
     </>
@@ -63,6 +67,24 @@ function TagDialog({ selection, count, onDone, onClose }: BulkDialogProps): Reac
     >
       <TagsField label="Add tags" taskId={selection.task_id} initial={[]} onChange={setAdd} />
       <TagsField label="Remove tags" taskId={selection.task_id} initial={[]} onChange={setRemove} />
+    </FormDialog>
+  );
+}
+
+function ConfirmItemsDialog({ selection, count, onDone, onClose }: BulkDialogProps): ReactNode {
+  const confirm = useApiMutation("confirm_items", reporting("Confirmed", onDone));
+  return (
+    <FormDialog
+      size="small"
+      title={`Confirm ${plural(count, "item")}?`}
+      submitLabel="Confirm"
+      status={confirm}
+      onClose={onClose}
+      onSubmit={() => confirm.mutate(selection)}
+    >
+      <p>
+        This records that you have checked the expected outputs. They no longer count as model-labelled, or as suspect.
+      </p>
     </FormDialog>
   );
 }

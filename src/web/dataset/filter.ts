@@ -17,6 +17,7 @@ export function filterOf(params: URLSearchParams): ItemFilter {
     split: Split.safeParse(params.get("split")).data,
     tag: params.get("tag") || undefined,
     ...(show === "unrated" && { rated: false, has_output: true }),
+    ...(params.get("labels") === "model" && { model_labelled: true }),
     ...(show === "rated" && { rated: true }),
   };
 }
@@ -24,11 +25,12 @@ export function filterOf(params: URLSearchParams): ItemFilter {
 export const isNarrowed = (filter: ItemFilter): boolean => Object.values(filter).some((value) => value !== undefined);
 
 /** The search text is left out: it may be a test item's words, which the assistant must not learn. */
-export function describeFilter({ split, tag, search, rated }: ItemFilter): string {
+export function describeFilter({ split, tag, search, rated, model_labelled }: ItemFilter): string {
   const parts = [
     split && `the ${split} split`,
     tag && `the tag "${tag}"`,
     search && "a search",
+    model_labelled && "model-labelled items",
     rated !== undefined && `${rated ? "rated" : "unrated"} outputs`,
   ];
   return parts.some(Boolean) ? `, filtered to ${parts.filter(Boolean).join(" and ")}` : "";

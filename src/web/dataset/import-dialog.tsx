@@ -41,7 +41,7 @@ export function ImportDialog({ task, onClose }: { task: TaskDetail; onClose(): v
           {upload.isPending ? `Uploading ${upload.variables.name}…` : "Drop a file here, or click to choose one"}
         </p>
         <p className="text-muted">
-          CSV, TSV, Excel, JSON or JSON Lines, with OpenAI's and promptfoo's layouts among them
+          CSV, TSV, Excel, Parquet, JSON or JSON Lines, such as a public data set or another tool's export
         </p>
         <input
           type="file"
@@ -61,11 +61,17 @@ export function ImportDialog({ task, onClose }: { task: TaskDetail; onClose(): v
 }
 
 function Imported({ result, onClose }: { result: ImportResult; onClose(): void }): ReactNode {
-  const { added, already_present, counts, file } = result;
+  const { added, updated = 0, already_present, counts, file } = result;
   return (
     <Dialog
       size="small"
-      title={added > 0 ? `Added ${plural(added, "item")}` : "No new items"}
+      title={
+        added > 0
+          ? `Added ${plural(added, "item")}`
+          : updated > 0
+            ? `Updated ${plural(updated, "item")}`
+            : "No new items"
+      }
       onClose={onClose}
       footer={
         <Button data-autofocus variant="primary" onClick={onClose}>

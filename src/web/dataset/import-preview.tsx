@@ -13,6 +13,7 @@ import { numberOrUnset, SelectField, TextField } from "../ui/fields.tsx";
 import { ErrorNotice, Loading } from "../ui/states.tsx";
 import { toast, toastError } from "../ui/toast.tsx";
 import { Findings, splitSummary } from "./import-findings.tsx";
+import { MappingOptions } from "./import-options.tsx";
 import { PreviewTable } from "./import-table.tsx";
 
 interface ImportPreviewDialogProps {
@@ -93,6 +94,7 @@ export function ImportPreviewDialog({
       ) : (
         !problem && <Loading label="Reading" />
       )}
+      {table && mapping && !table.traces && <MappingOptions preview={table} mapping={mapping} onChange={setChosen} />}
       <ReadingOptions
         preview={table}
         reading={reading}

@@ -4,43 +4,7 @@ import type { ImportPreview, Mapping } from "../../core/transfer/imports.ts";
 import { roleOfLastTurn } from "../../core/transfer/last-turn.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Select } from "../ui/fields.tsx";
-
-const ROLES = [
-  { value: "input", label: "Input" },
-  { value: "expected", label: "Expected output" },
-  { value: "output", label: "Logged output" },
-  { value: "tags", label: "Tags" },
-  { value: "split", label: "Split" },
-  { value: "rating", label: "Rating" },
-  { value: "rater", label: "Rater's name" },
-  { value: "rater_columns", label: "One rater's rating" },
-  { value: "compared", label: "One of two outputs" },
-  { value: "winner", label: "Which of them won" },
-  { value: "group", label: "Group" },
-  { value: "metadata", label: "Keep as metadata" },
-] as const;
-type Role = (typeof ROLES)[number]["value"];
-
-const SINGLE_ROLES = ["expected", "output", "tags", "split", "rating", "rater", "winner", "group"] as const;
-const LIST_ROLES = ["input", "rater_columns", "compared"] as const;
-
-const roleOf = (mapping: Mapping, column: string): Role =>
-  LIST_ROLES.find((role) => mapping[role]?.includes(column)) ??
-  SINGLE_ROLES.find((role) => mapping[role] === column) ??
-  "metadata";
-
-/** A column has one role, and only the input, the raters and rival outputs have several columns. */
-function withRole(mapping: Mapping, columns: string[], column: string, role: Role): Mapping {
-  const changed: Mapping = { rater: null, winner: null, ...mapping };
-  for (const list of LIST_ROLES) {
-    changed[list] = columns.filter((name) => (name === column ? role === list : mapping[list]?.includes(name)));
-  }
-  for (const single of SINGLE_ROLES) {
-    if (single === role) changed[single] = column;
-    else if (changed[single] === column) changed[single] = null;
-  }
-  return changed.compared?.length ? changed : { ...changed, compared: null };
-}
+import { columnsShown, ROLES, roleOf, withRole } from "./import-roles.ts";
 
 interface PreviewTableProps {
   preview: ImportPreview;
@@ -50,7 +14,8 @@ interface PreviewTableProps {
 
 /** A file's first rows, under the choice of what each column is. */
 export function PreviewTable({ preview, mapping, onChange }: PreviewTableProps): ReactNode {
-  const { columns, rows } = preview;
+  const { rows } = preview;
+  const columns = columnsShown(preview, mapping);
   const [chats] = preview.mapping.input;
   const hasAnswers = (column: string): boolean =>
     column === chats && roleOf(mapping, column) === "input" && rows.some(({ chat }) => chat && chat.answer !== null);

@@ -4,7 +4,8 @@ import type { Item } from "../../core/workspace/items.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApiMutation, useWrite } from "../api/queries.ts";
 import { type Example, ExampleDialog } from "../examples/example-dialog.tsx";
-import { SelectField, wordOptions } from "../ui/fields.tsx";
+import { SelectField, TextArea, wordOptions } from "../ui/fields.tsx";
+import { linesOf } from "../ui/lines.ts";
 import { toast } from "../ui/toast.tsx";
 import { MetadataFields, metadataEntries, metadataOf } from "./metadata-fields.tsx";
 import { type ItemEdit, saveItem } from "./save-item.ts";
@@ -26,6 +27,8 @@ interface ItemDialogProps {
 export function ItemDialog({ task, item: current, start, variables, onClose }: ItemDialogProps): ReactNode {
   const [item] = useState(current);
   const [tags, setTags] = useState(item?.tags ?? []);
+  const storedAnswers = item?.also_accepted.join("\n") ?? "";
+  const [answers, setAnswers] = useState(storedAnswers);
   const [split, setSplit] = useState("");
   const [entries, setEntries] = useState(() => metadataEntries(item?.metadata));
   const [submitted, setSubmitted] = useState(false);
@@ -45,14 +48,17 @@ export function ItemDialog({ task, item: current, start, variables, onClose }: I
     setSubmitted(true);
     const metadata = metadataOf(entries);
     if (!metadata) return;
+    // Left alone, an answer that has a line break of its own stays whole.
+    const also_accepted = answers === storedAnswers ? undefined : linesOf(answers);
     const added = {
       input: input ?? "",
       expected: output ?? undefined,
+      also_accepted,
       metadata,
       tags,
       split: Split.safeParse(split).data,
     };
-    if (item) update.mutate([item, { input, expected: output, metadata, tags }]);
+    if (item) update.mutate([item, { input, expected: output, also_accepted, metadata, tags }]);
     else add.mutate({ task_id: task.id, items: [added] });
   }
 
@@ -74,6 +80,14 @@ export function ItemDialog({ task, item: current, start, variables, onClose }: I
         <TagsField label="Tags" taskId={task.id} initial={tags} onChange={setTags} />
         {!item && <SelectField label="Split" value={split} options={SPLITS} onChange={setSplit} />}
       </div>
+      <TextArea
+        label="Other right answers"
+        optional
+        rows={1}
+        hint="One on each line."
+        value={answers}
+        onChange={setAnswers}
+      />
       <MetadataFields entries={entries} submitted={submitted} onChange={setEntries} />
     </ExampleDialog>
   );

@@ -1,4 +1,4 @@
-import { Pencil, Trash2 } from "lucide-react";
+import { Check, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { humanize } from "../../core/format.ts";
 import type { Item } from "../../core/workspace/items.ts";
@@ -25,11 +25,17 @@ export function ItemDrawer({ task, itemId, onDeleted, onClose }: ItemDrawerProps
   const query = useApi("get_item", { id: itemId });
   const [dialog, setDialog] = useState<"edit" | "delete" | null>(null);
   const close = () => setDialog(null);
+  const confirm = useApiMutation("update_item");
   const footer = query.data && (
     <>
       <Button icon={Trash2} onClick={() => setDialog("delete")}>
         Delete
       </Button>
+      {query.data.synthetic && !query.data.confirmed && (
+        <Button icon={Check} busy={confirm.isPending} onClick={() => confirm.mutate({ id: itemId, confirmed: true })}>
+          Confirm
+        </Button>
+      )}
       <Button icon={Pencil} onClick={() => setDialog("edit")}>
         Edit
       </Button>
@@ -59,6 +65,9 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
     <div className="flex flex-col gap-4">
       <div className="flex flex-wrap gap-1">
         <Badge tone="accent">{`${humanize(split)} split`}</Badge>
+        {item.synthetic && <Badge tone={item.confirmed ? "neutral" : "warning"}>Model-written</Badge>}
+        {item.synthetic && !item.confirmed && <Badge tone="warning">Model-labelled</Badge>}
+        {item.confirmed && <Badge tone="success">Confirmed by a person</Badge>}
         {item.group !== null && (
           <Badge className="max-w-full">
             <span className="truncate">Group: {item.group}</span>
@@ -74,6 +83,11 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
       {expected !== null && (
         <Exhibit title="Expected output">
           <OutputValue text={expected} />
+        </Exhibit>
+      )}
+      {item.also_accepted.length > 0 && (
+        <Exhibit title="Other right answers">
+          <Value value={item.also_accepted} />
         </Exhibit>
       )}
       {output !== null && (

@@ -1,3 +1,4 @@
+import { Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Schemas } from "../../core/client.ts";
 import { OVERALL_SCORE } from "../../core/workspace/ratings.ts";
@@ -87,7 +88,16 @@ export function ItemTable({ task, items, selected, onSelect, onOpen }: ItemTable
               </button>
             </td>
             {hasExpected && (
-              <td className={`truncate text-muted ${ifNarrow("expected")}`}>{outputLine(item.expected)}</td>
+              <td className={`truncate text-muted ${ifNarrow("expected")}`}>
+                {item.synthetic && !item.confirmed && (
+                  <Sparkles
+                    role="img"
+                    aria-label="Model-written and model-labelled"
+                    className="mr-1.5 inline align-[-2px]"
+                  />
+                )}
+                {[item.expected, ...item.also_accepted].map(outputLine).join(" · ")}
+              </td>
             )}
             {hasOutput && <td className={`truncate text-muted ${ifNarrow("output")}`}>{outputLine(item.output)}</td>}
             {hasTags && (

@@ -43,18 +43,20 @@ export const selectionOf = (task_id: string, filter: ItemFilter, { all, ids }: T
 
 const FORMATS = [
   ["csv", "CSV"],
+  ["xlsx", "Excel"],
   ["jsonl", "JSON Lines"],
 ] as const;
 
 /** Menu items that export the ticked rows, or else all that match the filter. */
 export function exportMenuItems(task_id: string, filter: ItemFilter, { all, ids }: Ticked): MenuItem[] {
   const which = all || ids.size > 0 ? "the selected items " : isNarrowed(filter) ? "the matching items " : "";
-  const selected = all ? { ...filter, except_ids: [...ids] } : { ids: [...ids] };
+  const selected = all || ids.size === 0 ? { ...filter, except_ids: [...ids] } : { ids: [...ids] };
   return FORMATS.map(([format, name]) => ({
     label: `Export ${which}as ${name}`,
     icon: Download,
     onSelect: () =>
-      ids.size === 0
+      // A workbook may be refused as too large, which a plain link could not show.
+      ids.size === 0 && format !== "xlsx"
         ? download("export_items", { task_id, ...filter, format })
         : downloadPosted("export_selected_items", { task_id, ...selected, format }).catch(toastError),
   }));

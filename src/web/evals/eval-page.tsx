@@ -52,6 +52,7 @@ const VIEWS: View[] = [
 
 const EXPORTS = [
   ["csv", "CSV"],
+  ["xlsx", "Excel"],
   ["jsonl", "JSON Lines"],
   ["junit", "JUnit XML"],
 ] as const;

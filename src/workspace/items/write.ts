@@ -63,14 +63,20 @@ export async function edit(tx: Tx, before: StoredItem, changes: ItemEdit, caller
   const relatives = await relativesOf(tx, task_id, [newLinks]);
   const relative = relatives.find(({ split }) => visibleSplits(caller).includes(split));
   await rewrite(tx, { task_id, ids: [id], caller }, (item) => {
-    const edited = { ...item, ...changes, tags: [...new Set(changes.tags ?? item.tags)] };
-    if (contentOf(edited) !== contentOf(item)) edited.revision++;
-    if (changes.confirmed === undefined && labelOf(edited) !== labelOf(item)) edited.confirmed = false;
+    const edited = withChanges(item, changes);
     if (relative) [edited.split, edited.bucket] = [relative.split, relative.bucket];
     if (input === undefined || input_hash === item.input_hash) return edited;
     return { ...edited, input_hash, copy_hash, ...(!seesTest(caller) && { origin: "agent", synthetic: true }) };
   });
   return get(tx, id, caller);
+}
+
+/** Its hashes and its split are left as they are. */
+export function withChanges(item: StoredItem, changes: ItemEdit): StoredItem {
+  const edited = { ...item, ...changes, tags: [...new Set(changes.tags ?? item.tags)] };
+  if (contentOf(edited) !== contentOf(item)) edited.revision++;
+  if (changes.confirmed === undefined && labelOf(edited) !== labelOf(item)) edited.confirmed = false;
+  return edited;
 }
 
 /** Their splits stay. */

@@ -8,7 +8,7 @@ import { parseList } from "./lists.ts";
 
 export const Column = z.string().trim().min(1).max(400);
 
-const PASSAGE_COLUMNS = ["context", "contexts", "retrieved_contexts", "retrieval_context", "passages", "documents"];
+const PASSAGE_COLUMNS = ["retrieved_contexts", "retrieval_context", "context", "contexts", "passages", "documents"];
 
 export const passagesField = field(
   Column.optional(),
@@ -19,6 +19,7 @@ export const passagesField = field(
 const fold = (name: string): string =>
   name
     .trim()
+    .replace(/([a-z])([A-Z])/g, "$1_$2")
     .toLowerCase()
     .replace(/[\s-]+/g, "_");
 

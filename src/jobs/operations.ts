@@ -22,7 +22,7 @@ export const jobOperations = (jobs: Jobs): Operations => ({
     effect: "read",
     input: z.object({
       status: JobStatus.optional().describe("Only jobs in this status."),
-      type: Id.optional().describe("Only jobs of this type: `eval` or `calibration`."),
+      type: Id.optional().describe("Only jobs of this type: `eval`, `calibration` or `optimise`."),
       project_id: Id.optional().describe("Only this project's jobs."),
       ...paging,
     }),

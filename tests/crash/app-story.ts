@@ -1,7 +1,6 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
-import { ApiError } from "../../src/core/client.ts";
 import { functionAt, isRunning, makeAppEval, makeFolder } from "../apps/support.ts";
+import { playUntil } from "./play.ts";
 
 const ITEMS = 10;
 const FIRST_CEILING = 4;
@@ -34,14 +33,6 @@ export function createAppStory() {
     return job?.status === "succeeded";
   }
 
-  async function play(app) {
-    const isOver = () =>
-      attend(app).catch((error) => {
-        if (error instanceof ApiError && error.status < 500) throw error;
-      });
-    while (!(await isOver())) await delay(20);
-  }
-
   async function expectTheEnd(app) {
     const { items: jobs } = await app.call("list_jobs");
     expect(jobs).toMatchObject([{ progress: { total: ITEMS, success: ITEMS, error: 0 } }]);
@@ -57,5 +48,5 @@ export function createAppStory() {
     await expect.poll(() => folder.lines("pids").filter(isRunning)).toEqual([]);
   }
 
-  return { script: undefined, setUp, play, expectTheEnd };
+  return { script: undefined, setUp, play: (app) => playUntil(() => attend(app)), expectTheEnd };
 }

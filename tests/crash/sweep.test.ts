@@ -6,6 +6,7 @@ import { startApp } from "../support/app.ts";
 import { onPostgres } from "../support/database.ts";
 import { startModel } from "../support/model.ts";
 import { createAppStory } from "./app-story.ts";
+import { createOptimiserStory } from "./optimiser-story.ts";
 import { createStory } from "./story.ts";
 
 /** `npm run test:crash` tries every commit. Otherwise a seeded sample is tried. */
@@ -75,6 +76,7 @@ async function atRest(app, restarted) {
 describe.for([
   { name: "a conversation", create: createStory },
   { name: "an app's job", create: createAppStory },
+  { name: "an optimisation", create: createOptimiserStory },
 ])("$name", ({ create }) => {
   // Work runs side by side, so the count varies a little from run to run.
   let commits = MOST_COMMITS;

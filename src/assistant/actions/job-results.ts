@@ -3,6 +3,7 @@ import { UserError } from "../../core/errors.ts";
 import { ResultSummary } from "../../core/evals/results.ts";
 import { plural } from "../../core/format.ts";
 import { isActive, type Job } from "../../core/jobs/job.ts";
+import { Optimisation } from "../../core/optimiser/optimisation.ts";
 import { agentCaller } from "../../operations/caller.ts";
 import type { Dispatcher } from "../../operations/dispatcher.ts";
 
@@ -23,6 +24,7 @@ export async function resultOfJob(dispatcher: Dispatcher, job: Job, signal: Abor
   if (isActive(job.status)) return null;
   const read = (name: string) => dispatcher.call(name, { id: job.id }, { caller: agentCaller(), signal });
   try {
+    if (job.type === "optimise") return optimisationResult(Optimisation.parse(await read("get_optimisation")));
     return job.type === "eval" ? evalResult(EvalResult.parse(await read("get_job_result")).summary) : null;
   } catch (error) {
     // Its eval may have been deleted since, and the job's status is still worth telling.
@@ -42,6 +44,17 @@ function evalResult(summary: ResultSummary | null): JobResult | null {
     fields: { mean, ci95, scored, cut_off, ...(others.length > 0 && { other_scores: Object.fromEntries(others) }) },
     sentence: `Its mean score is ${mean}${interval} over ${plural(scored, "item")}${cutOff}.`,
   };
+}
+
+function optimisationResult({ summary, confirmed, best, comparison, stage }: Optimisation): JobResult {
+  const { run_config_id, eval_config_id } = best;
+  const winner = stage === "done" &&
+    best.number > 0 && { winner: run_config_id ? { run_config_id } : { eval_config_id } };
+  const look = comparison && {
+    comparison_id: comparison.comparison_id,
+    p_value: comparison.p_value && rounded(comparison.p_value),
+  };
+  return { fields: { confirmed, summary, ...winner, ...look }, sentence: summary };
 }
 
 /** The ids that the next call about a job will need. */

@@ -10,7 +10,15 @@ import { plain } from "../terminal.ts";
 const REASONING_CHARS = 200;
 
 const Waited = z.object({
-  jobs: z.array(z.object({ title: z.string(), status: z.string(), message: z.string().optional() })),
+  jobs: z.array(
+    z.object({
+      title: z.string(),
+      status: z.string(),
+      message: z.string().optional(),
+      /** An optimisation's verdict, in the server's words. */
+      result: z.object({ summary: z.string().optional() }).optional(),
+    }),
+  ),
 });
 
 export type Transcript = ReturnType<typeof createTranscript>;
@@ -71,7 +79,7 @@ export function createTranscript(
     if (result?.status !== "ok" || !isJsonObject(result.output)) return;
     if (name === "wait_for_jobs") {
       for (const job of Waited.safeParse(result.output).data?.jobs ?? []) {
-        note(`· ${oneLine(`Job ${job.title} ${job.status}. ${job.message ?? ""}`)}`);
+        note(`· ${oneLine(`Job ${job.title} ${job.status}. ${job.message ?? job.result?.summary ?? ""}`)}`);
       }
     }
     if (name !== "compare_run_configs") return;

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { formatP, signed } from "../../core/evals/figures.ts";
-import { formatCount, formatList, plural } from "../../core/format.ts";
-import { merged } from "./rewrite.ts";
+import { formatPercent, plural } from "../../core/format.ts";
+import { PRACTICE_ASSISTANT } from "../../core/models/practice.ts";
 import { attempt, call, callEach, GiveUp, type Script } from "./script.ts";
-import { Compared, Made, type Pair, readPrompts, runEvals, type Subject, scoreOf } from "./steps.ts";
+import { figure, runJobs, type Subject } from "./steps.ts";
 import { findSubject } from "./subject.ts";
 import { briefingFor, candidatesIn } from "./write-candidate.ts";
 
 const SUBAGENTS = 3;
+const SEARCH_CALLS = 700;
 
 const Digest = z.object({
   scored: z.number(),
@@ -18,6 +19,18 @@ const ByLabel = z.object({
   results: z.array(
     z.object({ groups: z.array(z.object({ name: z.string(), mean: z.number().nullish() })).default([]) }),
   ),
+});
+const Optimised = z.object({
+  confirmed: z.boolean(),
+  candidates: z.number(),
+  comparison: z
+    .object({
+      pairs: z.number(),
+      note: z.string(),
+      ci95: z.array(z.number()).nullish(),
+      ...{ baseline_mean: figure, best_mean: figure, difference: figure, p_value: figure },
+    })
+    .nullish(),
 });
 const Spawned = z.object({ subagent_id: z.string() });
 
@@ -49,58 +62,22 @@ function* gatherCandidates({ eval_id, run_config_id }: Subject): Script<string[]
   }
 }
 
-function* compare({ eval_id, run_config_id }: Subject, candidate_ids: string[], split: string): Script<Compared> {
-  return yield* call("compare_run_configs", { eval_id, baseline_id: run_config_id, candidate_ids, split }, Compared);
-}
-
-/** Scores the candidates on val, and a merger of those that win some items. Returns the best, if it beats the baseline. */
-function* chooseFinalist(subject: Subject, candidates: string[]): Script<{ pair: Pair; onVal: Compared } | undefined> {
-  const { eval_id, run_config_id: baseline_id } = subject;
-  const runOnVal = (ids: string[], say: string): Script<string[]> =>
-    runEvals(
-      ids.map((run_config_id) => ({ eval_id, run_config_id, split: "val" })),
-      say,
-    );
-  yield* runOnVal(
-    candidates,
-    `${plural(candidates.length, "candidate")} passed screening. Val comes next, which no sub-agent has read.`,
-  );
-  let onVal = yield* compare(subject, candidates, "val");
-
-  const winners = onVal.comparisons.filter(({ wins }) => wins > 0);
-  const [first] = winners.toSorted(byGain);
-  if (first && winners.length > 1) {
-    const [prompt = "", ...rewrites] = yield* readPrompts(
-      [baseline_id, ...winners.map(({ candidate_id }) => candidate_id)],
-      `They win ${formatList(winners.map(({ wins }) => String(wins)))} items, and each is aimed at different labels, so I'll merge them.`,
-    );
-    const merger = { id: first.candidate_id, name: "Merged rewrites", system: merged(prompt, rewrites) };
-    const { id } = yield* call("derive_run_config", merger, Made);
-    yield* runOnVal([id], "");
-    onVal = yield* compare(subject, [first.candidate_id, id], "val");
-  }
-  const [pair] = onVal.comparisons.toSorted(byGain);
-  return pair && (pair.difference ?? 0) > 0 ? { pair, onVal } : undefined;
-}
-
-const byGain = (a: Pair, b: Pair): number => (b.difference ?? 0) - (a.difference ?? 0);
 const points = (share: number): string => signed(share * 100, 1);
 
-function verdictOn(onTest: Compared): string {
-  const [pair] = onTest.comparisons;
-  if (!pair) return "**No gain is confirmed.** The comparison on test came back empty.";
-  const { candidate_name, candidate_id, baseline_id, pairs, difference, ci95, p_value, prompt_token_growth } = pair;
-  if (difference === null || p_value === null) return `**No gain is confirmed.** ${pair.note}`;
+function verdictOn({ comparison, confirmed, candidates }: z.infer<typeof Optimised>): string {
+  if (!comparison) return "**No gain was found.** No candidate beat the prompt that you have, so test was left alone.";
+  const { pairs, baseline_mean, best_mean, difference, ci95, p_value, note } = comparison;
+  if (difference === null || p_value === null) return `**No gain is confirmed.** ${note}`;
   const interval = ci95 ? `95% interval ${ci95.map(points).join(" to ")}, ` : "";
   const figures =
-    `On ${pairs} sealed test items, “${candidate_name}” scores ${scoreOf(onTest, candidate_id)} against ${scoreOf(onTest, baseline_id)}: ` +
-    `${points(difference)} points (${interval}${formatP(p_value)}). Its prompt is about ${formatCount(prompt_token_growth ?? 0)} tokens longer, and these simulated models cost nothing.`;
-  return pair.gain_confirmed
+    `On ${pairs} sealed test items, the best of ${plural(candidates, "candidate")} scores ${formatPercent(best_mean)} against ${formatPercent(baseline_mean)}: ` +
+    `${points(difference)} points (${interval}${formatP(p_value)}). These simulated models cost nothing.`;
+  return confirmed
     ? `**The gain is confirmed.** ${figures}\n\nSay “make it the default” if you want to keep it.`
-    : `**No gain is confirmed**, whatever val showed, so I'd keep the prompt that you have. ${figures} ${pair.note}`;
+    : `**No gain is confirmed**, whatever val showed, so I'd keep the prompt that you have. ${figures} ${note}`;
 }
 
-/** The playbook `optimise-a-prompt`, as rules. */
+/** The playbook `optimise-a-prompt`, as rules. Sub-agents write the seeds, and the optimiser's job does the rest. */
 export function* optimise(): Script {
   const subject = yield* findSubject(
     "I'm a simulation: I follow fixed rules, but the tools, jobs and scores are real. First I'll look at the project.",
@@ -109,21 +86,19 @@ export function* optimise(): Script {
   yield* attempt("read_playbook", { name: "optimise-a-prompt" });
   yield* attempt(
     "enable_auto_mode",
-    { reason: "Improving the prompt takes about ten jobs and three sub-agents. The simulated models cost nothing." },
+    { reason: "Improving the prompt takes five jobs and three sub-agents. The simulated models cost nothing." },
     "This takes several jobs, so I'll ask to work without an approval for each.",
   );
-  yield* runEvals(
-    ["train", "val"].map((split) => ({ eval_id, run_config_id, split })),
-    `I'll score “${name}” on train, to learn from, and on val, to choose by. Test stays sealed until there is one finalist.`,
+  yield* runJobs(
+    "run_eval",
+    [{ eval_id, run_config_id, split: "train" }],
+    `I'll score “${name}” on train, to learn from. Test stays sealed until there is one finalist.`,
   );
-  const candidates = yield* gatherCandidates(subject);
-  const finalist = candidates.length > 0 ? yield* chooseFinalist(subject, candidates) : undefined;
-  if (!finalist) return "**No gain was found.** No candidate beat the prompt that you have, so I left test alone.";
-
-  const { candidate_id, candidate_name } = finalist.pair;
-  yield* runEvals(
-    [run_config_id, candidate_id].map((id) => ({ eval_id, run_config_id: id, split: "test" })),
-    `“${candidate_name}” leads on val, with ${scoreOf(finalist.onVal, candidate_id)} against ${scoreOf(finalist.onVal, run_config_id)}. I picked it there, so that proves nothing yet. It gets one look at test.`,
+  const seeds = (yield* gatherCandidates(subject)).map((id) => ({ run_config_id: id }));
+  const [id] = yield* runJobs(
+    "start_optimisation",
+    [{ eval_id, run_config_id, seeds, max_calls: SEARCH_CALLS, reflection_model: PRACTICE_ASSISTANT }],
+    `${plural(seeds.length, "candidate")} passed screening. The optimiser will race them on val, merge and improve the best, and give its winner one look at test. Open its job to watch.`,
   );
-  return verdictOn(yield* compare(subject, [candidate_id], "test"));
+  return verdictOn(yield* call("get_optimisation", { id }, Optimised));
 }

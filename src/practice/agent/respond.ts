@@ -1,6 +1,7 @@
 import { plural } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import type { Message, Part, ToolCallPart } from "../../core/models/messages.ts";
+import { reflectOn } from "./reflect.ts";
 import { asideIn, asksToStop, isBackToWork, isRecap, requestIn, scriptFor, UNFINISHED } from "./requests.ts";
 import { GiveUp, type Round, type Script, type Step } from "./script.ts";
 
@@ -77,6 +78,8 @@ function summaryOf(messages: Message[]): string {
 /** The practice assistant's reply, from nothing but the request. */
 export function respond({ messages, tools = [], toolChoice }: Request): Part[] {
   if (toolChoice === "none") return [{ type: "text", text: summaryOf(messages) }];
+  const rewritten = tools.length === 0 && messages[0]?.role === "user" && reflectOn(messages[0].text);
+  if (rewritten) return [{ type: "text", text: rewritten }];
   const { say, calls, isFirst } = tools.length > 0 ? nextStep(messages) : { ...words(CANNOT), isFirst: false };
   const asked = calls.map(({ name, input }): Part => {
     const isDirect = tools.some((tool) => tool.name === name);

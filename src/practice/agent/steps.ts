@@ -7,8 +7,8 @@ const Started = z.object({ job_id: z.string() });
 const Waited = z.object({ jobs: z.array(z.object({ status: JobStatus, message: z.string().nullish() })) });
 
 /** Starts a job for each run, and waits for them all. */
-export function* runEvals(runs: object[], say: string): Script<string[]> {
-  const ids = (yield* callEach("run_eval", runs, Started, say)).map(({ job_id }) => job_id);
+export function* runJobs(operation: string, runs: object[], say: string): Script<string[]> {
+  const ids = (yield* callEach(operation, runs, Started, say)).map(({ job_id }) => job_id);
   for (;;) {
     const { jobs } = yield* call("wait_for_jobs", { ids }, Waited);
     const halted = jobs.find(({ status }) => status === "paused" || (hasEnded(status) && status !== "succeeded"));
@@ -17,7 +17,7 @@ export function* runEvals(runs: object[], say: string): Script<string[]> {
   }
 }
 
-const figure = z
+export const figure = z
   .number()
   .nullish()
   .transform((value) => value ?? null);
@@ -26,23 +26,13 @@ export const Compared = z.object({
   results: z.array(z.object({ run_config_id: z.string(), mean: figure })),
   comparisons: z.array(
     z.object({
-      baseline_id: z.string(),
-      candidate_id: z.string(),
-      candidate_name: z.string(),
-      gain_confirmed: z.boolean(),
-      note: z.string(),
-      difference: figure,
-      ci95: z.array(z.number()).nullish(),
-      p_value: figure,
       pairs: z.number(),
       wins: z.number(),
       losses: z.number(),
-      prompt_token_growth: figure,
     }),
   ),
 });
 export type Compared = z.infer<typeof Compared>;
-export type Pair = Compared["comparisons"][number];
 
 export const scoreOf = ({ results }: Pick<Compared, "results">, id: string): string =>
   formatPercent(results.find(({ run_config_id }) => run_config_id === id)?.mean ?? null);

@@ -1,7 +1,7 @@
 import { plural } from "../../core/format.ts";
 import { tellingWords, withWords } from "./rewrite.ts";
 import { call, type Script } from "./script.ts";
-import { Compared, Made, readFailures, readPrompts, runEvals, type Subject, scoreOf } from "./steps.ts";
+import { Compared, Made, readFailures, readPrompts, runJobs, type Subject, scoreOf } from "./steps.ts";
 
 const SCREENING_SAMPLE = 60;
 
@@ -51,7 +51,7 @@ export function* writeCandidate({ name, labels, ...subject }: Assignment): Scrip
   );
 
   const sample = { eval_id, split: "train", sample: SCREENING_SAMPLE };
-  yield* runEvals([{ ...sample, run_config_id: id }], "Now I'll screen it on a sample of train.");
+  yield* runJobs("run_eval", [{ ...sample, run_config_id: id }], "Now I'll screen it on a sample of train.");
   const screened = yield* call("compare_run_configs", { ...sample, baseline_id, candidate_ids: [id] }, Compared);
   const { wins = 0, losses = 0, pairs = 0 } = screened.comparisons[0] ?? {};
   const figures = `On ${pairs} train items it scores ${scoreOf(screened, id)} against ${scoreOf(screened, baseline_id)}, winning ${wins} and losing ${losses}.`;

@@ -31,6 +31,7 @@ const SCANS: OperationName[] = [
   "get_wins_and_losses",
   "get_job_result",
   "estimate_eval",
+  "estimate_optimisation",
   "count_items",
 ];
 const REFRESH_GAP_MS = 750;

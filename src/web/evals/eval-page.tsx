@@ -1,4 +1,4 @@
-import { Download, FileCode, Hourglass, Pencil, Play, Scale, Trash2 } from "lucide-react";
+import { Download, FileCode, Hourglass, Pencil, Play, Scale, Trash2, WandSparkles } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Redirect } from "wouter";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
@@ -12,6 +12,8 @@ import { skipToken, useApi, useApiList, useExtra } from "../api/queries.ts";
 import { type EvalView, paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { useLiveJobs } from "../live/index.tsx";
+import { OptimisationsView } from "../optimiser/optimisations-view.tsx";
+import { OptimiseDialog } from "../optimiser/optimise-dialog.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { type MenuItem, MoreMenu } from "../ui/menu.tsx";
@@ -47,6 +49,7 @@ const VIEWS: View[] = [
   { name: "pairs", title: "Side by side", ofResults: true, Content: PairsView },
   { name: "breakdown", title: "Breakdown", ofResults: true, Content: BreakdownView },
   { name: "comparisons", title: "Comparisons", ofResults: false, Content: ComparisonsView },
+  { name: "optimisations", title: "Optimisations", ofResults: false, Content: OptimisationsView },
   { name: "judges", title: "Judges", ofResults: false, Content: JudgesView },
 ];
 
@@ -83,7 +86,7 @@ interface OpenEvalProps {
 
 function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode {
   const [params] = useQueryParams();
-  const [dialog, setDialog] = useState<"run" | "judge" | "rename" | "delete" | null>(null);
+  const [dialog, setDialog] = useState<"run" | "optimise" | "judge" | "rename" | "delete" | null>(null);
   const close = () => setDialog(null);
   const judgeWith = (wanted: string | null) => judges.find(({ id }) => id === wanted);
   const judge = judgeWith(params.get("judge")) ?? judgeWith(evaluation.default_eval_config_id) ?? judges[0];
@@ -126,6 +129,9 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
   const actions = (
     <>
       <MoreMenu label="Eval actions" items={more} />
+      <Button icon={WandSparkles} disabled={!reading} onClick={() => setDialog("optimise")}>
+        Optimise
+      </Button>
       <Button variant="primary" icon={Play} disabled={!reading} onClick={() => setDialog("run")}>
         Run
       </Button>
@@ -172,6 +178,7 @@ function OpenEval({ task, evaluation, judges, view }: OpenEvalProps): ReactNode 
         </EmptyState>
       )}
       {dialog === "run" && reading && <RunDialog reading={reading} judges={judges} onClose={close} />}
+      {dialog === "optimise" && reading && <OptimiseDialog reading={reading} judges={judges} onClose={close} />}
       {dialog === "judge" && <JudgeDialog task={task} evaluation={evaluation} onClose={close} />}
       {dialog === "rename" && <RenameEvalDialog evaluation={evaluation} onClose={close} />}
       {dialog === "delete" && <DeleteEvalDialog evaluation={evaluation} onClose={close} />}

@@ -1,5 +1,5 @@
 /** The tabs of an eval's page. The leaderboard is the one without a name. */
-export type EvalView = "" | "items" | "pairs" | "breakdown" | "comparisons" | "judges";
+export type EvalView = "" | "items" | "pairs" | "breakdown" | "comparisons" | "optimisations" | "judges";
 
 export type Params = Record<string, string | number | null | undefined>;
 

@@ -7,6 +7,7 @@ import { useApi } from "../api/queries.ts";
 import { kindName } from "../evals/judges/kinds.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
+import { OptimisationView } from "../optimiser/optimisation-view.tsx";
 import { MadeBy } from "../ui/made-by.tsx";
 import { Facts, Page } from "../ui/page.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
@@ -28,7 +29,7 @@ function JobDetail({ job }: { job: Job }): ReactNode {
   useDescribePage({ label: jobName(job), description: `the job ${jobTitle(job)} (id ${job.id})` });
   return (
     <Page
-      layout="narrow"
+      layout={job.type === "optimise" ? "wide" : "narrow"}
       title={jobName(job)}
       parent={{ label: "Jobs", href: paths.jobs() }}
       note={<JobStatusBadge job={job} />}
@@ -44,6 +45,7 @@ function JobDetail({ job }: { job: Job }): ReactNode {
         )}
       </div>
       {job.type === "eval" && job.progress.success > 0 && !isActive(job.status) && <JobResult job={job} />}
+      {job.type === "optimise" && <OptimisationView job={job} />}
       <Facts facts={factsOf(job)} />
       {job.progress.error > 0 && <ErrorLog job={job} />}
     </Page>

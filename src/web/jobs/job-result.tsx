@@ -9,7 +9,11 @@ import { type EvalView, type Params, paths } from "../frame/paths.ts";
 import { ErrorNotice } from "../ui/states.tsx";
 
 /** The eval's page, set to the judge and the items that the job ran. */
-export function resultsOf(job: Job, view: EvalView = job.type === "eval" ? "" : "judges", more?: Params): string {
+export function resultsOf(
+  job: Job,
+  view: EvalView = job.type === "calibration" ? "judges" : "",
+  more?: Params,
+): string {
   const { task_id, eval: evaluation, judge, split, sample, seed } = job.properties;
   if (!task_id || !evaluation) return paths.tasks();
   const items = job.type === "eval" && { split: split ?? "all", sample, seed };

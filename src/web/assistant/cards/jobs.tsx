@@ -11,6 +11,7 @@ import { useLiveJobs } from "../../live/index.tsx";
 import { IconButton } from "../../ui/button.tsx";
 import { StatusIcon } from "../status.tsx";
 import { LINE_LINK, LINES, Line } from "./line.tsx";
+import { OptimisationVerdict } from "./optimisation.tsx";
 import { Placeholder } from "./placeholder.tsx";
 
 const ICONS: Record<JobStatus, ReactNode> = {
@@ -24,13 +25,18 @@ const ICONS: Record<JobStatus, ReactNode> = {
 
 export function JobCards({ ids }: { ids: string[] }): ReactNode {
   return (
-    <ul aria-label="Jobs" className={LINES}>
+    <>
+      <ul aria-label="Jobs" className={LINES}>
+        {ids.map((id) => (
+          <li key={id}>
+            <LiveJob id={id} />
+          </li>
+        ))}
+      </ul>
       {ids.map((id) => (
-        <li key={id}>
-          <LiveJob id={id} />
-        </li>
+        <OptimisationVerdict key={id} jobId={id} />
       ))}
-    </ul>
+    </>
   );
 }
 

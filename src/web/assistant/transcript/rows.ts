@@ -16,7 +16,7 @@ export type Row = { key: string } & (
   | Exclude<Entry, { kind: "reply" | "reminder" | "message" }>
 );
 
-const STARTS_JOBS = new Set(["run_eval", "calibrate_judges", "resume_job", "retry_job_errors"]);
+const STARTS_JOBS = new Set(["run_eval", "start_optimisation", "calibrate_judges", "resume_job", "retry_job_errors"]);
 const WAITS = new Set(["wait_for_jobs", "wait_for_subagents"]);
 
 export const outputOf = ({ result }: Call): Record<string, unknown> =>

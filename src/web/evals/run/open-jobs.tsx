@@ -21,7 +21,9 @@ export function OpenJobs({ evalId }: { evalId: string }): ReactNode {
         <li key={job.id} className="grid grid-cols-[minmax(0,1fr)_auto_30%_5rem] items-center gap-x-4 px-6 py-1.5">
           <div>
             <Link href={paths.job(job.id)} className="block truncate font-medium hover:text-primary">
-              {job.properties.run_config?.name ?? `Calibrating ${job.properties.judge?.name ?? "a judge"}`}
+              {job.properties.title ??
+                job.properties.run_config?.name ??
+                `Calibrating ${job.properties.judge?.name ?? "a judge"}`}
             </Link>
             <p className="line-clamp-2 text-xs text-muted wrap-anywhere">{statusNote(job) ?? itemsSummary(job)}</p>
           </div>

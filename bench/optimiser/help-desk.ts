@@ -54,7 +54,7 @@ const PLANS = ["free", "team", "enterprise"];
 const CHANNELS = ["email", "chat", "phone"];
 const OPENING = `Route the ticket to one of these queues: ${QUEUES.join(", ")}. Answer with the queue alone.`;
 const ADVICE = "Read the whole ticket with care before you decide.";
-const RULE = /^Send topic (\d+) tickets(?: from (\w+))? to (\w+)\.$/gm;
+const RULE_ENDING = /^(?: from (\w+))? to (\w+)\./;
 const TICKET = /Ticket (\d+):/g;
 
 export type Desk = ReturnType<typeof createDesk>;
@@ -90,13 +90,19 @@ export function createDesk(seed: number, changes: Partial<DeskOptions> = {}) {
     return chance("mislabelled", ticket.id) < wrongLabels ? otherQueue(queue, "label", ticket.id) : queue;
   }
 
-  const rulesIn = (prompt: string): Rule[] =>
-    [...prompt.matchAll(RULE)].map(([, topic, only, queue = ""]) => ({ topic: Number(topic), only, queue }));
+  const rulesIn = (prompt: string, topic: number): Rule[] =>
+    prompt
+      .split(`\nSend topic ${topic} tickets`)
+      .slice(1)
+      .map((rest) => {
+        const [, only, queue = ""] = RULE_ENDING.exec(rest) ?? [];
+        return { topic, only, queue };
+      });
 
   /** The answer that the task model means to give, and how often it does. Otherwise it names any queue. */
   function intent(prompt: string, ticket: Omit<Ticket, "id">): { queue: string; sure: number } {
     const { topic, plan, channel } = ticket;
-    const rules = obeys ? rulesIn(prompt).filter((rule) => rule.topic === topic) : [];
+    const rules = obeys ? rulesIn(prompt, topic) : [];
     const rule = rules.findLast(({ only }) => only === plan || only === channel) ?? rules.findLast(({ only }) => !only);
     const distraction = obeys ? 0.002 * prompt.trim().split("\n").length : 0;
     if (rule) return { queue: rule.queue, sure: 0.97 - distraction };

@@ -8085,7 +8085,7 @@ export interface components {
              * @description `led` won on val. `kept` fixed its train items, and was built on. `invalid` cost no evaluation.
              * @enum {string}
              */
-            fate: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_fix" | "undone" | "lost" | "broke_guard";
+            fate: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_others" | "undone" | "lost" | "broke_guard";
             /** @description Its fate in a sentence, with the figures. */
             note: string;
             /** @description Its mean score on val; null if it was not run there. */
@@ -9341,7 +9341,7 @@ export interface operations {
             query?: {
                 /** @description Only jobs in this status. */
                 status?: "pending" | "running" | "paused" | "succeeded" | "failed" | "cancelled";
-                /** @description Only jobs of this type: `eval` or `calibration`. */
+                /** @description Only jobs of this type: `eval`, `calibration` or `optimise`. */
                 type?: string;
                 /** @description Only this project's jobs. */
                 project_id?: string;
@@ -14377,7 +14377,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Only those with this fate. */
-                fate?: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_fix" | "undone" | "lost" | "broke_guard";
+                fate?: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_others" | "undone" | "lost" | "broke_guard";
                 /** @description `next_cursor` of the previous page. */
                 cursor?: string;
                 /** @description Most entries to return. */
@@ -14461,7 +14461,7 @@ export interface operations {
                          * @description `led` won on val. `kept` fixed its train items, and was built on. `invalid` cost no evaluation.
                          * @enum {string}
                          */
-                        fate: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_fix" | "undone" | "lost" | "broke_guard";
+                        fate: "led" | "kept" | "invalid" | "fixed_too_few" | "broke_others" | "undone" | "lost" | "broke_guard";
                         /** @description Its fate in a sentence, with the figures. */
                         note: string;
                         /** @description Its mean score on val; null if it was not run there. */

@@ -1,7 +1,9 @@
+import { chunksOf } from "../core/chunks.ts";
 import { invalid } from "../core/errors.ts";
 import { formatAmount } from "../core/evals/figures.ts";
 import { bestValue, directionOf, isBounded, merit, type Score, worstValue } from "../core/evals/scores.ts";
 import { callsBehind } from "../core/workspace/outputs.ts";
+import { inputGist } from "../core/workspace/template.ts";
 import type { Services } from "../evals/services.ts";
 import type { Slice } from "../jobs/index.ts";
 import { noteCosts } from "./budget.ts";
@@ -10,6 +12,7 @@ import type { OptimisationRecord } from "./record.ts";
 import { longestTokens, reflector } from "./reflector.ts";
 import { noteCached, type Result, type Runner } from "./runner.ts";
 import type { Environment, Settings, Trial, Variant } from "./search/search.ts";
+import { indexInputs } from "./search/similar.ts";
 import { closeRunnable } from "./subjects/index.ts";
 import type { Runnable, SearchCase, Subject } from "./subjects/subject.ts";
 
@@ -19,6 +22,7 @@ const KEPT_OPEN = 5;
 const MOST_ERRORS_IN_A_ROW = 30;
 /** Enough for the batch of failures to shrink to one, in case it was too long for the model. */
 const MOST_FAILED_REWRITES = 5;
+const INDEXED_CHARACTERS = 1500;
 /** Four stars of five can still be improved, and a judge that is one star off disagrees. */
 const PASS_AT = 0.8;
 
@@ -61,6 +65,7 @@ export async function createEnvironment(
   const open = new Map<string, Runnable>();
   let errorsInARow = 0;
   let failedRewrites = 0;
+  let index: ReturnType<typeof indexInputs> | undefined;
   let carrier: SearchCase | undefined;
 
   async function runnableOf({ texts, model }: Variant): Promise<Runnable> {
@@ -121,6 +126,19 @@ export async function createEnvironment(
     });
   }
 
+  /** Made on first use, since it reads all of train. */
+  async function indexTrain() {
+    const inputs = new Map<string, string>();
+    for (const ids of chunksOf(cases.train)) {
+      const found = new Map((await subject.find(db, ids)).map(({ id, item }) => [id, item]));
+      for (const id of ids) {
+        const item = found.get(id);
+        if (item) inputs.set(id, inputGist(item.input).slice(0, INDEXED_CHARACTERS));
+      }
+    }
+    return indexInputs(inputs);
+  }
+
   async function reflect(input: string, attempt: number): ReturnType<Environment["reflect"]> {
     // The executor runs items, so an open one carries the request.
     carrier ??= (await subject.find(db, cases.val.slice(0, 100)))[0];
@@ -138,6 +156,10 @@ export async function createEnvironment(
     ...cases,
     run,
     reflect,
+    async similarTo(id, most) {
+      index ??= await indexTrain();
+      return index(id, most);
+    },
     affordableCalls,
     present: (value) => (isBounded(score) ? worstValue(score) : 0) + value * spanOf(score) * directionOf(score),
     describeGap: (difference) => formatAmount(score, difference * spanOf(score)),

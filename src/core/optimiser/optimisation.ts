@@ -30,7 +30,16 @@ export type OptimisationEstimate = z.infer<typeof OptimisationEstimate>;
 export const Origin = z.enum(["baseline", "seed", "reflection", "merge", "examples", "model"]);
 export type Origin = z.infer<typeof Origin>;
 
-export const Fate = z.enum(["led", "kept", "invalid", "fixed_too_few", "broke_fix", "undone", "lost", "broke_guard"]);
+export const Fate = z.enum([
+  "led",
+  "kept",
+  "invalid",
+  "fixed_too_few",
+  "broke_others",
+  "undone",
+  "lost",
+  "broke_guard",
+]);
 export type Fate = z.infer<typeof Fate>;
 
 export const FATE_LABELS: Record<Fate, string> = {
@@ -38,7 +47,7 @@ export const FATE_LABELS: Record<Fate, string> = {
   kept: "Kept",
   invalid: "Invalid",
   fixed_too_few: "Fixed too few",
-  broke_fix: "Broke an earlier fix",
+  broke_others: "Broke other items",
   undone: "Undone",
   lost: "Lost on val",
   broke_guard: "Made another score worse",

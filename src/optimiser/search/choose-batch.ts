@@ -14,7 +14,7 @@ export type FailedTrial = Trial & { scores: number[] };
 export const passMark = ({ settings, state }: Search): number =>
   settings.passAt ?? average((state.val[BASELINE] ?? []).flatMap((scores) => scores?.[0] ?? []));
 
-const failuresAmong = (search: Search, trials: Trial[]): FailedTrial[] =>
+export const failuresAmong = (search: Search, trials: Trial[]): FailedTrial[] =>
   trials.filter((trial): trial is FailedTrial => (trial.scores?.[0] ?? Number.POSITIVE_INFINITY) < passMark(search));
 
 /**

@@ -1,13 +1,14 @@
 import { plural } from "../../core/format.ts";
-import { type FailedTrial, passMark } from "./choose-batch.ts";
-import { type Candidate, candidateOf, runItems, type Search, type Trial } from "./search.ts";
+import { type FailedTrial, failuresAmong, passMark } from "./choose-batch.ts";
+import { BASELINE, type Candidate, candidateOf, runItems, type Search, type Trial } from "./search.ts";
 import type { Fix } from "./state.ts";
 
 const MOST_RECHECKED = 6;
+const SIMILAR_ITEMS = 3;
 
 export type Screening =
   | { type: "kept"; fixes: Fix[]; note: string }
-  | { type: "fixed_too_few" | "broke_fix"; note: string }
+  | { type: "fixed_too_few" | "broke_others"; note: string }
   /** The parent's own fix is gone though its words are still there, so that fix was luck. */
   | { type: "parent_was_lucky" };
 
@@ -42,9 +43,25 @@ export async function screen(search: Search, number: number, batch: FailedTrial[
 
   const atRisk = state.fixes.filter((fix) => dropsWordsOf(search, candidate, fix.candidate)).slice(-MOST_RECHECKED);
   const broken = await countBroken(search, number, atRisk);
-  return broken >= fixes.length
-    ? { type: "broke_fix", note: `${note} It broke ${broken} that earlier rewrites had fixed.` }
+  if (broken >= fixes.length)
+    return { type: "broke_others", note: `${note} It broke ${broken} that earlier rewrites had fixed.` };
+
+  // While val shows clear gains, the calls are better spent on more rewrites.
+  const harmed = state.hasStalled ? await countHarmed(search, candidate, fixes) : 0;
+  return harmed >= fixes.length
+    ? { type: "broke_others", note: `${note} It broke ${plural(harmed, "similar item")}.` }
     : { type: "kept", fixes, note };
+}
+
+/** A rule that is too wide, or that fits a wrong label, does its harm on the items that are most like those it fixed. */
+async function countHarmed(search: Search, { number, parent, item_ids }: Candidate, fixes: Fix[]): Promise<number> {
+  const each = Math.ceil(SIMILAR_ITEMS / fixes.length);
+  const similar: string[] = [];
+  for (const { item_id } of fixes) similar.push(...(await search.environment.similarTo(item_id, each)));
+  const others = [...new Set(similar)].filter((id) => !item_ids.includes(id));
+  const failed = failuresAmong(search, await runItems(search, number, others)).map(({ item_id }) => item_id);
+  const before = await runItems(search, parent ?? BASELINE, failed);
+  return before.filter((trial) => meets(trial, passMark(search))).length;
 }
 
 /** Any edit flips a few answers, so one fix among several failures may be chance. */

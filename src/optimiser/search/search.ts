@@ -40,6 +40,8 @@ export interface Environment {
   /** Item ids, shuffled. */
   train: string[];
   val: string[];
+  /** The train items whose inputs are most like this one's. */
+  similarTo(itemId: string, most: number): Promise<string[]>;
   /** One trial for each item, in order. */
   run(variant: Variant, itemIds: string[]): Promise<Trial[]>;
   /** `attempt` tells equal requests apart, so that a stored reply answers only the same attempt. */

@@ -44,6 +44,8 @@ export const SearchState = z.object({
   lastRace: z.object({ calls: z.number(), tip: z.number() }),
   /** How many races in a row the chain has not won. */
   racesNotWon: z.number(),
+  /** Whether its last race showed no clear gain. */
+  hasStalled: z.boolean().default(false),
   stopReason: StopReason.nullable(),
 });
 export type SearchState = z.infer<typeof SearchState>;
@@ -60,5 +62,6 @@ export const initialState = (): SearchState => ({
   batchSize: 1,
   lastRace: { calls: 0, tip: 0 },
   racesNotWon: 0,
+  hasStalled: false,
   stopReason: null,
 });

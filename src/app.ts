@@ -2,6 +2,7 @@ import { createAssistant } from "./assistant/index.ts";
 import { assistantOperations } from "./assistant/operations.ts";
 import { createEvals } from "./evals/index.ts";
 import { evalOperations } from "./evals/operations.ts";
+import { reviewOperations } from "./evals/reviews/operations.ts";
 import { createEvalRuns } from "./evals/run/index.ts";
 import { evalRunOperations } from "./evals/run/operations.ts";
 import { targetOperations } from "./evals/targets/operations.ts";
@@ -55,6 +56,7 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
     workspaceOperations(workspace, evals.refuseFilterTags),
     targetOperations(evals.services),
     evalOperations(evals),
+    reviewOperations({ ...evals.services, reviewDone: assistant.reviewDone }),
     evalRunOperations(evals, runs),
     optimiserOperations(evals.services, createOptimiser(evals.services, runs.executor)),
     assistantOperations(assistant),

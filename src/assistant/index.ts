@@ -1,9 +1,11 @@
 import type { Conversation } from "../core/conversation/summary.ts";
 import type { Job } from "../core/jobs/job.ts";
+import type { ReviewQueue } from "../core/reviews/queues.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Db, Tx } from "../storage/store.ts";
 import { dropNeedlessRequest } from "./actions/ceiling.ts";
 import { jobHalted } from "./actions/job-news.ts";
+import { reviewDone } from "./actions/review-news.ts";
 import { createEngine } from "./engine/engine.ts";
 import { openDebugLog } from "./log/debug-log.ts";
 import { createLog } from "./log/log.ts";
@@ -35,6 +37,7 @@ export function createAssistant(platform: Platform, neighbours: Neighbours) {
       services.summaries.many(db, await childRows(db, id)),
     jobHalted: (tx: Tx, job: Job, shortGrantId: string | null): Promise<void> =>
       jobHalted(services, tx, job, shortGrantId),
+    reviewDone: (tx: Tx, id: string, queue: ReviewQueue): Promise<void> => reviewDone(services, tx, id, queue),
     jobLeftCeiling: (tx: Tx, id: string): Promise<void> => dropNeedlessRequest(services, tx, id),
   };
 }

@@ -12,6 +12,7 @@ import { EXIT } from "./exit.ts";
 import { folderFlag } from "./flags.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addOptimizeCommand } from "./optimize/command.ts";
+import { addPeopleCommand } from "./people/command.ts";
 import { addServeCommands } from "./serve.ts";
 import { addSuiteCommands } from "./suite/command.ts";
 import { plain } from "./terminal.ts";
@@ -31,6 +32,7 @@ export async function run(argv: string[]): Promise<void> {
   addDoctorCommand(program);
   addMcpCommand(program);
   addTransferCommands(program);
+  addPeopleCommand(program);
   addDeploymentCommands(program);
   for (const command of program.commands) {
     command

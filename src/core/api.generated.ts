@@ -1429,6 +1429,144 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/me/queues": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the review queues in which you have items left to rate, the oldest first. */
+        get: operations["list_my_queues"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/queues/{id}/next": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take the next item to rate. Until you rate or skip it, asking again gives the same one. */
+        post: operations["take_review_entry"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/queues/{id}/entries/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an item that you have taken, with the ratings that you gave it. */
+        get: operations["get_review_entry"];
+        /** Rate or skip an item that you have taken. Rating it again replaces what you gave. */
+        put: operations["rate_review_entry"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/review_queues": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a task's review queues, the newest first. */
+        get: operations["list_review_queues"];
+        put?: never;
+        /** Ask people to rate a random sample of a result or a comparison, blind, to correct the judge's bias. An assistant is told when they are done. */
+        post: operations["create_review_queue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/review_queues/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a review queue's progress, and once it is done, the scores that people would give. */
+        get: operations["get_review_queue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/review_queues/{id}/extend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Draw more items for a queue that is done, and open its skipped ones again. It counts as another look. */
+        post: operations["extend_review_queue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/review_queues/{id}/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a queue before it is rated. The interval widens to allow for any rating of the rest. */
+        post: operations["finish_review_queue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/review_queues/{id}/raters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change who may rate a queue. The ratings that have been given stay. */
+        put: operations["set_review_raters"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/evals/run": {
         parameters: {
             query?: never;
@@ -7019,6 +7157,8 @@ export interface components {
                     number,
                     number
                 ] | null;
+                /** @description What people would say, where a review queue has checked these results. */
+                people?: components["schemas"]["CorrectedMean"];
                 /** @description Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens. */
                 cut_off_blocks_verdict: boolean;
                 /** @description The eval's other scores. */
@@ -7054,6 +7194,21 @@ export interface components {
                 /** @description How many smaller groups were left off. */
                 more_groups?: number;
             }[];
+        };
+        CorrectedMean: {
+            /** @description The review queue that it comes from. */
+            queue_id: string;
+            /** @description How many items were rated. */
+            rated: number;
+            /** @description Drawn items that were skipped or left unrated. */
+            missing: number;
+            /** @description The mean that people would give, by PPI++. */
+            mean: number;
+            /** @description Its 95% interval, widened to hold whatever the missing ratings would have been. */
+            ci95: [
+                number,
+                number
+            ];
         };
         PairFigures: {
             /** @description The run config that the judge compares with. */
@@ -7149,6 +7304,8 @@ export interface components {
             gain_confirmed: boolean;
             /** @description What may be concluded, in words. */
             note: string;
+            /** @description What people say of it. Set where a review queue checks it, and for every gain under an LLM judge. */
+            people?: components["schemas"]["PeoplesCheck"];
             /** @description Candidate minus baseline, over the items that both have scored. Where lower is better, a gain is negative. */
             difference: number | null;
             /** @description The difference's 95% interval, uncorrected. */
@@ -7189,6 +7346,33 @@ export interface components {
             /** @description Its prompt's tokens minus the baseline's. */
             prompt_token_growth: number | null;
         };
+        PeoplesCheck: {
+            /** @description Candidate minus baseline as people would rate them, by PPI++. */
+            difference?: number;
+            /** @description Its 95% interval, widened to hold whatever the missing ratings would have been. */
+            ci95?: [
+                number,
+                number
+            ];
+            /** @description Corrected for earlier looks, and for the missing ratings at their worst. */
+            p_value?: number;
+            /**
+             * @description From `p_value`, at 0.05.
+             * @enum {string}
+             */
+            verdict?: "better" | "worse" | "inconclusive";
+            /** @description While it is `open`: about how many more items to rate. Null where rating all would not settle it. */
+            more_ratings?: number | null;
+            /**
+             * @description `confirmed`: people show a difference too. `judges_taste`: they show none, and rule out one as large as the judge's, or show the opposite. `waiting`: a queue is being rated.
+             * @enum {string}
+             */
+            status: "unchecked" | "waiting" | "confirmed" | "judges_taste" | "open";
+            /** @description What may be concluded, in words. */
+            note: string;
+            /** @description The review queue. */
+            queue_id?: string;
+        };
         ResultSummary: {
             /** @description The run config. */
             run_config_id: string;
@@ -7209,6 +7393,8 @@ export interface components {
                 number,
                 number
             ] | null;
+            /** @description What people would say, where a review queue has checked these results. */
+            people?: components["schemas"]["CorrectedMean"];
             /** @description Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens. */
             cut_off_blocks_verdict: boolean;
             /** @description The eval's other scores. */
@@ -7292,6 +7478,8 @@ export interface components {
                     number,
                     number
                 ] | null;
+                /** @description What people would say, where a review queue has checked these results. */
+                people?: components["schemas"]["CorrectedMean"];
                 /** @description Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens. */
                 cut_off_blocks_verdict: boolean;
                 /** @description The eval's other scores. */
@@ -7890,6 +8078,121 @@ export interface components {
                 note: string;
             }[];
         };
+        ReviewAssignment: {
+            /** @description The queue's id. */
+            id: string;
+            /** @description The task's name. */
+            task_name: string;
+            /** @description What the task asks for. */
+            instruction: string;
+            /** @description The name of the score to give. */
+            question: string;
+            /**
+             * @description pass_fail is 0 or 1, five_star 1 to 5, pass_fail_critical -1 to 1.
+             * @enum {string}
+             */
+            scale: "pass_fail" | "five_star" | "pass_fail_critical";
+            /** @description What raters are told to look for. */
+            guidance: string;
+            /** @description How many items are drawn. */
+            size: number;
+            /** @description Items that you could still rate. */
+            left: number;
+        };
+        ReviewEntry: {
+            /** @description Its place in the queue, from 1. */
+            number: number;
+            /** @description A text, an object of columns, or chat turns. */
+            input: string | components["schemas"]["ChatTurn"][] | {
+                [key: string]: unknown;
+            };
+            /** @description The right answer; JSON text for a structured task. */
+            expected: string | null;
+            /** @description One output, or a pair in random order. A pair whose texts are equal is shown as one. */
+            outputs: {
+                /** @description The output. */
+                text: string;
+                /** @description The passages that an app retrieved for it. */
+                context: string[];
+                /** @description The tool calls behind it, in words. */
+                tool_calls: string[];
+                /** @description The rating that you gave it here, if any. */
+                value: number | null;
+                /** @description Your reason. */
+                note: string;
+            }[];
+        };
+        ReviewQueue: {
+            /** @description The task. */
+            task_id: string;
+            /** @description The eval. */
+            eval_id: string;
+            /** @description Its name. */
+            eval_name: string;
+            /** @description The judge. */
+            eval_config_id: string;
+            /** @description Its name. */
+            judge_name: string;
+            /** @description The score that the figures are of. */
+            score: components["schemas"]["Score"];
+            /** @description All of the eval's scores, where it has several. */
+            scores?: components["schemas"]["Score"][];
+            /** @description The split; null for all items. */
+            split: ("train" | "val" | "test") | null;
+            /** @description The size of the sample; null for the whole split. */
+            sample: number | null;
+            /** @description The seed that drew the sample, if there is one. */
+            seed: number;
+            /** @description Set where the items are this run config's failures, and any sample. */
+            failures_of?: string;
+            /** @description One, or the baseline and then the candidate. */
+            run_configs: {
+                /** @description The run config. */
+                id: string;
+                /** @description Its name. */
+                name: string;
+                /** @description Its mean by the judge, over the population. */
+                judge_mean: number;
+            }[];
+            /** @description The items that it draws from: those that the judge has scored on each side. */
+            population: number;
+            /** @description What raters are told to look for. */
+            guidance: string;
+            /** @description The queue's id. */
+            id: string;
+            /** @description What it checks, in a few words. */
+            title: string;
+            /**
+             * @description Whether it is being rated.
+             * @enum {string}
+             */
+            status: "open" | "done";
+            /** @description How many items are drawn. */
+            size: number;
+            /** @description Those that have all their ratings. */
+            rated: number;
+            /** @description Those that their raters skipped, or that were edited or deleted first. */
+            skipped: number;
+            /** @description Which look at this comparison it is. The p-value is multiplied by its square. */
+            look: number;
+            /** @description The people who may rate it; null for everyone. */
+            rater_ids: string[] | null;
+            /** @description How many people rate each item. */
+            raters_per_item: number;
+            /** @description Null until it is first done, so that nobody can stop when the figure looks good. */
+            result: {
+                /** @description One for each of `run_configs`; none where fewer than 2 items were rated. */
+                means: components["schemas"]["CorrectedMean"][];
+                /** @description For a pair: what people say of the difference. */
+                comparison: components["schemas"]["PeoplesCheck"] | null;
+                /** @description What may be concluded, in words. */
+                note: string;
+            } | null;
+            /** @description Who asked for it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
         PlannedLook: {
             /** @description Which look it is. The p-value is multiplied by the square of this. */
             number: number;
@@ -8045,6 +8348,8 @@ export interface components {
             pairs: number;
             /** @description Which of an agent's looks at test it counts as; otherwise null. */
             look: number | null;
+            /** @description What people say of it. Set where a review queue checks it, and for every gain under an LLM judge. */
+            people?: components["schemas"]["PeoplesCheck"];
             /** @description What may be concluded, in words. */
             note: string;
             /** @description The stored comparison, for get_comparison; null for a rubric. */
@@ -13634,6 +13939,422 @@ export interface operations {
             };
         };
     };
+    list_my_queues: {
+        parameters: {
+            query?: {
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["ReviewAssignment"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    take_review_entry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The review queue's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description What you are asked, and how much is left. */
+                        queue: components["schemas"]["ReviewAssignment"];
+                        /** @description Null where nothing is left for you. */
+                        entry: components["schemas"]["ReviewEntry"] | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_review_entry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The review queue's id. */
+                id: string;
+                /** @description The entry's number. */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewEntry"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rate_review_entry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The review queue's id. */
+                id: string;
+                /** @description The entry's number. */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description One for each output in the order shown; null skips. */
+                    ratings: {
+                        /** @description On the queue's scale. */
+                        value: number;
+                        /** @description The reason. */
+                        note?: string;
+                    }[] | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description False where the queue's result was fixed first. It is still kept as your rating. */
+                        counted: boolean;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_review_queues: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["ReviewQueue"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_review_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description A comparison to check. It gives the eval, the judge, the items and the baseline. */
+                    comparison_id?: string;
+                    /** @description The run config to check. With a comparison of one candidate, leave it out. */
+                    run_config_id?: string;
+                    /** @description Without a comparison: the run config to check it against, if any. */
+                    baseline_id?: string;
+                    /** @description Exactly what these eval jobs ran. */
+                    job_ids?: string[];
+                    /** @description The eval. Needed without job_ids. */
+                    eval_id?: string;
+                    /** @description The judge; by default the eval's. */
+                    eval_config_id?: string;
+                    /**
+                     * @description By default all items for a person, and val for an agent.
+                     * @enum {string}
+                     */
+                    split?: "train" | "val" | "test";
+                    /** @description A score's name or key; by default the eval's first. */
+                    score?: string;
+                    /** @description Only the sample that a job with this size ran. */
+                    sample?: number;
+                    /** @description That job's seed. */
+                    seed?: number;
+                    /**
+                     * @description How many items to draw. Extending it later counts as another look.
+                     * @default 50
+                     */
+                    size?: number;
+                    /**
+                     * @description The people who may rate it; by default everyone.
+                     * @default null
+                     */
+                    rater_ids?: string[] | null;
+                    /**
+                     * @description How many people rate each item.
+                     * @default 1
+                     */
+                    raters_per_item?: number;
+                    /** @description What raters are to look for; by default the judge's rubric. */
+                    guidance?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewQueue"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_review_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The review queue's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewQueue"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    extend_review_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The review queue's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description How many more items to draw. */
+                    more: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewQueue"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    finish_review_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The review queue's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewQueue"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_review_raters: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The review queue's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description The people who may rate it; null for everyone. */
+                    rater_ids: string[] | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewQueue"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     run_eval: {
         parameters: {
             query?: never;
@@ -17037,6 +17758,16 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_calibration: ["GET","/api/evals/{eval_id}/calibration","query"],
     list_disagreements: ["GET","/api/evals/{eval_id}/disagreements","query"],
     list_rater_disagreements: ["GET","/api/evals/{eval_id}/rater_disagreements","query"],
+    list_my_queues: ["GET","/api/me/queues","query"],
+    take_review_entry: ["POST","/api/me/queues/{id}/next","body"],
+    get_review_entry: ["GET","/api/me/queues/{id}/entries/{number}","query"],
+    rate_review_entry: ["PUT","/api/me/queues/{id}/entries/{number}","body"],
+    create_review_queue: ["POST","/api/review_queues","body"],
+    list_review_queues: ["GET","/api/review_queues","query"],
+    get_review_queue: ["GET","/api/review_queues/{id}","query"],
+    extend_review_queue: ["POST","/api/review_queues/{id}/extend","body"],
+    finish_review_queue: ["POST","/api/review_queues/{id}/finish","body"],
+    set_review_raters: ["PUT","/api/review_queues/{id}/raters","body"],
     run_eval: ["POST","/api/jobs/evals/run","body"],
     estimate_eval: ["POST","/api/jobs/evals/estimate","body"],
     get_job_result: ["GET","/api/jobs/{id}/result","query"],

@@ -2,6 +2,7 @@ import { notFound } from "../core/errors.ts";
 import { describeChange, formatAmount, formatChangeInterval, formatMean } from "../core/evals/figures.ts";
 import { formatCost, formatList, plural } from "../core/format.ts";
 import type { Optimisation, StopReason, TestComparison } from "../core/optimiser/optimisation.ts";
+import { peoplesCheckOf } from "../evals/honesty/comparisons.ts";
 import type { Services } from "../evals/services.ts";
 import type { Viewer } from "../operations/caller.ts";
 import type { Db } from "../storage/store.ts";
@@ -23,7 +24,9 @@ export async function reportOn(services: Services, db: Db, id: string, viewer: V
   const { job, params } = await requireOptimisation(services, db, id, viewer);
   const { goal, task_id, eval_id, max_calls, margin = null } = params;
   const { state, progress } = await readRecord(db, id);
-  const { stage, calls, comparison, winner } = progress;
+  const { stage, calls, comparison: look, winner } = progress;
+  const people = look?.comparison_id ? await peoplesCheckOf(db, viewer, task_id, look.comparison_id) : undefined;
+  const comparison = look && { ...look, people };
   const [score] = goal === "rubric" ? [AGREEMENT] : (await services.catalog.getEval(db, eval_id)).scores;
   const [baseline, best = baseline] = await readCandidates(db, id, [BASELINE, state.leader]);
   if (!score || !baseline || !best) throw new Error("The optimisation has no baseline");
@@ -102,6 +105,7 @@ function describeLook({ score, margin, confirmed, best }: Report, comparison: Te
       best_cost_usd !== null &&
       `Its outputs cost ${formatCost(best_cost_usd)} against ${formatCost(baseline_cost_usd)}.`,
     broken.length > 0 ? `It made ${formatList(broken)} worse.` : !confirmed && comparison.note,
+    comparison.people?.note,
   ]
     .filter(Boolean)
     .join(" ");

@@ -52,7 +52,8 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
     return text.includes("rejected") ? request.fail(400, `Can't answer ${text}`) : `Echo ${text}`;
   });
   const app = await startApp({ model });
-  const items = [...testItems, ...markedItems("val", OPEN), ...markedItems("train", OPEN)];
+  const another = { input: { text: `Another question about ${OPEN}` }, split: "train" };
+  const items = [...testItems, another, ...markedItems("val", OPEN), ...markedItems("train", OPEN)];
   const suite = await makeEval(app, { items, judge: { type: "llm", model: "custom/judge", rubric: "Is right" } });
   const { eval_id, task_id } = suite.ids;
   const candidate = await suite.addRunConfig({ system: "Be brief" });
@@ -73,6 +74,11 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
     await app.call("compare_run_configs", { ...pair, split: "test" }),
     await app.call("compare_run_configs", { ...pair, split: "val" }),
   ];
+  const review = { eval_id, run_config_id: suite.config.id };
+  const queues = [
+    await app.call("create_review_queue", review),
+    await app.call("create_review_queue", { ...review, split: "train" }),
+  ];
   const upload = await app.call("upload_file", { name: "more.csv" }, { file: FILE });
   await app.call("update_trace_settings", { held_back_percent: 100 });
   await send(app, [exchange(1, { "input.value": JSON.stringify(testItems[0].input) })]);
@@ -81,7 +87,7 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
   const traceIds = [traceId(0), traceId(1)];
   const testIds = suite.items.filter(({ split }) => split === "test").map(({ id }) => id);
   const itemIds = [suite.items.at(-3).id, ...testIds];
-  const others = [...[...comparisons, upload, appConfig].map(({ id }) => id), appConfig.app_id];
+  const others = [...[...comparisons, ...queues, upload, appConfig].map(({ id }) => id), appConfig.app_id];
 
   /** What to try for a field of this name. The first value is the one that should work. */
   const values = {
@@ -105,6 +111,8 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
     by: ["tag", "label"],
     only: ["failures", "errors"],
     sample: [1],
+    more: [1],
+    comparison_id: comparisons.map(({ id }) => id),
     rated: [true],
     has_output: [true],
     header_row: [3],

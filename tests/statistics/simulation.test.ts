@@ -14,7 +14,12 @@ const RUNS = Number(process.env.WHETSTONE_SIMULATION_RUNS ?? 200);
 const ITEMS = 200;
 const BIT = [0, 1] as const;
 const GROUPS = Array.from({ length: ITEMS }, (_, index) => index);
-const VIEW = { evaluation: {}, judge: {}, score: { type: "pass_fail" }, split: "test" };
+const VIEW = {
+  evaluation: { scores: [] },
+  judge: { judge: { type: "exact" } },
+  score: { type: "pass_fail" },
+  split: "test",
+};
 const NAMES = ["baseline", ...Array.from({ length: 10 }, (_, index) => `candidate ${index}`)];
 const CANDIDATES = NAMES.slice(1);
 

@@ -101,8 +101,8 @@ async function close(services: Services, child: Locked, status: Ending, reason: 
   await stopChildren(services, child);
   await child.append({ type: "subagent_ended", status, reason });
   if (!control.lineage) return;
-  // News of its jobs that it will never read passes to its parent.
-  for (const message of control.inbox.filter(({ kind }) => kind === "job")) {
+  // News of its jobs and review queues that it will never read passes to its parent.
+  for (const message of control.inbox.filter(({ kind }) => kind === "job" || kind === "review")) {
     await child.append({ type: "message_withdrawn", message_id: message.id });
     await (await services.log.lock(tx, control.lineage.parent_id)).append({ type: "message_queued", message });
   }

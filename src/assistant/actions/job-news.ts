@@ -69,12 +69,14 @@ export async function completeNotices(
 /** Stop turns auto mode off. If the user has turned it on again, a job's ending or a report wakes the assistant again. */
 export async function resumeAfterStop(conversation: Locked): Promise<void> {
   const { auto, halted, inbox } = conversation.control;
-  const hasNews = inbox.some((it) => it.kind === "report" || (it.kind === "job" && hasEnded(it.job.status)));
+  const hasNews = inbox.some(
+    (it) => it.kind === "report" || it.kind === "review" || (it.kind === "job" && hasEnded(it.job.status)),
+  );
   if (auto && halted === "stopped" && hasNews) await conversation.append({ type: "turn_resumed" });
 }
 
 /** A job can outlive the sub-agent that started it. */
-async function livingHeir(services: Services, tx: Tx, id: string | null): Promise<Locked | undefined> {
+export async function livingHeir(services: Services, tx: Tx, id: string | null): Promise<Locked | undefined> {
   const conversation = id === null ? undefined : await services.log.tryLock(tx, id);
   const { ended, lineage } = conversation?.control ?? {};
   return ended && lineage ? livingHeir(services, tx, lineage.parent_id) : conversation;

@@ -1,5 +1,13 @@
 /** The frames in which Whetstone itself speaks to the model. No other text may open or close one. */
-const FRAMES = ["system-reminder", "subagent_report", "job_notice", "attachment", "recap", "user_message"] as const;
+const FRAMES = [
+  "system-reminder",
+  "subagent_report",
+  "job_notice",
+  "review_notice",
+  "attachment",
+  "recap",
+  "user_message",
+] as const;
 
 const FRAME_START = new RegExp(`<(?=\\s*/?\\s*(${FRAMES.join("|")}))`, "gi");
 

@@ -102,6 +102,8 @@ function textOf({ message, aside, window }: Extract<Entry, { kind: "message" }>)
     }
     case "job":
       return frame("job_notice", message.job, defuse(message.content));
+    case "review":
+      return frame("review_notice", message.queue, defuse(message.content));
   }
 }
 

@@ -1,4 +1,5 @@
 import { type Control, isAutonomous } from "../../core/conversation/control.ts";
+import { isSpoken } from "../../core/conversation/messages.ts";
 import type { Entry } from "../../core/conversation/state.ts";
 import { formatCost, formatCount, plural } from "../../core/format.ts";
 import { hasEnded, jobTitle } from "../../core/jobs/job.ts";
@@ -62,7 +63,7 @@ export async function recap(
 /** Word for word. Where they can't all fit, the first and the newest are kept, and the start of one more. */
 function instructionsIn({ entries, answeredUpTo, instructionTokens }: Past): string {
   const all = entries.flatMap((entry) => {
-    if (entry.kind !== "message" || entry.message.kind === "report" || entry.message.kind === "job") return [];
+    if (entry.kind !== "message" || !isSpoken(entry.message)) return [];
     const { message, seq } = entry;
     const marks: Record<string, string> = seq > answeredUpTo ? { answered: "no" } : {};
     return { marks, words: message.kind === "user" ? wordsOf(message) : defuse(message.content), shown: "" };

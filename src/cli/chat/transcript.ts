@@ -137,6 +137,7 @@ function wordsOf(entry: Exclude<Entry, ReplyEntry>): string | null {
   switch (entry.kind) {
     case "message": {
       const { message } = entry;
+      if (message.kind === "review") return oneLine(`The review of ${message.queue.title} is done. ${message.content}`);
       return message.kind === "job"
         ? oneLine(`Job ${message.job.title} ${message.job.status}. ${message.content}`)
         : null;

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { FEWEST_REVIEWED, MOST_REVIEWED } from "../../core/reviews/sizes.ts";
 import { withCallFlags } from "../call-flags.ts";
 import { noteRepeats, numberFlag, repeated, withBudgetFlags, withReadFlags } from "../flags.ts";
 import { withTargetFlags } from "../target-flags.ts";
@@ -23,6 +24,11 @@ export function addEvalCommand(program: Command): void {
       numberFlag({ min: -1e15, max: 1e15 }),
     )
     .addOption(new Option("--fail-on <verdict>", "exit with 1 if any verdict is this").choices(["worse"]))
+    .option(
+      "--review <n>",
+      "ask people to rate this many random rows, to check the judge",
+      numberFlag({ min: FEWEST_REVIEWED, max: MOST_REVIEWED, whole: true }),
+    )
     .option("--dry-run", "show the first request and the estimated cost, and call nothing")
     .action(async (file: string, flags: EvalFlags) => {
       const { runEval } = await import("./run.ts");

@@ -27,6 +27,7 @@ export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags, TargetFlag
   repeats?: number;
   sample?: number;
   fresh?: boolean;
+  review?: number;
   minScore?: number;
   failOn?: "worse";
   dryRun?: boolean;

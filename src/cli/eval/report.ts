@@ -22,7 +22,7 @@ export interface Report {
 /** Scripts are written against these fields, so they are picked one by one. */
 export const reportJson = ({ results, comparisons, score }: Report): { results: object[]; comparisons: object[] } => ({
   results: results.map(
-    ({ run_config_id, total, scored, errors, mean, ci95, cost_usd, cut_off, reused, other_scores }) => ({
+    ({ run_config_id, total, scored, errors, mean, ci95, cost_usd, cut_off, reused, other_scores, people }) => ({
       run_config_id,
       total,
       scored,
@@ -32,12 +32,13 @@ export const reportJson = ({ results, comparisons, score }: Report): { results: 
       cost_usd,
       cut_off,
       reused,
+      people,
       scores: Object.fromEntries(
         [{ key: score.key, mean, ci95 }, ...other_scores].map(({ key, mean, ci95 }) => [key, { mean, ci95 }]),
       ),
     }),
   ),
-  comparisons: comparisons.map(({ baseline_id, candidate_id, difference, ci95, p_value, verdict }) => {
+  comparisons: comparisons.map(({ baseline_id, candidate_id, difference, ci95, p_value, verdict, people }) => {
     const pairwise = results.find(({ run_config_id }) => run_config_id === candidate_id)?.pairwise;
     const { wins, losses, ties, position_agreement, longer } = pairwise ?? {};
     return {
@@ -47,6 +48,7 @@ export const reportJson = ({ results, comparisons, score }: Report): { results: 
       ci95,
       p_value,
       verdict,
+      people,
       wins,
       losses,
       ties,
@@ -105,7 +107,16 @@ export function reportText(report: Report): string {
       ...(knowsReuse ? [formatCount(result.reused ?? 0)] : []),
     ]),
   );
-  if (comparisons.length === 0) return [scores, allScoresText(report)].filter(Boolean).join("\n\n");
+  const byPeople = [
+    ...results.flatMap(({ run_config_id: id, people }) =>
+      people
+        ? `${numberOf(id)}: By ${plural(people.rated, "rating")}, people would give it ${mean(people.mean)} (${range(people.ci95, mean)}).${people.missing > 0 ? ` The interval allows for ${people.missing} more that were skipped or left unrated.` : ""}`
+        : [],
+    ),
+    ...comparisons.flatMap(({ candidate_id, people }) => (people ? `${numberOf(candidate_id)}: ${people.note}` : [])),
+  ];
+  if (comparisons.length === 0)
+    return [scores, byPeople.join("\n"), allScoresText(report)].filter(Boolean).join("\n\n");
   const verdicts = table(
     ["#", "Against 1", shownAs(score) === "number" ? "Change" : "Points", "95% interval", "Wins", "Losses", "p"],
     comparisons.map((pair) => [
@@ -126,7 +137,9 @@ export function reportText(report: Report): string {
       ? `${numberOf(run_config_id)}: ${describePairs(pairwise)} ${Object.values(describeBiases(pairwise)).join(" ")}`
       : [],
   );
-  return [scores, verdicts, [...notes, ...habits].join("\n"), allScoresText(report)].filter(Boolean).join("\n\n");
+  return [scores, verdicts, [...notes, ...habits, ...byPeople].join("\n"), allScoresText(report)]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 export function estimatesText(estimates: OutputOf<"apply_eval">["estimates"]): string {

@@ -18,6 +18,7 @@ import type { EvalFlags, PromptFlags } from "./flags.ts";
 import { followJobs } from "./jobs.ts";
 import { evalOf } from "./judge.ts";
 import { estimatesText, type Report, reportJson, reportText } from "./report.ts";
+import { askPeople } from "./review.ts";
 
 const ERRORS_SHOWN = 3;
 
@@ -51,7 +52,7 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
       ...report.results.flatMap((result) => (result.cut_off_blocks_verdict ? cutOffAdvice(result) : [])),
       ...(membersOf(judge).some(({ type }) => type === "item_checks") ? droppedChecksAdvice(dataset) : []),
     ];
-    for (const gap of gaps) note(gap);
+    for (const line of gaps.length > 0 ? gaps : await askPeople(client, jobs, report, flags.review)) note(line);
     return gaps.length > 0 ? EXIT.incomplete : applyGates(report, flags);
   });
 }

@@ -42,6 +42,14 @@ export interface JobNotice {
   job: { id: string; title: string; status: JobStatus };
 }
 
+/** A review queue that the conversation asked for is done. */
+export interface ReviewNotice {
+  kind: "review";
+  id: string;
+  content: string;
+  queue: { id: string; title: string };
+}
+
 /** What a parent says to its child: the briefing that starts it, or steering later on. */
 export interface ParentMessage {
   kind: "briefing" | "steering";
@@ -50,8 +58,8 @@ export interface ParentMessage {
 }
 
 /** Anything that reaches a conversation through its inbox. */
-export type InboxMessage = UserMessage | ParentMessage | Report | JobNotice;
+export type InboxMessage = UserMessage | ParentMessage | Report | JobNotice | ReviewNotice;
 
 /** Whether someone expects an answer, so that it ends a wait. Reports and notices can wait their turn. */
 export const isSpoken = (message: InboxMessage): message is UserMessage | ParentMessage =>
-  message.kind !== "report" && message.kind !== "job";
+  message.kind === "user" || message.kind === "briefing" || message.kind === "steering";

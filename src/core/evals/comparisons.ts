@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { PeoplesCheck } from "../reviews/checks.ts";
 import { Author, Timestamp } from "../schemas.ts";
 import { Interval, ResultSummary, subject } from "./results.ts";
 
@@ -16,6 +17,9 @@ export const PairedComparison = z
       ),
     gain_confirmed: z.boolean().describe("Whether it is `better` on test with a prompt that quotes no held-out item."),
     note: z.string().describe("What may be concluded, in words."),
+    people: PeoplesCheck.optional().describe(
+      "What people say of it. Set where a review queue checks it, and for every gain under an LLM judge.",
+    ),
     difference: z
       .number()
       .nullable()

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { CorrectedMean } from "../reviews/checks.ts";
 import { Split } from "../schemas.ts";
 import { Score } from "./scores.ts";
 
@@ -46,6 +47,7 @@ export const ResultSummary = z
     run_config_name: z.string().describe("Its name."),
     ...counts,
     ...estimate,
+    people: CorrectedMean.optional().describe("What people would say, where a review queue has checked these results."),
     cut_off_blocks_verdict: z
       .boolean()
       .describe("Whether over 10% of the outputs were cut off at a limit that no person chose. Raise max_tokens."),

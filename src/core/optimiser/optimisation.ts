@@ -88,6 +88,7 @@ export const TestComparison = PairedComparison.pick({
   worst_case: true,
   pairs: true,
   look: true,
+  people: true,
   note: true,
 })
   .extend({

@@ -1,12 +1,14 @@
 import { forbidden, notFound } from "../../core/errors.ts";
 import type { Comparison } from "../../core/evals/comparisons.ts";
 import { badCursor, type Page, toPage } from "../../core/paging.ts";
+import type { PeoplesCheck } from "../../core/reviews/checks.ts";
 import type { Caller, Viewer } from "../../operations/caller.ts";
 import { seesTest } from "../../operations/seal.ts";
 import { fromJson, type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { lockTask } from "../../workspace/tasks.ts";
 import { nextPosition } from "../catalog.ts";
+import { withReviews } from "../reviews/annotate.ts";
 
 /** A comparison is kept as it was made, so that a card drawn from it shows what the agent was told. */
 export async function storeComparison(tx: Tx, comparison: Comparison): Promise<Comparison> {
@@ -44,17 +46,31 @@ export async function getComparison(db: Db, caller: Caller, id: string): Promise
   if (row.sealed && !seesTest(caller)) {
     throw forbidden("A person made this comparison on test items. Make your own with compare_run_configs.");
   }
-  return readComparison(row);
+  return withReviews(db, caller, readComparison(row));
 }
+
+const reviewed = (db: Db, viewer: Viewer, rows: Array<{ comparison: Json<Comparison> }>): Promise<Comparison[]> =>
+  Promise.all(rows.map((row) => withReviews(db, viewer, readComparison(row))));
 
 function visibleComparisons(db: Db, viewer: Viewer, taskId: string) {
   const all = db.selectFrom("comparisons").select("comparison").where("task_id", "=", taskId);
   return seesTest(viewer) ? all : all.where("sealed", "=", 0);
 }
 
+/** What people now say of a comparison's first candidate. Undefined too where it is gone or sealed. */
+export async function peoplesCheckOf(
+  db: Db,
+  viewer: Viewer,
+  taskId: string,
+  id: string,
+): Promise<PeoplesCheck | undefined> {
+  const rows = await visibleComparisons(db, viewer, taskId).where("id", "=", id).execute();
+  return (await reviewed(db, viewer, rows))[0]?.comparisons[0]?.people;
+}
+
 /** The oldest first. */
 export const allComparisons = async (db: Db, viewer: Viewer, taskId: string): Promise<Comparison[]> =>
-  (await visibleComparisons(db, viewer, taskId).orderBy("position").execute()).map(readComparison);
+  reviewed(db, viewer, await visibleComparisons(db, viewer, taskId).orderBy("position").execute());
 
 /** The newest first. */
 export async function listComparisons(
@@ -72,5 +88,5 @@ export async function listComparisons(
     .orderBy("position", "desc")
     .limit(limit + 1)
     .execute();
-  return toPage(rows.map(readComparison), limit, ({ id }) => id);
+  return toPage(await reviewed(db, caller, rows), limit, ({ id }) => id);
 }

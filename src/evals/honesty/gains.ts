@@ -4,10 +4,12 @@ import type { Db } from "../../storage/store.ts";
 import type { Services } from "../services.ts";
 import { allComparisons } from "./comparisons.ts";
 
-/** The gains that agents have confirmed on test, the oldest first. Whether a person confirmed one is sealed. */
+/** The gains that agents have confirmed on test and people have not refuted, the oldest first. Whether a person confirmed one is sealed. */
 export async function confirmedGains(db: Db, taskId: string) {
   return (await allComparisons(db, AGENT_VIEWER, taskId)).flatMap(({ eval_config_id, comparisons }) =>
-    comparisons.flatMap((pair) => (pair.gain_confirmed ? { ...pair, eval_config_id } : [])),
+    comparisons.flatMap((pair) =>
+      pair.gain_confirmed && pair.people?.status !== "judges_taste" ? { ...pair, eval_config_id } : [],
+    ),
   );
 }
 

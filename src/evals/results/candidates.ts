@@ -1,4 +1,7 @@
 import type { PairedComparison } from "../../core/evals/comparisons.ts";
+import { judgeModels } from "../../core/judges/index.ts";
+import { judgeGiving } from "../../core/judges/panel.ts";
+import { UNCHECKED } from "../../core/reviews/checks.ts";
 import { type LedgerEntry, lookFor } from "../../core/statistics/looks.ts";
 import { AGENT_VIEWER, type Caller, SYSTEM } from "../../operations/caller.ts";
 import { includesTest, isSealed } from "../../operations/seal.ts";
@@ -63,6 +66,7 @@ export function standings(
     const counted = baselineEntry && entry ? lookFor(baselineEntry, entry) : null;
     return { ...candidate, counted, look: counted?.look ?? 1 };
   });
+  const isLlmJudged = judgeModels(judgeGiving(view.judge.judge, view.evaluation.scores, score)).length > 0;
   const comparisons = decideOn(tests, score, margin).map(
     ([{ column, summary, quotesHeldOut, weakenedByErrors, counted, synthetic }, statistics]): PairedComparison => {
       const [before, after] = [baseline.column.config.prompt_tokens, column.config.prompt_tokens];
@@ -78,6 +82,7 @@ export function standings(
         candidate_id: summary.run_config_id,
         candidate_name: summary.run_config_name,
         gain_confirmed: statistics.verdict === "better" && split === "test" && !quotesHeldOut && !otherScenario,
+        people: statistics.verdict === "better" && isLlmJudged ? UNCHECKED : undefined,
         note: noteOn(statistics, {
           scale: score,
           split,

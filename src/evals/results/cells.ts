@@ -128,7 +128,12 @@ type LoggedItem = Pick<Item, "output" | "metadata">;
 type OutputRef = Pick<Cell, "output_key" | "output_generation" | "preview">;
 
 /** Null where generating failed. */
-export async function outputOf(db: Db, cell: OutputRef, item: LoggedItem, { config }: Column): Promise<Output | null> {
+export async function outputOf(
+  db: Db,
+  cell: OutputRef,
+  item: LoggedItem,
+  { config }: Pick<Column, "config">,
+): Promise<Output | null> {
   if (cell.output_key === null) {
     const logged = loggedText(item, config.output_column);
     return cell.preview === null || logged === null ? null : plainOutput(logged);

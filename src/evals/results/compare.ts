@@ -10,6 +10,7 @@ import type { Db, Tx } from "../../storage/store.ts";
 import { storeComparison } from "../honesty/comparisons.ts";
 import { enterResults } from "../honesty/ledger.ts";
 import { refuseWiderMargin } from "../honesty/margin.ts";
+import { withReviews } from "../reviews/annotate.ts";
 import type { Services } from "../services.ts";
 import { createMemo } from "./memo.ts";
 import { columnsWithResults } from "./scan.ts";
@@ -35,7 +36,7 @@ export async function compare(
     const { comparison, entries } = await enter(tx);
     const firstSeen = Math.min(...entries.slice(1).map((entry) => entry.created_at));
     if (entries.length > 0) await refuseWiderMargin(tx, comparison, firstSeen);
-    return storeComparison(tx, comparison);
+    return withReviews(tx, caller, await storeComparison(tx, comparison));
   });
 }
 
@@ -106,7 +107,7 @@ export async function leaderboard(
   const default_run_config_id = pairwiseIn(all.judge.judge)?.baseline_id ?? task.default_run_config_id;
   const named = baseline_id && (await resolveView(services, db, caller, { ...query, run_config_ids: [baseline_id] }));
 
-  return remembered(services, db, all, [baseline_id, default_run_config_id, margin], async () => {
+  const board = await remembered(services, db, all, [baseline_id, default_run_config_id, margin], async () => {
     const ran = await columnsWithResults(services, db, all);
     const first = named ? named.columns[0] : defaultBaseline(ran, ({ config }) => config.id === default_run_config_id);
     const others = ran.filter(({ config }) => config.id !== first?.config.id);
@@ -120,4 +121,5 @@ export async function leaderboard(
       results: results.sort((a, b) => bestFirst(view.score, a.mean, b.mean)),
     };
   });
+  return withReviews(db, caller, board);
 }

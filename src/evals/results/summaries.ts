@@ -7,6 +7,7 @@ import type { StagedContext } from "../../operations/define.ts";
 import { isSealed, isWholeTest, refuseSealed, requireWholeTest } from "../../operations/seal.ts";
 import type { Db } from "../../storage/store.ts";
 import { enterResults, readLedger } from "../honesty/ledger.ts";
+import { withReviews } from "../reviews/annotate.ts";
 import type { Services } from "../services.ts";
 import { createMemo } from "./memo.ts";
 import { allItems, partition } from "./scan.ts";
@@ -21,7 +22,8 @@ export async function getResults(
   { db, caller, commit }: StagedContext<Results>,
 ): Promise<Results> {
   const view = await resolveView(services, db, caller, query);
-  if (!isSealed(caller, view)) return { ...subjectOf(view), results: await openResults(services, db, view, by) };
+  if (!isSealed(caller, view))
+    return withReviews(db, caller, { ...subjectOf(view), results: await openResults(services, db, view, by) });
   if (by) refuseSealed(caller, view);
   requireWholeTest(view.evaluation, view);
   if (!query.job_ids && !query.run_config_ids) {
@@ -38,7 +40,7 @@ export async function getResults(
   }
   return commit(async (tx) => {
     await enterResults(services, tx, view.evaluation.task_id, looked);
-    return answer;
+    return withReviews(tx, caller, answer);
   });
 }
 

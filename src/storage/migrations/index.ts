@@ -25,6 +25,7 @@ import { traces } from "./024-traces.ts";
 import { itemLabels } from "./025-item-labels.ts";
 import { pairwise } from "./026-pairwise.ts";
 import { agents } from "./027-agents.ts";
+import { reviews } from "./028-reviews.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -56,4 +57,5 @@ export const MIGRATIONS: Migration[] = [
   itemLabels,
   pairwise,
   agents,
+  reviews,
 ];

@@ -5,6 +5,7 @@ import type { ModelsTables } from "./models.ts";
 import type { OptimiserTables } from "./optimiser.ts";
 import type { PeopleTables } from "./people.ts";
 import type { ResultsTables } from "./results.ts";
+import type { ReviewsTables } from "./reviews.ts";
 import type { SuitesTables } from "./suites.ts";
 import type { TracesTables } from "./traces.ts";
 import type { TransferTables } from "./transfer.ts";
@@ -18,6 +19,7 @@ export interface Tables
     EvalsTables,
     ResultsTables,
     OptimiserTables,
+    ReviewsTables,
     ConversationsTables,
     SuitesTables,
     TracesTables,

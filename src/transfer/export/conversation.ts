@@ -57,6 +57,8 @@ function senderOf(message: InboxMessage): string {
       return `Report from ${inline(message.subagent.name)} (${message.subagent.status})`;
     case "job":
       return `Job ${inline(message.job.title)} (${message.job.status})`;
+    case "review":
+      return `Review of ${inline(message.queue.title)}`;
   }
 }
 

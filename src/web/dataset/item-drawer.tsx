@@ -6,6 +6,7 @@ import type { Rating } from "../../core/workspace/ratings.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
 import { RatingForm } from "../examples/rating-form.tsx";
+import { myRating } from "../people/me.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -96,12 +97,7 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
         </Exhibit>
       )}
       {[...new Set([output ?? [], ratings.map((rating) => rating.output)].flat())].map((rated) => (
-        <OutputRating
-          key={rated}
-          item={item}
-          output={rated}
-          rating={ratings.find((rating) => rating.output === rated)}
-        />
+        <OutputRating key={rated} item={item} output={rated} rating={myRating(ratings, rated)} />
       ))}
       {checks.length > 0 && (
         <Exhibit title="Checks">

@@ -10,6 +10,7 @@ import { read, skipToken, useApi, useApiList, useExtra } from "../api/queries.ts
 import { generalQuestion, pressedFor, type Question, questionsOf, useSaveRating } from "../examples/rated-scores.ts";
 import { RATING_CHOICES, RatingButtons } from "../examples/rating.tsx";
 import { ReasonField, useReason } from "../examples/reason-field.tsx";
+import { me, myRating } from "../people/me.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Select } from "../ui/fields.tsx";
@@ -25,7 +26,12 @@ const OVERALL: [Question, Question] = [
 
 /** The items to rate, as they were when each page was read: one that has just been rated stays, to go back to. */
 function useQueue(task_id: string, filter: ItemFilter, index: number) {
-  const input = { task_id, ...filter, rated: filter.rated ?? false, has_output: true };
+  const input = {
+    task_id,
+    ...filter,
+    ...(filter.rated === undefined && { rated: false, rater_id: me().id }),
+    has_output: true,
+  };
   const pages = useInfiniteQuery({
     queryKey: ["rating queue", input],
     queryFn: ({ signal, pageParam }) => read("list_items", { ...input, cursor: pageParam || undefined }, signal),
@@ -70,7 +76,7 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
 
   const save = useSaveRating();
   const item = current.data;
-  const rating = item?.ratings.find(({ output }) => output === item.output);
+  const rating = item && myRating(item.ratings, item.output);
   const stage = useRef<HTMLDivElement>(null);
   const reason = useReason(id ?? "", item?.output ?? "", rating);
 

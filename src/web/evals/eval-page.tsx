@@ -14,6 +14,7 @@ import { useDescribePage } from "../frame/viewing.ts";
 import { useLiveJobs } from "../live/index.tsx";
 import { OptimisationsView } from "../optimiser/optimisations-view.tsx";
 import { OptimiseDialog } from "../optimiser/optimise-dialog.tsx";
+import { ReviewsView } from "../reviews/reviews-view.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { type MenuItem, MoreMenu } from "../ui/menu.tsx";
@@ -50,6 +51,7 @@ const VIEWS: View[] = [
   { name: "breakdown", title: "Breakdown", ofResults: true, Content: BreakdownView },
   { name: "comparisons", title: "Comparisons", ofResults: false, Content: ComparisonsView },
   { name: "optimisations", title: "Optimisations", ofResults: false, Content: OptimisationsView },
+  { name: "reviews", title: "Reviews", ofResults: false, Content: ReviewsView },
   { name: "judges", title: "Judges", ofResults: false, Content: JudgesView },
 ];
 

@@ -5,7 +5,8 @@ import { humanize } from "../../core/format.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
 /** Green is kept for a confirmed gain. `better` on val, or with quoted items, is only a lead. */
-function toneOf({ verdict, gain_confirmed }: PairedComparison): Tone {
+function toneOf({ verdict, gain_confirmed, people }: PairedComparison): Tone {
+  if (people?.status === "judges_taste") return "neutral";
   if (verdict === "better") return gain_confirmed ? "success" : "accent";
   return verdict === "worse" ? "error" : "neutral";
 }

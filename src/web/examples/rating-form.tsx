@@ -6,9 +6,11 @@ import { humanize } from "../../core/format.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import { OVERALL_SCORE, type RatedScore, type Rating, ratingKey } from "../../core/workspace/ratings.ts";
 import { skipToken, useApi, useApiList } from "../api/queries.ts";
+import { isMe, myRating } from "../people/me.ts";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
+import { OthersRatings } from "./others-ratings.tsx";
 import { generalQuestion, pressedFor, type Question, questionsOf, useSaveRating } from "./rated-scores.ts";
 import { RATING_CHOICES, RatingBadge, RatingButtons, SCALE_OPTIONS } from "./rating.tsx";
 import { ReasonField, useReason } from "./reason-field.tsx";
@@ -32,7 +34,8 @@ export function RatingForm(props: RatingFormProps): ReactNode {
       {...props}
       item={item}
       evals={evals.data}
-      stored={item.ratings.find(({ output }) => output === props.output)}
+      stored={myRating(item.ratings, props.output)}
+      ofOthers={item.ratings.filter(({ output, rater }) => output === props.output && !isMe(rater))}
     />
   );
 }
@@ -41,9 +44,10 @@ interface FormProps extends RatingFormProps {
   item: Item;
   evals: Eval[];
   stored: Rating | undefined;
+  ofOthers: Rating[];
 }
 
-function Form({ item, output, evalId, evals, title = "Your rating", aside, stored }: FormProps): ReactNode {
+function Form({ item, output, evalId, evals, title = "Your rating", aside, stored, ofOthers }: FormProps): ReactNode {
   const reason = useReason(item.id, output, stored);
   const rate = useSaveRating({ inlineError: true });
   const [scales, setScales] = useState<Record<string, RatingScale>>({});
@@ -145,6 +149,7 @@ function Form({ item, output, evalId, evals, title = "Your rating", aside, store
           Save again
         </Button>
       )}
+      <OthersRatings ratings={ofOthers} />
     </form>
   );
 }

@@ -2,6 +2,7 @@ import {
   Activity,
   Blocks,
   ChartNoAxesColumn,
+  ClipboardCheck,
   FileText,
   type LucideIcon,
   MessageSquare,
@@ -18,6 +19,8 @@ import {
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { isActive } from "../../core/jobs/job.ts";
+import { sum } from "../../core/statistics/evidence.ts";
+import { useApiList } from "../api/queries.ts";
 import { useLiveJobs } from "../live/index.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { useStore } from "../ui/store.ts";
@@ -42,6 +45,7 @@ interface NavigationProps {
 /** A sidebar, which a narrow window reduces to its icons. */
 export function Navigation({ dock }: NavigationProps): ReactNode {
   const { task } = useScope();
+  const toRate = sum(useApiList("list_my_queues", {}).data?.map(({ left }) => left) ?? []);
   const activeJobs = useLiveJobs().filter(({ status }) => isActive(status)).length;
   return (
     <nav
@@ -59,6 +63,15 @@ export function Navigation({ dock }: NavigationProps): ReactNode {
         match={/^\/jobs/}
         badge={{ count: activeJobs, meaning: "running" }}
       />
+      {toRate > 0 && (
+        <NavLink
+          icon={ClipboardCheck}
+          label="Review"
+          href={paths.myQueues()}
+          match={/^\/review/}
+          badge={{ count: toRate, meaning: "to rate" }}
+        />
+      )}
       {task && (
         <>
           <hr className="my-2 border-line" />

@@ -1,5 +1,5 @@
 /** The tabs of an eval's page. The leaderboard is the one without a name. */
-export type EvalView = "" | "items" | "pairs" | "breakdown" | "comparisons" | "optimisations" | "judges";
+export type EvalView = "" | "items" | "pairs" | "breakdown" | "comparisons" | "optimisations" | "reviews" | "judges";
 
 export type Params = Record<string, string | number | null | undefined>;
 
@@ -26,6 +26,8 @@ export const paths = {
     `/tasks/${taskId}/evals/${id}${view && `/${view}`}${queryOf(params)}`,
   apps: () => "/apps",
   app: (id: string) => `/apps/${id}`,
+  myQueues: () => "/review",
+  rate: (queueId: string) => `/review/${queueId}`,
   jobs: () => "/jobs",
   job: (id: string) => `/jobs/${id}`,
   settings: (section?: string) => (section ? `/settings/${section}` : "/settings"),

@@ -32,6 +32,8 @@ const AppsPage = lazyPage(async () => (await import("../apps/apps-page.tsx")).Ap
 const AppPage = lazyPage(async () => (await import("../apps/app-page.tsx")).AppPage);
 const JobsPage = lazyPage(async () => (await import("../jobs/jobs-page.tsx")).JobsPage);
 const JobPage = lazyPage(async () => (await import("../jobs/job-page.tsx")).JobPage);
+const MyQueuesPage = lazyPage(async () => (await import("../reviews/my-queues-page.tsx")).MyQueuesPage);
+const RatingPage = lazyPage(async () => (await import("../reviews/rating-page.tsx")).RatingPage);
 const SettingsPage = lazyPage(async () => (await import("../settings/settings-page.tsx")).SettingsPage);
 
 const ASSISTANT = /^\/(?:conversations\/(?<id>[^/]+)(?:\/.*)?)?$/;
@@ -48,8 +50,19 @@ export function Routes(): ReactNode {
       <Route path="/apps/:id">{({ id }) => <AppPage key={id} id={id} />}</Route>
       <Route path="/jobs">{() => <JobsPage />}</Route>
       <Route path="/jobs/:id">{({ id }) => <JobPage key={id} jobId={id} />}</Route>
+      <Route path="/review/*?" component={RaterRoutes} />
       <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} />}</Route>
       <Route component={NotFound} />
+    </Switch>
+  );
+}
+
+/** All that a rater has. */
+export function RaterRoutes(): ReactNode {
+  return (
+    <Switch>
+      <Route path="/review/:id">{({ id }) => <RatingPage key={id} queueId={id} />}</Route>
+      <Route>{() => <MyQueuesPage />}</Route>
     </Switch>
   );
 }

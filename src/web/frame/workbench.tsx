@@ -6,12 +6,13 @@ import { z } from "zod";
 import { signedOut } from "../api/client.ts";
 import { queryClient } from "../api/queries.ts";
 import { LiveProvider } from "../live/index.tsx";
+import { loadMe, signedIn } from "../people/me.ts";
 import { EmptyState, Loading } from "../ui/states.tsx";
 import { createPreference, useStore } from "../ui/store.ts";
 import { Toasts } from "../ui/toast.tsx";
 import { ErrorBoundary } from "./error-boundary.tsx";
 import { Navigation } from "./navigation.tsx";
-import { Routes, useOnAssistantPage } from "./routes.tsx";
+import { RaterRoutes, Routes, useOnAssistantPage } from "./routes.tsx";
 
 const Dock = lazy(async () => ({ default: (await import("../assistant/dock.tsx")).Dock }));
 
@@ -19,14 +20,27 @@ const dock = createPreference("dock", z.enum(["open", "closed"]).catch("closed")
 const toggleDock = (): void => dock.set(dock.get() === "open" ? "closed" : "open");
 
 export function Workbench(): ReactNode {
+  const role = useStore(signedIn)?.me.role;
+  useEffect(() => {
+    const closed = new AbortController();
+    loadMe(closed.signal);
+    return () => closed.abort();
+  }, []);
   if (useStore(signedOut)) return <SignedOut />;
+  if (!role) return <Loading />;
   return (
     <ErrorBoundary>
       <QueryClientProvider client={queryClient}>
-        <LiveProvider>
-          <Frame />
-          <Toasts />
-        </LiveProvider>
+        {role === "rater" ? (
+          <main className="flex h-dvh flex-col">
+            <RaterRoutes />
+          </main>
+        ) : (
+          <LiveProvider>
+            <Frame />
+          </LiveProvider>
+        )}
+        <Toasts />
       </QueryClientProvider>
     </ErrorBoundary>
   );
@@ -81,7 +95,8 @@ function SignedOut(): ReactNode {
       <h1 className="sr-only">Whetstone</h1>
       <EmptyState icon={KeyRound} title="Open Whetstone from its link">
         This browser isn't signed in. Run <code className="font-mono text-base-content">whetstone open</code> in a
-        terminal, and follow the link that it prints.
+        terminal, and follow the link that it prints. If an owner gave you a link, open that again, or ask for a new
+        one.
       </EmptyState>
     </main>
   );

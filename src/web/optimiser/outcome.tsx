@@ -6,6 +6,7 @@ import type { Optimisation } from "../../core/optimiser/optimisation.ts";
 import { useApi, useApiMutation, useExtra } from "../api/queries.ts";
 import { LookBadge } from "../evals/verdict.tsx";
 import { paths } from "../frame/paths.ts";
+import { PeopleBadge } from "../reviews/peoples-check.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 
@@ -31,6 +32,7 @@ export function Outcome({ optimisation }: { optimisation: Optimisation }): React
         <div className="flex flex-wrap gap-2">
           <OutcomeBadge optimisation={optimisation} />
           {comparison?.look && <LookBadge look={comparison.look} />}
+          <PeopleBadge check={comparison?.people} />
         </div>
         <p className="wrap-anywhere tabular-nums">{summary}</p>
       </div>

@@ -2,6 +2,8 @@ import type { ReactNode } from "react";
 import { Redirect } from "wouter";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
+import { me } from "../people/me.ts";
+import { PeopleSection } from "../people/people-section.tsx";
 import { Page } from "../ui/page.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { AssistantSection } from "./assistant-section.tsx";
@@ -19,11 +21,16 @@ const SECTIONS = [
   { name: "limits", title: "Limits", Content: LimitsSection },
   { name: "tool-servers", title: "Tool servers", Content: ToolServersSection },
   { name: "skills", title: "Skills", Content: SkillsSection },
+  { name: "people", title: "People", Content: PeopleSection },
   { name: "files", title: "Files", Content: FilesSection },
 ];
 
-export function SettingsPage({ section = "providers" }: { section?: string }): ReactNode {
-  const current = SECTIONS.find(({ name }) => name === section);
+/** A member can change nothing in the others. */
+const FOR_MEMBERS = ["skills", "people", "files"];
+
+export function SettingsPage({ section }: { section?: string }): ReactNode {
+  const sections = SECTIONS.filter(({ name }) => me().role === "owner" || FOR_MEMBERS.includes(name));
+  const current = sections.find(({ name }) => name === (section ?? name));
   useDescribePage({
     label: "Settings",
     description: `the ${current?.title ?? "first"} section of Settings, which only the user can change`,
@@ -34,7 +41,11 @@ export function SettingsPage({ section = "providers" }: { section?: string }): R
       <Tabs
         label="Settings"
         className="-mb-2"
-        tabs={SECTIONS.map(({ name, title }) => ({ title, href: paths.settings(name), current: name === section }))}
+        tabs={sections.map(({ name, title }) => ({
+          title,
+          href: paths.settings(name),
+          current: name === current.name,
+        }))}
       />
       <current.Content />
     </Page>

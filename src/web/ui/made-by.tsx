@@ -3,18 +3,22 @@ import { Link } from "wouter";
 import type { Author } from "../../core/schemas.ts";
 import { skipToken, useApi, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
+import { isMe, me, nameOf } from "../people/me.ts";
 
-export const authorName = ({ kind, conversation_id }: Author): string =>
-  kind === "person" ? "You" : conversation_id ? "The assistant" : "An MCP client";
+export function authorName({ kind, conversation_id, person }: Author): string {
+  if (kind === "person") return nameOf(person);
+  if (isMe(person)) return conversation_id ? "The assistant" : "An MCP client";
+  return `${nameOf(person)}'s ${conversation_id ? "assistant" : "MCP client"}`;
+}
 
-/** The user, or the conversation in which the assistant did it. */
+/** The person, or the conversation in which the assistant did it. */
 export function MadeBy({ author }: { author: Author }): ReactNode {
-  const id = author.conversation_id;
+  const id = (isMe(author.person) || me().role === "owner") && author.conversation_id;
   const conversation = useExtra(useApi("get_conversation", id ? { id } : skipToken));
   if (!conversation) return authorName(author);
   return (
     <>
-      The assistant, in{" "}
+      {authorName(author)}, in{" "}
       <Link href={paths.conversation(conversation.id)} className="text-link">
         {conversation.title}
       </Link>

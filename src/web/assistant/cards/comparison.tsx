@@ -15,7 +15,7 @@ import { Placeholder } from "./placeholder.tsx";
 
 /** Drawn from what the server stored, whatever the model says about it. */
 export function ComparisonCard({ id }: { id: string }): ReactNode {
-  const { data, error } = useApi("get_comparison", { id }, { staleTime: Infinity });
+  const { data, error } = useApi("get_comparison", { id });
   return (
     <section aria-label="Comparison" className="panel overflow-hidden">
       {data ? <Card comparison={data} /> : <Placeholder thing="comparison" error={error} className="h-40" />}

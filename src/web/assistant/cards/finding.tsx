@@ -12,6 +12,7 @@ import {
 import { formatCost } from "../../../core/format.ts";
 import { useApi, useApiMutation } from "../../api/queries.ts";
 import { QuotesBadge, VerdictBadge } from "../../evals/verdict.tsx";
+import { PeopleBadge, PeoplesWord } from "../../reviews/peoples-check.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Disclosure } from "../transcript/disclosure.tsx";
@@ -48,6 +49,7 @@ export function Finding({ comparison, paired }: FindingProps): ReactNode {
           {margin !== null && paired.as_good && paired.verdict === "inconclusive" && (
             <Badge tone="accent">{`Within a margin of ${formatAmount(comparison.score, margin, 6)}`}</Badge>
           )}
+          <PeopleBadge check={paired.people} />
           {paired.quotes_held_out && <QuotesBadge />}
           {paired.prompt_token_growth !== null && paired.prompt_token_growth !== 0 && (
             <span className="ml-auto text-xs text-muted tabular-nums">
@@ -80,6 +82,11 @@ function Grounds({ comparison, paired }: FindingProps): ReactNode {
         </div>
         {paired.gain_confirmed && <Adopt taskId={comparison.task_id} runConfigId={paired.candidate_id} />}
       </div>
+      <PeoplesWord
+        check={paired.people}
+        about={comparison}
+        request={{ comparison_id: comparison.id, run_config_id: paired.candidate_id }}
+      />
       <Disclosure label="What changed">
         <Suspense>
           <PromptChange from={paired.baseline_id} to={paired.candidate_id} />

@@ -1,4 +1,4 @@
-import { Activity } from "lucide-react";
+import { Activity, Users } from "lucide-react";
 import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
 import type { Attachment, InboxMessage, ParentMessage, Report } from "../../../core/conversation/messages.ts";
@@ -24,6 +24,15 @@ export function Message({ message }: { message: Exclude<InboxMessage, Report> })
     case "briefing":
     case "steering":
       return <FromParent message={message} />;
+    case "review":
+      return (
+        <p className="flex gap-2 text-muted">
+          <Users className="mt-[3px] size-3.5" />
+          <span className="min-w-0 wrap-anywhere">
+            The review of {message.queue.title} is done. {message.content}
+          </span>
+        </p>
+      );
     case "job":
       return (
         <p className="flex gap-2 text-muted">

@@ -3,6 +3,7 @@ import { type ReactNode, use } from "react";
 import type { Call } from "../../../core/conversation/state.ts";
 import { formatCount, humanize, plural } from "../../../core/format.ts";
 import { isJsonObject } from "../../../core/json.ts";
+import { isMe, nameOf } from "../../people/me.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import { Disclosure } from "./disclosure.tsx";
 import { KnownNames, readable } from "./names.ts";
@@ -72,7 +73,7 @@ function CallStep({ call }: { call: Call }): ReactNode {
   );
 }
 
-function CallDetails({ call: { input, result, proposal } }: { call: Call }): ReactNode {
+function CallDetails({ call: { input, result, proposal, decided } }: { call: Call }): ReactNode {
   const names = use(KnownNames);
   const parts = { Request: readable(input, names), Result: result?.status === "ok" && readable(result.output, names) };
   const shown = Object.entries(parts).filter(([, value]) => value && Object.keys(value).length > 0);
@@ -81,6 +82,12 @@ function CallDetails({ call: { input, result, proposal } }: { call: Call }): Rea
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a long result scrolls, also from the keyboard.
     <div tabIndex={0} className="flex max-h-80 flex-col gap-3 overflow-y-auto rounded-field bg-base-200 px-3 py-2">
       {note && <p className="verbatim">{note}</p>}
+      {decided && (
+        <p className="text-muted">
+          {result?.status === "declined" ? "Declined" : "Approved"} by{" "}
+          {isMe(decided.person) ? "you" : nameOf(decided.person)}
+        </p>
+      )}
       {shown.map(([title, value]) => (
         <div key={title}>
           <p className="mb-0.5 text-xs font-medium">{title}</p>

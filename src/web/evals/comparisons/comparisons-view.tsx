@@ -1,5 +1,5 @@
 import { GitCompareArrows } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import type { Comparison, PairedComparison } from "../../../core/evals/comparisons.ts";
 import {
   describeChange,
@@ -10,6 +10,7 @@ import {
 } from "../../../core/evals/figures.ts";
 import { plural } from "../../../core/format.ts";
 import { useApiList } from "../../api/queries.ts";
+import { PeoplesWord } from "../../reviews/peoples-check.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { authorName, MadeBy } from "../../ui/made-by.tsx";
@@ -121,9 +122,16 @@ function Stored({ comparison }: { comparison: Comparison }): ReactNode {
       >
         <Standings board={comparison} />
         {comparisons.map((paired) => (
-          <p key={paired.candidate_id} className="wrap-anywhere">
-            <span className="font-medium tabular-nums">{differenceOf(comparison, paired)}</span> {paired.note}
-          </p>
+          <Fragment key={paired.candidate_id}>
+            <p className="wrap-anywhere">
+              <span className="font-medium tabular-nums">{differenceOf(comparison, paired)}</span> {paired.note}
+            </p>
+            <PeoplesWord
+              check={paired.people}
+              about={comparison}
+              request={{ comparison_id: comparison.id, run_config_id: paired.candidate_id }}
+            />
+          </Fragment>
         ))}
       </Section>
     </div>

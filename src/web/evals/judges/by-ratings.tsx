@@ -10,6 +10,7 @@ import { Loaded, Notice } from "../../ui/states.tsx";
 import type { Reading } from "../reading.ts";
 import { Disagreements } from "./disagreements.tsx";
 import { Ranking } from "./ranking.tsx";
+import { RaterAgreement } from "./rater-agreement.tsx";
 
 export const FEW_RATINGS = 30;
 
@@ -59,6 +60,9 @@ export function ByRatings({ reading, judges, actions, children }: CalibrationPro
           {(data) => <Ranking reading={reading} judges={judges} calibration={data} />}
         </Loaded>
       </Section>
+      {calibration.data && calibration.data.raters.shared > 0 && (
+        <RaterAgreement reading={reading} raters={calibration.data.raters} />
+      )}
       {children}
       {standing && standing.disagreements > 0 && <Disagreements reading={reading} count={standing.disagreements} />}
     </>

@@ -29,10 +29,7 @@ export function Disagreements({ reading, count }: { reading: Reading; count: num
       header: "Item and output",
       className: "align-top",
       cell: ({ item_id, input, output }) => (
-        <Link href={paths.item(task.id, item_id)} className="block wrap-anywhere">
-          <span className="line-clamp-2 font-medium group-hover:text-primary">{excerptLine(input)}</span>
-          <span className="line-clamp-2 text-muted">{excerptLine(output)}</span>
-        </Link>
+        <RatedExcerpt href={paths.item(task.id, item_id)} input={input} output={output} />
       ),
     },
     { header: "Person", className: "w-1/5 align-top", cell: ({ human, note }) => opinion(human, note) },
@@ -55,5 +52,14 @@ export function Disagreements({ reading, count }: { reading: Reading; count: num
       </Loaded>
       <ShowMore pages={pages} />
     </Section>
+  );
+}
+
+export function RatedExcerpt({ href, input, output }: Record<"href" | "input" | "output", string>): ReactNode {
+  return (
+    <Link href={href} className="block wrap-anywhere">
+      <span className="line-clamp-2 font-medium group-hover:text-primary">{excerptLine(input)}</span>
+      <span className="line-clamp-2 text-muted">{excerptLine(output)}</span>
+    </Link>
   );
 }

@@ -60,6 +60,16 @@ interface RankingProps {
 export function Ranking({ reading: { evaluation, judge }, judges, calibration }: RankingProps): ReactNode {
   const byKappa = calibration.score.type === "pass_fail";
 
+  const byAlpha: Column<Standing> = {
+    header: "Alpha",
+    className: `w-26 ${FIGURE}`,
+    cell: ({ alpha }) => (
+      <>
+        {figure(alpha)}
+        <p className="text-xs text-muted">people {figure(calibration.raters.alpha)}</p>
+      </>
+    ),
+  };
   const columns: Array<Column<Standing>> = [
     { header: "Rank", className: "w-14 text-muted tabular-nums", cell: ({ rank }) => rank ?? "–" },
     { header: "Judge", cell: (row) => <JudgeName row={row} evaluation={evaluation} judges={judges} /> },
@@ -68,6 +78,7 @@ export function Ranking({ reading: { evaluation, judge }, judges, calibration }:
       className: "w-32 @4xl:w-52",
       cell: ({ kappa, kendall }) => <Agreement value={byKappa ? kappa : kendall} />,
     },
+    ...(calibration.raters.shared > 0 ? [byAlpha] : []),
     { header: "Spearman", className: `w-24 ${FIGURE} @max-5xl:hidden`, cell: ({ spearman }) => figure(spearman) },
     { header: "Pearson", className: `w-20 ${FIGURE} @max-5xl:hidden`, cell: ({ pearson }) => figure(pearson) },
     {

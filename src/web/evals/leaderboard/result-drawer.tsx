@@ -16,10 +16,13 @@ import {
 } from "../../../core/evals/figures.ts";
 import { canFail, type Score } from "../../../core/evals/scores.ts";
 import { formatCost, formatCount, formatDuration, humanize, plural } from "../../../core/format.ts";
+import { canReview } from "../../../core/reviews/queues.ts";
 import { useApi, useApiMutation, useExtra } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
 import PromptChange from "../../prompts/prompt-change.tsx";
 import { QuotesWarning } from "../../prompts/prompt-text.tsx";
+import { CheckButton } from "../../reviews/check-dialog.tsx";
+import { PeoplesWord } from "../../reviews/peoples-check.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Facts } from "../../ui/page.tsx";
@@ -69,8 +72,10 @@ export function ResultDrawer({ board, row, onClose }: ResultDrawerProps): ReactN
     baseline: paired?.baseline_id,
     columns: paired ? `${paired.baseline_id},${id}` : id,
   };
+  const toCheck = { ...address, run_config_id: id, baseline_id: paired?.baseline_id };
   const footer = (
     <>
+      {!paired?.people && row.scored > 1 && canReview(score, Boolean(paired)) && <CheckButton request={toCheck} />}
       <Link href={paths.runConfig(task_id, id)} className="btn">
         Open the run config
       </Link>
@@ -106,6 +111,7 @@ export function ResultDrawer({ board, row, onClose }: ResultDrawerProps): ReactN
     >
       <div className="flex flex-col gap-5">
         {paired && <Finding board={board} paired={paired} />}
+        <PeoplesWord check={paired?.people} about={board} request={toCheck} />
         <QuotesWarning taskId={task_id} quotes={quotes} />
         <Facts facts={factsOf(board, row)} />
         {paired && (
@@ -173,6 +179,9 @@ function factsOf({ score, scores = [] }: Board, row: ResultRow): Record<string, 
       Order: describeBiases(row.pairwise).order,
       Length: describeBiases(row.pairwise).length,
     }),
+    "People would say":
+      row.people &&
+      `${formatMean(score, row.people.mean)} (${formatInterval(score, row.people.ci95)}), by ${plural(row.people.rated, "rating")}`,
     "Other scores": row.other_scores.length > 0 ? <OtherScores row={row} scores={scores} /> : null,
     "Items scored": `${formatCount(scored)} of ${formatCount(total)}${errors > 0 ? `, with ${plural(errors, "error")}` : ""}`,
     "Cut off": row.cut_off > 0 ? `${formatCount(row.cut_off)} of ${plural(row.outputs, "output")}` : null,

@@ -11,6 +11,7 @@ import {
 import type { ResultSummary } from "../../../core/evals/results.ts";
 import { formatCost, formatCount, formatDuration } from "../../../core/format.ts";
 import { sourceOf } from "../../../core/workspace/run-configs.ts";
+import { PeopleBadge } from "../../reviews/peoples-check.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { IntervalBar } from "../../ui/interval-bar.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
@@ -40,6 +41,7 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
           <div className="flex flex-wrap items-center gap-x-2">
             <RowButton onClick={() => setParams({ open: run_config_id })}>{run_config_name}</RowButton>
             {paired?.quotes_held_out && <QuotesBadge />}
+            <PeopleBadge check={paired?.people} />
           </div>
           {number && <Under>{`#${number} · ${sourceOf(source)}`}</Under>}
         </>
@@ -56,6 +58,19 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
             <span className="font-semibold">{formatMean(score, mean)}</span>
             <div className="@max-3xl:hidden">
               <Under>{formatInterval(score, ci95)}</Under>
+            </div>
+          </>
+        ),
+    },
+    rows.some(({ people }) => people) && {
+      header: "By people",
+      className: `w-22 @3xl:w-32 ${FIGURE} @max-2xl:hidden`,
+      cell: ({ people }) =>
+        people && (
+          <>
+            {formatMean(score, people.mean)}
+            <div className="@max-3xl:hidden">
+              <Under>{formatInterval(score, people.ci95)}</Under>
             </div>
           </>
         ),

@@ -1,0 +1,126 @@
+import { describe, expect, test } from "vitest";
+import { biasedJudge, runBiasedEval } from "../people/support.ts";
+import { addPerson } from "../support/api.ts";
+import { button, expectAccessible, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
+import { startChat } from "../support/chat.ts";
+import { field } from "./locators.ts";
+
+const outputsOn = (page) => page.getByRole("region", { name: /^Output/ });
+
+/** Rates pairs fairly until none is left, with `press`, and returns the outputs that it rated. */
+async function rateAll(page, press) {
+  const rated = [];
+  const done = page.getByText("Nothing left to rate");
+  for (;;) {
+    await outputsOn(page).first().or(done).waitFor();
+    if (await done.isVisible()) return rated;
+    const texts = (await outputsOn(page).allTextContents()).map(
+      (text) => text.match(/(Right|Wrong) \d+(, at length)?/)[0],
+    );
+    const first = await outputsOn(page).first().elementHandle();
+    for (const [index, text] of texts.entries()) await press(index, text.startsWith("Right") ? "Pass" : "Fail");
+    await first.waitForElementState("hidden");
+    rated.push(...texts);
+  }
+}
+
+describe.skipIf(noBrowser)("people", () => {
+  test("two people rate one queue at once, by keyboard and on a phone, and nothing is lost", async () => {
+    const { app } = await startChat(biasedJudge);
+    const suite = await runBiasedEval(app, 40);
+    const [ada, bob] = [await addPerson(app, "Ada", "rater"), await addPerson(app, "Bob", "rater")];
+    const owner = await openPage(app, `/tasks/${suite.task.id}/evals/${suite.evaluation.id}`);
+    await expectText(owner.getByRole("table", { name: "Standings" })).toContain("Not checked by people");
+    await button(owner, "Padded prompt").click();
+    await button(owner, "Check with people").click();
+    await field(owner, "Items to rate").fill("30");
+    await screenshot(owner, "review-dialog");
+    await button(owner, "Draw 30 items").click();
+    await owner.getByText("0 of 30 rated").waitFor();
+
+    const [desk, phone] = [await openPage(ada, "/", { expectedErrors: /ERR_FAILED/ }), await openPage(bob, "/jobs")];
+    await phone.setViewportSize({ width: 360, height: 720 });
+    for (const page of [desk, phone]) {
+      await page.getByRole("link", { name: /Triage/ }).click();
+      await outputsOn(page).first().waitFor();
+      expect(await page.locator("body").textContent()).not.toMatch(/Terse|Padded|Secret|Settings/);
+    }
+    expect(await phone.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    await screenshot(phone, "review-phone");
+    await review(desk, "review-desk");
+
+    // A rating that doesn't reach the server stays on screen, with its reason.
+    const unsent = (await outputsOn(desk).allTextContents()).map((text) => (text.includes("Right") ? "p" : "f"));
+    await desk.route("**/entries/*", (route) => route.abort(), { times: 1 });
+    await desk.keyboard.type("rSuperb");
+    await desk.keyboard.press("Enter");
+    await desk.keyboard.type(unsent.join(""));
+    await button(desk, "Save again").click();
+    await desk.getByText("29 left").waitFor();
+    await desk.keyboard.press("ArrowLeft");
+    await expect.poll(() => field(outputsOn(desk).first(), "Reason").inputValue()).toBe("Superb");
+    await desk.keyboard.press("ArrowRight");
+    await button(desk, "Skip").waitFor();
+
+    const [hers, his] = await Promise.all([
+      rateAll(desk, (_index, word) => desk.keyboard.press(word[0])),
+      rateAll(phone, (index, word) => button(outputsOn(phone).nth(index), word).click()),
+    ]);
+    const { items: ratings } = await app.call("list_ratings", { task_id: suite.task.id, limit: 500 });
+    const by = (name) => ratings.filter(({ rater }) => rater.name === name).map(({ output }) => output);
+    expect(by("Bob").sort()).toEqual(his.sort());
+    expect(by("Ada")).toEqual(expect.arrayContaining(hers));
+    expect([by("Ada").length, his.length > 0]).toEqual([hers.length + 2, true]);
+    expect(ratings.filter(({ output, scores }) => scores.correct !== Number(output.startsWith("Right")))).toEqual([]);
+
+    await owner.getByText("The judge's taste", { exact: true }).waitFor();
+    await expectText(owner.getByRole("table", { name: "Corrected scores" })).toMatch(
+      /Difference\+50.0 points0.0 points/,
+    );
+    await review(owner, "review-result");
+    await owner.getByRole("link", { name: "Leaderboard" }).click();
+    await expectText(owner.getByRole("table", { name: "Standings" })).toMatch(/By people.*The judge's taste/s);
+    await screenshot(owner, "review-leaderboard");
+  });
+
+  test("an owner adds a member, who settles a disagreement and is signed out when revoked", async () => {
+    const { app } = await startChat(biasedJudge);
+    const suite = await runBiasedEval(app, 2);
+    const owner = await openPage(app, "/settings/people");
+    await button(owner, "Add a person").click();
+    await field(owner, "Name").fill("Ada");
+    await field(owner, "Role").selectOption("Member");
+    await field(owner, "Dollars").fill("20");
+    await screenshot(owner, "people-add");
+    await button(owner, "Add").click();
+    const link = await owner.getByText(/\?token=/).textContent();
+    await expectAccessible(owner);
+    await screenshot(owner, "people-link");
+    await button(owner, "Done").click();
+    await expectText(owner.getByRole("list", { name: "People" })).toContain("At most $20.00");
+    await screenshot(owner, "people");
+
+    const [item] = suite.items;
+    const score = { name: "Correct", eval_id: suite.evaluation.id, value: 1 };
+    await app.call("update_rating", { item_id: item.id, output: "Right 0", score, note: "Fine by me" });
+    const signIn = { url: app.url, link: () => link };
+    const ada = await openPage(signIn, `/tasks/${suite.task.id}/dataset?item=${item.id}`, {
+      expectedErrors: /status of 401/,
+    });
+    await expectText(ada.getByRole("list", { name: "Other ratings" })).toMatch(/Owner.*Pass.*Fine by me/);
+    await button(ada.getByRole("group", { name: "Correct" }), "Fail").click();
+    await ada.getByText("Saved", { exact: true }).waitFor();
+    await screenshot(ada, "people-ratings");
+
+    await ada.goto(`/tasks/${suite.task.id}/evals/${suite.evaluation.id}/judges`);
+    const open = ada.getByRole("table", { name: "Disagreements among raters" });
+    await expectText(open).toMatch(/Owner Fine by me.*You/);
+    await review(ada, "people-disagreements");
+    await button(open, "Pass").click();
+    await ada.getByText("0 disagreements to settle").waitFor();
+
+    await button(owner, "Revoke Ada").click();
+    await button(owner, "Revoke").click();
+    await ada.getByText("Open Whetstone from its link").waitFor();
+  });
+});

@@ -38,6 +38,10 @@ const command = new Command("npm run bench --")
   .addArgument(new Argument("[names...]", "the measures to run (default: all)").choices(Object.keys(MEASURES)))
   .option("--promptfoo <path>", "also measure this promptfoo executable, cut off from the network (Linux only)")
   .option("--promptfoo-node <path>", "the Node.js that runs promptfoo, which needs 22 or later", process.execPath)
+  .option(
+    "--inspect <path>",
+    "also measure Inspect AI in the same way, with this Python, which has inspect-ai and openai",
+  )
   .option("--profile <dir>", "write a CPU profile of each Whetstone process there, which spoils the figures")
   .parse();
 

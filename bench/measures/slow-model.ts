@@ -12,5 +12,5 @@ export const slowModel: Measure = async function* (bench) {
     () => runFetchLoop(bench, WORKLOAD),
   );
   const baseline = { name: "`fetch` loop", value: medianOf(loop, "wallSeconds"), unit: "s" as const };
-  yield atMost("`eval`, 1,000 items at 200 ms: wall time", medianOf(ours, "wallSeconds"), 1.15, baseline);
+  yield atMost("`eval`, 1,000 items at 200 ms: wall time", medianOf(ours, "wallSeconds"), 1.1, baseline);
 };

@@ -7,6 +7,7 @@ import type { Figure } from "./figures.ts";
 export interface BenchOptions {
   promptfoo?: string;
   promptfooNode: string;
+  inspect?: string;
   profile?: string;
 }
 
@@ -17,7 +18,7 @@ export interface Bench extends BenchOptions {
 
 export type Measure = (bench: Bench) => AsyncIterable<Figure>;
 
-const PROGRAMS = ["fetch-loop", "model-server", "probe", "promptfoo-runner"];
+const PROGRAMS = ["fetch-loop", "model-server", "probe", "peer-runner"];
 
 export async function openBench(options: BenchOptions): Promise<Bench> {
   const scratch = mkdtempSync(join(tmpdir(), "whetstone-bench-"));

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
@@ -37,13 +38,13 @@ test("results are broken down by tag and by expected label, beside cost, tokens 
     tags: index % 2 ? ["odd"] : [],
   }));
   const usage = { prompt_tokens: 100, completion_tokens: 10 };
-  const { app, suite, eval_id } = await startEval(() => ({ text: "refund", usage }), { items });
+  const { app, suite, eval_id } = await startEval(() => setTimeout(30, { text: "refund", usage }), { items });
   await app.call("save_model_override", { model: "custom/task", price: { input: 1, output: 10 } });
   await suite.run();
 
   const [byLabel] = (await app.call("get_results", { eval_id, by: "label" })).results;
   expect(byLabel).toMatchObject({ input_tokens: 600, output_tokens: 60, cost_usd: expect.closeTo(0.0012, 9) });
-  expect(byLabel.latency_ms).toBeGreaterThanOrEqual(0);
+  expect(byLabel.latency_ms).toBeGreaterThanOrEqual(25);
   expect(byLabel.groups).toMatchObject([
     { name: "login", total: 2, mean: 0 },
     { name: "refund", total: 4, mean: 1 },

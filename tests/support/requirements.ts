@@ -10,10 +10,11 @@ export function findProgram(title: string, names: string[], extraFolders: string
   return found;
 }
 
-/** The path of an optional public data set, or undefined where this machine doesn't have it. */
+/** The path of an optional public data set, or undefined where this machine doesn't have it. In CI that fails. */
 export function publicData(name: string) {
   const path = join(resolve(process.env.WHETSTONE_TEST_DATA ?? "../shared/data"), name);
   if (existsSync(path)) return path;
+  if (process.env.CI) throw new Error(`${path} is missing, and CI must run every suite. Set WHETSTONE_TEST_DATA.`);
   process.stderr.write(`Skipped: the tests on ${name} need it in the folder that WHETSTONE_TEST_DATA names.\n`);
   return undefined;
 }

@@ -17,7 +17,7 @@ from whetstone.runner import import_file
 _loading = threading.Lock()
 
 
-@functools.lru_cache(maxsize=None)
+@functools.cache
 def _from_source(source: str, parameters: str) -> Any:
     body = source if "\n" in source.strip() or source.startswith("return ") else f"return {source}"
     scope: dict[str, Any] = {"json": json, "math": math}
@@ -25,7 +25,7 @@ def _from_source(source: str, parameters: str) -> Any:
     return scope["inline"]
 
 
-_from_file = functools.lru_cache(maxsize=None)(import_file)
+_from_file = functools.cache(import_file)
 
 
 def main(call: dict[str, Any]) -> dict[str, object]:

@@ -68,7 +68,9 @@ async function withBudgetOf(db: Db, caller: Caller, jobId: string | undefined): 
 const naming = <T>(task: EvalDefinition["task"], path: string, work: Promise<T>): Promise<T> =>
   work.catch((error: unknown) => {
     const isRefusal = "suite" in task && error instanceof UserError && error.code === "invalid_request";
-    throw isRefusal ? new InvalidFieldsError([{ path, problem: error.message }]) : error;
+    throw isRefusal && !(error instanceof InvalidFieldsError)
+      ? new InvalidFieldsError([{ path, problem: error.message }])
+      : error;
   });
 
 async function openTask(
@@ -134,9 +136,21 @@ async function storeParts(
 
   async function storeEval(given: Omit<NewEval, "task_id">) {
     const judge = given.judge && (await withUsualBaseline(given.judge, configs[0]?.id));
-    return store.write(
-      await naming(definition.task, "eval", prepareEval(evals.services, { ...given, judge, task_id }, context)),
-    );
+    const input = { ...given, judge, task_id };
+    const prepared = prepareEval(evals.services, input, context).catch(async (error: unknown) => {
+      if ("suite" in definition.task) await refuseMember(input);
+      throw error;
+    });
+    return store.write(await naming(definition.task, "eval", prepared));
+  }
+
+  /** Finds which judge of a panel a refusal is about, by trying each alone. */
+  async function refuseMember({ judge, scores = [], ...rest }: NewEval): Promise<void> {
+    for (const [index, member] of (judge?.type === "panel" ? judge.judges : []).entries()) {
+      const own = scores.filter(({ name }) => (member.scores ?? [member.name]).includes(name));
+      const alone = { ...rest, judge: member.judge, scores: own.length > 0 ? own : undefined };
+      await naming(definition.task, `eval.${index}`, prepareEval(evals.services, alone, context));
+    }
   }
   const evaluation =
     "id" in definition.eval ? { ...definition.eval, eval_config_id: null } : await storeEval(definition.eval);

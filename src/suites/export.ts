@@ -4,7 +4,7 @@ import { invalid } from "../core/errors.ts";
 import { MOST_COLUMNS } from "../core/evals/results.ts";
 import type { Score } from "../core/evals/scores.ts";
 import { canonicalJson, isJsonObject, type JsonObject } from "../core/json.ts";
-import type { JudgeSpec } from "../core/judges/index.ts";
+import { type JudgeSpec, pairwiseIn } from "../core/judges/index.ts";
 import { shareScores, usualScore } from "../core/judges/panel.ts";
 import type { Program } from "../core/programs/program.ts";
 import { inlineText } from "../core/suites/texts.ts";
@@ -39,7 +39,12 @@ export async function exportSuite(services: Transfer, request: SuiteExport, cont
   const { db, caller } = context;
   const task = await workspace.tasks.get(db, (await evals.getEval(db, request.eval_id)).task_id);
   const run_config_ids = request.run_config_ids ?? [task.default_run_config_id ?? []].flat();
-  const view = await resolveView(evals.services, db, caller, { ...request, run_config_ids });
+  const viewOf = (ids: string[]) => resolveView(evals.services, db, caller, { ...request, run_config_ids: ids });
+  const asked = await viewOf(run_config_ids);
+  // In a suite, a pairwise judge compares with the first target.
+  const baseline = pairwiseIn(asked.judge.judge)?.baseline_id;
+  const others = baseline && run_config_ids.every((id) => id === baseline) ? await viewOf([]) : asked;
+  const view = baseline ? await viewOf([baseline, ...others.columns.map(({ config }) => config.id)]) : asked;
   if (view.columns.length === 0) throw invalid(`The eval "${view.evaluation.name}" has nothing to run. Run it first.`);
   const source = (await listSuites(db)).find(({ task_id }) => task_id === task.id)?.source;
   const folder = request.folder ?? (source && dirname(source));
@@ -47,7 +52,9 @@ export async function exportSuite(services: Transfer, request: SuiteExport, cont
   const targets: JsonObject[] = [];
   for (const { config } of view.columns.slice(0, MOST_COLUMNS))
     targets.push(await targetOf(services, context, config, folder));
-  const head = { name: task.name, output_schema: task.output_schema, targets, judges: judgesOf(view, folder) };
+  const { judge } = view.judge;
+  const all_must_pass = judge.type === "panel" ? judge.all_must_pass : undefined;
+  const head = { name: task.name, output_schema: task.output_schema, targets, all_must_pass, judges: judgesOf(view, folder) };
 
   async function* body(): AsyncGenerator<string> {
     yield `${toYaml(withoutEmpty(head))}data:\n`;
@@ -87,7 +94,7 @@ async function targetOf(
   folder: string | undefined,
 ): Promise<JsonObject> {
   const { name, kind, model, base_url, parameters, app_id, prompt_id, described_tools: tools, simulated_user } = config;
-  if (kind === "logged") return { name, logged: true };
+  if (kind === "logged") return { name, logged: config.output_column ?? true };
   if (app_id !== undefined && caller.rights.configureEndpoints) {
     const { program, max_cost_usd, secrets } = await workspace.apps.get(db, app_id);
     const texts = Object.entries(await workspace.prompts.textsOf(db, config.prompt_ids ?? {}));
@@ -116,6 +123,9 @@ function judgesOf({ evaluation, judge: { judge, name } }: View, folder: string |
   if (judge.type === "imported")
     throw invalid(`The judge "${name}" holds imported scores, and can't run. Choose another.`);
   if (judge.type !== "panel") return [judgeOf(name, judge, evaluation.scores, folder)];
+  if (judge.all_must_pass) {
+    return judge.judges.map((member) => ({ ...judgeOf(member.name, member.judge, [], folder), name: member.name, score: undefined }));
+  }
   return shareScores(judge, evaluation.scores).map(({ member, scores }) =>
     judgeOf(member.name, member.judge, scores, folder),
   );
@@ -133,5 +143,5 @@ function judgeOf(name: string, judge: JudgeSpec, given: Score[], folder: string 
           ...withoutHeaders(judge),
           ...("rubric" in judge && judge.rubric !== undefined && { rubric: inlineText(judge.rubric) }),
         };
-  return { name: another ? name : only?.name, ...options, ...scoring };
+  return { name: another ? name : only?.name, ...options, baseline_id: undefined, ...scoring };
 }

@@ -1,5 +1,4 @@
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
+import { linesOf } from "../core/lines.ts";
 import { invalid } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import { isTooDeep } from "../core/limits.ts";
@@ -87,7 +86,7 @@ function readFile(
 async function readOwnRows({ workspace }: Transfer, uploadId: string, visit: Visit<SourceRow>): Promise<Findings> {
   let page: SourceRow[] = [];
   let number = 0;
-  for await (const line of createInterface({ input: Readable.from(workspace.uploads.read(uploadId)) })) {
+  for await (const line of linesOf(workspace.uploads.read(uploadId))) {
     if (line.trim() !== "") page.push(parseRow(line, `row ${++number}`));
     if (page.length < ROWS_PER_PAGE) continue;
     await visit(page);

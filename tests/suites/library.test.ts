@@ -23,7 +23,7 @@ test("evaluate calls this process's closures and mocks, and calls at once keep t
   });
   const [failing, passing] = await Promise.all([
     evaluate(suite, options),
-    evaluate({ ...suite, data: rowsOf("three") }, options),
+    evaluate({ ...suite, data: rowsOf("th\u2028ree") }, options),
   ]);
   expect(failing).toMatchObject({
     passed: false,

@@ -115,6 +115,25 @@ test("a gate that can't be decided is never passed", async () => {
   expect([notOurs.code, notOurs.stderr]).toEqual([2, expect.stringContaining("doubles.csv is not a baseline.")]);
 });
 
+test("what YAML takes for a number is compared as it is spelled", async () => {
+  const rows = '[{ input: 1, output: "1.50", expected: 1.50 }, { input: 2, output: "007", expected: 007 }]';
+  const { json } = await repository({
+    "whetstone.yaml": `data: ${rows}\ntargets: [{ name: 2024, logged: true }]`,
+  }).run();
+  expect(json.results).toMatchObject([{ target: "2024", scored: 2, mean: 1 }]);
+});
+
+test("`eval --fail-on worse` also says how little its rows could show", async () => {
+  const { whetstone, model } = await doubling();
+  const prompts = ["--prompt", "Double {{number}}", "--prompt", "Double {{number}} from 4"];
+  const flags = ["--model", "custom/task", "--base-url", model.url, "--fail-on", "worse", "--json"];
+  const { code, stderr } = await whetstone("eval", "doubles.csv", ...prompts, ...flags);
+  expect([code, stderr]).toEqual([
+    0,
+    expect.stringMatching(/may still be worse\. On 20 rows, only a drop of about \d+ points/),
+  ]);
+});
+
 test("every *.eval.yaml is found, and all of them share the budget", async () => {
   const model = await startModel(doubler);
   const suite = (prompt: string) => `data: ../doubles.csv\ntargets: [${target("main", prompt)}]`;
@@ -143,7 +162,7 @@ test("a mistake is reported with its file and line, before anything is called", 
     [suite("gates:\n  - min: 80"), /:6: "Correct" is from 0 to 1/],
     [suite("gates:\n  - { score: right, min: 1 }"), /:6: There is no score "right". The scores are: Correct/],
     [suite("judges:\n  - type: exact\n  - type: contians"), /:7: judges.1.type must be .*"contains"/],
-    [suite("judges:\n  - { type: regex, pattern: '(' }"), /:6: /],
+    [suite("judges:\n  - type: exact\n  - { type: regex, pattern: '(' }"), /:7: The pattern/],
     [suite("  - { model: nowhere/model }"), /:5: .*nowhere/],
     [suite(`  - ${target("other", "./missing.md")}`), /:5: There is no file or folder missing.md/],
     [suite(`  - ${target("main", "{{number}}")}`), /:5: Two targets are named "main"/],

@@ -83,3 +83,24 @@ test("an exported eval fits the published schema, holds no secret, and scores th
     [{ target: "Careless", total: 4, scores: { right: { mean: 0.5 }, polite: { mean: 1 } } }],
   ]);
 });
+
+test("a pairwise suite gates the later targets, and its export has the baseline first", async () => {
+  const model = await startModel(({ lastText }) => {
+    const winner = lastText.indexOf("splendid") < lastText.indexOf("dreadful") ? "A" : "B";
+    return JSON.stringify({ reasoning: "Clear.", winner });
+  });
+  const { run, whetstone } = repository({
+    "rows.csv": "question,old,new\nOne?,dreadful,splendid\nTwo?,dreadful,splendid\n",
+    "whetstone.yaml": `data: { file: rows.csv, input: question, expected: null }
+targets: [{ logged: old }, { logged: new }]
+judges: [{ type: pairwise, rubric: The kinder one., model: custom/judge, base_url: "${model.url}" }]
+gates: [{ min: 0.9 }]`,
+  });
+  const results = [
+    { target: "old", mean: 0.5 },
+    { target: "new", mean: 1 },
+  ];
+  expect(await run()).toMatchObject({ code: 0, json: { results, gates: [{ target: "new", passed: true }] } });
+  await whetstone("export", "--eval", "Win rate", "-o", "copy.eval.yaml");
+  expect(await run("copy.eval.yaml")).toMatchObject({ code: 0, json: { results } });
+});

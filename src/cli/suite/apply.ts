@@ -36,7 +36,7 @@ async function apply(client: Client, source: LoadedSuite, options: Options): Pro
       (await resolveData(client, source, targets, ({ upload, isNew }) => {
         if (isNew) ownUpload = upload.id;
       }));
-    const { scores, judge, names: judges } = await resolveJudges(client, source, data, targets);
+    const { scores, judge, judgeOfMember } = await resolveJudges(client, source, data, targets);
     checkGates(source, keyedScores(scores), names);
     const definition = {
       task: data.task,
@@ -51,9 +51,10 @@ async function apply(client: Client, source: LoadedSuite, options: Options): Pro
       concurrency: options.concurrency ?? concurrency,
       budget: options.budget ?? (options.budget_of ? undefined : budget),
     };
-    const applied = await at(source, [], () =>
+    // What is left, such as a missing key, is about no line.
+    const applied = await at({ ...source, lineOf: undefined }, [], () =>
       client.call("apply_eval", definition).catch((error: unknown) => {
-        throw located(source, judges, error);
+        throw located(source, judgeOfMember, error);
       }),
     );
     if (applied.synced) for (const line of describeSync(applied.synced)) note(line);
@@ -75,17 +76,16 @@ async function namedTask(client: Client, source: LoadedSuite): Promise<ResolvedD
 }
 
 /** The server names the part of the definition that it refuses, which is some line of the suite. */
-function located(source: LoadedSuite, judges: string[], error: unknown): unknown {
+function located(source: LoadedSuite, judgeOfMember: number[], error: unknown): unknown {
   const [field] = (error instanceof ApiError && error.fields) || [];
   if (!field) return error;
-  const [part = "", index, ...deeper] = field.path.split(".");
-  const judge = judges.length === 1 ? 0 : judges.findIndex((name) => field.problem.includes(`"${name}"`));
+  const [part = "", index] = field.path.split(".");
   const keys: Record<string, KeyPath> = {
     task: ["data"],
-    eval: ["judges", judge],
+    eval: ["judges", judgeOfMember[judgeOfMember.length === 1 ? 0 : Number(index)] ?? -1],
     run_configs: ["targets", Number(index)],
   };
-  const isWholePart = part === "run_configs" ? deeper.length === 0 : index === undefined;
+  const isWholePart = /^\w+(\.\d+)?$/.test(field.path) && part in keys;
   return mistakeAt(source, keys[part] ?? [], isWholePart ? field.problem : `${field.path}: ${field.problem}`);
 }
 

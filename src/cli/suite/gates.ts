@@ -36,6 +36,12 @@ export function checkGates(source: LoadedSuite, scores: Score[], targets: string
     if (gate.margin !== undefined && gate.margin >= highest - lowest) {
       throw mistake("margin", `${range}, so any result is within ${gate.margin}. Give the margin on that scale.`);
     }
+    if (gate.no_regressions && score.format === "win_rate") {
+      throw mistake(
+        "no_regressions",
+        `"${score.name}" is a win rate, which no row passes or fails. Use min or fail_on.`,
+      );
+    }
     if (gate.no_regressions && !canFail(score)) {
       throw mistake(
         "no_regressions",
@@ -57,7 +63,9 @@ export function decideGates(gates: Gate[], suite: SuiteScores): GateResult[] {
         comparisons.flatMap((comparison, index): GateResult | [] => {
           const target = suite.targets[index] ?? "";
           const isLimit = rule === "min" || rule === "max";
-          const isReference = !isLimit && index === 0 && suite.baseline === undefined && suite.targets.length > 1;
+          // The first target ties with itself, so its win rate says nothing.
+          const isRelative = score.format === "win_rate" || (!isLimit && suite.baseline === undefined);
+          const isReference = isRelative && index === 0 && suite.targets.length > 1;
           if (gate.target === undefined ? isReference : gate.target !== target) return [];
           const values = suite.results[index]?.[score.key] ?? [];
           const decision = isLimit

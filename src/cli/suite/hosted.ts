@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
+import { linesOf } from "../../core/lines.ts";
 import { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
@@ -24,7 +24,7 @@ const Request = z.object({ suite: z.unknown(), host: Host.optional() });
  * the input open, so that the run pauses if that process goes away.
  */
 export async function readRequest(): Promise<{ source: LoadedSuite; host: Host | undefined }> {
-  const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+  const lines = linesOf(process.stdin);
   const request = Request.safeParse(parseJson((await lines.next()).value ?? "")).data;
   if (!request) throw invalid("--from-library is for evaluate(). Name a suite's file instead.");
   void lines.next().then(() => process.emit("SIGTERM") || process.exit(EXIT.incomplete));

@@ -2,7 +2,7 @@ import type { Client } from "../../core/client.ts";
 import { invalid } from "../../core/errors.ts";
 import { findScore, keyAt, type NewScore, problemWithScale, type Score } from "../../core/evals/scores.ts";
 import { scorerName } from "../../core/judges/code.ts";
-import { JudgeSpec, judgeKind } from "../../core/judges/index.ts";
+import { JudgeSpec, judgeKind, mapMembers } from "../../core/judges/index.ts";
 import { PASS_SCORE, type PanelMember, panelOf, usualScore } from "../../core/judges/panel.ts";
 import { SingleJudge } from "../../core/judges/single.ts";
 import { allOf } from "../../core/paging.ts";
@@ -18,8 +18,8 @@ import { findInWorkbench } from "./workbench.ts";
 export interface ResolvedJudges {
   scores: NewScore[];
   judge: JudgeSpec;
-  /** Of the suite's judges, in its order. */
-  names: string[];
+  /** For each judge of the panel, the place of the suite's judge that it comes from. */
+  judgeOfMember: number[];
 }
 
 interface Share {
@@ -63,15 +63,16 @@ export async function resolveJudges(
     shares.push(share);
   }
   const members = shares.flatMap((share) => share.members);
+  const judgeOfMember = shares.flatMap((share, index) => share.members.map(() => index));
   const [first, second] = members;
   if (source.suite.all_must_pass) {
     const all = members.map(({ name, judge }) => ({ name, judge }));
     const judge = first && !second ? first.judge : { type: "panel" as const, judges: all, all_must_pass: true };
-    return { names, scores: [PASS_SCORE], judge };
+    return { judgeOfMember, scores: [PASS_SCORE], judge };
   }
   const isAlone = first && !second && first.asked_as === undefined;
   return {
-    names,
+    judgeOfMember,
     scores: shares.flatMap((share) => share.scores),
     judge: isAlone ? first.judge : { type: "panel", judges: members },
   };
@@ -138,7 +139,10 @@ async function fromWorkbench(
     }
     return entries;
   });
-  const judge = JudgeSpec.parse(config.judge);
+  // A pairwise judge compares with the suite's first target, and not with what it did in the workbench.
+  const judge = await mapMembers(JudgeSpec.parse(config.judge), (member) =>
+    member.type === "pairwise" ? { ...member, baseline_id: undefined } : member,
+  );
   if (judge.type === "imported") throw invalid(`The judge "${config.name}" holds imported scores, and can't run.`);
   const scores = evaluation.scores.map(({ key: _, ...score }) => score);
   const [only, another] = scores;

@@ -1,5 +1,4 @@
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
+import { linesOf } from "../../core/lines.ts";
 import { z } from "zod";
 import type { Client } from "../../core/client.ts";
 import { isFailure } from "../../core/evals/scores.ts";
@@ -46,7 +45,7 @@ async function rowCases(client: Client, { scores }: SuiteRun, jobId: string, cla
   const keys = new Map(scores.rows.map(({ item_id, key }) => [item_id, key]));
   const { body } = await client.open("export_results", { job_ids: [jobId], format: "jsonl" });
   const cases: TestCase[] = [];
-  for await (const line of createInterface({ input: Readable.from(body ?? []) })) {
+  for await (const line of linesOf(body ?? [])) {
     const row = ExportedResult.parse(JSON.parse(line));
     const failed = scores.scores.flatMap((score) => {
       const value = row[`score_${score.key}`];

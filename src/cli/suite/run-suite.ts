@@ -52,6 +52,9 @@ export async function finishSuite(
     ),
     ...describeUnsupported(source),
   ];
+  const isShort = results.some(({ scored, total }) => scored < total);
+  if (isShort && gaps.length === 0)
+    gaps.push("The eval is incomplete, since items changed while it ran. Run it again.");
   const has = (status: GateResult["status"]): boolean => gates.some((gate) => gate.status === status);
 
   // A measure such as latency differs in every run, and would change every line of the baseline.

@@ -119,7 +119,7 @@ async function fromWorkbench(client: Client, wanted: string, taskId?: string): P
   );
   const id = config.task_id === taskId ? config.id : undefined;
   const { kind, model, base_url, prompt_id, parameters, tools, skills, described_tools, simulated_user } = config;
-  if (kind === "logged") return { id, definition: { kind } };
+  if (kind === "logged") return { id, definition: { kind, output_column: config.output_column } };
   if (kind === "app") {
     const { app_id, prompts } = await client.call("get_run_config", { id: config.id });
     return { id, definition: { kind, app_id, prompts, simulated_user } };

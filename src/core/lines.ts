@@ -1,4 +1,4 @@
-/** The lines of UTF-8 JSON Lines. Node's `readline` won't do: some versions also break at U+2028, which JSON leaves as it is. */
+/** Not `readline`, since newer versions of Node also break lines at U+2028, which JSON leaves unescaped. */
 export async function* linesOf(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let start = "";

@@ -74,7 +74,8 @@ export function startChild({ command, args, cwd, env, channel }: Launch, listene
   }).then(listener.exit);
 
   return {
-    send: (line) => void input?.write(`${line}\n`),
+    // Some readers of lines, such as `readline` in newer versions of Node, also break at these two.
+    send: (line) => void input?.write(`${line.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`),
     takePrinted() {
       const text = stripVTControlCharacters(printed).trim();
       printed = "";

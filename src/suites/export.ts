@@ -54,7 +54,13 @@ export async function exportSuite(services: Transfer, request: SuiteExport, cont
     targets.push(await targetOf(services, context, config, folder));
   const { judge } = view.judge;
   const all_must_pass = judge.type === "panel" ? judge.all_must_pass : undefined;
-  const head = { name: task.name, output_schema: task.output_schema, targets, all_must_pass, judges: judgesOf(view, folder) };
+  const head = {
+    name: task.name,
+    output_schema: task.output_schema,
+    targets,
+    all_must_pass,
+    judges: judgesOf(view, folder),
+  };
 
   async function* body(): AsyncGenerator<string> {
     yield `${toYaml(withoutEmpty(head))}data:\n`;
@@ -124,7 +130,11 @@ function judgesOf({ evaluation, judge: { judge, name } }: View, folder: string |
     throw invalid(`The judge "${name}" holds imported scores, and can't run. Choose another.`);
   if (judge.type !== "panel") return [judgeOf(name, judge, evaluation.scores, folder)];
   if (judge.all_must_pass) {
-    return judge.judges.map((member) => ({ ...judgeOf(member.name, member.judge, [], folder), name: member.name, score: undefined }));
+    return judge.judges.map((member) => ({
+      ...judgeOf(member.name, member.judge, [], folder),
+      name: member.name,
+      score: undefined,
+    }));
   }
   return shareScores(judge, evaluation.scores).map(({ member, scores }) =>
     judgeOf(member.name, member.judge, scores, folder),

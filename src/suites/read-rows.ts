@@ -1,7 +1,7 @@
-import { linesOf } from "../core/lines.ts";
 import { invalid } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import { isTooDeep } from "../core/limits.ts";
+import { linesOf } from "../core/lines.ts";
 import { SuiteRow } from "../core/suites/rows.ts";
 import type { Finding } from "../core/transfer/imports.ts";
 import { describeProblems, fieldProblems } from "../core/validation.ts";

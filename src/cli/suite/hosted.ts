@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { linesOf } from "../../core/lines.ts";
 import { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
+import { linesOf } from "../../core/lines.ts";
 import { pathOf } from "../../programs/launch.ts";
 import { EXIT } from "../exit.ts";
 import { loadSuite } from "./load.ts";

@@ -1,8 +1,8 @@
-import { linesOf } from "../../core/lines.ts";
 import { z } from "zod";
 import type { Client } from "../../core/client.ts";
 import { isFailure } from "../../core/evals/scores.ts";
 import { clip } from "../../core/format.ts";
+import { linesOf } from "../../core/lines.ts";
 import type { GateResult } from "../../core/suites/gates.ts";
 import { attributes, type TestCase, testCaseXml, XML_DECLARATION } from "../../core/transfer/junit.ts";
 import { ItemInput } from "../../core/workspace/items.ts";

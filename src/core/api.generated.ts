@@ -1122,6 +1122,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/results/labels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where answers are labels: precision, recall and F1 for each, macro F1 with its interval, and the confusion matrix. */
+        get: operations["get_label_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/comparisons": {
         parameters: {
             query?: never;
@@ -3119,6 +3136,10 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            ignore_punctuation?: boolean;
+            /** @description Overlook a code fence around the answer. */
+            ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
@@ -3497,6 +3518,10 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            ignore_punctuation?: boolean;
+            /** @description Overlook a code fence around the answer. */
+            ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
@@ -4602,6 +4627,10 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            ignore_punctuation?: boolean;
+            /** @description Overlook a code fence around the answer. */
+            ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
@@ -5140,6 +5169,66 @@ export interface components {
              * @enum {string}
              */
             match?: "equal" | "contains";
+        } | {
+            /**
+             * @description F1 over the fields of a JSON object, against the expected one. For extraction.
+             * @constant
+             */
+            type: "field_f1";
+            /** @description Names or dotted paths; by default every field. */
+            fields?: string[];
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 over the entries of a list, in any order, against the expected one. For tags and entities.
+             * @constant
+             */
+            type: "list_f1";
+            /** @description Where the list is in a JSON object, as a name or a dotted path. */
+            field?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 of the words shared with the expected output, in any order. For short answers.
+             * @constant
+             */
+            type: "token_f1";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+             * @constant
+             */
+            type: "rouge_l";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description One less the share of characters to insert, delete or replace to get the expected output.
+             * @constant
+             */
+            type: "edit_similarity";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description The cosine between the embeddings of the output and of the expected output.
+             * @constant
+             */
+            type: "embedding_similarity";
+            /** @description An embedding model, such as openai/text-embedding-3-small. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
         } | {
             /**
              * @description Passes when all of the item's own checks do.
@@ -5231,6 +5320,10 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            ignore_punctuation?: boolean;
+            /** @description Overlook a code fence around the answer. */
+            ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
@@ -5769,6 +5862,66 @@ export interface components {
              * @enum {string}
              */
             match?: "equal" | "contains";
+        } | {
+            /**
+             * @description F1 over the fields of a JSON object, against the expected one. For extraction.
+             * @constant
+             */
+            type: "field_f1";
+            /** @description Names or dotted paths; by default every field. */
+            fields?: string[];
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 over the entries of a list, in any order, against the expected one. For tags and entities.
+             * @constant
+             */
+            type: "list_f1";
+            /** @description Where the list is in a JSON object, as a name or a dotted path. */
+            field?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 of the words shared with the expected output, in any order. For short answers.
+             * @constant
+             */
+            type: "token_f1";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+             * @constant
+             */
+            type: "rouge_l";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description One less the share of characters to insert, delete or replace to get the expected output.
+             * @constant
+             */
+            type: "edit_similarity";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description The cosine between the embeddings of the output and of the expected output.
+             * @constant
+             */
+            type: "embedding_similarity";
+            /** @description An embedding model, such as openai/text-embedding-3-small. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
         } | {
             /**
              * @description Passes when all of the item's own checks do.
@@ -5909,6 +6062,10 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            ignore_punctuation?: boolean;
+            /** @description Overlook a code fence around the answer. */
+            ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
@@ -6447,6 +6604,66 @@ export interface components {
              * @enum {string}
              */
             match?: "equal" | "contains";
+        } | {
+            /**
+             * @description F1 over the fields of a JSON object, against the expected one. For extraction.
+             * @constant
+             */
+            type: "field_f1";
+            /** @description Names or dotted paths; by default every field. */
+            fields?: string[];
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 over the entries of a list, in any order, against the expected one. For tags and entities.
+             * @constant
+             */
+            type: "list_f1";
+            /** @description Where the list is in a JSON object, as a name or a dotted path. */
+            field?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 of the words shared with the expected output, in any order. For short answers.
+             * @constant
+             */
+            type: "token_f1";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+             * @constant
+             */
+            type: "rouge_l";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description One less the share of characters to insert, delete or replace to get the expected output.
+             * @constant
+             */
+            type: "edit_similarity";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description The cosine between the embeddings of the output and of the expected output.
+             * @constant
+             */
+            type: "embedding_similarity";
+            /** @description An embedding model, such as openai/text-embedding-3-small. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
         } | {
             /**
              * @description Passes when all of the item's own checks do.
@@ -6505,6 +6722,10 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            ignore_punctuation?: boolean;
+            /** @description Overlook a code fence around the answer. */
+            ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
@@ -7043,6 +7264,66 @@ export interface components {
              * @enum {string}
              */
             match?: "equal" | "contains";
+        } | {
+            /**
+             * @description F1 over the fields of a JSON object, against the expected one. For extraction.
+             * @constant
+             */
+            type: "field_f1";
+            /** @description Names or dotted paths; by default every field. */
+            fields?: string[];
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 over the entries of a list, in any order, against the expected one. For tags and entities.
+             * @constant
+             */
+            type: "list_f1";
+            /** @description Where the list is in a JSON object, as a name or a dotted path. */
+            field?: string;
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 of the words shared with the expected output, in any order. For short answers.
+             * @constant
+             */
+            type: "token_f1";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+             * @constant
+             */
+            type: "rouge_l";
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description One less the share of characters to insert, delete or replace to get the expected output.
+             * @constant
+             */
+            type: "edit_similarity";
+            /** @description Treat upper and lower case alike. */
+            ignore_case?: boolean;
+            /** @description Regex: judge the first group of its last match. No match fails. */
+            extract?: string;
+        } | {
+            /**
+             * @description The cosine between the embeddings of the output and of the expected output.
+             * @constant
+             */
+            type: "embedding_similarity";
+            /** @description An embedding model, such as openai/text-embedding-3-small. */
+            model: string;
+            /** @description The address of a `custom` model. Only a person can set it. */
+            base_url?: string;
         } | {
             /**
              * @description Passes when all of the item's own checks do.
@@ -7177,6 +7458,42 @@ export interface components {
                 }[];
                 /** @description Under a pairwise judge, for any run config but its baseline. */
                 pairwise?: components["schemas"]["PairFigures"];
+                /** @description Where items were repeated: how reliably they pass. */
+                repeats?: {
+                    /** @description How many outputs each item has. */
+                    count: number;
+                    /** @description The items that have a score for all of them, which these shares are of. */
+                    items: number;
+                    /** @description The share of items that pass in every repeat. */
+                    pass_every_time: {
+                        /** @description The mean over scored items; null where none is scored. */
+                        mean: number | null;
+                        /** @description Its 95% interval. */
+                        ci95: [
+                            number,
+                            number
+                        ] | null;
+                    };
+                    /** @description The share of items that pass in any. */
+                    pass_at_least_once: {
+                        /** @description The mean over scored items; null where none is scored. */
+                        mean: number | null;
+                        /** @description Its 95% interval. */
+                        ci95: [
+                            number,
+                            number
+                        ] | null;
+                    };
+                };
+                /** @description Set where most failures of an exact match are only of form. */
+                form_failures?: {
+                    /** @description The outputs that the exact match fails. */
+                    failures: number;
+                    /** @description Those that differ only in case, punctuation or a code fence. */
+                    of_form: number;
+                    /** @description The options of `exact` under which those would pass. */
+                    options: ("ignore_case" | "ignore_punctuation" | "ignore_code_fence")[];
+                };
                 /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
                 outputs: number;
                 /** @description What these outputs cost to make; null where a price is unknown. */
@@ -7252,6 +7569,73 @@ export interface components {
                 number,
                 number
             ] | null;
+        };
+        LabelReport: {
+            /** @description The task. */
+            task_id: string;
+            /** @description The eval. */
+            eval_id: string;
+            /** @description Its name. */
+            eval_name: string;
+            /** @description The judge. */
+            eval_config_id: string;
+            /** @description Its name. */
+            judge_name: string;
+            /** @description The score that the figures are of. */
+            score: components["schemas"]["Score"];
+            /** @description All of the eval's scores, where it has several. */
+            scores?: components["schemas"]["Score"][];
+            /** @description The split; null for all items. */
+            split: ("train" | "val" | "test") | null;
+            /** @description The size of the sample; null for the whole split. */
+            sample: number | null;
+            /** @description The seed that drew the sample, if there is one. */
+            seed: number;
+            /** @description Set where the items are this run config's failures, and any sample. */
+            failures_of?: string;
+            /** @description One for each run config. */
+            results: components["schemas"]["LabelResult"][];
+        };
+        LabelResult: {
+            /** @description The run config. */
+            run_config_id: string;
+            /** @description Its name. */
+            run_config_name: string;
+            /** @description The scored outputs of items that have a label, each repeat counted. */
+            outputs: number;
+            /** @description The mean of the labels' F1; null without any output. */
+            macro_f1: number | null;
+            /** @description Its 95% bootstrap interval. */
+            ci95: [
+                number,
+                number
+            ] | null;
+            /** @description In alphabetical order. */
+            labels: components["schemas"]["LabelScores"][];
+            /** @description The confusion matrix's cells that are not 0, the largest mistakes first. */
+            matrix: components["schemas"]["Confusion"][];
+        };
+        LabelScores: {
+            /** @description An expected output. */
+            label: string;
+            /** @description Outputs that should have it. */
+            expected: number;
+            /** @description Outputs that have it. */
+            answered: number;
+            /** @description The share of those that have it which should; 0 if none has. */
+            precision: number;
+            /** @description The share of those that should have it which do. */
+            recall: number;
+            /** @description The harmonic mean of the two. */
+            f1: number;
+        };
+        Confusion: {
+            /** @description The right label. */
+            expected: string;
+            /** @description The label that was given, or "(no label)". */
+            answered: string;
+            /** @description How many outputs. */
+            count: number;
         };
         Comparison: {
             /** @description The comparison's id. */
@@ -7413,6 +7797,42 @@ export interface components {
             }[];
             /** @description Under a pairwise judge, for any run config but its baseline. */
             pairwise?: components["schemas"]["PairFigures"];
+            /** @description Where items were repeated: how reliably they pass. */
+            repeats?: {
+                /** @description How many outputs each item has. */
+                count: number;
+                /** @description The items that have a score for all of them, which these shares are of. */
+                items: number;
+                /** @description The share of items that pass in every repeat. */
+                pass_every_time: {
+                    /** @description The mean over scored items; null where none is scored. */
+                    mean: number | null;
+                    /** @description Its 95% interval. */
+                    ci95: [
+                        number,
+                        number
+                    ] | null;
+                };
+                /** @description The share of items that pass in any. */
+                pass_at_least_once: {
+                    /** @description The mean over scored items; null where none is scored. */
+                    mean: number | null;
+                    /** @description Its 95% interval. */
+                    ci95: [
+                        number,
+                        number
+                    ] | null;
+                };
+            };
+            /** @description Set where most failures of an exact match are only of form. */
+            form_failures?: {
+                /** @description The outputs that the exact match fails. */
+                failures: number;
+                /** @description Those that differ only in case, punctuation or a code fence. */
+                of_form: number;
+                /** @description The options of `exact` under which those would pass. */
+                options: ("ignore_case" | "ignore_punctuation" | "ignore_code_fence")[];
+            };
             /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
             outputs: number;
             /** @description What these outputs cost to make; null where a price is unknown. */
@@ -7498,6 +7918,42 @@ export interface components {
                 }[];
                 /** @description Under a pairwise judge, for any run config but its baseline. */
                 pairwise?: components["schemas"]["PairFigures"];
+                /** @description Where items were repeated: how reliably they pass. */
+                repeats?: {
+                    /** @description How many outputs each item has. */
+                    count: number;
+                    /** @description The items that have a score for all of them, which these shares are of. */
+                    items: number;
+                    /** @description The share of items that pass in every repeat. */
+                    pass_every_time: {
+                        /** @description The mean over scored items; null where none is scored. */
+                        mean: number | null;
+                        /** @description Its 95% interval. */
+                        ci95: [
+                            number,
+                            number
+                        ] | null;
+                    };
+                    /** @description The share of items that pass in any. */
+                    pass_at_least_once: {
+                        /** @description The mean over scored items; null where none is scored. */
+                        mean: number | null;
+                        /** @description Its 95% interval. */
+                        ci95: [
+                            number,
+                            number
+                        ] | null;
+                    };
+                };
+                /** @description Set where most failures of an exact match are only of form. */
+                form_failures?: {
+                    /** @description The outputs that the exact match fails. */
+                    failures: number;
+                    /** @description Those that differ only in case, punctuation or a code fence. */
+                    of_form: number;
+                    /** @description The options of `exact` under which those would pass. */
+                    options: ("ignore_case" | "ignore_punctuation" | "ignore_code_fence")[];
+                };
                 /** @description Outputs of these items, each repeat counted. Cost and tokens are of them all. */
                 outputs: number;
                 /** @description What these outputs cost to make; null where a price is unknown. */
@@ -7613,6 +8069,8 @@ export interface components {
             latency_ms: number | null;
         };
         VerdictDetails: {
+            /** @description From `exact`: the options under which it would pass. */
+            would_pass_with?: ("ignore_case" | "ignore_punctuation" | "ignore_code_fence")[];
             /** @description From a faithfulness judge: each claim of the output. */
             claims?: components["schemas"]["Claim"][];
             /** @description From a pairwise judge: how the output compares with the baseline's. */
@@ -13117,6 +13575,52 @@ export interface operations {
             };
         };
     };
+    get_label_report: {
+        parameters: {
+            query?: {
+                /** @description Exactly what these eval jobs ran. */
+                job_ids?: string[];
+                /** @description The eval. Needed without job_ids. */
+                eval_id?: string;
+                /** @description By default the jobs', or all that the judge has scored. */
+                run_config_ids?: string[];
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description By default all items for a person, and val for an agent. */
+                split?: "train" | "val" | "test";
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description Only the sample that a job with this size ran. */
+                sample?: number;
+                /** @description That job's seed. */
+                seed?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelReport"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     list_comparisons: {
         parameters: {
             query: {
@@ -13319,6 +13823,8 @@ export interface operations {
                 tag?: string;
                 /** @description Only items whose expected output is this label. */
                 label?: string;
+                /** @description Only items that some run config answered with this label, as get_label_report names it. */
+                answered?: string;
                 /** @description Text to find in the input, expected output, metadata, outputs or reasons. */
                 search?: string;
                 /** @description `next_cursor` of the previous page. */
@@ -16905,6 +17411,8 @@ export interface operations {
                 tag?: string;
                 /** @description Only items whose expected output is this label. */
                 label?: string;
+                /** @description Only items that some run config answered with this label, as get_label_report names it. */
+                answered?: string;
                 /** @description Text to find in the input, expected output, metadata, outputs or reasons. */
                 search?: string;
                 /** @description By default all that have been run. */
@@ -17737,6 +18245,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_eval_config: ["GET","/api/eval_configs/{id}","query"],
     update_eval_config: ["PATCH","/api/eval_configs/{id}","body"],
     get_results: ["GET","/api/results","query"],
+    get_label_report: ["GET","/api/results/labels","query"],
     compare_run_configs: ["POST","/api/comparisons","body"],
     get_comparison: ["GET","/api/comparisons/{id}","query"],
     list_comparisons: ["GET","/api/comparisons","query"],

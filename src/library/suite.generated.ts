@@ -72,6 +72,10 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
+            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            ignore_punctuation?: boolean;
+            /** @description Overlook a code fence around the answer. */
+            ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
              * @enum {string}
@@ -915,6 +919,10 @@ export interface components {
                 value?: string;
                 /** @description Treat upper and lower case alike. */
                 ignore_case?: boolean;
+                /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+                ignore_punctuation?: boolean;
+                /** @description Overlook a code fence around the answer. */
+                ignore_code_fence?: boolean;
                 /**
                  * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
                  * @enum {string}
@@ -1276,6 +1284,102 @@ export interface components {
                 score?: components["schemas"]["Scale"];
                 /** @description Its scores, if it gives several. */
                 scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description F1 over the fields of a JSON object, against the expected one. For extraction.
+                 * @constant
+                 */
+                type: "field_f1";
+                /** @description Names or dotted paths; by default every field. */
+                fields?: string[];
+                /** @description Treat upper and lower case alike. */
+                ignore_case?: boolean;
+                /** @description Regex: judge the first group of its last match. No match fails. */
+                extract?: string;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description F1 over the entries of a list, in any order, against the expected one. For tags and entities.
+                 * @constant
+                 */
+                type: "list_f1";
+                /** @description Where the list is in a JSON object, as a name or a dotted path. */
+                field?: string;
+                /** @description Treat upper and lower case alike. */
+                ignore_case?: boolean;
+                /** @description Regex: judge the first group of its last match. No match fails. */
+                extract?: string;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description F1 of the words shared with the expected output, in any order. For short answers.
+                 * @constant
+                 */
+                type: "token_f1";
+                /** @description Regex: judge the first group of its last match. No match fails. */
+                extract?: string;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+                 * @constant
+                 */
+                type: "rouge_l";
+                /** @description Regex: judge the first group of its last match. No match fails. */
+                extract?: string;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description One less the share of characters to insert, delete or replace to get the expected output.
+                 * @constant
+                 */
+                type: "edit_similarity";
+                /** @description Treat upper and lower case alike. */
+                ignore_case?: boolean;
+                /** @description Regex: judge the first group of its last match. No match fails. */
+                extract?: string;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
+            } | {
+                /**
+                 * @description The cosine between the embeddings of the output and of the expected output.
+                 * @constant
+                 */
+                type: "embedding_similarity";
+                /** @description An embedding model, such as openai/text-embedding-3-small. */
+                model: string;
+                /** @description The address of a `custom` model. Only a person can set it. */
+                base_url?: string;
+                /** @description The name of its score. */
+                name?: string;
+                /** @description Its score's scale, if that is not pass or fail. */
+                score?: components["schemas"]["Scale"];
+                /** @description Its scores, if it gives several. */
+                scores?: components["schemas"]["NamedScale"][];
             }) | {
                 /**
                  * @description `g_eval` weights verdicts by their log-probabilities. `pairwise` compares each target with the first.
@@ -1362,6 +1466,8 @@ export interface components {
             all_must_pass?: boolean;
             /** @description A model that plays the user against every target. */
             simulated_user?: components["schemas"]["SimulatedUser"];
+            /** @description Also report precision, recall and F1 for each expected label. */
+            by_label?: boolean;
             /** @description What must hold for `whetstone run` to exit with 0. */
             gates?: components["schemas"]["Gate"][];
             /** @description Outputs for each row. */

@@ -37,7 +37,8 @@ export function createCall(platform: Platform, registry: Registry): Call {
     setMaxListeners(0, signal, waitSignal);
     const model = await registry.resolve(ref).catch(asUnavailable);
     const { provider, address, maxConcurrency, secrets, type } = model.endpoint;
-    const needsWindow = type.loadedWindow !== undefined || request.minOutputTokens !== undefined;
+    const generates = request.textToEmbed === undefined;
+    const needsWindow = generates && (type.loadedWindow !== undefined || request.minOutputTokens !== undefined);
     const wanted = needsWindow
       ? limitWithinWindow(model, request, await windowOf(model, waitSignal))
       : request.maxOutputTokens;

@@ -28,6 +28,7 @@ export type { AppTerms } from "./spending/callee.ts";
 export { announceNewTerms, spentInMonth } from "./spending/monthly.ts";
 export { spendChanged } from "./spending/topics.ts";
 export { estimateInputTokens, estimateTokens } from "./tokens.ts";
+export { embeddingRequest } from "./wire/embeddings.ts";
 
 const USUAL_MIN_CACHE_TOKENS = 1024;
 

@@ -34,7 +34,9 @@ export interface CatalogueEntry {
 export async function lookUp(providerId: string | undefined, name: string, now: number): Promise<CatalogueEntry> {
   const { calcPrice } = await import("@pydantic/genai-prices");
   const found = calcPrice({}, name, { providerId, timestamp: new Date(now) });
-  return { tariff: found && tariffOf(found.model_price), window: found?.model.context_window ?? null };
+  // An embedding model writes no tokens, so the catalogue has no price for them.
+  const free = /embed/i.test(name) ? { output_mtok: 0 } : {};
+  return { tariff: found && tariffOf({ ...free, ...found.model_price }), window: found?.model.context_window ?? null };
 }
 
 export async function catalogueModels(providerId: string): Promise<string[]> {

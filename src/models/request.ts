@@ -23,6 +23,8 @@ export interface ModelRequest {
    * model's window leaves, and under a tight budget as far as this.
    */
   minOutputTokens?: number;
+  /** Asks for this text's embedding instead of a reply. See `embeddingRequest`. */
+  textToEmbed?: string;
   parameters?: CallParameters;
   tools?: Tool[];
   /** `none` keeps the tools in the request, for the cache's sake, and forbids calling them. */
@@ -57,6 +59,8 @@ export interface TokenLogprobs {
 export interface Answer {
   /** In order, and to be replayed as they are. */
   parts: Part[];
+  /** Set for a request with a `textToEmbed`. */
+  embedding?: number[];
   finish: Finish;
   /** The provider's own word for `finish`. */
   rawFinish: string | null;

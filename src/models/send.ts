@@ -7,6 +7,7 @@ import { explainTokensPerMinute, limitAfterRefusal } from "./output-limit.ts";
 import type { Model } from "./registry.ts";
 import type { Answer, Delta, ModelRequest } from "./request.ts";
 import { adaptationFor, droppedWarning } from "./wire/dialect.ts";
+import { answerOf } from "./wire/embeddings.ts";
 import { exchange } from "./wire/exchange.ts";
 import { mendHistory, TURN_COMPLAINT, takeTurns } from "./wire/history.ts";
 import { allowedHeaders } from "./wire/passthrough.ts";
@@ -39,6 +40,7 @@ const refusesLogprobs = ({ message, kind }: ModelFailure): boolean =>
  * at most once. An adaptation is remembered only when it has led to an answer.
  */
 export async function send(model: Model, asked: ModelRequest, options: SendOptions): Promise<Answer> {
+  if (asked.textToEmbed !== undefined) return embed(model, asked.textToEmbed, options.signal);
   let adaptations = await model.adaptations();
   const added: Adaptation[] = [];
   let request = asked;
@@ -83,6 +85,13 @@ export async function send(model: Model, asked: ModelRequest, options: SendOptio
       if (!adapt(error)) throw explainTokensPerMinute(request, error);
     }
   }
+}
+
+async function embed(model: Model, text: string, signal: AbortSignal): Promise<Answer> {
+  const adapter = await model.adapter();
+  if (adapter.embed) return answerOf(await adapter.embed(text, signal));
+  const message = `${model.endpoint.type.title} has no embeddings. Use another provider's model, such as openai/text-embedding-3-small.`;
+  throw new ModelFailure("unavailable", message);
 }
 
 const dropReasoning = (message: Message): Message =>

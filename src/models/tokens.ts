@@ -2,7 +2,7 @@ import type { Message } from "../core/models/messages.ts";
 import { WEIGHT_PER_TOKEN, weightOf } from "../core/models/weight.ts";
 import type { ModelRequest } from "./request.ts";
 
-type Input = Pick<ModelRequest, "messages" | "tools" | "schema" | "counted">;
+type Input = Pick<ModelRequest, "messages" | "tools" | "schema" | "counted" | "textToEmbed">;
 
 /** What a chat template puts around a message or a request. */
 const FRAME = "<|im_start|>assistant\n<|im_end|>";
@@ -18,9 +18,12 @@ export const estimateInputTokens = (input: Input): number => measure(input, esti
 /** The most input tokens that a request can be billed for: no token is shorter than a byte. */
 export const mostInputTokens = (input: Input): number => measure(input, Buffer.byteLength);
 
-function measure({ messages, tools, schema, counted }: Input, size: (text: string) => number): number {
+function measure(
+  { messages, tools, schema, counted, textToEmbed = "" }: Input,
+  size: (text: string) => number,
+): number {
   const frame = size(FRAME);
-  let tokens = frame + (counted?.tokens ?? 0);
+  let tokens = frame + (counted?.tokens ?? 0) + size(textToEmbed);
   for (const message of messages.slice(counted?.messages)) tokens += frame + size(textOf(message));
   if (counted || !(tools?.length || schema)) return tokens;
   return tokens + HIDDEN_PROMPT_FRAMES * frame + size(JSON.stringify([tools, schema]));

@@ -76,3 +76,23 @@ test("flags and a suite give a model the same tools and simulated user, and so s
   expect(json.results[0].scores).toMatchObject({ tool_calls: { mean: 0.5 }, max_steps: { mean: 1 } });
   expect(model.requests).toHaveLength(10);
 });
+
+test("the report gives labels, repeats and the option that failures of form call for, as a flag or a suite has it", async () => {
+  const model = await startModel(({ lastText }) => (lastText.startsWith("win") ? "Spam." : "ham"));
+  const repo = repository({
+    "mail.csv": "text,label\nwin cash,spam\nwin a car,spam\nlunch?,ham\ncheap pills,spam\n",
+    "whetstone.yaml": `data: mail.csv\ntargets: [{ model: custom/task, base_url: "${model.url}" }]\njudges: [{ type: exact }, { type: token_f1 }]\nby_label: true\n`,
+  });
+  const run = (...flags: string[]) =>
+    repo.whetstone("eval", "mail.csv", "--model", "custom/task", "--base-url", model.url, ...flags);
+  const { stdout } = await run("--repeats", "2");
+  expect(stdout).toContain(
+    "4 of the exact match's 6 failures are only of form, and would pass with --ignore-case and --ignore-punctuation.",
+  );
+  expect(stdout).toMatch(/Pass every time.*\n.*25\.0%/);
+  const lenient = await run("--ignore-case", "--ignore-punctuation", "--by-label", "--json");
+  expect(JSON.parse(lenient.stdout).results[0].by_label.macro_f1).toBeCloseTo((0.8 + 2 / 3) / 2);
+  const suite = await repo.whetstone("run");
+  expect(suite.stdout).toContain("`ignore_case: true` and `ignore_punctuation: true`");
+  expect(suite.stdout).toContain("Macro F1 of 1: 33.3%");
+});

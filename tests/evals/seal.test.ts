@@ -99,6 +99,7 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
     job_ids: jobs.map((id) => [id]),
     run_config_id: [suite.config.id, appConfig.id],
     label: ["production"],
+    answered: ["(no label)"],
     run_config_ids: [[suite.config.id]],
     baseline_id: [suite.config.id],
     candidate_id: [candidate.id],

@@ -85,7 +85,7 @@ export function createTranscript(
     if (name !== "compare_run_configs") return;
     const comparison = await client.call("get_comparison", { id: String(result.output.id) });
     const caveat = comparison.exploratory ? "\nExploratory: only the test split can confirm a gain." : "";
-    note(`\n${reportText(comparison)}${caveat}\n`);
+    note(`\n${reportText(comparison, String)}${caveat}\n`);
   }
 
   /** Returns whether there is no more to come of this entry. */

@@ -26,7 +26,13 @@ export async function candidatesOf(
   flags: EvalFlags,
   otherModels: string[] = [],
 ): Promise<Candidate[]> {
-  const models = [...(flags.model ?? []), flags.judgeModel ?? [], flags.userModel ?? [], ...otherModels].flat();
+  const models = [
+    ...(flags.model ?? []),
+    flags.judgeModel ?? [],
+    flags.userModel ?? [],
+    flags.embeddingModel ?? [],
+    ...otherModels,
+  ].flat();
   if (flags.baseUrl && !models.some((model) => addressOf(model, flags))) {
     throw invalid("--base-url is the address of the custom provider. Name its model as custom/NAME.");
   }

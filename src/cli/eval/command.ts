@@ -17,6 +17,7 @@ export function addEvalCommand(program: Command): void {
     .argument("<file>", "a CSV, TSV, xlsx, JSON or JSON Lines file");
   withEvalFlags(command, prompts)
     .option("--repeats <n>", "outputs for each row", count(100))
+    .option("--by-label", "also report precision, recall and F1 for each label, and macro F1")
     .option("--sample <n>", "run only this many rows, the same ones each time", count(100_000))
     .option(
       "--min-score <x>",

@@ -25,6 +25,7 @@ export interface EvalFlags extends DataFlags, BudgetFlags, ReadFlags, TargetFlag
   rating?: string;
   concurrency?: number;
   repeats?: number;
+  byLabel?: boolean;
   sample?: number;
   fresh?: boolean;
   review?: number;

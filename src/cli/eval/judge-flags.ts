@@ -15,6 +15,9 @@ export interface JudgeFlags {
   prefer?: string;
   extract?: string;
   ignoreCase?: boolean;
+  ignorePunctuation?: boolean;
+  ignoreCodeFence?: boolean;
+  embeddingModel?: string;
   tolerance?: number;
   judgeOption?: string[];
   gEval?: boolean;
@@ -65,6 +68,9 @@ export const withJudgeFlags = (command: Command): Command =>
     .option("--winner-column <column>", "the column that says which of two --output columns a person preferred")
     .option("--extract <regex>", "check the first group of the output's last match")
     .option("--ignore-case", "treat upper and lower case alike")
+    .option("--ignore-punctuation", "for exact: overlook punctuation and spacing")
+    .option("--ignore-code-fence", "for exact: overlook a code fence around the answer")
+    .option("--embedding-model <provider/name>", "the model for embedding_similarity")
     .option("--tolerance <x>", "the largest difference that numeric passes", numberFlag({ min: 0 }))
     .option(
       "--judge-option <[score.]name=value>",

@@ -19,6 +19,8 @@ export interface BareJudge {
 const FLAG_OF: Record<string, string> = {
   extract: "--extract",
   ignore_case: "--ignore-case",
+  ignore_punctuation: "--ignore-punctuation",
+  ignore_code_fence: "--ignore-code-fence",
   tolerance: "--tolerance",
   extra_headers: "--judge-header",
 };
@@ -32,6 +34,8 @@ export function withOptions(judges: BareJudge[], flags: JudgeFlags): Array<{ nam
   const options = {
     extract,
     ignore_case,
+    ignore_punctuation: flags.ignorePunctuation,
+    ignore_code_fence: flags.ignoreCodeFence,
     tolerance,
     model,
     max_tokens: maxTokensOf(flags, "judge"),
@@ -54,7 +58,7 @@ export function withOptions(judges: BareJudge[], flags: JudgeFlags): Array<{ nam
     const own = others
       .filter(({ takers }) => takers.includes(bare))
       .map(({ name, text }) => [name, shape[name]?.safeParse(text).success ? text : (parseJson(text) ?? text)]);
-    const all = [...given.filter(([name]) => name in shape), ...own];
+    const all = [...given.filter(([name]) => name in shape && bare.judge[name] === undefined), ...own];
     const { data, error } = SingleJudge.safeParse({ ...bare.judge, ...Object.fromEntries(all) });
     if (data) return { name: bare.name, judge: data };
     throw invalid(describeProblems(fieldProblems(error), (name) => `The ${bare.judge.type} judge's option ${name}`));

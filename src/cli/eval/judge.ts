@@ -47,6 +47,9 @@ function bareJudges(flags: EvalFlags, dataset: Dataset): BareJudge[] {
     throw invalid("With --output, --schema is the judge. Leave out --expected and the other judges, or --schema.");
   }
   if (flags.gEval && !flags.rubric) throw invalid("--g-eval weights the verdicts of a rubric. Give one with --rubric.");
+  if (flags.embeddingModel && !flags.judge?.includes("embedding_similarity")) {
+    throw invalid("--embedding-model is for --judge embedding_similarity. Add that, or leave it out.");
+  }
   if (isSchemaAlone) return [{ name: "json_schema", judge: { type: "json_schema", schema } }];
 
   const model = flags.judgeModel ?? flags.model?.[0];
@@ -59,6 +62,7 @@ function bareJudges(flags: EvalFlags, dataset: Dataset): BareJudge[] {
     // The command scores such rows by their other checks, and then ends as incomplete.
     const partly = dataset.droppedChecks.length > 0 && { ignore_unsupported: true };
     if (type === "item_checks") return { name: type, judge: { type, ...judging, ...partly } };
+    if (type === "embedding_similarity") return { name: type, judge: { type, ...embedderOf(flags) } };
     const needsModel = "model" in judgeKind(type).schema.shape;
     return { name: type, judge: { type, ...(needsModel && requireModel(`--judge ${type}`)) } };
   }
@@ -80,6 +84,13 @@ function bareJudges(flags: EvalFlags, dataset: Dataset): BareJudge[] {
   return given.flatMap((flag) => [...new Set([flags[flag] ?? []].flat())].map((text) => byFlag[flag](text)));
 }
 
+/** The model that is judged can't stand in, as it does for a rubric. */
+function embedderOf(flags: EvalFlags): { model: string; base_url: string | undefined } {
+  const model = flags.embeddingModel ?? flags.judgeModel;
+  if (model) return { model, base_url: addressOf(model, flags) };
+  throw invalid("--judge embedding_similarity needs an --embedding-model, such as openai/text-embedding-3-small.");
+}
+
 /** Judges that would share a name are numbered, as `rubric_1` and `rubric_2`. */
 function nameOf({ name, judge }: BareJudge, index: number, all: BareJudge[]): string {
   if (all.length === 1 && judge.type !== "code") return judgeKind(judge.type).usualScore?.name ?? DEFAULT_SCORE;
@@ -90,7 +101,7 @@ function nameOf({ name, judge }: BareJudge, index: number, all: BareJudge[]): st
 function needsExpected(judge: SingleJudge): boolean {
   const checks: readonly CheckKind[] = CHECKS;
   const check = checks.find((kind) => kind === judgeKind(judge.type));
-  return judge.type === "answer_correctness" || (check !== undefined && check.problemWith(judge, null) !== null);
+  return judgeKind(judge.type).needsExpected || (check !== undefined && check.problemWith(judge, null) !== null);
 }
 
 function withScales(scores: NewScore[], { range = [], lowerIsBetter = [], passAt = [] }: EvalFlags): NewScore[] {

@@ -10,6 +10,7 @@ import {
 } from "../../core/evals/figures.ts";
 import { formatCost, formatCount, plural } from "../../core/format.ts";
 import { table } from "../terminal.ts";
+import { formFailuresText, labelsText, repeatsText } from "./measures-text.ts";
 
 export interface Report {
   results: Array<Schemas["ResultSummary"] & { reused?: number }>;
@@ -17,12 +18,36 @@ export interface Report {
   /** All of the eval's scores, where it has several. */
   scores?: Schemas["Score"][];
   comparisons: Schemas["PairedComparison"][];
+  /** Where they were asked for: one for each result. */
+  labels?: Schemas["LabelResult"][];
 }
 
 /** Scripts are written against these fields, so they are picked one by one. */
-export const reportJson = ({ results, comparisons, score }: Report): { results: object[]; comparisons: object[] } => ({
+export const reportJson = ({
+  results,
+  comparisons,
+  score,
+  labels,
+}: Report): { results: object[]; comparisons: object[] } => ({
   results: results.map(
-    ({ run_config_id, total, scored, errors, mean, ci95, cost_usd, cut_off, reused, other_scores, people }) => ({
+    (
+      {
+        run_config_id,
+        total,
+        scored,
+        errors,
+        mean,
+        ci95,
+        cost_usd,
+        cut_off,
+        reused,
+        other_scores,
+        repeats,
+        form_failures,
+        people,
+      },
+      index,
+    ) => ({
       run_config_id,
       total,
       scored,
@@ -36,6 +61,9 @@ export const reportJson = ({ results, comparisons, score }: Report): { results: 
       scores: Object.fromEntries(
         [{ key: score.key, mean, ci95 }, ...other_scores].map(({ key, mean, ci95 }) => [key, { mean, ci95 }]),
       ),
+      repeats,
+      form_failures,
+      by_label: labels && { ...labels[index], run_config_id: undefined, run_config_name: undefined },
     }),
   ),
   comparisons: comparisons.map(({ baseline_id, candidate_id, difference, ci95, p_value, verdict, people }) => {
@@ -75,7 +103,16 @@ function allScoresText({ results, scores }: Report): string {
   return table(["Score", ...results.map((_, index) => `${index + 1}: mean (95% interval)`)], rows);
 }
 
-export function reportText(report: Report): string {
+const asFlag = (option: string): string => `--${option.replaceAll("_", "-")}`;
+
+/** `spell` writes a judge's option as the reader would give it. */
+export function reportText(report: Report, spell: (option: string) => string = asFlag): string {
+  const { results, labels = [] } = report;
+  const measures = [repeatsText(results), ...labels.map(labelsText), formFailuresText(results, spell)];
+  return [scoresText(report), ...measures].filter(Boolean).join("\n\n");
+}
+
+function scoresText(report: Report): string {
   const { results, comparisons, score } = report;
   const mean = (value: number | null): string => formatMean(score, value);
   const change = (value: number | null): string => (value === null ? "–" : formatChange(score, value));

@@ -1,5 +1,5 @@
 import type { Client, OutputOf } from "../../core/client.ts";
-import { invalid } from "../../core/errors.ts";
+import { invalid, messageOf } from "../../core/errors.ts";
 import { describePower, isOwnRival } from "../../core/evals/figures.ts";
 import { plural } from "../../core/format.ts";
 import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
@@ -40,7 +40,7 @@ export async function runEval(path: string, prompts: PromptFlags, flags: EvalFla
       return EXIT.complete;
     }
     const jobs = await followJobs(client, applied.jobs);
-    const report = await reportOn(client, jobs);
+    const report = await reportOn(client, jobs, flags.byLabel);
     const agreement =
       flags.prefer !== undefined && dataset.mapping.winner ? await agreementOf(client, jobs) : undefined;
     const failures = flags.json ? [] : await failuresIn(client, jobs, report);
@@ -91,13 +91,28 @@ export async function applyFile(
 const exportAdvice = (evalId: string | undefined, { data }: EvalFlags): string =>
   `For every output and reason: whetstone export --eval ${evalId} -o results.csv${data ? ` --data "${data}"` : ""}`;
 
-export async function reportOn(client: Client, jobs: Job[]): Promise<Report> {
+export async function reportOn(client: Client, jobs: Job[], byLabel = false): Promise<Report> {
   const job_ids = jobs.map(({ id }) => id);
   const { results, ...report } =
     jobs.length > 1
       ? await client.call("compare_run_configs", { job_ids })
       : { ...(await client.call("get_results", { job_ids })), comparisons: [] };
-  return { ...report, results: results.map((result, index) => ({ ...result, reused: jobs[index]?.reused ?? 0 })) };
+  const labels = byLabel ? await labelsOf(client, job_ids) : undefined;
+  return {
+    ...report,
+    labels,
+    results: results.map((result, index) => ({ ...result, reused: jobs[index]?.reused ?? 0 })),
+  };
+}
+
+/** The scores are paid for by now, so a file without labels costs only this part of the report. */
+async function labelsOf(client: Client, job_ids: string[]): Promise<Report["labels"]> {
+  try {
+    return (await client.call("get_label_report", { job_ids })).results;
+  } catch (error) {
+    note(`There is no report by label. ${messageOf(error)}`);
+    return undefined;
+  }
 }
 
 /** What the jobs have left undone and why, a line each. */

@@ -80,7 +80,7 @@ const gateLines = (gate: GateResult): string =>
 export function suiteText({ name, file, report, gates, changes }: SuiteRun, failures: string[]): string {
   const sections = [
     `${name} (${file})`,
-    reportText(report),
+    reportText(report, (option) => `\`${option}: true\``),
     ...failures,
     changes.length > 0 && table(CHANGE_COLUMNS, changes.map(changeCells)),
     describeOtherRows(changes),

@@ -38,7 +38,7 @@ export async function finishSuite(
   { baseline, fresh, stop }: { baseline: SuiteScores["baseline"]; fresh?: boolean; stop: AbortSignal },
 ): Promise<SuiteRun> {
   const jobs = await followJobs(client, started, stop);
-  const stored = await reportOn(client, jobs);
+  const stored = await reportOn(client, jobs, source.suite.by_label);
   // The workbench numbers each version of a target, which the suite knows by one name.
   const results = stored.results.map((result, index) => ({ ...result, run_config_name: targets[index] ?? "" }));
   const rowScores = await client.call("get_row_scores", { job_ids: jobs.map(({ id }) => id) });

@@ -1,4 +1,5 @@
-import { formatCost, formatCount, formatPercent, humanize, plural } from "../format.ts";
+import { formatCost, formatCount, formatList, formatPercent, humanize, plural } from "../format.ts";
+import type { FormOption } from "../judges/answer-form.ts";
 import type { Split } from "../schemas.ts";
 import { ROUNDING } from "../statistics/evidence.ts";
 import type { PairedComparison } from "./comparisons.ts";
@@ -160,3 +161,10 @@ export function spanOf(estimates: Array<{ mean: number | null; ci95: readonly nu
   const ends = estimates.flatMap(({ ci95, mean }) => ci95 ?? mean ?? []);
   return ends.length > 0 ? { min: Math.min(...ends), max: Math.max(...ends) } : { min: 0, max: 1 };
 }
+
+/** `spell` writes an option as its reader would give it. */
+export const describeFormFailures = (
+  { failures, of_form, options }: NonNullable<ResultSummary["form_failures"]>,
+  spell: (option: FormOption) => string,
+): string =>
+  `${formatCount(of_form)} of the exact match's ${plural(failures, "failure")} ${of_form === 1 ? "is" : "are"} only of form, and would pass with ${formatList(options.map(spell))}.`;

@@ -9,6 +9,11 @@ export const GridFilters = z.object({
     .describe("Only items that some run config fails, that have an error, or whose scores differ."),
   tag: Name.optional().describe("Only items with this tag."),
   label: z.string().max(200).optional().describe("Only items whose expected output is this label."),
+  answered: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("Only items that some run config answered with this label, as get_label_report names it."),
   search: z
     .string()
     .max(500)

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Id } from "../ids.ts";
+import { FormOption } from "../judges/answer-form.ts";
 import { CorrectedMean } from "../reviews/checks.ts";
 import { Split } from "../schemas.ts";
 import { Score } from "./scores.ts";
@@ -55,6 +56,23 @@ export const ResultSummary = z
       .array(z.object({ key: z.string().describe("The score's key."), scored: counts.scored.optional(), ...estimate }))
       .describe("The eval's other scores."),
     pairwise: PairFigures.optional().describe("Under a pairwise judge, for any run config but its baseline."),
+    repeats: z
+      .object({
+        count: z.number().int().describe("How many outputs each item has."),
+        items: z.number().int().describe("The items that have a score for all of them, which these shares are of."),
+        pass_every_time: z.object(estimate).describe("The share of items that pass in every repeat."),
+        pass_at_least_once: z.object(estimate).describe("The share of items that pass in any."),
+      })
+      .optional()
+      .describe("Where items were repeated: how reliably they pass."),
+    form_failures: z
+      .object({
+        failures: z.number().int().describe("The outputs that the exact match fails."),
+        of_form: z.number().int().describe("Those that differ only in case, punctuation or a code fence."),
+        options: z.array(FormOption).describe("The options of `exact` under which those would pass."),
+      })
+      .optional()
+      .describe("Set where most failures of an exact match are only of form."),
     outputs: z.number().int().describe("Outputs of these items, each repeat counted. Cost and tokens are of them all."),
     cost_usd: z.number().nullable().describe("What these outputs cost to make; null where a price is unknown."),
     judge_cost_usd: z.number().nullable().describe("What judging them cost; null where a price is unknown."),

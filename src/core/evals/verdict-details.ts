@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { FormOption } from "../judges/answer-form.ts";
 
 export const Claim = z
   .object({
@@ -43,6 +44,7 @@ export const ordersAgree = ({ orders: [first, second] }: Pick<PairVerdict, "orde
 /** What some judges report beside their scores and reasons. */
 export const VerdictDetails = z
   .object({
+    would_pass_with: z.array(FormOption).optional().describe("From `exact`: the options under which it would pass."),
     claims: z.array(Claim).optional().describe("From a faithfulness judge: each claim of the output."),
     pair: PairVerdict.optional().describe("From a pairwise judge: how the output compares with the baseline's."),
   })

@@ -59,3 +59,9 @@ export const modelFields = {
 };
 
 export type ModelSettings = z.output<z.ZodObject<typeof modelFields>>;
+
+export const extract = field(Pattern.optional(), "Regex: judge the first group of its last match. No match fails.", {
+  label: "Extract the answer",
+  placeholder: "Answer: (.*)",
+  hint: "A regex. Only the first group of its last match is judged, and no match fails.",
+});

@@ -12,6 +12,8 @@ export interface JudgeKind<Schema extends SpecSchema = SpecSchema> {
   /** Its options, with a described `type`. One that has `modelFields` calls a model, so its verdicts are stored. */
   schema: Schema;
   needsLogprobs?: boolean;
+  /** Set where it can judge no item that lacks an expected output. A check says so by its options instead. */
+  needsExpected?: boolean;
   /** The score that it gives unless it is told otherwise. By default a pass or a fail. */
   usualScore?: NewScore;
   /** Set where a refusal or a broken answer is for it to score, and doesn't simply fail. */
@@ -111,6 +113,7 @@ export interface CheckResult {
   passed: boolean;
   /** What was seen, in words that are true whether or not the check is negated. */
   reason: string;
+  details?: Verdict["details"];
 }
 
 /** `judge` needs a best and a worst value to give. */
@@ -126,10 +129,10 @@ export const sharesOf = (scores: Score[], share: number): Verdict["scores"] =>
   );
 
 /** A pass is each score's best value. A failure is its worst, but never critical, which takes judgement. */
-export function verdictOf(scores: Score[], { passed, reason }: CheckResult): Verdict {
+export function verdictOf(scores: Score[], { passed, reason, details }: CheckResult): Verdict {
   const values: Verdict["scores"] = {};
   for (const score of scores) {
     values[score.key] = passed ? bestValue(score) : score.type === "pass_fail_critical" ? 0 : worstValue(score);
   }
-  return { scores: values, reason };
+  return { scores: values, reason, details };
 }

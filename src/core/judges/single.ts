@@ -9,6 +9,11 @@ import { pairwise } from "./pairwise.ts";
 import { answerCorrectness, answerRelevance } from "./rag/answers.ts";
 import { faithfulness } from "./rag/faithfulness.ts";
 import { reciprocalRank, retrievalPrecision, retrievalRecall } from "./rag/retrieval.ts";
+import { embeddingSimilarity } from "./similarity/embedding.ts";
+import { fieldF1, listF1 } from "./similarity/extraction.ts";
+import { editSimilarity, rougeL, tokenF1 } from "./similarity/text.ts";
+
+export const SIMILARITIES = [fieldF1, listF1, tokenF1, rougeL, editSimilarity] as const;
 
 /** The kinds that can be part of a panel. */
 export const SINGLE_JUDGES = [
@@ -23,6 +28,8 @@ export const SINGLE_JUDGES = [
   retrievalRecall,
   retrievalPrecision,
   reciprocalRank,
+  ...SIMILARITIES,
+  embeddingSimilarity,
   itemChecks,
   latency,
   cost,

@@ -11,6 +11,8 @@ import { cost, latency } from "../judges/measures.ts";
 import { answerCorrectness, answerRelevance } from "../judges/rag/answers.ts";
 import { faithfulness } from "../judges/rag/faithfulness.ts";
 import { reciprocalRank, retrievalPrecision, retrievalRecall } from "../judges/rag/retrieval.ts";
+import { embeddingSimilarity } from "../judges/similarity/embedding.ts";
+import { SIMILARITIES } from "../judges/single.ts";
 import { BaseUrl, ModelName } from "../models/model.ts";
 import { MAX_JOB_CONCURRENCY } from "../models/settings.ts";
 import { TimeoutSeconds } from "../programs/timeout.ts";
@@ -141,7 +143,9 @@ const CheckJudge = z.discriminatedUnion("type", [
   ...[faithfulness, answerRelevance, answerCorrectness].map(({ schema }) =>
     z.strictObject({ ...schema.shape, ...scoring, model: RubricJudge.shape.model }),
   ),
-  ...CHECKS.map(({ schema }) => z.strictObject({ ...schema.shape, ...scoring })),
+  ...[...CHECKS, ...SIMILARITIES, embeddingSimilarity].map(({ schema }) =>
+    z.strictObject({ ...schema.shape, ...scoring }),
+  ),
 ]);
 
 export const SuiteJudge = z.union([
@@ -179,6 +183,7 @@ export const SuiteFile = z.strictObject({
     .optional()
     .describe("Give one score, `Pass`, in place of one for each judge. An output passes if it passes them all."),
   simulated_user: SimulatedUser.optional().describe("A model that plays the user against every target."),
+  by_label: z.boolean().optional().describe("Also report precision, recall and F1 for each expected label."),
   gates: z.array(Gate).max(100).optional().describe("What must hold for `whetstone run` to exit with 0."),
   repeats: z.number().int().min(1).max(100).optional().describe("Outputs for each row."),
   concurrency: z.number().int().min(1).max(MAX_JOB_CONCURRENCY).optional().describe("Most calls at once."),

@@ -10,6 +10,7 @@ import type { Judge, VerdictStep } from "../executor/steps.ts";
 import { GIVEN_BASELINE, prepareBaseline } from "../pairwise/baseline.ts";
 import type { Services } from "../services.ts";
 import { codeJudge } from "./code.ts";
+import { embeddingJudge } from "./embedding.ts";
 import { modelSteps, noLogprobs } from "./model.ts";
 
 export { mergeVerdicts } from "./verdicts.ts";
@@ -111,6 +112,9 @@ async function prepareJudge(
   if (winRate && spec.type !== "pairwise")
     throw invalid(`"${winRate.name}" is a win rate, which only a pairwise judge gives.`);
   if (spec.type === "code") return failingFlaws(codeJudge(platform, spec, scores), scores);
+  if (spec.type === "embedding_similarity") {
+    return failingFlaws(embeddingJudge(spec, await models.describe(spec, options), scores), scores);
+  }
   const kind = judgeKind(spec.type);
   const settings = judgeModel(spec);
   const model = settings && (await models.describe(settings, options));

@@ -63,9 +63,11 @@ function withInherited(judge: SingleJudge, forebears: JudgeSpec[], caller: Calle
   }
   if (base_url !== undefined && !isCustom(model))
     throw invalid("base_url is only for a model named custom/NAME. Leave it out.");
+  const address = isCustom(model) && { base_url: base_url ?? inherited?.base_url };
   const passthrough = caller.rights.configureEndpoints ? {} : inheritedPassthrough(model, inherited);
+  if (judge.type === "embedding_similarity") return { ...judge, ...address };
   requirePassthroughRights(judge, passthrough, caller);
-  return { ...judge, ...(isCustom(model) && { base_url: base_url ?? inherited?.base_url }), ...passthrough };
+  return { ...judge, ...address, ...passthrough };
 }
 
 /** A stored judge, without what the caller may not read. */

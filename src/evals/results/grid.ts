@@ -15,6 +15,7 @@ import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import { leavesOf } from "../../workspace/items/search.ts";
 import type { Services } from "../services.ts";
+import { createLabelReader, type LabelReader } from "./answered-labels.ts";
 import { type Cell, cellsOf, cutOffIn, itemScore, reasonIn, scoreIn, wholeText } from "./cells.ts";
 import { asLabel, barePages, itemPages } from "./scan.ts";
 import { type Column, type ResultsQuery, resolveOpenView, type View } from "./view.ts";
@@ -101,26 +102,32 @@ async function* matchingRows(
   services: Services,
   db: Db,
   view: View,
-  { only, tag, label, search, cursor, limit }: GridQuery,
+  { only, tag, label, answered, search, cursor, limit }: GridQuery,
   signal: AbortSignal,
 ): AsyncGenerator<{ row: GridRow; position: number }> {
   const needle = search?.trim().toLowerCase();
   const after = numberIn(cursor);
   const pages = only ? passingItems(services, db, view, only, after) : itemPages(services, db, view, after);
   // Without a search every item makes a row, so no more cells are read than the page will hold.
-  const step = Math.min(needle ? CELLS_PER_STEP : limit + 1, Math.ceil(CELLS_PER_STEP / view.columns.length));
+  const step = Math.min(
+    needle || answered ? CELLS_PER_STEP : limit + 1,
+    Math.ceil(CELLS_PER_STEP / view.columns.length),
+  );
+  const reader = answered === undefined ? undefined : await createLabelReader(services, db, view);
+  const labelOf = (item: StoredItem) => (reader ? reader.expectedOf(item) : asLabel(item.expected));
   let cellsThisTurn = 0;
   for await (const page of pages) {
     signal.throwIfAborted();
     const wanted = page.filter(
-      ({ tags, expected }) =>
-        (tag === undefined || tags.includes(tag)) && (label === undefined || asLabel(expected) === label.trim()),
+      (item) =>
+        (tag === undefined || item.tags.includes(tag)) && (label === undefined || labelOf(item) === label.trim()),
     );
     for (const items of chunksOf(wanted, step)) {
       const columns = await Promise.all(view.columns.map((column) => shownCells(db, view, column, items)));
       for (const [index, item] of items.entries()) {
         const stored = columns.map((column) => column[index] ?? []);
         if (needle && !(await mentions(db, view, item, stored, needle))) continue;
+        if (reader && !(await answersIn(reader, view, item, stored)).includes(answered?.trim())) continue;
         const cells = stored.map((repeats) => gridCell(repeats, view.score));
         yield { row: { ...excerptOf(item), split: item.split, cells }, position: item.position };
       }
@@ -131,6 +138,9 @@ async function* matchingRows(
     }
   }
 }
+
+const answersIn = (reader: LabelReader, { columns }: View, item: StoredItem, stored: ShownCell[][]) =>
+  Promise.all(columns.flatMap((column, at) => (stored[at] ?? []).map((cell) => reader.answeredIn(cell, item, column))));
 
 /** Filters on the scores alone, and reads only the items that pass. */
 async function* passingItems(

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Comparison, Leaderboard } from "../../core/evals/comparisons.ts";
 import { GridFilters } from "../../core/evals/grid-filters.ts";
 import { CellDetail, FailureDigest, Grid, WinsAndLosses } from "../../core/evals/items.ts";
+import { LabelReport } from "../../core/evals/label-report.ts";
 import { MOST_COLUMNS, Results } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { pageOf, paging } from "../../core/paging.ts";
@@ -44,6 +45,19 @@ export const resultOperations = (services: Services): Operations => ({
     }),
     output: Results,
     run: (input, context) => getResults(services, input, context),
+  }),
+
+  get_label_report: defineOperation({
+    route: "GET /api/results/labels",
+    summary:
+      "Where answers are labels: precision, recall and F1 for each, macro F1 with its interval, and the confusion matrix.",
+    role: "member",
+    agent: "allow",
+    effect: "read",
+    input: z.object({ ...byJobs, run_config_ids, ...queryFields, ...sampling }),
+    output: LabelReport,
+    // It brings in the distributions, which a server should not wait for at its start.
+    run: async (input, context) => (await import("./label-report.ts")).labelReport(services, input, context),
   }),
 
   compare_run_configs: defineOperation({

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Group, ResultSummary } from "../../core/evals/results.ts";
-import { rangeOf, type Score, worstFirst } from "../../core/evals/scores.ts";
+import { rangeOf, type Scale, type Score, worstFirst } from "../../core/evals/scores.ts";
 import { pairwiseIn } from "../../core/judges/index.ts";
 import { average, median, type Observation } from "../../core/statistics/evidence.ts";
 import type { Estimate } from "../../core/statistics/intervals.ts";
@@ -9,6 +9,7 @@ import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import { createPairCount } from "../pairwise/figures.ts";
 import { type Cell, cellsOf, cutOffIn, itemScore, scoreIn } from "./cells.ts";
+import { createFormTally, createRepeatTally } from "./item-figures.ts";
 import type { ScannedItem } from "./scan.ts";
 import type { Column, View } from "./view.ts";
 
@@ -57,16 +58,19 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
   const baselineId = pairwiseIn(view.judge.judge)?.baseline_id;
   const pairs = baselineId !== undefined && baselineId !== column.config.id ? createPairCount(baselineId) : undefined;
   const spent: Spent = { outputs: 0, cost_usd: 0, judge_cost_usd: 0, input_tokens: 0, output_tokens: 0 };
+  const [repeats, form] = [createRepeatTally(view.score), createFormTally(view)];
+  const fields = pairs || form ? ([...FIELDS, "details"] as const) : FIELDS;
 
   for await (const page of yieldBetween(pages)) {
-    const found = await cellsOf(db, view, column, page, FIELDS);
-    const details = pairs && (await cellsOf(db, view, column, page, ["details"]));
+    const found = await cellsOf<(typeof fields)[number]>(db, view, column, page, fields);
     for (const [index, item] of page.entries()) {
-      for (const cell of details?.[index] ?? []) {
-        const pair = cell.details && fromJson(cell.details).pair;
-        if (pair) pairs?.add(pair, item.cluster);
-      }
       const cells = found[index] ?? [];
+      for (const cell of cells) {
+        const pair = pairs && cell.details && fromJson(cell.details).pair;
+        if (pair) pairs.add(pair, item.cluster);
+        form?.add(cell);
+      }
+      repeats.add(item.cluster, cells);
       items.push(itemResult(item, cells, view.score));
       cellCount += cells.length;
       for (const { score, observations } of others) {
@@ -97,6 +101,8 @@ export async function tally(db: Db, view: View, column: Column, pages: ScannedIt
       cut_off_blocks_verdict,
       other_scores,
       pairwise: await pairs?.figures(),
+      repeats: await repeats.result((shares) => estimate(shares, { type: "pass_fail" })),
+      form_failures: form?.result(),
       ...spent,
       latency_ms: median(latencies),
     },
@@ -127,7 +133,7 @@ function addSpent(total: Spent, cell: Pick<Cell, (typeof FIELDS)[number]>): void
   total.output_tokens += cell.output_tokens;
 }
 
-async function estimate(observations: Observation[], score: Score): Promise<Estimate> {
+async function estimate(observations: Observation[], score: Scale): Promise<Estimate> {
   const { estimateMean } = await import("../../core/statistics/intervals.ts");
   await setImmediate();
   const seen = observations.map(({ value }) => value);

@@ -20,6 +20,8 @@ export async function tallyTest(db: Db, view: View, column: Column, pages: Scann
   if (!pin) return null;
   const counted = await tally(db, view, { ...column, pin }, pages);
   if (counted.cells === 0 || counted.cells < counted.items.length * pin.repeats) return null;
+  // It tells what the right answers on test are like.
+  counted.summary.form_failures = undefined;
   return { ...counted, testResult: { eval_config_id: view.judge.id, run_config_id: column.config.id, ...pin } };
 }
 

@@ -1,4 +1,5 @@
 import { familyOf } from "../families.ts";
+import { sdkEmbed } from "../wire/embeddings.ts";
 import { isStrict, withObjectRoot } from "../wire/schemas.ts";
 import { sdkClient } from "../wire/sdk-client.ts";
 import { chatLogprobsOf } from "./compatible.ts";
@@ -57,10 +58,14 @@ export const azure: ProviderType = {
     const common = { apiKey: connection.key ?? "", fetch: connection.http.fetch };
     const root = rootOf(connection.address);
     const apiVersion = datedVersion(connection);
-    if (apiVersion === null) return responsesAdapter(createAzure({ ...common, baseURL: `${root}/v1` }).responses(name));
+    if (apiVersion === null) {
+      const current = createAzure({ ...common, baseURL: `${root}/v1` });
+      return { ...responsesAdapter(current.responses(name)), embed: sdkEmbed(() => current.embeddingModel(name)) };
+    }
     const provider = createAzure({ ...common, baseURL: root, apiVersion, useDeploymentBasedUrls: true });
     return {
       client: sdkClient(provider.chat(encodeURIComponent(name))),
+      embed: sdkEmbed(() => provider.embeddingModel(encodeURIComponent(name))),
       prepare: prepareForChat(name),
       logprobsOf: chatLogprobsOf,
     };

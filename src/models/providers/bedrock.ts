@@ -1,6 +1,7 @@
 import type { LanguageModelV3Message } from "@ai-sdk/provider";
 import { ModelFailure } from "../failure.ts";
 import { familyOf } from "../families.ts";
+import { sdkEmbed } from "../wire/embeddings.ts";
 import { markForCache } from "../wire/prompt.ts";
 import { withObjectRoot, withSchemaInPrompt } from "../wire/schemas.ts";
 import { sdkClient } from "../wire/sdk-client.ts";
@@ -105,6 +106,10 @@ export const bedrock: ProviderType = {
     const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
     // With a key, the adapter looks for no other credentials.
     const provider = createAmazonBedrock({ baseURL: address, apiKey: key ?? "", fetch: http.fetch });
-    return { client: sdkClient(provider(name)), prepare: prepareForBedrock(name) };
+    return {
+      client: sdkClient(provider(name)),
+      prepare: prepareForBedrock(name),
+      embed: sdkEmbed(() => provider.embeddingModel(name)),
+    };
   },
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type ChatDialect, chatClient } from "../wire/chat/client.ts";
+import { embedAt } from "../wire/embeddings.ts";
 import { withSchemaShown, withToolsOverSchema } from "../wire/schemas.ts";
 import {
   type Adapter,
@@ -50,6 +51,7 @@ export const compatibleAdapter = (
   dialect: ChatDialect,
 ): Adapter & Required<Pick<Adapter, "prepare">> => ({
   client: chatClient(connection, name, dialect),
+  embed: embedAt(connection.http, `${connection.address}/embeddings`, bearer(connection), name),
   // Local servers only constrain the tokens to a schema. The model never sees it, or its descriptions.
   prepare: (options) => withSchemaShown(withToolsOverSchema(options)),
   logprobsOf: chatLogprobsOf,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { thinkingBudget } from "../abilities.ts";
 import { familyOf } from "../families.ts";
+import { sdkEmbed } from "../wire/embeddings.ts";
 import { withToolsOverSchema } from "../wire/schemas.ts";
 import { sdkClient } from "../wire/sdk-client.ts";
 import { type Adapter, type ProviderType, parseListing, Window } from "./provider.ts";
@@ -43,8 +44,10 @@ export const google: ProviderType = {
 
   async adapter({ address, key, http }, name) {
     const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+    const provider = createGoogleGenerativeAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch });
     return {
-      client: sdkClient(createGoogleGenerativeAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name)),
+      client: sdkClient(provider(name)),
+      embed: sdkEmbed(() => provider.embeddingModel(name)),
       prepare: prepareForGemini(name),
     };
   },

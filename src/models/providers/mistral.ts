@@ -1,3 +1,4 @@
+import { sdkEmbed } from "../wire/embeddings.ts";
 import { isStrict, withObjectRoot, withToolsOverSchema } from "../wire/schemas.ts";
 import { sdkClient } from "../wire/sdk-client.ts";
 import { listCompatibleModels } from "./compatible.ts";
@@ -15,8 +16,10 @@ export const mistral: ProviderType = {
 
   async adapter({ address, key, http }, name) {
     const { createMistral } = await import("@ai-sdk/mistral");
+    const provider = createMistral({ baseURL: address, apiKey: key ?? "", fetch: http.fetch });
     return {
-      client: sdkClient(createMistral({ baseURL: address, apiKey: key ?? "", fetch: http.fetch })(name)),
+      client: sdkClient(provider(name)),
+      embed: sdkEmbed(() => provider.embeddingModel(name)),
       prepare: (options, { schema, effort }) => ({
         ...withObjectRoot(withToolsOverSchema(options)),
         providerOptions: { mistral: { strictJsonSchema: isStrict(schema), reasoningEffort: effort } },

@@ -1,5 +1,6 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import { z } from "zod";
+import { sdkEmbed } from "../wire/embeddings.ts";
 import { isStrict, withObjectRoot } from "../wire/schemas.ts";
 import { sdkClient } from "../wire/sdk-client.ts";
 import { type Adapter, bearer, Logprobs, type ProviderType, parseListing } from "./provider.ts";
@@ -39,7 +40,8 @@ export const openai: ProviderType = {
 
   async adapter({ address, key, http }, name) {
     const { createOpenAI } = await import("@ai-sdk/openai");
-    return responsesAdapter(createOpenAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch }).responses(name));
+    const provider = createOpenAI({ baseURL: address, apiKey: key ?? "", fetch: http.fetch });
+    return { ...responsesAdapter(provider.responses(name)), embed: sdkEmbed(() => provider.embeddingModel(name)) };
   },
 
   async listModels(connection) {

@@ -12,6 +12,7 @@ import type { Platform } from "../../platform/platform.ts";
 import { ModelFailure } from "../failure.ts";
 import type { CatalogueEntry } from "../prices.ts";
 import type { Delta, ModelRequest, TokenLogprobs } from "../request.ts";
+import type { Embed } from "../wire/embeddings.ts";
 import type { Authorize, Http } from "../wire/http.ts";
 
 /** Where a provider is, and the key that belongs to that address. */
@@ -56,6 +57,8 @@ export type Client = (
 /** One model, and what its provider needs beyond the common request and reply. */
 export interface Adapter {
   client: Client;
+  /** Unset where the provider has no embedding models. */
+  embed?: Embed;
   prepare?(options: LanguageModelV3CallOptions, request: AdapterRequest): LanguageModelV3CallOptions;
   contentOf?(result: Result): LanguageModelV3Content[];
   billedUsdOf?(result: Result): number | null;

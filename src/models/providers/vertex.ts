@@ -3,6 +3,7 @@ import type { AuthClient } from "google-auth-library";
 import { messageOf } from "../../core/errors.ts";
 import { isJsonObject, parseJson } from "../../core/json.ts";
 import { ModelFailure } from "../failure.ts";
+import { sdkEmbed } from "../wire/embeddings.ts";
 import { sdkClient } from "../wire/sdk-client.ts";
 import { prepareForClaude } from "./anthropic.ts";
 import { prepareForGemini } from "./google.ts";
@@ -77,6 +78,10 @@ export const vertex: ProviderType = {
     }
     const { createVertex } = await import("@ai-sdk/google-vertex");
     const provider = createVertex({ baseURL: `${address}/publishers/google`, fetch, apiKey: "placeholder" });
-    return { client: sdkClient(provider(name)), prepare: prepareForGemini(name) };
+    return {
+      client: sdkClient(provider(name)),
+      prepare: prepareForGemini(name),
+      embed: sdkEmbed(() => provider.embeddingModel(name)),
+    };
   },
 };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Score } from "../../evals/scores.ts";
 import { clip } from "../../format.ts";
-import { field, Pattern } from "../fields.ts";
+import { extract, field } from "../fields.ts";
 import {
   type CheckResult,
   type Compilers,
@@ -55,11 +55,7 @@ const commonOptions = {
       },
     },
   ),
-  extract: field(Pattern.optional(), "Regex: judge the first group of its last match. No match fails.", {
-    label: "Extract the answer",
-    placeholder: "Answer: (.*)",
-    hint: "A regex. Only the first group of its last match is judged, and no match fails.",
-  }),
+  extract,
   negate: field(z.boolean().optional(), "Pass when the check does not hold.", {
     label: "Pass when the check does not hold",
   }),
@@ -94,13 +90,13 @@ export function defineCheck<Type extends string, Options extends z.ZodRawShape>(
   }
 
   async function compile(spec: Spec<Options>, compilers: Compilers): Promise<CompiledCheck> {
-    const extract = await compileExtract(spec.extract, compilers);
+    const extractFrom = await compileExtract(spec.extract, compilers);
     const test = await check.compile(spec, compilers);
     return async (subject) => {
-      const text = await extract(checkedText(subject, spec.of));
+      const text = await extractFrom(checkedText(subject, spec.of));
       if (text === null) return NOTHING_EXTRACTED;
-      const { passed, reason } = await testAnswers((expected) => test(text, expected, subject), spec, subject.item);
-      return { passed: passed !== Boolean(spec.negate), reason };
+      const result = await testAnswers((expected) => test(text, expected, subject), spec, subject.item);
+      return spec.negate ? { passed: !result.passed, reason: result.reason } : result;
     };
   }
 
@@ -113,11 +109,15 @@ export function defineCheck<Type extends string, Options extends z.ZodRawShape>(
     const first = await test(spec.value ?? expected ?? "");
     if (first.passed || spec.value !== undefined || !check.needsExpected?.(spec)) return first;
     const others = also_accepted.filter((answer) => problemWith(spec, answer) === null);
+    let { details } = first;
     for (const answer of others) {
       const result = await test(answer);
       if (result.passed) return result;
+      details ??= result.details;
     }
-    return others.length === 0 ? first : fail(`${first.reason} No other accepted answer passes either.`);
+    return others.length === 0
+      ? first
+      : { ...fail(`${first.reason} No other accepted answer passes either.`), details };
   }
 
   async function prepare(spec: Spec<Options>, scores: Score[], compilers: Compilers): Promise<Scorer> {

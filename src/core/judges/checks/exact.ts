@@ -1,32 +1,35 @@
-import { canonicalJson, isJsonObject } from "../../json.ts";
-import { ignore_case, value } from "../fields.ts";
+import { z } from "zod";
+import { isJsonObject } from "../../json.ts";
+import { comparable, optionsToPass } from "../answer-form.ts";
+import { field, ignore_case, value } from "../fields.ts";
 import { parseShallowJson } from "../json-values.ts";
-import { defineCheck, fail, normalise, quote } from "./define.ts";
+import { defineCheck, fail, quote } from "./define.ts";
 import { compareFields } from "./fields-equal.ts";
 
 export const exact = defineCheck({
   type: "exact",
   title: "Exact match",
   passesWhen: "the output equals the value after trimming, or as JSON",
-  options: { value, ignore_case },
+  options: {
+    value,
+    ignore_case,
+    ignore_punctuation: field(z.boolean().optional(), "Overlook punctuation and spacing, except in numbers and JSON.", {
+      label: "Ignore punctuation",
+    }),
+    ignore_code_fence: field(z.boolean().optional(), "Overlook a code fence around the answer.", {
+      label: "Ignore a code fence",
+    }),
+  },
   needsExpected: () => true,
   // An empty answer can be the right one.
   problemWithExpected: () => null,
-  compile: (spec) => (text, expected) =>
-    normalise(canonical(text), spec.ignore_case) === normalise(canonical(expected), spec.ignore_case)
-      ? { passed: true, reason: `Equals ${quote(expected)}.` }
-      : fail(describeDifference(text, expected)),
+  compile: (spec) => (text, expected) => {
+    if (comparable(text, spec) === comparable(expected, spec))
+      return { passed: true, reason: `Equals ${quote(expected)}.` };
+    const would_pass_with = optionsToPass(text, expected, spec);
+    return { ...fail(describeDifference(text, expected)), details: would_pass_with && { would_pass_with } };
+  },
 });
-
-/** Spacing and the order of keys are no part of a JSON object or array, and an import rewrites both. */
-function canonical(text: string): string {
-  const trimmed = text.trim();
-  const parsed = /^[[{]/.test(trimmed) && !hasLongNumber(trimmed) ? parseShallowJson(trimmed) : undefined;
-  return parsed === undefined ? trimmed : canonicalJson(parsed);
-}
-
-/** Parsing would round it, and two that differ could then pass for equal. */
-const hasLongNumber = (json: string): boolean => /[:,[]\s*-?[\d.]{16}/.test(json);
 
 /** Two objects may differ only past the start that a reason can quote, so their fields are named. */
 function describeDifference(text: string, expected: string): string {

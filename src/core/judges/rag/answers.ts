@@ -27,6 +27,7 @@ export const answerCorrectness = defineJudge({
       .describe("A model judges whether the output gives the facts of the expected one."),
     ...modelFields,
   }),
+  needsExpected: true,
   prepare: async (_spec, scores) =>
     byRubric((await import("../prompts/answer-correctness.md?raw")).default, scores, true),
 });

@@ -18,9 +18,9 @@ import { addSuiteCommands } from "./suite/command.ts";
 import { plain } from "./terminal.ts";
 import { addTransferCommands } from "./transfer/command.ts";
 
-export async function run(argv: string[]): Promise<void> {
+export function createProgram(): Command {
   const program = new Command("whetstone")
-    .description("A local-first workbench for evaluating and improving LLM prompts.")
+    .description("A local-first workbench for evaluating and improving LLM features.")
     .version(version)
     .showHelpAfterError('Run "whetstone --help" for usage.')
     .exitOverride();
@@ -39,9 +39,12 @@ export async function run(argv: string[]): Promise<void> {
       .option("--data <dir>", "the data folder (default: WHETSTONE_DATA, or your user data folder)", folderFlag)
       .showHelpAfterError(`Run "whetstone ${command.name()} --help" for usage.`);
   }
+  return program;
+}
 
+export async function run(argv: string[]): Promise<void> {
   try {
-    await program.parseAsync(withDefaultCommand(argv.slice(2)), { from: "user" });
+    await createProgram().parseAsync(withDefaultCommand(argv.slice(2)), { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? EXIT.complete : EXIT.badInput;

@@ -6,7 +6,7 @@ import { findPostgres } from "./tests/support/postgres.ts";
 const postgres = {
   name: "postgres",
   include: [
-    "tests/{storage,workspace,jobs,assistant}/**/*.test.ts",
+    "tests/{storage,workspace,jobs,assistant,people}/**/*.test.ts",
     "tests/traces/{receiver,items,privacy}.test.ts",
     "tests/crash/sweep.test.ts",
     "tests/suites/rows.test.ts",

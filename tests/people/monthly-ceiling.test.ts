@@ -1,7 +1,8 @@
+import { numberedItems } from "../support/workspace.ts";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { addPerson } from "../support/api.ts";
-import { newChat, startChat } from "../support/chat.ts";
+import { newChat, spawning, startChat, subagentOf } from "../support/chat.ts";
 import { answerRightly, makeEval, waitForJob } from "../support/evals.ts";
 
 const answer = (request) => (request.model === "assistant" ? "Hello." : answerRightly(request));
@@ -65,4 +66,24 @@ test("revoking a member pauses their running job", async () => {
   first.reply(answerRightly(first));
   expect((await waitForJob(app, job_id)).cause).toMatch(/Ada is no longer a member/);
   expect(model.requests).toHaveLength(1);
+});
+
+test("a member's sub-agents and MCP clients spend from that member's month", async () => {
+  const { app } = await startChat((request) =>
+    request.model === "task" ? answerRightly(request) : subagentOf(request) || request.toolResults.length > 0 ? "Done." : spawning(["One"]),
+  );
+  const suite = await makeEval(app, { items: numberedItems(4, () => ({ split: "val" })) });
+  const ada = await addPerson(app, "Ada", "member", { monthly_ceiling: { calls: 100 } });
+  const spentCalls = async () => (await ada.call("get_me")).spent_this_month.calls;
+  const { id } = await ada.call("open_agent_session", { budget: { usd: 1 } });
+  const { output } = await ada.call("call_agent_tool", { id, tool: "run_eval", input: { ...suite.ids, split: "val" } });
+  expect((await waitForJob(app, output.job_id)).started_by).toMatchObject({ kind: "agent", person: { name: "Ada" } });
+  expect(await spentCalls()).toBe(4);
+
+  const chat = await newChat(ada);
+  await chat.auto(true, { usd: 1 });
+  await chat.send("Delegate.");
+  await expect.poll(async () => (await chat.delivered("report")).length).toBe(1);
+  const { spent } = await chat.becomes("idle");
+  expect([spent.subagents.calls, await spentCalls()]).toEqual([1, 4 + spent.calls]);
 });

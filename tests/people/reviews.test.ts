@@ -64,6 +64,8 @@ test("skipped, unfinished and deleted items widen the interval, and an extension
   await rateQueue(app, id, () => null, 4);
   const { entry } = await app.call("take_review_entry", { id });
   const doomed = suite.items.find(({ input }) => input.text === entry.input.text);
+  const ada = await addPerson(app, "Ada", "rater");
+  const { entry: onScreen } = await ada.call("take_review_entry", { id });
   await app.call("delete_items", { task_id: suite.task.id, ids: [doomed.id] });
   expect((await app.refusal("rate_review_entry", { id, number: entry.number, ratings: fairly(entry) })).status).toBe(
     409,
@@ -77,7 +79,9 @@ test("skipped, unfinished and deleted items widen the interval, and an extension
   expect(await app.call("extend_review_queue", { id, more: 10 })).toMatchObject({ size: 30, look: 2, status: "open" });
   const change = { id, number: rated.number, ratings: [{ value: 0 }, { value: 0 }] };
   expect(await app.call("rate_review_entry", change)).toEqual({ counted: false });
-  expect(await rateQueue(app, id, likesPadding)).toHaveLength(21);
+  const late = { id, number: onScreen.number, ratings: likesPadding(onScreen) };
+  expect(await ada.call("rate_review_entry", late)).toEqual({ counted: true });
+  expect(await rateQueue(app, id, likesPadding)).toHaveLength(20);
   const done = await app.call("get_review_queue", { id });
   expect(done).toMatchObject({
     status: "done",

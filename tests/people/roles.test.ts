@@ -9,7 +9,7 @@ import { answerRightly, makeEval, waitForJob } from "../support/evals.ts";
 
 const ROLES = ["rater", "member", "owner"];
 
-test.each(ROLES)("a %s is refused exactly the routes that need a higher role", async (role) => {
+test.each(ROLES)("the role %s is refused exactly the routes that need a higher role", async (role) => {
   const app = await startApp();
   const ada = await addPerson(app, "Ada", role);
   for (const { method, path, operationId, "x-role": needed } of (await readSpec(app)).operations) {
@@ -23,7 +23,7 @@ test.each(ROLES)("a %s is refused exactly the routes that need a higher role", a
 test("keys, programs and people are the owner's, and a rater has only their queues", async () => {
   const { operations } = await readSpec(await startApp());
   const forOwners = ({ method, path }) =>
-    method !== "GET" && /^\/api\/(people|settings|providers|model_overrides|tool_servers|imports\/kiln)/.test(path);
+    method !== "GET" && /^\/api\/(people|settings|providers|model_overrides|tool_servers|trace_keys|trace_settings|imports\/kiln)/.test(path);
   expect(operations.filter((route) => forOwners(route) && route["x-role"] !== "owner")).toEqual([]);
   const forRaters = operations.filter((route) => route["x-role"] === "rater").map(({ path }) => path);
   expect(forRaters.filter((path) => !/^\/api\/me(\/|$)/.test(path))).toEqual([]);
@@ -64,7 +64,7 @@ test("revoking ends a token and its open streams at once, and a new token brings
   expect((await ada.refusal("get_me")).status).toBe(401);
 });
 
-test("a member chooses no address or header, and is shown none", async () => {
+test("a member chooses no program, address or header, and is shown none", async () => {
   const { app, model } = await startChat();
   const { task } = await makeEval(app);
   const ada = await addPerson(app, "Ada", "member");
@@ -73,6 +73,8 @@ test("a member chooses no address or header, and is shown none", async () => {
   for (const fields of [{ base_url: model.url }, { parameters: { extra_headers } }]) {
     expect((await ada.refusal("create_run_config", { ...config, ...fields })).message).toMatch(/only an owner/);
   }
+  const judge = { type: "code", program: { type: "function", file: join(app.dataDir, "scorer.js") } };
+  expect((await ada.refusal("create_eval", { task_id: task.id, name: "Code", judge })).status).toBe(403);
   const { id } = await newChat(ada);
   expect((await ada.refusal("set_conversation_parameters", { id, parameters: { extra_headers } })).status).toBe(403);
   await app.call("update_settings", { assistant_parameters: { extra_headers } });

@@ -75,7 +75,7 @@ describe.skipIf(noBrowser)("people", () => {
 
     await owner.getByText("The judge's taste", { exact: true }).waitFor();
     await expectText(owner.getByRole("table", { name: "Corrected scores" })).toMatch(
-      /Difference\+50.0 points0.0 points/,
+      /themselves\+50.0 points0.0 points/,
     );
     await review(owner, "review-result");
     await owner.getByRole("link", { name: "Leaderboard" }).click();

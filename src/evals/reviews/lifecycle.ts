@@ -112,7 +112,7 @@ export async function extendedSize(db: Db, queue: QueueRow, more: number): Promi
 export async function extendQueue(tx: Tx, caller: Caller, queue: QueueRow, more: number): Promise<QueueRow> {
   const size = await extendedSize(tx, queue, more);
   const { id } = queue;
-  await tx.deleteFrom("review_answers").where("queue_id", "=", id).where("state", "<>", "rated").execute();
+  await tx.deleteFrom("review_answers").where("queue_id", "=", id).where("state", "=", "skipped").execute();
   await tx
     .updateTable("review_entries")
     .set({ state: "open" })

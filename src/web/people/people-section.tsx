@@ -143,6 +143,7 @@ function LinkDialog({ invited: { name, link, token }, onClose }: { invited: Invi
             <CopyButton text={text} label={`Copy the ${label.toLowerCase()}`} />
           </div>
         ))}
+        <p className="text-muted">To try it yourself, use a private window: it signs a browser in as {name}.</p>
         {LOOPBACK.includes(location.hostname) && (
           <p className="text-muted">
             This address works only on this machine. For others, serve with <code className="font-mono">--host</code>{" "}

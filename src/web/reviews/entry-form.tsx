@@ -91,7 +91,7 @@ export function EntryForm({ queue, entry, rating }: EntryFormProps): ReactNode {
                   key={title}
                   aria-label={title}
                   aria-current={(draft.length > 1 && index === active) || undefined}
-                  className="panel flex min-w-0 flex-col gap-3 p-3 aria-[current]:border-primary pointer-coarse:[&_button]:h-11 pointer-coarse:[&_button]:flex-1"
+                  className="panel flex min-w-0 flex-col gap-3 p-3 aria-[current]:border-primary @max-lg:[&_button]:h-11 @max-lg:[&_button]:flex-1"
                 >
                   <h2 className="font-medium">{title}</h2>
                   <OutputValue text={text} />
@@ -115,12 +115,12 @@ export function EntryForm({ queue, entry, rating }: EntryFormProps): ReactNode {
           </div>
         </div>
       </div>
-      <footer className="flex flex-wrap items-center gap-2 border-t border-line bg-base-200 px-4 py-2 pointer-coarse:[&_button]:h-11">
+      <footer className="flex flex-wrap items-center gap-2 border-t border-line bg-base-200 px-4 py-2 @max-lg:[&_button]:h-11">
         <ErrorNotice error={error} className="w-full" />
         <Button icon={ArrowLeft} disabled={!back} onClick={back}>
           Back
         </Button>
-        <p className="min-w-0 flex-1 truncate text-center text-xs text-muted pointer-coarse:invisible">
+        <p className="min-w-0 flex-1 truncate text-center text-xs text-muted @max-2xl:invisible">
           {keys} to rate{draft.length > 1 && " A, then B"} · R for a reason · S to skip · ← to go back
         </p>
         {isComplete && !isGone && (isRated || Boolean(error)) ? (

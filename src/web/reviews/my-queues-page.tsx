@@ -1,3 +1,4 @@
+import { me } from "../people/me.ts";
 import { ClipboardCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -9,7 +10,7 @@ import { EmptyState, Loaded } from "../ui/states.tsx";
 
 export function MyQueuesPage(): ReactNode {
   return (
-    <Page title="Review" layout="narrow">
+    <Page title="Review" note={me().role === "rater" && <span className="max-w-48 truncate">as {me().name}</span>} layout="narrow">
       <Loaded query={useApiList("list_my_queues", {})}>
         {(queues) =>
           queues.length === 0 ? (

@@ -88,6 +88,7 @@ function Queue({ queue }: { queue: ReviewQueue }): ReactNode {
       </div>
       {result && result.means.length > 0 && <Figures queue={queue} />}
       {result && <p className="max-w-3xl">{result.note}</p>}
+      {queue.guidance && <p className="line-clamp-3 max-w-3xl text-muted wrap-anywhere">Raters are told: {queue.guidance}</p>}
     </Section>
   );
 }
@@ -117,7 +118,7 @@ function Figures({ queue: { run_configs, score, result } }: { queue: ReviewQueue
   if (baseline && candidate && difference !== undefined && ci95) {
     rows.push({
       key: "difference",
-      name: "Difference",
+      name: "Difference, from the pairs themselves",
       judge: describeChange(score, candidate.judge_mean - baseline.judge_mean),
       people: describeChange(score, difference),
       interval: formatChangeInterval(score, ci95),

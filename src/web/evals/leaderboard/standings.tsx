@@ -62,19 +62,6 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
           </>
         ),
     },
-    rows.some(({ people }) => people) && {
-      header: "By people",
-      className: `w-22 @3xl:w-32 ${FIGURE} @max-2xl:hidden`,
-      cell: ({ people }) =>
-        people && (
-          <>
-            {formatMean(score, people.mean)}
-            <div className="@max-3xl:hidden">
-              <Under>{formatInterval(score, people.ci95)}</Under>
-            </div>
-          </>
-        ),
-    },
     {
       header: "95% interval",
       className: "w-1/6 @6xl:w-1/5",
@@ -88,6 +75,19 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
             interval={ci95}
             tone={markOf(paired)}
           />
+        ),
+    },
+    rows.some(({ people }) => people) && {
+      header: "By people",
+      className: `w-22 @3xl:w-32 ${FIGURE} @max-2xl:hidden`,
+      cell: ({ people }) =>
+        people && (
+          <>
+            {formatMean(score, people.mean)}
+            <div className="@max-3xl:hidden">
+              <Under>{formatInterval(score, people.ci95)}</Under>
+            </div>
+          </>
         ),
     },
     {

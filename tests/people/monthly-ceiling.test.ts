@@ -1,9 +1,9 @@
-import { numberedItems } from "../support/workspace.ts";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { addPerson } from "../support/api.ts";
 import { newChat, spawning, startChat, subagentOf } from "../support/chat.ts";
 import { answerRightly, makeEval, waitForJob } from "../support/evals.ts";
+import { numberedItems } from "../support/workspace.ts";
 
 const answer = (request) => (request.model === "assistant" ? "Hello." : answerRightly(request));
 
@@ -70,7 +70,11 @@ test("revoking a member pauses their running job", async () => {
 
 test("a member's sub-agents and MCP clients spend from that member's month", async () => {
   const { app } = await startChat((request) =>
-    request.model === "task" ? answerRightly(request) : subagentOf(request) || request.toolResults.length > 0 ? "Done." : spawning(["One"]),
+    request.model === "task"
+      ? answerRightly(request)
+      : subagentOf(request) || request.toolResults.length > 0
+        ? "Done."
+        : spawning(["One"]),
   );
   const suite = await makeEval(app, { items: numberedItems(4, () => ({ split: "val" })) });
   const ada = await addPerson(app, "Ada", "member", { monthly_ceiling: { calls: 100 } });

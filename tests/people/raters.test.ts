@@ -56,7 +56,7 @@ test("a file with a row for each rater makes each item once, also when it grows"
     "Question;Response;Annotator;Rating;Comment;Topic",
     "Q1;A1;ada;5;Clear;maths",
     "Q2;A2;Ada;1;;art",
-    "Q1;A1;Bob;4;;maths",
+    "q1 ;A1 ;Bob;4;;maths",
   ];
   const first = await app.importFile("ratings.csv", rows.join("\n"));
   expect(first).toMatchObject({ added: 2, repeated: 0, mapping: { rater: "Annotator", rating: "Rating" } });

@@ -23,7 +23,10 @@ test.each(ROLES)("the role %s is refused exactly the routes that need a higher r
 test("keys, programs and people are the owner's, and a rater has only their queues", async () => {
   const { operations } = await readSpec(await startApp());
   const forOwners = ({ method, path }) =>
-    method !== "GET" && /^\/api\/(people|settings|providers|model_overrides|tool_servers|trace_keys|trace_settings|imports\/kiln)/.test(path);
+    method !== "GET" &&
+    /^\/api\/(people|settings|providers|model_overrides|tool_servers|trace_keys|trace_settings|imports\/kiln)/.test(
+      path,
+    );
   expect(operations.filter((route) => forOwners(route) && route["x-role"] !== "owner")).toEqual([]);
   const forRaters = operations.filter((route) => route["x-role"] === "rater").map(({ path }) => path);
   expect(forRaters.filter((path) => !/^\/api\/me(\/|$)/.test(path))).toEqual([]);

@@ -36,8 +36,8 @@ function world(seed: number, accuracyOf = (_name: string) => 0.7) {
   const verdict = (baseline: number[], candidate: number[], entries = []) => {
     const pairs = GROUPS.map((group, index) => ({ group, baseline: baseline[index], candidate: candidate[index] }));
     const side = { column: { config: {} }, summary: {} };
-    return standings(VIEW, [side, { ...side, ...pairedTest(pairs, ITEMS, BIT) }], entries, undefined).comparisons[0]
-      .verdict;
+    return standings(VIEW, [side, { ...side, ...pairedTest(pairs, ITEMS, BIT), range: BIT }], entries, undefined)
+      .comparisons[0].verdict;
   };
   const total = (values: number[]) => values.reduce((sum, value) => sum + value);
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { biasedJudge, runBiasedEval } from "../people/support.ts";
+import { biasedJudge, rateQueue, runBiasedEval } from "../people/support.ts";
 import { addPerson } from "../support/api.ts";
 import { button, expectAccessible, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
-import { startChat } from "../support/chat.ts";
+import { calling, lastResult, operation, startChat } from "../support/chat.ts";
 import { field } from "./locators.ts";
 
 const outputsOn = (page) => page.getByRole("region", { name: /^Output/ });
@@ -81,6 +81,30 @@ describe.skipIf(noBrowser)("people", () => {
     await owner.getByRole("link", { name: "Leaderboard" }).click();
     await expectText(owner.getByRole("table", { name: "Standings" })).toMatch(/By people.*The judge's taste/s);
     await screenshot(owner, "review-leaderboard");
+  });
+
+  test("the assistant's card says that a gain is unchecked, and then what people made of it", async () => {
+    const { app, model, chat } = await startChat(biasedJudge);
+    const suite = await runBiasedEval(app, 30);
+    const steps = [
+      () => calling("compare_run_configs", suite.pair),
+      (request) => operation("create_review_queue", { comparison_id: lastResult(request).id }),
+      () => "Please rate the queue.",
+      () => "People see no gain.",
+    ];
+    model.script = (request) => steps.shift()(request);
+    const page = await openPage(app, `/conversations/${chat.id}`);
+    await chat.send("Is the padded prompt better?");
+    const card = page.getByRole("region", { name: "Comparison" });
+    await expectText(card).toMatch(/Not checked by people.*no person has checked it/s);
+    await chat.approve();
+    await expectText(card).toContain("People are rating");
+    await page.getByRole("link", { name: "Review 30 to rate" }).waitFor();
+
+    await rateQueue(app, (await app.call("list_my_queues")).items[0].id);
+    await page.getByText("People see no gain.").waitFor();
+    await expectText(card).toContain("The judge's taste");
+    await review(page, "review-card");
   });
 
   test("an owner adds a member, who settles a disagreement and is signed out when revoked", async () => {

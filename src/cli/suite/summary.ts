@@ -75,6 +75,9 @@ function sectionsOf(run: SuiteRun): string[] {
     "Each score has its 95% interval.",
     changes.length > 0 && table(CHANGE_COLUMNS, changes.map(changeCells)),
     describeOtherRows(changes),
+    ...run.report.comparisons.flatMap(({ candidate_name, people }) =>
+      people ? escaped(`${candidate_name}: ${people.note}`) : [],
+    ),
     ...changes.flatMap(regressionsOf),
     gaps.map((gap) => `> ${escaped(gap)}`).join("\n>\n"),
   ].filter((section): section is string => Boolean(section));

@@ -3,13 +3,14 @@ import { JudgedPair, PairFilter, PreferenceCalibration } from "../../core/evals/
 import { Id } from "../../core/ids.ts";
 import { pageOf, paging } from "../../core/paging.ts";
 import { NewPreference } from "../../core/workspace/preferences.ts";
+import { storedPersonId } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import { lockTask } from "../../workspace/tasks.ts";
 import { EvalId } from "../catalog-operations.ts";
 import { queryFields, sampling } from "../results/view.ts";
 import type { Services } from "../services.ts";
 import { preferenceCalibration, preferenceDisagreements } from "./calibration.ts";
-import { listPairs, personIdOf } from "./pairs.ts";
+import { listPairs } from "./pairs.ts";
 
 /** Each entry has two whole outputs. */
 const fewAtATime = { ...paging, limit: z.number().int().min(1).max(100).default(5).describe("The most to return.") };
@@ -51,7 +52,7 @@ export const pairwiseOperations = (services: Services): Operations => ({
     async run({ item_id, ...choice }, { tx, caller }) {
       const item = await services.workspace.items.get(tx, item_id, caller);
       await lockTask(tx, item.task_id);
-      await services.workspace.preferences.set(tx, { ...choice, item, person_id: personIdOf(caller) });
+      await services.workspace.preferences.set(tx, { ...choice, item, person_id: storedPersonId(caller) });
       return { item_id };
     },
   }),

@@ -5,7 +5,7 @@ import { showInput } from "../../core/judges/frames.ts";
 import { pairwiseIn } from "../../core/judges/index.ts";
 import { numberIn, type Page } from "../../core/paging.ts";
 import { type Preference, winnerAmong } from "../../core/workspace/preferences.ts";
-import type { Caller } from "../../operations/caller.ts";
+import { storedPersonId } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import { cellsOf, reasonIn, wholeText } from "../results/cells.ts";
@@ -23,8 +23,6 @@ const FILTERS: Record<PairFilter, (pair: PairVerdict) => boolean> = {
   ties: ({ winner }) => winner === "tie",
   order_decided: (pair) => !ordersAgree(pair),
 };
-
-export const personIdOf = ({ payer }: Caller): string | null => payer.account.person?.id ?? null;
 
 interface Request extends Omit<ResultsQuery, "run_config_ids"> {
   run_config_id: string;
@@ -58,7 +56,7 @@ export async function listPairs(
       if (pairs.length >= limit) return { items: pairs, next_cursor: String(last) };
       last = item.position;
       const preferences = (await services.workspace.preferences.ofItems(db, [item])).filter(
-        ({ person_id }) => person_id === personIdOf(caller),
+        ({ person_id }) => person_id === storedPersonId(caller),
       );
       for (const { cell, pair } of wanted) {
         const output = (await wholeText(db, cell, item, column)) ?? "";

@@ -15,6 +15,12 @@ import type { Converted, Draft } from "./to-item.ts";
 
 const RATED_TWICE = "A rater has two rows for this output. The later one counts, and its note has the earlier rating.";
 
+/** Raters' sheets are often joined by hand, so rows that differ only in letter case, spacing or encoding are one item. */
+const asTyped = (value: unknown): string =>
+  JSON.stringify(value, (_, part: unknown) =>
+    typeof part === "string" ? part.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase() : part,
+  );
+
 type Convert = (row: Row) => Converted;
 
 /** What one rater's row adds to its item. Their ratings lack the output, which is the same for all. */
@@ -33,7 +39,7 @@ export async function joinRaterRows(
 ): Promise<(row: Row) => Converted | null> {
   function keyOf(row: Row, { input, expected, output }: Draft): string {
     const split = mapping.split && splitNamed(cellAt(row, mapping.split));
-    return fingerprintOf([input, expected, output, split ?? null]);
+    return fingerprintOf([input, expected, output, split ?? null].map(asTyped));
   }
 
   const rowsByItem = new Map<string, RaterRow[]>();

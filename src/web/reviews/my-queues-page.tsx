@@ -1,16 +1,20 @@
-import { me } from "../people/me.ts";
 import { ClipboardCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { plural } from "../../core/format.ts";
 import { useApiList } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
+import { me } from "../people/me.ts";
 import { Page } from "../ui/page.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 
 export function MyQueuesPage(): ReactNode {
   return (
-    <Page title="Review" note={me().role === "rater" && <span className="max-w-48 truncate">as {me().name}</span>} layout="narrow">
+    <Page
+      title="Review"
+      note={me().role === "rater" && <span className="max-w-48 truncate">as {me().name}</span>}
+      layout="narrow"
+    >
       <Loaded query={useApiList("list_my_queues", {})}>
         {(queues) =>
           queues.length === 0 ? (

@@ -88,7 +88,9 @@ function Queue({ queue }: { queue: ReviewQueue }): ReactNode {
       </div>
       {result && result.means.length > 0 && <Figures queue={queue} />}
       {result && <p className="max-w-3xl">{result.note}</p>}
-      {queue.guidance && <p className="line-clamp-3 max-w-3xl text-muted wrap-anywhere">Raters are told: {queue.guidance}</p>}
+      {queue.guidance && (
+        <p className="line-clamp-3 max-w-3xl text-muted wrap-anywhere">Raters are told: {queue.guidance}</p>
+      )}
     </Section>
   );
 }

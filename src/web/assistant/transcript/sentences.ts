@@ -14,6 +14,7 @@ const VERBS = {
   create: ["create", "creating", "created"],
   derive: ["derive", "deriving", "derived"],
   estimate: ["estimate", "estimating", "estimated"],
+  extend: ["extend", "extending", "extended"],
   get: ["read", "reading", "read"],
   import: ["import", "importing", "imported"],
   list: ["list", "listing", "listed"],

@@ -68,3 +68,30 @@ export interface SuiteResult {
   gates: GateResult[];
   job_ids: string[];
 }
+
+/** What `whetstone optimize --json` prints. */
+export interface OptimizeResult {
+  /** The winner on val, or the baseline if nothing beat that. */
+  best: {
+    run_config_id: string | null;
+    system: string | null;
+    template: string | null;
+    prompts: Record<string, string>;
+    /** For the goal `cheaper_model`. */
+    model: string | null;
+    /** For the goal `rubric`. */
+    rubric: string | null;
+    val_score: number | null;
+  };
+  /** The one look at test. Null if there was no winner, or the run is incomplete. */
+  comparison: (Difference & { gain_confirmed: boolean; as_good: boolean | null }) | null;
+  /** Whether test confirmed the gain or the margin, and every guard held. */
+  confirmed: boolean;
+  summary: string;
+  calls: { search: number; test: number };
+  /** Anything but `succeeded` is incomplete, and the same call again goes on. */
+  status: "pending" | "running" | "paused" | "succeeded" | "failed" | "cancelled";
+  /** Why it is incomplete, or why the winner was not written, a line each. */
+  problems: string[];
+  job_id: string;
+}

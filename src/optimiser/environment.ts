@@ -2,6 +2,7 @@ import { chunksOf } from "../core/chunks.ts";
 import { invalid } from "../core/errors.ts";
 import { formatAmount } from "../core/evals/figures.ts";
 import { bestValue, directionOf, isBounded, merit, type Score, worstValue } from "../core/evals/scores.ts";
+import { sum } from "../core/statistics/evidence.ts";
 import { callsBehind } from "../core/workspace/outputs.ts";
 import { inputGist } from "../core/workspace/template.ts";
 import type { Services } from "../evals/services.ts";
@@ -43,6 +44,8 @@ export function settingsOf(params: OptimisationParams, { scores, callsPerItem }:
     passAt: main.pass_at === undefined ? (isBounded(main) ? PASS_AT : null) : merit(main, main.pass_at),
   };
 }
+
+const callsFor = ({ output }: Result): number => (output ? callsBehind(output.value) : 1);
 
 interface EnvironmentParts {
   params: OptimisationParams;
@@ -111,7 +114,10 @@ export async function createEnvironment(
   async function run(variant: Variant, ids: string[]): Promise<Trial[]> {
     const found = await subject.find(db, ids);
     carrier ??= found[0];
+    const paidBefore = progress.calls.search;
     const results = await evaluate(await runnableOf(variant), found);
+    // Such as a second try at a verdict, or the baseline's output for a pairwise judge.
+    let extra = Math.max(0, progress.calls.search - paidBefore - sum(results.map(callsFor)));
     if (state.calls === 0 && results.every((result) => subject.scoresOf(result) === null)) {
       throw invalid(`The baseline could not be scored on any of its first items. ${progress.lastError ?? ""}`);
     }
@@ -121,7 +127,7 @@ export async function createEnvironment(
       const result = byId.get(item_id);
       // An item that has been deleted or moved still counts, so that a search for failures comes to an end.
       if (!result) return { item_id, scores: null, feedback: "", example: null, calls: 1 };
-      const calls = result.output ? callsBehind(result.output.value) : 1;
+      const calls = callsFor(result) + Number(extra-- > 0);
       return { item_id, calls, scores: subject.scoresOf(result), ...subject.describe(result) };
     });
   }

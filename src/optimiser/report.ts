@@ -104,7 +104,9 @@ function describeLook({ score, margin, confirmed, best }: Report, comparison: Te
       baseline_cost_usd &&
       best_cost_usd !== null &&
       `Its outputs cost ${formatCost(best_cost_usd)} against ${formatCost(baseline_cost_usd)}.`,
-    broken.length > 0 ? `It made ${formatList(broken)} worse.` : !confirmed && comparison.note,
+    broken.length > 0
+      ? `It made ${formatList(broken)} worse.`
+      : (!confirmed || comparison.synthetic_items) && comparison.note,
     comparison.people?.note,
   ]
     .filter(Boolean)

@@ -1,6 +1,6 @@
 import { chunksOf } from "../core/chunks.ts";
 import type { CaseResult, Executor } from "../evals/executor/executor.ts";
-import type { ExternalStep } from "../evals/executor/steps.ts";
+import type { ExternalStep, Target } from "../evals/executor/steps.ts";
 import type { Report, Slice } from "../jobs/index.ts";
 import type { Tx } from "../storage/store.ts";
 import type { OptimisationParams } from "./params.ts";
@@ -45,11 +45,19 @@ export function createRunner(executor: Executor, slice: Slice, params: Optimisat
       }),
   });
 
+  const countingTarget = (target: Target): Target => ({
+    ...target,
+    plan: (item) => target.plan(item).then((step) => (step.type === "external" ? counting(step) : step)),
+  });
+
   function withCounts({ target, judges, counted }: Work): Runnable {
     if (counted === "target") {
-      const plan: typeof target.plan = (item) =>
-        target.plan(item).then((step) => (step.type === "external" ? counting(step) : step));
-      return { target: { ...target, plan }, judges };
+      // A pairwise judge runs the baseline too.
+      const withBaselines = judges.map((judge) => ({
+        ...judge,
+        baseline: judge.baseline && countingTarget(judge.baseline),
+      }));
+      return { target: countingTarget(target), judges: withBaselines };
     }
     return {
       target,

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { fruitCsv, fruitItems, fruitModel, PROMPT, textIn } from "../optimiser/support.ts";
+import { optimize } from "../../dist/node/index.js";
+import { answer, fruitCsv, fruitItems, fruitModel, PROMPT, textIn } from "../optimiser/support.ts";
 import { tempDir } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
 import { runCli, spawnCli } from "../support/process.ts";
@@ -130,15 +131,44 @@ test("a dry run says what test could confirm, and calls nothing", async () => {
   expect(model.requests).toEqual([]);
 });
 
-test("a suite's winner is written back to the file that the suite names", async () => {
+test("a suite's winner is written back to its files, and into the suite itself", async () => {
   const { at, search, read } = await setUp(fruitModel, {
+    "bot.mjs": `export default (input, { prompts }) => {
+      const name = input.split(" ").at(-1).toUpperCase();
+      return (prompts.first + prompts.second).includes(name) ? name : "unknown";
+    };`,
     "whetstone.yaml": `
-data: fruit.csv
-targets: [{ model: custom/task, base_url: "MODEL_URL", system: ./prompt.md, prompt: "{{text}}" }]`,
+data: { file: fruit.csv, input: text, expected: answer }
+targets:
+  - app: ./bot.mjs # Stays.
+    prompts:
+      first: ./prompt.md
+      second: Be brief.
+`,
   });
-  const args = ["optimize", at("whetstone.yaml"), ...search, "--write"];
-  const inline = await runCli([...args, "--part", "template"]);
-  expect(inline).toMatchObject({ code: 2, stderr: expect.stringContaining("template text to come from a file") });
-  expect((await runCli(args)).code).toBe(0);
-  expect(read("prompt.md")).toContain("DAMSON");
+  expect((await runCli(["optimize", at("whetstone.yaml"), ...search, "--write"])).code).toBe(0);
+  expect(read("prompt.md")).toMatch(/apple. Say [A-Z]+ for/);
+  expect(read("whetstone.yaml")).toMatch(/# Stays.*Be brief. Say [A-Z]+ for/s);
+});
+
+test("the library optimises a closure's prompt", async () => {
+  const { model, at } = await setUp();
+  const app = (order: string, { prompts }) => answer(prompts.main, order);
+  const result = await optimize(
+    { data: { file: "fruit.csv", input: "text", expected: "answer" }, targets: [{ app, prompts: { main: PROMPT } }] },
+    {
+      cwd: at("."),
+      data: at("data"),
+      reflectionModel: "custom/reflector",
+      reflectionBaseUrl: model.url,
+      maxCalls: 200,
+      rules: ["One.", "Two."],
+    },
+  );
+  expect(result).toMatchObject({
+    confirmed: true,
+    problems: [],
+    best: { prompts: { main: expect.stringContaining("DAMSON") } },
+  });
+  expect(model.requests[0].lastText).toContain("- One.\n- Two.");
 });

@@ -203,3 +203,18 @@ test("a request that could only waste calls is refused, with the way out", async
   }
   expect(model.requests).toEqual([]);
 });
+
+test("a pairwise judge's win rate can be optimised, and its runs of the baseline count as calls", async () => {
+  const script = (request) => {
+    if (request.model !== "judge") return fruitModel(request);
+    const winner = request.lastText.search(/\b[A-Z]{5,}\b/) < request.lastText.indexOf("unknown") ? "A" : "B";
+    return JSON.stringify({ reasoning: "It names the fruit.", winner });
+  };
+  const { app, model, suite, optimise } = await setUp({ script, items: fruitItems(60) });
+  const judge = { type: "pairwise", model: "custom/judge", rubric: "Names the fruit.", baseline_id: suite.config.id };
+  const { id: eval_id } = await app.call("create_eval", { task_id: suite.task.id, name: "Preference", judge });
+  const result = await optimise({ eval_id, max_calls: 100 });
+  expect(result).toMatchObject({ confirmed: true, comparison: { baseline_mean: 0.5 } });
+  expect(result.calls.search).toBeLessThanOrEqual(100);
+  expect(result.calls.search + result.calls.test).toBe(model.requests.filter((it) => it.model !== "judge").length);
+});

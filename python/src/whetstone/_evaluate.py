@@ -17,7 +17,7 @@ from whetstone._calls import encode
 from whetstone._host import host_functions
 from whetstone._results import SuiteResult, parse_result
 
-_Path = Union[str, "os.PathLike[str]"]
+PathArgument = Union[str, "os.PathLike[str]"]
 
 
 class SuiteError(Exception):
@@ -25,14 +25,14 @@ class SuiteError(Exception):
 
 
 def evaluate(
-    suite: Mapping[str, Any] | _Path,
+    suite: Mapping[str, Any] | PathArgument,
     *,
-    cwd: _Path | None = None,
-    data: _Path | None = None,
-    baseline: _Path | None = None,
-    save_baseline: _Path | None = None,
-    junit: _Path | None = None,
-    summary: _Path | None = None,
+    cwd: PathArgument | None = None,
+    data: PathArgument | None = None,
+    baseline: PathArgument | None = None,
+    save_baseline: PathArgument | None = None,
+    junit: PathArgument | None = None,
+    summary: PathArgument | None = None,
     fresh: bool = False,
     concurrency: int | None = None,
     budget: float | None = None,
@@ -55,9 +55,28 @@ def evaluate(
         "budget": budget,
         "budget-tokens": budget_tokens,
         "budget-calls": budget_calls,
+        "fresh": fresh,
     }
-    flags = [f"--{name}={value}" for name, value in options.items() if value is not None] + ["--fresh"] * fresh
-    arguments = [*(command or _find_command(Path(cwd or ".").resolve())), "run", "--json", "--from-library", *flags]
+    return parse_result(run_on_suite("run", suite, options, cwd, command))
+
+
+def _flags(name: str, value: object) -> list[str]:
+    if value is None or isinstance(value, bool):
+        return [f"--{name}"] if value else []
+    values = value if isinstance(value, (list, tuple)) else [value]
+    return [f"--{name}={each}" for each in values]
+
+
+def run_on_suite(
+    verb: str,
+    suite: Mapping[str, Any] | PathArgument,
+    options: Mapping[str, object],
+    cwd: PathArgument | None,
+    command: Sequence[str] | None,
+) -> Any:
+    """Returns what the command prints with ``--json``. ``options`` become its flags."""
+    flags = [flag for name, value in options.items() for flag in _flags(name, value)]
+    arguments = [*(command or _find_command(Path(cwd or ".").resolve())), verb, "--json", "--from-library", *flags]
     hosted = (
         host_functions(suite) if isinstance(suite, Mapping) else contextlib.nullcontext({"suite": os.fspath(suite)})
     )
@@ -71,7 +90,7 @@ def evaluate(
         printed, errors = _run(arguments, line, cwd)
     if not printed.startswith("{"):
         raise SuiteError(re.sub(r"(?m)^error: ", "", errors.strip()) or "The run was stopped.")
-    return parse_result(json.loads(printed))
+    return json.loads(printed)
 
 
 def _find_command(folder: Path) -> list[str]:
@@ -82,7 +101,7 @@ def _find_command(folder: Path) -> list[str]:
     return [found]
 
 
-def _run(arguments: list[str], request: bytes, cwd: _Path | None) -> tuple[str, str]:
+def _run(arguments: list[str], request: bytes, cwd: PathArgument | None) -> tuple[str, str]:
     """The command's input stays open. Closing it, as Ctrl-C or this process's death does, pauses the run."""
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:

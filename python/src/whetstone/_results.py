@@ -1,4 +1,4 @@
-"""What ``whetstone run --json`` prints for one suite."""
+"""What ``whetstone run`` and ``whetstone optimize`` print for one suite with ``--json``."""
 
 from __future__ import annotations
 
@@ -89,7 +89,56 @@ class SuiteResult:
         return self.passed
 
 
-_Record = TypeVar("_Record", Estimate, TargetResult, Comparison, BaselineComparison, GateResult, SuiteResult)
+@dataclass(frozen=True)
+class Best:
+    """The winner on val, or the baseline. ``model`` and ``rubric`` are set only for the goals that change them."""
+
+    run_config_id: str | None
+    system: str | None
+    template: str | None
+    prompts: dict[str, str]
+    model: str | None
+    rubric: str | None
+    val_score: float | None
+
+
+@dataclass(frozen=True)
+class Look(Difference):
+    """The winner against the baseline, on test."""
+
+    gain_confirmed: bool
+    as_good: bool | None
+
+
+@dataclass(frozen=True)
+class OptimizeResult:
+    """It is ``confirmed`` if test showed the gain or the margin. ``problems`` say why a run is incomplete."""
+
+    best: Best
+    comparison: Look | None
+    confirmed: bool
+    summary: str
+    calls: dict[str, int]
+    status: Literal["pending", "running", "paused", "succeeded", "failed", "cancelled"]
+    problems: list[str]
+    job_id: str
+
+    def __bool__(self) -> bool:
+        return self.confirmed
+
+
+_Record = TypeVar(
+    "_Record",
+    Estimate,
+    TargetResult,
+    Comparison,
+    BaselineComparison,
+    GateResult,
+    SuiteResult,
+    Best,
+    Look,
+    OptimizeResult,
+)
 
 
 def _record(kind: type[_Record], printed: Mapping[str, Any], **parsed: Any) -> _Record:
@@ -109,3 +158,8 @@ def parse_result(printed: Mapping[str, Any]) -> SuiteResult:
         baseline=[_record(BaselineComparison, each) for each in printed["baseline"]],
         gates=[_record(GateResult, each) for each in printed["gates"]],
     )
+
+
+def parse_optimize_result(printed: Mapping[str, Any]) -> OptimizeResult:
+    comparison = printed["comparison"] and _record(Look, printed["comparison"])
+    return _record(OptimizeResult, printed, best=_record(Best, printed["best"]), comparison=comparison)

@@ -20,7 +20,7 @@ export function addOptimizeCommand(program: Command): void {
     .command("optimize")
     .alias("optimise")
     .description("search for a better prompt, and confirm it on held-out rows; the same command again resumes it")
-    .argument("<file>", "a data file, as for eval, or a suite")
+    .argument("[file]", "a data file, as for eval, or a suite (default: as for run)")
     .optionsGroup("What to search for:")
     .addOption(new Option("--goal <goal>", "what to improve (default: prompt)").choices(Goal.options))
     .option("--part <name>", "a text to change: system, template or one of an app's prompts; may repeat", repeated)
@@ -60,7 +60,8 @@ export function addOptimizeCommand(program: Command): void {
     );
   withEvalFlags(command, prompts)
     .option("--dry-run", "show the estimated cost and the gain that test could confirm, and call nothing")
-    .action(async (file: string, flags: OptimizeFlags) => {
+    .addOption(new Option("--from-library").hideHelp())
+    .action(async (file: string | undefined, flags: OptimizeFlags) => {
       const { runOptimize } = await import("./run.ts");
       process.exitCode = await runOptimize(file, prompts, flags);
     });

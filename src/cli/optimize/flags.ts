@@ -20,4 +20,5 @@ export interface OptimizeFlags extends EvalFlags {
   maxWords?: number;
   guard?: Guard[];
   write?: boolean;
+  fromLibrary?: boolean;
 }

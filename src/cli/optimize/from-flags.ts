@@ -23,15 +23,15 @@ export async function sourceFromFlags(path: string, prompts: PromptFlags, given:
 
   return {
     files: filesOf(prompts, flags),
-    async apply(client) {
+    async withStored(client, use) {
       const { applied } = await applyFile(client, path, [baseline], { ...flags, dryRun: false }, { store_only: true });
-      return {
+      return use({
         applied,
         request: { seeds, models: models.length > 0 ? models : undefined },
         async discard() {
           if (applied.imported) await client.call("delete_task", { id: applied.task_id });
         },
-      };
+      });
     },
   };
 }

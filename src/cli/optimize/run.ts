@@ -12,38 +12,45 @@ import type { OptimizeFlags } from "./flags.ts";
 import { sourceFromFlags } from "./from-flags.ts";
 import { isSuite, sourceFromSuite } from "./from-suite.ts";
 import { estimateText, reportJson, reportText } from "./report.ts";
-import type { Source } from "./source.ts";
-import { requireFiles, writeWinner } from "./write-back.ts";
+import type { Source, Stored } from "./source.ts";
+import { checkCanWrite, writeWinner } from "./write-back.ts";
 
 /** Returns the exit code. Finding no gain is a complete answer. */
-export async function runOptimize(path: string, prompts: PromptFlags, flags: OptimizeFlags): Promise<number> {
-  const source = await (isSuite(path) ? sourceFromSuite : sourceFromFlags)(path, prompts, flags);
-  const print = (json: object, text: string): void => console.log(flags.json ? plainJson(json) : plain(text));
+export async function runOptimize(
+  path: string | undefined,
+  prompts: PromptFlags,
+  flags: OptimizeFlags,
+): Promise<number> {
+  const source = await (path === undefined || isSuite(path)
+    ? sourceFromSuite(path, prompts, flags)
+    : sourceFromFlags(path, prompts, flags));
+  const run = (client: Client) => source.withStored(client, (stored) => optimize(client, source, stored, flags));
+  return withClient(flags, run, { wait: flags.fromLibrary });
+}
 
-  return withClient(flags, async (client) => {
-    const { estimate, id } = await start(client, source, flags);
-    if (id === null) {
-      print({ estimate }, estimateText(estimate));
-      return EXIT.complete;
-    }
-    note(estimateText(estimate));
-    await followJobs(client, [{ id }]);
-    const report = await client.call("get_optimisation", { id });
-    print(await reportJson(client, report), reportText(report, source.files));
-    if (report.job.status !== "succeeded" || report.job.progress.error > 0) {
-      note(explainUnfinished(report.job));
-      return EXIT.incomplete;
-    }
-    if (!flags.write) return EXIT.complete;
-    if (report.confirmed) return (await writeWinner(source, report)) ? EXIT.complete : EXIT.incomplete;
-    note("Nothing was confirmed, so no file was written.");
+async function optimize(client: Client, source: Source, stored: Stored, flags: OptimizeFlags): Promise<number> {
+  const print = (json: object, text: string): void => console.log(flags.json ? plainJson(json) : plain(text));
+  const { estimate, id } = await start(client, source, stored, flags);
+  if (id === null) {
+    print({ estimate }, estimateText(estimate));
     return EXIT.complete;
-  });
+  }
+  note(estimateText(estimate));
+  await followJobs(client, [{ id }]);
+  const report = await client.call("get_optimisation", { id });
+  const isComplete = report.job.status === "succeeded" && report.job.progress.error === 0;
+  const problems = isComplete ? [] : [explainUnfinished(report.job)];
+  if (flags.write && isComplete) {
+    if (report.confirmed) problems.push(...(await writeWinner(client, source, report)));
+    else note("Nothing was confirmed, so no file was written.");
+  }
+  print({ ...(await reportJson(client, report)), problems }, reportText(report, source.files));
+  for (const problem of problems) note(problem);
+  return problems.length > 0 ? EXIT.incomplete : EXIT.complete;
 }
 
 /** `id` is null for a dry run. */
-async function start(client: Client, source: Source, flags: OptimizeFlags) {
-  const { applied, request: own, discard } = await source.apply(client);
+async function start(client: Client, source: Source, { applied, request: own, discard }: Stored, flags: OptimizeFlags) {
   let id: string | null = null;
   try {
     const request = {
@@ -56,7 +63,7 @@ async function start(client: Client, source: Source, flags: OptimizeFlags) {
       budget: budgetOf(flags) ?? own.budget,
     };
     const estimate = await client.call("estimate_optimisation", { ...request, keyless: flags.dryRun });
-    if (flags.write) requireFiles(source, estimate.parts);
+    if (flags.write) await checkCanWrite(source, estimate.parts);
     if (!flags.dryRun) id = (await client.call("start_optimisation", { ...request, resume: true })).job_id;
     return { estimate, id };
   } finally {

@@ -90,6 +90,7 @@ export const TestComparison = PairedComparison.pick({
   look: true,
   people: true,
   note: true,
+  synthetic_items: true,
 })
   .extend({
     comparison_id: Id.nullable().describe("The stored comparison, for get_comparison; null for a rubric."),

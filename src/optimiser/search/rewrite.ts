@@ -34,8 +34,7 @@ export async function rewrite(search: Search, options: RewriteOptions): Promise<
 
   const parsed = parseReply(reply.text);
   const { text, reason } = "unclosed" in parsed ? { text: reply.text, reason: "" } : parsed;
-  // A file's last line break is kept, so that writing the winner back changes only what was rewritten.
-  const texts = { ...inherited, [part]: text + (/\n*$/.exec(inherited[part]?.slice(-2) ?? "")?.[0] ?? "") };
+  const texts = { ...inherited, [part]: withLineBreaksOf(inherited[part] ?? "", text) };
   const problem =
     reply.problem ?? ("unclosed" in parsed ? "Its code block is not closed." : problemWith(search, texts, parent));
   const number = addCandidate(search, { parent, origin, texts, item_ids, reason: clip(reason, REASON_CHARACTERS) });
@@ -45,6 +44,12 @@ export async function rewrite(search: Search, options: RewriteOptions): Promise<
   const recent = candidates.slice(-MOST_INVALID_IN_A_ROW);
   if (recent.every(({ fate }) => fate === "invalid")) state.stopReason = "invalid_candidates";
   return null;
+}
+
+/** A file's kind of line break, and its last one, are kept so that writing the winner back changes only what was rewritten. */
+function withLineBreaksOf(original: string, text: string): string {
+  const lineBreak = original.includes("\r\n") ? "\r\n" : "\n";
+  return text.replace(/\r?\n/g, lineBreak) + (original.endsWith("\n") ? lineBreak : "");
 }
 
 /** The texts take turns. */

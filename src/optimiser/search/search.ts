@@ -91,19 +91,23 @@ export function lineageOf(search: Search, number: number): Candidate[] {
   return lineage;
 }
 
+const callsPerItem = ({ settings, state }: Search): number => Math.max(settings.callsPerItem, state.mostCallsPerItem);
+
 /** None once they might not cover another item. */
-export function callsLeft({ settings, state, environment }: Search): number {
+export function callsLeft(search: Search): number {
+  const { settings, state, environment } = search;
   const left = Math.min(settings.max_calls, environment.affordableCalls()) - state.calls;
-  return left < settings.callsPerItem ? 0 : left;
+  return left < callsPerItem(search) ? 0 : left;
 }
 
 /** Runs as many of the items as the calls that are left allow, even if each takes as many as it may. */
 export async function runItems(search: Search, number: number, itemIds: string[]): Promise<Trial[]> {
   const trials: Trial[] = [];
   while (trials.length < itemIds.length && callsLeft(search) > 0) {
-    const next = itemIds.slice(trials.length, trials.length + callsLeft(search) / search.settings.callsPerItem);
+    const next = itemIds.slice(trials.length, trials.length + callsLeft(search) / callsPerItem(search));
     for (const trial of await search.environment.run(candidateOf(search, number), next)) {
       search.state.calls += trial.calls;
+      search.state.mostCallsPerItem = Math.max(search.state.mostCallsPerItem, trial.calls);
       trials.push(trial);
     }
   }

@@ -27,6 +27,8 @@ export type Fix = z.infer<typeof Fix>;
 export const SearchState = z.object({
   /** Outputs that came from storage count too, so that a step that is run again makes the same choices. */
   calls: z.number(),
+  /** The most calls that one item has taken, as a conversation may. */
+  mostCallsPerItem: z.number().default(1),
   /** The best candidate on val so far. */
   leader: z.number(),
   /** The end of the chain of kept rewrites that starts at the leader. */
@@ -52,6 +54,7 @@ export type SearchState = z.infer<typeof SearchState>;
 
 export const initialState = (): SearchState => ({
   calls: 0,
+  mostCallsPerItem: 1,
   leader: 0,
   tip: 0,
   val: {},

@@ -1,6 +1,6 @@
 import { invalid } from "../../core/errors.ts";
 import { findScore, isFailure, merit, type Score } from "../../core/evals/scores.ts";
-import { judgeModels } from "../../core/judges/index.ts";
+import { judgeModels, membersOf } from "../../core/judges/index.ts";
 import { isCustom } from "../../core/models/model.ts";
 import type { Texts } from "../../core/optimiser/request.ts";
 import { lookFor } from "../../core/statistics/looks.ts";
@@ -56,6 +56,8 @@ export async function runConfigSubject(
     main,
     ...plan.guards.flatMap(({ score }) => findScore(evaluation.scores, score) ?? []),
   ];
+  const hasTools = config.tools.length + config.skills.length + (config.described_tools?.length ?? 0) > 0;
+  const rounds = hasTools ? (config.parameters.max_rounds ?? DEFAULT_MAX_ROUNDS) : 1;
   const baseUrlFor = (model: string): string | null => (isCustom(model) ? config.base_url : null);
 
   /** The baseline on another model, as `store` would derive it. */
@@ -90,8 +92,7 @@ export async function runConfigSubject(
       texts: Object.fromEntries(plan.parts.map((part) => [part, all[part] ?? ""])),
       model: plan.goal === "cheaper_model" ? config.model : null,
     },
-    callsPerItem:
-      config.tools.length + config.skills.length > 0 ? (config.parameters.max_rounds ?? DEFAULT_MAX_ROUNDS) : 1,
+    callsPerItem: membersOf(judge).some(({ type }) => type === "pairwise") ? 2 * rounds : rounds,
     counted: "target",
     models: [
       ...(target.kind === "model" ? [target] : []),
@@ -141,6 +142,7 @@ export async function runConfigSubject(
           Output: output && judgedText(output.value),
           Problem: output?.value.flaw?.message,
           "Expected output": item.expected,
+          "Also accepted": item.also_accepted?.join(" | ") || null,
           [`Score "${main.name}"`]: main.type === "pass_fail" || value === undefined ? null : String(value),
           "The judge's reason": verdict?.reason,
         }),

@@ -1,7 +1,7 @@
 import { challenge } from "./challenge.ts";
 import { afterBatch, chooseBatch } from "./choose-batch.ts";
 import improvePrompt from "./prompts/improve.md?raw";
-import { isClearlyAbove, isClearlyBelow } from "./race.ts";
+import { isClearlyBelow } from "./race.ts";
 import { choosePart, rewrite } from "./rewrite.ts";
 import { screen } from "./screen.ts";
 import { callsLeft, candidateOf, lineageOf, type Search, settle } from "./search.ts";
@@ -58,7 +58,6 @@ async function raceChain(search: Search): Promise<void> {
   const { tip } = state;
   const standing = await challenge(search, tip, raceCalls(search));
   state.lastRace = { calls: state.calls, tip };
-  state.hasStalled = !isClearlyAbove(standing, 0);
   if (state.leader === tip) return;
   state.racesNotWon++;
   const { fate, note } = candidateOf(search, tip);

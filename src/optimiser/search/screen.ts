@@ -46,8 +46,7 @@ export async function screen(search: Search, number: number, batch: FailedTrial[
   if (broken >= fixes.length)
     return { type: "broke_others", note: `${note} It broke ${broken} that earlier rewrites had fixed.` };
 
-  // While val shows clear gains, the calls are better spent on more rewrites.
-  const harmed = state.hasStalled ? await countHarmed(search, candidate, fixes) : 0;
+  const harmed = await countHarmed(search, candidate, fixes);
   return harmed >= fixes.length
     ? { type: "broke_others", note: `${note} It broke ${plural(harmed, "similar item")}.` }
     : { type: "kept", fixes, note };

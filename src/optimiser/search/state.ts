@@ -28,7 +28,7 @@ export const SearchState = z.object({
   /** Outputs that came from storage count too, so that a step that is run again makes the same choices. */
   calls: z.number(),
   /** The most calls that one item has taken, as a conversation may. */
-  mostCallsPerItem: z.number().default(1),
+  mostCallsPerItem: z.number(),
   /** The best candidate on val so far. */
   leader: z.number(),
   /** The end of the chain of kept rewrites that starts at the leader. */
@@ -46,8 +46,6 @@ export const SearchState = z.object({
   lastRace: z.object({ calls: z.number(), tip: z.number() }),
   /** How many races in a row the chain has not won. */
   racesNotWon: z.number(),
-  /** Whether its last race showed no clear gain. */
-  hasStalled: z.boolean().default(false),
   stopReason: StopReason.nullable(),
 });
 export type SearchState = z.infer<typeof SearchState>;
@@ -65,6 +63,5 @@ export const initialState = (): SearchState => ({
   batchSize: 1,
   lastRace: { calls: 0, tip: 0 },
   racesNotWon: 0,
-  hasStalled: false,
   stopReason: null,
 });

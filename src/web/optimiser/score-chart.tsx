@@ -4,6 +4,7 @@ import { formatMean } from "../../core/evals/figures.ts";
 import { rangeOf } from "../../core/evals/scores.ts";
 import { formatCount, plural } from "../../core/format.ts";
 import { type CandidateSummary, FATE_LABELS, type Optimisation } from "../../core/optimiser/optimisation.ts";
+import { ScoreAxis } from "../evals/leaderboard/chart.tsx";
 import { Section } from "../ui/page.tsx";
 import { Tooltip } from "../ui/tooltip.tsx";
 
@@ -37,14 +38,7 @@ export function ScoreChart({ optimisation, candidates, onOpen }: ScoreChartProps
       >
         <div className="relative h-48">
           <svg aria-hidden className="absolute size-full overflow-visible fill-current">
-            {up.ticks(4).map((tick) => (
-              <g key={tick}>
-                <line x2="100%" y1={y(tick)} y2={y(tick)} className="stroke-line" />
-                <text x={-12} y={y(tick)} textAnchor="end" dominantBaseline="middle">
-                  {formatMean(score, tick).replace(".0%", "%")}
-                </text>
-              </g>
-            ))}
+            <ScoreAxis score={score} scale={up} />
             {across.ticks(5).map((tick) => (
               <text key={tick} x={x(tick)} y="100%" dy={20} textAnchor="middle">
                 {formatCount(tick)}

@@ -1,4 +1,4 @@
-import { scaleLinear } from "d3-scale";
+import { type ScaleLinear, scaleLinear } from "d3-scale";
 import type { ReactNode } from "react";
 import { formatInterval, formatMean, spanOf } from "../../../core/evals/figures.ts";
 import { bestFirst, rangeOf, type Score } from "../../../core/evals/scores.ts";
@@ -46,10 +46,6 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
       Math.abs(other.x - point.x) > 6 || Math.abs(scale(other.mean) - scale(point.mean)) > 7;
     if (named.every(apart)) named.push(point);
   }
-  function level(value: number): string {
-    if (score.type === "number") return formatMean(score, value);
-    return score.type === "pass_fail" ? formatPercent(value).replace(".0", "") : String(value).replace("-", "−");
-  }
 
   return (
     <Section title={title} description={description}>
@@ -59,14 +55,7 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
       >
         <div className="relative h-52">
           <svg aria-hidden className="absolute size-full overflow-visible fill-current">
-            {scale.ticks(4).map((tick) => (
-              <g key={tick}>
-                <line x2="100%" y1={y(tick)} y2={y(tick)} className="stroke-line" />
-                <text x={-8} y={y(tick)} textAnchor="end" dominantBaseline="middle">
-                  {level(tick)}
-                </text>
-              </g>
-            ))}
+            <ScoreAxis score={score} scale={scale} />
             {ticks.map(({ x, label }) => (
               <text key={x} x={`${x}%`} y="100%" dy={18} textAnchor="middle">
                 {label}
@@ -120,6 +109,23 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
       </figure>
     </Section>
   );
+}
+
+/** The gridlines and their labels. `scale` gives a score's height in percent. */
+export function ScoreAxis({ score, scale }: { score: Score; scale: ScaleLinear<number, number> }): ReactNode {
+  const y = (value: number): string => `${scale(value)}%`;
+  function level(value: number): string {
+    if (score.type === "number") return formatMean(score, value);
+    return score.type === "pass_fail" ? formatPercent(value).replace(".0", "") : String(value).replace("-", "−");
+  }
+  return scale.ticks(4).map((tick) => (
+    <g key={tick}>
+      <line x2="100%" y1={y(tick)} y2={y(tick)} className="stroke-line" />
+      <text x={-8} y={y(tick)} textAnchor="end" dominantBaseline="middle">
+        {level(tick)}
+      </text>
+    </g>
+  ));
 }
 
 function Dot({ point, score, top, named }: { point: Point; score: Score; top: string; named: boolean }): ReactNode {

@@ -67,7 +67,7 @@ function summarise(report: Report, lastNote: string): string {
   const onVal = `#${best.number} leads on val with ${formatMean(score, best.score)}, where the baseline has ${formatMean(score, baseline.score)}.`;
   if (stage === "search")
     return `${tried} so far. ${leads ? `${onVal} Only test can confirm that.` : "None leads the baseline yet."}`;
-  if (stage === "test") return `${onVal} Both are being run on test.`;
+  if (stage === "test") return `${onVal} The look at test has not ended.`;
 
   const stops: Record<StopReason, string | null> = {
     max_calls: null,
@@ -91,14 +91,14 @@ function summarise(report: Report, lastNote: string): string {
 
 function describeLook({ score, margin, confirmed, best }: Report, comparison: TestComparison): string {
   const { baseline_mean, best_mean, difference, ci95, guards, baseline_cost_usd, best_cost_usd } = comparison;
-  const claim = margin === null ? "a gain" : `as good within ${formatAmount(score, margin, 6)}`;
+  const claim = margin === null ? "a gain" : `within the margin of ${formatAmount(score, margin, 6)}`;
   const change =
     difference !== null &&
     ci95 &&
     ` (${describeChange(score, difference)}, 95% interval ${formatChangeInterval(score, ci95)})`;
   const broken = guards.flatMap(({ score, held }) => (held ? [] : `"${score}"`));
   return [
-    `${confirmed ? "Confirmed" : "Not confirmed"} on test as ${claim.replace(/^as /, "being as ")}:`,
+    `${confirmed ? "Confirmed" : "Not confirmed"} on test as ${claim}:`,
     `${best.model ?? `#${best.number}`} scores ${formatMean(score, best_mean)} against the baseline's ${formatMean(score, baseline_mean)}${change || ""}.`,
     margin !== null &&
       baseline_cost_usd &&

@@ -8810,6 +8810,8 @@ export interface components {
             people?: components["schemas"]["PeoplesCheck"];
             /** @description What may be concluded, in words. */
             note: string;
+            /** @description How many of the items a model wrote. Absent for none. */
+            synthetic_items?: number;
             /** @description The stored comparison, for get_comparison; null for a rubric. */
             comparison_id: string | null;
             /** @description The baseline's score on test. */

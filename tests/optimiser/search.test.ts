@@ -7,7 +7,9 @@ import { startSearch, step } from "../../src/optimiser/search/step.ts";
 async function search(seed: number, options: object) {
   const desk = createDesk(seed);
   const labels = new Map(desk.rows.map(({ text, label }) => [text, label]));
-  const [train, val] = ["train", "val"].map((name) => desk.rows.flatMap(({ text, split }) => (split === name ? text : [])));
+  const [train, val] = ["train", "val"].map((name) =>
+    desk.rows.flatMap(({ text, split }) => (split === name ? text : [])),
+  );
   const paid = new Set<string>();
 
   function trial({ texts: { system } }, item_id: string) {
@@ -37,11 +39,14 @@ async function search(seed: number, options: object) {
   return { calls: paid.size, gain: desk.truth(winner.texts.system) - desk.truth(desk.prompt) };
 }
 
-test.each(["prompt", "examples", "cheaper_model", "shorter_prompt"])("a search for %s ends within any limit on calls", async (goal) => {
-  for (const max_calls of [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233]) {
-    expect((await search(max_calls, { goal, max_calls })).calls).toBeLessThanOrEqual(max_calls);
-  }
-});
+test.each(["prompt", "examples", "cheaper_model", "shorter_prompt"])(
+  "a search for %s ends within any limit on calls",
+  async (goal) => {
+    for (const max_calls of [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233]) {
+      expect((await search(max_calls, { goal, max_calls })).calls).toBeLessThanOrEqual(max_calls);
+    }
+  },
+);
 
 test("600 calls gain over 15 true points on the help desk", async () => {
   const seeds = [1, 2, 3, 4, 5, 6];

@@ -11,6 +11,7 @@ import { scriptSize } from "./measures/script-size.ts";
 import { slowModel } from "./measures/slow-model.ts";
 import { startUp } from "./measures/start-up.ts";
 import { streams } from "./measures/streams.ts";
+import { traces } from "./measures/traces.ts";
 import { transcript } from "./measures/transcript.ts";
 import { workers } from "./measures/workers.ts";
 import { type BenchOptions, type Measure, openBench } from "./support/bench.ts";
@@ -31,6 +32,7 @@ const MEASURES: Record<string, Measure> = {
   transcript,
   "script-size": scriptSize,
   workers,
+  traces,
 };
 
 const command = new Command("npm run bench --")
@@ -42,6 +44,7 @@ const command = new Command("npm run bench --")
     "--inspect <path>",
     "also measure Inspect AI in the same way, with this Python, which has inspect-ai and openai",
   )
+  .option("--spans <count>", "how many spans the measure of traces sends", Number, 1_000_000)
   .option("--profile <dir>", "write a CPU profile of each Whetstone process there, which spoils the figures")
   .parse();
 

@@ -22,6 +22,13 @@ export const under = (name: string, value: number, limit: number, unit: Unit): F
   met: value < limit,
 });
 
+export const atLeast = (name: string, value: number, limit: number): Figure => ({
+  name,
+  value: rounded(value),
+  target: `at least ${rounded(limit)}`,
+  met: value >= limit,
+});
+
 interface Baseline {
   name: string;
   value: number;

@@ -16,6 +16,7 @@ import { addPeopleCommand } from "./people/command.ts";
 import { addServeCommands } from "./serve.ts";
 import { addSuiteCommands } from "./suite/command.ts";
 import { plain } from "./terminal.ts";
+import { addTraceCommands } from "./traces/command.ts";
 import { addTransferCommands } from "./transfer/command.ts";
 
 export function createProgram(): Command {
@@ -33,6 +34,7 @@ export function createProgram(): Command {
   addMcpCommand(program);
   addTransferCommands(program);
   addPeopleCommand(program);
+  addTraceCommands(program);
   addDeploymentCommands(program);
   for (const command of program.commands) {
     command

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { formatCount } from "../core/format.ts";
 import type { LeftOut } from "../core/traces/traces.ts";
@@ -49,6 +50,8 @@ export function createIngest(platform: Platform, models: Models, onOverSize: () 
   const { store } = platform;
   const usageOf = createUsageReader(platform, models);
   const writeSpans = createSpanWriter(platform.clock);
+  // A pattern gets quicker as it is used, since it builds its automaton on the way.
+  const maskers = new LRUCache<string, Masker>({ max: 20 });
   // Each waiting export would otherwise do its share of work between two turns of every other request.
   const oneAtATime = pLimit(1);
   const inTurn = <T>(work: () => Promise<T>): Promise<T> => oneAtATime(() => setImmediate().then(work));
@@ -66,7 +69,9 @@ export function createIngest(platform: Platform, models: Models, onOverSize: () 
   }
 
   return async (projectId, spans, { wait = false } = {}) => {
-    const mask = await createMasker((await readStore(store.db, projectId)).settings.masks);
+    const { masks } = (await readStore(store.db, projectId)).settings;
+    const mask = maskers.get(toJson(masks)) ?? (await createMasker(masks));
+    maskers.set(toJson(masks), mask);
     const reasons = createReasons();
     const total = { added: 0, duplicates: 0, numbers: new Set<number>() };
 

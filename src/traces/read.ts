@@ -7,7 +7,7 @@ import { ItemInput } from "../core/workspace/items.ts";
 import { inputGist } from "../core/workspace/template.ts";
 import type { Viewer } from "../operations/caller.ts";
 import { seesTest } from "../operations/seal.ts";
-import { fromJson } from "../storage/json.ts";
+import { fromJson, toJson } from "../storage/json.ts";
 import type { Db } from "../storage/store.ts";
 import type { Tables } from "../storage/tables/index.ts";
 import type { TraceSummary } from "../storage/tables/traces.ts";
@@ -20,6 +20,7 @@ import type { TraceRow } from "./stores.ts";
 
 const LISTED_CHARACTERS = 2000;
 const OUTLINE_CHARACTERS = 200;
+const LONG_SESSION = 500;
 
 type SpanRow = Tables["spans"];
 export type Place = Pick<TraceRow, "started_at" | "number">;
@@ -88,7 +89,10 @@ export interface Search {
 export async function* searchTraces(db: Db, search: Search): AsyncGenerator<TraceRow[]> {
   const { projectId, filter, viewer, order, after } = search;
   const [direction, beyond] = order === "newest" ? (["desc", sql`<`] as const) : (["asc", sql`>`] as const);
-  let traces = db.selectFrom("traces").selectAll().where("project_id", "=", projectId);
+  const inSession = await tracesInSession(db, projectId, filter.session_id);
+  if (inSession?.length === 0) return;
+  const all = db.selectFrom("traces").selectAll();
+  let traces = inSession ? all.where("number", "in", inSession) : all.where("project_id", "=", projectId);
   if (filter.since !== undefined) traces = traces.where("started_at", ">=", filter.since);
   if (filter.until !== undefined) traces = traces.where("started_at", "<", filter.until);
   const read = (last: Place | undefined = after, limit: number): Promise<TraceRow[]> =>
@@ -111,10 +115,18 @@ export async function* searchTraces(db: Db, search: Search): AsyncGenerator<Trac
   }
 }
 
+/** Their numbers, from the index of sessions. Undefined for a session so long that a walk through all is as quick. */
+async function tracesInSession(db: Db, projectId: string, session: string | undefined): Promise<number[] | undefined> {
+  if (session === undefined) return undefined;
+  const traces = db.selectFrom("traces").select("number").where("project_id", "=", projectId);
+  const rows = await traces.where("session", "=", toJson(session)).limit(LONG_SESSION).execute();
+  return rows.length < LONG_SESSION ? rows.map(({ number }) => number) : undefined;
+}
+
 function matches(row: TraceRow, filter: TraceFilter): boolean {
   const { name, service, model, session_id, failed, min_duration_ms, agent_access } = filter;
   if (agent_access && row.agent_access !== agent_access) return false;
-  if (session_id !== undefined && row.session !== JSON.stringify(session_id)) return false;
+  if (session_id !== undefined && row.session !== toJson(session_id)) return false;
   if ((name ?? service ?? model ?? failed ?? min_duration_ms) === undefined) return true;
   const { label, models, error, start, end } = fromJson(row.summary);
   return (

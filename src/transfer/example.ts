@@ -2,10 +2,11 @@ import { parse } from "csv-parse/sync";
 import { z } from "zod";
 import { NewEval } from "../core/evals/evals.ts";
 import { EXAMPLE_PROJECT, PRACTICE_CLASSIFIER } from "../core/models/practice.ts";
-import type { Task } from "../core/workspace/tasks.ts";
+import type { Project, Task } from "../core/workspace/tasks.ts";
 import type { WriteContext } from "../operations/define.ts";
 import startingPrompt from "../practice/starting-prompt.md?raw";
 import tickets from "../practice/tickets.csv?raw";
+import type { Tx } from "../storage/store.ts";
 import type { Transfer } from "./index.ts";
 
 const PROJECT = {
@@ -19,15 +20,21 @@ const TASK = {
 
 const Tickets = z.array(z.object({ ticket: z.string(), queue: z.string() }));
 
+export const exampleTickets = (): z.infer<typeof Tickets> => Tickets.parse(parse(tickets, { columns: true }));
+
+export async function exampleProject(
+  { workspace: { projects } }: Transfer,
+  tx: Tx,
+  project: Pick<Project, "name" | "description">,
+): Promise<Project> {
+  // The oldest project is where work goes that names none, so it must not be an example's.
+  await projects.resolve(tx);
+  return (await projects.list(tx)).find(({ name }) => name === project.name) ?? projects.create(tx, project);
+}
+
 export async function setUpExample(transfer: Transfer, context: WriteContext): Promise<Task> {
-  const { workspace } = transfer;
-  const { tx } = context;
-  // The oldest project is where work goes that names none, so it must not be the example's.
-  await workspace.projects.resolve(tx);
-  const project =
-    (await workspace.projects.list(tx)).find(({ name }) => name === PROJECT.name) ??
-    (await workspace.projects.create(tx, PROJECT));
-  const tasks = await workspace.tasks.list(tx, project.id);
+  const project = await exampleProject(transfer, context.tx, PROJECT);
+  const tasks = await transfer.workspace.tasks.list(context.tx, project.id);
   return tasks.find(({ name }) => name === TASK.name) ?? createTask(transfer, project.id, context);
 }
 
@@ -37,7 +44,7 @@ async function createTask(
   { tx, caller }: WriteContext,
 ): Promise<Task> {
   const { id: task_id } = await workspace.tasks.create(tx, { ...TASK, project_id }, caller);
-  const items = Tickets.parse(parse(tickets, { columns: true })).map(({ ticket, queue }) => ({
+  const items = exampleTickets().map(({ ticket, queue }) => ({
     input: ticket,
     expected: queue,
   }));

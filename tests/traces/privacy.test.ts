@@ -118,6 +118,8 @@ test("past the limit in size, the traces that arrived first go", async () => {
         .reverse(),
     );
   expect((await storedIn(app)).bytes).toBeLessThan(2 ** 20);
+  const file = JSON.stringify(exportOf([exchange(99, { padding: "x".repeat(100_000) })]));
+  expect((await app.call("import_traces", { name: "a.json" }, { file })).warning).toMatch(/limit of 1 MiB/);
 });
 
 test("deleting a project takes its traces and keys, and leaves another's trace of the same id", async () => {

@@ -129,7 +129,7 @@ async function importUpload(
 
 const briefly = (cell: string): string => clip(oneLine(cell), 40);
 
-const itemsIn = ({ total, train, val, test }: Schemas["SplitCounts"]): string =>
+export const itemsIn = ({ total, train, val, test }: Schemas["SplitCounts"]): string =>
   `${plural(total, "item")}${total > 0 ? ` (${train} train, ${val} val, ${test} test)` : ""}`;
 
 function detailsOf(outcome: Schemas["ImportResult" | "ImportPreview"]): string[] {

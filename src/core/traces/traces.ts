@@ -125,6 +125,7 @@ export const TracesImported = z
     spans: z.number().int().describe("How many spans were new."),
     already_present: z.number().int().describe("How many spans were stored already."),
     skipped: z.array(LeftOut).describe("The spans that could not be stored."),
+    warning: z.string().nullable().describe("Set where the file took the project past its retention limit."),
   })
   .meta({ id: "TracesImported" });
 export type TracesImported = z.infer<typeof TracesImported>;

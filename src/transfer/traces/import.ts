@@ -6,6 +6,7 @@ import { yieldBetween } from "../../platform/yield-between.ts";
 import { decideNow } from "../../traces/hold-back.ts";
 import type { Traces } from "../../traces/index.ts";
 import type { Ingested } from "../../traces/ingest.ts";
+import { readStore } from "../../traces/stores.ts";
 import { type TraceFile, withTraceFile } from "./read.ts";
 
 const TRACES_PER_WRITE = 100;
@@ -42,7 +43,12 @@ export function importTraces(
     }
     const project = await traces.store.write((tx) => traces.workspace.projects.resolve(tx, project_id));
     const { added, duplicates, numbers, skipped } = await storeTraceFile(traces, project.id, file);
+    const { bytes: size, settings } = await readStore(traces.store.db, project.id);
+    const warning =
+      size > settings.retention_mib * 2 ** 20
+        ? `The project's traces were over their limit of ${settings.retention_mib} MiB, so those that arrived first were deleted. Raise the limit under Retention and masks.`
+        : null;
     await traces.upkeep.run();
-    return { project_id: project.id, traces: numbers.size, spans: added, already_present: duplicates, skipped };
+    return { project_id: project.id, traces: numbers.size, spans: added, already_present: duplicates, skipped, warning };
   });
 }

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { Id } from "../../core/ids.ts";
 import { TracesImported } from "../../core/traces/traces.ts";
 import { ReadOptions } from "../../core/transfer/imports.ts";
-import { defineStream, type Operations } from "../../operations/define.ts";
+import { defineOperation, defineStream, type Operations } from "../../operations/define.ts";
 import type { Transfer } from "../index.ts";
 
-export const traceFileOperations = ({ traces }: Transfer): Operations => ({
+export const traceFileOperations = (transfer: Transfer): Operations => ({
   import_traces: defineStream({
     route: "POST /api/traces/import",
     summary: "Store the traces of an OTLP, Langfuse or LangSmith export. The body is the file, which is not kept.",
@@ -19,6 +19,18 @@ export const traceFileOperations = ({ traces }: Transfer): Operations => ({
       ...ReadOptions.shape,
     }),
     output: TracesImported,
-    run: async (input, { file, signal }) => (await import("./import.ts")).importTraces(traces, input, file, signal),
+    run: async (input, { file, signal }) =>
+      (await import("./import.ts")).importTraces(transfer.traces, input, file, signal),
+  }),
+
+  send_example_traces: defineOperation({
+    route: "POST /api/example/traces",
+    summary: "Run a simulated app, and store its traces in a project of their own. It calls no real model.",
+    role: "member",
+    agent: "deny",
+    effect: "staged",
+    input: z.object({}),
+    output: z.object({ project_id: Id.describe("The project that has the traces.") }),
+    run: async () => (await import("./example.ts")).sendExampleTraces(transfer),
   }),
 });

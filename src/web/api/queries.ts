@@ -22,7 +22,7 @@ export { skipToken };
 
 const READ_TIMEOUT_MS = 10_000;
 const SCAN_TIMEOUT_MS = 120_000;
-/** These read every item of a task, which takes a while where there are very many. */
+/** These read every item of a task or trace of a project, which takes a while where there are very many. */
 const SCANS: OperationName[] = [
   "get_leaderboard",
   "get_results",
@@ -33,6 +33,8 @@ const SCANS: OperationName[] = [
   "estimate_eval",
   "estimate_optimisation",
   "count_items",
+  "list_traces",
+  "count_traces",
 ];
 const REFRESH_GAP_MS = 750;
 

@@ -1,4 +1,3 @@
-import { FileUp, LoaderCircle } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../core/format.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
@@ -7,6 +6,7 @@ import { api } from "../api/client.ts";
 import { useCancellable } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { FileDrop } from "../ui/file-drop.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
 import { Findings, splitSummary } from "./import-findings.tsx";
 import { ImportPreviewDialog } from "./import-preview.tsx";
@@ -55,6 +55,11 @@ export function ImportDialog({ task, onClose }: { task: TaskDetail; onClose(): v
           }}
         />
       </div>
+      <FileDrop
+        hint="CSV, TSV, Excel, JSON or JSON Lines, with OpenAI's and promptfoo's layouts among them"
+        progress={upload.isPending ? `Uploading ${upload.variables.name}…` : undefined}
+        onFile={upload.mutate}
+      />
       <ErrorNotice error={upload.error} className="mt-3" />
     </Dialog>
   );

@@ -25,7 +25,7 @@ export function PreviewTable({ preview, mapping, onChange }: PreviewTableProps):
         <thead className="bg-base-200">
           <tr>
             <th scope="col" className="w-0 align-top">
-              Line
+              {preview.traces ? "Trace" : "Line"}
             </th>
             {columns.map((column) => (
               <Fragment key={column}>
@@ -36,6 +36,7 @@ export function PreviewTable({ preview, mapping, onChange }: PreviewTableProps):
                     className={`w-40 font-normal ${roleOf(mapping, column) === "metadata" ? "" : "text-base-content"}`}
                     value={roleOf(mapping, column)}
                     options={ROLES}
+                    disabled={preview.traces}
                     onChange={(role) => onChange(withRole(mapping, columns, column, role))}
                   />
                 </th>

@@ -1,12 +1,15 @@
 import { Check, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
 import { humanize } from "../../core/format.ts";
+import { Id } from "../../core/ids.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { Rating } from "../../core/workspace/ratings.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { useApi, useApiMutation } from "../api/queries.ts";
 import { RatingForm } from "../examples/rating-form.tsx";
 import { myRating } from "../people/me.ts";
+import { paths } from "../frame/paths.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -45,7 +48,9 @@ export function ItemDrawer({ task, itemId, onDeleted, onClose }: ItemDrawerProps
   return (
     <>
       <Dialog size="drawer" title="Item" footer={footer} onClose={onClose}>
-        <Loaded query={query}>{(item) => <ItemDetail item={item} ratings={item.ratings} />}</Loaded>
+        <Loaded query={query}>
+          {(item) => <ItemDetail projectId={task.project_id} item={item} ratings={item.ratings} />}
+        </Loaded>
       </Dialog>
       {dialog === "edit" && <ItemDialog task={task} item={query.data} onClose={close} />}
       {dialog === "delete" && (
@@ -60,7 +65,7 @@ export function ItemDrawer({ task, itemId, onDeleted, onClose }: ItemDrawerProps
   );
 }
 
-function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): ReactNode {
+function ItemDetail({ projectId, item, ratings }: { projectId: string; item: Item; ratings: Rating[] }): ReactNode {
   const { input, expected, output, checks, metadata, tags, split } = item;
   return (
     <div className="flex flex-col gap-4">
@@ -77,6 +82,11 @@ function ItemDetail({ item, ratings }: { item: Item; ratings: Rating[] }): React
         {tags.map((tag) => (
           <Badge key={tag}>{tag}</Badge>
         ))}
+        {typeof metadata.trace_id === "string" && Id.safeParse(metadata.trace_id).success && (
+          <Link href={paths.trace(projectId, metadata.trace_id)} className="text-link ml-auto">
+            Open its trace
+          </Link>
+        )}
       </div>
       <Exhibit title="Input">
         <Value value={input} />

@@ -1,13 +1,13 @@
 import { X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
-import { useApiList, useExtra } from "../api/queries.ts";
+import { skipToken, useApiList, useExtra } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Field } from "../ui/fields.tsx";
 
 interface TagsFieldProps {
   label: string;
   /** Its tags are offered as the user types. */
-  taskId: string;
+  taskId: string | undefined;
   initial: string[];
   /** A tag that is still being typed counts, so that submitting never drops it. */
   onChange(tags: string[]): void;
@@ -17,7 +17,7 @@ const distinct = (tags: string[]): string[] => [...new Set(tags.map((tag) => tag
 
 export function TagsField({ label, taskId, initial, onChange }: TagsFieldProps): ReactNode {
   const listId = useId();
-  const known = useExtra(useApiList("list_tags", { task_id: taskId })) ?? [];
+  const known = useExtra(useApiList("list_tags", taskId ? { task_id: taskId } : skipToken)) ?? [];
   const [{ tags, typed }, setState] = useState({ tags: initial, typed: "" });
 
   function update(nextTags: string[], nextTyped: string): void {

@@ -4,6 +4,7 @@ import {
   ChartNoAxesColumn,
   ClipboardCheck,
   FileText,
+  ListTree,
   type LucideIcon,
   MessageSquare,
   Monitor,
@@ -56,6 +57,7 @@ export function Navigation({ dock }: NavigationProps): ReactNode {
       <NavLink icon={MessageSquare} label="Assistant" href={paths.assistant()} match={/^\/(conversations\/|$)/} />
       <NavLink icon={Shapes} label="Tasks" href={paths.tasks()} match={/^\/tasks$/} />
       <NavLink icon={Blocks} label="Apps" href={paths.apps()} match={/^\/apps/} />
+      <NavLink icon={ListTree} label="Traces" href={paths.traces()} match={/^\/traces/} />
       <NavLink
         icon={Activity}
         label="Jobs"

@@ -28,6 +28,8 @@ export const paths = {
   app: (id: string) => `/apps/${id}`,
   myQueues: () => "/review",
   rate: (queueId: string) => `/review/${queueId}`,
+  traces: (params: Params = {}) => `/traces${queryOf(params)}`,
+  trace: (projectId: string, id: string) => `/traces/${encodeURIComponent(id)}?project=${projectId}`,
   jobs: () => "/jobs",
   job: (id: string) => `/jobs/${id}`,
   settings: (section?: string) => (section ? `/settings/${section}` : "/settings"),

@@ -30,6 +30,8 @@ const EvalPage = lazyPage(async () => (await import("../evals/eval-page.tsx")).E
 const LabelsPage = lazyPage(async () => (await import("../labels/labels-page.tsx")).LabelsPage);
 const AppsPage = lazyPage(async () => (await import("../apps/apps-page.tsx")).AppsPage);
 const AppPage = lazyPage(async () => (await import("../apps/app-page.tsx")).AppPage);
+const TracesPage = lazyPage(async () => (await import("../traces/traces-page.tsx")).TracesPage);
+const TracePage = lazyPage(async () => (await import("../traces/trace-page.tsx")).TracePage);
 const JobsPage = lazyPage(async () => (await import("../jobs/jobs-page.tsx")).JobsPage);
 const JobPage = lazyPage(async () => (await import("../jobs/job-page.tsx")).JobPage);
 const MyQueuesPage = lazyPage(async () => (await import("../reviews/my-queues-page.tsx")).MyQueuesPage);
@@ -48,6 +50,8 @@ export function Routes(): ReactNode {
       <Route path="/tasks/:taskId/*?">{({ taskId }) => <TaskRoutes key={taskId} taskId={taskId} />}</Route>
       <Route path="/apps">{() => <AppsPage />}</Route>
       <Route path="/apps/:id">{({ id }) => <AppPage key={id} id={id} />}</Route>
+      <Route path="/traces">{() => <TracesPage />}</Route>
+      <Route path="/traces/:id">{({ id }) => <TracePage key={id} traceId={id} />}</Route>
       <Route path="/jobs">{() => <JobsPage />}</Route>
       <Route path="/jobs/:id">{({ id }) => <JobPage key={id} jobId={id} />}</Route>
       <Route path="/review/*?" component={RaterRoutes} />

@@ -11,6 +11,7 @@ const VERBS = {
   cancel: ["cancel", "cancelling", "cancelled"],
   check: ["check", "checking", "checked"],
   compare: ["compare", "comparing", "compared"],
+  count: ["count", "counting", "counted"],
   create: ["create", "creating", "created"],
   derive: ["derive", "deriving", "derived"],
   estimate: ["estimate", "estimating", "estimated"],

@@ -9,6 +9,7 @@ import { expectCount, median, percentile, repeat, timed } from "../support/sampl
 import { sendSpans } from "../support/spans.ts";
 import { serve } from "../support/whetstone.ts";
 
+const SPANS = 1_000_000;
 const SPANS_A_SECOND = 2000;
 const MASKED_SHARE = 0.05;
 
@@ -27,7 +28,11 @@ async function* receive(bench: Bench, dataDir: string, spans: number, masks: Mas
 
   const name = `Receiving ${formatCount(spans)} spans${masks.length > 0 ? ` with ${masks.length} masks` : ""}`;
   yield atLeast(`${name}: spans a second`, spans / ((await sending) / 1000), SPANS_A_SECOND);
-  yield atLeast(`${name}: spans a second of the server's CPU`, spans / (after.cpuSeconds - before.cpuSeconds), SPANS_A_SECOND);
+  yield atLeast(
+    `${name}: spans a second of the server's CPU`,
+    spans / (after.cpuSeconds - before.cpuSeconds),
+    SPANS_A_SECOND,
+  );
   yield under(`${name}: p99 of other requests`, percentile(times, 0.99), 100, "ms");
   yield under(`${name}: longest stall`, after.stallMs, 100, "ms");
 }
@@ -35,7 +40,7 @@ async function* receive(bench: Bench, dataDir: string, spans: number, masks: Mas
 export const traces: Measure = async function* (bench) {
   const dataDir = newFolder(bench);
   const wholeTraces = (spans: number): number => Math.ceil(spans / 5) * 5;
-  const spans = wholeTraces(bench.spans);
+  const spans = wholeTraces(bench.spans ?? SPANS);
   yield* receive(bench, dataDir, spans, []);
   yield* receive(bench, newFolder(bench), wholeTraces(spans * MASKED_SHARE), COMMON_MASKS);
 

@@ -9,7 +9,7 @@ export interface BenchOptions {
   promptfooNode: string;
   inspect?: string;
   profile?: string;
-  spans: number;
+  spans?: number;
 }
 
 export interface Bench extends BenchOptions {

@@ -1,6 +1,11 @@
 import { type Attributes, ROOT_CONTEXT, trace } from "@opentelemetry/api";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-proto";
-import { BasicTracerProvider, InMemorySpanExporter, type ReadableSpan, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-node";
+import {
+  BasicTracerProvider,
+  InMemorySpanExporter,
+  type ReadableSpan,
+  SimpleSpanProcessor,
+} from "@opentelemetry/sdk-trace-node";
 import type { Server } from "./whetstone.ts";
 
 const SPANS_PER_TRACE = 5;
@@ -35,7 +40,9 @@ function record(provider: BasicTracerProvider, number: number): void {
     call,
   ];
   const session = `session-${Math.floor(number / 3)}`;
-  const root = tracer.startSpan("answer", { attributes: { "input.value": question, "output.value": answer, "session.id": session } });
+  const root = tracer.startSpan("answer", {
+    attributes: { "input.value": question, "output.value": answer, "session.id": session },
+  });
   for (const attributes of steps) tracer.startSpan("step", { attributes }, trace.setSpan(ROOT_CONTEXT, root)).end();
   root.end();
 }
@@ -58,7 +65,9 @@ export async function sendSpans(server: Server, count: number): Promise<void> {
     const exporter = new OTLPTraceExporter({ url: `${server.url}/v1/traces`, headers, timeoutMillis: 60_000 });
     for (let batch = nextBatch(); batch.length > 0; batch = nextBatch()) {
       const spans = batch;
-      await new Promise<void>((resolve, reject) => exporter.export(spans, ({ error }) => (error ? reject(error) : resolve())));
+      await new Promise<void>((resolve, reject) =>
+        exporter.export(spans, ({ error }) => (error ? reject(error) : resolve())),
+      );
     }
     await exporter.shutdown();
   }

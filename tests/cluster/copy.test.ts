@@ -6,6 +6,7 @@ import { tempDir } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
 import { runCli } from "../support/process.ts";
 import { makeTask } from "../support/workspace.ts";
+import { exchanges, modelCall, send, span, storedIn, traceId } from "../traces/support.ts";
 import { csvOf, startTransfer } from "../transfer/support.ts";
 import { deploy, initdb, ownPostgres } from "./support.ts";
 
@@ -20,11 +21,15 @@ describe.runIf(initdb)("copy-to-postgres", () => {
     const file = csvOf("text", 100, () => randomBytes(25_000).toString("hex"));
     const upload_id = await app.upload("large.csv", file);
     await app.call("import_items", { upload_id, task_id: odd.id });
+    const authorization = `Bearer ${(await app.call("create_trace_key")).key}`;
+    await send(app, [...exchanges(3), span(0, 1, modelCall("Nul \u0000", "🙂"))], { authorization });
+    await app.call("add_items_from_traces", { task_id: odd.id, filter: {} });
     const id = await suite.start();
     await jobBecomes(app, id, { progress: { success: 30 } });
     const look = async (server) => ({
       tasks: await server.call("list_tasks"),
       items: await (await server.open("export_items", { task_id: odd.id, format: "jsonl" })).text(),
+      trace: await server.call("get_trace", { id: traceId(0) }),
       upload: await server.call("preview_import", { upload_id }),
       results: await server.call("get_results", { eval_id: suite.evaluation.id }),
     });
@@ -40,6 +45,8 @@ describe.runIf(initdb)("copy-to-postgres", () => {
 
     const server = await site.server();
     expect(await look(server)).toEqual(before);
+    await send(server, exchanges(4), { authorization });
+    expect(await storedIn(server)).toMatchObject({ trace_count: 4, span_count: 5 });
     const asked = model.requests.length;
     model.script = answerWithUsage;
     await site.worker();

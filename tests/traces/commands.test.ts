@@ -1,9 +1,22 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { DATABASE_FILE } from "../../src/platform/open.ts";
+import { startApp } from "../support/app.ts";
 import { tempDir } from "../support/files.ts";
 import { runCli, startServer } from "../support/process.ts";
 import { allTraces, exchange, exchanges, exportOf, send } from "./support.ts";
+
+test("a backup holds the traces, and a restored workspace takes more with the same key", async () => {
+  const app = await startApp();
+  const authorization = `Bearer ${(await app.call("create_trace_key")).key}`;
+  await send(app, exchanges(3), { authorization });
+  const dataDir = tempDir();
+  expect((await runCli(["backup", join(dataDir, DATABASE_FILE), "--data", app.dataDir])).code).toBe(0);
+  const restored = await startApp({ dataDir });
+  expect(await allTraces(restored)).toEqual(await allTraces(app));
+  expect(await send(restored, [exchange(3)], { authorization })).toEqual({});
+});
 
 test("the commands make a key, import traces and turn them into items, and kill -9 loses no acknowledged span", async () => {
   const server = await startServer();

@@ -62,7 +62,7 @@ describe.skipIf(noBrowser)("traces", () => {
     await button(page, "Create eval").click();
     await page.getByText("No results yet").waitFor();
     await button(page, "Run").click();
-    await field(page.getByRole("dialog"), "Split").selectOption({ label: "All items" });
+    await field(page.getByRole("dialog"), "Split").selectOption("all");
     await button(page, "Start job").click();
     await expectText(page.getByRole("main")).toMatch(/Logged outputs.*25\.0%/);
     await screenshot(page, "traces-scored");

@@ -49,6 +49,13 @@ export function importTraces(
         ? `The project's traces were over their limit of ${settings.retention_mib} MiB, so those that arrived first were deleted. Raise the limit under Retention and masks.`
         : null;
     await traces.upkeep.run();
-    return { project_id: project.id, traces: numbers.size, spans: added, already_present: duplicates, skipped, warning };
+    return {
+      project_id: project.id,
+      traces: numbers.size,
+      spans: added,
+      already_present: duplicates,
+      skipped,
+      warning,
+    };
   });
 }

@@ -47,4 +47,7 @@ test("the commands make a key, import traces and turn them into items, and kill 
     "--json",
   );
   expect(JSON.parse(scored.stdout || "{}").results, scored.stderr).toMatchObject([{ mean: 0.5 }]);
+  const prompt = ["--model", "practice/simulated-classifier", "--prompt", "Reply to: {{input}}"];
+  const planned = await run("eval", file, ...prompt, "--rubric", "Is polite", "--dry-run");
+  expect(planned.stdout, planned.stderr).toContain("Reply to: Question");
 });

@@ -121,10 +121,11 @@ test("LangSmith's nested runs keep LangChain's messages, and a project is not ta
   const { skipped } = await importTraces(
     app,
     "runs.jsonl",
-    lines([{ ...root, child_runs: [child] }, { ...root, start_time: "5/1/26" }, {}]),
+    lines([{ ...root, child_runs: [child] }, { ...root, start_time: "5/1/26" }, { ...root, total_cost: "0,5" }, {}]),
   );
   expect(skipped.map(({ message }) => message)).toEqual([
     expect.stringMatching(/start time/),
+    expect.stringMatching(/total_cost/),
     expect.stringMatching(/no span/),
   ]);
   expect(await allTraces(app)).toMatchObject([
@@ -177,6 +178,8 @@ test("a Langfuse export's output is the logged one, unless a person has labelled
   expect((await app.call("preview_import", { upload_id, mapping: { expected: "output" } })).columns).toContain(
     "userId",
   );
+  const byPath = await app.call("preview_import", { upload_id, mapping: { input: ["input.kwargs.question"] } });
+  expect(byPath.mapping).toMatchObject({ expected: null, output: "output" });
   const labelled = await upload(app, "labelled.jsonl", lines([{ ...TRACE, expected: "Tomorrow." }]));
   expect((await app.call("preview_import", { upload_id: labelled })).mapping.expected).toBe("expected");
 });

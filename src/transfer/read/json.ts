@@ -11,7 +11,7 @@ const BATCH_CHARACTERS = 64 * 1024;
 const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?/.source;
 
 /** Python writes NaN and Infinity, which JSON lacks. They become the text that a CSV file would have. */
-const quoteNonNumbers = (json: string): string =>
+export const quoteNonNumbers = (json: string): string =>
   json.replace(new RegExp(`${STRING}|NaN|-?Infinity`, "g"), (token) => (token.startsWith('"') ? token : `"${token}"`));
 
 function toRow(file: string, line: number, json: string): Row {

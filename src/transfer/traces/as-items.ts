@@ -53,12 +53,11 @@ async function mayHoldTraces(name: string, file: AsyncIterable<Uint8Array>): Pro
   return [keys, ...start.split(/[\r\n]+/, 10).map((line) => line.split(/[,;\t|]/, 200))].some(formatOf);
 }
 
-const choosesColumns = (choice: MappingChoice = {}): boolean =>
-  Object.entries(MAPPING).some(([role, column]) =>
-    Object.entries(choice).some(
-      ([chosenRole, chosen]) => chosenRole === role && chosen !== undefined && String(chosen) !== String(column),
-    ),
-  );
+/** Whether it gives a column a role that the preview of traces doesn't. */
+function choosesColumns({ input_as: _, ...choice }: MappingChoice = {}): boolean {
+  const usual = new Map<string, unknown>(Object.entries(MAPPING));
+  return Object.entries(choice).some(([role, column]) => column && String(column) !== String(usual.get(role)));
+}
 
 /** Someone has added the right answers or their ratings to an export, which makes it a table of theirs. */
 const isLabelled = ({ names }: TraceFile): boolean =>

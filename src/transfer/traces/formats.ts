@@ -60,11 +60,19 @@ export function rowsIn(value: unknown): unknown[] {
   return inner.length > 0 ? inner.flatMap((name) => value[name]) : [value];
 }
 
+/** A spreadsheet may have given these a decimal comma or a unit. */
+const AMOUNTS = ["latency", "total_cost", "prompt_tokens", "completion_tokens"];
+
 export function spansOfRow(row: unknown): Iterable<ReadSpan> {
   const format = isJsonObject(row) && formatOf(Object.keys(row));
   if (!isJsonObject(row) || !format) return [{ rejected: "The row is no span, trace, observation or run." }];
   if (!("resourceSpans" in row) && isTooDeep(row)) {
     return [{ rejected: `The row is nested more than ${MAX_JSON_DEPTH} levels deep.` }];
   }
-  return format.spansOf(row);
+  const fields = fieldsOf(row);
+  const garbled = AMOUNTS.find(
+    (name) =>
+      /\d/.test(String(fields[foldName(name)]).normalize("NFKC")) && Number.isNaN(Number(fields[foldName(name)])),
+  );
+  return garbled ? [{ rejected: `The row's ${garbled} is not a number written like 1234.5.` }] : format.spansOf(row);
 }

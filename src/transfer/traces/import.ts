@@ -38,7 +38,7 @@ export function importTraces(
   return withTraceFile(name, bytes, options, signal, async (file) => {
     if (!file) {
       throw invalid(
-        `${name} is not an OTLP, Langfuse or LangSmith export of traces. To make items of its rows, import it into a task's dataset.`,
+        `${name} is not an OTLP, Langfuse or LangSmith export of traces. Check that it has ids, times and names. To make items of a plain table's rows, import it into a task's dataset.`,
       );
     }
     const project = await traces.store.write((tx) => traces.workspace.projects.resolve(tx, project_id));

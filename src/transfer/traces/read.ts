@@ -8,6 +8,7 @@ import { inMib, MAX_JSON_BYTES } from "../../core/transfer/limits.ts";
 import { spansOfProtobuf } from "../../traces/otlp/request.ts";
 import type { ReadSpan } from "../../traces/span.ts";
 import { toValue } from "../read/cells.ts";
+import { quoteNonNumbers } from "../read/json.ts";
 import { withTable } from "../read/open.ts";
 import { badLine, noRows } from "../read/table.ts";
 import { decode, peek, peekText } from "../read/text.ts";
@@ -121,6 +122,9 @@ async function whole(name: string, bytes: Bytes): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+const parsed = (json: string): unknown =>
+  parseJson(json.trim()) ?? (/NaN|Infinity/.test(json) ? parseJson(quoteNonNumbers(json)) : undefined);
+
 /** JSON Lines if the first line is JSON by itself, and otherwise one value. An OTLP line can be far larger than a table's row. */
 async function* jsonRows(name: string, text: AsyncIterable<string>): AsyncGenerator<unknown> {
   let [line, hasLines] = [0, false];
@@ -129,7 +133,7 @@ async function* jsonRows(name: string, text: AsyncIterable<string>): AsyncGenera
   for await (const json of linesOf(name, text)) {
     line++;
     if (!document && json.trim() === "") continue;
-    const value = document ? undefined : parseJson(json.trim());
+    const value = document ? undefined : parsed(json);
     if (value !== undefined) {
       hasLines = true;
       yield* rowsIn(value);
@@ -142,7 +146,7 @@ async function* jsonRows(name: string, text: AsyncIterable<string>): AsyncGenera
     }
   }
   if (!document) return;
-  const value = parseJson(document.join("\n"));
+  const value = parsed(document.join("\n"));
   if (value === undefined)
     throw invalid(`${name} is not valid JSON. Look for a comment, a trailing comma or a missing bracket.`);
   yield* rowsIn(value);

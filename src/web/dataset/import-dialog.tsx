@@ -30,33 +30,8 @@ export function ImportDialog({ task, onClose }: { task: TaskDetail; onClose(): v
   }
   return (
     <Dialog title="Import a file" description="You see how it will be read before anything is added." onClose={onClose}>
-      {/* The input covers the whole box, and a file input takes dropped files by itself. */}
-      <div className="relative flex flex-col items-center gap-1 rounded-box border border-dashed border-edge px-6 py-12 text-center outline-primary hover:bg-base-200 has-focus-visible:outline-2">
-        {upload.isPending ? (
-          <LoaderCircle className="mb-2 size-6 animate-spin text-muted" />
-        ) : (
-          <FileUp className="mb-2 size-6 text-muted" />
-        )}
-        <p role="status" className="font-medium wrap-anywhere">
-          {upload.isPending ? `Uploading ${upload.variables.name}…` : "Drop a file here, or click to choose one"}
-        </p>
-        <p className="text-muted">
-          CSV, TSV, Excel, Parquet, JSON or JSON Lines, such as a public data set or another tool's export
-        </p>
-        <input
-          type="file"
-          aria-label="File to import"
-          className="absolute inset-0 cursor-pointer opacity-0"
-          disabled={upload.isPending}
-          onChange={({ target }) => {
-            const file = target.files?.[0];
-            target.value = "";
-            if (file) upload.mutate(file);
-          }}
-        />
-      </div>
       <FileDrop
-        hint="CSV, TSV, Excel, JSON or JSON Lines, with OpenAI's and promptfoo's layouts among them"
+        hint="CSV, TSV, Excel, Parquet, JSON or JSON Lines, such as a public data set or another tool's export"
         progress={upload.isPending ? `Uploading ${upload.variables.name}…` : undefined}
         onFile={upload.mutate}
       />

@@ -4,6 +4,7 @@ import { plural } from "../../core/format.ts";
 import { exporterScript } from "../../core/traces/exporter.ts";
 import type { TraceKey } from "../../core/traces/settings.ts";
 import { useApiList, useApiMutation } from "../api/queries.ts";
+import { me } from "../people/me.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { ConfirmDialog, Dialog } from "../ui/dialog.tsx";
@@ -40,6 +41,7 @@ export function ConnectDialog({ projectId, traceCount, onClose }: ConnectDialogP
   const [language, setLanguage] = useState<keyof typeof SET_UPS>("Python");
   const [revoking, setRevoking] = useState<TraceKey>();
   const [countAtStart] = useState(traceCount);
+  const isOwner = me().role === "owner";
   const arrived = traceCount - countAtStart;
 
   const columns: Array<Column<TraceKey>> = [
@@ -54,11 +56,12 @@ export function ConnectDialog({ projectId, traceCount, onClose }: ConnectDialogP
       header: "Actions",
       hideHeader: true,
       className: "w-24 text-right",
-      cell: (key) => (
-        <Button small variant="ghost" aria-label={`Revoke ${key.name}`} onClick={() => setRevoking(key)}>
-          Revoke
-        </Button>
-      ),
+      cell: (key) =>
+        isOwner && (
+          <Button small variant="ghost" aria-label={`Revoke ${key.name}`} onClick={() => setRevoking(key)}>
+            Revoke
+          </Button>
+        ),
     },
   ];
   const footer = (
@@ -82,7 +85,10 @@ export function ConnectDialog({ projectId, traceCount, onClose }: ConnectDialogP
         onClose={onClose}
       >
         <div className="flex flex-col gap-6">
-          <Section title="1. Make a key" description="It can send traces to this project, and do nothing else.">
+          <Section
+            title="1. Make a key"
+            description={`It can send traces to this project, and do nothing else.${isOwner ? "" : " Ask an owner for one."}`}
+          >
             <form
               className="flex items-end gap-2"
               onSubmit={(event) => {
@@ -98,7 +104,7 @@ export function ConnectDialog({ projectId, traceCount, onClose }: ConnectDialogP
                 value={name}
                 onChange={setName}
               />
-              <Button type="submit" icon={KeyRound} busy={create.isPending}>
+              <Button type="submit" icon={KeyRound} busy={create.isPending} disabled={!isOwner}>
                 Make a key
               </Button>
             </form>

@@ -3,6 +3,7 @@ import { type ReactNode, useDeferredValue, useState } from "react";
 import { formatCount } from "../../core/format.ts";
 import { COMMON_MASKS, type Mask, type TraceSettings } from "../../core/traces/settings.ts";
 import { skipToken, useApi, useApiMutation } from "../api/queries.ts";
+import { me } from "../people/me.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog, FormDialog } from "../ui/dialog.tsx";
 import { changedFields, numberOrUnset, TextField } from "../ui/fields.tsx";
@@ -52,6 +53,7 @@ function SettingsForm({
     value: typed[name],
     onChange: (text: string) => setTyped({ ...typed, [name]: text }),
   });
+  const isOwner = me().role === "owner";
   const isLowered = (["retention_days", "retention_mib"] as const).some(
     (name) => typed[name] !== "" && Number(typed[name]) < opened[name],
   );
@@ -71,7 +73,8 @@ function SettingsForm({
   return (
     <FormDialog
       title={TITLE}
-      description="For this project's traces."
+      description={`For this project's traces.${isOwner ? "" : " Only an owner can change them."}`}
+      disabled={!isOwner}
       submitLabel="Save"
       status={save}
       onSubmit={submit}

@@ -62,17 +62,19 @@ interface TraceListProps {
 }
 
 export function TraceList({ projectId, filter, spanCount }: TraceListProps): ReactNode {
-  const pages = useApiPages("list_traces", { project_id: projectId, ...filter }, { keepPrevious: true });
+  const pages = useApiPages("list_traces", { project_id: projectId, ...filter }, { keepPrevious: true, staleTime: 0 });
   const [listedAt, setListedAt] = useState(spanCount);
-  if (listedAt === undefined && spanCount !== undefined) setListedAt(spanCount);
   const rows = pages.data?.flatMap(({ items }) => items);
+  // The first count can be a moment newer than the list, which matters only where the list came back empty.
+  if (listedAt === undefined && spanCount !== undefined && rows)
+    setListedAt(rows.length > 0 || isNarrowed(filter) ? spanCount : 0);
   function refresh(): void {
     setListedAt(spanCount);
     void pages.refetch();
   }
   // A short list fills by itself while an app is being connected. A long one would move under the reader's pointer.
   const followsAlong = pages.data?.length === 1 && !pages.hasNextPage && !filter.search;
-  const isBehind = spanCount !== listedAt;
+  const isBehind = listedAt !== undefined && spanCount !== listedAt;
   const follow = useEffectEvent(refresh);
   useEffect(() => {
     if (followsAlong && isBehind) follow();

@@ -44,7 +44,6 @@ const command = new Command("npm run bench --")
     "--inspect <path>",
     "also measure Inspect AI in the same way, with this Python, which has inspect-ai and openai",
   )
-  .option("--spans <count>", "how many spans the measure of traces sends", Number, 1_000_000)
   .option("--spans <count>", "how many spans the measure of traces sends (default: a million)", Number)
   .option("--profile <dir>", "write a CPU profile of each Whetstone process there, which spoils the figures")
   .parse();

@@ -2357,6 +2357,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/example/traces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a simulated app, and store its traces in a project of their own. It calls no real model. */
+        post: operations["send_example_traces"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/imports/preview": {
         parameters: {
             query?: never;
@@ -9177,6 +9194,8 @@ export interface components {
             already_present: number;
             /** @description The spans that could not be stored. */
             skipped: components["schemas"]["TracesLeftOut"][];
+            /** @description Set where the file took the project past its retention limit. */
+            warning: string | null;
         };
         MappingChoiceInput: {
             /** @description The columns that make the input. Any column may be a path, such as `inputs.question`. */
@@ -17558,6 +17577,38 @@ export interface operations {
             };
         };
     };
+    send_example_traces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The project that has the traces. */
+                        project_id: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     preview_import: {
         parameters: {
             query?: never;
@@ -18332,6 +18383,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     export_conversation: ["GET","/api/exports/conversations/{id}","query"],
     export_run_config: ["GET","/api/exports/run_configs/{id}","query"],
     import_traces: ["POST","/api/traces/import","query"],
+    send_example_traces: ["POST","/api/example/traces","body"],
     preview_import: ["POST","/api/imports/preview","body"],
     import_items: ["POST","/api/imports","body"],
     set_up_example: ["POST","/api/example","body"],

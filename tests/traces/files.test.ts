@@ -61,6 +61,19 @@ test("an OTLP file gives the same traces as JSON, JSON Lines or gzip, and adds n
   expect((await app.call("list_uploads")).items).toEqual([]);
 });
 
+test("an export request in protobuf is read from a file", async () => {
+  const app = await startApp();
+  const field = (tag: number, bytes: Buffer) => Buffer.concat([Buffer.from([tag * 8 + 2, bytes.length]), bytes]);
+  const good = Buffer.concat([
+    field(1, Buffer.alloc(16, 1)),
+    field(2, Buffer.alloc(8, 2)),
+    field(5, Buffer.from("greet")),
+  ]);
+  const request = field(1, field(2, Buffer.concat([field(2, good), field(2, good.subarray(0, 9))])));
+  expect(await importTraces(app, "export.pb", request)).toMatchObject({ spans: 1, skipped: [{ count: 1 }] });
+  expect(await allTraces(app)).toMatchObject([{ id: "01".repeat(16), name: "greet" }]);
+});
+
 test("Langfuse's exports from its page, its API and its bulk export give the same trace", async () => {
   const csv = (row: object, delimiter = ",") => stringify([row], { header: true, delimiter });
   const exports = [

@@ -84,7 +84,9 @@ export async function applyFile(
     for (const line of findingsOf({ skipped, warnings: warnings.filter(({ count }) => count > 0) })) note(line);
     return { applied, dataset, judge: evaluation.judge };
   } finally {
-    if (isNew && !(store_only ? applied : applied?.jobs.length)) await client.call("delete_upload", { id: upload.id });
+    // The import of a file of traces may have deleted it already.
+    if (isNew && !(store_only ? applied : applied?.jobs.length))
+      await client.call("delete_upload", { id: upload.id }).catch(() => {});
   }
 }
 

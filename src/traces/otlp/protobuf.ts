@@ -1,5 +1,8 @@
 import protobuf from "protobufjs";
+import { invalid } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
+import type { ReadSpan } from "../span.ts";
+import { spansOfRequest } from "./request.ts";
 
 /**
  * The fields of OTLP's trace messages that are read, under their JSON names. A request's spans are declared as bytes,
@@ -32,10 +35,20 @@ const { root } = protobuf.parse(`
   message Status { string message = 2; }
 `);
 
-/** Into the shape of OTLP's JSON, except that bytes stay bytes. */
-export function decodeMessage(name: "Request" | "Span", bytes: Uint8Array): unknown {
+/** Into the shape of OTLP's JSON, except that bytes stay bytes. Undefined where they are no such message. */
+function decodeMessage(name: "Request" | "Span", bytes: unknown): unknown {
   const type = root.lookupType(name);
-  return type.toObject(type.decode(bytes), { longs: String });
+  try {
+    return bytes instanceof Uint8Array ? type.toObject(type.decode(bytes), { longs: String }) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function spansOfProtobuf(bytes: Uint8Array): Iterable<ReadSpan> {
+  const request = decodeMessage("Request", bytes);
+  if (!request) throw invalid("This is not an OTLP trace export in protobuf. Check how it is encoded and compressed.");
+  return spansOfRequest(request, (span) => decodeMessage("Span", span));
 }
 
 export function encodeMessage(name: "Response" | "Status", message: JsonObject): Uint8Array {

@@ -7,8 +7,8 @@ import { inMib } from "../../core/transfer/limits.ts";
 import type { Ingest } from "../ingest.ts";
 import { MAX_EXPORT_BYTES, MAX_WAITING_BYTES, MAX_WAITING_EXPORTS } from "../limits.ts";
 import type { ReadSpan } from "../span.ts";
-import { encodeMessage } from "./protobuf.ts";
-import { spansOfProtobuf, spansOfRequest } from "./request.ts";
+import { encodeMessage, spansOfProtobuf } from "./protobuf.ts";
+import { spansOfRequest } from "./request.ts";
 
 const PROTOBUF = "application/x-protobuf";
 const JSON_TYPE = "application/json";

@@ -5,7 +5,6 @@ import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { MAX_JSON_DEPTH } from "../../core/limits.ts";
 import { MAX_SPANS_PER_EXPORT } from "../limits.ts";
 import type { ReadSpan } from "../span.ts";
-import { decodeMessage } from "./protobuf.ts";
 
 // Protobuf's JSON mapping reads null as a field that is absent.
 const listOf = <Entry extends z.ZodType>(entry: Entry) =>
@@ -40,18 +39,11 @@ const Span = z.object({
 
 const FAILED: unknown[] = [2, "STATUS_CODE_ERROR"];
 
-export function spansOfProtobuf(bytes: Uint8Array): Iterable<ReadSpan> {
-  let request: unknown;
-  try {
-    request = decodeMessage("Request", bytes);
-  } catch {
-    throw invalid("This is not an OTLP trace export in protobuf. Check its Content-Type and Content-Encoding.");
-  }
-  return spansOfRequest(request);
-}
-
-/** Throws at once if the request as a whole is wrong. Its spans are read only as they are asked for. */
-export function spansOfRequest(value: unknown): Iterable<ReadSpan> {
+/**
+ * Throws at once if the request as a whole is wrong. Its spans are read only as they are asked for, each through
+ * `decode`, which gives undefined for one that is broken.
+ */
+export function spansOfRequest(value: unknown, decode = (span: unknown): unknown => span): Iterable<ReadSpan> {
   const { data, error } = Request.safeParse(value);
   if (error) {
     const path = error.issues[0]?.path.join(".") || "the top level";
@@ -64,18 +56,13 @@ export function spansOfRequest(value: unknown): Iterable<ReadSpan> {
   return (function* () {
     for (const { resource, scopeSpans } of data.resourceSpans) {
       const attributes = objectOf(resource?.attributes);
-      for (const { spans } of scopeSpans) for (const span of spans) yield readSpan(span, attributes);
+      for (const { spans } of scopeSpans) for (const span of spans) yield readSpan(decode(span), attributes);
     }
   })();
 }
 
-function readSpan(sent: unknown, resource: JsonObject): ReadSpan {
-  let value = sent;
-  try {
-    if (sent instanceof Uint8Array) value = decodeMessage("Span", sent);
-  } catch {
-    return { rejected: "The span is not valid protobuf, or is nested too deeply." };
-  }
+function readSpan(value: unknown, resource: JsonObject): ReadSpan {
+  if (value === undefined) return { rejected: "The span is not valid protobuf, or is nested too deeply." };
   const { data: span, error } = Span.safeParse(value);
   if (error) return { rejected: `The span's ${String(error.issues[0]?.path[0] ?? "value")} has the wrong type.` };
   const [trace_id, id] = [hexOf(span.traceId, 16), hexOf(span.spanId, 8)];

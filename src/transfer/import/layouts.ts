@@ -5,6 +5,7 @@ import { firstNamed, snakeCase, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { cellAt } from "../read/paths.ts";
 import type { Row } from "../read/table.ts";
+import { formatOf } from "../traces/formats.ts";
 import { messagesIn } from "./chat.ts";
 
 /** What another tool or a public data set means by its columns, where their names alone would mislead. */
@@ -141,7 +142,13 @@ function squad(table: Head): Layout | undefined {
   return hasTexts ? { roles: { expected: `${answers}.text` } } : undefined;
 }
 
-const LAYOUTS = [langSmithExamples, langSmithColumns, datasetRecords, deepEvalGoldens, ragTestSet, squad];
+/** An export of traces whose columns a person maps. What it calls the output is what their app answered. */
+function traceExport(table: Head): Layout | undefined {
+  if (!formatOf(table.columns)) return undefined;
+  return { roles: { expected: named(table, ...USUAL_NAMES.expected), output: named(table, "output", "outputs") } };
+}
+
+const LAYOUTS = [traceExport, langSmithExamples, langSmithColumns, datasetRecords, deepEvalGoldens, ragTestSet, squad];
 
 export function layoutOf(table: Head): Layout {
   for (const recognise of LAYOUTS) {

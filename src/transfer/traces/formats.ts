@@ -22,7 +22,7 @@ const LANGFUSE_TRACE_FIELDS =
   );
 
 const FORMATS: TraceFormat[] = [
-  { title: "an OTLP export", fits: (names) => names.has("resourcespans"), spansOf: spansOfRequest },
+  { title: "an OTLP export", fits: (names) => names.has("resourcespans"), spansOf: (row) => spansOfRequest(row) },
   {
     title: "a LangSmith export of runs",
     fits: (names) => hasAll(names, "runtype", "starttime"),

@@ -5,7 +5,6 @@ import { isJsonObject, parseJson } from "../../core/json.ts";
 import { checkUploadSize } from "../../core/limits.ts";
 import type { Format, ReadOptions } from "../../core/transfer/imports.ts";
 import { inMib, MAX_JSON_BYTES } from "../../core/transfer/limits.ts";
-import { spansOfProtobuf } from "../../traces/otlp/request.ts";
 import type { ReadSpan } from "../../traces/span.ts";
 import { toValue } from "../read/cells.ts";
 import { quoteNonNumbers } from "../read/json.ts";
@@ -38,6 +37,7 @@ export async function withTraceFile<T>(
 ): Promise<T> {
   const bytes = await unzipped(name, file);
   if (PROTOBUF_NAME.test(name)) {
+    const { spansOfProtobuf } = await import("../../traces/otlp/protobuf.ts");
     return use({
       title: "an OTLP export",
       format: "json",

@@ -16,6 +16,8 @@ import { createOptimiser } from "./optimiser/start.ts";
 import { peopleOperations } from "./people/operations.ts";
 import type { Platform } from "./platform/platform.ts";
 import { suiteOperations } from "./suites/operations.ts";
+import { synthesisOperations } from "./synthesis/operations.ts";
+import { createSynthesis } from "./synthesis/start.ts";
 import { createTraces, type Traces } from "./traces/index.ts";
 import { traceOperations } from "./traces/operations.ts";
 import { createTransfer } from "./transfer/index.ts";
@@ -59,6 +61,7 @@ export function createApp(platform: Platform, options: AppOptions = {}): App {
     reviewOperations({ ...evals.services, reviewDone: assistant.reviewDone }),
     evalRunOperations(evals, runs),
     optimiserOperations(evals.services, createOptimiser(evals.services, runs.executor)),
+    synthesisOperations(evals.services, createSynthesis(evals.services)),
     assistantOperations(assistant),
     traceOperations(traces),
     transferOperations(transfer),

@@ -10,6 +10,7 @@ import { addDoctorCommand } from "./doctor.ts";
 import { addEvalCommand } from "./eval/command.ts";
 import { EXIT } from "./exit.ts";
 import { folderFlag } from "./flags.ts";
+import { addDatasetCommands } from "./generate/command.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addOptimizeCommand } from "./optimize/command.ts";
 import { addPeopleCommand } from "./people/command.ts";
@@ -35,6 +36,7 @@ export function createProgram(): Command {
   addTransferCommands(program);
   addPeopleCommand(program);
   addTraceCommands(program);
+  addDatasetCommands(program);
   addDeploymentCommands(program);
   for (const command of program.commands) {
     command

@@ -1242,6 +1242,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/evals/{eval_id}/wrong_labels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List unconfirmed train and val items on which every run config gives one answer, and the label another. */
+        get: operations["find_wrong_labels"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/evals/{eval_id}/wins_and_losses": {
         parameters: {
             query?: never;
@@ -1782,6 +1799,110 @@ export interface paths {
         get: operations["get_optimisation_candidate"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/item_plans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a task's plans for model-written items, the newest first. */
+        get: operations["list_item_plans"];
+        put?: never;
+        /** With no file of items: start a job that plans a dataset from a description, and writes ten samples. */
+        post: operations["plan_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/item_plans/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Estimate what plan_items would cost. Calls no model. */
+        post: operations["estimate_item_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/item_plans/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an item plan: its outline, its samples, and once its items are written, what they cover. */
+        get: operations["get_item_plan"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change an item plan. Its samples are discarded, and items that it has written stay. */
+        patch: operations["update_item_plan"];
+        trace?: never;
+    };
+    "/api/item_plans/{id}/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Estimate what write_items, or without a count write_samples, would cost. Calls no model. */
+        get: operations["estimate_items"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/item_plans/{id}/samples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a job that writes ten new samples for an item plan. */
+        post: operations["write_samples"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/item_plans/{id}/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a job that writes an item plan's items, and deals them into train, val and test. */
+        post: operations["write_items"];
         delete?: never;
         options?: never;
         head?: never;
@@ -8195,6 +8316,33 @@ export interface components {
                 reason: string | null;
             }[];
         };
+        SuspectItem: {
+            /** @description A text, an object of columns, or chat turns. */
+            input: string | components["schemas"]["ChatTurn"][] | {
+                [key: string]: unknown;
+            };
+            /** @description Other answers that are right too. */
+            also_accepted: string[];
+            /**
+             * @description Its split.
+             * @enum {string}
+             */
+            split: "train" | "val" | "test";
+            /** @description Raised whenever its input, right answers, logged output, checks or metadata change. */
+            revision: number;
+            /** @description Whether a model wrote it. Until it is confirmed, it is model-labelled too. */
+            synthetic: boolean;
+            /** @description The item. */
+            item_id: string;
+            /** @description Its expected output. */
+            expected: string;
+            /** @description What every run config answered instead. */
+            answer: string;
+            /** @description How many run configs have a result for it. */
+            run_configs: number;
+            /** @description How many different models or apps those use. */
+            models: number;
+        };
         WinsAndLosses: {
             /** @description The task. */
             task_id: string;
@@ -8876,6 +9024,108 @@ export interface components {
             val_items: number;
             /** @description The search's calls so far, when its fate was settled. */
             calls: number;
+        };
+        ItemPlanSummary: {
+            /** @description The plan's id. */
+            id: string;
+            /** @description The task that gets its items. */
+            task_id: string;
+            /** @description What the task is, who sends its inputs, and what a right answer is. */
+            description: string;
+            /** @description Real inputs or answers, in any form. Some train items are shown too. */
+            examples: string;
+            /** @description The model that writes the items. */
+            model: string;
+            /** @description Who started it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+        };
+        ItemPlan: {
+            /** @description The plan's id. */
+            id: string;
+            /** @description The task that gets its items. */
+            task_id: string;
+            /** @description What the task is, who sends its inputs, and what a right answer is. */
+            description: string;
+            /** @description Real inputs or answers, in any form. Some train items are shown too. */
+            examples: string;
+            /** @description The model that writes the items. */
+            model: string;
+            /** @description Who started it. */
+            author: components["schemas"]["Author"];
+            /** @description Milliseconds since 1970, UTC. */
+            created_at: number;
+            /** @description Raised by every edit. */
+            version: number;
+            /** @description What the items will cover; null until the model has planned it. */
+            outline: components["schemas"]["Outline"] | null;
+            /** @description Items to check the plan by. They join train when the rest are written. */
+            samples: {
+                /** @description A text, an object of columns, or chat turns. */
+                input: string | components["schemas"]["ChatTurn"][] | {
+                    [key: string]: unknown;
+                };
+                /** @description Its tags. */
+                tags: string[];
+                /** @description The answer that the model wrote for it. */
+                expected: string;
+                /** @description Its place in the plan's order. */
+                seed: number;
+            }[];
+            /** @description Whether items have been ordered since its last edit. */
+            is_written: boolean;
+            /** @description How many items each value has. Empty until there are some. */
+            coverage: {
+                /** @description The dimension. */
+                name: string;
+                /** @description Its values. */
+                values: {
+                    /** @description One of its values. */
+                    value: string;
+                    /** @description The task's items that are tagged with it; for agents, outside test. */
+                    items: number;
+                }[];
+            }[];
+            /** @description What its last job dropped and wrote again; null for agents. */
+            dropped: {
+                /** @description Drafts that were too like another item. */
+                near_copies: number;
+                /** @description Drafts that were missing, or did not fit a schema or the labels. */
+                misfits: number;
+            } | null;
+            /** @description Its last job; null after an edit. */
+            job: components["schemas"]["Job"] | null;
+        };
+        Outline: {
+            /** @description The ways in which real inputs differ. The first is what an input is about. */
+            dimensions: {
+                /** @description What differs, such as Topic or Tone. */
+                name: string;
+                /** @description The forms that it takes. */
+                values: string[];
+            }[];
+            /** @description What makes an input easy to get wrong. One item in five is such a case. */
+            hard_cases: string[];
+            /** @description Inputs that the task is not meant for. One item in ten is one. */
+            out_of_scope: string[];
+            /** @description Every possible answer, where they are few. Empty for free text. */
+            labels: string[];
+        };
+        OutlineInput: {
+            /** @description The ways in which real inputs differ. The first is what an input is about. */
+            dimensions: {
+                /** @description What differs, such as Topic or Tone. */
+                name: string;
+                /** @description The forms that it takes. */
+                values: string[];
+            }[];
+            /** @description What makes an input easy to get wrong. One item in five is such a case. */
+            hard_cases: string[];
+            /** @description Inputs that the task is not meant for. One item in ten is one. */
+            out_of_scope: string[];
+            /** @description Every possible answer, where they are few. Empty for free text. */
+            labels: string[];
         };
         Conversation: {
             /** @description The conversation's id. */
@@ -11117,8 +11367,10 @@ export interface operations {
                     tags?: string[];
                     /** @description Such as a customer or a document. A group's items share a split, and count once in a comparison. */
                     group?: string | null;
-                    /** @description People only. By default, a new input or answer is unconfirmed. */
+                    /** @description People only. By default an edit unconfirms it, and a person's answer to a synthetic item confirms it. */
                     confirmed?: boolean;
+                    /** @description Refuse the change unless the item is still at this revision. */
+                    if_revision?: number;
                 };
             };
         };
@@ -13969,6 +14221,58 @@ export interface operations {
             };
         };
     };
+    find_wrong_labels: {
+        parameters: {
+            query?: {
+                /** @description The judge; by default the eval's. */
+                eval_config_id?: string;
+                /** @description A score's name or key; by default the eval's first. */
+                score?: string;
+                /** @description By default the jobs', or all that the judge has scored. */
+                run_config_ids?: string[];
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The eval. */
+                eval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["SuspectItem"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                        /** @description How many items are suspect. */
+                        total: number;
+                        /** @description The unconfirmed train and val items that two or more run configs have answered. */
+                        compared: number;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_wins_and_losses: {
         parameters: {
             query: {
@@ -15722,6 +16026,358 @@ export interface operations {
                         parent_texts: {
                             [key: string]: string;
                         } | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_item_plans: {
+        parameters: {
+            query: {
+                /** @description The task. */
+                task_id: string;
+                /** @description `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description Most entries to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The entries of this page. */
+                        items: components["schemas"]["ItemPlanSummary"][];
+                        /** @description Pass as `cursor` for the next page; null on the last. */
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    plan_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The task. Its instruction is the default description, and its schemas hold. */
+                    task_id?: string;
+                    /** @description What the task is, who sends its inputs, and what a right answer is. */
+                    description?: string;
+                    /** @description Real inputs or answers, in any form. Some train items are shown too. */
+                    examples?: string;
+                    /** @description The model that writes the items; by default the assistant's. */
+                    model?: string;
+                    /** @description In place of task_id: a task to make, with the description as its instruction. */
+                    new_task?: {
+                        /** @description Its name. */
+                        name: string;
+                        /** @description By default the conversation's project, or the first. */
+                        project_id?: string;
+                    };
+                    /** @description A ceiling, at which the job pauses. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The item plan. */
+                        plan_id: string;
+                        /** @description Its task. */
+                        task_id: string;
+                        /** @description The job. Wait for it, and then read get_item_plan. */
+                        job_id: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    estimate_item_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The task. Its instruction is the default description, and its schemas hold. */
+                    task_id?: string;
+                    /** @description What the task is, who sends its inputs, and what a right answer is. */
+                    description?: string;
+                    /** @description Real inputs or answers, in any form. Some train items are shown too. */
+                    examples?: string;
+                    /** @description The model that writes the items; by default the assistant's. */
+                    model?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_item_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The item plan's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemPlan"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    update_item_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The item plan's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description What the task is, who sends its inputs, and what a right answer is. */
+                    description?: string;
+                    /** @description Real inputs or answers, in any form. Some train items are shown too. */
+                    examples?: string;
+                    /** @description The model that writes the items. */
+                    model?: string;
+                    /** @description It is replaced as a whole. */
+                    outline?: components["schemas"]["OutlineInput"];
+                    /** @description Refuse the change unless the plan is still at this version. */
+                    version?: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemPlan"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    estimate_items: {
+        parameters: {
+            query?: {
+                /** @description How many items. */
+                count?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The item plan's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    write_samples: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The item plan's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description A ceiling, at which the job pauses. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The item plan. */
+                        plan_id: string;
+                        /** @description Its task. */
+                        task_id: string;
+                        /** @description The job. Wait for it, and then read get_item_plan. */
+                        job_id: string;
+                    };
+                };
+            };
+            /** @description A failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    write_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The item plan's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /**
+                     * @description How many, its samples included.
+                     * @default 150
+                     */
+                    count?: number;
+                    /** @description A ceiling, at which the job pauses. */
+                    budget?: components["schemas"]["BudgetInput"];
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        /** @description The item plan. */
+                        plan_id: string;
+                        /** @description Its task. */
+                        task_id: string;
+                        /** @description The job. Wait for it, and then read get_item_plan. */
+                        job_id: string;
                     };
                 };
             };
@@ -18306,6 +18962,7 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     list_item_results: ["GET","/api/results/items","query"],
     get_item_result: ["GET","/api/results/items/{item_id}","query"],
     get_failure_digest: ["GET","/api/evals/{eval_id}/failures","query"],
+    find_wrong_labels: ["GET","/api/evals/{eval_id}/wrong_labels","query"],
     get_wins_and_losses: ["GET","/api/evals/{eval_id}/wins_and_losses","query"],
     list_test_looks: ["GET","/api/test_looks","query"],
     set_default_run_config: ["PUT","/api/tasks/{id}/default_run_config","body"],
@@ -18342,6 +18999,14 @@ export const routes: Record<keyof operations, [method: string, path: string, fie
     get_optimisation: ["GET","/api/optimisations/{id}","query"],
     list_optimisation_candidates: ["GET","/api/optimisations/{id}/candidates","query"],
     get_optimisation_candidate: ["GET","/api/optimisations/{id}/candidates/{number}","query"],
+    plan_items: ["POST","/api/item_plans","body"],
+    estimate_item_plan: ["POST","/api/item_plans/estimate","body"],
+    list_item_plans: ["GET","/api/item_plans","query"],
+    get_item_plan: ["GET","/api/item_plans/{id}","query"],
+    update_item_plan: ["PATCH","/api/item_plans/{id}","body"],
+    estimate_items: ["GET","/api/item_plans/{id}/estimate","query"],
+    write_samples: ["POST","/api/item_plans/{id}/samples","body"],
+    write_items: ["POST","/api/item_plans/{id}/items","body"],
     get_assistant: ["GET","/api/assistant","query"],
     create_conversation: ["POST","/api/conversations","body"],
     list_conversations: ["GET","/api/conversations","query"],

@@ -167,7 +167,12 @@ test("no operation that an agent may call shows it the text or the id of a test 
   const options = await agentOptions(app);
   const allowed = openToAgents(app);
   // An optimisation needs a larger test split than this. tests/optimiser/promises.test.ts holds it to the seal.
-  const unreached = new Set(allowed.map(([name]) => name).filter((name) => !name.includes("optimisation")));
+  // So does tests/synthesis/synthesis.test.ts with item plans, which need a model that writes.
+  const unreached = new Set(
+    allowed
+      .map(([name]) => name)
+      .filter((name) => !/optimisation|item_plan|(plan|estimate|write)_(items|samples)/.test(name)),
+  );
   const leaks = [];
   let sawOpenText = false;
 

@@ -167,7 +167,7 @@ function scoresText(report: Report): string {
     ]),
   );
   const notes = comparisons
-    .filter(({ verdict }) => verdict === null || verdict === "inconclusive")
+    .filter(({ verdict, synthetic_items }) => verdict === null || verdict === "inconclusive" || synthetic_items)
     .map(({ candidate_id, note }) => `${numberOf(candidate_id)}: ${note}`);
   const habits = results.flatMap(({ run_config_id, pairwise }) =>
     pairwise

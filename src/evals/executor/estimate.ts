@@ -83,7 +83,7 @@ function addCase(
 }
 
 /** Adds up calls. Those of one key are made once. */
-function createTotal() {
+export function createTotal() {
   const seen = new Set<string>();
   const callsTo = new Map<ModelInfo, number>();
   const sum = { calls: 0, usd: 0, tokens: 0 };

@@ -4,6 +4,7 @@ import { GridFilters } from "../../core/evals/grid-filters.ts";
 import { CellDetail, FailureDigest, Grid, WinsAndLosses } from "../../core/evals/items.ts";
 import { LabelReport } from "../../core/evals/label-report.ts";
 import { MOST_COLUMNS, Results } from "../../core/evals/results.ts";
+import { WrongLabels } from "../../core/evals/wrong-labels.ts";
 import { Id } from "../../core/ids.ts";
 import { pageOf, paging } from "../../core/paging.ts";
 import { Split } from "../../core/schemas.ts";
@@ -16,6 +17,7 @@ import { failureDigest, winsAndLosses } from "./digests.ts";
 import { grid } from "./grid.ts";
 import { getResults } from "./summaries.ts";
 import { byJobs, queryFields, sampling } from "./view.ts";
+import { findWrongLabels } from "./wrong-labels.ts";
 
 const eval_id = Id.describe("The eval.");
 const RunConfigIds = z.array(Id).min(1).max(MOST_COLUMNS).optional();
@@ -177,6 +179,23 @@ export const resultOperations = (services: Services): Operations => ({
     }),
     output: FailureDigest,
     run: (input, context) => failureDigest(services, input, context),
+  }),
+
+  find_wrong_labels: defineOperation({
+    route: "GET /api/evals/{eval_id}/wrong_labels",
+    summary: "List unconfirmed train and val items on which every run config gives one answer, and the label another.",
+    role: "member",
+    agent: "allow",
+    effect: "read",
+    input: z.object({
+      eval_id,
+      eval_config_id: queryFields.eval_config_id,
+      score: queryFields.score,
+      run_config_ids,
+      ...paging,
+    }),
+    output: WrongLabels,
+    run: (input, context) => findWrongLabels(services, input, context),
   }),
 
   get_wins_and_losses: defineOperation({

@@ -26,6 +26,7 @@ import { itemLabels } from "./025-item-labels.ts";
 import { pairwise } from "./026-pairwise.ts";
 import { agents } from "./027-agents.ts";
 import { reviews } from "./028-reviews.ts";
+import { itemPlans } from "./029-item-plans.ts";
 import type { Migration } from "./migration.ts";
 
 /** In order. A database stores how many it has had. */
@@ -58,4 +59,5 @@ export const MIGRATIONS: Migration[] = [
   pairwise,
   agents,
   reviews,
+  itemPlans,
 ];

@@ -7,6 +7,7 @@ import type { PeopleTables } from "./people.ts";
 import type { ResultsTables } from "./results.ts";
 import type { ReviewsTables } from "./reviews.ts";
 import type { SuitesTables } from "./suites.ts";
+import type { SynthesisTables } from "./synthesis.ts";
 import type { TracesTables } from "./traces.ts";
 import type { TransferTables } from "./transfer.ts";
 import type { WorkspaceTables } from "./workspace.ts";
@@ -22,6 +23,7 @@ export interface Tables
     ReviewsTables,
     ConversationsTables,
     SuitesTables,
+    SynthesisTables,
     TracesTables,
     TransferTables {
   migrations: { version: number };

@@ -29,6 +29,7 @@ const SCANS: OperationName[] = [
   "list_item_results",
   "get_failure_digest",
   "get_wins_and_losses",
+  "find_wrong_labels",
   "get_job_result",
   "estimate_eval",
   "estimate_optimisation",

@@ -1,4 +1,4 @@
-import { ChartNoAxesColumn, Coins, FlaskConical, type LucideIcon, Sparkles } from "lucide-react";
+import { ChartNoAxesColumn, Coins, FlaskConical, type LucideIcon, PenLine, Sparkles } from "lucide-react";
 import { lazy, type ReactNode, Suspense } from "react";
 import { Button } from "../ui/button.tsx";
 import { changeDraft, NEW } from "./composer/drafts.ts";
@@ -13,6 +13,7 @@ const STARTERS: Array<{ icon: LucideIcon; label: string; text: string }> = [
   { icon: ChartNoAxesColumn, label: "Score a prompt", text: "How accurate is this prompt on my data?" },
   { icon: Sparkles, label: "Improve a prompt", text: "Improve my prompt, and tell me whether the gain is real." },
   { icon: Coins, label: "Find a cheaper model", text: "Find a cheaper model that is as good on my task." },
+  { icon: PenLine, label: "I have no data", text: "I have no data. Write a dataset and score a prompt for this task:" },
 ];
 
 const STARTER = "rounded-full border-line! font-normal text-muted hover:text-base-content";

@@ -1,13 +1,16 @@
-import { Plus, Shuffle, Star, Table2, Upload } from "lucide-react";
+import { Plus, Shuffle, Sparkles, Star, Table2, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { useLocation } from "wouter";
 import { formatCount, humanize, plural } from "../../core/format.ts";
 import { Split } from "../../core/schemas.ts";
 import { variablesOf } from "../../core/workspace/prompts.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { skipToken, useApiList, useExtra } from "../api/queries.ts";
 import { UnscaledRatings } from "../examples/unscaled-ratings.tsx";
+import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
 import { FollowsSuite } from "../suites/suite-notices.tsx";
+import { DescribeDialog } from "../synthesis/describe-dialog.tsx";
 import { Button } from "../ui/button.tsx";
 import { SearchBox, Segmented, Select } from "../ui/fields.tsx";
 import { MoreMenu } from "../ui/menu.tsx";
@@ -25,7 +28,7 @@ import { exportMenuItems, useTicked, without } from "./selection.ts";
 
 export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
   const [params, setParams] = useQueryParams();
-  const [dialog, setDialog] = useState<"add" | "import" | "rate" | "resplit" | null>(null);
+  const [dialog, setDialog] = useState<"add" | "describe" | "import" | "rate" | "resplit" | null>(null);
   const close = () => setDialog(null);
   const filter = filterOf(params);
   const [ticked, setTicked] = useTicked(filter);
@@ -35,6 +38,10 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
   // Until there are items, only a prompt can say which columns an item needs.
   const prompts = useApiList("list_prompts", total === 0 ? { task_id: task.id } : skipToken);
   const variables = variablesOf(useExtra(prompts)?.at(-1));
+  const [, navigate] = useLocation();
+  const plans = useExtra(useApiList("list_item_plans", { task_id: task.id })) ?? [];
+  const [plan] = plans;
+  const writeItems = () => (plan ? navigate(paths.itemPlan(task.id, plan.id)) : setDialog("describe"));
   useDescribePage({
     label: `Dataset of ${task.name}`,
     description: `the dataset of the task "${task.name}" (task_id ${task.id})${describeFilter(filter)}`,
@@ -42,7 +49,13 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
 
   const more = [
     ...exportMenuItems(task.id, filter, ticked),
-    { label: "Change the split", icon: Shuffle, separated: true, onSelect: () => setDialog("resplit") },
+    {
+      label: plan ? "Open the item plan" : "Write items from a description",
+      icon: Sparkles,
+      separated: true,
+      onSelect: writeItems,
+    },
+    { label: "Change the split", icon: Shuffle, onSelect: () => setDialog("resplit") },
   ];
   const actions = (
     <>
@@ -67,7 +80,14 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
         <EmptyState
           icon={Table2}
           title="No items yet"
-          action={<Button onClick={() => setDialog("import")}>Choose a file</Button>}
+          action={
+            <>
+              <Button onClick={() => setDialog("import")}>Choose a file</Button>
+              <Button icon={Sparkles} onClick={writeItems}>
+                {plan ? "Open the item plan" : "Write from a description"}
+              </Button>
+            </>
+          }
         >
           An item is an input, with the right answer if you have one. Import a spreadsheet or a JSON Lines file, or add
           examples one at a time.
@@ -76,7 +96,7 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
         <>
           <FollowsSuite taskId={task.id} className="mx-6 mt-3" />
           <UnscaledRatings taskId={task.id} className="mx-6 mt-3" />
-          <Filters task={task} filter={filter} />
+          <Filters task={task} filter={filter} hasSynthetic={plans.length > 0} />
           <ItemList
             task={task}
             filter={filter}
@@ -98,6 +118,7 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
         />
       )}
       {dialog === "add" && !prompts.isLoading && <ItemDialog task={task} variables={variables} onClose={close} />}
+      {dialog === "describe" && <DescribeDialog task={task} onClose={close} />}
       {dialog === "import" && <ImportDialog task={task} onClose={close} />}
       {dialog === "rate" && <RateDialog task={task} filter={filter} onClose={close} />}
       {dialog === "resplit" && <ResplitDialog task={task} onClose={close} />}
@@ -105,7 +126,15 @@ export function DatasetPage({ task }: { task: TaskDetail }): ReactNode {
   );
 }
 
-function Filters({ task, filter }: { task: TaskDetail; filter: ItemFilter }): ReactNode {
+function Filters({
+  task,
+  filter,
+  hasSynthetic,
+}: {
+  task: TaskDetail;
+  filter: ItemFilter;
+  hasSynthetic: boolean;
+}): ReactNode {
   const [params, setParams] = useQueryParams();
   const tags = useExtra(useApiList("list_tags", { task_id: task.id })) ?? [];
   const splits = Split.options.map((value) => ({
@@ -145,6 +174,17 @@ function Filters({ task, filter }: { task: TaskDetail; filter: ItemFilter }): Re
           value={params.get("show") ?? ""}
           options={SHOWN}
           onChange={(show) => setParams({ show })}
+        />
+      )}
+      {(hasSynthetic || filter.model_labelled) && (
+        <Select
+          aria-label="Labels"
+          value={filter.model_labelled ? "model" : ""}
+          options={[
+            { value: "", label: "Any label" },
+            { value: "model", label: "Model-labelled" },
+          ]}
+          onChange={(labels) => setParams({ labels })}
         />
       )}
     </search>

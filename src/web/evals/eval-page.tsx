@@ -35,6 +35,7 @@ import { type Reading, readingOf, sharedParams } from "./reading.ts";
 import { ReadingBar } from "./reading-bar.tsx";
 import { OpenJobs } from "./run/open-jobs.tsx";
 import { RunDialog } from "./run/run-dialog.tsx";
+import { WrongLabelsView } from "./wrong-labels-view.tsx";
 
 interface View {
   name: EvalView;
@@ -49,6 +50,7 @@ const VIEWS: View[] = [
   { name: "items", title: "Items", ofResults: true, Content: ItemsView },
   { name: "pairs", title: "Side by side", ofResults: true, Content: PairsView },
   { name: "breakdown", title: "Breakdown", ofResults: true, Content: BreakdownView },
+  { name: "wrong-labels", title: "Wrong labels", ofResults: false, Content: WrongLabelsView },
   { name: "comparisons", title: "Comparisons", ofResults: false, Content: ComparisonsView },
   { name: "optimisations", title: "Optimisations", ofResults: false, Content: OptimisationsView },
   { name: "reviews", title: "Reviews", ofResults: false, Content: ReviewsView },

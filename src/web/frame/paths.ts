@@ -1,5 +1,6 @@
 /** The tabs of an eval's page. The leaderboard is the one without a name. */
-export type EvalView = "" | "items" | "pairs" | "breakdown" | "comparisons" | "optimisations" | "reviews" | "judges";
+export type EvalView =
+  "" | "items" | "pairs" | "breakdown" | "wrong-labels" | "comparisons" | "optimisations" | "reviews" | "judges";
 
 export type Params = Record<string, string | number | null | undefined>;
 
@@ -16,6 +17,7 @@ export const paths = {
   task: (id: string) => `/tasks/${id}`,
   dataset: (taskId: string) => `/tasks/${taskId}/dataset`,
   item: (taskId: string, id: string) => `/tasks/${taskId}/dataset?item=${id}`,
+  itemPlan: (taskId: string, id: string) => `/tasks/${taskId}/dataset/plans/${id}`,
   prompts: (taskId: string) => `/tasks/${taskId}/prompts`,
   prompt: (taskId: string, id: string) => `/tasks/${taskId}/prompts/${id}`,
   runConfigs: (taskId: string) => `/tasks/${taskId}/run-configs`,

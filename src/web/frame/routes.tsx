@@ -23,6 +23,7 @@ function lazyPage<Props extends object>(load: () => Promise<ComponentType<Props>
 const TasksPage = lazyPage(async () => (await import("../tasks/tasks-page.tsx")).TasksPage);
 const TaskPage = lazyPage(async () => (await import("../tasks/task-page.tsx")).TaskPage);
 const DatasetPage = lazyPage(async () => (await import("../dataset/dataset-page.tsx")).DatasetPage);
+const ItemPlanPage = lazyPage(async () => (await import("../synthesis/item-plan-page.tsx")).ItemPlanPage);
 const PromptsPage = lazyPage(async () => (await import("../prompts/prompts-page.tsx")).PromptsPage);
 const RunConfigsPage = lazyPage(async () => (await import("../prompts/run-configs-page.tsx")).RunConfigsPage);
 const EvalsPage = lazyPage(async () => (await import("../evals/evals-page.tsx")).EvalsPage);
@@ -79,6 +80,9 @@ function TaskRoutes({ taskId }: { taskId: string }): ReactNode {
     <Switch>
       <Route path="/tasks/:taskId">{() => <TaskPage task={task} />}</Route>
       <Route path="/tasks/:taskId/dataset">{() => <DatasetPage task={task} />}</Route>
+      <Route path="/tasks/:taskId/dataset/plans/:id">
+        {({ id }) => <ItemPlanPage key={id} task={task} planId={id} />}
+      </Route>
       <Route path="/tasks/:taskId/prompts/:id?">{({ id }) => <PromptsPage task={task} promptId={id} />}</Route>
       <Route path="/tasks/:taskId/run-configs/:id?">
         {({ id }) => <RunConfigsPage task={task} runConfigId={id} />}

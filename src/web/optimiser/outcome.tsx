@@ -19,6 +19,7 @@ export function OutcomeBadge({ optimisation }: { optimisation: Optimisation }): 
     <Badge tone="success">
       <Check />
       {margin === null ? `Confirmed: ${describeChange(score, comparison?.difference ?? 0)}` : "Confirmed as good"}
+      {comparison?.synthetic_items !== undefined && " on synthetic data"}
     </Badge>
   );
 }

@@ -1,4 +1,4 @@
-import { FolderInput, Pencil, Plus, Shapes, Trash2 } from "lucide-react";
+import { FolderInput, Pencil, Plus, Shapes, Sparkles, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { formatCount } from "../../core/format.ts";
@@ -9,6 +9,7 @@ import { useScope } from "../frame/scope.tsx";
 import { useDescribePage } from "../frame/viewing.ts";
 import { KilnDialog } from "../projects/kiln-dialog.tsx";
 import { DeleteProjectDialog, ProjectDialog } from "../projects/project-dialogs.tsx";
+import { DescribeDialog } from "../synthesis/describe-dialog.tsx";
 import { Button } from "../ui/button.tsx";
 import { MoreMenu } from "../ui/menu.tsx";
 import { Page } from "../ui/page.tsx";
@@ -46,7 +47,7 @@ export function TasksPage(): ReactNode {
   const allTasks = useApiList("list_tasks", {});
   // Until both are read, an empty `tasks` doesn't mean that the project has none.
   const listing = projects.data ? allTasks : { ...projects, data: undefined };
-  const [dialog, setDialog] = useState<"task" | "kiln" | "edit-project" | "delete-project" | null>(null);
+  const [dialog, setDialog] = useState<"task" | "describe" | "kiln" | "edit-project" | "delete-project" | null>(null);
   const close = () => setDialog(null);
   useDescribePage({
     label: "Tasks",
@@ -66,6 +67,9 @@ export function TasksPage(): ReactNode {
           ]}
         />
       )}
+      <Button icon={Sparkles} onClick={() => setDialog("describe")}>
+        Start from a description
+      </Button>
       <Button variant="primary" icon={Plus} onClick={() => setDialog("task")}>
         New task
       </Button>
@@ -96,6 +100,7 @@ export function TasksPage(): ReactNode {
         }
       </Loaded>
       {dialog === "task" && <TaskDialog onClose={close} />}
+      {dialog === "describe" && <DescribeDialog onClose={close} />}
       {dialog === "kiln" && <KilnDialog onClose={close} />}
       {project && dialog === "edit-project" && <ProjectDialog project={project} onClose={close} />}
       {project && dialog === "delete-project" && <DeleteProjectDialog project={project} onClose={close} />}

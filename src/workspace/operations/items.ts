@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { forbidden } from "../../core/errors.ts";
+import { conflict, forbidden } from "../../core/errors.ts";
 import { clip } from "../../core/format.ts";
 import { Id } from "../../core/ids.ts";
 import { JsonObject } from "../../core/json.ts";
@@ -13,6 +13,7 @@ import { type Caller, personIdOf } from "../../operations/caller.ts";
 import { defineOperation, type Operations } from "../../operations/define.ts";
 import type { Db } from "../../storage/store.ts";
 import type { Workspace } from "../index.ts";
+import { lock } from "../items/datasets.ts";
 import { previewOf } from "../items/preview.ts";
 import type { StoredItem } from "../items/rows.ts";
 import { needsScan } from "../items/search.ts";
@@ -144,11 +145,21 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
         id,
         input: input.optional(),
         ...fields,
-        confirmed: z.boolean().optional().describe("People only. By default, a new input or answer is unconfirmed."),
+        confirmed: z
+          .boolean()
+          .optional()
+          .describe(
+            "People only. By default an edit unconfirms it, and a person's answer to a synthetic item confirms it.",
+          ),
+        if_revision: z
+          .number()
+          .int()
+          .optional()
+          .describe("Refuse the change unless the item is still at this revision."),
       }),
       output: Item,
       alwaysAsk: async ({ id }, { db, caller }) => (await items.get(db, id, caller)).origin !== "agent",
-      async propose({ id, ...changes }, { db, caller }) {
+      async propose({ id, if_revision: _, ...changes }, { db, caller }) {
         const item = await editable(db, id, changes, caller);
         const edits = Object.entries(changes).map(([field, value]) => `${field} to ${excerpt(JSON.stringify(value))}`);
         return {
@@ -156,9 +167,17 @@ export function itemOperations({ tasks, datasets, items, ratings }: Workspace): 
           spend: null,
         };
       },
-      async run({ id, ...changes }, { db, caller, commit }) {
+      async run({ id, if_revision, ...changes }, { db, caller, commit }) {
         const item = await editable(db, id, changes, caller);
-        return commit((tx) => items.edit(tx, item, changes, caller));
+        return commit(async (tx) => {
+          await lock(tx, item.task_id);
+          if (if_revision !== undefined && (await items.get(tx, id, caller)).revision !== if_revision) {
+            throw conflict("The item has been edited since you read it. Look at it again.");
+          }
+          const isRelabelled = changes.expected !== undefined && changes.expected !== item.expected;
+          const byPerson = item.synthetic && isRelabelled && caller.actor.kind === "person";
+          return items.edit(tx, item, byPerson ? { confirmed: true, ...changes } : changes, caller);
+        });
       },
     }),
 

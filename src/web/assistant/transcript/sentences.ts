@@ -16,12 +16,14 @@ const VERBS = {
   derive: ["derive", "deriving", "derived"],
   estimate: ["estimate", "estimating", "estimated"],
   extend: ["extend", "extending", "extended"],
+  find: ["find", "finding", "found"],
   get: ["read", "reading", "read"],
   import: ["import", "importing", "imported"],
   list: ["list", "listing", "listed"],
   look: ["look up", "looking up", "looked up"],
   message: ["message", "messaging", "messaged"],
   pause: ["pause", "pausing", "paused"],
+  plan: ["plan", "planning", "planned"],
   preview: ["preview", "previewing", "previewed"],
   resume: ["resume", "resuming", "resumed"],
   retry: ["retry", "retrying", "retried"],
@@ -34,6 +36,7 @@ const VERBS = {
   turn: ["turn", "turning", "turned"],
   update: ["update", "updating", "updated"],
   wait: ["wait for", "waiting for", "waited for"],
+  write: ["write", "writing", "wrote"],
 } as const;
 type Verb = keyof typeof VERBS;
 type Phrase = [verb: Verb, object: string];

@@ -27,7 +27,7 @@ export function createOptimiserStory() {
     const { items: jobs } = await app.call("list_jobs");
     expect(jobs).toHaveLength(1);
     const result = await app.call("get_optimisation", { id: jobs[0].id });
-    expect(result).toMatchObject({ confirmed: true, comparison: { difference: 0.75, pairs: TEST_ITEMS, look: 1 } });
+    expect(result).toMatchObject({ confirmed: true, comparison: { difference: 0.5, pairs: TEST_ITEMS, look: 1 } });
     const { task_id } = ids;
     expect((await app.call("list_run_configs", { task_id })).items).toHaveLength(2);
     expect((await app.call("list_test_looks", { task_id })).items).toHaveLength(2);

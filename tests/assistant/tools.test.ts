@@ -70,7 +70,11 @@ describe("tool calls", () => {
     const started = await startChat(undefined, { window: 16_000 });
     const [described] = await resultsFor(started, calling("describe_operation", { name: "create_eval" }));
     expect(described).not.toHaveProperty("clipped");
-    expect(described.input.$defs.JudgeSpec.oneOf.map(({ properties }) => properties.type.const)).toContain("llm");
+    expect(described.input.$defs.JudgeSpec.kinds).toHaveProperty("llm");
+    for (const kind of ["llm", "panel"]) {
+      const [judge] = await resultsFor(started, calling("describe_operation", { name: `judge.${kind}` }));
+      expect(judge.input.properties.type.const).toBe(kind);
+    }
   });
 
   test("the system prompt and the tools stay under 6,000 tokens, by an estimate that errs high", async () => {

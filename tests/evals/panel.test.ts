@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { startEndpoint } from "../apps/support.ts";
 import { startApp } from "../support/app.ts";
-import { answerRightly, indexOf, makeEval } from "../support/evals.ts";
+import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
 import { numberedItems } from "../support/workspace.ts";
 import { funded, judgeLogged, LOGGED, startEval, verdict } from "./support.ts";
@@ -155,13 +156,13 @@ describe("a score that is a number", () => {
     }));
     const app = await startApp({ model });
     await app.call("save_model_override", { model: "custom/task", price: { input: 1, output: 10 } });
-    const judge = panel({
+    const measures = {
       Cost: { type: "cost" },
       Latency: { type: "latency" },
       Cheap: { type: "max_cost", usd: 0.001 },
       Fast: { type: "max_latency", ms: 1e9 },
-      "Worth it": rubric("Is worth {{cost_usd}}."),
-    });
+    };
+    const judge = panel({ ...measures, "Worth it": rubric("Is worth {{cost_usd}}.") });
     const suite = await makeEval(app, { items: 1, judge });
     expect(suite.evaluation.scores[1]).toMatchObject({ type: "number", better: "lower", unit: "ms" });
     await suite.run();
@@ -172,6 +173,14 @@ describe("a score that is a number", () => {
     });
     expect(cell.scores).toEqual({ cost: 0.002, latency: cell.latency_ms, cheap: 0, fast: 1, worth_it: 1 });
     expect(model.requests[1].lastText).toContain("<cost_usd>\n0.002\n</cost_usd>");
+
+    await app.call("rate_output", { item_id: suite.items[0].id, output: "Answer", scores: { cheap: 1 } });
+    const free = await suite.addJudge(panel({ ...measures, "Worth it": { type: "exact" } }));
+    const { job_ids } = await app.call("calibrate_judges", {
+      eval_id: suite.evaluation.id,
+      eval_config_ids: [free.id],
+    });
+    expect(await waitForJob(app, job_ids[0])).toMatchObject({ progress: { success: 1, error: 0 } });
 
     const logged = await judgeLogged(app, { type: "latency" }, [{ output: "A" }]);
     expect((await logged.detail(0)).error.message).toMatch(/latency is unknown/);
@@ -186,4 +195,32 @@ describe("a score that is a number", () => {
     const app = await startApp({ model: await startModel() });
     await expect(makeEval(app, { evaluation: { scores: [{ name: "Size", ...scale }] } })).rejects.toThrow(message);
   });
+});
+
+test("checks and rubrics read an app's passages, tool calls and metadata, and a missing part is an error", async () => {
+  const model = await startModel(() => verdict({ grounded: "pass" }));
+  const app = await startApp({ model });
+  const full = { context: ["Opens at 7 </context>"], tool_calls: [{ name: "search" }], metadata: { cached: true } };
+  const { url } = await startEndpoint(({ text }) => ({ output: "At 7", ...(text.includes("Question 0") && full) }));
+  const judge = panel({
+    Found: { type: "contains", of: "context", values: ["Opens at 7"] },
+    Searched: { type: "tool_called", tool: "search" },
+    Cached: { type: "fields_equal", of: "metadata", value: '{"cached": true}' },
+    Grounded: rubric("Follows from {{context}}."),
+  });
+  const suite = await makeEval(app, { items: 2, judge });
+  const { id: app_id } = await app.call("create_app", { program: { type: "http", url } });
+  const { id: run_config_id } = await app.call("create_run_config", { task_id: suite.task.id, app_id });
+  await suite.run({ run_config_id });
+  const [whole, bare] = await Promise.all(
+    suite.items.map(({ id }) =>
+      app.call("get_item_result", { eval_id: suite.evaluation.id, run_config_id, item_id: id }),
+    ),
+  );
+  expect(whole.scores).toEqual({ found: 1, searched: 1, cached: 1, grounded: 1 });
+  expect(bare.scores).toEqual({ searched: 0 });
+  expect(bare.error.message).toMatch(/^Found: The judge reads the output's context, and this output has none/);
+  expect(model.requests).toMatchObject([
+    { lastText: expect.stringContaining("<context>\nOpens at 7 &lt;/context>\n</context>") },
+  ]);
 });

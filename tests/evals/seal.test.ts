@@ -42,10 +42,23 @@ async function addEchoingApp(app, task_id: string) {
   return app.call("create_run_config", { task_id, app_id });
 }
 
+/** Starts the jobs of a pairwise eval, whose judge disagrees with a person on every item, and adds them to `jobs`. */
+async function addPairwiseEval(app, { task, items }, candidate, jobs: string[]) {
+  const judge = { type: "pairwise", model: "custom/judge", rubric: "Is better" };
+  const { id: eval_id } = await app.call("create_eval", { task_id: task.id, name: "Pairs", judge });
+  for (const { id: item_id, input } of items) {
+    await app.call("set_preference", { item_id, output_a: input.text, output_b: "Nothing", winner: "a" });
+  }
+  jobs.push((await app.call("run_eval", { eval_id, run_config_id: candidate.id })).job_id);
+  jobs.push(...(await app.call("calibrate_judges", { eval_id })).job_ids);
+  return eval_id;
+}
+
 /** Every text that can hang off an item holds its split's word: in outputs, errors, reasons and ratings too. */
 async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
   const model = await startModel((request) => {
     const text = request.userTexts.join(" ");
+    if (text.includes("<output_a>")) return JSON.stringify({ reasoning: text, winner: "A" });
     if (request.model === "judge") {
       return text.includes("garbled") ? text : JSON.stringify({ reasoning: text, correct: "fail" });
     }
@@ -68,6 +81,7 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
   jobs.push((await suite.run({ run_config_id: appConfig.id })).job.id);
   await app.call("move_label", { label: "production", run_config_id: appConfig.id });
   jobs.push(...(await app.call("calibrate_judges", { eval_id })).job_ids);
+  const pairwiseId = await addPairwiseEval(app, suite, candidate, jobs);
   await app.call("wait_for_jobs", { ids: jobs });
   const pair = { eval_id, baseline_id: suite.config.id, candidate_ids: [candidate.id] };
   const comparisons = [
@@ -94,10 +108,11 @@ async function startMarkedWorkspace(testItems: object[] = TEST_ITEMS) {
     ...Object.fromEntries(Object.entries(suite.ids).map(([field, id]) => [field, [id]])),
     id: [...Object.values(suite.ids), suite.config.prompt_id, ...itemIds, ...jobs, ...traceIds, ...others],
     ids: [testIds, jobs, ...traceIds.map((id) => [id])],
+    eval_id: [eval_id, pairwiseId],
     span_id: [spanId(0)],
     item_id: itemIds,
     job_ids: jobs.map((id) => [id]),
-    run_config_id: [suite.config.id, appConfig.id],
+    run_config_id: [suite.config.id, appConfig.id, candidate.id],
     label: ["production"],
     answered: ["(no label)"],
     run_config_ids: [[suite.config.id]],

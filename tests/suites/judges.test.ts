@@ -11,7 +11,7 @@ test("a suite compares two logged columns with a pairwise judge, beside the judg
     return JSON.stringify({ claims: [body.messages[1].content.match(/<output>\n(.*)/)[1]] });
   });
   const judging = `model: custom/judge, base_url: "${model.url}"`;
-  const { run } = repository({
+  const { run, whetstone } = repository({
     "answers.csv": `question,context,relevant,old,new\n${[..."abcdefg"].map((n) => `Topic ${n},Passage ${n},Passage ${n},Old ${n},New ${n}\n`).join("")}`,
     "whetstone.yaml": `
       data: answers.csv
@@ -29,4 +29,8 @@ test("a suite compares two logged columns with a pairwise judge, beside the judg
     [1, 1, 1],
   ]);
   expect(json.comparisons).toMatchObject([{ verdict: "better", wins: 7, position_agreement: 1 }]);
+
+  const exported = await whetstone("export", "--eval", "wins, grounded, found", "-o", "again.eval.yaml");
+  expect(exported.code, exported.stderr).toBe(0);
+  expect((await run("again.eval.yaml")).json.comparisons).toMatchObject([{ verdict: "better", wins: 7 }]);
 });

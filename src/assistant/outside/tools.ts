@@ -16,6 +16,7 @@ import {
   CALL_OPERATION,
   DESCRIBE_OPERATION,
   DIRECT_OPERATIONS,
+  describeJudge,
   describeOperation,
   listOperations,
   toolOf,
@@ -77,7 +78,7 @@ export async function callOutsideTool(
     const wanted = parseInput(DESCRIBE_OPERATION.input, repairArguments(DESCRIBE_OPERATION.input, input)).name;
     return wanted === undefined
       ? listOperations(agentOperations(dispatcher.operations))
-      : describeOperation(wanted, dispatcher.find(wanted, caller));
+      : (describeJudge(wanted) ?? describeOperation(wanted, dispatcher.find(wanted, caller)));
   }
   const operation = dispatcher.find(name, caller);
   if (operation.agent === "approval" && !approved) {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { JsonSchema, Tool } from "../../models/index.ts";
 import { isStream, type Operation, type Operations } from "../../operations/define.ts";
+import { judgeNamed, withJudgesOutlined } from "./judge-kinds.ts";
 
 /**
  * The operations that the work of measuring and improving a prompt needs again and again, each with the fields that its
@@ -94,7 +95,13 @@ function schemaOf(input: z.ZodObject): JsonSchema {
     },
   });
   delete schema.$schema;
-  return { ...schema };
+  return withJudgesOutlined({ ...schema });
+}
+
+/** Undefined unless the name is that of a kind of judge. */
+export function describeJudge(name: string) {
+  const kind = judgeNamed(name);
+  return kind && { name, input: schemaOf(kind.schema) };
 }
 
 export const describeOperation = (name: string, { summary, agent, input }: Operation) => ({

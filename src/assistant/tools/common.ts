@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Id } from "../../core/ids.ts";
 import { isActive } from "../../core/jobs/job.ts";
-import { DESCRIBE_OPERATION, describeOperation, listOperations, toolOf } from "./catalog.ts";
+import { DESCRIBE_OPERATION, describeJudge, describeOperation, listOperations, toolOf } from "./catalog.ts";
 import { deadline, defineTool, isOperation, type ToolContext } from "./define.ts";
 import { READ_PLAYBOOK, readPlaybook } from "./playbooks.ts";
 
@@ -33,6 +33,8 @@ export const commonTools = {
     indivisible: true,
     async run({ name }, { toolset }) {
       if (name === undefined) return { output: listOperations(toolset.operations) };
+      const judge = describeJudge(name);
+      if (judge) return { output: judge };
       const tool = toolset.find(name);
       return { output: isOperation(tool) ? describeOperation(name, tool) : toolOf(name, tool.description, tool.input) };
     },

@@ -3,7 +3,7 @@ import { type PairVerdict, WIN_VALUES, type Winner, winnerOf } from "../evals/ve
 import { clip, oneLine } from "../format.ts";
 import { judgedText, type Output } from "../workspace/outputs.ts";
 import { fillTemplate, parseTemplate } from "../workspace/template.ts";
-import { inFrames, showInput } from "./frames.ts";
+import { inFrames, referenceOf, showInput } from "./frames.ts";
 import { type JudgedItem, JudgeError, type Scorer, type Subject } from "./judge.ts";
 import { NO_REFERENCE } from "./llm.ts";
 import pairwisePrompt from "./prompts/pairwise.md?raw";
@@ -30,7 +30,7 @@ export function pairwiseJudge(spec: { rubric: string; reference?: boolean }, { k
   function question(item: JudgedItem, outputs: Record<Side, Output>, first: Side): Question<Order> {
     const text = inFrames([
       ["input", showInput(item.input)],
-      ["reference", spec.reference ? item.expected : null],
+      ["reference", spec.reference ? referenceOf(item) : null],
       ["output_a", judgedText(outputs[first])],
       ["output_b", judgedText(outputs[other(first)])],
     ]);

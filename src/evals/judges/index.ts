@@ -31,6 +31,9 @@ const verdictOptions = (spec: JudgeSpec): object => ({
   baseline_id: undefined,
 });
 
+/** An output that a person rated is only a text. In a panel these would fail on every one, and with them the job. */
+const OF_A_CALL: Array<JudgeSpec["type"]> = ["latency", "cost", "max_latency", "max_cost"];
+
 const noModel: AskModel = () => Promise.reject(new Error("A judge that has no model asked one"));
 
 /** A judge, or each judge of a panel, ready to run. It starts nothing, and throws a `UserError` where one never could. */
@@ -46,6 +49,7 @@ export async function prepareJudges(
   for (const { member, scores: given } of shares) {
     const { judge: single } = member;
     if (only && (only === "pairwise") !== (single.type === "pairwise")) continue;
+    if (only && "name" in member && sharedBy === undefined && OF_A_CALL.includes(single.type)) continue;
     const judge = await ("name" in member
       ? prepareMember(services, { member, scores: given, sharedBy }, options)
       : prepareJudge(services, single, given, options));

@@ -4,11 +4,12 @@ import { ordersAgree, type PairVerdict, type Winner } from "../../core/evals/ver
 import { showInput } from "../../core/judges/frames.ts";
 import { pairwiseIn } from "../../core/judges/index.ts";
 import { numberIn, type Page } from "../../core/paging.ts";
+import { judgedText } from "../../core/workspace/outputs.ts";
 import { type Preference, winnerAmong } from "../../core/workspace/preferences.ts";
 import { storedPersonId } from "../../operations/caller.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
-import { cellsOf, reasonIn, wholeText } from "../results/cells.ts";
+import { cellsOf, outputOf, reasonIn } from "../results/cells.ts";
 import { excerptOf, SHOWN } from "../results/grid.ts";
 import { itemPages } from "../results/scan.ts";
 import { type ResultsQuery, resolveOpenView } from "../results/view.ts";
@@ -59,7 +60,8 @@ export async function listPairs(
         ({ person_id }) => person_id === storedPersonId(caller),
       );
       for (const { cell, pair } of wanted) {
-        const output = (await wholeText(db, cell, item, column)) ?? "";
+        const whole = await outputOf(db, cell, item, column);
+        const output = whole ? judgedText(whole) : "";
         const chosen = preferences.map((each) => winnerAmong(each, pair.baseline_output, output)).find(Boolean);
         const judged = { ...pair, output, repeat: cell.repeat, reason: reasonIn(cell, score) };
         pairs.push({

@@ -9,6 +9,7 @@ export const pairwise: Migration = async (schema) => {
     .addColumn("id", "text", key)
     .addColumn("task_id", "text", required)
     .addColumn("item_id", "text", ownedBy("items"))
+    .addColumn("position", "bigint", required)
     .addColumn("fingerprint", "text", required)
     .addColumn("output_a", "text", required)
     .addColumn("output_b", "text", required)
@@ -21,7 +22,11 @@ export const pairwise: Migration = async (schema) => {
     .columns(["item_id", "fingerprint"])
     .unique()
     .execute();
-  await schema.createIndex("preferences_by_task").on("preferences").columns(["task_id", "id"]).execute();
+  await schema
+    .createIndex("preferences_by_task")
+    .on("preferences")
+    .columns(["task_id", "position", "fingerprint"])
+    .execute();
 
   await schema
     .createTable("preference_cells")

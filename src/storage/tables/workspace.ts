@@ -182,6 +182,8 @@ export interface WorkspaceTables {
     id: string;
     task_id: string;
     item_id: string;
+    /** Its item's. */
+    position: number;
     /** Stands for the two outputs, in either order, and for who chose. */
     fingerprint: string;
     output_a: Json<string>;

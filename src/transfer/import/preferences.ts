@@ -26,20 +26,20 @@ export function winnerReader(
   column: string,
 ): (row: Row) => Winner | undefined {
   // Where sides are numbered from 0, or 0 is a tie, a 1 could be either side.
-  const countsFromZero = head.some(({ cells }) => /^0(\.0)?$/.test(textOf(cells.get(column)).trim()));
-  return ({ cells }) => {
-    const said = fold(textOf(cells.get(column)));
+  const countsFromZero = head.some((row) => /^0(\.0)?$/.test(textOf(cellAt(row, column)).trim()));
+  return (row) => {
+    const said = fold(textOf(cellAt(row, column)));
     if (said === "" || (countsFromZero && /^[\d.]+$/.test(said))) return undefined;
     if (said === fold(a) || said === fold(b)) return said === fold(a) ? "a" : "b";
     if (CELLS.a.test(said) || CELLS.b.test(said)) return CELLS.a.test(said) ? "a" : "b";
-    const [isA, isB] = [a, b].map((side) => said === fold(textOf(cells.get(side))));
+    const [isA, isB] = [a, b].map((side) => said === fold(textOf(cellAt(row, side))));
     if (isA !== isB) return isA ? "a" : "b";
     return TIE.test(said) ? "tie" : undefined;
   };
 }
 
 function holdsWinners(table: Table, compared: string[], column: string): boolean {
-  const filled = table.head.filter(({ cells }) => !isBlank(cells.get(column)));
+  const filled = table.head.filter((row) => !isBlank(cellAt(row, column)));
   return filled.filter(winnerReader(table, compared, column)).length > filled.length / 2;
 }
 
@@ -49,7 +49,7 @@ function proposePair({ head }: Table, free: string[], winner: string): string[] 
     [outputNamed(FIRST), outputNamed(SECOND)],
     [/^(?:a|left|baseline)$/, /^(?:b|right|candidate)$/],
   ].map((sides) => sides.flatMap((side) => free.find((column) => side.test(fold(column))) ?? []));
-  const winners = new Set(head.map(({ cells }) => fold(textOf(cells.get(winner)))));
+  const winners = new Set(head.map((row) => fold(textOf(cellAt(row, winner)))));
   return [...named, free.filter((column) => winners.has(fold(column)))].find((pair) => pair.length === 2);
 }
 

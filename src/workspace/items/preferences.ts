@@ -1,4 +1,4 @@
-import type { Selectable } from "kysely";
+import { type Selectable, sql } from "kysely";
 import { chunksOf } from "../../core/chunks.ts";
 import { newId } from "../../core/ids.ts";
 import type { Item } from "../../core/workspace/items.ts";
@@ -16,7 +16,7 @@ type Row = Selectable<Tables["preferences"]>;
 
 /** A preference to store, and its item. */
 export interface GivenPreference extends NewPreference {
-  item: Pick<Item, "id" | "task_id">;
+  item: Pick<StoredItem, "id" | "task_id" | "position">;
   person_id?: string | null;
 }
 
@@ -41,6 +41,7 @@ export async function addPreferences(tx: Tx, all: GivenPreference[]): Promise<vo
       id: newId("pref"),
       task_id: given.item.task_id,
       item_id: given.item.id,
+      position: given.item.position,
       fingerprint: fingerprint(given),
       output_a: toJson(given.output_a),
       output_b: toJson(given.output_b),
@@ -77,7 +78,12 @@ export async function setPreference(
 export async function preferencesOf(db: Db, items: Array<Pick<Item, "id">>): Promise<Preference[]> {
   const found: Preference[] = [];
   for (const ids of chunksOf(items.map(({ id }) => id))) {
-    const rows = await db.selectFrom("preferences").selectAll().where("item_id", "in", ids).orderBy("id").execute();
+    const rows = await db
+      .selectFrom("preferences")
+      .selectAll()
+      .where("item_id", "in", ids)
+      .orderBy("fingerprint")
+      .execute();
     found.push(...rows.map(toPreference));
   }
   return found;
@@ -85,13 +91,18 @@ export async function preferencesOf(db: Db, items: Array<Pick<Item, "id">>): Pro
 
 /** A task's preferences whose items the viewer may see. */
 export async function* preferencePages(db: Db, taskId: string, { splits }: Viewer): AsyncGenerator<ComparedOutputs[]> {
-  const all = db.selectFrom("preferences").selectAll().where("task_id", "=", taskId).orderBy("id");
-  for await (const rows of readPages<Row>((last, limit) =>
+  const all = db
+    .selectFrom("preferences")
+    .selectAll()
+    .where("task_id", "=", taskId)
+    .orderBy("position")
+    .orderBy("fingerprint");
+  const read = (last: Row | undefined, limit: number): Promise<Row[]> =>
     all
-      .where("id", ">", last?.id ?? "")
+      .where(sql<boolean>`(position, fingerprint) > (${last?.position ?? 0}, ${last?.fingerprint ?? ""})`)
       .limit(limit)
-      .execute(),
-  )) {
+      .execute();
+  for await (const rows of readPages(read)) {
     const found = await getMany(db, [...new Set(rows.map(({ item_id }) => item_id))], SYSTEM);
     const items = new Map(found.filter(({ split }) => splits.includes(split)).map((item) => [item.id, item]));
     yield rows.flatMap((row) => {

@@ -39,12 +39,12 @@ function membersFor(task: TaskDetail, { scores }: Eval, given: JudgeSpec | undef
   return scores.map((score) => ({ name: score.name, draft: given ? draftOf(task, given) : draftFor(task, score) }));
 }
 
-function panelOf(members: MemberDraft[]): JudgeSpec | undefined {
+function panelOf(members: MemberDraft[], all_must_pass: boolean | undefined): JudgeSpec | undefined {
   const judges = members.flatMap(({ draft, ...member }) => {
     const judge = specOf(draft);
     return judge ? { ...member, judge } : [];
   });
-  return judges.length === members.length ? { type: "panel", judges } : undefined;
+  return judges.length === members.length ? { type: "panel", judges, all_must_pass } : undefined;
 }
 
 export function JudgeDialog({ task, evaluation, parent, like, onClose }: JudgeDialogProps): ReactNode {
@@ -52,8 +52,10 @@ export function JudgeDialog({ task, evaluation, parent, like, onClose }: JudgeDi
   const [draft, setDraft] = useState(() =>
     parent && parent.judge.type !== "panel" ? draftOf(task, parent.judge) : draftFor(task, evaluation.scores[0]),
   );
-  const [members, setMembers] = useState(() => membersFor(task, evaluation, parent?.judge ?? like));
-  const [isPanel, setIsPanel] = useState((parent?.judge ?? like)?.type === "panel");
+  const start = parent?.judge ?? like;
+  const allMustPass = start?.type === "panel" ? start.all_must_pass : undefined;
+  const [members, setMembers] = useState(() => membersFor(task, evaluation, start));
+  const [isPanel, setIsPanel] = useState(start?.type === "panel");
   const [name, setName] = useState("");
   const [submitted, setSubmitted] = useState(false);
   const ofDefault = parent?.id === evaluation.default_eval_config_id;
@@ -74,7 +76,7 @@ export function JudgeDialog({ task, evaluation, parent, like, onClose }: JudgeDi
 
   function submit(): void {
     setSubmitted(true);
-    const judge = isPanel ? panelOf(members) : specOf(draft);
+    const judge = isPanel ? panelOf(members, allMustPass) : specOf(draft);
     if (judge) create.mutate({ eval_id: evaluation.id, judge, parent_id: parent?.id, name: name.trim() || undefined });
   }
 
@@ -91,8 +93,12 @@ export function JudgeDialog({ task, evaluation, parent, like, onClose }: JudgeDi
       onSubmit={submit}
       onClose={onClose}
     >
-      {evaluation.scores.length > 1 && (
-        <Checkbox label="Share the scores among several judges" checked={isPanel} onChange={setIsPanel} />
+      {(evaluation.scores.length > 1 || allMustPass) && (
+        <Checkbox
+          label={allMustPass ? "Several judges, which must all pass" : "Share the scores among several judges"}
+          checked={isPanel}
+          onChange={setIsPanel}
+        />
       )}
       {isPanel ? (
         members.map((member, index) => (

@@ -31,6 +31,7 @@ export function JudgeFacts({
   const parent = judges.find(({ id }) => id === judge.parent_id);
   const before = parent?.judge;
   const origin = {
+    Together: spec.type === "panel" && spec.all_must_pass ? "All of them must pass" : null,
     Agents: judge.open_to_agents === undefined ? null : <AgentAccess judge={judge} />,
     "Edit of": parent?.name,
     "Made by": (

@@ -122,7 +122,7 @@ export function Standings({ board }: { board: Board<Result> }): ReactNode {
       cell: (row) => formatCost(costRate(row)),
     },
     rows.some(({ latency_ms }) => latency_ms !== null) && {
-      header: "Latency",
+      header: score.name === "Latency" ? "Median" : "Latency",
       className: `w-20 ${FIGURE} @max-5xl:hidden`,
       cell: ({ latency_ms }) => formatDuration(latency_ms),
     },

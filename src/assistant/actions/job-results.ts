@@ -35,13 +35,21 @@ export async function resultOfJob(dispatcher: Dispatcher, job: Job, signal: Abor
 
 function evalResult(summary: ResultSummary | null): JobResult | null {
   if (summary === null || summary.mean === null) return null;
-  const { scored, cut_off } = summary;
+  const { scored, cut_off, repeats, form_failures } = summary;
   const [mean, ci95] = [rounded(summary.mean), summary.ci95?.map(rounded)];
   const others = summary.other_scores.map(({ key, mean }) => [key, mean === null ? null : rounded(mean)]);
   const interval = ci95 ? ` (95% interval ${ci95.join(" to ")})` : "";
   const cutOff = cut_off > 0 ? `, with ${plural(cut_off, "output")} cut off` : "";
   return {
-    fields: { mean, ci95, scored, cut_off, ...(others.length > 0 && { other_scores: Object.fromEntries(others) }) },
+    fields: {
+      mean,
+      ci95,
+      scored,
+      cut_off,
+      repeats,
+      form_failures,
+      ...(others.length > 0 && { other_scores: Object.fromEntries(others) }),
+    },
     sentence: `Its mean score is ${mean}${interval} over ${plural(scored, "item")}${cutOff}.`,
   };
 }

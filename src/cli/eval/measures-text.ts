@@ -1,4 +1,4 @@
-import { describeFormFailures } from "../../core/evals/figures.ts";
+import { describeFormFailures, formatShare, type Share } from "../../core/evals/figures.ts";
 import type { LabelResult } from "../../core/evals/label-report.ts";
 import type { ResultSummary } from "../../core/evals/results.ts";
 import { clip, formatCount, formatPercent, oneLine } from "../../core/format.ts";
@@ -8,11 +8,7 @@ import { table } from "../terminal.ts";
 const LABELS_SHOWN = 30;
 const CONFUSIONS_SHOWN = 10;
 
-type Share = { mean: number | null; ci95: number[] | null };
 type Labelled = Omit<LabelResult, "ci95"> & Pick<Share, "ci95">;
-
-const withInterval = ({ mean, ci95 }: Share): string =>
-  ci95 ? `${formatPercent(mean)} (${ci95.map((end) => formatPercent(end)).join(" to ")})` : formatPercent(mean);
 
 const shown = (label: string): string => clip(oneLine(label), 50);
 
@@ -25,8 +21,8 @@ export function repeatsText(
           [
             `${index + 1}`,
             formatCount(it.count),
-            withInterval(it.pass_every_time),
-            withInterval(it.pass_at_least_once),
+            formatShare(it.pass_every_time),
+            formatShare(it.pass_at_least_once),
             formatCount(it.items),
           ],
         ]
@@ -48,7 +44,7 @@ export function labelsText({ macro_f1: mean, ci95, labels, matrix }: Labelled, i
   const weakest = labels.toSorted((a, b) => a.f1 - b.f1).slice(0, LABELS_SHOWN);
   const mistakes = matrix.filter(({ expected, answered }) => expected !== answered).slice(0, CONFUSIONS_SHOWN);
   const sections = [
-    `Macro F1 of ${index + 1}: ${withInterval({ mean, ci95 })}`,
+    `Macro F1 of ${index + 1}: ${formatShare({ mean, ci95 })}`,
     table(
       [
         labels.length > LABELS_SHOWN ? `The weakest ${LABELS_SHOWN} of ${labels.length} labels` : "Label",

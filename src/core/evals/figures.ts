@@ -168,3 +168,12 @@ export const describeFormFailures = (
   spell: (option: FormOption) => string,
 ): string =>
   `${formatCount(of_form)} of the exact match's ${plural(failures, "failure")} ${of_form === 1 ? "is" : "are"} only of form, and would pass with ${formatList(options.map(spell))}.`;
+
+export interface Share {
+  mean: number | null;
+  ci95: number[] | null;
+}
+
+/** "75.0% (30.1% to 95.4%)". */
+export const formatShare = ({ mean, ci95 }: Share): string =>
+  ci95 ? `${formatPercent(mean)} (${ci95.map((end) => formatPercent(end)).join(" to ")})` : formatPercent(mean);

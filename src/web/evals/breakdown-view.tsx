@@ -13,6 +13,7 @@ import { useQueryParams } from "../ui/query-params.ts";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 import { excerptLine } from "./excerpt.ts";
 import { ColumnsButton, useColumns } from "./grid/columns.tsx";
+import { LabelReport } from "./labels/label-report.tsx";
 import { ProblemCounts } from "./problem-counts.tsx";
 import { type Reading, sharedParams } from "./reading.ts";
 
@@ -21,6 +22,7 @@ type By = "label" | "tag";
 const WAYS = [
   { value: "label", label: "By label" },
   { value: "tag", label: "By tag" },
+  { value: "confusion", label: "Confusion matrix" },
 ] as const;
 
 const NOTHING: Record<By, string> = {
@@ -35,17 +37,25 @@ export function BreakdownView({ reading }: { reading: Reading }): ReactNode {
   const [params, setParams] = useQueryParams();
   const usual = reading.task.dataset.with_expected > 0 ? "label" : "tag";
   const by = WAYS.find(({ value }) => value === params.get("by"))?.value ?? usual;
-  const query = useApi("get_results", { ...reading.address, run_config_ids: useColumns(reading), by });
   return (
     <>
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2 px-6 py-2.5">
         <Segmented label="Group" value={by} options={WAYS} onChange={(value) => setParams({ by: value })} />
-        <p className="text-muted">The weakest come first, and dashes mark the first column's score.</p>
+        <p className="text-muted">
+          {by === "confusion"
+            ? "Rows are what was expected, and columns what was answered. A count opens its items."
+            : "The weakest come first, and dashes mark the first column's score."}
+        </p>
         <ColumnsButton reading={reading} />
       </div>
-      <Loaded query={query}>{(results) => <Breakdown results={results} by={by} />}</Loaded>
+      {by === "confusion" ? <LabelReport reading={reading} /> : <Groups reading={reading} by={by} />}
     </>
   );
+}
+
+function Groups({ reading, by }: { reading: Reading; by: By }): ReactNode {
+  const query = useApi("get_results", { ...reading.address, run_config_ids: useColumns(reading), by });
+  return <Loaded query={query}>{(results) => <Breakdown results={results} by={by} />}</Loaded>;
 }
 
 function Breakdown({ results: { task_id, eval_id, score, results }, by }: { results: Results; by: By }): ReactNode {

@@ -1,21 +1,16 @@
 import type { ReactNode } from "react";
 import type { OutputOf } from "../../core/client.ts";
 import { formatCost, formatDuration, plural } from "../../core/format.ts";
-import {
-  type Output,
-  type Passage,
-  type ToolStep,
-  type TraceRound,
-  toolStepsOf,
-} from "../../core/workspace/outputs.ts";
-import { Badge } from "../ui/badge.tsx";
+import { type Output, type Passage, type TraceRound, toolStepsOf } from "../../core/workspace/outputs.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Notice } from "../ui/states.tsx";
 import { Exhibit, OutputValue, Value, valueLine } from "../ui/value.tsx";
+import { ConversationView } from "./conversation-view.tsx";
+import { ToolCalls } from "./tool-calls.tsx";
 
 /** What a run config answered, with how it got there and what is wrong with its form. */
 export function OutputView({ output }: { output: Output }): ReactNode {
-  const { text, flaw, reasoning, trace, warnings, context, tool_calls = [], metadata = {} } = output;
+  const { text, flaw, reasoning, trace, warnings, context, tool_calls = [], metadata = {}, conversation } = output;
   return (
     <>
       {reasoning && (
@@ -24,22 +19,26 @@ export function OutputView({ output }: { output: Output }): ReactNode {
           <p className="verbatim mt-1 text-muted">{reasoning}</p>
         </details>
       )}
-      {trace.length > 0 && (
+      {!conversation && trace.length > 0 && (
         <Exhibit title="Tool calls">
           {trace.map((round, index) => (
             <Round key={index} round={round} />
           ))}
         </Exhibit>
       )}
-      <Exhibit title="Output" aside={<CopyButton text={text} label="Copy the output" />}>
-        <OutputValue text={text} />
-      </Exhibit>
+      {conversation ? (
+        <ConversationView conversation={conversation} />
+      ) : (
+        <Exhibit title="Output" aside={<CopyButton text={text} label="Copy the output" />}>
+          <OutputValue text={text} />
+        </Exhibit>
+      )}
       {context && (
         <Exhibit title="Retrieved passages" capped>
           <Passages passages={context} />
         </Exhibit>
       )}
-      {tool_calls.length > 0 && (
+      {!conversation && tool_calls.length > 0 && (
         <Exhibit title="Tool calls">
           <ToolCalls calls={toolStepsOf(output)} withoutResult="The app reported none." />
         </Exhibit>
@@ -94,24 +93,7 @@ function Round({ round }: { round: TraceRound }): ReactNode {
   return (
     <>
       {round.text && <p className="verbatim text-muted">{round.text}</p>}
-      <ToolCalls calls={round.calls} withoutResult="The loop ended first." />
+      <ToolCalls calls={round.calls} withoutResult="None: this was its last reply." />
     </>
   );
-}
-
-function ToolCalls({ calls, withoutResult }: { calls: ToolStep[]; withoutResult: string }): ReactNode {
-  return calls.map((call, index) => (
-    <details key={index} className="py-0.5">
-      <summary className="wrap-anywhere">
-        Called <span className="font-medium">{call.name}</span> {call.failed && <Badge tone="error">Failed</Badge>}
-      </summary>
-      <div className="mt-1 flex flex-col gap-2 border-l border-edge pl-3">
-        <OutputValue text={call.arguments} />
-        <div>
-          <div className="text-xs leading-5 text-muted">Result</div>
-          {call.result === null ? withoutResult : <OutputValue text={call.result} />}
-        </div>
-      </div>
-    </details>
-  ));
 }

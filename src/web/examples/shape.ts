@@ -152,7 +152,7 @@ export const CHAT: Shape = {
     kind: "group",
     title: "Turn",
     properties: [
-      { name: "role", required: true, shape: { kind: "choice", values: ["user", "assistant", "system"] } },
+      { name: "role", required: true, shape: { kind: "choice", values: ["user", "assistant", "system", "tool"] } },
       { name: "content", required: true, shape: TEXT },
     ],
   },

@@ -7,6 +7,7 @@ import { paths } from "../frame/paths.ts";
 import { Facts } from "../ui/page.tsx";
 import { Notice } from "../ui/states.tsx";
 import { NamedPromptText } from "./prompt-text.tsx";
+import { scenarioFacts } from "./scenario-fields.tsx";
 
 interface AppSettingsProps {
   config: RunConfig;
@@ -35,6 +36,7 @@ export function AppSettings({ config, parent, prompts }: AppSettingsProps): Reac
         facts={{
           App: app ? link(paths.app(app.id), app.name) : app_name,
           Version: app_version ?? "None, so every run calls it anew",
+          ...scenarioFacts(config),
         }}
       />
       {Object.entries(prompt_ids).map(([name, id]) => {

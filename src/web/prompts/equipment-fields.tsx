@@ -32,7 +32,7 @@ export function EquipmentFields({ parent, value, onChange }: EquipmentFieldsProp
   if (tools.length + skills.length === 0) {
     return (
       <p className="text-muted">
-        To give it tools or skills, first add them in{" "}
+        To give it working tools or skills, first add them in{" "}
         <Link href={paths.settings("tool-servers")} className="text-link">
           Settings
         </Link>

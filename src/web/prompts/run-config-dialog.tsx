@@ -17,6 +17,7 @@ import { type Equipment, EquipmentFields } from "./equipment-fields.tsx";
 import { MoreCallOptions } from "./more-call-options.tsx";
 import { OutdatedNotice, refreshedEquipment } from "./outdated-copies.tsx";
 import { PromptFields } from "./prompt-fields.tsx";
+import { useScenario } from "./scenario-fields.tsx";
 import { newestFirst, versionLabel } from "./versions.tsx";
 
 const NEW_PROMPT = "";
@@ -60,6 +61,7 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
   const [numbers, setNumbers] = useState(() => numbersOf(parent));
   const [call, setCall] = useState<CallParameters>(() => callParametersIn(parent?.parameters ?? {}) ?? {});
   const [equipment, setEquipment] = useState<Equipment>({});
+  const { toolFields, userFields, described_tools, simulated_user } = useScenario(parent);
   const [wantsOldSkills, setWantsOldSkills] = useState(false);
   const keepSkills = wantsOldSkills && !equipment.skill_ids;
   const detail = useApi("get_run_config", parent ? { id: parent.id } : skipToken, { staleTime: 0 });
@@ -90,6 +92,8 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
       ...named,
       ...(parent && outdated && refreshedEquipment(parent, outdated, keepSkills)),
       ...equipment,
+      described_tools,
+      simulated_user,
       ...(prompt_id === NEW_PROMPT ? { system: text.system, template: text.template } : { prompt_id }),
       model: model.trim(),
       // Null takes back what the parent had.
@@ -100,8 +104,9 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
       },
     };
     if (kind === "logged") create.mutate({ task_id: task.id, kind, output_column: column || undefined, ...named });
-    else if (kind === "app" && parent) derive.mutate({ id: parent.id, prompts: app.settings?.prompts, ...named });
-    else if (kind === "app") create.mutate({ task_id: task.id, ...app.settings, ...named });
+    else if (kind === "app" && parent)
+      derive.mutate({ id: parent.id, prompts: app.settings?.prompts, simulated_user, ...named });
+    else if (kind === "app") create.mutate({ task_id: task.id, ...app.settings, simulated_user, ...named });
     else if (parent) derive.mutate({ id: parent.id, ...settings });
     else create.mutate({ task_id: task.id, ...settings });
   }
@@ -120,7 +125,8 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
       description={parent && "This makes a new version. The old one stays, with its results."}
       submitLabel={parent ? "Save as a new version" : "Create run config"}
       disabled={
-        (kind === "model" && model.trim() === "") ||
+        (kind === "model" && (model.trim() === "" || !described_tools)) ||
+        (kind !== "logged" && simulated_user === undefined) ||
         (kind === "app" && !app.settings) ||
         (detail.isFetching && !detail.isFetchedAfterMount)
       }
@@ -154,6 +160,7 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
           </div>
           <MoreCallOptions value={call} onChange={setCall} />
           <EquipmentFields parent={parent} value={equipment} onChange={setEquipment} />
+          {toolFields}
           {outdated && (
             <OutdatedNotice
               outdated={outdated}
@@ -163,6 +170,7 @@ export function RunConfigDialog({ task, parent, prompt: start, onCreated, onClos
           )}
         </>
       )}
+      {kind !== "logged" && userFields}
       <TextField label="Name" optional maxLength={200} value={name} onChange={setName} />
     </FormDialog>
   );

@@ -18,6 +18,7 @@ import { AppSettings } from "./app-settings.tsx";
 import { callFacts } from "./more-call-options.tsx";
 import { PromptTexts, QuotesWarning } from "./prompt-text.tsx";
 import { RunConfigDialog } from "./run-config-dialog.tsx";
+import { scenarioFacts } from "./scenario-fields.tsx";
 import { type Family, newestFirst, VersionBrowser, VersionHeader } from "./versions.tsx";
 
 export function RunConfigsPage({ task, runConfigId }: { task: TaskDetail; runConfigId?: string }): ReactNode {
@@ -143,15 +144,8 @@ function Actions({ task, config }: { task: TaskDetail; config: RunConfig }): Rea
   );
 }
 
-function settingsOf({
-  model,
-  base_url,
-  prompt_name,
-  parameters,
-  output_limit,
-  tools,
-  skills,
-}: RunConfig): Record<string, string | null> {
+function settingsOf(config: RunConfig): Record<string, string | null> {
+  const { model, base_url, prompt_name, parameters, output_limit, tools, skills } = config;
   const names = (things: Array<{ name: string }>) => things.map(({ name }) => name).join(", ") || "None";
   return {
     Model: model,
@@ -163,6 +157,7 @@ function settingsOf({
     ...callFacts(parameters),
     Tools: names(tools),
     Skills: names(skills),
+    ...scenarioFacts(config),
     "Tool rounds": tools.length + skills.length > 0 ? `At most ${parameters.max_rounds ?? DEFAULT_MAX_ROUNDS}` : null,
   };
 }

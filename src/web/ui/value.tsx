@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { humanize } from "../../core/format.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { isTooDeep } from "../../core/limits.ts";
+import { ChatTurn, turnText } from "../../core/workspace/chat-turns.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
 import { inputGist } from "../../core/workspace/template.ts";
 
@@ -19,6 +20,8 @@ export function parseStructured(text: string): object | undefined {
   }
 }
 
+const ChatTurns = ChatTurn.array();
+
 const isScalar = (value: unknown): boolean => typeof value !== "object" || value === null;
 
 const isTurn = (value: unknown): value is { role: string; content: unknown } =>
@@ -32,6 +35,9 @@ export function Value({ value }: { value: unknown }): ReactNode {
   }
   if (Object.keys(value).length === 0) return <span className="text-muted">Empty</span>;
   if (!Array.isArray(value)) return <Named entries={Object.entries(value)} />;
+  const turns = ChatTurns.safeParse(value).data;
+  if (turns)
+    return <Named entries={turns.map((turn) => [turn.role === "tool" ? "tool result" : turn.role, turnText(turn)])} />;
   if (value.every(isTurn)) return <Named entries={value.map(({ role, content }) => [role, content])} />;
   return (
     <ol className="flex list-decimal flex-col gap-1 pl-6 marker:text-xs marker:text-muted">

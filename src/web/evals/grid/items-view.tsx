@@ -25,7 +25,7 @@ export function ItemsView({ reading }: { reading: Reading }): ReactNode {
   const [params, setParams] = useQueryParams();
   const tags = useExtra(useApiList("list_tags", { task_id: reading.task.id })) ?? [];
   const request = { ...gridQuery(params, reading), limit: PAGE_SIZE };
-  const { only, search, tag, label } = request;
+  const { only, search, tag, label, answered } = request;
   const pages = useApiPages("list_item_results", request, { keepPrevious: true });
   const rows = useMemo(() => pages.data?.flatMap(({ items }) => items) ?? [], [pages.data]);
   const columns = pages.data?.[0]?.run_configs ?? [];
@@ -57,13 +57,18 @@ export function ItemsView({ reading }: { reading: Reading }): ReactNode {
             <span className="truncate">Label: {excerptLine(label).trim() || "Empty"}</span>
           </Button>
         )}
+        {answered && (
+          <Button icon={X} title="Show every answer" className="max-w-56" onClick={() => setParams({ answered: "" })}>
+            <span className="truncate">Answered: {excerptLine(answered).trim() || "Empty"}</span>
+          </Button>
+        )}
         <ColumnsButton reading={reading} />
       </search>
       <Loaded query={pages}>
         {() =>
           rows.length === 0 ? (
             <EmptyState icon={SearchX} title="No item matches">
-              {only === "errors" && !search && !tag && !label
+              {only === "errors" && !search && !tag && !label && !answered
                 ? "Nothing here has an error."
                 : "Try other words, or fewer filters."}
             </EmptyState>

@@ -13,7 +13,9 @@ import { Loaded, Notice } from "../../ui/states.tsx";
 import { type Reading, sharedParams } from "../reading.ts";
 import { AllScores } from "./all-scores.tsx";
 import { CostChart } from "./cost-chart.tsx";
+import { FormNotice } from "./form-notice.tsx";
 import { LineageChart } from "./lineage-chart.tsx";
+import { Reliability } from "./reliability.tsx";
 import { rowsOf } from "./rows.ts";
 import { Standings } from "./standings.tsx";
 
@@ -65,12 +67,14 @@ function Ranked({ board }: { board: Leaderboard }): ReactNode {
             No verdict: {explainCutOff(result)}
           </Notice>
         ))}
+      <FormNotice board={board} />
       <Standings board={{ ...board, results }} />
       {(whole || results.length < board.results.length) && (
         <Button className="self-center" onClick={() => setWhole(!whole)}>
           {whole ? "Show fewer" : `Show all ${board.results.length}`}
         </Button>
       )}
+      <Reliability results={results} />
       <div className="mt-3 empty:hidden">
         <AllScores board={{ ...board, results }} />
       </div>

@@ -47,7 +47,7 @@ export function ConfusionMatrix({ result: { labels, matrix }, itemsOf }: Confusi
                 className="border-l border-line px-1 text-center align-bottom"
               >
                 <span
-                  className={`inline-block truncate ${isTurned ? "max-h-40 rotate-180 [writing-mode:vertical-rl]" : "w-20"}`}
+                  className={`inline-block truncate align-bottom ${isTurned ? "max-h-40 rotate-180 [writing-mode:vertical-rl]" : "w-24"}`}
                 >
                   {nameOf(answered)}
                 </span>

@@ -18,7 +18,7 @@ export function FormNotice({ board: { task_id, eval_id, results } }: { board: Le
       <Link href={paths.eval(task_id, eval_id, "judges")} className="text-link">
         edit the judge
       </Link>
-      . Stored outputs are judged again at no cost.
+      . Stored outputs are not paid for again.
     </Notice>
   );
 }

@@ -11,7 +11,7 @@ export function Reliability({ results }: { results: ResultSummary[] }): ReactNod
   return (
     <div data-scrolls-sideways className="panel mt-3 overflow-x-auto">
       <table aria-label="Reliability over repeats" className="table tabular-nums">
-        <thead>
+        <thead className="bg-base-200">
           <tr>
             <th scope="col">Run config</th>
             {HEADINGS.map((heading) => (

@@ -1,15 +1,18 @@
 import { expect, test } from "vitest";
 import { biasedJudge, rateQueue } from "../people/support.ts";
+import { repository, target } from "../suites/support.ts";
 import { apiAt } from "../support/api.ts";
 import { tempFile } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
 import { runCli, startServer } from "../support/process.ts";
 
+const QUESTIONS = ["text", ...Array.from({ length: 30 }, (_, n) => `Question ${n}`)].join("\n");
+
 test("an unchecked gain says so, --review draws a queue for an added rater, and the same command then reports it", async () => {
   const model = await startModel(biasedJudge);
   const server = await startServer({ model });
   const run = (...args: string[]) => runCli([...args, "--data", server.dataDir]);
-  const file = tempFile("questions.csv", ["text", ...Array.from({ length: 30 }, (_, n) => `Question ${n}`)].join("\n"));
+  const file = tempFile("questions.csv", QUESTIONS);
   const evaluate = (...more: string[]) =>
     run(
       "eval",
@@ -46,4 +49,19 @@ test("an unchecked gain says so, --review draws a queue for an added rater, and 
   );
   await run("people", "revoke", "Ada");
   expect((await ada.refusal("get_me")).status).toBe(401);
+});
+
+test("a gain over a suite's baseline file says that nobody has checked it", async () => {
+  const model = await startModel(biasedJudge);
+  const judge = `{ name: correct, type: llm, model: custom/judge, base_url: "${model.url}", rubric: It is right. }`;
+  const suite = (system: string) =>
+    `data: questions.csv\ntargets:\n  - ${target("main", "{{text}}").replace(" }", `, system: ${system} }`)}\njudges:\n  - ${judge}\n`;
+  const { whetstone, write } = repository(
+    { "whetstone.yaml": suite("Answer."), "questions.csv": QUESTIONS },
+    { MODEL_URL: model.url },
+  );
+  await whetstone("run", "--save-baseline", "baseline.json");
+  write({ "whetstone.yaml": suite("Pad it.") });
+  const { stdout, stderr } = await whetstone("run", "--baseline", "baseline.json");
+  expect(stdout, stderr).toContain("correct for main: This is a gain by an LLM judge, and no person has checked it.");
 });

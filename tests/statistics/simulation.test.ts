@@ -35,7 +35,7 @@ function world(seed: number, accuracyOf = (_name: string) => 0.7) {
   /** What `compare_run_configs` does once it has read the scores and the ledger's entries. */
   const verdict = (baseline: number[], candidate: number[], entries = []) => {
     const pairs = GROUPS.map((group, index) => ({ group, baseline: baseline[index], candidate: candidate[index] }));
-    const side = { column: { config: {} }, summary: {} };
+    const side = { column: { config: { parameters: {} } }, summary: {}, synthetic: { written: 0 } };
     return standings(VIEW, [side, { ...side, ...pairedTest(pairs, ITEMS, BIT), range: BIT }], entries, undefined)
       .comparisons[0].verdict;
   };

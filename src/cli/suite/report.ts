@@ -71,6 +71,9 @@ export function describeOtherRows([change]: BaselineChange[]): string | undefine
   return `Not compared: ${plural(change.rows_added, "new row")}, and ${plural(change.rows_gone, "row")} that only the baseline has.`;
 }
 
+export const describeUnchecked = (changes: BaselineChange[]): string[] =>
+  changes.flatMap(({ score, target, people }) => (people ? `${score.name} for ${target}: ${people.note}` : []));
+
 export const gateTitle = ({ rule, score, target }: GateResult): string =>
   `${rule === "fail_on" ? "fail_on worse" : rule} of ${score} for ${target}`;
 
@@ -84,6 +87,7 @@ export function suiteText({ name, file, report, gates, changes }: SuiteRun, fail
     ...failures,
     changes.length > 0 && table(CHANGE_COLUMNS, changes.map(changeCells)),
     describeOtherRows(changes),
+    ...describeUnchecked(changes),
     gates.length > 0 && ["Gates:", ...gates.map(gateLines)].join("\n"),
   ];
   return sections.filter(Boolean).join("\n\n");

@@ -1,6 +1,8 @@
 import type { Client } from "../../core/client.ts";
 import { canFail } from "../../core/evals/scores.ts";
 import type { Job } from "../../core/jobs/job.ts";
+import { isModelJudged } from "../../core/judges/index.ts";
+import { type PeoplesCheck, UNCHECKED } from "../../core/reviews/checks.ts";
 import type { GateResult } from "../../core/suites/gates.ts";
 import { followJobs } from "../eval/jobs.ts";
 import type { Report } from "../eval/report.ts";
@@ -11,7 +13,7 @@ import { type Change, compareTargets, type SuiteScores } from "./compare.ts";
 import { decideGates, scoreOf } from "./gates.ts";
 import { type LoadedSuite, shownPath, suiteName } from "./source.ts";
 
-export type BaselineChange = Change & { target: string; score: SuiteScores["scores"][number] };
+export type BaselineChange = Change & { target: string; score: SuiteScores["scores"][number]; people?: PeoplesCheck };
 
 export interface SuiteRun {
   name: string;
@@ -34,7 +36,7 @@ export interface SuiteRun {
 export async function finishSuite(
   client: Client,
   source: LoadedSuite,
-  { jobs: started, targets, task_id, eval_id }: Applied,
+  { jobs: started, targets, task_id, eval_id, eval_config_id }: Applied,
   { baseline, fresh, stop }: { baseline: SuiteScores["baseline"]; fresh?: boolean; stop: AbortSignal },
 ): Promise<SuiteRun> {
   const jobs = await followJobs(client, started, stop);
@@ -60,9 +62,15 @@ export async function finishSuite(
   // A measure such as latency differs in every run, and would change every line of the baseline.
   const compared = wanted.filter((gate) => gate.fail_on ?? gate.margin).map((gate) => scoreOf(gate, scores.scores));
   const saved = scores.scores.filter((score, index) => index === 0 || canFail(score) || compared.includes(score));
+  const config = baseline && eval_config_id && (await client.call("get_eval_config", { id: eval_config_id }));
+  // A baseline file holds no outputs, so no review queue can check a gain over it.
+  const peopleOn = ({ verdict }: Change, score: BaselineChange["score"]): PeoplesCheck | undefined =>
+    verdict === "better" && config && isModelJudged(config.judge, scores.scores, score) ? UNCHECKED : undefined;
   const changes = (baseline ? saved : []).flatMap((score) =>
     compareTargets(scores, score).flatMap((change, index) =>
-      change.type === "change" ? { ...change, score, target: targets[index] ?? "" } : [],
+      change.type === "change"
+        ? { ...change, score, target: targets[index] ?? "", people: peopleOn(change, score) }
+        : [],
     ),
   );
   return {

@@ -2,7 +2,7 @@ import { formatInterval, formatMean } from "../../core/evals/figures.ts";
 import { clip, formatCost, formatCount, oneLine, plural } from "../../core/format.ts";
 import type { GateResult } from "../../core/suites/gates.ts";
 import { compareTargets } from "./compare.ts";
-import { CHANGE_COLUMNS, changeCells, describeOtherRows, gateTitle } from "./report.ts";
+import { CHANGE_COLUMNS, changeCells, describeOtherRows, describeUnchecked, gateTitle } from "./report.ts";
 import type { BaselineChange, SuiteRun } from "./run-suite.ts";
 
 /** GitHub refuses a comment of over 65,536 characters. */
@@ -75,6 +75,7 @@ function sectionsOf(run: SuiteRun): string[] {
     "Each score has its 95% interval.",
     changes.length > 0 && table(CHANGE_COLUMNS, changes.map(changeCells)),
     describeOtherRows(changes),
+    ...describeUnchecked(changes).map(escaped),
     ...run.report.comparisons.flatMap(({ candidate_name, people }) =>
       people ? escaped(`${candidate_name}: ${people.note}`) : [],
     ),

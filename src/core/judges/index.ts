@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { Score } from "../evals/scores.ts";
 import type { CodeJudge } from "./code.ts";
 import type { ModelSettings } from "./fields.ts";
 import { imported } from "./imported.ts";
 import { findKind, type JudgeKind, schemasOf } from "./judge.ts";
 import type { PairwiseJudge } from "./pairwise.ts";
-import { panel } from "./panel.ts";
+import { judgeGiving, panel } from "./panel.ts";
 import { SINGLE_JUDGES, type SingleJudge } from "./single.ts";
 
 const JUDGES = [...SINGLE_JUDGES, panel, imported] as const;
@@ -50,3 +51,7 @@ export const judgeModel = (judge: JudgeSpec): ModelSettings | null =>
 /** Every model that a judge or a panel calls. */
 export const judgeModels = (judge: JudgeSpec): ModelSettings[] =>
   membersOf(judge).flatMap((member) => judgeModel(member) ?? []);
+
+/** Whether a model gives this one of an eval's scores, so that a gain in it may be that model's taste. */
+export const isModelJudged = (judge: JudgeSpec, scores: Score[], score: Score): boolean =>
+  judgeModels(judgeGiving(judge, scores, score)).length > 0;

@@ -1,6 +1,5 @@
 import type { PairedComparison } from "../../core/evals/comparisons.ts";
-import { judgeModels } from "../../core/judges/index.ts";
-import { judgeGiving } from "../../core/judges/panel.ts";
+import { isModelJudged } from "../../core/judges/index.ts";
 import { UNCHECKED } from "../../core/reviews/checks.ts";
 import { type LedgerEntry, lookFor } from "../../core/statistics/looks.ts";
 import { AGENT_VIEWER, type Caller, SYSTEM } from "../../operations/caller.ts";
@@ -66,7 +65,7 @@ export function standings(
     const counted = baselineEntry && entry ? lookFor(baselineEntry, entry) : null;
     return { ...candidate, counted, look: counted?.look ?? 1 };
   });
-  const isLlmJudged = judgeModels(judgeGiving(view.judge.judge, view.evaluation.scores, score)).length > 0;
+  const isLlmJudged = isModelJudged(view.judge.judge, view.evaluation.scores, score);
   const comparisons = decideOn(tests, score, margin).map(
     ([{ column, summary, quotesHeldOut, weakenedByErrors, counted, synthetic }, statistics]): PairedComparison => {
       const [before, after] = [baseline.column.config.prompt_tokens, column.config.prompt_tokens];

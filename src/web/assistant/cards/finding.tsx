@@ -80,7 +80,9 @@ function Grounds({ comparison, paired }: FindingProps): ReactNode {
           <p className="verbatim">{paired.note}</p>
           <p className="text-xs text-muted tabular-nums">{facts.filter(Boolean).join(" · ")}</p>
         </div>
-        {paired.gain_confirmed && <Adopt taskId={comparison.task_id} runConfigId={paired.candidate_id} />}
+        {paired.gain_confirmed && paired.people?.status !== "judges_taste" && (
+          <Adopt taskId={comparison.task_id} runConfigId={paired.candidate_id} />
+        )}
       </div>
       <PeoplesWord
         check={paired.people}

@@ -18,7 +18,7 @@ test.for(["typescript", ...(python ? ["python"] : [])])(
     expect((await whetstone("init")).code).toBe(2);
     expect((await whetstone("init", "--github")).code).toBe(0);
     expect(read("evals/answer.md")).toBe("Mine.");
-    expect(readFileSync("docs/ci.md", "utf8")).toContain(read(".github/workflows/evals.yml"));
+    expect(readFileSync("docs/guides/gate-a-pull-request.md", "utf8")).toContain(read(".github/workflows/evals.yml"));
   },
 );
 

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import type { JsonObject } from "../../core/json.ts";
 import { PRACTICE_CLASSIFIER } from "../../core/models/practice.ts";
 import { classify } from "../../practice/classifier/classify.ts";
-import startingPrompt from "../../practice/starting-prompt.md?raw";
+import startingPrompt from "../../../examples/tickets/prompt.md?raw";
 import type { IncomingSpan } from "../../traces/span.ts";
 import { exampleProject, exampleTickets } from "../example.ts";
 import type { Transfer } from "../index.ts";

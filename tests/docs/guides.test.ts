@@ -3,16 +3,17 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { delimiter, join, resolve } from "node:path";
 import { LLMock } from "@copilotkit/aimock";
 import { expect, onTestFinished, test } from "vitest";
+import { writer } from "../synthesis/support.ts";
 import { TOKEN } from "../support/api.ts";
 import { tempDir } from "../support/files.ts";
 import { COMMAND, startServer, watchProcess } from "../support/process.ts";
 import { codeBlocksOf } from "./pages.ts";
 
-/** Plays each model that a guide names as `openai/…`. */
-function reply({ messages }) {
-  const system = messages[0].content;
+/** Plays each model that a guide names as `openai/…`: a judge, a writer of items, or the model under test. */
+function reply({ messages }, number: number) {
+  const [system, lastText] = [messages[0].content, messages.at(-1).content];
   const score = /"reasoning":.*?"(\w+)":/s.exec(system)?.[1];
-  return score ? JSON.stringify({ reasoning: "It does.", [score]: "pass" }) : "billing";
+  return score ? JSON.stringify({ reasoning: "It does.", [score]: "pass" }) : writer()({ system, lastText, number });
 }
 
 /** A guide as one shell script. A block that starts with a file's name in a comment writes that file. */
@@ -43,7 +44,8 @@ test.for(readdirSync("docs/guides"))("the guide %s runs, and prints what it show
   writeFileSync(join(bin, "whetstone"), `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n`, { mode: 0o755 });
 
   const openai = new LLMock({ port: 0, host: "127.0.0.1" });
-  openai.on({ predicate: () => true }, (request) => ({ content: reply(request) }));
+  let calls = 0;
+  openai.on({ predicate: () => true }, (request) => ({ content: reply(request, ++calls) }));
   await openai.start();
   onTestFinished(() => openai.stop());
   const env = {

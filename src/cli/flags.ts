@@ -114,5 +114,5 @@ export const budgetOf = ({ budget: usd, budgetTokens: tokens, budgetCalls: calls
 export const expectedAsOption = (): Option =>
   new Option(
     "--expected-as <how>",
-    "whether an expected cell is the answer whole, a list of right answers, or a place among the choices",
+    "whether an expected cell is the answer itself, a list of right answers, or an index into the choices",
   ).choices(ExpectedAs.options);

@@ -82,7 +82,7 @@ export async function disagreements(
   );
 }
 
-/** The outputs on which raters differ and that nobody has settled, the widest gap first. */
+/** The outputs on which raters differ and that nobody has settled, the largest difference first. */
 export async function raterDisagreements(
   services: Services,
   request: Request & { cursor?: string; limit: number },

@@ -59,7 +59,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
 
   list_disagreements: defineOperation({
     route: "GET /api/evals/{eval_id}/disagreements",
-    summary: "The rated outputs on which a judge and the person differ, the widest gap first.",
+    summary: "The rated outputs on which a judge and the person differ, the largest difference first.",
     role: "member",
     agent: "allow",
     effect: "read",
@@ -75,7 +75,7 @@ export const evalOperations = ({ services }: Evals): Operations => ({
 
   list_rater_disagreements: defineOperation({
     route: "GET /api/evals/{eval_id}/rater_disagreements",
-    summary: "The outputs on which raters differ and that nobody has settled, the widest gap first.",
+    summary: "The outputs on which raters differ and that nobody has settled, the largest difference first.",
     role: "member",
     agent: "allow",
     effect: "read",

@@ -9,7 +9,7 @@ import type { Recount } from "./worker.ts";
 
 export const couldNotGoOn = (error: unknown): Halt => ({
   status: "failed",
-  message: "The job could not go on. What it had stored is kept, so resume it once the cause is fixed.",
+  message: "The job could not continue. What it had stored is kept, so resume it once the cause is fixed.",
   cause: messageOf(error),
 });
 

@@ -33,7 +33,7 @@ export function sameSiteOnly(extraHosts: string[]): MiddlewareHandler {
     const origin = c.req.header("origin");
     if (origin !== undefined && origin !== `http://${url.host}` && origin !== `https://${url.host}`) {
       throw forbidden(
-        `Requests from other web pages are refused, and this one came from ${origin} to ${url.host}. If a proxy stands between, have it pass on the Host header whole, with its port.`,
+        `Requests from other web pages are refused, and this one came from ${origin} to ${url.host}. If you use a proxy, have it pass on the whole Host header, with its port.`,
       );
     }
     const foreignSite = ["cross-site", "same-site"].includes(c.req.header("sec-fetch-site") ?? "");

@@ -41,7 +41,7 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
       .where("state", "=", "staged")
       .returningAll()
       .executeTakeFirst();
-    if (!row) throw conflict("This upload stalled and was given up. Upload the file again.");
+    if (!row) throw conflict("This upload stalled and was cancelled. Upload the file again.");
     return row;
   }
 

@@ -102,7 +102,7 @@ export async function converse(
     if (piped !== undefined) return act(receive(piped));
 
     if (keyboard.hasEnded() && asked) {
-      transcript.note("Nobody is here to answer, so the question stays open.");
+      transcript.note("There is no terminal input to answer with, so the question stays open.");
       return EXIT.incomplete;
     }
     if (keyboard.hasEnded() && isIdle && (await isSettled(client, id, seq))) return outcome();

@@ -14,7 +14,7 @@ export function addEvalCommand(program: Command): void {
   const command = program
     .command("eval")
     .description("run an eval on every row of a file; the same command again resumes it")
-    .argument("<file>", "a CSV, TSV, xlsx, JSON or JSON Lines file");
+    .argument("<file>", "a CSV, TSV, xlsx, Parquet, JSON or JSON Lines file");
   withEvalFlags(command, prompts)
     .option("--repeats <n>", "outputs for each row", count(100))
     .option("--by-label", "also report precision, recall and F1 for each label, and macro F1")
@@ -51,7 +51,7 @@ export function withEvalFlags(command: Command, prompts: PromptFlags): Command {
     .option("--system-file <path>", "a system text from a file; may repeat", (path) => prompts.system.push({ path }))
     .option("--input <column>", "a column of the input, where no prompt names it; may repeat", repeated)
     .option("--schema <path>", "a JSON Schema that the model is given, and that an output must fit")
-    .option("--temperature <x>", "by default the provider's", numberFlag({ min: 0, max: 2 }))
+    .option("--temperature <x>", "the sampling temperature (default: the provider's)", numberFlag({ min: 0, max: 2 }))
     .addOption(
       new Option("--output <column>", "judge the outputs that your application logged, and generate none; may repeat")
         .argParser(repeated)

@@ -146,7 +146,7 @@ function droppedChecksAdvice({ droppedChecks, file }: Dataset): string[] {
 function wayOut(jobs: Job[], fresh = false): string {
   const again = "Once the cause is gone, run the same command again";
   if (jobs.some(({ properties }) => properties.run_config?.app_version === null)) {
-    return `${again}: it resumes a paused job, and calls your app anew for one that ended. To keep outputs between runs, give the app a version.`;
+    return `${again}: it resumes a paused job, and calls your app again for one that ended. To keep outputs between runs, give the app a version.`;
   }
   if (!fresh) return `${again}: it pays only for what is missing.`;
   const ended = jobs.filter(({ status }) => hasEnded(status)).length;

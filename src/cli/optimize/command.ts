@@ -29,18 +29,18 @@ export function addOptimizeCommand(program: Command): void {
       `most calls of the search; test comes on top (default: ${DEFAULT_MAX_CALLS})`,
       count(MOST_CALLS),
     )
-    .option("--max-examples <n>", `for examples: the most (default: ${DEFAULT_MAX_EXAMPLES})`, count(100))
+    .option("--max-examples <n>", `for the goal examples: the most to add (default: ${DEFAULT_MAX_EXAMPLES})`, count(100))
     .option(
       "--margin <x>",
-      "for cheaper_model and shorter_prompt: the loss that is still as good",
+      "for cheaper_model and shorter_prompt: the largest loss that counts as equally good",
       numberFlag({ min: 1e-9 }),
     )
     .option("--rating <column>", "for rubric: the column with people's ratings of --output")
-    .addOption(new Option("--rubric-file <path>", "--rubric from a file").conflicts("rubric"))
+    .addOption(new Option("--rubric-file <path>", "the rubric, from a file").conflicts("rubric"))
     .option("--guard <score[=margin]>", "another score that must not get worse; may repeat", guardFlag)
     .option(
       "--search-seed <n>",
-      "takes the rows in another order",
+      "a seed for the order in which rows are used",
       numberFlag({ min: 0, max: 2 ** 31 - 1, whole: true }),
     )
     .option("--write", "write a confirmed winner to the file that its text came from")
@@ -54,9 +54,9 @@ export function addOptimizeCommand(program: Command): void {
     .option("--keep <text>", "a passage that every candidate must keep word for word; may repeat", repeated)
     .option("--max-words <n>", "the most words in a candidate", count(1e6))
     .option("--reflection-max-tokens <n>", "its output limit (default: to suit the text)", count(1e6))
-    .option("--reflection-temperature <x>", "by default the provider's", numberFlag({ min: 0, max: 2 }))
+    .option("--reflection-temperature <x>", "its temperature (default: the provider's)", numberFlag({ min: 0, max: 2 }))
     .addOption(
-      new Option("--reflection-reasoning-effort <level>", "by default the provider's").choices(ReasoningEffort.options),
+      new Option("--reflection-reasoning-effort <level>", "how much it reasons (default: the provider's)").choices(ReasoningEffort.options),
     );
   withEvalFlags(command, prompts)
     .option("--dry-run", "show the estimated cost and the gain that test could confirm, and call nothing")

@@ -21,7 +21,7 @@ export interface PeopleFlags extends DataFlags {
 }
 
 export async function runPeople(action: PeopleAction, name: string | undefined, flags: PeopleFlags): Promise<void> {
-  if (action !== "list" && !name) throw invalid(`Say whom: whetstone people ${action} NAME.`);
+  if (action !== "list" && !name) throw invalid(`Name the person: whetstone people ${action} NAME.`);
   const outcome = await withClient(flags, (client) => act(client, action, name ?? "", flags));
   if (flags.json) return console.log(plainJson(outcome));
   const lines = [describe("items" in outcome ? outcome.items : [outcome])];

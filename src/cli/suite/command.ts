@@ -6,9 +6,9 @@ export function addSuiteCommands(program: Command): void {
   program
     .command("init")
     .description("write a suite that runs as it is, to point at your own app")
-    .argument("[folder]", "default: this one")
+    .argument("[folder]", "where to write it (default: this folder)")
     .addOption(
-      new Option("--language <name>", "of the starter app (default: by the project's files)").choices([
+      new Option("--language <name>", "the language of the starter app (default: by the project's files)").choices([
         "typescript",
         "python",
       ]),
@@ -21,7 +21,7 @@ export function addSuiteCommands(program: Command): void {
   const run = program
     .command("run")
     .description("run suites, and exit with 1 if a gate fails")
-    .argument("[files...]", "default: whetstone.yaml, or else every *.eval.yaml and *.eval.ts")
+    .argument("[files...]", "suites, or a promptfoo config (default: whetstone.yaml, or else every *.eval.yaml and *.eval.ts)")
     .optionsGroup("For CI:")
     .option("--baseline <file>", "compare each row with its scores in this file")
     .option("--save-baseline <file>", "write each row's scores to this file")
@@ -44,7 +44,7 @@ export function addSuiteCommands(program: Command): void {
       const run = flags.watch ? (await import("./watch.ts")).watchSuites : (await import("./run.ts")).runCommand;
       process.exitCode = await run(files, flags);
     });
-  withBudgetFlags(run, "all of its suites together");
+  withBudgetFlags(run, "the whole run");
 
   program
     .command("pull")

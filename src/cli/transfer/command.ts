@@ -15,7 +15,7 @@ export function addTransferCommands(program: Command): void {
     .argument("<path>", "the file or folder")
     .option("--task <name>", "the task's name or id; a new name makes a task (default: the file's name)")
     .option("--input <column>", "a column of the input, or a path such as inputs.question; may repeat", repeated)
-    .option("--expected <column>", 'the column with the right answer; "" for none, as with the next six')
+    .option("--expected <column>", 'the column with the right answer; "" for none, as for any column flag')
     .option("--output <column>", "the column with what your application answered")
     .option("--tags-column <column>", "the column with comma-separated tags")
     .option("--split-column <column>", "the column that says train, val or test")

@@ -102,7 +102,7 @@ function formatOf({ format, out = "" }: ExportFlags): Format {
     throw invalid(`There is no ${extension} export. Name the file .csv, .jsonl, .xlsx or .xml, or set --format.`);
   }
   if (format === "xlsx" && !out && process.stdout.isTTY)
-    throw invalid("A workbook is no text. Name a file with --out.");
+    throw invalid("An xlsx file can't be printed. Name a file with --out.");
   return format ?? FORMATS[extension] ?? "csv";
 }
 

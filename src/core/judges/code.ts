@@ -20,7 +20,7 @@ export const code = defineJudge({
     program: field(LocalProgram, "The scorer. Only a person can set one up.", { label: "Scorer", control: "program" }),
     version: field(
       z.string().trim().min(1).max(200).optional(),
-      "Stands for its code, and so decides which stored scores are reused. By default its file's hash does.",
+      "The version of its code. Stored scores are reused until it changes. By default its file's hash.",
       {
         label: "Version",
         placeholder: "The hash of its file",

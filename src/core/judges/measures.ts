@@ -11,7 +11,7 @@ export function latencyOf({ latency_ms }: Subject): number {
 export function costOf({ cost_usd }: Subject): number {
   if (typeof cost_usd === "number") return cost_usd;
   throw new JudgeError(
-    "This output's cost is unknown. Give its model a price in Settings and run it afresh, or have the app return cost_usd.",
+    "This output's cost is unknown. Give its model a price in Settings and run it with fresh outputs, or have the app return cost_usd.",
   );
 }
 

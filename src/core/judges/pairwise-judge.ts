@@ -122,7 +122,7 @@ function describeOrders(orders: Order[]): string {
   const winner = winnerOf(orders);
   const outcome = orders.every((order) => order.winner === winner)
     ? OUTCOMES[winner]
-    : "A tie, since the order decided.";
+    : "A tie, since the judge's choice changed with the order.";
   const reasons = orders.map(
     ({ first, reason }) => `With this output as ${first === "candidate" ? "A" : "B"}: ${reason}`,
   );

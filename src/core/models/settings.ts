@@ -27,7 +27,7 @@ export const Settings = z
       "How sub-agents call their model. With null, as the assistant does if they use its model, and else by default.",
     ),
     default_budget: Budget.describe("The budget that a consent dialog proposes."),
-    max_rounds: upTo(10_000).describe("Rounds that the assistant may take before it rests and asks the user."),
+    max_rounds: upTo(10_000).describe("Rounds that the assistant may take before it stops and asks the user."),
     max_subagents: upTo(100).describe("Live sub-agents that one conversation may have."),
     subagent_depth: upTo(3).describe("Levels of sub-agents. At 1, a sub-agent can start none of its own."),
     subagent_max_rounds: upTo(10_000).describe("Rounds that a sub-agent may take."),

@@ -67,8 +67,8 @@ export const OptimisationCandidate = z
     ),
     note: z.string().describe("Its fate in a sentence, with the figures."),
     score: z.number().nullable().describe("Its mean score on val; null if it was not run there."),
-    val_items: count("How many val items that rests on."),
-    calls: count("The search's calls so far, when its fate was settled."),
+    val_items: count("How many val items that is based on."),
+    calls: count("The search's calls so far, when it was kept or dropped."),
   })
   .meta({ id: "OptimisationCandidate" });
 export type OptimisationCandidate = z.infer<typeof OptimisationCandidate>;

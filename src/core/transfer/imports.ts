@@ -24,7 +24,7 @@ export type ReadOptions = z.infer<typeof ReadOptions>;
 
 export const ExpectedAs = z
   .enum(["whole", "any_of", "choice_from_0", "choice_from_1"])
-  .describe("A cell of `expected` is the answer whole, a list of which any is right, or a place among the choices.");
+  .describe("A cell of `expected` is the answer itself, a list of right answers, or an index into the choices.");
 export type ExpectedAs = z.infer<typeof ExpectedAs>;
 
 export const Mapping = z

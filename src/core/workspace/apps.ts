@@ -18,7 +18,7 @@ export const AppPrompts = z
 export type AppPrompts = z.infer<typeof AppPrompts>;
 
 const fields = {
-  version: Name.nullable().describe("Names the state of its code. Without one, every run calls it anew."),
+  version: Name.nullable().describe("Names the state of its code. Without one, every run calls it again."),
   max_cost_usd: z
     .number()
     .min(0)

@@ -119,7 +119,7 @@ export function createCalls(clock: Clock, options: CallsOptions): Calls {
 function adviceForProgram(name: string, { kind }: ProgramFailure, later: string | undefined): string {
   if (kind === "bad_key") return `${name} refused its credentials. Update its secrets, then resume.`;
   if (kind === "rate_limited" || kind === "quota")
-    return `${name} is at a limit of its own. Resume ${later ?? "later"}.`;
+    return `${name} has reached its own rate limit or quota. Resume ${later ?? "later"}.`;
   return `${name} is down or can't start. Resume once it works.`;
 }
 
@@ -146,7 +146,7 @@ function pauseFor(model: string, failure: ModelFailure, now: number): Pause {
         `${model} is not available. If that name is wrong, start a new run with the right one. Otherwise check its provider's address and key, then resume.`,
       );
     case "rate_limited":
-      return provider(`The provider of ${model} keeps refusing calls as too many. Resume ${later ?? "later"}.`);
+      return provider(`The provider of ${model} keeps refusing calls with a rate limit. Resume ${later ?? "later"}.`);
     default:
       return provider(`The provider of ${model} is down or can't be reached. Resume once it is back.`);
   }

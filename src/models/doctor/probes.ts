@@ -38,7 +38,7 @@ export function checkUsage(replies: Reply[]): Finding {
   const over = replies.find(({ usage, outputLimit }) => (usage?.output_tokens ?? 0) > outputLimit);
   return over
     ? fails(
-        `It billed ${over.usage?.output_tokens} output tokens under a limit of ${over.outputLimit}, so it can pass a budget.`,
+        `It billed ${over.usage?.output_tokens} output tokens under a limit of ${over.outputLimit}, so it can exceed a budget.`,
       )
     : works();
 }

@@ -30,7 +30,7 @@ export function rubricJudgeOf({ scores }: Eval, { name, judge }: EvalConfig) {
   if (!score || (member?.type !== "llm" && member?.type !== "g_eval")) {
     throw invalid(`The judge "${name}" has no rubric for the eval's first score. Name an LLM judge in eval_config_id.`);
   }
-  if (!isBounded(score)) throw invalid(`"${score.name}" has no range, so no rating can be held against it.`);
+  if (!isBounded(score)) throw invalid(`"${score.name}" has no range, so it can't be compared with ratings.`);
   return { score, member };
 }
 

@@ -41,7 +41,7 @@ function* gatherCandidates({ eval_id, run_config_id }: Subject): Script<string[]
   const { results } = yield* call("get_results", { ...train, run_config_ids: [run_config_id], by: "label" }, ByLabel);
   const failing = (results[0]?.groups ?? []).filter(({ mean }) => (mean ?? 1) < 1).map(({ name }) => name);
   const [worst] = digest.confusions;
-  if (!worst || failing.length === 0) throw new GiveUp("I can only mend wrong labels, and I found none on train.");
+  if (!worst || failing.length === 0) throw new GiveUp("I can only fix wrong labels, and I found none on train.");
 
   const spawns = failing.slice(0, SUBAGENTS).map((weakest, turn) => {
     const labels = failing.filter((_, index) => index % SUBAGENTS === turn);

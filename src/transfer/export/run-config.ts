@@ -16,7 +16,7 @@ export async function exportRunConfig(workspace: Workspace, db: Db, id: string):
     return download(config.name, { version: 1, name: config.name, task: task.name, app, app_version, prompts });
   }
   if (!("prompt_id" in target)) {
-    throw invalid(`"${config.name}" stands for logged outputs, and has no model or prompt to export.`);
+    throw invalid(`"${config.name}" uses logged outputs, and has no model or prompt to export.`);
   }
   const { system, template } = await workspace.prompts.get(db, target.prompt_id);
   const { provider, name: model } = splitModelName(target.model);

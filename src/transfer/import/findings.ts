@@ -2,7 +2,7 @@ import type { Finding } from "../../core/transfer/imports.ts";
 
 const MOST_LINES = 5;
 const MOST_FINDINGS = 30;
-const OTHERS = "There are more reasons than can be listed. Mend those above to see the rest.";
+const OTHERS = "There are more reasons than can be listed. Fix those above to see the rest.";
 
 /** Counts rows by what is to be said of them. */
 export function createFindings(): { add(message: string, line?: number): void; list(): Finding[] } {

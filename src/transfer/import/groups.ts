@@ -51,6 +51,6 @@ export async function groupRows(table: Table, mapping: Mapping, column: string):
   const cause = merged
     ? `Groups that share an input are joined, so ${formatCount(hashes.size)} become`
     : `The column ${column} makes only`;
-  const warning = `${cause} ${plural(count, "group")}. Each goes whole to one split and counts once in a comparison, so few differences can be shown.`;
+  const warning = `${cause} ${plural(count, "group")}. Each is kept in one split and counts once in a comparison, so few differences can be shown.`;
   return { clusters, groupOf, warnings: merged || count < FEW_CLUSTERS ? [warning] : [] };
 }

@@ -166,7 +166,7 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
   return (row) => {
     // Joining files leaves the first behind, and a Markdown table the second.
     if (everyCell(row, (text, column) => text === column)) return { skipped: "The row repeats the header." };
-    if (everyCell(row, (text) => /^:?-{3,}:?$/.test(text))) return { skipped: "The row is only a rule." };
+    if (everyCell(row, (text) => /^:?-{3,}:?$/.test(text))) return { skipped: "The row is only a separator line." };
     const skipped = skips?.(row);
     if (skipped) return { skipped };
     const made = blankInputOf(row) ?? inputOf(row, mapping, endsInAnswer(mapping));
@@ -201,7 +201,7 @@ export function createConverter(table: Table, mapping: Mapping, raterNamed: Rate
       item.metadata = { ...metadata, ...extra.metadata };
     }
     if (/^\s*(grand )?totals?:?\s*$/i.test(textOf(row.cells.values().next().value))) {
-      warn("The row looks like a spreadsheet's total. It is kept: remove it if it is no item.");
+      warn("The row looks like a spreadsheet's total. It is kept: remove it if it is not an item.");
     }
     return { item, warnings };
   };

@@ -62,7 +62,7 @@ export async function storeRunConfigs(
   }
 
   for (const prompt of task.prompts) await storePrompt(prompt, true);
-  for (const _ of task.finetunes) note("A fine-tune was left out, but for its prompt and its results.");
+  for (const _ of task.finetunes) note("A fine-tune was left out, except for its prompt and its results.");
   const configIds = new Map<string, string>();
   for (const config of task.runConfigs) {
     const { temperature, top_p, tools_config } = config.run_config_properties;

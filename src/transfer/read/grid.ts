@@ -71,7 +71,7 @@ export function readHeader(file: string, sample: GridRow[], givenLine: number | 
     throw badLine(file, line, `looks like the header, but gives column ${gap + 1} no name. ${wayOut}`);
   }
   const titled = givenLine === undefined && sample.some((row) => row.line < line && hasText(row));
-  const notes = titled ? [`The header is on line ${line}. What stands above it was left out.`] : [];
+  const notes = titled ? [`The header is on line ${line}. The lines above it were left out.`] : [];
   if (givenLine === undefined && looksLikeData(cells, data)) {
     notes.push(`Line ${line} was taken for the header, but looks like a row. If it is one, set header_row to 0.`);
   }

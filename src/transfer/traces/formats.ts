@@ -65,7 +65,7 @@ const AMOUNTS = ["latency", "total_cost", "prompt_tokens", "completion_tokens"];
 
 export function spansOfRow(row: unknown): Iterable<ReadSpan> {
   const format = isJsonObject(row) && formatOf(Object.keys(row));
-  if (!isJsonObject(row) || !format) return [{ rejected: "The row is no span, trace, observation or run." }];
+  if (!isJsonObject(row) || !format) return [{ rejected: "The row is not a span, trace, observation or run." }];
   if (!("resourceSpans" in row) && isTooDeep(row)) {
     return [{ rejected: `The row is nested more than ${MAX_JSON_DEPTH} levels deep.` }];
   }

@@ -108,7 +108,7 @@ export function AppDialog({ app, onSaved, onClose }: AppDialogProps): ReactNode 
           label="Version"
           optional
           maxLength={200}
-          hint="Outputs are reused until you change this. Without it, every run calls the app anew."
+          hint="Outputs are reused until you change this. Without it, every run calls the app again."
           {...bind("version")}
         />
         <TextField

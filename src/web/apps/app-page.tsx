@@ -49,7 +49,7 @@ function OpenApp({ app }: { app: App }): ReactNode {
       <Facts
         facts={{
           Program: program && locationOf(program),
-          Version: version ?? "None, so every run calls it anew",
+          Version: version ?? "None, so every run calls it again",
           "Maximum cost per call": max_cost_usd === null ? "Not declared" : formatCost(max_cost_usd),
           Secrets: secret_names.join(", ") || null,
           "To evaluate it": (
@@ -96,7 +96,7 @@ function AgentAccess({ app: { id, program, open_to_agents } }: { app: App }): Re
       }
     >
       <Notice tone="warning">
-        An app that keeps its inputs can undo the seal on the test split. It is sent test items, and if it stores them
+        An app that keeps its inputs can reveal the test split to agents. It is sent test items, and if it stores them
         in a memory, a cache or an index, an agent can ask for them back. Open only an app that forgets each call, and
         whose tools you would let an agent use.
       </Notice>
@@ -107,7 +107,7 @@ function AgentAccess({ app: { id, program, open_to_agents } }: { app: App }): Re
 function Ceilings({ app: { max_cost_usd } }: { app: App }): ReactNode {
   const dollars =
     max_cost_usd === null
-      ? "Covers only the cost that the app reports, after each call, so it can be passed. Declare a maximum cost per call to have it reserved beforehand."
+      ? "Covers only the cost that the app reports, after each call, so it can be exceeded. Declare a maximum cost per call to have it reserved beforehand."
       : `Reserves ${formatCost(max_cost_usd)} before each call, and counts that unless the app reports a cost. It holds only if no call costs more.`;
   return (
     <Section title="What a ceiling covers" description="Whetstone can't see what the app spends on its own models.">

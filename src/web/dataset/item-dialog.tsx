@@ -70,7 +70,7 @@ export function ItemDialog({ task, item: current, start, variables, onClose }: I
       isStored={item !== undefined}
       variables={variables}
       title={item ? "Edit example" : "Add an example"}
-      description={item && "Changing its input, expected output or metadata means that evals score it afresh."}
+      description={item && "Changing its input, expected output or metadata means that evals score it again."}
       submitLabel={item ? "Save" : "Add"}
       status={item ? update : add}
       onSubmit={submit}

@@ -147,7 +147,7 @@ export function RateDialog({ task, filter, onClose }: RateDialogProps): ReactNod
         <ReasonField
           reason={reason}
           className="w-full"
-          placeholder="Enter goes back to the keys."
+          placeholder="Enter returns to the rating shortcuts."
           disabled={!item}
           onLeave={saveNote}
         />

@@ -23,7 +23,7 @@ export function ResumeDialog({ job, onClose }: { job: Job; onClose(): void }): R
   return (
     <FormDialog
       title="Resume with a new budget"
-      description="The new ceiling counts from now, and the job pauses again before it would pass it."
+      description="The new ceiling counts from now, and the job pauses again before it would exceed it."
       submitLabel="Resume"
       disabled={!estimate}
       status={resume}

@@ -38,7 +38,7 @@ export function useAppChoice(prompts: Prompt[], parent?: RunConfig, start?: Prom
       <SelectField
         label="App"
         disabled={parent !== undefined}
-        hint={app.version === null ? "It has no version, so every run calls it anew." : `At version ${app.version}.`}
+        hint={app.version === null ? "It has no version, so every run calls it again." : `At version ${app.version}.`}
         value={app.id}
         options={asOptions(apps)}
         onChange={setChosenId}

@@ -30,13 +30,12 @@ export function AppSettings({ config, parent, prompts }: AppSettingsProps): Reac
     <>
       {apps && !app && <Notice tone="warning">Its app has been deleted, so it can't run again.</Notice>}
       {app && app_version !== null && app.version !== app_version && (
-        <Notice>The app has left this version. Edit this run config and save it, to run the present code.</Notice>
+        <Notice>The app has a different version now. Edit this run config and save it, to run the current code.</Notice>
       )}
       <Facts
         facts={{
           App: app ? link(paths.app(app.id), app.name) : app_name,
-          Version: app_version ?? "None, so every run calls it anew",
-          ...scenarioFacts(config),
+          Version: app_version ?? "None, so every run calls it again",
         }}
       />
       {Object.entries(prompt_ids).map(([name, id]) => {

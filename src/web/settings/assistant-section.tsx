@@ -44,7 +44,7 @@ function ModelsForm({ settings }: { settings: Schemas["SettingsInUse"] }): React
           <ModelField
             label="Sub-agents' model"
             optional
-            hint="A cheaper model often does. Left empty, they use the assistant's."
+            hint="A cheaper model is often enough. Left empty, they use the assistant's."
             value={subagents}
             onChange={setSubagents}
           />

@@ -67,7 +67,7 @@ function LimitsForm({ settings }: { settings: Settings }): ReactNode {
       </Section>
       <Section title="Assistant and jobs">
         <div className={GRID}>
-          {limit("max_rounds", "Rounds in a row", "After so many the assistant rests and asks you.")}
+          {limit("max_rounds", "Rounds in a row", "After this many, the assistant stops and asks you.")}
           {limit("job_concurrency", "Calls at once in a job", "Unless the job is started with another number.")}
         </div>
       </Section>

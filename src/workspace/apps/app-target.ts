@@ -54,7 +54,7 @@ export async function newAppTarget(
       return prompts.createForApp(tx, { task_id, app_prompt: name, text, parent_id: earlier.get(name) }, caller);
     }
     const prompt = await prompts.get(tx, id, task_id);
-    if (prompt.app_prompt !== name) throw invalid(`"${prompt.name}" is no version of the app's prompt "${name}".`);
+    if (prompt.app_prompt !== name) throw invalid(`"${prompt.name}" is not a version of the app's prompt "${name}".`);
     return prompt;
   }
 

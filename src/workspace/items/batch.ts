@@ -153,7 +153,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
       .where("state", "=", "staged")
       .executeTakeFirst();
     if (numUpdatedRows === 0n)
-      throw conflict("This import stalled or lost its task, and was given up. Import the file again.");
+      throw conflict("This import was cancelled, because it stalled or its task was deleted. Import the file again.");
   }
 
   return {
@@ -162,7 +162,7 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
     /** Gives items their ids and splits, and returns the function that stores them, which may run twice. */
     async prepare(db: Db, items: NewItem[]): Promise<(tx: Tx) => Promise<StoredItem[]>> {
       if (report.added + items.length > BATCH_POSITIONS) {
-        throw tooLarge(`One import holds at most ${formatCount(BATCH_POSITIONS)} items. Cut the file in parts.`);
+        throw tooLarge(`One import holds at most ${formatCount(BATCH_POSITIONS)} items. Split the file into smaller ones.`);
       }
       const linked = items.map((item) => ({ ...item, ...linksOf(item) }));
       const inTask = await placementsInTask(db, linked);

@@ -21,7 +21,7 @@ function onlyPromptOf(config: RunConfig): string {
   if (others.length > 0) throw invalid("That run config has several prompts. get_run_config gives all their texts.");
   if (only !== undefined) return only;
   throw invalid(
-    `That run config stands for ${config.kind === "app" ? "an app" : "logged outputs"}, and has no prompt.`,
+    `That run config uses ${config.kind === "app" ? "an app" : "logged outputs"}, and has no prompt.`,
   );
 }
 

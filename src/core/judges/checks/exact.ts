@@ -13,10 +13,10 @@ export const exact = defineCheck({
   options: {
     value,
     ignore_case,
-    ignore_punctuation: field(z.boolean().optional(), "Overlook punctuation and spacing, except in numbers and JSON.", {
+    ignore_punctuation: field(z.boolean().optional(), "Ignore punctuation and spacing, except in numbers and JSON.", {
       label: "Ignore punctuation",
     }),
-    ignore_code_fence: field(z.boolean().optional(), "Overlook a code fence around the answer.", {
+    ignore_code_fence: field(z.boolean().optional(), "Ignore a code fence around the answer.", {
       label: "Ignore a code fence",
     }),
   },

@@ -42,7 +42,7 @@ export const ItemCheck = z
       rubric: RubricText.describe("What a passing output is like."),
     }),
     z.strictObject({
-      type: z.literal("unsupported").describe("Stands for a check that could not be imported."),
+      type: z.literal("unsupported").describe("A placeholder for a check that could not be imported."),
       source: z.string().max(200).describe("How the file wrote it."),
     }),
   ])

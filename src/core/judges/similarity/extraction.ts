@@ -107,7 +107,7 @@ export const listF1 = defineSimilarity({
       ...new Map(entries.map((entry) => [normalise(entry, spec.ignore_case), entry])).values(),
     ];
     const given = entriesIn(text, spec.field);
-    if (!given) return { share: 0, reason: spec.field ? `Has no field ${spec.field}.` : "Is an object, and no list." };
+    if (!given) return { share: 0, reason: spec.field ? `Has no field ${spec.field}.` : "Is an object, not a list." };
     return compareEntries(distinct(given), distinct(entriesIn(expected, spec.field) ?? []), spec.ignore_case);
   },
 });

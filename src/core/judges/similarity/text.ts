@@ -55,7 +55,7 @@ export const tokenF1 = defineSimilarity({
 export const rougeL = defineSimilarity({
   type: "rouge_l",
   title: "ROUGE-L",
-  description: "F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.",
+  description: "F1 of the longest common subsequence of words with the expected output. For summaries.",
   options: {},
   problemWithExpected: hasNoWords("rouge_l"),
   compare(text, expected) {
@@ -72,7 +72,7 @@ export const rougeL = defineSimilarity({
 export const editSimilarity = defineSimilarity({
   type: "edit_similarity",
   title: "Edit similarity",
-  description: "One less the share of characters to insert, delete or replace to get the expected output.",
+  description: "One minus the share of characters to insert, delete or replace to get the expected output.",
   options: { ignore_case },
   compare(text, expected, spec) {
     const [given = [], wanted = []] = [text, expected].map((each) => [...normalise(each.trim(), spec.ignore_case)]);

@@ -94,7 +94,7 @@ function CallDetails({ call: { input, result, proposal, decided } }: { call: Cal
           <Fields value={value} />
         </div>
       ))}
-      {!note && shown.length === 0 && <p className="text-muted">There is nothing more to this step.</p>}
+      {!note && shown.length === 0 && <p className="text-muted">This step has no details.</p>}
     </div>
   );
 }

@@ -34,8 +34,8 @@ export function Ledger({ taskId }: { taskId: string }): ReactNode {
   ];
   return (
     <Section
-      title="Ledger of looks at test"
-      description="Each try by an agent raises the bar for the next, in all of the task's evals. The count starts again when you replace over half of the test items."
+      title="Looks at test"
+      description="Each look by an agent raises the bar for the next, in all of the task's evals. The count starts again when you replace over half of the test items."
     >
       <Loaded query={looks}>
         {(rows) =>

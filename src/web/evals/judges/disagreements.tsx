@@ -38,7 +38,7 @@ export function Disagreements({ reading, count }: { reading: Reading; count: num
   return (
     <Section
       title={plural(count, "disagreement")}
-      description="Where this judge and the person differ, the widest gap first."
+      description="Where this judge and the person differ, the largest difference first."
     >
       <Loaded query={pages}>
         {(loaded) => (

@@ -118,7 +118,7 @@ export function JudgeDialog({ task, evaluation, parent, like, onClose }: JudgeDi
         label="Name"
         optional
         maxLength={200}
-        hint={parent && "Left empty, a name that you gave is kept, with a version number."}
+        hint={parent && "Leave it empty to keep its name, with a version number."}
         value={name}
         onChange={setName}
       />

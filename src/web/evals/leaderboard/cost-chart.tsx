@@ -43,7 +43,7 @@ export function CostChart({ score, rows }: { score: Score; rows: LeaderboardRow[
   return (
     <Chart
       title={`Score against ${measure.name}`}
-      description={`The line joins those that nothing cheaper outscores.${leftOut > 0 ? ` ${leftOut} with no known ${measure.name} left out.` : ""}`}
+      description={`The line joins the best score at each cost.${leftOut > 0 ? ` ${leftOut} with no known ${measure.name} left out.` : ""}`}
       score={score}
       points={points}
       links={frontier.slice(1).map((point, index) => [frontier[index] ?? point, point])}

@@ -168,7 +168,7 @@ export function RunDialog({ reading, judges, onClose }: RunDialogProps): ReactNo
         )}
         <Checkbox
           label="Pay for new outputs instead of using stored ones"
-          hint={isUnversioned && "An app without a version is called anew in any case."}
+          hint={isUnversioned && "An app without a version is called again in any case."}
           checked={fresh}
           onChange={setFresh}
         />

@@ -45,7 +45,8 @@ test.for(readdirSync("docs/guides"))("the guide %s runs, and prints what it show
 
   const openai = new LLMock({ port: 0, host: "127.0.0.1" });
   let calls = 0;
-  openai.on({ predicate: () => true }, (request) => ({ content: reply(request, ++calls) }));
+  const usage = { input_tokens: 100, output_tokens: 20, prompt_tokens: 100, completion_tokens: 20 };
+  openai.on({ predicate: () => true }, (request) => ({ content: reply(request, ++calls), usage }));
   await openai.start();
   onTestFinished(() => openai.stop());
   const env = {

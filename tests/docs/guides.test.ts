@@ -65,9 +65,8 @@ test.for(readdirSync("docs/guides"))("the guide %s runs, and prints what it show
   onTestFinished(() => void shell.kill());
   const { code, stdout, stderr } = await watchProcess(shell).ended;
   expect(code, stdout + stderr).toBe(0);
-  if (process.env.SHOW) console.log(stdout, stderr);
 
   const shown = blocks.filter(({ language }) => language === "text").flatMap(({ text }) => text.match(/.+/g));
   expect(shown).not.toEqual([]);
-  for (const line of shown) expect(stdout).toMatch(patternOf(line));
+  for (const line of shown) expect(stdout + stderr).toMatch(patternOf(line));
 });

@@ -37,7 +37,9 @@ export function withCallFlags(command: Command, prefix?: string): Command {
   return command
     .optionsGroup(`How the ${prefix ?? "model"} is called:`)
     .addOption(
-      new Option(flag("reasoning-effort", "level"), "how much it reasons (default: the provider's)").choices(ReasoningEffort.options),
+      new Option(flag("reasoning-effort", "level"), "how much it reasons (default: the provider's)").choices(
+        ReasoningEffort.options,
+      ),
     )
     .option(
       flag("max-tokens", "n"),

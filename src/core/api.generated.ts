@@ -1436,7 +1436,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The rated outputs on which a judge and the person differ, the widest gap first. */
+        /** The rated outputs on which a judge and the person differ, the largest difference first. */
         get: operations["list_disagreements"];
         put?: never;
         post?: never;
@@ -1453,7 +1453,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The outputs on which raters differ and that nobody has settled, the widest gap first. */
+        /** The outputs on which raters differ and that nobody has settled, the largest difference first. */
         get: operations["list_rater_disagreements"];
         put?: never;
         post?: never;
@@ -2732,7 +2732,7 @@ export interface components {
             subagent_parameters: components["schemas"]["AssistantParameters"] | null;
             /** @description The budget that a consent dialog proposes. */
             default_budget: components["schemas"]["Budget"];
-            /** @description Rounds that the assistant may take before it rests and asks the user. */
+            /** @description Rounds that the assistant may take before it stops and asks the user. */
             max_rounds: number;
             /** @description Live sub-agents that one conversation may have. */
             max_subagents: number;
@@ -3274,9 +3274,9 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
-            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            /** @description Ignore punctuation and spacing, except in numbers and JSON. */
             ignore_punctuation?: boolean;
-            /** @description Overlook a code fence around the answer. */
+            /** @description Ignore a code fence around the answer. */
             ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
@@ -3568,7 +3568,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description Stands for a check that could not be imported.
+             * @description A placeholder for a check that could not be imported.
              * @constant
              */
             type: "unsupported";
@@ -3656,9 +3656,9 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
-            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            /** @description Ignore punctuation and spacing, except in numbers and JSON. */
             ignore_punctuation?: boolean;
-            /** @description Overlook a code fence around the answer. */
+            /** @description Ignore a code fence around the answer. */
             ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
@@ -3950,7 +3950,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description Stands for a check that could not be imported.
+             * @description A placeholder for a check that could not be imported.
              * @constant
              */
             type: "unsupported";
@@ -4376,7 +4376,7 @@ export interface components {
             name: string;
             /** @description How it is called; null except for an owner. */
             program: components["schemas"]["Program"] | null;
-            /** @description Names the state of its code. Without one, every run calls it anew. */
+            /** @description Names the state of its code. Without one, every run calls it again. */
             version: string | null;
             /** @description The most that one call costs, which a budget reserves for each; null if unknown. */
             max_cost_usd: number | null;
@@ -4765,9 +4765,9 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
-            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            /** @description Ignore punctuation and spacing, except in numbers and JSON. */
             ignore_punctuation?: boolean;
-            /** @description Overlook a code fence around the answer. */
+            /** @description Ignore a code fence around the answer. */
             ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
@@ -5155,7 +5155,7 @@ export interface components {
             type: "code";
             /** @description The scorer. Only a person can set one up. */
             program: components["schemas"]["LocalProgramInput"];
-            /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+            /** @description The version of its code. Stored scores are reused until it changes. By default its file's hash. */
             version?: string;
             /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
             max_cost_usd?: number;
@@ -5341,7 +5341,7 @@ export interface components {
             extract?: string;
         } | {
             /**
-             * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+             * @description F1 of the longest common subsequence of words with the expected output. For summaries.
              * @constant
              */
             type: "rouge_l";
@@ -5349,7 +5349,7 @@ export interface components {
             extract?: string;
         } | {
             /**
-             * @description One less the share of characters to insert, delete or replace to get the expected output.
+             * @description One minus the share of characters to insert, delete or replace to get the expected output.
              * @constant
              */
             type: "edit_similarity";
@@ -5458,9 +5458,9 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
-            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            /** @description Ignore punctuation and spacing, except in numbers and JSON. */
             ignore_punctuation?: boolean;
-            /** @description Overlook a code fence around the answer. */
+            /** @description Ignore a code fence around the answer. */
             ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
@@ -5848,7 +5848,7 @@ export interface components {
             type: "code";
             /** @description The scorer. Only a person can set one up. */
             program: components["schemas"]["LocalProgramInput"];
-            /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+            /** @description The version of its code. Stored scores are reused until it changes. By default its file's hash. */
             version?: string;
             /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
             max_cost_usd?: number;
@@ -6034,7 +6034,7 @@ export interface components {
             extract?: string;
         } | {
             /**
-             * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+             * @description F1 of the longest common subsequence of words with the expected output. For summaries.
              * @constant
              */
             type: "rouge_l";
@@ -6042,7 +6042,7 @@ export interface components {
             extract?: string;
         } | {
             /**
-             * @description One less the share of characters to insert, delete or replace to get the expected output.
+             * @description One minus the share of characters to insert, delete or replace to get the expected output.
              * @constant
              */
             type: "edit_similarity";
@@ -6200,9 +6200,9 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
-            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            /** @description Ignore punctuation and spacing, except in numbers and JSON. */
             ignore_punctuation?: boolean;
-            /** @description Overlook a code fence around the answer. */
+            /** @description Ignore a code fence around the answer. */
             ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
@@ -6590,7 +6590,7 @@ export interface components {
             type: "code";
             /** @description The scorer. Only a person can set one up. */
             program: components["schemas"]["LocalProgram"];
-            /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+            /** @description The version of its code. Stored scores are reused until it changes. By default its file's hash. */
             version?: string;
             /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
             max_cost_usd?: number;
@@ -6776,7 +6776,7 @@ export interface components {
             extract?: string;
         } | {
             /**
-             * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+             * @description F1 of the longest common subsequence of words with the expected output. For summaries.
              * @constant
              */
             type: "rouge_l";
@@ -6784,7 +6784,7 @@ export interface components {
             extract?: string;
         } | {
             /**
-             * @description One less the share of characters to insert, delete or replace to get the expected output.
+             * @description One minus the share of characters to insert, delete or replace to get the expected output.
              * @constant
              */
             type: "edit_similarity";
@@ -6860,9 +6860,9 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
-            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            /** @description Ignore punctuation and spacing, except in numbers and JSON. */
             ignore_punctuation?: boolean;
-            /** @description Overlook a code fence around the answer. */
+            /** @description Ignore a code fence around the answer. */
             ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
@@ -7250,7 +7250,7 @@ export interface components {
             type: "code";
             /** @description The scorer. Only a person can set one up. */
             program: components["schemas"]["LocalProgram"];
-            /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+            /** @description The version of its code. Stored scores are reused until it changes. By default its file's hash. */
             version?: string;
             /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
             max_cost_usd?: number;
@@ -7436,7 +7436,7 @@ export interface components {
             extract?: string;
         } | {
             /**
-             * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+             * @description F1 of the longest common subsequence of words with the expected output. For summaries.
              * @constant
              */
             type: "rouge_l";
@@ -7444,7 +7444,7 @@ export interface components {
             extract?: string;
         } | {
             /**
-             * @description One less the share of characters to insert, delete or replace to get the expected output.
+             * @description One minus the share of characters to insert, delete or replace to get the expected output.
              * @constant
              */
             type: "edit_similarity";
@@ -8903,7 +8903,7 @@ export interface components {
             curve: {
                 /** @description The candidate. */
                 number: number;
-                /** @description The search's calls so far, when its fate was settled. */
+                /** @description The search's calls so far, when it was kept or dropped. */
                 calls: number;
                 /** @description Its mean score on val. */
                 score: number;
@@ -9020,9 +9020,9 @@ export interface components {
             note: string;
             /** @description Its mean score on val; null if it was not run there. */
             score: number | null;
-            /** @description How many val items that rests on. */
+            /** @description How many val items that is based on. */
             val_items: number;
-            /** @description The search's calls so far, when its fate was settled. */
+            /** @description The search's calls so far, when it was kept or dropped. */
             calls: number;
         };
         ItemPlanSummary: {
@@ -9458,7 +9458,7 @@ export interface components {
             /** @description The column with the right answer. */
             expected?: string | null;
             /**
-             * @description A cell of `expected` is the answer whole, a list of which any is right, or a place among the choices.
+             * @description A cell of `expected` is the answer itself, a list of right answers, or an index into the choices.
              * @enum {string}
              */
             expected_as?: "whole" | "any_of" | "choice_from_0" | "choice_from_1";
@@ -9544,7 +9544,7 @@ export interface components {
             /** @description The column with the right answer. */
             expected: string | null;
             /**
-             * @description A cell of `expected` is the answer whole, a list of which any is right, or a place among the choices.
+             * @description A cell of `expected` is the answer itself, a list of right answers, or an index into the choices.
              * @enum {string}
              */
             expected_as?: "whole" | "any_of" | "choice_from_0" | "choice_from_1";
@@ -9657,7 +9657,7 @@ export interface components {
             name?: string;
             /** @description How it is called. */
             program: components["schemas"]["ProgramInput"];
-            /** @description Names the state of its code. Without one, every run calls it anew. */
+            /** @description Names the state of its code. Without one, every run calls it again. */
             version?: string | null;
             /** @description The most that one call costs, which a budget reserves for each; null if unknown. */
             max_cost_usd?: number | null;
@@ -9975,7 +9975,7 @@ export interface operations {
                     subagent_parameters?: components["schemas"]["AssistantParametersInput"] | null;
                     /** @description The budget that a consent dialog proposes. */
                     default_budget?: components["schemas"]["BudgetInput"];
-                    /** @description Rounds that the assistant may take before it rests and asks the user. */
+                    /** @description Rounds that the assistant may take before it stops and asks the user. */
                     max_rounds?: number;
                     /** @description Live sub-agents that one conversation may have. */
                     max_subagents?: number;
@@ -12554,7 +12554,7 @@ export interface operations {
                     name?: string;
                     /** @description How it is called. */
                     program: components["schemas"]["ProgramInput"];
-                    /** @description Names the state of its code. Without one, every run calls it anew. */
+                    /** @description Names the state of its code. Without one, every run calls it again. */
                     version?: string | null;
                     /** @description The most that one call costs, which a budget reserves for each; null if unknown. */
                     max_cost_usd?: number | null;
@@ -12673,7 +12673,7 @@ export interface operations {
                     name?: string;
                     /** @description How it is called. */
                     program?: components["schemas"]["ProgramInput"];
-                    /** @description Names the state of its code. Without one, every run calls it anew. */
+                    /** @description Names the state of its code. Without one, every run calls it again. */
                     version?: string | null;
                     /** @description The most that one call costs, which a budget reserves for each; null if unknown. */
                     max_cost_usd?: number | null;
@@ -16018,9 +16018,9 @@ export interface operations {
                         note: string;
                         /** @description Its mean score on val; null if it was not run there. */
                         score: number | null;
-                        /** @description How many val items that rests on. */
+                        /** @description How many val items that is based on. */
                         val_items: number;
-                        /** @description The search's calls so far, when its fate was settled. */
+                        /** @description The search's calls so far, when it was kept or dropped. */
                         calls: number;
                         /** @description Its parent's texts; null for the baseline. */
                         parent_texts: {

@@ -6,7 +6,8 @@ export const MAX_REQUEST_BYTES = 8 * 1024 * 1024;
 const MAX_UPLOAD_GIB = 1;
 
 export function checkUploadSize(name: string, bytes: number): void {
-  if (bytes > MAX_UPLOAD_GIB * 2 ** 30) throw tooLarge(`${name} is over ${MAX_UPLOAD_GIB} GiB. Split it into smaller files.`);
+  if (bytes > MAX_UPLOAD_GIB * 2 ** 30)
+    throw tooLarge(`${name} is over ${MAX_UPLOAD_GIB} GiB. Split it into smaller files.`);
 }
 
 /** Parsers, validators and `JSON.stringify` all recurse, so deeper values are refused before they get there. */

@@ -72,9 +72,9 @@ export interface components {
             value?: string;
             /** @description Treat upper and lower case alike. */
             ignore_case?: boolean;
-            /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+            /** @description Ignore punctuation and spacing, except in numbers and JSON. */
             ignore_punctuation?: boolean;
-            /** @description Overlook a code fence around the answer. */
+            /** @description Ignore a code fence around the answer. */
             ignore_code_fence?: boolean;
             /**
              * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
@@ -366,7 +366,7 @@ export interface components {
             negate?: boolean;
         } | {
             /**
-             * @description Stands for a check that could not be imported.
+             * @description A placeholder for a check that could not be imported.
              * @constant
              */
             type: "unsupported";
@@ -507,7 +507,7 @@ export interface components {
                 /** @description The column with the right answer; null for none. */
                 expected?: string | null;
                 /**
-                 * @description A cell of `expected` is the answer whole, a list of which any is right, or a place among the choices.
+                 * @description A cell of `expected` is the answer itself, a list of right answers, or an index into the choices.
                  * @enum {string}
                  */
                 expected_as?: "whole" | "any_of" | "choice_from_0" | "choice_from_1";
@@ -919,9 +919,9 @@ export interface components {
                 value?: string;
                 /** @description Treat upper and lower case alike. */
                 ignore_case?: boolean;
-                /** @description Overlook punctuation and spacing, except in numbers and JSON. */
+                /** @description Ignore punctuation and spacing, except in numbers and JSON. */
                 ignore_punctuation?: boolean;
-                /** @description Overlook a code fence around the answer. */
+                /** @description Ignore a code fence around the answer. */
                 ignore_code_fence?: boolean;
                 /**
                  * @description What is checked; by default the output. Tool calls and metadata are read as JSON. `answers` are all of a conversation's.
@@ -1336,7 +1336,7 @@ export interface components {
                 scores?: components["schemas"]["NamedScale"][];
             } | {
                 /**
-                 * @description F1 of the longest run of words, gaps allowed, that it shares with the expected output. For summaries.
+                 * @description F1 of the longest common subsequence of words with the expected output. For summaries.
                  * @constant
                  */
                 type: "rouge_l";
@@ -1350,7 +1350,7 @@ export interface components {
                 scores?: components["schemas"]["NamedScale"][];
             } | {
                 /**
-                 * @description One less the share of characters to insert, delete or replace to get the expected output.
+                 * @description One minus the share of characters to insert, delete or replace to get the expected output.
                  * @constant
                  */
                 type: "edit_similarity";
@@ -1450,7 +1450,7 @@ export interface components {
                     /** @description How long one call may take. By default 120. */
                     timeout_seconds?: number;
                 };
-                /** @description Stands for its code, and so decides which stored scores are reused. By default its file's hash does. */
+                /** @description The version of its code. Stored scores are reused until it changes. By default its file's hash. */
                 version?: string;
                 /** @description For a scorer that calls a paid model: the most that one call costs. A budget then counts its calls at this price. */
                 max_cost_usd?: number;

@@ -1,11 +1,12 @@
 import { parse } from "csv-parse/sync";
 import { z } from "zod";
+import startingPrompt from "../../examples/tickets/prompt.md?raw";
+import tickets from "../../examples/tickets/tickets.csv?raw";
 import { NewEval } from "../core/evals/evals.ts";
 import { EXAMPLE_PROJECT, PRACTICE_CLASSIFIER } from "../core/models/practice.ts";
 import type { Project, Task } from "../core/workspace/tasks.ts";
 import type { WriteContext } from "../operations/define.ts";
-import startingPrompt from "../../examples/tickets/prompt.md?raw";
-import tickets from "../../examples/tickets/tickets.csv?raw";
+import type { Tx } from "../storage/store.ts";
 import type { Transfer } from "./index.ts";
 
 const PROJECT = {

@@ -56,7 +56,11 @@ export function restoreCells(file: string, { line, cells }: Row): Row {
     try {
       restored.set(column, cell === "" ? null : asJson.includes(column) ? parseCell(cell) : unguard(cell));
     } catch {
-      throw badLine(file, line, `has no valid JSON in "${column}". Correct it, or remove that name from ${JSON_CELLS}.`);
+      throw badLine(
+        file,
+        line,
+        `has no valid JSON in "${column}". Correct it, or remove that name from ${JSON_CELLS}.`,
+      );
     }
   }
   return { line, cells: restored };

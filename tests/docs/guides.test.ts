@@ -3,10 +3,10 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { delimiter, join, resolve } from "node:path";
 import { LLMock } from "@copilotkit/aimock";
 import { expect, onTestFinished, test } from "vitest";
-import { writer } from "../synthesis/support.ts";
 import { TOKEN } from "../support/api.ts";
 import { tempDir } from "../support/files.ts";
 import { COMMAND, startServer, watchProcess } from "../support/process.ts";
+import { writer } from "../synthesis/support.ts";
 import { codeBlocksOf } from "./pages.ts";
 
 /** Plays each model that a guide names as `openai/…`: a judge, a writer of items, or the model under test. */

@@ -46,7 +46,9 @@ describe.skipIf(noBrowser)("apps", () => {
     await button(page, "Open to agents").click();
     await button(page, "Close to agents").waitFor();
     expect(await workbench.asAgent("get_app", { id })).toMatchObject({ version: "from another tab", program: null });
-    await expectText(page.getByRole("main")).toMatch(/can reveal the test split.*In dollarsCovers only the cost that the app/);
+    await expectText(page.getByRole("main")).toMatch(
+      /can reveal the test split.*In dollarsCovers only the cost that the app/,
+    );
     await review(page, "app");
     await button(page, "Delete Support bot").click();
     await button(page, "Delete").click();

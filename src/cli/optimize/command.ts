@@ -29,7 +29,11 @@ export function addOptimizeCommand(program: Command): void {
       `most calls of the search; test comes on top (default: ${DEFAULT_MAX_CALLS})`,
       count(MOST_CALLS),
     )
-    .option("--max-examples <n>", `for the goal examples: the most to add (default: ${DEFAULT_MAX_EXAMPLES})`, count(100))
+    .option(
+      "--max-examples <n>",
+      `for the goal examples: the most to add (default: ${DEFAULT_MAX_EXAMPLES})`,
+      count(100),
+    )
     .option(
       "--margin <x>",
       "for cheaper_model and shorter_prompt: the largest loss that counts as equally good",
@@ -56,7 +60,9 @@ export function addOptimizeCommand(program: Command): void {
     .option("--reflection-max-tokens <n>", "its output limit (default: to suit the text)", count(1e6))
     .option("--reflection-temperature <x>", "its temperature (default: the provider's)", numberFlag({ min: 0, max: 2 }))
     .addOption(
-      new Option("--reflection-reasoning-effort <level>", "how much it reasons (default: the provider's)").choices(ReasoningEffort.options),
+      new Option("--reflection-reasoning-effort <level>", "how much it reasons (default: the provider's)").choices(
+        ReasoningEffort.options,
+      ),
     );
   withEvalFlags(command, prompts)
     .option("--dry-run", "show the estimated cost and the gain that test could confirm, and call nothing")

@@ -10,7 +10,11 @@ export function addPeopleCommand(program: Command): void {
   program
     .command("people")
     .description("list, add or revoke the people who share this workbench")
-    .addArgument(new Argument("[action]", "list, add, update, revoke, or link for a new link and token").choices(ACTIONS).default("list"))
+    .addArgument(
+      new Argument("[action]", "list, add, update, revoke, or link for a new link and token")
+        .choices(ACTIONS)
+        .default("list"),
+    )
     .argument("[name]", "the person's name")
     .addOption(new Option("--role <role>", "for add and update").choices(Role.options))
     .option("--monthly-usd <x>", "a member's monthly ceiling in dollars; 0 for none", ceiling(false))

@@ -21,7 +21,10 @@ export function addSuiteCommands(program: Command): void {
   const run = program
     .command("run")
     .description("run suites, and exit with 1 if a gate fails")
-    .argument("[files...]", "suites, or a promptfoo config (default: whetstone.yaml, or else every *.eval.yaml and *.eval.ts)")
+    .argument(
+      "[files...]",
+      "suites, or a promptfoo config (default: whetstone.yaml, or else every *.eval.yaml and *.eval.ts)",
+    )
     .optionsGroup("For CI:")
     .option("--baseline <file>", "compare each row with its scores in this file")
     .option("--save-baseline <file>", "write each row's scores to this file")

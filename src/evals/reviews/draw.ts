@@ -98,7 +98,9 @@ async function populationOf(services: Services, db: Db, caller: Caller, request:
 
 function checkView({ score, failures, columns }: View): void {
   if (failures)
-    throw invalid("These items were picked for their failures, so they are not a fair sample. Check a run on a whole split.");
+    throw invalid(
+      "These items were picked for their failures, so they are not a fair sample. Check a run on a whole split.",
+    );
   if (!canReview(score, columns.length > 1)) {
     throw invalid(
       `People can't rate one output on "${score.name}". ${isBounded(score) ? "Check it against its baseline." : "Choose a score that has a lowest and a highest value."}`,

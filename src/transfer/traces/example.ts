@@ -1,9 +1,9 @@
 // A simulated app that sorts the offline example's tickets, and records its work in the GenAI conventions.
 import { hash } from "node:crypto";
+import startingPrompt from "../../../examples/tickets/prompt.md?raw";
 import type { JsonObject } from "../../core/json.ts";
 import { PRACTICE_CLASSIFIER } from "../../core/models/practice.ts";
 import { classify } from "../../practice/classifier/classify.ts";
-import startingPrompt from "../../../examples/tickets/prompt.md?raw";
 import type { IncomingSpan } from "../../traces/span.ts";
 import { exampleProject, exampleTickets } from "../example.ts";
 import type { Transfer } from "../index.ts";

@@ -36,6 +36,7 @@ export function AppSettings({ config, parent, prompts }: AppSettingsProps): Reac
         facts={{
           App: app ? link(paths.app(app.id), app.name) : app_name,
           Version: app_version ?? "None, so every run calls it again",
+          ...scenarioFacts(config),
         }}
       />
       {Object.entries(prompt_ids).map(([name, id]) => {

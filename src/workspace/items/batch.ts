@@ -162,7 +162,9 @@ export async function openBatch(tx: Tx, clock: Clock, { task_id, fingerprint, ca
     /** Gives items their ids and splits, and returns the function that stores them, which may run twice. */
     async prepare(db: Db, items: NewItem[]): Promise<(tx: Tx) => Promise<StoredItem[]>> {
       if (report.added + items.length > BATCH_POSITIONS) {
-        throw tooLarge(`One import holds at most ${formatCount(BATCH_POSITIONS)} items. Split the file into smaller ones.`);
+        throw tooLarge(
+          `One import holds at most ${formatCount(BATCH_POSITIONS)} items. Split the file into smaller ones.`,
+        );
       }
       const linked = items.map((item) => ({ ...item, ...linksOf(item) }));
       const inTask = await placementsInTask(db, linked);

@@ -20,9 +20,7 @@ function onlyPromptOf(config: RunConfig): string {
   const [only, ...others] = promptIdsOf(config);
   if (others.length > 0) throw invalid("That run config has several prompts. get_run_config gives all their texts.");
   if (only !== undefined) return only;
-  throw invalid(
-    `That run config uses ${config.kind === "app" ? "an app" : "logged outputs"}, and has no prompt.`,
-  );
+  throw invalid(`That run config uses ${config.kind === "app" ? "an app" : "logged outputs"}, and has no prompt.`);
 }
 
 export const promptOperations = ({ tasks, prompts, quotes, runConfigs }: Workspace): Operations => ({

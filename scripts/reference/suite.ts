@@ -38,12 +38,20 @@ export function suitePage(jsonSchema: unknown): string {
       fields.map(([name, field]) => row(name, field, required.includes(name))),
     );
 
+  /** The section that first has each table, so that a later one can point there. */
+  const tables = new Map<string, string>();
+
   /** An object of several forms is told apart by the field that each form requires. */
-  const forms = (objects: Schema[]): string[] =>
-    objects.flatMap((object) => [
-      objects.length > 1 ? `**With ${code(object.required?.[0] ?? "")}:**` : "",
-      fieldTable(fieldsOf(object), object.required),
-    ]);
+  const forms = (section: string, objects: Schema[]): string[] =>
+    objects.flatMap((object) => {
+      const text = fieldTable(fieldsOf(object), object.required);
+      const earlier = tables.get(text);
+      tables.set(text, earlier ?? section);
+      return [
+        objects.length > 1 ? `**With ${code(object.required?.[0] ?? "")}:**` : "",
+        earlier ? `The same fields as under [${earlier}](#${earlier}).` : text,
+      ];
+    });
 
   /** Judges share most of their options, so each option is described once. */
   function builtInJudges(judges: Schema[]): string[] {
@@ -53,8 +61,16 @@ export function suitePage(jsonSchema: unknown): string {
         .map(([name, field]) => ({ name, field, judge: code(String(judge.properties?.type?.const)) })),
     );
     const alike = groupBy(options, ({ name, field }) => `${name} ${field.description}`);
+    // Naming the many checks on each of their options would fill the page.
+    const takersOf = (option: string): string =>
+      options.flatMap(({ name, judge }) => (name === option ? [judge] : [])).join(", ");
+    const families = new Map([
+      [takersOf("name"), "All"],
+      [takersOf("negate"), "Every check"],
+    ]);
     return [
       "## Built-in judges",
+      `These are the checks: ${takersOf("negate")}. [Judges](../judges.md) has examples.`,
       table(
         ["`type`", "Scores"],
         judges.map(({ properties }) => [
@@ -65,8 +81,8 @@ export function suitePage(jsonSchema: unknown): string {
       table(
         ["Option", "Value", "Meaning", "Judges"],
         [...alike.values()].flatMap((group) => {
-          const takers = group.length === judges.length ? "All" : group.map(({ judge }) => judge).join(", ");
-          return group.slice(0, 1).map(({ name, field }) => [...row(name, field), takers]);
+          const takers = group.map(({ judge }) => judge).join(", ");
+          return group.slice(0, 1).map(({ name, field }) => [...row(name, field), families.get(takers) ?? takers]);
         }),
       ),
     ];
@@ -75,11 +91,17 @@ export function suitePage(jsonSchema: unknown): string {
   const blocks = [
     "# Suite fields",
     "Every field of `whetstone.yaml`, a `*.eval.yaml` and `defineSuite`. [Suites](../suites.md) has examples.",
-    ...forms([root]),
+    ...forms("suite-fields", [root]),
   ];
   for (const [name, objects] of nested) {
     const builtIn = objects.filter(({ properties }) => properties?.type?.const !== undefined);
-    blocks.push(`## ${name}`, ...forms(objects.filter((object) => !builtIn.includes(object))));
+    blocks.push(
+      `## ${name}`,
+      ...forms(
+        name,
+        objects.filter((object) => !builtIn.includes(object)),
+      ),
+    );
     if (builtIn.length > 0) blocks.push(...builtInJudges(builtIn));
   }
   return page(blocks);

@@ -34,6 +34,9 @@ describe.skipIf(noBrowser)("getting a dataset", () => {
     await review(page, "coverage");
 
     await button(page, "Score a prompt").click();
+    await button(dialog, "Estimate the cost").click();
+    await expectText(dialog.getByRole("status")).toContain("About");
+    await review(page, "score");
     await button(dialog, "Run the eval").click();
     await page.waitForURL(/evals\/eval_/);
     await expectText(page.getByRole("main")).toMatch(/100(\.0)?%/);
@@ -56,7 +59,7 @@ describe.skipIf(noBrowser)("getting a dataset", () => {
     await suite.run();
     await suite.run({ run_config_id: (await suite.addRunConfig({ system: "Again" })).id });
     const path = `/tasks/${suite.task.id}/evals/${suite.ids.eval_id}/wrong-labels`;
-    const page = await openPage(app, path, { expectedErrors: /status of 409/ });
+    const page = await openPage(app, path);
     const card = page.getByRole("region", { name: "Item to check" });
     await expectText(card).toContain("One");
     await review(page, "wrong-labels");

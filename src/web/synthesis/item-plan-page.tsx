@@ -70,7 +70,12 @@ function OpenPlan({ task, plan }: { task: TaskDetail; plan: ItemPlan }): ReactNo
 
   return (
     <Page title="Item plan" parent={{ label: "Dataset", href: paths.dataset(task.id) }} actions={actions}>
-      <p className="verbatim line-clamp-4 max-w-3xl text-muted">{plan.description}</p>
+      <div className="max-w-3xl text-muted">
+        <p className="verbatim line-clamp-4">{plan.description}</p>
+        <Link href={job ? paths.job(job.id) : paths.jobs()} className="text-link wrap-anywhere">
+          {job ? `Last job on ${plan.model}: ${jobCost(job)}` : "Jobs and their costs"}
+        </Link>
+      </div>
       {job && (job.status !== "succeeded" || job.progress.error > 0) && <JobPanel job={job} />}
       {is_written && !isBusy && <Written task={task} plan={plan} />}
       {outline && <Dimensions plan={plan} outline={outline} />}
@@ -140,7 +145,7 @@ function Dimensions({ plan: { coverage, task_id }, outline }: { plan: ItemPlan; 
       <div className="grid grid-cols-[repeat(auto-fill,minmax(15rem,1fr))] gap-3">
         {lists.map(({ name, values }, index) => (
           <div key={index} className="panel p-3">
-            <h3 className="mb-1.5 font-medium wrap-anywhere">{name}</h3>
+            <h3 className="mb-1.5 font-semibold wrap-anywhere">{name}</h3>
             <ul aria-label={name} className="flex flex-col gap-1">
               {values.map((value) => {
                 const count = countOf(name, value);

@@ -1,16 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import type { InputOf } from "../../core/client.ts";
 import type { ItemPlan } from "../../core/synthesis/item-plans.ts";
 import type { Task } from "../../core/workspace/tasks.ts";
-import { read, useApiMutation } from "../api/queries.ts";
+import { useApiMutation } from "../api/queries.ts";
 import { budgetOf, NO_CEILINGS, SpendPanel } from "../evals/run/spend-panel.tsx";
 import { paths } from "../frame/paths.ts";
 import { ModelField } from "../settings/model-field.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { TextArea } from "../ui/fields.tsx";
-import { useSettled } from "./use-settled.ts";
 
 /** The cheapest judge that suits the answers, and what it does. */
 function judgeFor(task: Task, { outline, model }: ItemPlan) {
@@ -36,19 +34,14 @@ export function ScoreDialog({ task, plan, onClose }: { task: Task; plan: ItemPla
   const [config, setConfig] = useState({ model: plan.model, system: firstPrompt(task, plan) });
   const [ceilings, setCeilings] = useState(NO_CEILINGS);
   const { judge, does } = judgeFor(task, plan);
-  const definitionOf = (runConfig: typeof config): InputOf<"apply_eval"> => ({
-    task: { id: task.id },
-    eval: { name: "Accuracy", judge },
-    run_configs: [runConfig],
-  });
-  const trial = { ...definitionOf(useSettled(config)), dry_run: true };
-  const dryRun = useQuery({
-    queryKey: ["apply_eval", trial],
-    queryFn: ({ signal }) => read("apply_eval", trial, signal),
-    staleTime: "static",
-    gcTime: 0,
-  });
+  const definition: InputOf<"apply_eval"> = { task: { id: task.id }, eval: { name: "Accuracy", judge }, run_configs: [config] };
+  // A dry run stores its run config, so it waits to be asked for, and is not made as the user types.
+  const dryRun = useApiMutation("apply_eval", { inlineError: true });
   const estimate = dryRun.data?.estimates[0];
+  function change(changes: Partial<typeof config>): void {
+    setConfig({ ...config, ...changes });
+    dryRun.reset();
+  }
   const start = useApiMutation("apply_eval", {
     inlineError: true,
     onSuccess: ({ eval_id }) => navigate(paths.eval(task.id, eval_id)),
@@ -57,26 +50,27 @@ export function ScoreDialog({ task, plan, onClose }: { task: Task; plan: ItemPla
     <FormDialog
       title="Score a prompt"
       description={`An output passes if it ${does}. You can add other judges on the eval's page.`}
-      submitLabel="Run the eval"
-      disabled={!estimate}
-      status={start}
+      submitLabel={estimate ? "Run the eval" : "Estimate the cost"}
+      status={estimate ? start : dryRun}
       onClose={onClose}
-      onSubmit={() => start.mutate({ ...definitionOf(config), budget: budgetOf(ceilings, estimate) })}
+      onSubmit={() =>
+        estimate ? start.mutate({ ...definition, budget: budgetOf(ceilings, estimate) }) : dryRun.mutate({ ...definition, dry_run: true })
+      }
     >
       <TextArea
         label="Prompt"
         required
         rows={6}
         value={config.system}
-        onChange={(system) => setConfig({ ...config, system })}
+        onChange={(system) => change({ system })}
       />
       <ModelField
         label="Model to score"
         value={config.model}
-        onChange={(model) => setConfig({ ...config, model: model.trim() })}
+        onChange={(model) => change({ model: model.trim() })}
       />
       {config.model === plan.model && <p className="text-muted">A model tends to score high on items that it wrote.</p>}
-      <SpendPanel estimate={estimate} error={dryRun.error} ceilings={ceilings} onChange={setCeilings} />
+      {estimate && <SpendPanel estimate={estimate} error={null} ceilings={ceilings} onChange={setCeilings} />}
     </FormDialog>
   );
 }

@@ -39,6 +39,7 @@ describe("a public file", () => {
     "flat SQuAD": [[{ ...squadItem.input, answers: { text: ["Lisboa", "Lisbon"], answer_start: [0, 11] } }], squadItem],
     "nested SQuAD": [JSON.stringify({ version: "1.1", data: [article] }), { ...squadItem, metadata: { id: "q1", title: "Portugal" } }],
     "choices by index": [[{ question: asked, choices, answer: 1 }], { input: { question: asked, choices }, expected: "Lisbon" }],
+    "an index that pandas saved": [csv(["question", "choices", "answer"], [asked, JSON.stringify(choices), "1.0"]), { expected: "Lisbon" }],
     "choices counted from 1": [[{ question: asked, choices, answer: 3 }], { expected: "Faro" }],
     "choices that are numbers": [[{ question: "1 + 1?", choices: ["2", "1", "0"], answer: "2" }], { expected: "2" }],
     "a RAG test set": [[{ question: asked, contexts: ["A passage"], answer: "Porto", ground_truth: "Lisbon" }], { ...ragItem, metadata: { contexts: ["A passage"] } }],

@@ -4,7 +4,7 @@ import { parseList } from "../../core/judges/rag/lists.ts";
 import type { ExpectedAs, Mapping } from "../../core/transfer/imports.ts";
 import { MAX_ACCEPTED_ANSWERS } from "../../core/workspace/items.ts";
 import { cellText } from "../../core/workspace/template.ts";
-import { type Cell, isBlank, isObject, textOf, toValue } from "../read/cells.ts";
+import { type Cell, isObject, textOf, toValue } from "../read/cells.ts";
 import { firstNamed, snakeCase, USUAL_NAMES } from "../read/names.ts";
 import type { Table } from "../read/open.ts";
 import { cellAt } from "../read/paths.ts";
@@ -13,6 +13,9 @@ import type { Row } from "../read/table.ts";
 const ALTERNATIVES = /(^|[_.])(answers?|aliases|ideal|references|ground_truths)(\[\])?(\.text)?$/;
 const COLLECTIONS =
   /(^|[_.])(entities|labels|tags|keywords|categories|topics|items|steps|tokens|spans|ids|tools|calls)$/;
+
+/** Public sets mark a withheld answer with -1. */
+const NO_ANSWER = /^(-1|nan|n\/a|)$/i;
 
 const option = (value: ExpectedAs): string => `set expected_as to ${value} (--expected-as ${value})`;
 
@@ -33,14 +36,15 @@ function isListOfTexts(cell: Cell | undefined): boolean {
 
 const choicesColumn = ({ columns }: Table): string | null => firstNamed(columns, USUAL_NAMES.choices);
 
+/** pandas writes 1 as 1.0 in a column that has gaps. */
 const wholeNumberIn = (cell: Cell | undefined): number | undefined =>
-  /^\d{1,4}$/.test(textOf(cell).trim()) ? Number(textOf(cell)) : undefined;
+  /^\d{1,4}(\.0+)?$/.test(textOf(cell).trim()) ? Number(textOf(cell)) : undefined;
 
-/** The rows whose answer may point at one of their choices. Empty unless all that have an answer do. */
+/** The rows whose answer may point at one of their choices. Empty unless nearly all that have an answer do. */
 function indexedRows(table: Table, column: string): Array<{ index: number; choices: string[]; isText: boolean }> {
   const choicesAt = choicesColumn(table);
   if (choicesAt === null) return [];
-  const answered = table.head.filter((row) => !isBlank(cellAt(row, column)) && textOf(cellAt(row, column)) !== "-1");
+  const answered = table.head.filter((row) => !NO_ANSWER.test(textOf(cellAt(row, column)).trim()));
   const rows = answered.flatMap((row) => {
     const [cell, choices] = [cellAt(row, column), listIn(cellAt(row, choicesAt))];
     const index = wholeNumberIn(cell);

@@ -34,7 +34,11 @@ export function ScoreDialog({ task, plan, onClose }: { task: Task; plan: ItemPla
   const [config, setConfig] = useState({ model: plan.model, system: firstPrompt(task, plan) });
   const [ceilings, setCeilings] = useState(NO_CEILINGS);
   const { judge, does } = judgeFor(task, plan);
-  const definition: InputOf<"apply_eval"> = { task: { id: task.id }, eval: { name: "Accuracy", judge }, run_configs: [config] };
+  const definition: InputOf<"apply_eval"> = {
+    task: { id: task.id },
+    eval: { name: "Accuracy", judge },
+    run_configs: [config],
+  };
   // A dry run stores its run config, so it waits to be asked for, and is not made as the user types.
   const dryRun = useApiMutation("apply_eval", { inlineError: true });
   const estimate = dryRun.data?.estimates[0];
@@ -54,21 +58,13 @@ export function ScoreDialog({ task, plan, onClose }: { task: Task; plan: ItemPla
       status={estimate ? start : dryRun}
       onClose={onClose}
       onSubmit={() =>
-        estimate ? start.mutate({ ...definition, budget: budgetOf(ceilings, estimate) }) : dryRun.mutate({ ...definition, dry_run: true })
+        estimate
+          ? start.mutate({ ...definition, budget: budgetOf(ceilings, estimate) })
+          : dryRun.mutate({ ...definition, dry_run: true })
       }
     >
-      <TextArea
-        label="Prompt"
-        required
-        rows={6}
-        value={config.system}
-        onChange={(system) => change({ system })}
-      />
-      <ModelField
-        label="Model to score"
-        value={config.model}
-        onChange={(model) => change({ model: model.trim() })}
-      />
+      <TextArea label="Prompt" required rows={6} value={config.system} onChange={(system) => change({ system })} />
+      <ModelField label="Model to score" value={config.model} onChange={(model) => change({ model: model.trim() })} />
       {config.model === plan.model && <p className="text-muted">A model tends to score high on items that it wrote.</p>}
       {estimate && <SpendPanel estimate={estimate} error={null} ceilings={ceilings} onChange={setCeilings} />}
     </FormDialog>

@@ -10,6 +10,7 @@ const postgres = {
     "tests/traces/{receiver,items,privacy}.test.ts",
     "tests/crash/sweep.test.ts",
     "tests/suites/rows.test.ts",
+    "tests/evals/pairwise.test.ts",
     "tests/optimiser/promises.test.ts",
     "tests/models/spending.test.ts",
     "tests/server/bad-requests.test.ts",

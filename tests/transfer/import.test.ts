@@ -101,10 +101,11 @@ describe("a mapping", () => {
     }
   });
 
-  test("of one column makes a text, and a prompt that names the column is told what to write", async () => {
+  test("of one column makes a text, which fills a prompt's only variable, and one with more is told what to write", async () => {
     const app = await startTransfer();
     const { task_id } = await app.importFile("t.csv", "text,label\na,x\n");
-    await expect(app.call("create_prompt", { task_id, template: "{{text}}" })).rejects.toThrow(
+    expect(await app.call("create_prompt", { task_id, template: "{{text}}" })).toMatchObject({ template: "{{text}}" });
+    await expect(app.call("create_prompt", { task_id, template: "{{text}} {{label}}" })).rejects.toThrow(
       "write {{input}} instead",
     );
     await expect(app.call("create_prompt", { task_id, template: "Say {input}" })).rejects.toThrow("Write {{input}}");

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { readSpec } from "../server/spec.ts";
 import { runCli } from "../support/process.ts";
 
@@ -29,16 +30,34 @@ function* routesOf(operations) {
   }
 }
 
-async function commandsOf() {
-  const names = (await runCli(["--help"])).stdout.match(/(?<=^ {2})[a-z-]+(?= \[options\])/gm);
-  const flagsOf = async (name) => (await runCli([name, "--help"])).stdout.match(/(?<=^ {2}(-\w, )?)--[a-z-]+/gm);
-  return Promise.all(names.map(async (name) => [`whetstone ${name}`, await flagsOf(name)]));
+async function commandsOf(path: string[] = []) {
+  const { stdout } = await runCli([...path, "--help"]);
+  const names = stdout.split("\nCommands:")[1]?.match(/(?<=^ {2})[a-z-]+(?=(\|[a-z-]+)? \[options\])/gm) ?? [];
+  const inner = await Promise.all(names.map((name) => commandsOf([...path, name])));
+  const own = path.length > 0 ? [[`whetstone ${path.join(" ")}`, stdout.match(/(?<=^ {2}(-\w, )?)--[a-z-]+/gm)]] : [];
+  return [...own, ...inner.flat()];
 }
 
-/** All that a script can rely on, as a list of words for each route, schema and command. */
+/** What the TypeScript library exports, types included, what the Python package does, and a suite's fields. */
+function librariesOf() {
+  const read = (file: string) => readFileSync(file, "utf8");
+  const index = read("src/library/index.ts");
+  const listed = [...index.matchAll(/^export \{(.*?)\}/gms)].flatMap(([, names]) => names.match(/\b(?!type\b)\w+/g));
+  const starred = [...index.matchAll(/^export (?:type )?\* from "(.*)"/gm)].flatMap(
+    ([, file]) => read(`src/library/${file}`).match(/(?<=^export (async )?(type|interface|function|const|class) )\w+/gm) ?? [],
+  );
+  const python = /__all__ = \[(.*?)\]/s.exec(read("python/src/whetstone/__init__.py"))[1].match(/\w+/g);
+  return [
+    ["TypeScript library", [...listed, ...starred]],
+    ["Python package", python],
+    ["Suite file", [...fieldsOf(JSON.parse(read("suite.schema.json")))]],
+  ];
+}
+
+/** All that a script can rely on, as a list of words for each route, schema, command and library. */
 export async function interfaceOf(app): Promise<Map<string, string[]>> {
   const { spec, operations } = await readSpec(app);
   const schemas = Object.entries(spec.components.schemas).map(([name, schema]) => [name, [...fieldsOf(schema)]]);
-  const all = [...(await commandsOf()), ...routesOf(operations), ...schemas];
+  const all = [...(await commandsOf()), ...librariesOf(), ...routesOf(operations), ...schemas];
   return new Map(all.map(([subject, words]) => [subject, [...new Set(words)]]));
 }

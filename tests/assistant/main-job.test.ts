@@ -56,8 +56,9 @@ test("the assistant sets up an eval from a file, runs it with approval, and answ
   expect(before.title).toBe("How accurate is this prompt on my data? Billing or…");
   expect(before.spent.jobs.usd).toBeGreaterThan(0);
   expect(before.spent.usd).toBeCloseTo(before.spent.own.usd + before.spent.jobs.usd, 12);
-  expect(await chat.delivered("job"), "the wait's result stands for the notice").toEqual([]);
   const log = await chat.events();
+  const notices = log.filter(({ type, message }) => type === "message_queued" && message.kind === "job");
+  expect(notices).toMatchObject([{ message: { job: { id: job_id, status: "succeeded" } } }]);
   await app.restart();
   expect([await chat.summary(), await chat.events()]).toEqual([before, log]);
 

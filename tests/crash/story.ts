@@ -173,8 +173,11 @@ async function linesOf(chat): Promise<string[]> {
   const answered = events.flatMap((event) => (event.type === "call_finished" ? event.call_id : []));
   expect(answered).toEqual([...new Set(answered)]);
 
-  // A job's notice comes before the wait for it or after, as the job is quick or slow.
-  expect(await chat.delivered("job")).toMatchObject([{ job: { status: "succeeded" } }]);
+  // A quick job's notice is delivered before the wait for it. Otherwise the wait's result takes its place.
+  const notices = events.flatMap(({ type, message }) => (type === "message_queued" && message.kind === "job" ? message : []));
+  expect(notices).toMatchObject([{ job: { status: "succeeded" } }]);
+  const withdrawn = events.filter(({ type, message_id }) => type === "message_withdrawn" && message_id === notices[0].id);
+  expect([...(await chat.delivered("job")), ...withdrawn]).toHaveLength(1);
 
   return (await chat.state()).entries.flatMap(({ kind, message, text, calls }) => {
     if (kind === "reminder" || kind === "auto") return [];

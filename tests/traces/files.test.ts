@@ -139,7 +139,7 @@ test("LangSmith's nested runs keep LangChain's messages, and a project is not ta
   expect(skipped.map(({ message }) => message)).toEqual([
     expect.stringMatching(/start time/),
     expect.stringMatching(/total_cost/),
-    expect.stringMatching(/no span/),
+    expect.stringMatching(/not a span/),
   ]);
   expect(await allTraces(app)).toMatchObject([
     { input: "Hello", output: "Hi", session_id: null, input_tokens: 12, cost_usd: 0.001 },

@@ -78,12 +78,14 @@ test("getPrompt follows the label, and gives the last text or the fallback when 
   await expect.poll(text).toBe("Built in.");
   await release("Second.");
   await expect.poll(text).toBe("Second.");
-  const lasting = () => getPrompt("support", { ...options, part: "system", ttlSeconds: 3600, onError });
+  const onLastingError = vi.fn();
+  const lasting = () => getPrompt("support", { ...options, part: "system", ttlSeconds: 3600, onError: onLastingError });
   expect(await lasting()).toBe("Second.");
 
-  await server.kill();
+  // A fetch in the background may be under way, and be the one that fails.
   onError.mockClear();
-  expect([await lasting(), onError.mock.calls]).toEqual(["Second.", []]);
+  await server.kill();
+  expect([await lasting(), onLastingError.mock.calls]).toEqual(["Second.", []]);
   await expect.poll(async () => [await text(), onError.mock.calls.length]).toEqual(["Second.", 1]);
   const restarted = `import { getPrompt } from "whetstone"; console.log(await getPrompt("support", ${JSON.stringify(options)}));`;
   expect((await run(process.execPath, ["--input-type=module", "-e", restarted])).stdout).toBe("Second.\n");

@@ -52,8 +52,9 @@ export async function estimateWork(
   await closeRunnable(runnable);
   if (!rewriter || rewrites === 0) return outputs;
 
-  const requests = sample.map((each) => {
-    const input = `${grown[part]}\n${LIKELY_GROWTH}\n${JSON.stringify([each.item.input, each.item.expected, each.id])}`;
+  // The index keeps equal items from counting as one call.
+  const requests = sample.map((each, index) => {
+    const input = `${grown[part]}\n${LIKELY_GROWTH}\n${JSON.stringify([each.item.input, each.item.expected, index])}`;
     return { ...each, item: { ...each.item, input } };
   });
   return add(outputs, await price({ target: rewriter, judges: [] }, requests, rewrites));

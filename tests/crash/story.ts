@@ -174,9 +174,13 @@ async function linesOf(chat): Promise<string[]> {
   expect(answered).toEqual([...new Set(answered)]);
 
   // A quick job's notice is delivered before the wait for it. Otherwise the wait's result takes its place.
-  const notices = events.flatMap(({ type, message }) => (type === "message_queued" && message.kind === "job" ? message : []));
+  const notices = events.flatMap(({ type, message }) =>
+    type === "message_queued" && message.kind === "job" ? message : [],
+  );
   expect(notices).toMatchObject([{ job: { status: "succeeded" } }]);
-  const withdrawn = events.filter(({ type, message_id }) => type === "message_withdrawn" && message_id === notices[0].id);
+  const withdrawn = events.filter(
+    ({ type, message_id }) => type === "message_withdrawn" && message_id === notices[0].id,
+  );
   expect([...(await chat.delivered("job")), ...withdrawn]).toHaveLength(1);
 
   return (await chat.state()).entries.flatMap(({ kind, message, text, calls }) => {

@@ -44,7 +44,8 @@ function librariesOf() {
   const index = read("src/library/index.ts");
   const listed = [...index.matchAll(/^export \{(.*?)\}/gms)].flatMap(([, names]) => names.match(/\b(?!type\b)\w+/g));
   const starred = [...index.matchAll(/^export (?:type )?\* from "(.*)"/gm)].flatMap(
-    ([, file]) => read(`src/library/${file}`).match(/(?<=^export (async )?(type|interface|function|const|class) )\w+/gm) ?? [],
+    ([, file]) =>
+      read(`src/library/${file}`).match(/(?<=^export (async )?(type|interface|function|const|class) )\w+/gm) ?? [],
   );
   const python = /__all__ = \[(.*?)\]/s.exec(read("python/src/whetstone/__init__.py"))[1].match(/\w+/g);
   return [

@@ -7,7 +7,8 @@ import { answerWithUsage, jobBecomes, LLM_JUDGE, setUp, throughBackoffs, verdict
 test("a job makes exactly the calls of its ceiling, however many run at once, and resumes under a new one", async () => {
   const { model, app, suite } = await setUp(undefined, { items: 60 });
   const { job } = await suite.run({ concurrency: 32, budget: { calls: 37 } });
-  expect(job).toMatchObject({
+  // On Postgres the first slice to find no room pauses the job, and the others then commit what they have.
+  await jobBecomes(app, job.id, {
     status: "paused",
     pause_reason: "budget",
     cause: "The budget of 37 calls is used up.",

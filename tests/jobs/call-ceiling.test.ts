@@ -37,7 +37,7 @@ test("a judge's calls and each retry count too", async () => {
   };
   const { model, app, suite } = await setUp(script, { items: 4, judge: LLM_JUDGE, app: { clock } });
   const { job } = await throughBackoffs(app, clock, await suite.start({ budget: { calls: 10 } }));
-  expect(job).toMatchObject({ status: "paused", pause_reason: "budget", spent: { calls: 10 } });
+  await jobBecomes(app, job.id, { status: "paused", pause_reason: "budget", spent: { calls: 10 } });
   expect(model.requests).toHaveLength(10);
 });
 
@@ -52,10 +52,11 @@ test("the calls that were in flight at a crash still count", async () => {
 
   model.script = answerWithUsage;
   await app.killAndRestart();
-  const { status, spent } = await waitForJob(app, id);
-  expect(status).toBe("paused");
+  expect(await waitForJob(app, id)).toMatchObject({ status: "paused" });
+  const spentSoFar = async () => (await app.call("get_job", { id })).spent;
+  await expect.poll(() => spentSoFar().then(({ calls, unconfirmed_calls }) => calls + unconfirmed_calls)).toBe(30);
+  const spent = await spentSoFar();
   expect(spent.unconfirmed_calls).toBeGreaterThanOrEqual(4);
-  expect(spent.calls + spent.unconfirmed_calls).toBe(30);
   expect(model.requests).toHaveLength(spent.calls + 4);
 });
 

@@ -1,10 +1,10 @@
-import { hash } from "node:crypto";
 import { dirname } from "node:path";
 import { invalid, messageOf } from "../../../core/errors.ts";
 import { clip, oneLine } from "../../../core/format.ts";
-import { canonicalJson, type JsonObject } from "../../../core/json.ts";
+import type { JsonObject } from "../../../core/json.ts";
 import { splitReference } from "../../../core/programs/program.ts";
 import { inputText } from "../../../core/workspace/template.ts";
+import { fingerprintOf } from "../../../workspace/hash.ts";
 import type { AppPlan } from "./apps.ts";
 import { type RowAssertions, translateAssertions } from "./assertions.ts";
 import { Config, type Provider } from "./config.ts";
@@ -60,7 +60,9 @@ export async function translateConfig(path: string): Promise<Translation> {
       throw invalid(`It has no provider that can be run. ${[...project.unsupported].join(" ")}`);
 
     section = "tests";
-    const inCode = Object.fromEntries(assertions.flatMap(({ inCode }) => (inCode ? [[keyOf(inCode), inCode]] : [])));
+    const inCode = Object.fromEntries(
+      assertions.flatMap(({ inCode }) => (inCode ? [[fingerprintOf(inCode), inCode]] : [])),
+    );
     const hasCode = Object.keys(inCode).length > 0;
     const codeFiles = [...project.files].filter((file) => splitReference(file) !== null);
     if (hasCode || apps.size > 0) writeModule(path, { apps, assertions: inCode, codeFiles });
@@ -85,8 +87,6 @@ interface RenderedPrompt {
   /** For each test. */
   texts: string[];
 }
-
-const keyOf = (value: object): string => hash("sha256", canonicalJson(value)).slice(0, 16);
 
 /** Gives a name that is taken a number. */
 function createNamer(): (name: string) => string {
@@ -161,7 +161,7 @@ function rowsOf(tests: TestCase[], assertions: RowAssertions[], columns: Array<{
       id: unique(description ?? inputText(vars)),
       input: { ...vars, ...Object.fromEntries(columns.map(({ name, values }) => [name, values[index]])) },
       checks,
-      metadata: { ...metadata, description, [ASSERTIONS_KEY]: inCode && keyOf(inCode) },
+      metadata: { ...metadata, description, [ASSERTIONS_KEY]: inCode && fingerprintOf(inCode) },
     };
   });
 }

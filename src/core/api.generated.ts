@@ -17496,7 +17496,7 @@ export interface operations {
                          * @enum {string}
                          */
                         agent_access: "open" | "held_back" | "undecided";
-                        /** @description In the order in which they started. `parent_id` makes them a tree. */
+                        /** @description Each after its parent, and siblings in the order in which they ran. */
                         spans: components["schemas"]["SpanOutline"][];
                         /** @description The items that were made from it. */
                         items: {

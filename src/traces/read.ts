@@ -3,6 +3,7 @@ import { notFound } from "../core/errors.ts";
 import { clip } from "../core/format.ts";
 import { isJsonObject } from "../core/json.ts";
 import type { Span, SpanOutline, Trace, TraceFilter } from "../core/traces/traces.ts";
+import { inTreeOrder } from "../core/traces/tree.ts";
 import { ItemInput } from "../core/workspace/items.ts";
 import { inputGist } from "../core/workspace/template.ts";
 import type { Viewer } from "../operations/caller.ts";
@@ -181,7 +182,7 @@ function readSpan({ record: stored, ...row }: SpanRow, traceStart: number) {
   return { record, content, facts };
 }
 
-/** In the order in which they started. */
+/** Each span after its parent, and siblings in the order in which they ran. */
 export async function outlineOf(db: Db, trace: TraceRow): Promise<SpanOutline[]> {
   const { start } = fromJson(trace.summary);
   const spans: SpanOutline[] = [];
@@ -197,7 +198,9 @@ export async function outlineOf(db: Db, trace: TraceRow): Promise<SpanOutline[]>
       output: clip(output, OUTLINE_CHARACTERS),
     });
   }
-  return spans.sort((a, b) => a.offset_ms - b.offset_ms || b.duration_ms - a.duration_ms);
+  // OpenTelemetry for JavaScript rounds a start to the millisecond, so a quick step often ties with the one after it.
+  spans.sort((a, b) => a.offset_ms - b.offset_ms || a.duration_ms - b.duration_ms);
+  return inTreeOrder(spans).map(({ span }) => span);
 }
 
 export async function getSpan(db: Db, trace: TraceRow, id: string): Promise<Span> {

@@ -164,9 +164,9 @@ async function metadataOf(db: Db, trace: TraceRow): Promise<JsonObject> {
   const steps = [];
   for await (const { record } of spansOf(db, trace)) {
     const span = fromJson(record);
-    steps.push({ ...contentOf(span), start: span.start, name: span.name });
+    steps.push({ ...contentOf(span), start: span.start, end: span.end, name: span.name });
   }
-  steps.sort((a, b) => a.start - b.start);
+  steps.sort((a, b) => a.start - b.start || a.end - b.end);
   const context: Passage[] = steps.flatMap(({ passages = [] }) => passages);
   const executed: AppToolCall[] = steps.flatMap(({ kind, tool, name, input, output }) =>
     kind === "tool" ? { name: tool ?? name, arguments: input, result: output } : [],

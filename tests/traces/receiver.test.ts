@@ -161,6 +161,18 @@ test("spans that come late, out of order or twice make the same trace", async ()
   expect(await storedIn(app)).toMatchObject({ trace_count: 12, span_count: 60 });
 });
 
+test("of two steps that start in the same millisecond, the one that ended first is listed first", async () => {
+  const app = await startApp();
+  await send(app, [
+    span(0, 0),
+    span(0, 1, {}, { name: "generate", from: 0, to: 900 }),
+    span(0, 2, {}, { name: "call the model", parent: 1, from: 0, to: 800 }),
+    span(0, 3, {}, { name: "search", from: 0, to: 1 }),
+  ]);
+  const { spans } = await app.call("get_trace", { id: traceId(0) });
+  expect(spans.map(({ name }) => name)).toEqual(["answer", "search", "generate", "call the model"]);
+});
+
 test("every span that was acknowledged survives a crash, and the rest can be sent again", async () => {
   const app = await startApp();
   const batches = Array.from({ length: 6 }, (_, batch) => exchanges(900).slice(batch * 150, batch * 150 + 150));

@@ -125,7 +125,7 @@ export function traceReadOperations({ workspace }: Traces): Operations {
       effect: "read",
       input: z.object({ id: Id.describe("The trace's id."), project_id: inProject }),
       output: Trace.extend({
-        spans: z.array(SpanOutline).describe("In the order in which they started. `parent_id` makes them a tree."),
+        spans: z.array(SpanOutline).describe("Each after its parent, and siblings in the order in which they ran."),
         items: z
           .array(
             z.object({

@@ -2,6 +2,7 @@ import { Binary, Bot, Circle, Link2, type LucideIcon, Search, Sparkles, Wrench }
 import { type KeyboardEvent, type ReactNode, useMemo } from "react";
 import { formatCost, formatDuration, plural } from "../../core/format.ts";
 import type { SpanKind, SpanOutline } from "../../core/traces/traces.ts";
+import { inTreeOrder } from "../../core/traces/tree.ts";
 
 export const KINDS: Record<SpanKind, { icon: LucideIcon; label: string }> = {
   llm: { icon: Sparkles, label: "Model call" },
@@ -14,22 +15,6 @@ export const KINDS: Record<SpanKind, { icon: LucideIcon; label: string }> = {
 };
 
 const DEEPEST_INDENT = 8;
-
-/** Each span after its parent. One whose parent is missing, or that is its own ancestor, stands at the top. */
-function inTreeOrder(spans: SpanOutline[]): Array<{ span: SpanOutline; depth: number }> {
-  const children = new Map<string | null, SpanOutline[]>(spans.map(({ id }) => [id, []]));
-  for (const span of spans) children.get(span.parent_id)?.push(span);
-  const tops = spans.filter(({ parent_id }) => !children.has(parent_id));
-  const rows = new Map<string, { span: SpanOutline; depth: number }>();
-  const due = [...tops, ...spans].map((span) => ({ span, depth: 0 })).reverse();
-  for (let row = due.pop(); row; row = due.pop()) {
-    if (rows.has(row.span.id)) continue;
-    rows.set(row.span.id, row);
-    const depth = row.depth + 1;
-    due.push(...(children.get(row.span.id) ?? []).map((span) => ({ span, depth })).reverse());
-  }
-  return [...rows.values()];
-}
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const { key, currentTarget } = event;

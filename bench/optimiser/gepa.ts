@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import { Agent, fetch } from "undici";
 import { z } from "zod";
 import { JudgeSpec, judgeKind } from "../../src/core/judges/index.ts";
 import { plainOutput } from "../../src/core/workspace/outputs.ts";
@@ -28,8 +29,12 @@ const Question = z.discriminatedUnion("type", [
 
 const Completion = z.object({ choices: z.array(z.object({ message: z.object({ content: z.string().nullish() }) })) });
 
+/** A rewrite by a model on a CPU can take longer than the five minutes that `fetch` waits by default. */
+const dispatcher = new Agent({ headersTimeout: 0 });
+
 async function complete({ url, name, maxTokens, temperature }: Model, messages: unknown[]): Promise<string> {
   const response = await fetch(`${url}/chat/completions`, {
+    dispatcher,
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify({ model: name, messages, max_tokens: maxTokens, temperature }),

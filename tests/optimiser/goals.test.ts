@@ -75,6 +75,14 @@ test("where nothing beats the baseline on val, test is not looked at", async () 
   expect((await app.call("list_test_looks", { task_id: suite.task.id })).items).toEqual([]);
 });
 
+test("a small search that has kept no rewrite goes on looking, since it has nothing to race", async () => {
+  const script = (request) =>
+    request.model === "reflector" ? `${textIn(request)} Try ${request.number}.` : fruitModel(request);
+  const { optimise } = await setUp({ script });
+  const { calls } = await optimise({ max_calls: 100 });
+  expect(calls.search).toBeGreaterThan(70);
+});
+
 test("a candidate that makes a guarded score worse never leads", async () => {
   const script = (request) => {
     const reply = fruitModel(request);

@@ -5,7 +5,7 @@ import { isClearlyBelow } from "./race.ts";
 import { choosePart, rewrite } from "./rewrite.ts";
 import { screen } from "./screen.ts";
 import { callsLeft, candidateOf, lineageOf, type Search, settle } from "./search.ts";
-import { isRaceDue, raceCalls } from "./when-to-race.ts";
+import { callsForLastRace, isRaceDue, raceCalls } from "./when-to-race.ts";
 
 /** A chain that val has not favoured this many times in a row only makes the text longer. */
 const MOST_RACES_NOT_WON = 2;
@@ -17,7 +17,7 @@ export async function improve(search: Search): Promise<boolean> {
     await raceChain(search);
     return true;
   }
-  const reserve = raceCalls(search);
+  const reserve = callsForLastRace(search);
   const batch = state.stopReason ? [] : await chooseBatch(search, state.tip, state.batchSize, reserve);
   if (batch.length === 0 || callsLeft(search) === 0) {
     if (callsLeft(search) > reserve) state.stopReason ??= "nothing_to_try";

@@ -1,5 +1,5 @@
 import { RACE_STEP } from "./race.ts";
-import { callsLeft, type Search } from "./search.ts";
+import { BASELINE, callsLeft, type Search } from "./search.ts";
 
 /** The share of all calls that one race may take. */
 const RACE_SHARE = 0.1;
@@ -9,12 +9,16 @@ const FIRST_CHAIN_SHARE = 0.04;
 
 const totalCalls = (search: Search): number => search.state.calls + callsLeft(search);
 
-/** The most calls of one race. As many are kept back for the last. */
+/** The most calls of one race. */
 export function raceCalls(search: Search): number {
   const total = totalCalls(search);
   const wanted = Math.max(RACE_SHARE * total, Math.min(4 * RACE_STEP, total / 2));
   return Math.ceil(Math.min(wanted, 2 * search.environment.val.length));
 }
+
+/** Kept back for the last race. While no rewrite has been kept there may be none, so finding one gets half of it. */
+export const callsForLastRace = (search: Search): number =>
+  Math.ceil(raceCalls(search) / (search.state.tip === BASELINE ? 2 : 1));
 
 /** Several kept rewrites together make a difference that val can show, so the chain is raced only now and then. */
 export function isRaceDue(search: Search): boolean {

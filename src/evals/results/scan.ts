@@ -1,16 +1,13 @@
-import { setImmediate } from "node:timers/promises";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem } from "../../workspace/index.ts";
 import { createClusters } from "../../workspace/items/clusters.ts";
-import type { Links } from "../../workspace/items/read.ts";
-import { select } from "../run/selection.ts";
+import { type BareItem, select } from "../run/selection.ts";
 import type { Services } from "../services.ts";
 import { cellsOf, type Placed } from "./cells.ts";
 import type { Column, View } from "./view.ts";
 
 const LONGEST_LABEL = 120;
-const BARE_PAGE = 500;
 
 /** The little of an item that statistics need, so that all of a large task fits in memory. */
 export interface ScannedItem extends Placed {
@@ -20,9 +17,6 @@ export interface ScannedItem extends Placed {
   modelLabelled: boolean;
 }
 
-/** A row holds these as numbers. */
-type Marks = Record<"synthetic" | "confirmed", boolean | number>;
-
 /** A longer text is an answer, and not a label to group by. */
 export const asLabel = (text: string | null): string | null =>
   text !== null && text.length <= LONGEST_LABEL ? text.trim() : null;
@@ -31,32 +25,12 @@ export const asLabel = (text: string | null): string | null =>
 export const itemPages = ({ workspace }: Services, db: Db, view: View, after = 0): AsyncGenerator<StoredItem[]> =>
   select(db, workspace, view.evaluation, view).pages(undefined, after);
 
-/** As `itemPages`, and several times as fast where no item's content is needed to select it. */
-export async function* barePages(
-  services: Services,
-  db: Db,
-  view: View,
-  after = 0,
-): AsyncGenerator<Array<Placed & Links & Marks>> {
-  const { task_id, filter } = view.evaluation;
-  if (view.sample !== null || view.failures || filter.tags.length > 0)
-    return yield* itemPages(services, db, view, after);
-  const items = services.workspace.items
-    .query(db, { task_id, splits: view.split ? [view.split] : undefined })
-    .select(["items.id", "items.position", "items.revision", "items.copy_hash", "items.group"])
-    .select(["items.synthetic", "items.confirmed"])
-    .orderBy("items.position")
-    .limit(BARE_PAGE);
-  for (let last: number | undefined = after; last !== undefined; await setImmediate()) {
-    const page: Array<Placed & Links & Marks> = await items.where("items.position", ">", last).execute();
-    if (page.length > 0) yield page;
-    last = page[BARE_PAGE - 1]?.position;
-  }
-}
+export const barePages = ({ workspace }: Services, db: Db, view: View, after = 0): AsyncGenerator<BareItem[]> =>
+  select(db, workspace, view.evaluation, view).barePages(after);
 
 export async function allItems(services: Services, db: Db, view: View): Promise<ScannedItem[][]> {
   const clusters = createClusters();
-  const pages: Array<Array<Placed & Pick<Links, "copy_hash"> & Marks>> = [];
+  const pages: Array<Array<Omit<BareItem, "group">>> = [];
   for await (const page of barePages(services, db, view)) {
     for (const item of page) clusters.add(item);
     pages.push(

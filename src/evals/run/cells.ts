@@ -70,7 +70,7 @@ export const isSameResult = (stored: CellState, cell: NewCell): boolean =>
 export async function cellStates(
   db: Db,
   runId: string,
-  cases: TestCase[],
+  cases: Array<{ item: CellItem }>,
   { first, last }: Generations,
 ): Promise<Map<string, CellState>> {
   const rows = await db

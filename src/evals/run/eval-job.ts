@@ -8,7 +8,7 @@ import type { TestCase } from "../executor/plan.ts";
 import type { Evals } from "../index.ts";
 import { closeJudges } from "../judges/index.ts";
 import { admitApp, admitJudge, checkSpending, isOutsideTest, judgeProperties } from "./access.ts";
-import { type CellState, cellStates, cellStorer, isSameResult, toCell } from "./cells.ts";
+import { type CellItem, type CellState, cellStates, cellStorer, isSameResult, toCell } from "./cells.ts";
 import { evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
 import { EvalParams, estimateRun, generationsOf, prepareRun } from "./prepare-run.ts";
 import { openRun, requireRun } from "./runs.ts";
@@ -115,7 +115,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
     async recount(db, params) {
       const selection = select(db, workspace, await evals.getEval(db, params.eval_id), params);
       const { id } = await requireRun(db, params);
-      return countCells(db, params, selection.pages(), { id, version: Number.POSITIVE_INFINITY });
+      return countCells(db, params, selection.barePages(), { id, version: Number.POSITIVE_INFINITY });
     },
   };
 }
@@ -127,7 +127,7 @@ const isScored = (cell: CellState | undefined, item: StoredItem): cell is CellSt
 async function countCells(
   db: Db,
   params: EvalParams,
-  pages: AsyncIterable<StoredItem[]>,
+  pages: AsyncIterable<CellItem[]>,
   run: { id: string; version: number },
 ) {
   const counts = { total: 0, success: 0, error: 0 };

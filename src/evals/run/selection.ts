@@ -5,7 +5,7 @@ import type { EvalRun } from "../../core/evals/scope.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
 import { type ItemFilter, type StoredItem, toItem, type Workspace } from "../../workspace/index.ts";
-import type { TestCase } from "../executor/plan.ts";
+import { readPages } from "../../workspace/read-pages.ts";
 
 const SAMPLED_PER_PAGE = 100;
 const CASES_PER_PAGE = 250;
@@ -15,11 +15,17 @@ export interface Part {
   of: number;
 }
 
+/** An item without its content. A row holds the two marks as numbers. */
+export type BareItem = Pick<StoredItem, "id" | "position" | "revision" | "copy_hash" | "group"> &
+  Record<"synthetic" | "confirmed", boolean | number>;
+
 /** The items that a run covers. */
 export interface Selection {
   count(): Promise<number>;
   /** In order of position. Equal inputs are in the same part. `after` is a position. */
   pages(part?: Part, after?: number): AsyncGenerator<StoredItem[]>;
+  /** As `pages`, and several times as fast where no item's content is needed to select it. */
+  barePages(after?: number): AsyncGenerator<BareItem[]>;
 }
 
 export function select(
@@ -55,8 +61,25 @@ export function select(
     }
   }
 
+  const isDrawn = sample !== null || Boolean(failures);
+  const pages: Selection["pages"] = (part, after) => (isDrawn ? sampled(part, after) : matching(part, after));
+
   return {
-    pages: (part, after) => (sample === null && !failures ? matching(part, after) : sampled(part, after)),
+    pages,
+    barePages(after = 0) {
+      if (isDrawn || tags.length > 0) return pages(undefined, after);
+      const bare = items
+        .query(db, filter)
+        .select(["items.id", "items.position", "items.revision", "items.copy_hash", "items.group"])
+        .select(["items.synthetic", "items.confirmed"])
+        .orderBy("items.position");
+      return readPages<BareItem>((last, limit) =>
+        bare
+          .where("items.position", ">", last?.position ?? after)
+          .limit(limit)
+          .execute(),
+      );
+    },
     async count() {
       if (failures) {
         let total = 0;
@@ -71,7 +94,10 @@ export function select(
 }
 
 /** Each repeat of each item, in pages of a bounded size however many repeats there are. */
-export async function* testCases(pages: AsyncIterable<StoredItem[]>, repeats: number): AsyncGenerator<TestCase[]> {
+export async function* testCases<Item>(
+  pages: AsyncIterable<Item[]>,
+  repeats: number,
+): AsyncGenerator<Array<{ item: Item; repeat: number }>> {
   for await (const page of pages) {
     for await (const items of yieldBetween(chunksOf(page, Math.ceil(CASES_PER_PAGE / repeats)))) {
       yield items.flatMap((item) => Array.from({ length: repeats }, (_, repeat) => ({ item, repeat })));

@@ -3,11 +3,12 @@ import { buffer } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import type { Dispatcher } from "undici";
-import { codeOf, messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { createHttpAgent } from "../../platform/proxy.ts";
 import { ModelFailure } from "../failure.ts";
 import { timedOut, transportFailure } from "./classify.ts";
+import { dispatch, type ResponseHead } from "./dispatch.ts";
 
 const MOST_RESPONSE_BYTES = 64 * 1024 * 1024;
 const STREAM_TYPES = /^(text\/event-stream|application\/vnd\.amazon\.eventstream)/;
@@ -38,39 +39,33 @@ export function createTransport(platform: Platform): Transport {
     agent ??= createAgent(platform);
     const dispatcher = await agent;
     const { origin, pathname, search } = new URL(url);
-    const request = { origin, path: pathname + search, method, headers, body, signal, headersTimeout: timeoutMs };
-    function failureOf(error: unknown): ModelFailure {
-      if (error instanceof ModelFailure) return error;
-      return codeOf(error) === "UND_ERR_HEADERS_TIMEOUT" ? timedOut(url, timeoutMs) : transportFailure(error, url);
-    }
+    const request = { origin, path: pathname + search, method, headers, body };
+    const failureOf = (error: unknown): ModelFailure =>
+      error instanceof ModelFailure ? error : transportFailure(error, url);
+    const options = { signal, timeoutMs, timeoutError: () => timedOut(url, timeoutMs), wantsStream };
 
     try {
-      const deadline = performance.now() + timeoutMs;
-      const response = await dispatcher.request(request);
-      const { statusCode: status, body: reply } = response;
-      const replyHeaders = new Map(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
-      const hangUp = (reason?: Error) => void reply.on("error", () => {}).destroy(reason);
-      // A reply can be kept alive for ever by a space now and then, so silence is no measure. Most have arrived whole.
-      if (reply.readableLength !== Number(replyHeaders.get("content-length"))) {
-        const timer = setTimeout(() => hangUp(timedOut(url, timeoutMs)), deadline - performance.now()).unref();
-        reply.once("close", () => clearTimeout(timer));
-      }
-      const decoded = decompressed(reply, replyHeaders.get("content-encoding"));
-      if (status === 200 && STREAM_TYPES.test(replyHeaders.get("content-type") ?? "")) {
-        return { status, headers: replyHeaders, hangUp, content: chunksOf(decoded ?? reply, failureOf) };
-      }
-      const content = decoded ? await buffer(chunksOf(decoded, failureOf)) : Buffer.from(await reply.arrayBuffer());
-      return { status, headers: replyHeaders, hangUp, content };
+      const response = await dispatch(dispatcher, request, options);
+      const { status, headers, body: reply } = response;
+      if (Buffer.isBuffer(reply)) return { status, headers, content: reply, hangUp() {} };
+      const chunks = chunksOf(decompressed(reply, headers.get("content-encoding")), failureOf);
+      const content = isEventStream(response) ? chunks : await buffer(chunks);
+      return { status, headers, content, hangUp: () => void reply.destroy() };
     } catch (error) {
       throw failureOf(error);
     }
   };
 }
 
+const isEventStream = ({ status, headers }: ResponseHead): boolean =>
+  status === 200 && STREAM_TYPES.test(headers.get("content-type") ?? "");
+
+const wantsStream = (head: ResponseHead): boolean => isEventStream(head) || head.headers.has("content-encoding");
+
 /** We ask for no compression, and some gateways compress all the same. */
-function decompressed(body: Readable, encoding = ""): Readable | undefined {
+function decompressed(body: Readable, encoding = ""): Readable {
   if (encoding === "br") return pipeline(body, createBrotliDecompress(), () => {});
-  return /^((x-)?gzip|deflate)$/i.test(encoding) ? pipeline(body, createUnzip(), () => {}) : undefined;
+  return /^((x-)?gzip|deflate)$/i.test(encoding) ? pipeline(body, createUnzip(), () => {}) : body;
 }
 
 async function* chunksOf(body: Readable, failureOf: (error: unknown) => ModelFailure): AsyncIterable<Buffer> {
@@ -89,11 +84,10 @@ async function* chunksOf(body: Readable, failureOf: (error: unknown) => ModelFai
 async function createAgent({ env, onClose }: Platform): Promise<Dispatcher> {
   // In a turn of its own: together with the adapter's loading and the first requests it would stall the server.
   await setImmediate();
-  const agent = await createHttpAgent(env, { bodyTimeout: 0, maxResponseSize: MOST_RESPONSE_BYTES }).catch(
-    (error: unknown) => {
-      throw new ModelFailure("unavailable", messageOf(error));
-    },
-  );
+  const limits = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MOST_RESPONSE_BYTES };
+  const agent = await createHttpAgent(env, limits).catch((error: unknown) => {
+    throw new ModelFailure("unavailable", messageOf(error));
+  });
   await setImmediate();
   onClose(() => agent.destroy());
   return agent;

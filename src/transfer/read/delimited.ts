@@ -39,7 +39,8 @@ export async function readDelimited(file: string, text: AsyncIterable<string>, o
     samples.set(separator, sample);
     return sample;
   }
-  const separator = options.separator ?? hint?.[1] ?? findSeparator(sampleBy, options.header_row);
+  const present = SEPARATORS.filter((it) => opening.includes(Array.isArray(it) ? it[0] : it));
+  const separator = options.separator ?? hint?.[1] ?? findSeparator(present, sampleBy, options.header_row);
   const header = readHeader(file, sampleBy(separator), options.header_row);
   const columns = header.names.filter((name) => name !== null);
   const exported = columns.includes(JSON_CELLS);
@@ -70,11 +71,15 @@ function sampleOf(opening: string, separator: Separator, whole: boolean): GridRo
 }
 
 /**
- * Parses the sample with each usual separator, and takes the one whose rows are as long as its header. The parser's
+ * Parses the sample with each separator, and takes the one whose rows are as long as its header. The parser's
  * own `delimiter_auto` throws on any character outside ASCII, and picks a letter in a file of one column.
  */
-function findSeparator(sampleBy: (separator: Separator) => GridRow[], headerLine: number | undefined): Separator {
-  const trials = SEPARATORS.flatMap((separator) => {
+function findSeparator(
+  separators: Separator[],
+  sampleBy: (separator: Separator) => GridRow[],
+  headerLine: number | undefined,
+): Separator {
+  const trials = separators.flatMap((separator) => {
     const rows = sampleBy(separator).filter(hasText);
     const header = headerLine === undefined ? findHeaderRow(rows) : rows.find((row) => row.line >= headerLine);
     if (!header || header.cells.length < 2) return [];

@@ -1,4 +1,9 @@
-import type { LanguageModelV3Content, LanguageModelV3FinishReason, LanguageModelV3Usage } from "@ai-sdk/provider";
+import type {
+  JSONValue,
+  LanguageModelV3Content,
+  LanguageModelV3FinishReason,
+  LanguageModelV3Usage,
+} from "@ai-sdk/provider";
 import { z } from "zod";
 import { newId } from "../../../core/ids.ts";
 import { isJsonObject } from "../../../core/json.ts";
@@ -9,6 +14,8 @@ import { failureInside } from "../classify.ts";
 
 const Text = z.string().nullish();
 const Count = z.number().nullish();
+/** A reply is parsed JSON, so a field that is only passed on needs no second walk. */
+const AnyJson = z.custom<JSONValue>();
 
 const ToolCallPiece = z.object({
   index: Count,
@@ -37,9 +44,9 @@ const ChatUsage = z
   .object({
     prompt_tokens: Count,
     completion_tokens: Count,
-    prompt_tokens_details: z.object({ cached_tokens: Count }).catchall(z.json()).nullish(),
+    prompt_tokens_details: z.object({ cached_tokens: Count }).catchall(AnyJson).nullish(),
   })
-  .catchall(z.json());
+  .catchall(AnyJson);
 
 const Chunk = z.object({
   error: z.unknown().optional(),

@@ -3,7 +3,6 @@ import { describe, expect, test } from "vitest";
 import { afterCommit } from "../../src/storage/store.ts";
 import { gate } from "../jobs/support.ts";
 import { startApp } from "../support/app.ts";
-import { onPostgres } from "../support/database.ts";
 import { startModel } from "../support/model.ts";
 import { createAppStory } from "./app-story.ts";
 import { createOptimiserStory } from "./optimiser-story.ts";
@@ -11,7 +10,7 @@ import { createStory } from "./story.ts";
 
 /** `npm run test:crash` tries every commit. Otherwise a seeded sample is tried. */
 const WHOLE = process.env.WHOLE_SWEEP === "1";
-const SAMPLE = onPostgres ? 1 : 4;
+const SAMPLE = 4;
 const MOST_COMMITS = 300;
 
 /** Before a commit, the work that led to it is lost. After it, only the news of it is. */

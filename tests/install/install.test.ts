@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -33,6 +33,8 @@ async function expectInstallable(machine, source: string, clone: string) {
   rmSync(clone, { recursive: true });
   const installed = readdirSync(join(project, "node_modules"), { recursive: true });
   expect(installed.filter((path) => path.endsWith("config.gypi"))).toEqual([]);
+  const bytes = installed.reduce((total, path) => total + lstatSync(join(project, "node_modules", path)).size, 0);
+  expect(bytes / 2 ** 20, "MiB installed").toBeLessThan(100);
 
   // A workbook, since it is read in a thread that loads libraries by their paths.
   const rows = [["text", "label"], ...[0, 1, 2].map((index) => [`Question ${index}`, `Answer ${index * 2}`])];

@@ -34,6 +34,12 @@ test("winners that are numbered from 0 could mean either side, so they are named
   expect(winnersIn(await app.itemsOf(task_id))).toEqual([null, null]);
 });
 
+test("a file of pairs with no column for the question says that an output stands in for it", async () => {
+  const app = await startTransfer();
+  const { warnings } = await app.importFile("pairs.csv", "output_a,output_b,winner\nYes.,No.,A\n");
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("output_a is in the input and is one of the") }]);
+});
+
 test("preferences survive an export, are added once, and are not an agent's to name", async () => {
   const app = await startTransfer();
   const content = file("question,output_a,output_b,winner", ["A", "B"]);

@@ -104,7 +104,7 @@ describe.skipIf(noBrowser)("several judges and pairs", () => {
     await app.call("import_items", { upload_id: upload.id, task_id: task.id });
     await app.call("create_run_config", { task_id: task.id, kind: "logged", output_column: "output_a" });
 
-    const page = await openPage(app, `/tasks/${task.id}/run-configs`);
+    const page = await openPage(app, `/tasks/${task.id}/run-configs`, { expectedErrors: /status of 404/ });
     await button(page, "New run config").first().click();
     await page.getByText("Use the logged outputs").click();
     await field(page, "Column of the outputs").selectOption("output_b");
@@ -131,6 +131,11 @@ describe.skipIf(noBrowser)("several judges and pairs", () => {
     await review(page, "pairs");
     await button(card("Question 2"), "output_a (baseline)").click();
     await card("Question 2").getByRole("button", { pressed: true }).waitFor();
+    const secondTab = await page.context().newPage();
+    await secondTab.goto(page.url());
+    const sameCard = secondTab.getByRole("article", { name: "Pair for Question 2" });
+    await expectText(sameCard.getByRole("button", { pressed: true })).toBe("output_a (baseline)");
+    await secondTab.close();
     await page.getByText("The order decided", { exact: true }).click();
     await expect.poll(() => page.getByRole("article").count()).toBe(1);
 
@@ -141,5 +146,14 @@ describe.skipIf(noBrowser)("several judges and pairs", () => {
     await expectText(card("Question 2")).toContain("The person chose: First output");
     await review(page, "pairs-calibration");
     expect(model.requests).toHaveLength(16);
+
+    await link(page, "Side by side").first().click();
+    const chooseNeither = button(card("Question 0"), "Neither");
+    await chooseNeither.waitFor();
+    const [first] = (await app.call("list_items", { task_id: task.id })).items;
+    await app.call("delete_items", { task_id: task.id, ids: [first.id] });
+    await chooseNeither.click();
+    await page.waitForTimeout(3000);
+    await page.screenshot({ path: "/tmp/w/shots/x-item-gone.png" });
   });
 });

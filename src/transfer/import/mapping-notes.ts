@@ -26,6 +26,12 @@ export function notesOn(table: Table, mapping: Mapping, guessedAnswers: boolean)
   if (expected !== null && input.includes(expected)) {
     notes.push(`The column ${expected} is in the input and is the expected output, so a model is shown the answer.`);
   }
+  const rival = mapping.compared?.find((column) => input.includes(column));
+  if (rival !== undefined) {
+    notes.push(
+      `The column ${rival} is in the input and is one of the compared outputs, which may sway a judge. Add a column with the question, and make that the input.`,
+    );
+  }
   const chats = chatsSentAsJson(table, mapping);
   if (chats !== undefined) {
     notes.push(

@@ -1,6 +1,6 @@
 import { type ScaleLinear, scaleLinear } from "d3-scale";
 import type { ReactNode } from "react";
-import { formatInterval, formatMean, spanOf } from "../../../core/evals/figures.ts";
+import { formatInterval, formatMean, isOwnRival, spanOf } from "../../../core/evals/figures.ts";
 import { bestFirst, rangeOf, type Score } from "../../../core/evals/scores.ts";
 import { formatPercent } from "../../../core/format.ts";
 import { INKS } from "../../ui/interval-bar.tsx";
@@ -33,9 +33,13 @@ interface ChartProps {
 /** The points keep clear of the chart's sides. */
 export const ACROSS = [4, 96];
 
+const intervalOf = (score: Score, row: LeaderboardRow): LeaderboardRow["ci95"] =>
+  isOwnRival(score, row) ? null : row.ci95;
+
 /** Run configs by their score, each on its interval. It is laid out in percent, and so fits any width unmeasured. */
 export function Chart({ title, description, score, points, links, ticks, axis }: ChartProps): ReactNode {
-  const { min, max } = spanOf(points.map(({ row }) => row));
+  const rows = points.map(({ row, x }) => ({ ...row, x, ci95: intervalOf(score, row) }));
+  const { min, max } = spanOf(rows);
   const scale = scaleLinear(min < max ? [min, max] : rangeOf(score, [min]), [100, 0]).nice(4);
   const y = (value: number): string => `${scale(value)}%`;
   const baseline = points.find(({ row }) => !row.paired);
@@ -70,7 +74,7 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
                 className="stroke-muted"
               />
             )}
-            {points.map(({ row: { run_config_id, ci95, paired }, x }) => (
+            {rows.map(({ run_config_id, ci95, paired, x }) => (
               <line
                 key={run_config_id}
                 x1={`${x}%`}
@@ -115,7 +119,7 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
 export function ScoreAxis({ score, scale }: { score: Score; scale: ScaleLinear<number, number> }): ReactNode {
   const y = (value: number): string => `${scale(value)}%`;
   function level(value: number): string {
-    if (score.type === "number") return formatMean(score, value);
+    if (score.type === "number") return formatMean(score, value).replace(".0%", "%");
     return score.type === "pass_fail" ? formatPercent(value).replace(".0", "") : String(value).replace("-", "−");
   }
   return scale.ticks(4).map((tick) => (
@@ -130,10 +134,11 @@ export function ScoreAxis({ score, scale }: { score: Score; scale: ScaleLinear<n
 
 function Dot({ point, score, top, named }: { point: Point; score: Score; top: string; named: boolean }): ReactNode {
   const [, setParams] = useQueryParams();
-  const { run_config_id, run_config_name, number, ci95, paired } = point.row;
+  const { run_config_id, run_config_name, number, paired } = point.row;
+  const ci95 = intervalOf(score, point.row);
   const lines = [
     `#${number} ${run_config_name}`,
-    `${formatMean(score, point.mean)} (${formatInterval(score, ci95)})`,
+    `${formatMean(score, point.mean)}${ci95 ? ` (${formatInterval(score, ci95)})` : ""}`,
     point.note,
     paired?.quotes_held_out && "Quotes held-out items",
   ].filter(Boolean);

@@ -6,6 +6,7 @@ import { unitName } from "../evals/run/evaluate-slice.ts";
 import type { Services } from "../evals/services.ts";
 import type { Slice } from "../jobs/index.ts";
 import type { Db } from "../storage/store.ts";
+import { createClusters } from "../workspace/items/clusters.ts";
 import { spanOf } from "./environment.ts";
 import type { OptimisationParams } from "./params.ts";
 import { type OptimisationRecord, updateRecord } from "./record.ts";
@@ -41,8 +42,16 @@ export async function takeLook(
 ): Promise<void> {
   const { db } = platform.store;
   const { progress, state } = record;
+  // Items may have been moved while the job was paused, or before its errors are tried again.
+  if (await hasLeaked(db, subject, record.cases)) {
+    await slice.commit({ success: state.calls, total: 0 }, (tx) =>
+      updateRecord(tx, slice.jobId, { ...progress, stage: "done" }),
+    );
+    return;
+  }
+  const clusters = createClusters();
+  for await (const page of subject.cases(db, "test")) for (const { item } of page) clusters.add(item);
   const pairs = new Map<string, TestPair>();
-  const clusters = new Map<string, number>();
   let success = state.calls;
 
   const sides = [
@@ -58,9 +67,7 @@ export async function takeLook(
       onResults(results) {
         const entries = results.map((result) => {
           const { id, item } = result.testCase;
-          const relatives = item.group ?? item.copy_hash;
-          if (!clusters.has(relatives)) clusters.set(relatives, clusters.size);
-          const pair = pairs.get(id) ?? { cluster: clusters.get(relatives) ?? 0, baseline: null, winner: null };
+          const pair = pairs.get(id) ?? { cluster: clusters.of(item), baseline: null, winner: null };
           pairs.set(id, { ...pair, [side]: subject.scoresOf(result) });
           const entry = result.error && { item_id: item.id, run_config_id: stored.run_config_id, ...result.error };
           return { unit: unitName(item.position, `${side}-${id}`), entry };

@@ -80,7 +80,7 @@ function summarise(report: Report, lastNote: string): string {
     comparison
       ? describeLook(report, comparison)
       : leads
-        ? `${onVal} It was not run on test, because items that the search had seen were moved there.`
+        ? `${onVal} Test can't confirm that, because items that the search had seen were moved there.`
         : `No candidate ${none} on val, of ${tried} tried. Test was not looked at.`,
     stop_reason && stops[stop_reason],
     errors > 0 && `${plural(errors, "call")} of the search failed, the last with: ${last_error}`,

@@ -161,7 +161,8 @@ test("a prompt is shortened only as far as it stays as good", async () => {
   expect((await candidates(result)).map(({ fate }) => fate)).toContain("lost");
 });
 
-test("a rubric is fitted to ratings, and confirmed on ratings that it never saw", async () => {
+/** A judge that passes every fruit which its rubric doesn't name, and ratings that pass only apples. */
+async function setUpRubric(items) {
   const script = (request) => {
     if (request.model === "reflector") {
       const outputs = [...request.lastText.matchAll(/was judged: (\w+)/g)].map(([, output]) => ` Fail ${output}.`);
@@ -171,11 +172,28 @@ test("a rubric is fitted to ratings, and confirmed on ratings that it never saw"
     return JSON.stringify({ reasoning: "It looks fine.", correct: fails ? "fail" : "pass" });
   };
   const judge = { type: "llm", model: "custom/judge", rubric: "Pass good fruit." };
-  const { app, suite, optimise, reflections } = await setUp({ script, judge, items: fruitItems(72) });
-  for (const { id, expected, split } of suite.items) {
+  const started = await setUp({ script, judge, items });
+  for (const { id, expected, split } of started.suite.items) {
     const scores = { Correct: Number(expected === "APPLE") };
-    await app.call("rate_output", { item_id: id, output: expected, scores, note: `Rated in ${split}.` });
+    await started.app.call("rate_output", { item_id: id, output: expected, scores, note: `Rated in ${split}.` });
   }
+  return started;
+}
+
+test("a rubric is not confirmed by copies of one test input that are in different groups", async () => {
+  const copy = { input: { text: "Order 2 of cherry" }, expected: "CHERRY" };
+  const items = fruitItems(72).map((item, index) =>
+    item.split === "test" ? { ...item, ...copy, group: `Session ${index}` } : item,
+  );
+  const { optimise } = await setUpRubric(items);
+  expect(await optimise({ goal: "rubric" })).toMatchObject({
+    confirmed: false,
+    comparison: { baseline_mean: 0, best_mean: 1, pairs: 24 },
+  });
+});
+
+test("a rubric is fitted to ratings, and confirmed on ratings that it never saw", async () => {
+  const { app, suite, optimise, reflections } = await setUpRubric(fruitItems(72));
   const result = await optimise({ goal: "rubric" });
   expect(result).toMatchObject({
     confirmed: true,

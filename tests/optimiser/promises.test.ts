@@ -144,6 +144,22 @@ test("a winner gets no look if items that the search saw have been moved into te
   expect(result.summary).toContain("were moved there");
 });
 
+test("items that are moved into test while the look is paused confirm nothing", async () => {
+  let isDown = true;
+  const { app, suite, start, finish } = await setUp({
+    script: (request) =>
+      isDown && isTestOrder(request.lastText) ? request.fail(401, "Wrong key") : fruitModel(request),
+  });
+  const id = await start();
+  expect(await finish(id)).toMatchObject({ stage: "test", job: { status: "paused" } });
+  await app.call("move_items", { task_id: suite.task.id, ids: [suite.items[0].id], to: "test" });
+  isDown = false;
+  await app.call("resume_job", { id });
+  const result = await finish(id);
+  expect(result).toMatchObject({ stage: "done", job: { status: "succeeded" }, comparison: null, confirmed: false });
+  expect(result.summary).toContain("were moved there");
+});
+
 test("a reflection model that keeps failing pauses the job, and errors on test can be retried", async () => {
   const { app, model, start, finish } = await setUp({
     script: (request) => (request.model === "reflector" ? request.fail(400, "Not today") : fruitModel(request)),

@@ -10,6 +10,7 @@ import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { ComparedOutputs } from "../../workspace/index.ts";
+import { createClusters } from "../../workspace/items/clusters.ts";
 import { excerptOf } from "../results/grid.ts";
 import type { Services } from "../services.ts";
 import { SIDE_OF } from "./pairs.ts";
@@ -57,9 +58,8 @@ export async function preferenceCalibration(
   const answer: PreferenceCalibration = { preferences: 0, judges: [] };
   for (const { id, name, judge } of await services.catalog.listEvalConfigs(db, evalId)) {
     if (!pairwiseIn(judge)) continue;
-    const hits: Observation[] = [];
-    /** Pairs for the same input are one piece of evidence. */
-    const groups = new Map<string, number>();
+    const hits: Array<{ copy_hash: string; value: number }> = [];
+    const clusters = createClusters();
     const counts = { preferences: 0, errors: 0, agreed: 0, disagreements: 0 };
     for await (const page of judgedPreferences(services, db, evaluation, id, caller)) {
       counts.preferences += page.length;
@@ -68,17 +68,16 @@ export async function preferenceCalibration(
         if (!verdict) continue;
         const chosen = SIDE_OF[preference.winner];
         const said = verdict.orders.length > 0 ? verdict.orders : [verdict];
-        if (!groups.has(item.copy_hash)) groups.set(item.copy_hash, groups.size);
-        hits.push({
-          group: groups.get(item.copy_hash) ?? 0,
-          value: average(said.map(({ winner }) => Number(winner === chosen))),
-        });
+        clusters.add(item);
+        hits.push({ copy_hash: item.copy_hash, value: average(said.map(({ winner }) => Number(winner === chosen))) });
         counts.agreed += Number(ordersAgree(verdict));
         counts.disagreements += Number(verdict.winner !== chosen);
       }
     }
     const { preferences, agreed, ...rest } = counts;
-    const { mean: accuracy, ci95 } = estimateMean(hits, [0, 1]);
+    // Pairs for the same input, or for one group of items, are one piece of evidence.
+    const observations = hits.map((hit): Observation => ({ group: clusters.of(hit), value: hit.value }));
+    const { mean: accuracy, ci95 } = estimateMean(observations, [0, 1]);
     const position_agreement = hits.length > 0 ? agreed / hits.length : null;
     answer.preferences = preferences;
     answer.judges.push({ eval_config_id: id, name, scored: hits.length, accuracy, ci95, position_agreement, ...rest });

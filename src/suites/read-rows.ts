@@ -11,6 +11,7 @@ import { columnOf } from "../transfer/import/mapping.ts";
 import { withPlan } from "../transfer/import/plan.ts";
 import { idOf, repeatedId } from "../transfer/import/row-ids.ts";
 import type { Transfer } from "../transfer/index.ts";
+import { warnIfTraces } from "../transfer/traces/as-table.ts";
 import type { NewItem } from "../workspace/index.ts";
 import type { SuiteData } from "./definition.ts";
 import { createRowKeys } from "./row-keys.ts";
@@ -68,7 +69,8 @@ function readFile(
   context: ReadContext,
   visit: Visit<SourceRow>,
 ): Promise<Findings> {
-  return withPlan(services, file, context, async ({ table, batches, findings }) => {
+  return withPlan(services, file, context, async (plan) => {
+    const { table, batches, findings } = warnIfTraces(plan);
     const column = id_column && columnOf(table, id_column);
     for await (const planned of batches) {
       await visit(

@@ -196,3 +196,29 @@ test("a Langfuse export's output is the logged one, unless a person has labelled
   const labelled = await upload(app, "labelled.jsonl", lines([{ ...TRACE, expected: "Tomorrow." }]));
   expect((await app.call("preview_import", { upload_id: labelled })).mapping.expected).toBe("expected");
 });
+
+test("an export of traces that is read as a plain table warns that it skips the masks and the hold-back", async () => {
+  const app = await startApp();
+  const warningsOf = ({ warnings }) => warnings.map(({ message }) => message).join(" ");
+  const WARNING = /read as a plain table. The project's masks are not applied.*agents have read/;
+  const upload_id = await upload(app, "langfuse.jsonl", lines([TRACE]));
+  expect(warningsOf(await app.call("preview_import", { upload_id }))).not.toMatch(WARNING);
+
+  const mapped = { upload_id, mapping: { input: ["input"], expected: "output", output: null } };
+  const labelled = { upload_id: await upload(app, "labelled.jsonl", lines([{ ...TRACE, expected: "Tomorrow." }])) };
+  const otlp = { upload_id: await upload(app, "otlp.json", JSON.stringify(exportOf(SPANS))), split: "train" };
+  for (const [index, file] of [mapped, labelled, otlp].entries()) {
+    expect(warningsOf(await app.call("preview_import", file))).toMatch(WARNING);
+    expect(warningsOf(await app.call("import_items", { ...file, new_task: { name: `Task ${index}` } }))).toMatch(
+      WARNING,
+    );
+  }
+
+  const { synced } = await app.call("apply_eval", {
+    task: { suite: { source: "/evals/whetstone.yaml", name: "Support" }, data: mapped },
+    eval: { name: "Accuracy", judge: { type: "exact" } },
+    run_configs: [{ kind: "logged" }],
+    store_only: true,
+  });
+  expect(warningsOf(synced)).toMatch(WARNING);
+});

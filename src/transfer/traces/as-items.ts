@@ -16,6 +16,7 @@ import { NO_INPUT, stageItems, taskFor, tracesNumbered } from "../../traces/to-i
 import { linksOf } from "../../workspace/items/batch.ts";
 import { createPlacements } from "../../workspace/items/placement.ts";
 import { bucketOf, inputHash, splitAt } from "../../workspace/split.ts";
+import { aboutFile } from "../import/findings.ts";
 import type { ImportRequest } from "../import/plan.ts";
 import type { Transfer } from "../index.ts";
 import { fold, USUAL_NAMES } from "../read/names.ts";
@@ -39,7 +40,6 @@ const MAPPING = {
 } satisfies Mapping;
 
 const asFindings = (reasons: LeftOut[]): Finding[] => reasons.map((reason) => ({ ...reason, lines: [] }));
-const aboutFile = (message: string): Finding => ({ message, count: 0, lines: [] });
 
 /** A quick look at the names in a file's start, so that an ordinary file is not read twice. */
 async function mayHoldTraces(name: string, file: AsyncIterable<Uint8Array>): Promise<boolean> {

@@ -7,6 +7,14 @@ import { startModel } from "../support/model.ts";
 const outputOf = async (app, { eval_id, run_config_id }, item) =>
   (await app.call("get_item_result", { eval_id, run_config_id, item_id: item.id })).output;
 
+async function exportedRows(app, { eval_id }) {
+  const exported = await app.open("export_results", { eval_id, format: "jsonl" });
+  return (await exported.text())
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+}
+
 const USER = { model: "custom/user", max_turns: 4 };
 const refund = { input: { text: "I want a refund." }, metadata: { user_goal: "Get order 17 refunded." } };
 
@@ -49,6 +57,11 @@ describe("scripted turns", () => {
         { role: "assistant", content: "Turn 2" },
       ],
     });
+    expect((await exportedRows(app, suite.ids)).map(({ conversation }) => conversation?.length)).toEqual([
+      5,
+      3,
+      undefined,
+    ]);
 
     const anyTurn = await suite.addJudge({ type: "contains", values: ["Turn 1"], of: "answers" });
     expect((await suite.run({ eval_config_id: anyTurn.id })).summary.mean).toBe(1);
@@ -71,6 +84,16 @@ describe("a simulated user", () => {
     expect(JSON.stringify(lastOfAgent.body)).not.toContain("Get order");
     expect(lastOfUser.system).toContain("Get order 17 refunded.");
     expect(JSON.stringify(lastOfUser.body)).not.toMatch(/Secret rules|calls refund/);
+  });
+
+  test("has its turns in an export of the results, and the run config's export has the described tools", async () => {
+    const { app, suite } = await startShop();
+    await suite.run();
+    const { turns } = (await outputOf(app, suite.ids, suite.items[0])).conversation;
+    expect(turns[1]).toEqual({ role: "user", content: "It is order 17." });
+    expect(await exportedRows(app, suite.ids)).toMatchObject([{ output: "Refunded.", conversation: turns }]);
+    const config = await app.open("export_run_config", { id: suite.config.id });
+    expect((await config.json()).described_tools).toEqual([{ name: "refund", result: "ok" }]);
   });
 
   test("stops at its turn limit, and its own fault or a missing goal is an error and no score", async () => {

@@ -1,5 +1,7 @@
+import { sql } from "kysely";
 import { type GridFilters, isFiltered } from "../../core/evals/grid-filters.ts";
 import { isFailure, type Scores } from "../../core/evals/scores.ts";
+import type { ChatTurn } from "../../core/workspace/chat-turns.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
@@ -24,6 +26,8 @@ export interface ResultRow {
   output: string | null;
   /** What an app reported beside its output. */
   reported: Pick<Output, "context" | "tool_calls" | "metadata"> | null;
+  /** All that followed the input, where the item was played as a conversation. */
+  conversation: ChatTurn[] | null;
   scores: Scores | null;
   /** Whether the view's score is a failing one. */
   failed: boolean;
@@ -44,14 +48,29 @@ export async function resultRows(
   services: Services,
   query: ResultsQuery & GridFilters,
   context: ReadContext,
-): Promise<{ view: View; rows(): AsyncIterable<ResultRow> }> {
+): Promise<{ view: View; hasConversations: boolean; rows(): AsyncIterable<ResultRow> }> {
   const view = await resolveView(services, context.db, context.caller, query);
   const positions = isFiltered(query) ? await matchingPositions(services, view, query, context) : undefined;
-  return { view, rows: () => rowsOf(services, context.db, view, positions) };
+  const hasConversations =
+    view.columns.some(({ config }) => config.simulated_user) || (await hasScriptedTurns(services, context.db, view));
+  return { view, hasConversations, rows: () => rowsOf(services, context.db, view, { positions, hasConversations }) };
 }
 
-async function* rowsOf(services: Services, db: Db, view: View, positions?: Set<number>): AsyncGenerator<ResultRow> {
+/** In a pattern, `_` also matches the space or hyphen that a spreadsheet's column may have. */
+async function hasScriptedTurns({ workspace }: Services, db: Db, { evaluation }: View): Promise<boolean> {
+  const items = workspace.items.query(db, { task_id: evaluation.task_id }).select("id");
+  const scripted = items.where(sql<boolean>`lower(items.metadata) like '%user_turns%'`);
+  return (await scripted.limit(1).executeTakeFirst()) !== undefined;
+}
+
+async function* rowsOf(
+  services: Services,
+  db: Db,
+  view: View,
+  { positions, hasConversations }: { positions: Set<number> | undefined; hasConversations: boolean },
+): AsyncGenerator<ResultRow> {
   for (const column of view.columns) {
+    const isApp = column.config.kind === "app";
     for await (const page of itemPages(services, db, view)) {
       const items = page.filter(({ position }) => positions?.has(position) ?? true);
       if (items.length === 0) continue;
@@ -59,11 +78,13 @@ async function* rowsOf(services: Services, db: Db, view: View, positions?: Set<n
       for (const [index, item] of items.entries()) {
         for (const cell of stored[index] ?? []) {
           const { repeat, cost_usd, input_tokens, output_tokens, latency_ms } = cell;
+          const whole = isApp || hasConversations ? await outputOf(db, cell, item, column) : null;
           yield {
             item,
             run_config: column.config,
             output: await wholeText(db, cell, item, column),
-            reported: column.config.kind === "app" ? await outputOf(db, cell, item, column) : null,
+            reported: isApp ? whole : null,
+            conversation: whole?.conversation?.turns ?? null,
             scores: cell.scores && fromJson(cell.scores),
             failed: isFailure(scoreIn(cell, view.score), view.score),
             reason: reasonIn(cell),

@@ -17,7 +17,7 @@ export async function exportResults(
   { format, ...query }: ResultsQuery & GridFilters & { format: RowFormat | "junit" },
   context: ReadContext,
 ): Promise<Download> {
-  const { view, rows } = await evals.resultRows(query, context);
+  const { view, hasConversations, rows } = await evals.resultRows(query, context);
   const { name, scores } = view.evaluation;
   if (view.columns.length === 0) throw invalid(`The eval "${name}" has no results to export. Run it first.`);
   if (format === "junit") {
@@ -44,7 +44,9 @@ export async function exportResults(
     for await (const row of rows()) {
       page.push(flat(row));
       size +=
-        JSON.stringify([row.item.input, row.item.metadata, row.reported]).length + (row.output?.length ?? 0) + 200;
+        JSON.stringify([row.item.input, row.item.metadata, row.reported, row.conversation]).length +
+        (row.output?.length ?? 0) +
+        200;
       if (size < CHUNK_CHARACTERS) continue;
       yield page;
       [page, size] = [[], 0];
@@ -55,7 +57,14 @@ export async function exportResults(
   return downloadRows(
     `${name} results`,
     format,
-    [...ITEM, ...scores.map(({ key }) => `score_${key}`), ...VERDICT, "metadata", ...(hasApps ? FROM_APPS : [])],
+    [
+      ...ITEM,
+      ...scores.map(({ key }) => `score_${key}`),
+      ...VERDICT,
+      "metadata",
+      ...(hasApps ? FROM_APPS : []),
+      ...(hasConversations ? ["conversation"] : []),
+    ],
     pages(),
   );
 }

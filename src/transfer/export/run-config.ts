@@ -38,6 +38,7 @@ export async function exportRunConfig(workspace: Workspace, db: Db, id: string):
     input_schema: task.input_schema,
     output_schema: task.output_schema,
     tools: target.tools.map(({ server_id: _, ...tool }) => tool),
+    described_tools: config.described_tools ?? [],
     skills: target.skills.map(({ name, description, document }) => ({ name, description, document })),
   };
   return download(config.name, exported);

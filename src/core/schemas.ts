@@ -8,6 +8,13 @@ export const Name = z.string().trim().min(1).max(200);
 export const Split = z.enum(["train", "val", "test"]);
 export type Split = z.infer<typeof Split>;
 
+export const RandomSeed = z
+  .number()
+  .int()
+  .min(0)
+  .max(2 ** 31 - 1)
+  .default(0);
+
 export const Budget = z
   .strictObject({
     usd: z.number().positive().max(1e9).optional().describe("Ceiling in US dollars."),

@@ -1,3 +1,4 @@
+import { createNamer } from "../core/namer.ts";
 import type { Caller } from "../operations/caller.ts";
 import { fromJson, toJson } from "../storage/json.ts";
 import type { Db, Tx } from "../storage/store.ts";
@@ -21,9 +22,8 @@ export async function listSuites(db: Db): Promise<AppliedSuite[]> {
 
 /** Another task of that name is somebody else's, and its items must not be made to follow this suite. */
 async function createTask({ workspace }: Transfer, tx: Tx, wanted: string, caller: Caller): Promise<string> {
-  const taken = new Set((await workspace.tasks.list(tx)).map(({ name }) => name.toLowerCase()));
-  let name = wanted;
-  for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${wanted} (${number})`;
+  const taken = (await workspace.tasks.list(tx)).map(({ name }) => name);
+  const name = createNamer(taken)(wanted);
   return (await workspace.tasks.create(tx, { name }, caller)).id;
 }
 

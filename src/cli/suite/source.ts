@@ -2,6 +2,7 @@ import { basename, dirname, relative, resolve } from "node:path";
 import type { z } from "zod";
 import { ApiError } from "../../core/client.ts";
 import { invalid, UserError } from "../../core/errors.ts";
+import { createNamer } from "../../core/namer.ts";
 import { SuiteFile } from "../../core/suites/suite-file.ts";
 import { describeProblems, fieldProblems } from "../../core/validation.ts";
 
@@ -110,12 +111,6 @@ export function uniqueNames(
       throw mistakeAt(source, [list, index], `Two ${list} are named "${name}". Rename one.`);
     taken.add(name.toLowerCase());
   }
-  return entries.map(({ name, usual }) => {
-    if (name !== undefined) return name;
-    const stem = usual.slice(0, 190);
-    let free = stem;
-    for (let number = 2; taken.has(free.toLowerCase()); number++) free = `${stem} ${number}`;
-    taken.add(free.toLowerCase());
-    return free;
-  });
+  const unique = createNamer(taken, (name, number) => `${name} ${number}`);
+  return entries.map(({ name, usual }) => name ?? unique(usual.slice(0, 190)));
 }

@@ -3,7 +3,7 @@ import { Id } from "../ids.ts";
 import { BaseUrl, ModelName } from "../models/model.ts";
 import { CallParameters } from "../models/parameters.ts";
 import { MAX_JOB_CONCURRENCY } from "../models/settings.ts";
-import { Budget } from "../schemas.ts";
+import { Budget, RandomSeed } from "../schemas.ts";
 import { PromptBody } from "../workspace/prompts.ts";
 
 export const DEFAULT_MAX_CALLS = 1000;
@@ -92,13 +92,7 @@ export const SearchOptions = z.object({
     .positive()
     .optional()
     .describe("For the cost goals: a loss this small counts as being as good. 0.03 is three points of pass/fail."),
-  seed: z
-    .number()
-    .int()
-    .min(0)
-    .max(2 ** 31 - 1)
-    .default(0)
-    .describe("The same seed takes the items in the same order."),
+  seed: RandomSeed.describe("The same seed takes the items in the same order."),
 });
 export type SearchOptions = z.infer<typeof SearchOptions>;
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MOST_COLUMNS } from "../../core/evals/results.ts";
 import { Id } from "../../core/ids.ts";
 import { MAX_JOB_CONCURRENCY } from "../../core/models/settings.ts";
-import { Budget, Split } from "../../core/schemas.ts";
+import { Budget, RandomSeed, Split } from "../../core/schemas.ts";
 
 const spending = {
   concurrency: z
@@ -20,13 +20,7 @@ const options = {
   split: Split.optional().describe("By default all items for a person, and val for an agent."),
   repeats: z.number().int().min(1).max(100).default(1).describe("Outputs for each item."),
   sample: z.number().int().min(1).max(100_000).optional().describe("Run only this many items, drawn by `seed`."),
-  seed: z
-    .number()
-    .int()
-    .min(0)
-    .max(2 ** 31 - 1)
-    .default(0)
-    .describe("The same seed draws the same sample."),
+  seed: RandomSeed.describe("The same seed draws the same sample."),
   failures_of: Id.optional().describe("Run only the train items that this run config fails, and any `sample` beside."),
   labels: z.array(z.string().max(200)).min(1).max(200).optional().describe("Only those failures that expect these."),
   fresh: z.boolean().default(false).describe("Pay for new outputs instead of using stored ones."),

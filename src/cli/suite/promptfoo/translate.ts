@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { invalid, messageOf } from "../../../core/errors.ts";
 import { clip, oneLine } from "../../../core/format.ts";
 import type { JsonObject } from "../../../core/json.ts";
+import { createNamer } from "../../../core/namer.ts";
 import { splitReference } from "../../../core/programs/program.ts";
 import { inputText } from "../../../core/workspace/template.ts";
 import { fingerprintOf } from "../../../workspace/hash.ts";
@@ -88,16 +89,7 @@ interface RenderedPrompt {
   texts: string[];
 }
 
-/** Gives a name that is taken a number. */
-function createNamer(): (name: string) => string {
-  const counts = new Map<string, number>();
-  return (given) => {
-    const name = clip(oneLine(given), 180) || "Unnamed";
-    const count = (counts.get(name.toLowerCase()) ?? 0) + 1;
-    counts.set(name.toLowerCase(), count);
-    return count > 1 ? `${name} (${count})` : name;
-  };
-}
+const asName = (text: string): string => clip(oneLine(text), 180) || "Unnamed";
 
 /** One target for each provider and prompt. */
 function targetsOf(
@@ -130,7 +122,7 @@ function targetsOf(
       }
       const { system, template, column } = translated;
       if (column) columns.push(column);
-      const name = unique(prompts.length > 1 ? `${label}: ${prompt.label}` : label);
+      const name = unique(asName(prompts.length > 1 ? `${label}: ${prompt.label}` : label));
       const text = { text: template };
       targets.push(
         model
@@ -158,7 +150,7 @@ function rowsOf(tests: TestCase[], assertions: RowAssertions[], columns: Array<{
   return tests.map(({ description, vars, metadata }, index) => {
     const { checks, inCode } = assertions[index] ?? { checks: [] };
     return {
-      id: unique(description ?? inputText(vars)),
+      id: unique(asName(description ?? inputText(vars))),
       input: { ...vars, ...Object.fromEntries(columns.map(({ name, values }) => [name, values[index]])) },
       checks,
       metadata: { ...metadata, description, [ASSERTIONS_KEY]: inCode && fingerprintOf(inCode) },

@@ -10,7 +10,7 @@ export const MAX_ANSWER_MIB = 8;
 
 const ReportedError = z.object({
   message: z.string(),
-  kind: z.enum(["failed", "rate_limited", "down"]).catch("failed"),
+  kind: z.enum(["failed", "transient", "rate_limited", "down"]).catch("failed"),
   retry_after_seconds: z.number().min(0).optional().catch(undefined),
 });
 export type ReportedError = z.infer<typeof ReportedError>;

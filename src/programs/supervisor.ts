@@ -19,7 +19,12 @@ const LOSSES_IN_A_ROW = 8;
 const LOSSES_BEFORE_ANY_ANSWER = 3;
 const MESSAGE_LENGTH = 2000;
 const PRINTED_SHOWN = 1000;
-const FAILURE_KINDS = { failed: "bad_request", rate_limited: "rate_limited", down: "unavailable" } as const;
+const FAILURE_KINDS = {
+  failed: "bad_request",
+  transient: "transient",
+  rate_limited: "rate_limited",
+  down: "unavailable",
+} as const;
 
 export interface Supervisor {
   call(request: ProgramRequest, signal: AbortSignal, onSent?: () => void): Promise<unknown>;

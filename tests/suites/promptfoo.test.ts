@@ -1,7 +1,10 @@
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, existsSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { startEndpoint } from "../apps/support.ts";
 import { startApp } from "../support/app.ts";
 import { startModel } from "../support/model.ts";
 import { repository } from "./support.ts";
@@ -70,6 +73,55 @@ test.runIf(hasPython)(
     expect(read(".whetstone/promptfooconfig.yaml.mjs")).not.toContain("t0ken");
   },
 );
+
+const endpointConfig = (url: string) => `prompts: ["{{said}}"]
+providers: [{ id: "${url}", config: { body: { text: "{{prompt}}" }, transformResponse: json.text } }]
+tests: [{ vars: { said: Hi }, assert: [{ type: equals, value: Hi }] }]`;
+
+test("an endpoint's 503 is tried again", async () => {
+  const endpoint = await startEndpoint(({ json }, response) =>
+    endpoint.requests.length === 1 ? void response.writeHead(503).end("Busy") : json(),
+  );
+  const { code, json } = await repository({ "promptfooconfig.yaml": endpointConfig(endpoint.url) }).run();
+  expect([code, passes(json), endpoint.requests.length]).toEqual([0, "1/1", 2]);
+});
+
+test("an https endpoint is reached through HTTPS_PROXY", async () => {
+  const tunnels = [];
+  const proxy = createServer().on("connect", ({ url }, socket) => {
+    tunnels.push(url);
+    socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const { port } = proxy.address();
+  // The proxy's own port, in a spelling that isn't exempt as loopback.
+  const host = `[::ffff:7f00:1]:${port}`;
+  const address = `http://127.0.0.1:${port}`;
+  const env = { HTTPS_PROXY: address, https_proxy: address };
+  await repository({ "promptfooconfig.yaml": endpointConfig(`https://${host}/chat`) }, env).run();
+  expect(tunnels[0]).toBe(host);
+});
+
+test("an assertion of no weight can't fail a test from inside a set", async () => {
+  const config = `prompts: [Hi]
+providers: [echo]
+tests:
+  - assert: [{ type: assert-set, assert: [{ type: equals, value: Hi }, { type: equals, value: Bye, weight: 0 }] }]`;
+  expect(passes((await repository({ "promptfooconfig.yaml": config }).run()).json)).toBe("1/1");
+});
+
+test("tests that share a description get a number that no other test has", async () => {
+  const config = `prompts: ["{{n}}"]
+providers: [echo]
+tests:
+  - { description: Greets, vars: { n: 1 } }
+  - { description: Greets (2), vars: { n: 2 } }
+  - { description: Greets, vars: { n: 3 } }`;
+  const { run, read } = repository({ "promptfooconfig.yaml": config });
+  expect((await run("--save-baseline", "baseline.json")).code).toBe(0);
+  expect(read("baseline.json").match(/Greets[^"]*/g)).toEqual(["Greets", "Greets (2)", "Greets (3)"]);
+});
 
 test("a rubric and code must both pass, and where the code is at fault there is no score", async () => {
   const assert = (code: string) => `[{ type: llm-rubric, value: Is kind }, { type: javascript, value: "${code}" }]`;

@@ -16,7 +16,7 @@ const FRAMES_SHOWN = 3;
  * @param {unknown} thrown
  */
 export function describeError(thrown) {
-  const { name, message, stack, code, cause, status, statusCode } = Object(thrown);
+  const { name, message, stack, code, cause, status, statusCode, transient } = Object(thrown);
   if (typeof message !== "string") return { kind: "failed", message: `It threw ${inspect(thrown)}.` };
   const frames = String(stack)
     .split("\n")
@@ -24,8 +24,10 @@ export function describeError(thrown) {
     .slice(0, FRAMES_SHOWN);
   // `fetch` puts the reason for its failure in `cause`.
   if (cause?.code === "ECONNREFUSED") return { kind: "down", message: `${message}: ${cause.message || cause.code}` };
-  const kind = MISSING_MODULE.includes(code) ? "down" : (status ?? statusCode) === 429 ? "rate_limited" : "failed";
-  return { kind, message: [`${name ?? "Error"}: ${message}`, ...frames].join("\n") };
+  const text = [`${name ?? "Error"}: ${message}`, ...frames].join("\n");
+  if (MISSING_MODULE.includes(code)) return { kind: "down", message: text };
+  if ((status ?? statusCode) === 429) return { kind: "rate_limited", message: text };
+  return { kind: transient === true ? "transient" : "failed", message: text };
 }
 
 /**

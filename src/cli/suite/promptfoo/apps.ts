@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import type { Dispatcher } from "undici";
 import { z } from "zod";
 import { clip } from "../../../core/format.ts";
 import { isJsonObject, JsonObject, parseJson } from "../../../core/json.ts";
 import { cellText, fillTemplate, parseTemplate } from "../../../core/workspace/template.ts";
+import { createHttpAgent } from "../../../platform/proxy.ts";
 import { type Code, exportOf, runCode } from "./code.ts";
 import { variablesOnly } from "./prompts.ts";
 import { mapTexts, render, withEnvironment } from "./templates.ts";
@@ -50,7 +52,10 @@ export function createApp(plan: AppPlan) {
 
 async function callOf(plan: AppPlan): Promise<Call> {
   if (plan.type === "echo") return async (prompt) => ({ output: prompt });
-  if (plan.type === "http") return (prompt, vars, signal) => callEndpoint(plan, { ...vars, prompt }, signal);
+  if (plan.type === "http") {
+    const dispatcher = await createHttpAgent(process.env);
+    return (prompt, vars, signal) => callEndpoint(plan, { ...vars, prompt }, { dispatcher, signal });
+  }
   const config = withEnvironment(plan.config, process.env);
   if (plan.type === "exec") {
     const words = plan.command.match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
@@ -79,7 +84,11 @@ const Request = z.object({
   body: z.unknown().optional(),
 });
 
-async function callEndpoint({ request, parse }: AppPlan & { type: "http" }, vars: JsonObject, signal: AbortSignal) {
+async function callEndpoint(
+  { request, parse }: AppPlan & { type: "http" },
+  vars: JsonObject,
+  { dispatcher, signal }: { dispatcher: Dispatcher; signal: AbortSignal },
+) {
   const { url, method, headers, queryParams, body } = Request.parse(request);
   const fill = (text: string, encode = (value: string): string => value): string =>
     render(text, { env: process.env, ...JsonObject.parse(mapTexts(vars, encode)) });
@@ -96,17 +105,22 @@ async function callEndpoint({ request, parse }: AppPlan & { type: "http" }, vars
   const type = sent.get("content-type") ?? "";
   const inJson = (value: string): string => JSON.stringify(value).slice(1, -1);
   const encode = /json/.test(type) ? inJson : /urlencoded/.test(type) ? encodeURIComponent : undefined;
+  // Node's own fetch may be of another version than the agent.
+  const { fetch } = await import("undici");
   const response = await fetch(address, {
     method: method ?? (body === undefined ? "GET" : "POST"),
-    headers: sent,
+    headers: [...sent],
     body: typeof body === "string" ? fill(body, encode) : JSON.stringify(mapTexts(body, field)),
     redirect: "manual",
+    dispatcher,
     signal,
   });
   const { status } = response;
   const text = await response.text();
   if (!response.ok) {
-    throw Object.assign(new Error(`${address.origin} answered with status ${status}: ${clip(text, 1000)}`), { status });
+    const error = new Error(`${address.origin} answered with status ${status}: ${clip(text, 1000)}`);
+    // The executor tries it again, so that every try passes the budget.
+    throw Object.assign(error, { status, transient: status === 408 || status >= 500 });
   }
   const json = parseJson(text);
   const context = { response: { status, headers: Object.fromEntries(response.headers), data: json ?? text } };

@@ -54,8 +54,7 @@ function unsupported(project: Project, what: string): Step {
 
 export async function translateAssertions(project: Project, test: TestCase): Promise<RowAssertions> {
   const all = test.assertions.map((assertion) => stepOf(project, assertion, test));
-  // An assertion of no weight is only measured, and can't fail its test.
-  const steps = all.filter(({ weight }) => weight !== 0);
+  const steps = all.filter(hasWeight);
   const transform = test.transform === undefined ? undefined : codeIn(project, test.transform);
   const { threshold } = test;
   if (threshold !== undefined && steps.some(needsServer)) {
@@ -74,8 +73,11 @@ export async function translateAssertions(project: Project, test: TestCase): Pro
   return { checks, inCode: inCode.length > 0 ? { steps: inCode, transform } : undefined };
 }
 
+/** An assertion of no weight is only measured, and can't fail its test. */
+const hasWeight = ({ weight }: Step): boolean => weight !== 0;
+
 const withoutPlainSets = (step: Step): Step[] =>
-  step.kind === "set" && step.threshold === undefined ? step.steps.flatMap(withoutPlainSets) : [step];
+  step.kind === "set" && step.threshold === undefined ? step.steps.filter(hasWeight).flatMap(withoutPlainSets) : [step];
 
 function withinReach(project: Project, step: Step, isTransformed: boolean): Step {
   if (step.kind === "set" && needsServer(step)) {

@@ -64,3 +64,6 @@ export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim(
 
 /** "a, b, and c". */
 export const formatList = (words: string[]): string => list.format(words);
+
+/** For a text that is about to be put inside double quotation marks. */
+export const withSingleQuotes = (text: string): string => text.replaceAll('"', "'");

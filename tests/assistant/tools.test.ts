@@ -186,6 +186,7 @@ describe("approvals", () => {
     const woken = await model.nextRequest();
     const { job_id } = lastResult(woken);
     expect(woken.lastText).toMatch(new RegExp(`^<job_notice id="${job_id}" .* status="succeeded" .*>\\s1 of 1 done`));
+    expect(woken.lastText).toMatch(/ title="'[^'"]+' on '[^'"]+'[^"]*" /);
     woken.reply("It is done");
     await chat.becomes({ state: "idle", queued_messages: 0 });
     expect(await chat.delivered("job")).toHaveLength(1);

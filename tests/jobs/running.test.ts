@@ -244,6 +244,15 @@ describe("estimates", () => {
     expect(await app.call("estimate_eval", { ...suite.ids, split: "train", fresh: true })).toMatchObject({ calls: 10 });
   });
 
+  test("a job's title nests no quotation marks where a name has them", async () => {
+    const { app, suite } = await setUp(() => undefined, {
+      items: splitItems(),
+      evaluation: { name: 'The "hard" set' },
+    });
+    const { summary } = await proposalOf(app, "cancel_job", { id: await suite.start({ split: "val" }) });
+    expect(summary).toContain(`the job "The 'hard' set" on "`);
+  });
+
   test("a proposal is in words, and its ceiling is in tokens where the price is unknown", async () => {
     const { app, suite } = await setUp(answerOrPass, { items: splitItems(), judge: LLM_JUDGE });
     const { summary, spend } = await proposalOf(app, "run_eval", suite.ids);

@@ -1,6 +1,7 @@
 import type { CallResult } from "../../core/conversation/calls.ts";
 import type { UserMessage } from "../../core/conversation/messages.ts";
 import type { Entry } from "../../core/conversation/state.ts";
+import { withSingleQuotes } from "../../core/format.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { type Message, type Part, withoutReasoning } from "../../core/models/messages.ts";
 import { startWithin } from "../../core/models/weight.ts";
@@ -101,11 +102,17 @@ function textOf({ message, aside, window }: Extract<Entry, { kind: "message" }>)
       return frame("subagent_report", { id, name, agent_type, status }, body);
     }
     case "job":
-      return frame("job_notice", message.job, defuse(message.content));
+      return frame("job_notice", withPlainTitle(message.job), defuse(message.content));
     case "review":
-      return frame("review_notice", message.queue, defuse(message.content));
+      return frame("review_notice", withPlainTitle(message.queue), defuse(message.content));
   }
 }
+
+/** A title quotes names, and in an attribute each double quotation mark would become `&#34;`. */
+const withPlainTitle = (subject: { title: string }): Record<string, string> => ({
+  ...subject,
+  title: withSingleQuotes(subject.title),
+});
 
 /** What the user wrote and attached. */
 export const wordsOf = ({ content, attachments }: UserMessage): string =>

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { describePart } from "../evals/figures.ts";
-import { formatTime } from "../format.ts";
+import { formatTime, withSingleQuotes } from "../format.ts";
 import { Id } from "../ids.ts";
 import { Spend } from "../models/spend.ts";
 import { Author, Split, Timestamp } from "../schemas.ts";
@@ -143,11 +143,14 @@ export const describeWaiting = ({ until, message }: Waiting): string =>
 export const ownProperties = (properties: JobProperties): Array<[string, unknown]> =>
   Object.entries(properties).filter(([name]) => !(name in JobProperties.shape));
 
+const quoted = (name: string): string => `"${withSingleQuotes(name)}"`;
+
 /** A job in a few words, from its properties. */
 export function jobTitle({ type, properties }: Pick<Job, "type" | "properties">): string {
   const { title, eval: evaluation, run_config, judge, split } = properties;
-  if (title) return `"${title}"`;
+  if (title) return quoted(title);
   const items = [split, describePart(properties)].filter(Boolean).join(", ");
-  if (evaluation && run_config) return `"${evaluation.name}" on "${run_config.name}"${items && ` (${items})`}`;
-  return judge ? `${type.replaceAll("_", " ")} of the judge "${judge.name}"` : `${type} job`;
+  if (evaluation && run_config)
+    return `${quoted(evaluation.name)} on ${quoted(run_config.name)}${items && ` (${items})`}`;
+  return judge ? `${type.replaceAll("_", " ")} of the judge ${quoted(judge.name)}` : `${type} job`;
 }

@@ -23,6 +23,7 @@ test("a TypeScript function runs with its project's packages and paths, and all 
     "src/bot.ts": `import { reword } from "wording";
       import { Source } from "@/kinds";
       export async function answer(input: { text: string }, options: object) {
+        await new Promise((resolve) => setTimeout(resolve, 30));
         return {
           output: reword(input.text),
           context: ["A passage", { text: "Another", source: Source.Faq }],
@@ -45,7 +46,8 @@ test("a TypeScript function runs with its project's packages and paths, and all 
     run_config_id: ids.run_config_id,
     item_id: items[0].id,
   });
-  expect(detail).toMatchObject({ cost_usd: 0.25, latency_ms: expect.any(Number) });
+  expect(detail.cost_usd).toBe(0.25);
+  expect(detail.latency_ms).toBeGreaterThanOrEqual(25);
   expect(detail.output).toMatchObject({
     context: ["A passage", { text: "Another", source: "faq" }],
     tool_calls: [{ name: "search", arguments: '{"q":1}', result: "found" }],

@@ -21,11 +21,14 @@ const postgres = {
 export default defineConfig({
   test: {
     exclude: ["tests/{live,install}/**"],
+    tags: [
+      { name: "slow", description: "A file that `npm test` leaves to `npm run test:slow`." },
+      { name: "smoke", description: "A test of a slow file that `npm test` runs, so that it crosses every feature." },
+    ],
     // Loading the source anew for each file would take longer than most files do. Every test has its own app.
     isolate: false,
     // Fewer, larger collections take less of the run.
     execArgv: ["--max-semi-space-size=64", "--min-semi-space-size=64"],
-    setupFiles: "tests/support/setup.ts",
     // Tests spend much of their time waiting for other processes.
     maxWorkers: availableParallelism() + 1,
     // These limits only catch hangs. No test asserts on speed.

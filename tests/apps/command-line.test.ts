@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { tempDir } from "../support/files.ts";
 import { startModel } from "../support/model.ts";
@@ -21,7 +22,9 @@ function setUp() {
   return { folder, run, results, bot: `${folder.path("bot.ts")}:shout` };
 }
 
-test("an endpoint, a function and a model are compared, and the first named is the baseline", async () => {
+test("an endpoint, a function and a model are compared, and the first named is the baseline", {
+  tags: "smoke",
+}, async () => {
   const { results, bot } = setUp();
   const endpoint = await startEndpoint(({ json }) => json().input.replace("red", "RED"));
   const model = await startModel(() => "no idea");

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { tempFile } from "../support/files.ts";
 import { startModel } from "../support/model.ts";

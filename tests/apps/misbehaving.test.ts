@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { startServer } from "../support/process.ts";
 import { numberedItems } from "../support/workspace.ts";

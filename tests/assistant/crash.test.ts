@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import {
   calling,
@@ -101,7 +102,7 @@ describe.skipIf(onPostgres)("kill -9 of the real server", () => {
   });
 });
 
-test("after a crash between two tools, only the second runs again", async () => {
+test("after a crash between two tools, only the second runs again", { tags: "smoke" }, async () => {
   const ran = [];
   const { app, model, chat } = await startChat(undefined, {
     extend({ dispatcher }) {

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -27,7 +28,9 @@ async function setUp(task = answerRightly) {
   return { model, server, suite, chat, reply, jobs };
 }
 
-test("with no server, a reply streams without its control characters, and the conversation can be carried on", async () => {
+test("with no server, a reply streams without its control characters, and the conversation can be carried on", {
+  tags: "smoke",
+}, async () => {
   const model = await startModel();
   const args = ["chat", "--data", tempDir(), "--model", "custom/assistant", "--base-url", model.url];
   const first = spawnCli([...args, "--attach", tempFile("tickets.csv", "text\nHi\n"), "Hello", "there"]);

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { spawn } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
@@ -22,7 +23,7 @@ async function setUp(script = doubler, file = doubles()) {
   return { model, dataDir, base, args, run: (...more: string[]) => runCli(args(...more)) };
 }
 
-test("two prompts are scored and compared, and --json prints only the agreed fields", async () => {
+test("two prompts are scored and compared, and --json prints only the agreed fields", { tags: "smoke" }, async () => {
   const { model, run } = await setUp();
   const { code, stdout } = await run(
     "--prompt-file",

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -56,7 +57,9 @@ test("after kill -9 the same command goes on, prints the diff, and writes the co
   expect(model.requests).toHaveLength(report.calls.search + 81);
 });
 
-test("an app has its named prompt improved from the context that it reports, and written back", async () => {
+test("an app has its named prompt improved from the context that it reports, and written back", {
+  tags: "smoke",
+}, async () => {
   const { at, search, read, model } = await setUp(fruitModel, {
     "bot.mjs": `export default (input, { prompts }) => {
       const name = input.split(" ").at(-1).toUpperCase();

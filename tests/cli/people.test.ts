@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { biasedJudge, rateQueue } from "../people/support.ts";
 import { repository, target } from "../suites/support.ts";

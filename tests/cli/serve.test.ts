@@ -1,3 +1,4 @@
+// @module-tag slow
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, openSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -13,7 +14,9 @@ test("--version prints the package's version", async () => {
   expect(await runCli(["--version"])).toMatchObject({ code: 0, stdout: `${version}\n` });
 });
 
-test("the token is made on first start and kept, open prints the link again, and only the owner can read the folder", async () => {
+test("the token is made on first start and kept, open prints the link again, and only the owner can read the folder", {
+  tags: "smoke",
+}, async () => {
   const env = { WHETSTONE_TOKEN: "", WHETSTONE_DATA: join(tempDir(), "data") };
   const first = spawnCli(["--port", "0"], env);
   const [link, token] = await first.printed(LINK);

@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
 import base from "../../vitest.config.ts";
 
-/** The whole crash sweep, where `npm test` tries a sample. */
+/** The whole crash sweep, where the other commands try a sample. */
 export default defineConfig({ test: { ...base.test, env: { WHOLE_SWEEP: "1" } } });

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { UserError } from "../../src/core/errors.ts";
 import { agentCaller } from "../../src/operations/caller.ts";
@@ -284,7 +285,9 @@ test("two workspaces that differ only in their test items give an agent the same
   expect(leaks).toEqual(new Map());
 }, 120_000);
 
-test("an agent's estimate on test comes from val, and says nothing of which test requests are stored or alike", async () => {
+test("an agent's estimate on test comes from val, and says nothing of which test requests are stored or alike", {
+  tags: "smoke",
+}, async () => {
   const { app, values } = await startMarkedWorkspace();
   const request = { eval_id: values.eval_id[0], run_config_id: values.run_config_id[0] };
   const onVal = await app.call("estimate_eval", { ...request, split: "val", fresh: true });

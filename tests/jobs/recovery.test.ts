@@ -1,3 +1,4 @@
+// @module-tag slow
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
@@ -20,7 +21,9 @@ import {
 
 const answerBelow = (limit) => (request) => (indexOf(request) < limit ? answerWithUsage(request) : undefined);
 
-test("killed at 30 of 50, resumed, stopped by its provider and resumed, a job asks for no stored item again", async () => {
+test("killed at 30 of 50, resumed, stopped by its provider and resumed, a job asks for no stored item again", {
+  tags: "smoke",
+}, async () => {
   // Answers are counted, since items need not reach the model in order.
   const answered = [];
   const answerUpTo = (count) => (request) => {

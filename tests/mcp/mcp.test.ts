@@ -1,3 +1,4 @@
+// @module-tag slow
 import { Client as ModernClient } from "@modelcontextprotocol/client";
 import { StdioClientTransport as ModernTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -45,7 +46,9 @@ async function setUp(...flags: string[]) {
   return { model, server, suite, mcp, run };
 }
 
-test("an agent runs an eval on the running server, and gets only overall figures of the test split", async () => {
+test("an agent runs an eval on the running server, and gets only overall figures of the test split", {
+  tags: "smoke",
+}, async () => {
   const { server, suite, mcp, run } = await setUp();
   expect(mcp.client.getInstructions()).toMatch(/test split is sealed[\s\S]*budget of \$5\.00 or 5M tokens/);
   const job = await run({ split: "test" });

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { waitForJob } from "../support/evals.ts";
 import { fruitItems, fruitModel, isTestOrder, setUp } from "./support.ts";
@@ -35,7 +36,7 @@ test("a pause and a crash in the search and in the look change nothing, and noth
   expect(model.requests).toHaveLength(whole.model.requests.length + 2);
 });
 
-test("the same request again is answered from storage, and takes no second look", async () => {
+test("the same request again is answered from storage, and takes no second look", { tags: "smoke" }, async () => {
   const { model, optimise } = await setUp();
   const first = await optimise();
   const calls = model.requests.length;

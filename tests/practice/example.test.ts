@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { formatPercent } from "../../src/core/format.ts";
 import { PRACTICE_ASSISTANT, PRACTICE_CLASSIFIER } from "../../src/core/models/practice.ts";
@@ -36,7 +37,9 @@ test("setting the example up twice adds it once, beside the default project, and
   expect((await app.call("get_settings")).assistant_model).toBeNull();
 });
 
-test("the example survives a crash, confirms a gain with one look at test, and changes the default when asked", async () => {
+test("the example survives a crash, confirms a gain with one look at test, and changes the default when asked", {
+  tags: "smoke",
+}, async () => {
   const app = await startOffline();
   const { task, chat } = await startExample(app);
   await chat.consent();

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { formatPercent } from "../../src/core/format.ts";
 import { button, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { answerRightly, makeEval } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { average } from "../../src/core/statistics/evidence.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { spawnSync } from "node:child_process";
 import { appendFileSync, readdirSync, readFileSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -28,7 +29,9 @@ async function importSecrets(app, task_id: string, count: number, length: number
   await app.call("import_items", { upload_id: upload.id, task_id });
 }
 
-test("deleting a task erases its items, file, outputs, verdicts and errors, and keeps what another task shares", async () => {
+test("deleting a task erases its items, file, outputs, verdicts and errors, and keeps what another task shares", {
+  tags: "smoke",
+}, async () => {
   const model = await startModel((request) => {
     const echo = request.lastText.includes(SECRET) ? SECRET : "Fine";
     if (request.model === "judge") return JSON.stringify({ reasoning: echo, correct: "pass" });

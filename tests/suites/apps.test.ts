@@ -1,3 +1,4 @@
+// @module-tag slow
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
@@ -24,6 +25,7 @@ test.for(["typescript", ...(python ? ["python"] : [])])(
 
 test.skipIf(!python)(
   "a Python app and a model share one file of rows, a check and a scorer in TypeScript",
+  { tags: "smoke" },
   async () => {
     const model = await startModel(doubler);
     const { run } = repository(

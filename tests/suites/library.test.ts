@@ -1,3 +1,4 @@
+// @module-tag slow
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -11,7 +12,9 @@ import { startServer } from "../support/process.ts";
 const run = promisify(execFile);
 const rowsOf = (...words: string[]) => words.map((input) => ({ input, expected: input.toUpperCase() }));
 
-test("evaluate calls this process's closures and mocks, and calls at once keep their own rows", async () => {
+test("evaluate calls this process's closures and mocks, and calls at once keep their own rows", {
+  tags: "smoke",
+}, async () => {
   const options = { data: tempDir(), cwd: tempDir() };
   const shout = vi.fn(async (word: string) => ({ output: word === "two" ? "?" : word.toUpperCase(), context: [word] }));
   const grounded = ({ input, context }) => context[0] === input;

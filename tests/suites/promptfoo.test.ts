@@ -1,3 +1,4 @@
+// @module-tag slow
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync } from "node:fs";
@@ -123,7 +124,9 @@ tests:
   expect(read("baseline.json").match(/Greets[^"]*/g)).toEqual(["Greets", "Greets (2)", "Greets (3)"]);
 });
 
-test("a rubric and code must both pass, and where the code is at fault there is no score", async () => {
+test("a rubric and code must both pass, and where the code is at fault there is no score", {
+  tags: "smoke",
+}, async () => {
   const assert = (code: string) => `[{ type: llm-rubric, value: Is kind }, { type: javascript, value: "${code}" }]`;
   const config = `prompts: ["{{said}}"]
 providers: [${PARROT}]

@@ -1,10 +1,13 @@
+// @module-tag slow
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startModel } from "../support/model.ts";
 import { doubler, doubles, doubling, repository, target } from "./support.ts";
 
-test("a suite's targets are scored by all of its judges, and a second run pays for nothing", async () => {
+test("a suite's targets are scored by all of its judges, and a second run pays for nothing", {
+  tags: "smoke",
+}, async () => {
   const { model, run, whetstone } = await doubling({
     rest: `  - ${target("careless", "Double {{number}} from 8")}
 judges:

@@ -8,8 +8,7 @@ import { openPlatform } from "../../src/platform/open.ts";
 import { createHttp } from "../../src/server/http.ts";
 import { listen } from "../../src/server/listen.ts";
 import { apiAt, TOKEN } from "./api.ts";
-import { databaseEnv } from "./database.ts";
-import { tempDir } from "./files.ts";
+import { databaseEnv, newDataDir } from "./database.ts";
 
 const WEB_DIR = resolve("dist/web");
 
@@ -29,7 +28,7 @@ export interface StartOptions {
 
 /** The whole server in this process, on a real database and a loopback port, until the test ends. */
 export async function startApp(options: StartOptions = {}) {
-  const { model, clock, dataDir = tempDir() } = options;
+  const { model, clock, dataDir = await newDataDir() } = options;
   const env = { ...(await databaseEnv(dataDir)), ...options.env };
   const logs = [];
   let running = await boot(0);

@@ -19,12 +19,8 @@ const FEWER_PROCESSES = [
   "--enable-features=NetworkServiceInProcess2",
 ];
 
+/** One for all the files that a worker runs. Playwright ends it when the worker exits. */
 let browser: Promise<Browser> | undefined;
-
-export async function closeBrowser() {
-  await (await browser)?.close();
-  browser = undefined;
-}
 
 interface OpenOptions {
   /** Console errors that the test provokes, such as `/status of 400/` for a request that must be refused. */

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
@@ -35,7 +36,9 @@ async function spansOf(app, { id }) {
   return Promise.all(spans.map((span) => app.call("get_span", { id, span_id: span.id })));
 }
 
-test("the Node example's traces have its questions, answers, passages, tool calls and cost", async () => {
+test("the Node example's traces have its questions, answers, passages, tool calls and cost", {
+  tags: "smoke",
+}, async () => {
   const { app, traces } = await runInstrumented(process.execPath, ["examples/traced-node/app.mjs"]);
   expect(traces).toHaveLength(8);
   expect(traces[0]).toMatchObject({

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -74,7 +75,9 @@ test("an import that adds nothing leaves no upload, and a file past the limit is
   expect((await app.call("list_uploads")).items).toEqual([]);
 });
 
-test("a backup made while a job runs has no secrets, and the job ends in its restored copy", async () => {
+test("a backup made while a job runs has no secrets, and the job ends in its restored copy", {
+  tags: "smoke",
+}, async () => {
   const model = await startModel((request) => (indexOf(request) < 20 ? answerRightly(request) : undefined));
   const app = await startApp({ model });
   const secret = (name) => `${name}-secret-${"0123456789".repeat(4)}`;

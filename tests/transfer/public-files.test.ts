@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { csvOf, jsonLines, startTransfer, workbook } from "./support.ts";

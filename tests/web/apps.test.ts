@@ -1,3 +1,4 @@
+// @module-tag slow
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { functionAt, makeAppEval, startEndpoint, startWorkbench } from "../apps/support.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
@@ -12,7 +13,7 @@ const rewardsCare = (request) =>
   request.system.includes("carefully") || indexOf(request) % 2 === 0 ? answerRightly(request) : "No idea";
 
 describe.skipIf(noBrowser)("evals", () => {
-  test("a person goes from an empty workspace to a comparison of two prompts", async () => {
+  test("a person goes from an empty workspace to a comparison of two prompts", { tags: "smoke" }, async () => {
     const model = await startModel(rewardsCare);
     const app = await startApp();
     const page = await openPage(app, "/settings");

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { button, noBrowser, openPage, review } from "../support/browser.ts";
 import { csvOf, startTransfer } from "../transfer/support.ts";

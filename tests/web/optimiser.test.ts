@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { fruitModel, setUp } from "../optimiser/support.ts";
 import { button, expectText, noBrowser, openPage, review } from "../support/browser.ts";

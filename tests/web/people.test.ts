@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { biasedJudge, rateQueue, runBiasedEval } from "../people/support.ts";
 import { addPerson } from "../support/api.ts";

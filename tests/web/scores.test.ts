@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { verdict } from "../evals/support.ts";
 import { startApp } from "../support/app.ts";
@@ -153,7 +154,6 @@ describe.skipIf(noBrowser)("several judges and pairs", () => {
     const [first] = (await app.call("list_items", { task_id: task.id })).items;
     await app.call("delete_items", { task_id: task.id, ids: [first.id] });
     await chooseNeither.click();
-    await page.waitForTimeout(3000);
-    await page.screenshot({ path: "/tmp/w/shots/x-item-gone.png" });
+    await page.getByText("There is no item with the id").waitFor();
   });
 });

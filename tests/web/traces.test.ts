@@ -1,3 +1,4 @@
+// @module-tag slow
 import { spawn } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
@@ -10,7 +11,9 @@ import { closed, field, link } from "./locators.ts";
 const rowsOf = (page) => page.getByRole("table", { name: "Traces" }).locator("tbody tr");
 
 describe.skipIf(noBrowser)("traces", () => {
-  test("a new user goes from the instrumented example app to a scored eval, with no file", async () => {
+  test("a new user goes from the instrumented example app to a scored eval, with no file", {
+    tags: "smoke",
+  }, async () => {
     const [app, model] = [await startApp(), await startModel(supportModel)];
     const page = await openPage(app);
     await link(page.getByRole("navigation", { name: "Main" }), "Traces").click();

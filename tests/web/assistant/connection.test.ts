@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { button, noBrowser, screenshot } from "../../support/browser.ts";
 import { calling, spawning, subagentOf } from "../../support/chat.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import type { Route } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { button, noBrowser, review, screenshot } from "../../support/browser.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { button, noBrowser, review } from "../../support/browser.ts";
 import { startWorkbench, textOf } from "./support.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { PRACTICE_ASSISTANT } from "../../../src/core/models/practice.ts";
 import { startOffline } from "../../practice/support.ts";
@@ -28,7 +29,9 @@ async function dropFile(page, name: string, content: string) {
 }
 
 describe.skipIf(noBrowser)("the assistant's main job", () => {
-  test("from connecting a provider and dropping a file to a score, which is still there after a restart", async () => {
+  test("from connecting a provider and dropping a file to a score, which is still there after a restart", {
+    tags: "smoke",
+  }, async () => {
     let openGate: () => void;
     const gate = new Promise<void>((resolve) => {
       openGate = resolve;

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { button, noBrowser, review, screenshot } from "../../support/browser.ts";
 import { calling, chatOf, lastResult, newChat, spawning, subagentOf } from "../../support/chat.ts";

@@ -5,17 +5,12 @@ import { scaleToAsk, scoreToAsk } from "../../../core/reviews/queues.ts";
 import { api } from "../../api/client.ts";
 import { useApiPages, useWrite } from "../../api/queries.ts";
 import { RatingButtons } from "../../examples/rating.tsx";
-import { paths } from "../../frame/paths.ts";
 import { nameOf } from "../../people/me.ts";
 import { Section } from "../../ui/page.tsx";
-import { ShowMore } from "../../ui/show-more.tsx";
-import { Loaded } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
+import type { Column } from "../../ui/table.tsx";
 import { ScoreBadge } from "../grid/score-badge.tsx";
 import type { Reading } from "../reading.ts";
-import { RatedExcerpt } from "./disagreements.tsx";
-
-const PAGE_SIZE = 20;
+import { DisagreementTable, PAGE_SIZE } from "./disagreement-table.tsx";
 
 export function RaterAgreement({ reading, raters }: { reading: Reading; raters: Calibration["raters"] }): ReactNode {
   const { task, evaluation, score } = reading;
@@ -35,13 +30,6 @@ export function RaterAgreement({ reading, raters }: { reading: Reading; raters: 
   );
 
   const columns: Array<Column<RaterDisagreement>> = [
-    {
-      header: "Item and output",
-      className: "align-top",
-      cell: ({ item_id, input, output }) => (
-        <RatedExcerpt href={paths.item(task.id, item_id)} input={input} output={output} />
-      ),
-    },
     {
       header: "Raters",
       className: "align-top",
@@ -77,18 +65,8 @@ export function RaterAgreement({ reading, raters }: { reading: Reading; raters: 
       description={`${plural(raters.count, "rater")} share ${plural(raters.shared, "output")}. ${alpha}, and there ${raters.unsettled === 1 ? "is" : "are"} ${plural(raters.unsettled, "disagreement")} to settle. Until one is settled, judges are compared with the raters' mean.`}
     >
       {raters.unsettled > 0 && (
-        <Loaded query={pages}>
-          {(loaded) => (
-            <Table
-              label="Disagreements among raters"
-              columns={columns}
-              rows={loaded.flatMap(({ items }) => items)}
-              rowKey={({ rating_id }) => rating_id}
-            />
-          )}
-        </Loaded>
+        <DisagreementTable label="Disagreements among raters" taskId={task.id} pages={pages} columns={columns} />
       )}
-      <ShowMore pages={pages} />
     </Section>
   );
 }

@@ -49,8 +49,18 @@ describe.skipIf(noBrowser)("optimising in the web app", () => {
     await button(outcome, "It is the default").waitFor();
     await page.getByRole("link", { name: "Accuracy" }).click();
     await expectText(page.getByRole("main")).toContain(", optimised");
-    await page.getByRole("link", { name: "Optimisations" }).click();
+
+    // The search's scores on val are not the leaderboard's, which says where they are.
+    await page.goto(`/tasks/${task_id}/evals/${eval_id}?split=val`);
+    await page.getByRole("heading", { name: "No run on val yet" }).waitFor();
+    await page.getByRole("link", { name: "each search" }).click();
     await expectText(page.getByRole("table", { name: "Optimisations" })).toContain("Confirmed: +75.0 points");
+
+    // A split that lacks the winner leads to it.
+    await suite.run({ split: "val" });
+    await page.goto(`/tasks/${task_id}/evals/${eval_id}?split=val`);
+    await page.getByRole("link", { name: "1 more run config" }).click();
+    await expectText(page.getByRole("table", { name: "Standings" })).toContain(", optimised");
   });
 
   test("the assistant starts one with a single approval, and its verdict comes with the wait and as a card", async () => {

@@ -1,17 +1,15 @@
-import { Download, FileCode, Hourglass, Pencil, Play, Scale, Trash2, WandSparkles } from "lucide-react";
+import { Download, FileCode, Pencil, Play, Scale, Trash2, WandSparkles } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Redirect } from "wouter";
 import type { Eval, EvalConfig } from "../../core/evals/evals.ts";
 import { describeItems } from "../../core/evals/figures.ts";
 import { isFiltered } from "../../core/evals/grid-filters.ts";
-import { isActive } from "../../core/jobs/job.ts";
 import { isPractice } from "../../core/models/practice.ts";
 import type { TaskDetail } from "../../core/workspace/tasks.ts";
 import { download } from "../api/client.ts";
 import { skipToken, useApi, useApiList, useExtra } from "../api/queries.ts";
 import { type EvalView, paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
-import { useLiveJobs } from "../live/index.tsx";
 import { OptimisationsView } from "../optimiser/optimisations-view.tsx";
 import { OptimiseDialog } from "../optimiser/optimise-dialog.tsx";
 import { ReviewsView } from "../reviews/reviews-view.tsx";
@@ -30,6 +28,7 @@ import { gridQuery } from "./grid/query.ts";
 import { JudgeDialog } from "./judges/judge-dialog.tsx";
 import { JudgesView } from "./judges/judges-view.tsx";
 import { LeaderboardView } from "./leaderboard/leaderboard-view.tsx";
+import { NoResults } from "./no-results.tsx";
 import { PairsView } from "./pairs/pairs-view.tsx";
 import { type Reading, readingOf, sharedParams } from "./reading.ts";
 import { ReadingBar } from "./reading-bar.tsx";
@@ -201,21 +200,5 @@ function Labels({ evaluation: { task_id, filter }, reading }: { evaluation: Eval
       {filter.tags.length > 0 && <Badge className="max-w-56!">{filter.tags.join(", ")}</Badge>}
       {simulated && <Badge tone="warning">Simulation</Badge>}
     </>
-  );
-}
-
-function NoResults({ reading: { evaluation, judge, address }, onRun }: { reading: Reading; onRun(): void }): ReactNode {
-  if (useLiveJobs().some(({ status, properties }) => isActive(status) && properties.eval?.id === evaluation.id)) {
-    return (
-      <EmptyState icon={Hourglass} title="Running">
-        Results show here as each job ends. You can leave this page.
-      </EmptyState>
-    );
-  }
-  return (
-    <EmptyState icon={Play} title="No results yet" action={<Button onClick={onRun}>Run this eval</Button>}>
-      “{judge.name}” has scored nothing{address.split && ` in the ${address.split} split`}. You will see the cost before
-      anything runs.
-    </EmptyState>
   );
 }

@@ -11,6 +11,7 @@ import { Scroller } from "../../ui/page.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { type Reading, sharedParams } from "../reading.ts";
+import { likelySample, sampleParams, scoredIn } from "../samples.ts";
 import { AllScores } from "./all-scores.tsx";
 import { CostChart } from "./cost-chart.tsx";
 import { FormNotice } from "./form-notice.tsx";
@@ -31,6 +32,7 @@ export function LeaderboardView({ reading }: { reading: Reading }): ReactNode {
     <Loaded query={query}>
       {(board) => (
         <Scroller busy={query.isPlaceholderData}>
+          <MoreOnTest reading={reading} />
           <Ranked board={board} />
           {board.results.length > 1 && (
             <div className="grid gap-6 @4xl:grid-cols-2">
@@ -41,6 +43,23 @@ export function LeaderboardView({ reading }: { reading: Reading }): ReactNode {
         </Scroller>
       )}
     </Loaded>
+  );
+}
+
+/** An optimisation's winner is run only on test, so the split that the page opens on may lack it. */
+function MoreOnTest({ reading: { task, evaluation, scored, runConfigs } }: { reading: Reading }): ReactNode {
+  const [params] = useQueryParams();
+  const missing = scoredIn(scored, "test").filter(({ id }) => !runConfigs.some((shown) => shown.id === id));
+  if (missing.length === 0) return null;
+  const onTest = { ...sharedParams(params), split: "test", ...sampleParams(likelySample(scored, "test")) };
+  return (
+    <Notice>
+      The test split has results for{" "}
+      <Link href={paths.eval(task.id, evaluation.id, "", onTest)} className="text-link">
+        {plural(missing.length, "more run config")}
+      </Link>
+      .
+    </Notice>
   );
 }
 

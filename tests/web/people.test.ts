@@ -1,8 +1,13 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { biasedJudge, rateQueue, runBiasedEval } from "../people/support.ts";
 import { addPerson } from "../support/api.ts";
+import { startApp } from "../support/app.ts";
 import { button, expectAccessible, expectText, noBrowser, openPage, review, screenshot } from "../support/browser.ts";
 import { calling, lastResult, operation, startChat } from "../support/chat.ts";
+import { makeEval } from "../support/evals.ts";
+import { startModel } from "../support/model.ts";
 import { field } from "./locators.ts";
 
 const outputsOn = (page) => page.getByRole("region", { name: /^Output/ });
@@ -105,6 +110,51 @@ describe.skipIf(noBrowser)("people", () => {
     await page.getByText("People see no gain.").waitFor();
     await expectText(card).toContain("The judge's taste");
     await review(page, "review-card");
+  });
+
+  test("a member is offered nothing that only an owner can do, and is told whom to ask", async () => {
+    const app = await startApp();
+    const page = await openPage(await addPerson(app, "Ada", "member"));
+    await page.getByText("Ask an owner to connect one.").waitFor();
+    await button(page, "Run the example").waitFor();
+    expect(await page.getByLabel("API key").count()).toBe(0);
+
+    await page.getByRole("link", { name: "Apps" }).click();
+    await page.getByText("Ask an owner to set one up.").waitFor();
+    expect(await button(page, "Set up an app").count()).toBe(0);
+
+    await page.getByRole("link", { name: "Tasks" }).click();
+    await button(page, "Create a task").waitFor();
+    await page.getByRole("button", { name: /^Project:/ }).click();
+    await page.getByRole("menuitem", { name: "New project" }).waitFor();
+    expect(await page.getByText("Import a Kiln project").count()).toBe(0);
+
+    const file = join(app.dataDir, "scorer.mjs");
+    writeFileSync(file, "export default () => true;");
+    await app.call("save_provider", { name: "custom", base_url: (await startModel()).url });
+    const judge = { type: "code", program: { type: "function", file } };
+    const { task, evaluation } = await makeEval(app, { judge });
+    await page.goto(`/tasks/${task.id}/evals/${evaluation.id}/judges`);
+    await page.getByText("Its scorers are closed to agents.").waitFor();
+
+    await page.goto(`/tasks/${task.id}/run-configs`);
+    await button(page, "New run config").click();
+    await page.getByText("Reasoning and other request options").click();
+    await field(page, "Reasoning effort").waitFor();
+    expect(await page.getByLabel(/^Extra /).count()).toBe(0);
+
+    await page.goto("/traces");
+    await button(page, "Connect an app").first().click();
+    await page.getByText("Ask an owner for one.").waitFor();
+    expect(await button(page, "Make a key").count()).toBe(0);
+    await button(page, "Done").click();
+    await button(page, "Trace actions").click();
+    await page.getByRole("menuitem", { name: "Retention and masks" }).click();
+    expect(await field(page, "Days to keep").isDisabled()).toBe(true);
+
+    await page.goto("/settings/people");
+    await expectText(page.getByRole("list", { name: "People" })).toContain("Ada");
+    expect(await page.getByRole("main").getByRole("button").count()).toBe(0);
   });
 
   test("an owner adds a member, who settles a disagreement and is signed out when revoked", async () => {

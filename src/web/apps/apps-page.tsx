@@ -5,6 +5,7 @@ import type { App } from "../../core/workspace/apps.ts";
 import { useApiList } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
+import { isOwner } from "../people/me.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";
@@ -37,7 +38,7 @@ export function AppsPage(): ReactNode {
       cell: ({ open_to_agents }) => (open_to_agents ? <Badge tone="accent">Open</Badge> : <Badge>Closed</Badge>),
     },
   ];
-  const setUp = (
+  const setUp = isOwner() && (
     <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
       Set up an app
     </Button>
@@ -51,7 +52,7 @@ export function AppsPage(): ReactNode {
           ) : (
             <EmptyState icon={Blocks} title="No apps yet">
               Evaluate your own application, with its retrieval and its tools: an HTTP endpoint, a function in
-              TypeScript or Python, or a command.
+              TypeScript or Python, or a command.{!isOwner() && " Ask an owner to set one up."}
             </EmptyState>
           )
         }

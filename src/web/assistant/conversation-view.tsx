@@ -11,6 +11,7 @@ import { useScope } from "../frame/scope.tsx";
 import type { Viewing } from "../frame/viewing.ts";
 import { useConnection } from "../live/index.tsx";
 import { send } from "../live/outbox.ts";
+import { isOwner } from "../people/me.ts";
 import { EmptyState, Loading } from "../ui/states.tsx";
 import { Composer } from "./composer/composer.tsx";
 import { attach, NEW } from "./composer/drafts.ts";
@@ -117,6 +118,7 @@ function placeholderOf(id: string | undefined, state: ConversationState): string
 
 /** The welcome page has the form for connecting one in view. */
 function NoModel({ welcomed }: { welcomed: boolean }): ReactNode {
+  if (!isOwner()) return "Ask an owner to connect a model first. Your message will wait here.";
   const advice = "Connect a model";
   return (
     <>

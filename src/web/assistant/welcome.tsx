@@ -1,5 +1,6 @@
 import { ChartNoAxesColumn, Coins, FlaskConical, type LucideIcon, PenLine, Sparkles } from "lucide-react";
 import { lazy, type ReactNode, Suspense } from "react";
+import { isOwner } from "../people/me.ts";
 import { Button } from "../ui/button.tsx";
 import { changeDraft, NEW } from "./composer/drafts.ts";
 import { OfflineExample, useExample } from "./example.tsx";
@@ -76,12 +77,18 @@ export function FirstRun(): ReactNode {
   return (
     <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">
       <div className="m-auto flex w-full max-w-lg flex-col gap-5 px-3 py-6">
-        <Heading title="Connect a model">
-          The assistant calls a provider of your choice, with your own key. Nothing is contacted until you pick one.
-        </Heading>
-        <Suspense>
-          <ConnectProvider />
-        </Suspense>
+        {isOwner() ? (
+          <>
+            <Heading title="Connect a model">
+              The assistant calls a provider of your choice, with your own key. Nothing is contacted until you pick one.
+            </Heading>
+            <Suspense>
+              <ConnectProvider />
+            </Suspense>
+          </>
+        ) : (
+          <Heading title="The assistant has no model yet">Ask an owner to connect one.</Heading>
+        )}
         <OfflineExample />
       </div>
     </div>

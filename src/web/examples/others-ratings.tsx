@@ -3,7 +3,7 @@ import { Fragment, type ReactNode } from "react";
 import { humanize } from "../../core/format.ts";
 import { type Rating, SETTLED_ID } from "../../core/workspace/ratings.ts";
 import { useApiMutation } from "../api/queries.ts";
-import { me, nameOf } from "../people/me.ts";
+import { isOwner, nameOf } from "../people/me.ts";
 import { IconButton } from "../ui/button.tsx";
 import { RatingBadge } from "./rating.tsx";
 
@@ -26,7 +26,7 @@ export function OthersRatings({ ratings }: { ratings: Rating[] }): ReactNode {
                   <RatingBadge value={rated.value} type={rated.scale} />
                 </Fragment>
               ))}
-              {(isSettled || me().role === "owner") && (
+              {(isSettled || isOwner()) && (
                 <IconButton small icon={Trash2} label={`Remove: ${who}`} onClick={() => remove.mutate({ id })} />
               )}
             </div>

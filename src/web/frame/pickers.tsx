@@ -2,6 +2,7 @@ import { ChevronsUpDown, FolderInput, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import type { Task } from "../../core/workspace/tasks.ts";
+import { isOwner } from "../people/me.ts";
 import { KilnDialog } from "../projects/kiln-dialog.tsx";
 import { ProjectDialog } from "../projects/project-dialogs.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
@@ -28,7 +29,7 @@ export function ProjectPicker(): ReactNode {
   const items: MenuItem[] = [
     ...projects.map(({ id, name }) => ({ label: name, checked: id === project?.id, onSelect: () => choose(id) })),
     { label: "New project", icon: Plus, separated: true, onSelect: () => setDialog("new") },
-    { label: "Import a Kiln project", icon: FolderInput, onSelect: () => setDialog("kiln") },
+    ...(isOwner() ? [{ label: "Import a Kiln project", icon: FolderInput, onSelect: () => setDialog("kiln") }] : []),
   ];
   return (
     <>

@@ -12,6 +12,8 @@ export const signedIn = createStore<{ me: Me; ownerName: string } | null>(null);
 
 export const me = (): Me => signedIn.get()?.me ?? FIRST_OWNER;
 
+export const isOwner = (): boolean => me().role === "owner";
+
 export async function loadMe(signal: AbortSignal): Promise<void> {
   try {
     const person = await read("get_me", {}, signal);

@@ -10,7 +10,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog, FormDialog } from "../ui/dialog.tsx";
-import { me } from "./me.ts";
+import { isOwner, me } from "./me.ts";
 import { PersonDialog, ROLE_HINTS } from "./person-dialog.tsx";
 
 type Invited = Schemas["PersonWithToken"];
@@ -18,7 +18,6 @@ type Invited = Schemas["PersonWithToken"];
 export function PeopleSection(): ReactNode {
   const query = useApi("list_people", {});
   const [invited, setInvited] = useState<Invited | null>(null);
-  const isOwner = me().role === "owner";
   const add = {
     label: "Add a person",
     dialog: (close: () => void) => <PersonDialog onAdded={setInvited} onClose={close} />,
@@ -29,7 +28,7 @@ export function PeopleSection(): ReactNode {
         title="People"
         description="Each has a link of their own, and their name is on what they make and rate."
         query={{ ...query, data: query.data?.items }}
-        add={isOwner ? add : undefined}
+        add={isOwner() ? add : undefined}
         row={(person) => (
           <Row
             title={person.name}
@@ -42,7 +41,7 @@ export function PeopleSection(): ReactNode {
               </>
             }
             detail={detailOf(person)}
-            actions={isOwner && <Actions person={person} onInvited={setInvited} />}
+            actions={isOwner() && <Actions person={person} onInvited={setInvited} />}
           />
         )}
       />

@@ -5,6 +5,7 @@ import type { Prompt } from "../../core/workspace/prompts.ts";
 import type { RunConfig } from "../../core/workspace/run-configs.ts";
 import { useApiList } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
+import { isOwner } from "../people/me.ts";
 import { asOptions, SelectField, TextArea } from "../ui/fields.tsx";
 import { ErrorNotice, Notice } from "../ui/states.tsx";
 
@@ -60,9 +61,13 @@ export function useAppChoice(prompts: Prompt[], parent?: RunConfig, start?: Prom
   ) : listing.data ? (
     <Notice>
       {chosenId ? "That app has been deleted." : "There is no app to call yet."}{" "}
-      <Link href={paths.apps()} className="text-link">
-        Set one up
-      </Link>
+      {isOwner() ? (
+        <Link href={paths.apps()} className="text-link">
+          Set one up
+        </Link>
+      ) : (
+        "Ask an owner to set one up."
+      )}
     </Notice>
   ) : (
     <ErrorNotice error={listing.error} />

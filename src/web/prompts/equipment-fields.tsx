@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { RunConfig, ToolRef } from "../../core/workspace/run-configs.ts";
 import { useApiList } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
+import { isOwner } from "../people/me.ts";
 import { Checkbox } from "../ui/fields.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
 
@@ -32,11 +33,11 @@ export function EquipmentFields({ parent, value, onChange }: EquipmentFieldsProp
   if (tools.length + skills.length === 0) {
     return (
       <p className="text-muted">
-        To give it working tools or skills, first add them in{" "}
-        <Link href={paths.settings("tool-servers")} className="text-link">
+        To give it {isOwner() ? "working tools or skills" : "skills"}, first add them in{" "}
+        <Link href={paths.settings(isOwner() ? "tool-servers" : "skills")} className="text-link">
           Settings
         </Link>
-        .
+        .{!isOwner() && " For working tools, ask an owner."}
       </p>
     );
   }

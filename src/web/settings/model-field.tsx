@@ -2,6 +2,7 @@ import { type ReactNode, useId } from "react";
 import { Link } from "wouter";
 import { useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
+import { isOwner } from "../people/me.ts";
 import { type Labelled, TextField } from "../ui/fields.tsx";
 import { describeModel } from "./model-facts.ts";
 import { useModels } from "./use-models.ts";
@@ -21,9 +22,13 @@ export function ModelField({ hint, ...field }: ModelFieldProps): ReactNode {
   const unconnected = data?.providers.length === 0 && (
     <>
       No provider is connected.{" "}
-      <Link href={paths.settings("providers")} className="underline">
-        Connect one
-      </Link>
+      {isOwner() ? (
+        <Link href={paths.settings("providers")} className="underline">
+          Connect one
+        </Link>
+      ) : (
+        "Ask an owner to connect one."
+      )}
     </>
   );
   return (

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Redirect } from "wouter";
 import { paths } from "../frame/paths.ts";
 import { useDescribePage } from "../frame/viewing.ts";
-import { me } from "../people/me.ts";
+import { isOwner } from "../people/me.ts";
 import { PeopleSection } from "../people/people-section.tsx";
 import { Page } from "../ui/page.tsx";
 import { Tabs } from "../ui/tabs.tsx";
@@ -29,7 +29,7 @@ const SECTIONS = [
 const FOR_MEMBERS = ["skills", "people", "files"];
 
 export function SettingsPage({ section }: { section?: string }): ReactNode {
-  const sections = SECTIONS.filter(({ name }) => me().role === "owner" || FOR_MEMBERS.includes(name));
+  const sections = SECTIONS.filter(({ name }) => isOwner() || FOR_MEMBERS.includes(name));
   const current = sections.find(({ name }) => name === (section ?? name));
   useDescribePage({
     label: "Settings",

@@ -7,6 +7,7 @@ import { useApiList } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
 import { useScope } from "../frame/scope.tsx";
 import { useDescribePage } from "../frame/viewing.ts";
+import { isOwner } from "../people/me.ts";
 import { KilnDialog } from "../projects/kiln-dialog.tsx";
 import { DeleteProjectDialog, ProjectDialog } from "../projects/project-dialogs.tsx";
 import { DescribeDialog } from "../synthesis/describe-dialog.tsx";
@@ -78,9 +79,11 @@ export function TasksPage(): ReactNode {
   const waysIn = (
     <>
       <Button onClick={() => setDialog("task")}>Create a task</Button>
-      <Button variant="ghost" icon={FolderInput} onClick={() => setDialog("kiln")}>
-        Import a Kiln project
-      </Button>
+      {isOwner() && (
+        <Button variant="ghost" icon={FolderInput} onClick={() => setDialog("kiln")}>
+          Import a Kiln project
+        </Button>
+      )}
     </>
   );
 

@@ -4,7 +4,7 @@ import { plural } from "../../core/format.ts";
 import { exporterScript } from "../../core/traces/exporter.ts";
 import type { TraceKey } from "../../core/traces/settings.ts";
 import { useApiList, useApiMutation } from "../api/queries.ts";
-import { me } from "../people/me.ts";
+import { isOwner } from "../people/me.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { ConfirmDialog, Dialog } from "../ui/dialog.tsx";
@@ -41,7 +41,6 @@ export function ConnectDialog({ projectId, traceCount, onClose }: ConnectDialogP
   const [language, setLanguage] = useState<keyof typeof SET_UPS>("Python");
   const [revoking, setRevoking] = useState<TraceKey>();
   const [countAtStart] = useState(traceCount);
-  const isOwner = me().role === "owner";
   const arrived = traceCount - countAtStart;
 
   const columns: Array<Column<TraceKey>> = [
@@ -57,7 +56,7 @@ export function ConnectDialog({ projectId, traceCount, onClose }: ConnectDialogP
       hideHeader: true,
       className: "w-24 text-right",
       cell: (key) =>
-        isOwner && (
+        isOwner() && (
           <Button small variant="ghost" aria-label={`Revoke ${key.name}`} onClick={() => setRevoking(key)}>
             Revoke
           </Button>
@@ -87,27 +86,29 @@ export function ConnectDialog({ projectId, traceCount, onClose }: ConnectDialogP
         <div className="flex flex-col gap-6">
           <Section
             title="1. Make a key"
-            description={`It can send traces to this project, and do nothing else.${isOwner ? "" : " Ask an owner for one."}`}
+            description={`It can send traces to this project, and do nothing else.${isOwner() ? "" : " Ask an owner for one."}`}
           >
-            <form
-              className="flex items-end gap-2"
-              onSubmit={(event) => {
-                event.preventDefault();
-                create.mutate({ project_id: projectId, name: name.trim() || undefined });
-              }}
-            >
-              <TextField
-                label="Name"
-                className="flex-1"
-                placeholder="My app"
-                maxLength={200}
-                value={name}
-                onChange={setName}
-              />
-              <Button type="submit" icon={KeyRound} busy={create.isPending} disabled={!isOwner}>
-                Make a key
-              </Button>
-            </form>
+            {isOwner() && (
+              <form
+                className="flex items-end gap-2"
+                onSubmit={(event) => {
+                  event.preventDefault();
+                  create.mutate({ project_id: projectId, name: name.trim() || undefined });
+                }}
+              >
+                <TextField
+                  label="Name"
+                  className="flex-1"
+                  placeholder="My app"
+                  maxLength={200}
+                  value={name}
+                  onChange={setName}
+                />
+                <Button type="submit" icon={KeyRound} busy={create.isPending}>
+                  Make a key
+                </Button>
+              </form>
+            )}
             <ErrorNotice error={create.error ?? keys.error} />
             {keys.data && keys.data.length > 0 && (
               <Table label="Keys" columns={columns} rows={keys.data} rowKey={({ id }) => id} />

@@ -3,7 +3,7 @@ import { type ReactNode, useDeferredValue, useState } from "react";
 import { formatCount } from "../../core/format.ts";
 import { COMMON_MASKS, type Mask, type TraceSettings } from "../../core/traces/settings.ts";
 import { skipToken, useApi, useApiMutation } from "../api/queries.ts";
-import { me } from "../people/me.ts";
+import { isOwner } from "../people/me.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog, FormDialog } from "../ui/dialog.tsx";
 import { changedFields, numberOrUnset, TextField } from "../ui/fields.tsx";
@@ -53,7 +53,6 @@ function SettingsForm({
     value: typed[name],
     onChange: (text: string) => setTyped({ ...typed, [name]: text }),
   });
-  const isOwner = me().role === "owner";
   const isLowered = (["retention_days", "retention_mib"] as const).some(
     (name) => typed[name] !== "" && Number(typed[name]) < opened[name],
   );
@@ -73,37 +72,39 @@ function SettingsForm({
   return (
     <FormDialog
       title={TITLE}
-      description={`For this project's traces.${isOwner ? "" : " Only an owner can change them."}`}
-      disabled={!isOwner}
+      description={`For this project's traces.${isOwner() ? "" : " Only an owner can change them."}`}
+      disabled={!isOwner()}
       submitLabel="Save"
       status={save}
       onSubmit={submit}
       onClose={onClose}
     >
-      <div className="grid grid-cols-3 gap-3">
-        <TextField
-          label="Days to keep"
-          hint="Counted from arrival."
-          min={1}
-          max={36_500}
-          {...number("retention_days")}
-        />
-        <TextField
-          label="Most MiB"
-          hint={`They take ${formatCount(Math.ceil(bytes / 2 ** 20))} MiB now.`}
-          min={1}
-          {...number("retention_mib")}
-        />
-        <TextField
-          label="Percent held back"
-          hint="From agents, for test items."
-          min={0}
-          max={100}
-          {...number("held_back_percent")}
-        />
-      </div>
-      {isLowered && <Notice tone="warning">Saving deletes the traces that are past the lower limit.</Notice>}
-      <MaskFields masks={masks} onChange={setMasks} />
+      <fieldset disabled={!isOwner()} className="flex min-w-0 flex-col gap-4">
+        <div className="grid grid-cols-3 gap-3">
+          <TextField
+            label="Days to keep"
+            hint="Counted from arrival."
+            min={1}
+            max={36_500}
+            {...number("retention_days")}
+          />
+          <TextField
+            label="Most MiB"
+            hint={`They take ${formatCount(Math.ceil(bytes / 2 ** 20))} MiB now.`}
+            min={1}
+            {...number("retention_mib")}
+          />
+          <TextField
+            label="Percent held back"
+            hint="From agents, for test items."
+            min={0}
+            max={100}
+            {...number("held_back_percent")}
+          />
+        </div>
+        {isLowered && <Notice tone="warning">Saving deletes the traces that are past the lower limit.</Notice>}
+        <MaskFields masks={masks} onChange={setMasks} />
+      </fieldset>
     </FormDialog>
   );
 }

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { parseArguments } from "../../core/json.ts";
 import { parseHeader } from "../../core/models/headers.ts";
 import { CallParameters, ReasoningEffort } from "../../core/models/parameters.ts";
+import { isOwner } from "../people/me.ts";
 import { type Labelled, numberOrUnset, type Option, SelectField, TextArea, TextField } from "./fields.tsx";
 
 const EFFORT_LABELS: Record<ReasoningEffort, string> = {
@@ -26,6 +27,8 @@ interface Props {
 
 /** How a model is called. An empty field leaves no key, and one that can't be read stops its form from submitting. */
 export function CallParameterFields({ value, onChange, disabled }: Props): ReactNode {
+  // A member can only clear the fields that an edit inherited, which a change of provider requires.
+  const [showsBody] = useState(isOwner() || value.extra_body !== undefined);
   function set<Name extends keyof CallParameters>(name: Name, next: CallParameters[Name]): void {
     const changed = { ...value, [name]: next };
     if (next === undefined) delete changed[name];
@@ -56,20 +59,24 @@ export function CallParameterFields({ value, onChange, disabled }: Props): React
         value={value.stop}
         onChange={(stop) => set("stop", stop)}
       />
-      <ParsedField
-        label="Extra request fields"
-        hint={'A JSON object, such as {"top_k": 20}. It can\'t change the output limit.'}
-        format={BODY}
-        value={value.extra_body}
-        onChange={(body) => set("extra_body", body)}
-      />
-      <ParsedField
-        label="Extra headers"
-        hint="One on each line, as Name: value."
-        format={HEADERS}
-        value={value.extra_headers}
-        onChange={(headers) => set("extra_headers", headers)}
-      />
+      {showsBody && (
+        <ParsedField
+          label="Extra request fields"
+          hint={'A JSON object, such as {"top_k": 20}. It can\'t change the output limit.'}
+          format={BODY}
+          value={value.extra_body}
+          onChange={(body) => set("extra_body", body)}
+        />
+      )}
+      {isOwner() && (
+        <ParsedField
+          label="Extra headers"
+          hint="One on each line, as Name: value."
+          format={HEADERS}
+          value={value.extra_headers}
+          onChange={(headers) => set("extra_headers", headers)}
+        />
+      )}
     </fieldset>
   );
 }

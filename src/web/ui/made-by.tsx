@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { Author } from "../../core/schemas.ts";
 import { skipToken, useApi, useExtra } from "../api/queries.ts";
 import { paths } from "../frame/paths.ts";
-import { isMe, me, nameOf } from "../people/me.ts";
+import { isMe, isOwner, nameOf } from "../people/me.ts";
 
 export function authorName({ kind, conversation_id, person }: Author): string {
   if (kind === "person") return nameOf(person);
@@ -13,7 +13,7 @@ export function authorName({ kind, conversation_id, person }: Author): string {
 
 /** The person, or the conversation in which the assistant did it. */
 export function MadeBy({ author }: { author: Author }): ReactNode {
-  const id = (isMe(author.person) || me().role === "owner") && author.conversation_id;
+  const id = (isMe(author.person) || isOwner()) && author.conversation_id;
   const conversation = useExtra(useApi("get_conversation", id ? { id } : skipToken));
   if (!conversation) return authorName(author);
   return (

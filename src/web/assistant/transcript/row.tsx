@@ -5,6 +5,7 @@ import type { Draft } from "../../../core/conversation/draft.ts";
 import { plural } from "../../../core/format.ts";
 import { useApiMutation } from "../../api/queries.ts";
 import { paths } from "../../frame/paths.ts";
+import { isOwner } from "../../people/me.ts";
 import { Button } from "../../ui/button.tsx";
 import { ComparisonCard } from "../cards/comparison.tsx";
 import { JobCards } from "../cards/jobs.tsx";
@@ -128,7 +129,7 @@ function Failure({ row, retryIn }: { row: RowOf<"failure">; retryIn: string | un
         <p className="font-medium">{title}</p>
         {message}
       </div>
-      {row.failure === "error" && (
+      {row.failure === "error" && isOwner() && (
         <Link href={paths.settings()} className="btn btn-ghost self-center text-muted @max-xl:hidden">
           Settings
         </Link>

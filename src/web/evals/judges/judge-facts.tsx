@@ -8,6 +8,7 @@ import { shareScores } from "../../../core/judges/panel.ts";
 import type { TaskDetail } from "../../../core/workspace/tasks.ts";
 import { skipToken, useApi, useApiMutation, useExtra } from "../../api/queries.ts";
 import { locationOf } from "../../apps/program-draft.ts";
+import { isOwner } from "../../people/me.ts";
 import { callFacts } from "../../prompts/more-call-options.tsx";
 import { SchemaView } from "../../tasks/schema-view.tsx";
 import { Checkbox } from "../../ui/fields.tsx";
@@ -65,6 +66,8 @@ export function JudgeFacts({
 
 function AgentAccess({ judge: { id, open_to_agents = false } }: { judge: EvalConfig }): ReactNode {
   const update = useApiMutation("update_eval_config");
+  if (!isOwner())
+    return `Its scorers are ${open_to_agents ? "open" : "closed"} to agents. Only an owner can change that.`;
   return (
     <Checkbox
       label="Open its scorers to agents"

@@ -1,6 +1,6 @@
 import { notFound } from "../core/errors.ts";
 import { describeChange, formatAmount, formatChangeInterval, formatMean } from "../core/evals/figures.ts";
-import { formatCost, formatList, plural } from "../core/format.ts";
+import { formatCost, plural } from "../core/format.ts";
 import type { Optimisation, StopReason, TestComparison } from "../core/optimiser/optimisation.ts";
 import { peoplesCheckOf } from "../evals/honesty/comparisons.ts";
 import type { Services } from "../evals/services.ts";
@@ -96,7 +96,11 @@ function describeLook({ score, margin, confirmed, best }: Report, comparison: Te
     difference !== null &&
     ci95 &&
     ` (${describeChange(score, difference)}, 95% interval ${formatChangeInterval(score, ci95)})`;
-  const broken = guards.flatMap(({ score, held }) => (held ? [] : `"${score}"`));
+  const broken = guards
+    .filter(({ held }) => !held)
+    .map(({ score, difference }) =>
+      difference === null ? `No test item had the guarded score "${score}".` : `It made "${score}" worse.`,
+    );
   return [
     `${confirmed ? "Confirmed" : "Not confirmed"} on test as ${claim}:`,
     `${best.model ?? `#${best.number}`} scores ${formatMean(score, best_mean)} against the baseline's ${formatMean(score, baseline_mean)}${change || ""}.`,
@@ -104,9 +108,7 @@ function describeLook({ score, margin, confirmed, best }: Report, comparison: Te
       baseline_cost_usd &&
       best_cost_usd !== null &&
       `Its outputs cost ${formatCost(best_cost_usd)} against ${formatCost(baseline_cost_usd)}.`,
-    broken.length > 0
-      ? `It made ${formatList(broken)} worse.`
-      : (!confirmed || comparison.synthetic_items) && comparison.note,
+    broken.length > 0 ? broken.join(" ") : (!confirmed || comparison.synthetic_items) && comparison.note,
     comparison.people?.note,
   ]
     .filter(Boolean)

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { startModel } from "../support/model.ts";
-import { judgeLogged, verdict } from "./support.ts";
+import { judgeLogged, startEval, verdict } from "./support.ts";
 
 const framed = (request, name: string) =>
   request.userTexts[0].match(new RegExp(`<${name}>\\n([^]*)\\n</${name}>`))?.[1];
@@ -42,6 +42,15 @@ describe("faithfulness", () => {
     expect(cells[5].error).toContain("There are no passages");
     // The model that writes the claims must not be able to copy them from the passages.
     expect(model.requests.map((request) => framed(request, "input"))).toContain("When?");
+  });
+
+  test("covers a conversation's earlier answers, even where the last is empty", async () => {
+    const { suite } = await startEval(
+      (request) =>
+        request.model === "judge" ? literalJudge(request) : request.lastText === "Bye" ? " " : "It is free.",
+      { items: [{ input: { text: "How much?" }, metadata: { context, user_turns: ["Bye"] } }], judge: FAITHFUL },
+    );
+    expect((await suite.run()).summary).toMatchObject({ scored: 1, mean: 0 });
   });
 
   test.each([

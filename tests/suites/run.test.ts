@@ -73,6 +73,14 @@ test("a drop on 20 rows passes `worse` with a hint, and fails a margin and no_re
   expect((await run("--baseline", "ci/baseline.json")).json.gates[0]).toMatchObject({ status: "failed" });
 });
 
+test("a suite with no gates says that no drop from its baseline can fail it", async () => {
+  const { run, write } = await doubling({ rest: "" });
+  await run("--save-baseline", "baseline.json");
+  write({ "prompt.md": "Double {{number}} from 12" });
+  const { code, stderr } = await run("--baseline", "baseline.json");
+  expect([code, stderr]).toEqual([0, expect.stringContaining("has no gates, so no drop can fail it")]);
+});
+
 test("a baseline needs no data folder, is the same in any order of rows, and changes a line for each score", async () => {
   const here = await doubling({ rows: 100, rest: "gates: [{ no_regressions: true, margin: 0.1 }]" });
   await here.run("--save-baseline", "baseline.json");

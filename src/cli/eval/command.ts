@@ -18,7 +18,7 @@ export function addEvalCommand(program: Command): void {
   withEvalFlags(command, prompts)
     .option("--repeats <n>", "outputs for each row", count(100))
     .option("--by-label", "also report precision, recall and F1 for each label, and macro F1")
-    .option("--sample <n>", "run only this many rows, the same ones each time", count(100_000))
+    .option("--sample <n>", "run only this many rows, the same ones each time in one data folder", count(100_000))
     .option(
       "--min-score <x>",
       "exit with 1 if any result's first score is under this",

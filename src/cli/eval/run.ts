@@ -2,7 +2,7 @@ import type { Client, OutputOf } from "../../core/client.ts";
 import { invalid, messageOf } from "../../core/errors.ts";
 import { describePower, isOwnRival } from "../../core/evals/figures.ts";
 import { plural } from "../../core/format.ts";
-import { hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
+import { describeStatus, hasEnded, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { membersOf } from "../../core/judges/index.ts";
 import { withClient } from "../connect.ts";
 import { EXIT } from "../exit.ts";
@@ -121,7 +121,8 @@ async function labelsOf(client: Client, job_ids: string[]): Promise<Report["labe
 export async function explainUnfinished(client: Client, jobs: Job[], { fresh }: EvalFlags): Promise<string[]> {
   const lines: string[] = [];
   for (const job of jobs.filter(({ status, progress }) => status !== "succeeded" || progress.error > 0)) {
-    const state = job.status === "succeeded" ? `had ${plural(job.progress.error, "error")}.` : `is ${job.status}.`;
+    const state =
+      job.status === "succeeded" ? `had ${plural(job.progress.error, "error")}.` : `${describeStatus(job.status)}.`;
     lines.push([jobTitle(job), state, job.message, job.cause].filter(Boolean).join(" "));
     const { items } = await client.call("list_job_errors", { id: job.id });
     lines.push(...[...new Set(items.map(({ message }) => `  ${message}`))].slice(0, ERRORS_SHOWN));

@@ -3,7 +3,7 @@ import { parse, stringify } from "yaml";
 import type { Client, OutputOf } from "../../core/client.ts";
 import { invalid, messageOf } from "../../core/errors.ts";
 import { formatCompact, formatCost, oneLine, plural } from "../../core/format.ts";
-import { hasEnded, jobTitle } from "../../core/jobs/job.ts";
+import { describeStatus, hasEnded, jobTitle } from "../../core/jobs/job.ts";
 import { allDimensions, Outline } from "../../core/synthesis/outline.ts";
 import { describeProblems, fieldProblems } from "../../core/validation.ts";
 import { inputText } from "../../core/workspace/template.ts";
@@ -86,12 +86,14 @@ export async function runGenerate(description: string | undefined, flags: Genera
     }
     if (flags.outline && !outline && plan.outline) await writeText(flags.outline, stringify(plan.outline));
     const { counts } = (await client.call("get_task", { id: plan.task_id })).dataset;
-    print({ ...plan, counts }, describePlan(plan, counts));
+    print({ ...plan, counts }, describePlan(plan, counts, flags.outline));
 
     const { job } = plan;
     if (!job || (job.status === "succeeded" && job.progress.error === 0)) return EXIT.complete;
     const state =
-      job.status === "succeeded" ? `left ${plural(job.progress.error, "item")} unwritten.` : `is ${job.status}.`;
+      job.status === "succeeded"
+        ? `left ${plural(job.progress.error, "item")} unwritten.`
+        : `${describeStatus(job.status)}.`;
     const wayOut = !hasEnded(job.status) && "Run the command again to carry on.";
     note([jobTitle(job), state, job.message, job.cause, wayOut].filter(Boolean).join(" "));
     return EXIT.incomplete;
@@ -119,6 +121,7 @@ const describeEstimate = ({ calls, usd, tokens }: Estimate): string =>
 function describePlan(
   { outline, coverage, samples, is_written }: Plan,
   counts: OutputOf<"get_task">["dataset"]["counts"],
+  outlineFile: string | undefined,
 ): string {
   if (is_written) {
     return [
@@ -134,6 +137,6 @@ function describePlan(
     "",
     ...samples.map(({ input, expected }) => `${oneLine(inputText(input))}\n  → ${oneLine(expected)}`),
     "",
-    "To write the rest, add --count. To edit the plan first, add --outline FILE.",
+    `To write the rest, add --count. To change the plan first, ${outlineFile ? `edit ${outlineFile}` : "add --outline FILE"}.`,
   ].join("\n");
 }

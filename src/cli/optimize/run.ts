@@ -1,6 +1,6 @@
 import type { Client, InputOf } from "../../core/client.ts";
 import { plural } from "../../core/format.ts";
-import { type Job, jobTitle } from "../../core/jobs/job.ts";
+import { describeStatus, type Job, jobTitle } from "../../core/jobs/job.ts";
 import { withClient } from "../connect.ts";
 import { addressOf } from "../eval/candidates.ts";
 import type { PromptFlags } from "../eval/flags.ts";
@@ -94,7 +94,9 @@ function searchOptionsOf(flags: OptimizeFlags): Partial<InputOf<"start_optimisat
 
 function explainUnfinished(job: Job): string {
   const state =
-    job.status === "succeeded" ? `had ${plural(job.progress.error, "error")} on test.` : `is ${job.status}.`;
+    job.status === "succeeded"
+      ? `had ${plural(job.progress.error, "error")} on test.`
+      : `${describeStatus(job.status)}.`;
   const wayOut = "Once the cause is gone, run the same command again: it pays only for what is missing.";
   return [jobTitle(job), state, job.message, job.cause, wayOut].filter(Boolean).join(" ");
 }

@@ -59,6 +59,9 @@ export async function runSuites(
       stop: stopped.signal,
     });
     await show(client, run, flags, runs.length === 0);
+    if (flags.baseline && run.gates.length === 0) {
+      note(`${run.file} has no gates, so no drop can fail it. Add one, such as: gates: [{ fail_on: worse }]`);
+    }
     runs.push(run);
   }
 

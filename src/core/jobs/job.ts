@@ -13,6 +13,10 @@ export const UNFINISHED_STATUSES: readonly JobStatus[] = [...ACTIVE_STATUSES, "p
 export const isActive = (status: JobStatus): boolean => ACTIVE_STATUSES.includes(status);
 export const hasEnded = (status: JobStatus): boolean => !isActive(status) && status !== "paused";
 
+/** To follow a job's name in a sentence. */
+export const describeStatus = (status: JobStatus): string =>
+  `${status === "failed" || status === "succeeded" ? "has" : "is"} ${status}`;
+
 export const PauseReason = z.enum(["user", "budget", "provider", "crashes"]);
 export type PauseReason = z.infer<typeof PauseReason>;
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { subject } from "../evals/results.ts";
 import { isBounded, RatingScale, type Score } from "../evals/scores.ts";
+import { withSingleQuotes } from "../format.ts";
 import { Id } from "../ids.ts";
 import { Author, Timestamp } from "../schemas.ts";
 import { Item } from "../workspace/items.ts";
@@ -67,7 +68,7 @@ export type ReviewQueue = z.infer<typeof ReviewQueue>;
 
 export const titleOf = ({ run_configs }: Pick<ReviewSubject, "run_configs">): string =>
   run_configs
-    .map(({ name }) => `"${name}"`)
+    .map(({ name }) => `"${withSingleQuotes(name)}"`)
     .reverse()
     .join(" against ");
 

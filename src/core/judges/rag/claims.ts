@@ -112,7 +112,7 @@ export const claimsJudge = (scores: Score[], column: string | undefined): Scorer
   alsoReads: (subject) => [passagesOf(subject, column)?.length ?? null],
   async score(subject, ask) {
     const passages = requirePassages(subject, column);
-    const claims = subject.output.text.trim() === "" ? [] : await askAndRead(ask, splitQuestion(subject, column));
+    const claims = allSaidIn(subject.output).trim() === "" ? [] : await askAndRead(ask, splitQuestion(subject, column));
     return verdictOn(await checkAll(claims, passages, ask), scores);
   },
 });

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { invalid } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { ImportResult } from "../../core/transfer/imports.ts";
@@ -38,6 +39,8 @@ export async function importItems(
       const recalled = history.recall(planned);
       const fresh = reimport ? await reimport.filterNewRows(recalled) : recalled;
       history.note(fresh);
+      // Planning a batch and placing it each take tens of milliseconds while their code is cold.
+      await setImmediate();
       await batch.add(fresh.map(({ item }) => tagged(item)));
     }
     const { skipped, warnings } = plan.findings();

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { invalid } from "../../core/errors.ts";
@@ -44,11 +45,12 @@ export async function readDelimited(file: string, text: AsyncIterable<string>, o
   const header = readHeader(file, sampleBy(separator), options.header_row);
   const columns = header.names.filter((name) => name !== null);
   const exported = columns.includes(JSON_CELLS);
+  await setImmediate();
 
   async function* batches(): AsyncGenerator<Row[]> {
     // The parser takes the first row's length for the norm, and builds an error for each row that differs.
     const from = Math.max(header.line, hint ? 2 : 1);
-    for await (const grid of parseRows(file, dropLines(all, from - 1), separator, from)) {
+    for await (const grid of parseRows(file, from > 1 ? dropLines(all, from - 1) : all, separator, from)) {
       const rows = nameCells(file, header, grid);
       yield exported ? rows.map((row) => restoreCells(file, row)) : rows;
     }

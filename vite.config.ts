@@ -4,6 +4,21 @@ import { defineConfig } from "vite";
 import manifest from "./package.json" with { type: "json" };
 import { libraryTypes } from "./scripts/library-types.ts";
 
+/**
+ * What loads together is one file, where the bundler would make over a hundred. Each takes the modules that match,
+ * and all that they import and no earlier one has.
+ */
+const CHUNKS = [
+  { name: "version", test: /src.cli.exit\.ts$|package\.json$/ },
+  { name: "library", test: /src.library.index\.ts$/ },
+  { name: "commands", test: /src.cli.program\.ts$/ },
+  { name: "core", test: /src.core.(?!statistics|traces)/, minShareCount: 2 },
+  // A command that finds a running server needs these, and not the workbench.
+  { name: "client", test: /src.(programs.(locate|launch)|storage.folder-lock|workspace.hash)\.ts$/ },
+  { name: "workbench", test: /src.cli.workbench\.ts$/ },
+  { name: "import", test: /src.transfer.import.(import|preview)\.ts$/ },
+];
+
 // `vite build` makes the web app, and `vite build --ssr` the command that serves it.
 export default defineConfig(({ isSsrBuild }) =>
   isSsrBuild
@@ -23,7 +38,11 @@ export default defineConfig(({ isSsrBuild }) =>
               index: "src/library/index.ts",
             },
             // Node keeps all source in memory. The libraries' notices are in licenses.md.
-            output: { chunkFileNames: "[name]-[hash].js", comments: false },
+            output: {
+              chunkFileNames: "[name]-[hash].js",
+              comments: false,
+              codeSplitting: { groups: CHUNKS.map((group, index) => ({ ...group, priority: CHUNKS.length - index })) },
+            },
           },
         },
       }

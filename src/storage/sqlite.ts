@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, openSync } from "node:fs";
+import { chmodSync, closeSync, openSync, statSync } from "node:fs";
 import { DatabaseSync, type StatementSyncInstance } from "@photostructure/sqlite";
 import { Mutex } from "async-mutex";
 import {
@@ -33,7 +33,9 @@ export function openSqlite(path: string, log: Logger): Store & { enableShrinking
   // The file holds API keys. SQLite gives new log files the same mode.
   closeSync(openSync(path, "a", 0o600));
   for (const file of [path, `${path}-wal`]) keepPrivate(file);
-  const writer = openHandle(path, WRITER_PRAGMAS);
+  // Only a new file can be made to shrink in steps without being rewritten.
+  const isNew = statSync(path).size === 0;
+  const writer = openHandle(path, `${isNew ? "pragma auto_vacuum = incremental;" : ""} ${WRITER_PRAGMAS}`);
   // Items and results are indexed by hash, so a batch of inserts touches more pages than the default 2 MiB holds.
   writer.exec("pragma cache_size = -8192");
   const reader = openHandle(path, "pragma query_only = on");

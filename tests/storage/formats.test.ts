@@ -45,7 +45,8 @@ test.skipIf(onPostgres)(
     expect(formats, "A new format needs a fixture: npm run fixture").toContain(CURRENT_FORMAT);
     const [fresh, frozen] = [tempDir(), await thaw(CURRENT_FORMAT)];
     await migrateFolder(fresh);
-    expect(schemaOf(join(fresh, DATABASE_FILE))).toEqual(schemaOf(join(frozen, DATABASE_FILE)));
+    const [migrated, stored] = [fresh, frozen].map((folder) => schemaOf(join(folder, DATABASE_FILE)).sort());
+    expect(migrated).toEqual(stored);
   },
 );
 

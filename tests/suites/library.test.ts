@@ -103,7 +103,8 @@ test("importing the library loads no server code, no validator and no other pack
   for (const file of files) {
     const text = readFileSync(join("dist/node", file), "utf8");
     source += text;
-    for (const [, imported] of text.matchAll(/^import (?:.* from )?"(?!node:)(.+)";$/gm)) files.add(imported);
+    for (const [, imported] of text.matchAll(/^(?:import|export) (?:.* from )?"(?!node:)(.+)";$/gm))
+      files.add(imported);
   }
   expect(source).toContain("function getPrompt");
   expect(source).not.toMatch(/ZodType|Kysely|Hono|node:(child_process|net|http)/);

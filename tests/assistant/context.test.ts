@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { activityOf } from "../../src/core/conversation/activity.ts";
 import { estimateTokens } from "../../src/models/index.ts";
@@ -50,7 +51,9 @@ describe("the context window", () => {
     expect(model.requests).toHaveLength(1);
   });
 
-  test("older rounds are summarised before it fills, recent ones stay whole, and the transcript keeps all", async () => {
+  test("older rounds are summarised before it fills, recent ones stay whole, and the transcript keeps all", {
+    tags: "smoke",
+  }, async () => {
     let rounds = 0;
     const { model, chat } = await startChat(
       (request) => {

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { calling, operation, resultsOf, startChat } from "../support/chat.ts";
 import { answerRightly, indexOf, makeEval } from "../support/evals.ts";

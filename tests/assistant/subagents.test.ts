@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { backoffOf, calling, lastResult, spawning, subagentOf } from "../support/chat.ts";
 import { fakeClock } from "../support/clock.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { fakeClock } from "../support/clock.ts";
 import { answerRightly, indexOf, waitForJob } from "../support/evals.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -88,7 +89,9 @@ async function contentsOf(app, project_id) {
   return { task, configs: await list("list_run_configs"), evals: await list("list_evals") };
 }
 
-test("a Kiln project comes with its splits, ratings and scores, and says what was left out", async () => {
+test("a Kiln project comes with its splits, ratings and scores, and says what was left out", {
+  tags: "smoke",
+}, async () => {
   const app = await startTransfer();
   const path = writeProject(FILES);
   const result = await app.call("import_kiln_project", { path });

@@ -11,9 +11,7 @@ import { closed, field, link } from "./locators.ts";
 const rowsOf = (page) => page.getByRole("table", { name: "Traces" }).locator("tbody tr");
 
 describe.skipIf(noBrowser)("traces", () => {
-  test("a new user goes from the instrumented example app to a scored eval, with no file", {
-    tags: "smoke",
-  }, async () => {
+  test("a new user goes from the instrumented example app to a scored eval, with no file", async () => {
     const [app, model] = [await startApp(), await startModel(supportModel)];
     const page = await openPage(app);
     await link(page.getByRole("navigation", { name: "Main" }), "Traces").click();

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { type GridFilters, isFiltered } from "../../core/evals/grid-filters.ts";
 import { isFailure, type Scores } from "../../core/evals/scores.ts";
 import type { ChatTurn } from "../../core/workspace/chat-turns.ts";
@@ -7,6 +6,7 @@ import type { ReadContext } from "../../operations/define.ts";
 import { fromJson } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
+import { readPages } from "../../workspace/read-pages.ts";
 import type { Services } from "../services.ts";
 import { cellsOf, outputOf, reasonIn, scoreIn, wholeText } from "./cells.ts";
 import { matchingPositions } from "./grid.ts";
@@ -56,11 +56,18 @@ export async function resultRows(
   return { view, hasConversations, rows: () => rowsOf(services, context.db, view, { positions, hasConversations }) };
 }
 
-/** In a pattern, `_` also matches the space or hyphen that a spreadsheet's column may have. */
 async function hasScriptedTurns({ workspace }: Services, db: Db, { evaluation }: View): Promise<boolean> {
-  const items = workspace.items.query(db, { task_id: evaluation.task_id }).select("id");
-  const scripted = items.where(sql<boolean>`lower(items.metadata) like '%user_turns%'`);
-  return (await scripted.limit(1).executeTakeFirst()) !== undefined;
+  const items = workspace.items.query(db, { task_id: evaluation.task_id }).select(["items.position", "items.metadata"]);
+  const pages = readPages<{ position: number; metadata: string }>((last, limit) =>
+    items
+      .where("items.position", ">", last?.position ?? 0)
+      .orderBy("items.position")
+      .limit(limit)
+      .execute(),
+  );
+  // A spreadsheet's column may have a space or a hyphen in its name.
+  for await (const page of pages) if (page.some(({ metadata }) => /user.turns/i.test(metadata))) return true;
+  return false;
 }
 
 async function* rowsOf(

@@ -70,8 +70,12 @@ export function createIngest(platform: Platform, models: Models, onOverSize: () 
 
   return async (projectId, spans, { wait = false } = {}) => {
     const { masks } = (await readStore(store.db, projectId)).settings;
-    const mask = maskers.get(toJson(masks)) ?? (await createMasker(masks));
-    maskers.set(toJson(masks), mask);
+    // In turn, so that exports which arrive together compile the masks once, and don't all start decoding at once.
+    const mask = await inTurn(async () => {
+      const masker = maskers.get(toJson(masks)) ?? (await createMasker(masks));
+      maskers.set(toJson(masks), masker);
+      return masker;
+    });
     const reasons = createReasons();
     const total = { added: 0, duplicates: 0, numbers: new Set<number>() };
 

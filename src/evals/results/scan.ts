@@ -45,9 +45,10 @@ export async function allItems(services: Services, db: Db, view: View): Promise<
     );
   }
   const clustered: ScannedItem[][] = [];
+  // Each page is emptied as it is replaced, so that a large task is not held twice.
   for await (const page of yieldBetween(pages)) {
     clustered.push(
-      page.map(({ id, position, revision, copy_hash, synthetic, confirmed }) => ({
+      page.splice(0).map(({ id, position, revision, copy_hash, synthetic, confirmed }) => ({
         id,
         position,
         revision,

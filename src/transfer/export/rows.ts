@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { stringify } from "csv-stringify/sync";
 import type { Download } from "../../operations/define.ts";
+import { yieldBetween } from "../../platform/yield-between.ts";
 import { JSON_CELLS, toSafeCells } from "../safe-cells.ts";
 
 export type Rows = AsyncIterable<Array<Record<string, unknown>>>;
@@ -11,13 +12,13 @@ const toCsv = (rows: string[][]): string => stringify(rows, { record_delimiter: 
 async function* csv(columns: string[], pages: Rows): AsyncGenerator<string> {
   // Without a byte-order mark, Excel reads UTF-8 as the system's own encoding.
   yield `\uFEFF${toCsv([[...columns, JSON_CELLS]])}`;
-  for await (const rows of pages) yield toCsv(rows.map((row) => toSafeCells(columns, row)));
+  for await (const rows of yieldBetween(pages)) yield toCsv(rows.map((row) => toSafeCells(columns, row)));
 }
 
 async function* jsonLines(columns: string[], pages: Rows): AsyncGenerator<string> {
   const toLine = (row: Record<string, unknown>): string =>
     `${JSON.stringify(Object.fromEntries(columns.map((column) => [column, row[column] ?? null])))}\n`;
-  for await (const rows of pages) yield rows.map(toLine).join("");
+  for await (const rows of yieldBetween(pages)) yield rows.map(toLine).join("");
 }
 
 export type RowFormat = "csv" | "jsonl" | "xlsx";

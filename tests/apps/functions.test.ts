@@ -1,3 +1,4 @@
+// @module-tag slow
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { startModel } from "../support/model.ts";
@@ -15,7 +16,9 @@ async function tryOnce(program, input: unknown = "hello", more = {}) {
   return workbench.call("try_app", { id, input });
 }
 
-test("a TypeScript function runs with its project's packages and paths, and all that it reports is kept", async () => {
+test("a TypeScript function runs with its project's packages and paths, and all that it reports is kept", {
+  tags: "smoke",
+}, async () => {
   const folder = makeFolder({
     "tsconfig.json": JSON.stringify({ compilerOptions: { baseUrl: ".", paths: { "@/*": ["src/*"] } } }),
     "node_modules/wording/index.js": "exports.reword = (text) => text.replace('Question', 'Answer');",

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import {
@@ -17,7 +18,9 @@ import { answerRightly, makeEval } from "../support/evals.ts";
 const taskOnly = (request) => (request.model === "task" ? answerRightly(request) : undefined);
 
 describe("auto mode", () => {
-  test("turning it on in an empty conversation calls no model, and it outlasts rests and restarts", async () => {
+  test("turning it on in an empty conversation calls no model, and it outlasts rests and restarts", {
+    tags: "smoke",
+  }, async () => {
     const { app, model, chat } = await startChat();
     expect(await chat.auto(true, { usd: 2 })).toMatchObject({ state: "idle", auto: true, budget: { usd: 2 } });
     await app.killAndRestart();

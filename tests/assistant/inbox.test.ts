@@ -1,9 +1,12 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { calling, expectValidHistory, lastResult, newChat, startChat } from "../support/chat.ts";
 import { makeEval } from "../support/evals.ts";
 
 describe("messages mid-turn", () => {
-  test("several are read in the very next request, in order, after the whole batch of tool results", async () => {
+  test("several are read in the very next request, in order, after the whole batch of tool results", {
+    tags: "smoke",
+  }, async () => {
     const { model, chat } = await startChat();
     await chat.send("Look around");
     const first = await model.nextRequest();

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { agentCaller } from "../../src/operations/caller.ts";
 import { answerRightly, indexOf, makeEval, waitForJob } from "../support/evals.ts";
@@ -30,7 +31,9 @@ async function startOptimising(
   };
 }
 
-test("one finalist against the baseline is the first look, and its card is drawn from stored data", async () => {
+test("one finalist against the baseline is the first look, and its card is drawn from stored data", {
+  tags: "smoke",
+}, async () => {
   const { app, model, suite, baseline, derive, run, compare, looks } = await startOptimising();
   const finalist = await derive("New, and a good deal longer than the prompt that it replaces");
   for (const config of [baseline, finalist]) await run(config);

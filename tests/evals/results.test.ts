@@ -1,3 +1,4 @@
+// @module-tag slow
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
@@ -6,7 +7,7 @@ import { startModel } from "../support/model.ts";
 import { numberedItems } from "../support/workspace.ts";
 import { answering, LOGGED, startEval } from "./support.ts";
 
-test("five repeats are five calls and five outputs, and one item in the interval", async () => {
+test("five repeats are five calls and five outputs, and one item in the interval", { tags: "smoke" }, async () => {
   const { app, model, suite, eval_id } = await startEval(answering((_, index) => index < 7));
   const once = await suite.run();
   const { summary } = await suite.run({ repeats: 5 });

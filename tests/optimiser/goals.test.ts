@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { makeRunConfig } from "../support/workspace.ts";
 import { answer, FRUITS, fruitItems, fruitModel, PROMPT, setUp, textIn } from "./support.ts";
@@ -5,7 +6,9 @@ import { answer, FRUITS, fruitItems, fruitModel, PROMPT, setUp, textIn } from ".
 const fence = (text: string) => `\`\`\`\n${text}\n\`\`\``;
 const FULL = `Name the fruit. ${FRUITS.map((fruit) => `Say ${fruit.toUpperCase()} for ${fruit}.`).join(" ")}`;
 
-test("a system text is improved from its failures, and only the winner becomes a run config", async () => {
+test("a system text is improved from its failures, and only the winner becomes a run config", {
+  tags: "smoke",
+}, async () => {
   const { app, model, suite, optimise, candidates, reflections } = await setUp();
   const result = await optimise({ rules: ["Be polite."] });
   expect(result).toMatchObject({

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { verdict } from "../evals/support.ts";
 import { addPerson } from "../support/api.ts";
@@ -10,7 +11,7 @@ async function start(count: number, split?: string) {
   return { ...started, suite: await runBiasedEval(started.app, count, split) };
 }
 
-test("two raters share a blind queue, and the judge's gain is shown to be its taste", async () => {
+test("two raters share a blind queue, and the judge's gain is shown to be its taste", { tags: "smoke" }, async () => {
   const { app, suite } = await start(60);
   const [ada, bob, cy] = [
     await addPerson(app, "Ada", "rater"),

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -32,7 +33,7 @@ const item = fc.record(
 );
 
 describe("exported items", () => {
-  test("import as the same items, from CSV and from JSON Lines", async () => {
+  test("import as the same items, from CSV and from JSON Lines", { tags: "smoke" }, async () => {
     const app = await startTransfer();
     const roundTrip = fc.asyncProperty(
       fc.array(item, { minLength: 1, maxLength: 30, size: "max" }),

@@ -74,18 +74,21 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
                 className="stroke-muted"
               />
             )}
-            {rows.map(({ run_config_id, ci95, paired, x }) => (
-              <line
-                key={run_config_id}
-                x1={`${x}%`}
-                x2={`${x}%`}
-                y1={ci95 ? y(ci95[0]) : 0}
-                y2={ci95 ? y(ci95[1]) : 0}
-                strokeWidth={4}
-                strokeLinecap="round"
-                className={`stroke-current opacity-20 ${INKS[markOf(paired)]}`}
-              />
-            ))}
+            {rows.map(
+              ({ run_config_id, ci95, paired, x }) =>
+                ci95 && (
+                  <line
+                    key={run_config_id}
+                    x1={`${x}%`}
+                    x2={`${x}%`}
+                    y1={y(ci95[0])}
+                    y2={y(ci95[1])}
+                    strokeWidth={4}
+                    strokeLinecap="round"
+                    className={`stroke-current opacity-20 ${INKS[markOf(paired)]}`}
+                  />
+                ),
+            )}
             {links.map(([from, to]) => (
               <line
                 key={to.row.run_config_id}

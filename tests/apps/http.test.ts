@@ -48,6 +48,16 @@ test("a form is encoded as a form", async () => {
   expect((await ask(AWKWARD)).text).toBe(AWKWARD);
 });
 
+test("headers that were copied from a browser arrive as typed, but for the length, which is the body's", async () => {
+  const { ask, endpoint } = await setUp(() => ({ output: "Hi" }), {
+    headers: { "X-Team": "Zürich", "Content-Length": "7" },
+  });
+  expect((await ask("Grüße")).text).toBe("Hi");
+  const [{ headers, text }] = endpoint.requests;
+  expect(JSON.parse(text).input).toBe("Grüße");
+  expect(headers).toMatchObject({ "x-team": "Zürich", "content-length": String(Buffer.byteLength(text)) });
+});
+
 const EVENTS = 'data: {"delta":"Hel"}\n\ndata: {"delta":"lo"}\n\ndata: {"sources":["A"]}\n\ndata: [DONE]\n\n';
 
 test.for([

@@ -183,23 +183,23 @@ export function withUsageSoFar(failure: ModelFailure, usage: Usage | undefined):
 export const endedEarly = (): ModelFailure =>
   new ModelFailure("transient", "The response stream ended without a finish reason.", { billable: true });
 
-export function timedOut(url: string, timeoutMs: number): ModelFailure {
-  const message = `${new URL(url).origin} did not finish its reply within ${formatDuration(timeoutMs)}. If it is only slow, raise the provider's timeout in Settings.`;
+export function timedOut({ origin }: URL, timeoutMs: number): ModelFailure {
+  const message = `${origin} did not finish its reply within ${formatDuration(timeoutMs)}. If it is only slow, raise the provider's timeout in Settings.`;
   return new ModelFailure("transient", message, { billable: true, timedOut: true });
 }
 
-const NEVER_CONNECTED =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|SIGNATURE/;
+export function unreachable({ origin }: URL, isProxied: boolean, cause: Error | string): ModelFailure {
+  const what = `Could not connect to ${origin}${isProxied ? " through the proxy" : ""} (${codeOf(cause) ?? messageOf(cause)}).`;
+  const advice = isProxied
+    ? "Check HTTPS_PROXY, and that both are running."
+    : "Check that it is running and reachable.";
+  return new ModelFailure("unreachable", `${what} ${advice}`);
+}
 
-export function transportFailure(error: unknown, url: string): ModelFailure {
-  const { origin } = new URL(url);
-  const code = String(codeOf(error));
-  return NEVER_CONNECTED.test(code)
-    ? new ModelFailure(
-        "unreachable",
-        `Could not connect to ${origin} (${code}). Check that it is running and reachable.`,
-      )
-    : new ModelFailure("transient", `The connection to ${origin} broke: ${messageOf(error)}`, { billable: true });
+export function connectionBroke({ origin }: URL, error: unknown): ModelFailure {
+  // Node's own words for this are "aborted" and "socket hang up".
+  const why = codeOf(error) === "ECONNRESET" ? "the other side closed it" : messageOf(error);
+  return new ModelFailure("transient", `The connection to ${origin} broke: ${why}`, { billable: true });
 }
 
 /** An adapter throws these before it sends anything. */

@@ -1,5 +1,19 @@
-import { Readable } from "node:stream";
-import type { Dispatcher } from "undici";
+import { type IncomingMessage, request as sendHttp } from "node:http";
+import { request as sendHttps } from "node:https";
+import type { Readable } from "node:stream";
+import { timedOut, unreachable } from "./classify.ts";
+import { KEEP_ALIVE, type Route } from "./routes.ts";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const MOST_RESPONSE_BYTES = 64 * 1024 * 1024;
+
+export interface Outgoing {
+  headers?: Record<string, string>;
+  /** By default POST with a body, and GET without. */
+  method?: string;
+  body?: string;
+  signal?: AbortSignal | null;
+}
 
 export interface ResponseHead {
   status: number;
@@ -11,72 +25,109 @@ export interface RawResponse extends ResponseHead {
 }
 
 export interface DispatchOptions {
-  signal?: AbortSignal | null;
+  route: Route;
   /** For the whole response, since one can be kept alive for ever by a space now and then. */
   timeoutMs: number;
-  timeoutError(): Error;
   /** Whether to hand over the body as a stream, as soon as it starts. Otherwise it is collected. */
   wantsStream(head: ResponseHead): boolean;
 }
 
-/** Sends one request. undici's own `request` makes a stream of every body, which is much of what a short call costs. */
-export function dispatch(
-  dispatcher: Dispatcher,
-  request: Dispatcher.DispatchOptions,
-  { signal, timeoutMs, timeoutError, wantsStream }: DispatchOptions,
-): Promise<RawResponse> {
+/** The error for a response of this many bytes so far, if that is too many. */
+export const sizeError = (bytes: number): Error | undefined =>
+  bytes > MOST_RESPONSE_BYTES ? new Error("the reply is larger than 64 MB") : undefined;
+
+/**
+ * Sends one request. Whatever fails before there is a connection is `unreachable`, since nothing was sent.
+ * It uses `node:http`, because `fetch` and undici take 40 MB more while their WebAssembly parser is compiled.
+ */
+export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions): Promise<RawResponse> {
+  const { headers, body, signal, method = body === undefined ? "GET" : "POST" } = outgoing;
+  const { route, timeoutMs, wantsStream } = options;
+  const isSecure = url.protocol === "https:";
+
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const chunks: Buffer[] = [];
-    let head: ResponseHead;
-    let stream: Readable | undefined;
-    let started: Dispatcher.DispatchController | undefined;
+    // Not the URL itself, whose user name and password would be sent.
+    const request = (isSecure ? sendHttps : sendHttp)({
+      protocol: url.protocol,
+      host: url.hostname.replace(/^\[|\]$/g, ""),
+      port: url.port,
+      path: url.pathname + url.search,
+      method,
+      headers,
+      agent: route.agent,
+    });
+    let response: IncomingMessage | undefined;
+    let isConnected = false;
     let timer: NodeJS.Timeout | undefined;
 
-    // A request that still waits for its connection has no controller, and is aborted once it gets one.
-    const onAbort = (): void => (started ? started.abort(signal?.reason) : reject(signal?.reason));
-    signal?.addEventListener("abort", onAbort);
     function cleanUp(): void {
       clearTimeout(timer);
       signal?.removeEventListener("abort", onAbort);
     }
+    function fail(error: Error): void {
+      cleanUp();
+      reject(error);
+      (response ?? request).destroy(error);
+    }
+    function onConnected(): void {
+      isConnected = true;
+      clearTimeout(timer);
+      timer = setTimeout(() => fail(timedOut(url, timeoutMs)), timeoutMs).unref();
+    }
+    const failToConnect = (cause: Error | string): void => fail(unreachable(url, route.isProxied, cause));
+    const onAbort = (): void => fail(signal?.reason);
 
-    dispatcher.dispatch(request, {
-      onRequestStart(controller) {
-        started = controller;
-        timer ??= setTimeout(() => started?.abort(timeoutError()), timeoutMs).unref();
-        if (signal?.aborted) onAbort();
-      },
-      onResponseStart(controller, status, headers) {
-        if (status < 200) return;
-        head = { status, headers: new Map(Object.entries(headers).map(([name, value]) => [name, String(value)])) };
-        if (!wantsStream(head)) return;
-        stream = new Readable({
-          read: () => controller.resume(),
-          destroy(error, done) {
-            if (started) controller.abort(error ?? new Error("The reader has left"));
-            done(error);
-          },
-        });
-        // Whoever reads it gets the error, even if that starts only after it has failed.
-        resolve({ ...head, body: stream.on("error", () => {}) });
-      },
-      onResponseData(controller, chunk) {
-        if (!stream) chunks.push(chunk);
-        else if (!stream.push(chunk)) controller.pause();
-      },
-      onResponseEnd() {
-        started = undefined;
-        cleanUp();
-        if (stream) stream.push(null);
-        else resolve({ status: head.status, headers: head.headers, body: Buffer.concat(chunks) });
-      },
-      onResponseError(_controller, error) {
-        started = undefined;
-        cleanUp();
-        if (stream) stream.destroy(error);
-        else reject(error);
-      },
+    signal?.addEventListener("abort", onAbort);
+    if (request.reusedSocket) onConnected();
+    else {
+      timer = setTimeout(() => failToConnect("no answer in 10 s"), CONNECT_TIMEOUT_MS).unref();
+      request.on("socket", (socket) => {
+        // An agent sets these on a new socket only where there is no TLS and no proxy.
+        socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE.keepAliveMsecs);
+        socket.once(isSecure ? "secureConnect" : "connect", onConnected);
+      });
+      request.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
+        if (statusCode !== 200) failToConnect(`the proxy answered with status ${statusCode}`);
+      });
+    }
+    request.on("error", (error) => {
+      if (!isConnected) failToConnect(error);
+      // A server may refuse a large request, and close before it has read it all.
+      else if (!response?.complete) fail(error);
     });
+    request.on("close", () => (response ? cleanUp() : fail(new Error("it closed without an HTTP response"))));
+    request.on("response", (incoming) => {
+      // Whoever reads a stream gets its error, even if that starts only after it has failed.
+      response = incoming.on("error", reject);
+      const { status, headers } = headOf(incoming);
+      if (wantsStream({ status, headers })) resolve({ status, headers, body: incoming });
+      else collect(incoming, (body) => resolve({ status, headers, body }));
+    });
+    // Headers that were copied from another request may hold its length.
+    const bytes = body === undefined ? undefined : Buffer.from(body);
+    if (request.hasHeader("content-length")) request.setHeader("content-length", bytes?.length ?? 0);
+    // With a body of text, Node would send the headers as UTF-8 too.
+    request.end(bytes);
+  });
+}
+
+const headOf = ({ statusCode = 0, headers }: IncomingMessage): ResponseHead => ({
+  status: statusCode,
+  headers: new Map(Object.entries(headers).map(([name, value]) => [name, String(value)])),
+});
+
+/** Reading a body with an async iterator is much of what a short call would cost. */
+function collect(response: IncomingMessage, onBody: (body: Buffer) => void): void {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  response.on("data", (chunk: Buffer) => {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    const error = sizeError(bytes);
+    if (error) response.destroy(error);
+  });
+  response.on("close", () => {
+    if (response.readableEnded) onBody(Buffer.concat(chunks));
   });
 }

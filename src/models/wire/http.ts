@@ -3,7 +3,8 @@ import type { Clock } from "../../core/clock.ts";
 import { parseJson } from "../../core/json.ts";
 import { ModelFailure } from "../failure.ts";
 import { failureFrom, failureInside } from "./classify.ts";
-import type { Incoming, Outgoing, Transport } from "./transport.ts";
+import type { Outgoing } from "./dispatch.ts";
+import type { Incoming, Transport } from "./transport.ts";
 
 const LISTING_TIMEOUT_MS = 8000;
 

@@ -1,25 +1,14 @@
 import { pipeline, type Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { setImmediate } from "node:timers/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
-import type { Dispatcher } from "undici";
 import { messageOf } from "../../core/errors.ts";
 import type { Platform } from "../../platform/platform.ts";
-import { createHttpAgent } from "../../platform/proxy.ts";
 import { ModelFailure } from "../failure.ts";
-import { timedOut, transportFailure } from "./classify.ts";
-import { dispatch, type ResponseHead } from "./dispatch.ts";
+import { connectionBroke } from "./classify.ts";
+import { dispatch, type Outgoing, type ResponseHead, sizeError } from "./dispatch.ts";
+import { createRoutes } from "./routes.ts";
 
-const MOST_RESPONSE_BYTES = 64 * 1024 * 1024;
 const STREAM_TYPES = /^(text\/event-stream|application\/vnd\.amazon\.eventstream)/;
-
-export interface Outgoing {
-  headers?: Record<string, string>;
-  /** By default POST with a body, and GET without. */
-  method?: string;
-  body?: string;
-  signal?: AbortSignal | null;
-}
 
 export interface Incoming {
   status: number;
@@ -33,19 +22,19 @@ export interface Incoming {
 export type Transport = (url: string, outgoing: Outgoing, timeoutMs: number) => Promise<Incoming>;
 
 export function createTransport(platform: Platform): Transport {
-  let agent: Promise<Dispatcher> | undefined;
+  let routes: ReturnType<typeof createRoutes> | undefined;
 
-  return async (url, { headers, body, signal, method = body === undefined ? "GET" : "POST" }, timeoutMs) => {
-    agent ??= createAgent(platform);
-    const dispatcher = await agent;
-    const { origin, pathname, search } = new URL(url);
-    const request = { origin, path: pathname + search, method, headers, body };
+  return async (address, outgoing, timeoutMs) => {
+    routes ??= createRoutes(platform).catch((error: unknown) => {
+      throw new ModelFailure("unavailable", messageOf(error));
+    });
+    const routeTo = await routes;
+    const url = new URL(address);
     const failureOf = (error: unknown): ModelFailure =>
-      error instanceof ModelFailure ? error : transportFailure(error, url);
-    const options = { signal, timeoutMs, timeoutError: () => timedOut(url, timeoutMs), wantsStream };
+      error instanceof ModelFailure ? error : connectionBroke(url, error);
 
     try {
-      const response = await dispatch(dispatcher, request, options);
+      const response = await dispatch(url, outgoing, { route: routeTo(url), timeoutMs, wantsStream });
       const { status, headers, body: reply } = response;
       if (Buffer.isBuffer(reply)) return { status, headers, content: reply, hangUp() {} };
       const chunks = chunksOf(decompressed(reply, headers.get("content-encoding")), failureOf);
@@ -73,22 +62,11 @@ async function* chunksOf(body: Readable, failureOf: (error: unknown) => ModelFai
   try {
     for await (const chunk of body) {
       bytes += chunk.length;
-      if (bytes > MOST_RESPONSE_BYTES) throw new Error("the reply is larger than 64 MB");
+      const error = sizeError(bytes);
+      if (error) throw error;
       yield chunk;
     }
   } catch (error) {
     throw failureOf(error);
   }
-}
-
-async function createAgent({ env, onClose }: Platform): Promise<Dispatcher> {
-  // In a turn of its own: together with the adapter's loading and the first requests it would stall the server.
-  await setImmediate();
-  const limits = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MOST_RESPONSE_BYTES };
-  const agent = await createHttpAgent(env, limits).catch((error: unknown) => {
-    throw new ModelFailure("unavailable", messageOf(error));
-  });
-  await setImmediate();
-  onClose(() => agent.destroy());
-  return agent;
 }

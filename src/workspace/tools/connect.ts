@@ -1,11 +1,11 @@
 import type { CallToolResult, jsonSchemaValidator, Transport } from "@modelcontextprotocol/client";
-import type { Dispatcher } from "undici";
 import { version } from "../../../package.json";
 import { messageOf, UserError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { ToolDefinition } from "../../core/workspace/tools.ts";
+import { createFetcher, type Fetcher } from "../../platform/fetch.ts";
 import type { Platform } from "../../platform/platform.ts";
-import { createHttpAgent, proxyVariables } from "../../platform/proxy.ts";
+import { proxyVariables } from "../../platform/proxy.ts";
 import type { StoredToolServer } from "./servers.ts";
 
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -51,10 +51,10 @@ export async function connect(
       listMaxPages: MOST_LISTING_PAGES,
     },
   );
-  let agent: Dispatcher | undefined;
+  let fetcher: Fetcher | undefined;
   async function close(): Promise<void> {
     await client.close();
-    await agent?.destroy();
+    await fetcher?.close();
   }
   let stderr = "";
 
@@ -74,8 +74,8 @@ export async function connect(
     const { connection, secrets } = server;
     let transport: Transport;
     if (connection.transport === "http") {
-      agent = await createHttpAgent(env);
-      transport = await httpTransport(connection.url, secrets, agent);
+      fetcher = await createFetcher(env);
+      transport = await httpTransport(connection.url, secrets, fetcher);
     } else {
       transport = await stdioTransport(connection, { ...proxyVariables(env), ...secrets }, (text) => {
         stderr = (stderr + text).slice(-STDERR_KEPT);
@@ -113,17 +113,12 @@ export async function connect(
   };
 }
 
-async function httpTransport(url: string, headers: Record<string, string>, dispatcher: Dispatcher): Promise<Transport> {
-  const [{ StreamableHTTPClientTransport }, undici] = await Promise.all([
-    import("@modelcontextprotocol/client"),
-    import("undici"),
-  ]);
-  // Node's own fetch may be of another version than the agent. Their types differ only in name.
-  const send = undici.fetch as unknown as (url: string | URL, init: object) => Promise<Response>;
+async function httpTransport(url: string, headers: Record<string, string>, { fetch }: Fetcher): Promise<Transport> {
+  const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/client");
   return new StreamableHTTPClientTransport(new URL(url), {
     requestInit: { headers },
     // A redirect would carry the headers to another address.
-    fetch: (address, init) => send(address, { ...init, dispatcher, redirect: "error" }),
+    fetch: (address, init) => fetch(address, { ...init, redirect: "error" }),
   });
 }
 

@@ -1,11 +1,10 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { Dispatcher } from "undici";
 import { z } from "zod";
 import { clip } from "../../../core/format.ts";
 import { isJsonObject, JsonObject, parseJson } from "../../../core/json.ts";
 import { cellText, fillTemplate, parseTemplate } from "../../../core/workspace/template.ts";
-import { createHttpAgent } from "../../../platform/proxy.ts";
+import { createFetcher, type Fetcher } from "../../../platform/fetch.ts";
 import { type Code, exportOf, runCode } from "./code.ts";
 import { variablesOnly } from "./prompts.ts";
 import { mapTexts, render, withEnvironment } from "./templates.ts";
@@ -53,8 +52,8 @@ export function createApp(plan: AppPlan) {
 async function callOf(plan: AppPlan): Promise<Call> {
   if (plan.type === "echo") return async (prompt) => ({ output: prompt });
   if (plan.type === "http") {
-    const dispatcher = await createHttpAgent(process.env);
-    return (prompt, vars, signal) => callEndpoint(plan, { ...vars, prompt }, { dispatcher, signal });
+    const { fetch } = await createFetcher(process.env);
+    return (prompt, vars, signal) => callEndpoint(plan, { ...vars, prompt }, { fetch, signal });
   }
   const config = withEnvironment(plan.config, process.env);
   if (plan.type === "exec") {
@@ -87,7 +86,7 @@ const Request = z.object({
 async function callEndpoint(
   { request, parse }: AppPlan & { type: "http" },
   vars: JsonObject,
-  { dispatcher, signal }: { dispatcher: Dispatcher; signal: AbortSignal },
+  { fetch, signal }: { fetch: Fetcher["fetch"]; signal: AbortSignal },
 ) {
   const { url, method, headers, queryParams, body } = Request.parse(request);
   const fill = (text: string, encode = (value: string): string => value): string =>
@@ -105,14 +104,11 @@ async function callEndpoint(
   const type = sent.get("content-type") ?? "";
   const inJson = (value: string): string => JSON.stringify(value).slice(1, -1);
   const encode = /json/.test(type) ? inJson : /urlencoded/.test(type) ? encodeURIComponent : undefined;
-  // Node's own fetch may be of another version than the agent.
-  const { fetch } = await import("undici");
   const response = await fetch(address, {
     method: method ?? (body === undefined ? "GET" : "POST"),
     headers: [...sent],
     body: typeof body === "string" ? fill(body, encode) : JSON.stringify(mapTexts(body, field)),
     redirect: "manual",
-    dispatcher,
     signal,
   });
   const { status } = response;

@@ -37,10 +37,12 @@ export default defineConfig(({ isSsrBuild }) =>
               promptfoo: "src/cli/suite/promptfoo/child.ts",
               index: "src/library/index.ts",
             },
-            // Node keeps all source in memory. The libraries' notices are in licenses.md.
+            // Node keeps all source in memory, at twice the size if a file has one wide character.
+            // The libraries' notices are in licenses.md.
             output: {
               chunkFileNames: "[name]-[hash].js",
               comments: false,
+              charset: "ascii",
               codeSplitting: { groups: CHUNKS.map((group, index) => ({ ...group, priority: CHUNKS.length - index })) },
             },
           },

@@ -113,7 +113,7 @@ async function reserve(model: Model, { input, wanted, least }: CallSize, account
       return worstCaseOf(model, input + hiddenInput(), limit + excess.output);
     };
     try {
-      return { ...(await account.reserve({ type: "model", id: model.id }, worstCaseWith, signal)), limit, shortfall };
+      return { limit, shortfall, ...(await account.reserve({ type: "model", id: model.id }, worstCaseWith, signal)) };
     } catch (error) {
       if (!(error instanceof ModelFailure) || !error.details.left || limit <= least) throw error;
       // A lower output limit saves no call.

@@ -1,9 +1,8 @@
 import { type Compilable, type CompiledQuery, type Expression, sql } from "kysely";
-import { chunksOf } from "../core/chunks.ts";
 import type { Tx } from "./store.ts";
 
-/** Bounds how many different statements are built and kept, and how large they are. */
-const ROWS_PER_STATEMENT = 64;
+/** Every statement is kept, here and in the database, so rows go in runs of only a few lengths. */
+const ROWS_PER_STATEMENT = [64, 32, 16, 8, 4, 2, 1];
 
 export type Inserter<Row> = (tx: Tx, rows: Row[]) => Promise<void>;
 
@@ -14,7 +13,7 @@ export type Inserter<Row> = (tx: Tx, rows: Row[]) => Promise<void>;
 export function bulkInserter<Row extends object>(build: (tx: Tx, rows: Row[]) => Compilable): Inserter<Row> {
   const statements = new Map<number, { query: CompiledQuery; columns: Array<keyof Row> }>();
   return async (tx, all) => {
-    for (const rows of chunksOf(all, ROWS_PER_STATEMENT)) {
+    for (const rows of inRuns(all)) {
       let statement = statements.get(rows.length);
       if (!statement) {
         statement = { query: build(tx, rows).compile(), columns: Object.keys(rows[0] ?? {}) as Array<keyof Row> };
@@ -25,6 +24,13 @@ export function bulkInserter<Row extends object>(build: (tx: Tx, rows: Row[]) =>
       await tx.executeQuery({ ...statement.query, parameters });
     }
   };
+}
+
+function* inRuns<Row>(rows: Row[]): Generator<Row[]> {
+  let start = 0;
+  for (const length of ROWS_PER_STATEMENT) {
+    for (; start + length <= rows.length; start += length) yield rows.slice(start, start + length);
+  }
 }
 
 /** What an upsert of these rows sets: every column outside the key. */

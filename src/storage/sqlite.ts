@@ -27,6 +27,12 @@ const DAMAGED = /^database disk image is malformed/;
 const WRITER_PRAGMAS =
   "pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = fast";
 
+interface Prepared {
+  statement: StatementSyncInstance;
+  /** Set where the statement returns rows. */
+  toRow: ReturnType<typeof rowMaker> | undefined;
+}
+
 type Handle = ReturnType<typeof openHandle>;
 
 export function openSqlite(path: string, log: Logger): Store & { enableShrinking(): Promise<void> } {
@@ -113,13 +119,19 @@ function createDriver(writer: Handle, reader: Handle, writeLock: Mutex, afterCom
   };
 }
 
-/** The driver's own row objects are hash tables, which take twice as long to make and to copy. */
-function toRow<Row>(columns: string[], values: unknown[]): Row {
-  const row: Record<string, unknown> = {};
-  columns.forEach((column, index) => {
-    row[column] = values[index];
-  });
-  return row as Row;
+/**
+ * The driver's own row objects are hash tables, and so is a wide row that grows from `{}`. Those take three times the
+ * memory, and twice as long to make and to copy.
+ */
+function rowMaker(columns: string[]): (values: unknown[]) => unknown {
+  const blank: Record<string, unknown> = Object.fromEntries(columns.map((column) => [column, null]));
+  return (values) => {
+    const row = { ...blank };
+    columns.forEach((column, index) => {
+      row[column] = values[index];
+    });
+    return row;
+  };
 }
 
 function explained(error: unknown, path: string): unknown {
@@ -133,16 +145,15 @@ function explained(error: unknown, path: string): unknown {
 function openHandle(path: string, pragmas: string) {
   const handle = new DatabaseSync(path, { timeout: 5000 });
   handle.exec(pragmas);
-  const cache = new LRUCache<string, { statement: StatementSyncInstance; columns: string[] }>({
-    max: CACHED_STATEMENTS,
-  });
+  const cache = new LRUCache<string, Prepared>({ max: CACHED_STATEMENTS });
 
-  function prepare(sql: string) {
+  function prepare(sql: string): Prepared {
     let prepared = cache.get(sql);
     if (!prepared) {
       const statement = handle.prepare(sql);
       statement.setReturnArrays(true);
-      prepared = { statement, columns: statement.columns().map(({ name }) => name) };
+      const columns = statement.columns().map(({ name }) => name);
+      prepared = { statement, toRow: columns.length > 0 ? rowMaker(columns) : undefined };
       cache.set(sql, prepared);
     }
     return prepared;
@@ -152,9 +163,8 @@ function openHandle(path: string, pragmas: string) {
     run<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): QueryResult<Row> {
       if (!handle.isOpen) throw new Error("The database is closed");
       try {
-        const { statement, columns } = prepare(sql);
-        if (columns.length > 0)
-          return { rows: statement.all(...parameters).map((values) => toRow<Row>(columns, values)) };
+        const { statement, toRow } = prepare(sql);
+        if (toRow) return { rows: statement.all(...parameters).map(toRow) as Row[] };
         return { rows: [], numAffectedRows: BigInt(statement.run(...parameters).changes) };
       } catch (error) {
         throw explained(error, path);

@@ -30,7 +30,7 @@ export type { StoredApp } from "./apps/apps.ts";
 export type { NewItem, Published } from "./items/batch.ts";
 export type { ComparedOutputs, GivenPreference } from "./items/preferences.ts";
 export type { ItemPlace, NewRating, RatedOutput } from "./items/ratings.ts";
-export type { ItemFilter } from "./items/read.ts";
+export type { ItemFilter, PageOptions } from "./items/read.ts";
 export { type StoredItem, toItem } from "./items/rows.ts";
 export type { ItemSearch } from "./items/search.ts";
 export type { StagedBatch } from "./items/staging.ts";

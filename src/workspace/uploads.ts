@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { sql } from "kysely";
 import { conflict, notFound } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { checkUploadSize } from "../core/limits.ts";
@@ -11,6 +12,8 @@ import type { Tables } from "../storage/tables/index.ts";
 import type { Sweeper } from "./sweep.ts";
 
 const CHUNK_BYTES = 2 ** 20;
+/** A chunk is read in pieces, since most readers want only the start of a file. */
+const PIECE_BYTES = CHUNK_BYTES / 4;
 
 type UploadRow = Tables["uploads"];
 type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -102,11 +105,15 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
 
     async *read(id: string): AsyncGenerator<Uint8Array> {
       const { size } = await get(store.db, id);
-      const chunks = store.db.selectFrom("upload_chunks").select("bytes").where("upload_id", "=", id);
-      for await (const number of yieldBetween(Array(Math.ceil(size / CHUNK_BYTES)).keys())) {
-        const chunk = await chunks.where("number", "=", number).executeTakeFirst();
-        if (!chunk) throw notFound("upload", id);
-        yield chunk.bytes;
+      const chunks = store.db.selectFrom("upload_chunks").where("upload_id", "=", id);
+      for await (const index of yieldBetween(Array(Math.ceil(size / PIECE_BYTES)).keys())) {
+        const start = index * PIECE_BYTES;
+        const piece = await chunks
+          .select(sql<Uint8Array>`substr(bytes, ${(start % CHUNK_BYTES) + 1}, ${PIECE_BYTES})`.as("bytes"))
+          .where("number", "=", Math.floor(start / CHUNK_BYTES))
+          .executeTakeFirst();
+        if (!piece) throw notFound("upload", id);
+        yield piece.bytes;
       }
     },
 

@@ -23,7 +23,7 @@ export const asLabel = (text: string | null): string | null =>
 
 /** A view's items in order, in pages between which other requests are served. */
 export const itemPages = ({ workspace }: Services, db: Db, view: View, after = 0): AsyncGenerator<StoredItem[]> =>
-  select(db, workspace, view.evaluation, view).pages(undefined, after);
+  select(db, workspace, view.evaluation, view).pages({ after });
 
 export const barePages = ({ workspace }: Services, db: Db, view: View, after = 0): AsyncGenerator<BareItem[]> =>
   select(db, workspace, view.evaluation, view).barePages(after);

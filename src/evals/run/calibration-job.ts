@@ -9,6 +9,7 @@ import { replacing } from "../../storage/bulk-insert.ts";
 import { toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { CalibrationCellsTable } from "../../storage/tables/results.ts";
+import type { PageOptions } from "../../workspace/index.ts";
 import { estimate } from "../executor/estimate.ts";
 import type { CaseResult, Executor } from "../executor/executor.ts";
 import type { Evaluation, TestCase } from "../executor/plan.ts";
@@ -19,7 +20,6 @@ import type { Services } from "../services.ts";
 import { loggedTarget } from "../targets/logged.ts";
 import { admitScorers, checkSpending, describeCalibration, isOutsideTest } from "./access.ts";
 import { countCases, evaluateSlice, type JobCase, unitName } from "./evaluate-slice.ts";
-import type { Part } from "./selection.ts";
 
 /** `splits` are those that whoever started it may see; by default all. */
 const CalibrationParams = z.object({ eval_id: Id, eval_config_id: Id, splits: z.array(Split).default(Split.options) });
@@ -79,7 +79,7 @@ async function prepareCalibration(
   services: Services,
   db: Db,
   params: CalibrationParams,
-  part?: Part,
+  part?: PageOptions["slice"],
 ): Promise<Evaluation<RatedCase>> {
   const { scores } = await services.catalog.getEval(db, params.eval_id);
   const { judge } = await services.catalog.getEvalConfig(db, params.eval_config_id);
@@ -95,7 +95,7 @@ async function* ratedCases(
   services: Services,
   db: Db,
   { eval_id, eval_config_id, splits }: CalibrationParams,
-  part: Part = { index: 0, of: 1 },
+  part: PageOptions["slice"] = { index: 0, of: 1 },
 ): AsyncGenerator<RatedCase[]> {
   const evaluation = await services.catalog.getEval(db, eval_id);
   for await (const page of coveredOutputs(services, db, evaluation, { splits })) {

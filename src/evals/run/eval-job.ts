@@ -14,6 +14,9 @@ import { EvalParams, estimateRun, generationsOf, prepareRun } from "./prepare-ru
 import { openRun, requireRun } from "./runs.ts";
 import { select, testCases } from "./selection.ts";
 
+/** Items that wait long for their call are moved to the old heap, which is seldom collected. */
+const ITEMS_READ_AHEAD = 64;
+
 interface EvalCase extends JobCase {
   /** Its cell as it stood when the item was read. */
   previous: CellState | undefined;
@@ -27,7 +30,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
   async function run(params: EvalParams, slice: Slice): Promise<void> {
     const { db } = platform.store;
     const prepared = await prepareRun(services, db, params, SYSTEM);
-    const evaluation = prepared.evaluation(slice);
+    const evaluation = prepared.evaluation({ slice, mostRows: ITEMS_READ_AHEAD });
     const stored = await requireRun(db, params);
     const storeCells = cellStorer(stored.id);
 
@@ -51,7 +54,8 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
     await evaluateSlice(executor, slice, {
       ...evaluation,
       cases: withCells(evaluation.cases),
-      done: stored.version === 0 ? 0 : (await countCells(db, params, prepared.selection.pages(slice), stored)).success,
+      done:
+        stored.version === 0 ? 0 : (await countCells(db, params, prepared.selection.pages({ slice }), stored)).success,
       run_config_id: params.run_config_id,
       async storeCells(tx, results) {
         const changed = results.flatMap((result) => {

@@ -6,13 +6,14 @@ import type { Split } from "../../core/schemas.ts";
 import type { DescribeOptions } from "../../models/index.ts";
 import { AGENT_VIEWER, type Viewer } from "../../operations/caller.ts";
 import type { Db } from "../../storage/store.ts";
+import type { PageOptions } from "../../workspace/index.ts";
 import type { Generations } from "../executor/cache.ts";
 import { estimate } from "../executor/estimate.ts";
 import type { Evaluation, TestCase } from "../executor/plan.ts";
 import { prepareJudges } from "../judges/index.ts";
 import type { Services } from "../services.ts";
 import { prepareTarget } from "../targets/index.ts";
-import { type Part, select, testCases } from "./selection.ts";
+import { select, testCases } from "./selection.ts";
 
 const OUTPUTS_SAMPLED = 200;
 const NO_GENERATIONS: Generations = { first: 0, last: -1 };
@@ -49,9 +50,9 @@ export async function prepareRun(
   const runConfig = await workspace.runConfigs.get(db, params.run_config_id);
   const target = await prepareTarget(services, db, runConfig, viewer, { ...options, runId });
   const selection = select(db, workspace, evalDefinition, params);
-  const evaluation = (part?: Part): Evaluation<TestCase> => ({
+  const evaluation = (pageOptions?: PageOptions): Evaluation<TestCase> => ({
     target,
-    cases: testCases(selection.pages(part), params.repeats),
+    cases: testCases(selection.pages(pageOptions), params.repeats),
     judges,
     // The outputs of an app without a version are kept apart by their keys.
     generations: generationsOf({ ...params, unversioned: undefined }),

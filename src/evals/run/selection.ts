@@ -4,16 +4,11 @@ import type { Eval } from "../../core/evals/evals.ts";
 import type { EvalRun } from "../../core/evals/scope.ts";
 import { yieldBetween } from "../../platform/yield-between.ts";
 import type { Db } from "../../storage/store.ts";
-import { type ItemFilter, type StoredItem, toItem, type Workspace } from "../../workspace/index.ts";
+import { type ItemFilter, type PageOptions, type StoredItem, toItem, type Workspace } from "../../workspace/index.ts";
 import { readPages } from "../../workspace/read-pages.ts";
 
 const SAMPLED_PER_PAGE = 100;
 const CASES_PER_PAGE = 250;
-
-export interface Part {
-  index: number;
-  of: number;
-}
 
 /** An item without its content. A row holds the two marks as numbers. */
 export type BareItem = Pick<StoredItem, "id" | "position" | "revision" | "copy_hash" | "group"> &
@@ -22,8 +17,8 @@ export type BareItem = Pick<StoredItem, "id" | "position" | "revision" | "copy_h
 /** The items that a run covers. */
 export interface Selection {
   count(): Promise<number>;
-  /** In order of position. Equal inputs are in the same part. `after` is a position. */
-  pages(part?: Part, after?: number): AsyncGenerator<StoredItem[]>;
+  /** In order of position. */
+  pages(options?: PageOptions): AsyncGenerator<StoredItem[]>;
   /** As `pages`, and several times as fast where no item's content is needed to select it. */
   barePages(after?: number): AsyncGenerator<BareItem[]>;
 }
@@ -37,8 +32,8 @@ export function select(
   const filter: ItemFilter = { task_id, splits: split ? [split] : undefined, tag: tags[0] };
   let drawn: Promise<number[]> | undefined;
 
-  async function* matching(part?: Part, after = 0): AsyncGenerator<StoredItem[]> {
-    for await (const page of items.pages(db, filter, { slice: part, after })) {
+  async function* matching(options?: PageOptions): AsyncGenerator<StoredItem[]> {
+    for await (const page of items.pages(db, filter, options)) {
       const kept = tags.length > 1 ? page.filter((item) => tags.every((tag) => item.tags.includes(tag))) : page;
       if (kept.length > 0) yield kept;
     }
@@ -49,25 +44,25 @@ export function select(
     return failures ? [...new Set([...failures.positions, ...random])].sort((a, b) => a - b) : random;
   }
 
-  async function* sampled(part: Part = { index: 0, of: 1 }, after = 0): AsyncGenerator<StoredItem[]> {
+  async function* sampled({ slice = { index: 0, of: 1 }, after = 0 }: PageOptions = {}): AsyncGenerator<StoredItem[]> {
     drawn ??= choose();
     const positions = (await drawn).filter((position) => position > after);
     for await (const wanted of yieldBetween(chunksOf(positions, SAMPLED_PER_PAGE))) {
       const query = items.query(db, filter).selectAll().where("items.position", "in", wanted);
       const rows = (await query.orderBy("items.position").execute()).filter(
-        (row) => row.bucket % part.of === part.index,
+        (row) => row.bucket % slice.of === slice.index,
       );
       if (rows.length > 0) yield rows.map(toItem);
     }
   }
 
   const isDrawn = sample !== null || Boolean(failures);
-  const pages: Selection["pages"] = (part, after) => (isDrawn ? sampled(part, after) : matching(part, after));
+  const pages = isDrawn ? sampled : matching;
 
   return {
     pages,
     barePages(after = 0) {
-      if (isDrawn || tags.length > 0) return pages(undefined, after);
+      if (isDrawn || tags.length > 0) return pages({ after });
       const bare = items
         .query(db, filter)
         .select(["items.id", "items.position", "items.revision", "items.copy_hash", "items.group"])

@@ -28,7 +28,7 @@ export async function runToolLoop(
     const reply = await send(request);
     replies.push(reply);
     const messages: Message[] = [...request.messages, { role: "assistant", parts: reply.parts }];
-    const end = (text: string, flaw: Output["flaw"]) => ({ ...summarise(replies, text, trace, flaw), messages });
+    const end = (text: string, flaw: Output["flaw"]) => ({ messages, ...summarise(replies, text, trace, flaw) });
     const cutOff = flawOfFinish(reply);
     if (cutOff || reply.toolCalls.length === 0) {
       return end(reply.text, cutOff ?? (await flawOfText(reply.text, validator)));

@@ -69,7 +69,7 @@ export async function openHistory(db: Db, task_id: string, plan: ImportPlan, has
         const mark = markOf(row);
         const [key, ratings] = mark;
         const earlier = !ratingsOf.has(key) ? "never" : cleared.has(key) ? "cleared" : "imported";
-        return { ...row, mark, earlier, sameRatings: ratingsOf.get(key) === ratings };
+        return { mark, earlier, sameRatings: ratingsOf.get(key) === ratings, ...row };
       }),
 
     isAsImported: (item) => [undefined, ...Split.options].some((split) => ratingsOf.has(contentOf(item, split))),

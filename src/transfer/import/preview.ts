@@ -39,7 +39,7 @@ export async function preview(
 
   for await (const batch of plan.batches) {
     for (const { row, item, sealed, split: own } of batch) {
-      const links = { ...linksOf(item), cluster: item.cluster };
+      const links = { cluster: item.cluster, ...linksOf(item) };
       const relatives = placements.of(links);
       const split = item.split ?? relatives[0]?.split ?? own;
       counts.total += 1;

@@ -22,6 +22,8 @@ export interface PageOptions {
   after?: number;
   /** One of several disjoint parts. Equal inputs are in the same part. */
   slice?: { index: number; of: number };
+  /** Makes the pages after the first smaller than usual. */
+  mostRows?: number;
 }
 
 /** A task's published items, with no columns selected yet. Page it by `items.position`. */
@@ -64,16 +66,18 @@ export async function* pages(db: Db, filter: ItemFilter, options: PageOptions = 
 export async function* rowPages(
   db: Db,
   filter: ItemFilter,
-  { after = 0, slice }: PageOptions,
+  { after = 0, slice, mostRows }: PageOptions,
 ): AsyncGenerator<ItemRow[]> {
   const inSlice = slice && slice.of > 1 && sql<boolean>`items.bucket % ${sql.lit(slice.of)} = ${sql.lit(slice.index)}`;
   const items = (inSlice ? query(db, filter).where(inSlice) : query(db, filter)).selectAll().orderBy("items.position");
   const readAfter = (from: typeof items, start: number) =>
-    readPages<ItemRow>((last, limit) =>
-      from
-        .where("items.position", ">", last?.position ?? start)
-        .limit(limit)
-        .execute(),
+    readPages<ItemRow>(
+      (last, limit) =>
+        from
+          .where("items.position", ">", last?.position ?? start)
+          .limit(limit)
+          .execute(),
+      mostRows,
     );
   if (filter.tag === undefined) return yield* readAfter(items, after);
 
@@ -84,7 +88,7 @@ export async function* rowPages(
       .where("position", ">", last?.position ?? after)
       .limit(limit)
       .execute();
-  for await (const rows of readPages(readTagged)) {
+  for await (const rows of readPages(readTagged, mostRows)) {
     yield* readAfter(
       items.where(
         "items.position",

@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { formatDuration } from "../../core/format.ts";
@@ -95,15 +96,15 @@ function kindOf(status: number, complaint: Complaint, text: string, retryAfterMs
 
 export interface Refusal {
   status: number;
-  headers: Map<string, string>;
+  headers: IncomingHttpHeaders;
   now: number;
 }
 
 function retryAfterOf({ details, metadata, message = "" }: Complaint, now: number, headers?: Refusal["headers"]) {
-  const header = headers?.get("retry-after");
+  const header = headers?.["retry-after"];
   const [, day, time] = /regain access on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC/.exec(message) ?? [];
   const waits = [
-    Number(headers?.get("retry-after-ms")),
+    Number(headers?.["retry-after-ms"]),
     Number(header) * 1000,
     Date.parse(header ?? "") - now,
     Number(/"retryDelay":"([\d.]+)s"/.exec(JSON.stringify(details ?? null))?.[1]) * 1000,

@@ -1,4 +1,4 @@
-import { type IncomingMessage, request as sendHttp } from "node:http";
+import { type IncomingHttpHeaders, type IncomingMessage, request as sendHttp } from "node:http";
 import { request as sendHttps } from "node:https";
 import type { Readable } from "node:stream";
 import { timedOut, unreachable } from "./classify.ts";
@@ -17,7 +17,7 @@ export interface Outgoing {
 
 export interface ResponseHead {
   status: number;
-  headers: Map<string, string>;
+  headers: IncomingHttpHeaders;
 }
 
 export interface RawResponse extends ResponseHead {
@@ -100,7 +100,7 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
     request.on("response", (incoming) => {
       // Whoever reads a stream gets its error, even if that starts only after it has failed.
       response = incoming.on("error", reject);
-      const { status, headers } = headOf(incoming);
+      const { statusCode: status = 0, headers } = incoming;
       if (wantsStream({ status, headers })) resolve({ status, headers, body: incoming });
       else collect(incoming, (body) => resolve({ status, headers, body }));
     });
@@ -111,11 +111,6 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
     request.end(bytes);
   });
 }
-
-const headOf = ({ statusCode = 0, headers }: IncomingMessage): ResponseHead => ({
-  status: statusCode,
-  headers: new Map(Object.entries(headers).map(([name, value]) => [name, String(value)])),
-});
 
 /** Reading a body with an async iterator is much of what a short call would cost. */
 function collect(response: IncomingMessage, onBody: (body: Buffer) => void): void {

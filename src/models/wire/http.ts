@@ -52,7 +52,7 @@ export function createHttp(transport: Transport, clock: Clock, options: HttpOpti
     const incoming = await transport(url, authorized, timeoutMs);
     const { status, headers, content } = incoming;
     if (status >= 300 && status < 400) {
-      const message = `${url} redirects to ${headers.get("location")}. Redirects are not followed: use that address if you trust it.`;
+      const message = `${url} redirects to ${headers.location}. Redirects are not followed: use that address if you trust it.`;
       throw new ModelFailure("unavailable", message, { status });
     }
     if (!Buffer.isBuffer(content)) return incoming;

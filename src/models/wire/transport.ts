@@ -10,9 +10,7 @@ import { createRoutes } from "./routes.ts";
 
 const STREAM_TYPES = /^(text\/event-stream|application\/vnd\.amazon\.eventstream)/;
 
-export interface Incoming {
-  status: number;
-  headers: Map<string, string>;
+export interface Incoming extends ResponseHead {
   /** Uncompressed. Reading a stream may throw a `ModelFailure`. */
   content: Buffer | AsyncIterable<Buffer>;
   hangUp(): void;
@@ -37,7 +35,7 @@ export function createTransport(platform: Platform): Transport {
       const response = await dispatch(url, outgoing, { route: routeTo(url), timeoutMs, wantsStream });
       const { status, headers, body: reply } = response;
       if (Buffer.isBuffer(reply)) return { status, headers, content: reply, hangUp() {} };
-      const chunks = chunksOf(decompressed(reply, headers.get("content-encoding")), failureOf);
+      const chunks = chunksOf(decompressed(reply, headers["content-encoding"]), failureOf);
       const content = isEventStream(response) ? chunks : await buffer(chunks);
       return { status, headers, content, hangUp: () => void reply.destroy() };
     } catch (error) {
@@ -47,9 +45,9 @@ export function createTransport(platform: Platform): Transport {
 }
 
 const isEventStream = ({ status, headers }: ResponseHead): boolean =>
-  status === 200 && STREAM_TYPES.test(headers.get("content-type") ?? "");
+  status === 200 && STREAM_TYPES.test(headers["content-type"] ?? "");
 
-const wantsStream = (head: ResponseHead): boolean => isEventStream(head) || head.headers.has("content-encoding");
+const wantsStream = (head: ResponseHead): boolean => isEventStream(head) || "content-encoding" in head.headers;
 
 /** We ask for no compression, and some gateways compress all the same. */
 function decompressed(body: Readable, encoding = ""): Readable {

@@ -39,7 +39,7 @@ export function createEndpoints(
 
     function refusalOf({ status, headers }: Incoming, text: string): ModelFailure {
       if (status < 400) {
-        const message = `${origin} redirects to ${headers.get("location")}. Redirects are not followed: use that address if you trust it.`;
+        const message = `${origin} redirects to ${headers.location}. Redirects are not followed: use that address if you trust it.`;
         return new ModelFailure("unavailable", message, { status });
       }
       const { kind, details } = failureFrom(text, { status, headers, now: platform.clock.now() });
@@ -49,7 +49,7 @@ export function createEndpoints(
 
     function read(incoming: Incoming, bytes: Buffer): Reading {
       if (bytes.length > MAX_ANSWER_MIB * 2 ** 20) return { problem: `Its answer is over ${MAX_ANSWER_MIB} MiB.` };
-      const [text, type] = [new TextDecoder().decode(bytes), incoming.headers.get("content-type") ?? ""];
+      const [text, type] = [new TextDecoder().decode(bytes), incoming.headers["content-type"] ?? ""];
       if (incoming.status >= 300) throw refusalOf(incoming, text);
       // A sign-in page or a front end's fallback route answers every path with 200.
       if (type.startsWith("text/html") && isWebPage(bytes)) {

@@ -125,18 +125,19 @@ export function createUploads({ store, clock }: Platform, sweeper: Sweeper) {
   };
 }
 
-/** Every chunk but the last is full. */
+/** Every chunk but the last is full. They share one buffer, so each must be stored before the next is asked for. */
 async function* inChunks(file: Bytes): AsyncGenerator<Buffer> {
-  let pieces: Uint8Array[] = [];
-  let size = 0;
-  for await (const piece of file) {
-    pieces.push(piece);
-    size += piece.length;
-    if (size < CHUNK_BYTES) continue;
-    let rest = Buffer.concat(pieces);
-    for (; rest.length >= CHUNK_BYTES; rest = rest.subarray(CHUNK_BYTES)) yield rest.subarray(0, CHUNK_BYTES);
-    pieces = [rest];
-    size = rest.length;
+  const chunk = Buffer.alloc(CHUNK_BYTES);
+  let filled = 0;
+  for await (let piece of file) {
+    while (filled + piece.length >= CHUNK_BYTES) {
+      const room = CHUNK_BYTES - filled;
+      chunk.set(piece.subarray(0, room), filled);
+      yield chunk;
+      [piece, filled] = [piece.subarray(room), 0];
+    }
+    chunk.set(piece, filled);
+    filled += piece.length;
   }
-  if (size > 0) yield Buffer.concat(pieces);
+  if (filled > 0) yield chunk.subarray(0, filled);
 }

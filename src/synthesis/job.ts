@@ -5,7 +5,7 @@ import type { WrittenItem } from "../core/synthesis/item-plans.ts";
 import { checkSpending } from "../evals/run/access.ts";
 import type { Services } from "../evals/services.ts";
 import type { Slice, Worker } from "../jobs/index.ts";
-import { agentCaller, PERSON } from "../operations/caller.ts";
+import { AGENT_VIEWER, SYSTEM } from "../operations/caller.ts";
 import type { Tx } from "../storage/store.ts";
 import { fingerprintOf } from "../workspace/hash.ts";
 import type { StoredItem } from "../workspace/index.ts";
@@ -60,7 +60,7 @@ export function createWritingWorker(services: Services): Worker<Order, Progress>
       ...item,
       split: relatives.find(({ group }) => group === item.group)?.split ?? item.split,
     }));
-    const batch = await openBatch(tx, platform.clock, { task_id, caller: order.by_agent ? agentCaller() : PERSON });
+    const batch = await openBatch(tx, platform.clock, { task_id, caller: order.by_agent ? AGENT_VIEWER : SYSTEM });
     await (await batch.prepare(tx, items))(tx);
     await batch.publish(tx);
   }

@@ -4,7 +4,7 @@ import { formatCount } from "../../core/format.ts";
 import { newId } from "../../core/ids.ts";
 import type { Item } from "../../core/workspace/items.ts";
 import type { SplitCounts } from "../../core/workspace/tasks.ts";
-import type { Caller } from "../../operations/caller.ts";
+import type { Viewer } from "../../operations/caller.ts";
 import { seesTest } from "../../operations/seal.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import { nextNumber } from "../sequence.ts";
@@ -43,7 +43,8 @@ export interface BatchOptions {
   task_id: string;
   /** Names the source. While a batch with this fingerprint has items in the task, another adds nothing. */
   fingerprint?: string;
-  caller: Caller;
+  /** Whose items they are. It matters only whether they may see test. */
+  caller: Viewer;
   /** Set where an agent wrote the items: none goes to test, and nothing about them depends on what test holds. */
   outsideTest?: boolean;
 }

@@ -11,7 +11,6 @@ import { columnOf } from "../transfer/import/mapping.ts";
 import { withPlan } from "../transfer/import/plan.ts";
 import { idOf, repeatedId } from "../transfer/import/row-ids.ts";
 import type { Transfer } from "../transfer/index.ts";
-import { warnIfTraces } from "../transfer/traces/as-table.ts";
 import type { NewItem } from "../workspace/index.ts";
 import type { SuiteData } from "./definition.ts";
 import { createRowKeys } from "./row-keys.ts";
@@ -69,8 +68,7 @@ function readFile(
   context: ReadContext,
   visit: Visit<SourceRow>,
 ): Promise<Findings> {
-  return withPlan(services, file, context, async (plan) => {
-    const { table, batches, findings } = warnIfTraces(plan);
+  return withPlan(services, file, context, async ({ table, batches, findings }) => {
     const column = id_column && columnOf(table, id_column);
     for await (const planned of batches) {
       await visit(

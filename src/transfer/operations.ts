@@ -29,13 +29,9 @@ export async function importFile(
   const { importTracesAsItems } = await import("./traces/as-items.ts");
   const fromTraces = await importTracesAsItems(transfer, request, cancellable(context));
   if (fromTraces) return fromTraces;
-  const [{ withPlan }, { importItems }, { warnIfTraces }] = await Promise.all([
-    import("./import/plan.ts"),
-    import("./import/import.ts"),
-    import("./traces/as-table.ts"),
-  ]);
+  const [{ withPlan }, { importItems }] = await Promise.all([import("./import/plan.ts"), import("./import/import.ts")]);
   return withPlan(transfer, request, context, (plan) =>
-    importItems(transfer.workspace, warnIfTraces(plan), request, cancellable(context)),
+    importItems(transfer.workspace, plan, request, cancellable(context)),
   );
 }
 
@@ -73,12 +69,11 @@ export const transferOperations = (transfer: Transfer): Operations => ({
     async run(input, context) {
       const ofTraces = await (await import("./traces/as-items.ts")).previewTraces(transfer, input, context);
       if (ofTraces) return ofTraces;
-      const [{ withPlan }, { preview }, { warnIfTraces }] = await Promise.all([
+      const [{ withPlan }, { preview }] = await Promise.all([
         import("./import/plan.ts"),
         import("./import/preview.ts"),
-        import("./traces/as-table.ts"),
       ]);
-      return withPlan(transfer, input, context, (plan) => preview(warnIfTraces(plan), input));
+      return withPlan(transfer, input, context, (plan) => preview(plan, input));
     },
   }),
 

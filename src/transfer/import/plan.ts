@@ -13,6 +13,7 @@ import { isBlank } from "../read/cells.ts";
 import { type Table, withTable } from "../read/open.ts";
 import { cellAt } from "../read/paths.ts";
 import type { Row, Source } from "../read/table.ts";
+import { notesOnTraces } from "../traces/as-table.ts";
 import { fixEncoding, mappingForAgent, readingForAgent } from "./agent-options.ts";
 import { aboutFile, createFindings } from "./findings.ts";
 import { groupRows } from "./groups.ts";
@@ -193,7 +194,11 @@ export async function withPlan<T>(
       batches: batches(),
       findings: () => ({
         skipped: skipped.list(),
-        warnings: [...[...table.notes, ...notes].map(aboutFile), ...leaks.list(), ...warnings.list()],
+        warnings: [
+          ...[...notesOnTraces(table), ...table.notes, ...notes].map(aboutFile),
+          ...leaks.list(),
+          ...warnings.list(),
+        ],
       }),
     });
   });

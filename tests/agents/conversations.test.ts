@@ -67,6 +67,18 @@ describe("scripted turns", () => {
     expect((await suite.run({ eval_config_id: anyTurn.id })).summary.mean).toBe(1);
     expect(model.requests).toHaveLength(6);
   });
+
+  test.each([
+    [{ "User turns": ["And again?"] }, true],
+    [{ note: "The user turns it off." }, false],
+  ])("with the metadata %j, whether an export has a column for them is %s", async (metadata, hasColumn) => {
+    const { app, suite } = await startEval(() => "4", {
+      items: [{ input: { text: "2 + 2?" }, expected: "4", metadata }],
+    });
+    await suite.run();
+    const exported = await app.open("export_results", { eval_id: suite.ids.eval_id, format: "csv" });
+    expect((await exported.text()).split("\n")[0].includes("conversation")).toBe(hasColumn);
+  });
 });
 
 describe("a simulated user", () => {

@@ -1,9 +1,11 @@
+import { scriptFieldOf } from "../../core/agents/item-script.ts";
 import { type GridFilters, isFiltered } from "../../core/evals/grid-filters.ts";
 import { isFailure, type Scores } from "../../core/evals/scores.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { ChatTurn } from "../../core/workspace/chat-turns.ts";
 import type { Output } from "../../core/workspace/outputs.ts";
 import type { ReadContext } from "../../operations/define.ts";
-import { fromJson } from "../../storage/json.ts";
+import { fromJson, type Json } from "../../storage/json.ts";
 import type { Db } from "../../storage/store.ts";
 import type { StoredItem, StoredRunConfig } from "../../workspace/index.ts";
 import { readPages } from "../../workspace/read-pages.ts";
@@ -58,15 +60,16 @@ export async function resultRows(
 
 async function hasScriptedTurns({ workspace }: Services, db: Db, { evaluation }: View): Promise<boolean> {
   const items = workspace.items.query(db, { task_id: evaluation.task_id }).select(["items.position", "items.metadata"]);
-  const pages = readPages<{ position: number; metadata: string }>((last, limit) =>
+  const pages = readPages<{ position: number; metadata: Json<JsonObject> }>((last, limit) =>
     items
       .where("items.position", ">", last?.position ?? 0)
       .orderBy("items.position")
       .limit(limit)
       .execute(),
   );
-  // A spreadsheet's column may have a space or a hyphen in its name.
-  for await (const page of pages) if (page.some(({ metadata }) => /user.turns/i.test(metadata))) return true;
+  const isScripted = (metadata: Json<JsonObject>): boolean =>
+    Object.keys(fromJson(metadata)).some((column) => scriptFieldOf(column) === "user_turns");
+  for await (const page of pages) if (page.some(({ metadata }) => isScripted(metadata))) return true;
   return false;
 }
 

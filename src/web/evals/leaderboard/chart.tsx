@@ -2,7 +2,6 @@ import { type ScaleLinear, scaleLinear } from "d3-scale";
 import type { ReactNode } from "react";
 import { formatInterval, formatMean, isOwnRival, spanOf } from "../../../core/evals/figures.ts";
 import { bestFirst, rangeOf, type Score } from "../../../core/evals/scores.ts";
-import { formatPercent } from "../../../core/format.ts";
 import { INKS } from "../../ui/interval-bar.tsx";
 import { Section } from "../../ui/page.tsx";
 import { useQueryParams } from "../../ui/query-params.ts";
@@ -121,10 +120,9 @@ export function Chart({ title, description, score, points, links, ticks, axis }:
 /** The gridlines and their labels. `scale` gives a score's height in percent. */
 export function ScoreAxis({ score, scale }: { score: Score; scale: ScaleLinear<number, number> }): ReactNode {
   const y = (value: number): string => `${scale(value)}%`;
-  function level(value: number): string {
-    if (score.type === "number") return formatMean(score, value).replace(".0%", "%");
-    return score.type === "pass_fail" ? formatPercent(value).replace(".0", "") : String(value).replace("-", "−");
-  }
+  const isRating = score.type !== "number" && score.type !== "pass_fail";
+  const level = (value: number): string =>
+    isRating ? String(value).replace("-", "−") : formatMean(score, value).replace(".0%", "%");
   return scale.ticks(4).map((tick) => (
     <g key={tick}>
       <line x2="100%" y1={y(tick)} y2={y(tick)} className="stroke-line" />

@@ -48,9 +48,9 @@ test("a form is encoded as a form", async () => {
   expect((await ask(AWKWARD)).text).toBe(AWKWARD);
 });
 
-test("headers that were copied from a browser arrive as typed, but for the length, which is the body's", async () => {
+test("headers that were copied from a browser arrive as typed, but for those that describe the other request's body", async () => {
   const { ask, endpoint } = await setUp(() => ({ output: "Hi" }), {
-    headers: { "X-Team": "Zürich", "Content-Length": "7" },
+    headers: { "X-Team": "Zürich", "Content-Length": "7", "Transfer-Encoding": "identity", Expect: "100-continue" },
   });
   expect((await ask("Grüße")).text).toBe("Hi");
   const [{ headers, text }] = endpoint.requests;

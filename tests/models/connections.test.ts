@@ -1,7 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
+import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { createTransport } from "../../src/models/wire/transport.ts";
 import { proxyOf } from "../../src/platform/proxy.ts";
 import { listenOnLoopback, REMOTE_HOST, startHttpProxy } from "../support/proxies.ts";
 import { completion, STREAMED, startModels } from "./support.ts";
@@ -35,6 +37,28 @@ test("whole and streamed calls share one connection, and take a new one once the
   await once(sockets[0].end(), "close");
   expect((await ask("custom/task")).text).toBe("Hi");
   expect(sockets).toHaveLength(2);
+});
+
+test("a connection that was closed while the process was busy is not used", async () => {
+  const { port, sockets } = await listenOnLoopback(createServer((_request, response) => response.end(REPLY)));
+  const send = createTransport((await startModels()).app.wired().platform);
+  const post = () => send(`http://127.0.0.1:${port}/`, { body: "{}" }, 60_000);
+  await post();
+  await setImmediate();
+  sockets[0].destroy();
+  expect((await post()).status).toBe(200);
+});
+
+test("a server that refuses a large request and reads no further is hung up on", async () => {
+  const refusal = "HTTP/1.1 413 Too large\r\ncontent-length: 0\r\n\r\n";
+  const { port, sockets } = await listenOnLoopback(
+    createTcpServer((socket) => socket.once("data", () => socket.pause().write(refusal))),
+  );
+  const send = createTransport((await startModels()).app.wired().platform);
+  const body = "x".repeat(32 * 2 ** 20);
+  expect((await send(`http://127.0.0.1:${port}/`, { body }, 600_000)).status).toBe(413);
+  await once(sockets[0].resume(), "close");
+  expect(sockets[0].bytesRead).toBeLessThan(body.length);
 });
 
 test.each([
@@ -79,6 +103,11 @@ test("a TLS handshake that is cut off has sent nothing, and costs nothing", asyn
   const { failure, spent } = await startOn(server, { scheme: "https" });
   expect(await failure("custom/task")).toMatchObject({ kind: "unreachable" });
   expect(await spent()).toBeUndefined();
+});
+
+test("an https address whose server speaks plain HTTP fails with OpenSSL's reason", async () => {
+  const { failure } = await startOn(() => {}, { scheme: "https" });
+  expect((await failure("custom/task")).message).toMatch(/\((wrong version number|packet length too long)\)/);
 });
 
 test.each([403, 407])("a proxy's %i is named as the proxy's, and costs nothing", async (status) => {

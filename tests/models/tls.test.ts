@@ -22,19 +22,29 @@ function makeCertificate() {
   return { file, key: readFileSync(keyFile), cert: readFileSync(file) };
 }
 
-async function startSecureModel() {
+async function startSecureModel(headers = {}) {
   const certificate = makeCertificate();
   const requests = [];
   const server = createServer(certificate, (request, response) => {
     requests.push(request.headers);
-    response.end(JSON.stringify(completion({ content: "yes" }).json));
+    response.writeHead(200, headers).end(JSON.stringify(completion({ content: "yes" }).json));
   });
   const { port, sockets } = await listenOnLoopback(server);
 
-  /** The result of three items, one after another. Only a new process can be told to trust the certificate. */
-  async function evaluate(host: string, env = {}) {
-    const file = tempFile("items.csv", "input,expected\nfirst,yes\nsecond,yes\nthird,yes\n");
-    const flags = ["--model", "custom/task", "--base-url", `https://${host}:${port}/v1`, "--concurrency", "1"];
+  /** Only a new process can be told to trust the certificate. */
+  async function evaluate(host: string, env = {}, { items = 10, concurrency = 1 } = {}) {
+    const file = tempFile(
+      "items.csv",
+      `input,expected\n${Array.from({ length: items }, (_, index) => `Question ${index},yes\n`).join("")}`,
+    );
+    const flags = [
+      "--model",
+      "custom/task",
+      "--base-url",
+      `https://${host}:${port}/v1`,
+      "--concurrency",
+      `${concurrency}`,
+    ];
     const { code, stdout, stderr } = await runCli(["eval", file, ...flags, "--json"], {
       NODE_EXTRA_CA_CERTS: certificate.file,
       ...env,
@@ -46,23 +56,32 @@ async function startSecureModel() {
 }
 
 describe.runIf(openssl)("a model at an https address", () => {
-  test("answers all items of an eval on one connection", async () => {
+  test("keeps its connections from one item to the next", async () => {
     const { evaluate, sockets } = await startSecureModel();
-    expect(await evaluate("127.0.0.1")).toMatchObject({ scored: 3, mean: 1 });
-    expect(sockets).toHaveLength(1);
+    expect(await evaluate("127.0.0.1")).toMatchObject({ scored: 10, mean: 1 });
+    // Asking for the list of models may take a second one.
+    expect(sockets.length).toBeLessThanOrEqual(2);
   });
 
   test.each([
     ["http", () => startHttpProxy()],
     ["https", (certificate) => startHttpProxy({ certificate })],
     ["socks5", () => startSocksProxy()],
-  ])("is reached in one tunnel of a proxy at %s://, whose password it never sees", async (scheme, startProxy) => {
+  ])("is reached through a proxy at %s://, whose password it never sees", async (scheme, startProxy) => {
     const { evaluate, certificate, port, requests } = await startSecureModel();
     const proxy = await startProxy(certificate);
     const HTTPS_PROXY = `${scheme}://me:p%40ss@127.0.0.1:${proxy.port}`;
-    expect(await evaluate(REMOTE_HOST, { HTTPS_PROXY })).toMatchObject({ scored: 3, mean: 1 });
-    expect(proxy.tunnels).toEqual([{ to: `${REMOTE_HOST}:${port}`, login: "me:p@ss" }]);
+    expect(await evaluate(REMOTE_HOST, { HTTPS_PROXY })).toMatchObject({ scored: 10, mean: 1 });
+    expect(proxy.tunnels[0]).toEqual({ to: `${REMOTE_HOST}:${port}`, login: "me:p@ss" });
+    expect(proxy.tunnels.length).toBeLessThanOrEqual(2);
     expect(requests.flatMap(Object.keys)).not.toContain("proxy-authorization");
+  });
+
+  test("is reached through many new tunnels at once, and no call fails", async () => {
+    const { evaluate, requests } = await startSecureModel({ connection: "close" });
+    const { port, tunnels } = await startHttpProxy();
+    const result = await evaluate(REMOTE_HOST, { HTTPS_PROXY: `127.0.0.1:${port}` }, { items: 150, concurrency: 30 });
+    expect([result.scored, tunnels.length]).toEqual([150, requests.length]);
   });
 
   test.each([

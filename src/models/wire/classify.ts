@@ -190,7 +190,9 @@ export function timedOut({ origin }: URL, timeoutMs: number): ModelFailure {
 }
 
 export function unreachable({ origin }: URL, isProxied: boolean, cause: Error | string): ModelFailure {
-  const what = `Could not connect to ${origin}${isProxied ? " through the proxy" : ""} (${codeOf(cause) ?? messageOf(cause)}).`;
+  // Every failed handshake has the code EPROTO.
+  const why = /SSL routines:[^:]*:([^:]+)/.exec(messageOf(cause))?.[1] ?? codeOf(cause) ?? messageOf(cause);
+  const what = `Could not connect to ${origin}${isProxied ? " through the proxy" : ""} (${why}).`;
   const advice = isProxied
     ? "Check HTTPS_PROXY, and that both are running."
     : "Check that it is running and reachable.";

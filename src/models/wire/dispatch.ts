@@ -6,6 +6,8 @@ import { KEEP_ALIVE, type Route } from "./routes.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const MOST_RESPONSE_BYTES = 64 * 1024 * 1024;
+/** Headers that were copied from another request may hold these, which are true only of its body. */
+const FRAMING_HEADER = /^(content-length|transfer-encoding|expect|trailer)$/i;
 
 export interface Outgoing {
   headers?: Record<string, string>;
@@ -41,7 +43,7 @@ export const sizeError = (bytes: number): Error | undefined =>
  * It uses `node:http`, because `fetch` and undici take 40 MB more while their WebAssembly parser is compiled.
  */
 export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions): Promise<RawResponse> {
-  const { headers, body, signal, method = body === undefined ? "GET" : "POST" } = outgoing;
+  const { headers = {}, body, signal, method = body === undefined ? "GET" : "POST" } = outgoing;
   const { route, timeoutMs, wantsStream } = options;
   const isSecure = url.protocol === "https:";
 
@@ -54,7 +56,7 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
       port: url.port,
       path: url.pathname + url.search,
       method,
-      headers,
+      headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !FRAMING_HEADER.test(name))),
       agent: route.agent,
     });
     let response: IncomingMessage | undefined;
@@ -68,7 +70,8 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
     function fail(error: Error): void {
       cleanUp();
       reject(error);
-      (response ?? request).destroy(error);
+      response?.destroy(error);
+      request.destroy(error);
     }
     function onConnected(): void {
       isConnected = true;
@@ -85,7 +88,8 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
       request.on("socket", (socket) => {
         // An agent sets these on a new socket only where there is no TLS and no proxy.
         socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE.keepAliveMsecs);
-        socket.once(isSecure ? "secureConnect" : "connect", onConnected);
+        if (route.isProxied) onConnected();
+        else socket.once(isSecure ? "secureConnect" : "connect", onConnected);
       });
       request.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
         if (statusCode !== 200) failToConnect(`the proxy answered with status ${statusCode}`);
@@ -102,13 +106,16 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
       response = incoming.on("error", reject);
       const { statusCode: status = 0, headers } = incoming;
       if (wantsStream({ status, headers })) resolve({ status, headers, body: incoming });
-      else collect(incoming, (body) => resolve({ status, headers, body }));
+      else {
+        collect(incoming, (body) => {
+          resolve({ status, headers, body });
+          // A server that has refused a large request may never read the rest of it.
+          if (!request.writableFinished) request.destroy();
+        });
+      }
     });
-    // Headers that were copied from another request may hold its length.
-    const bytes = body === undefined ? undefined : Buffer.from(body);
-    if (request.hasHeader("content-length")) request.setHeader("content-length", bytes?.length ?? 0);
     // With a body of text, Node would send the headers as UTF-8 too.
-    request.end(bytes);
+    request.end(body === undefined ? undefined : Buffer.from(body));
   });
 }
 

@@ -1,6 +1,7 @@
-import { setMaxListeners } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { Agent } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
+import { TLSSocket } from "node:tls";
 import type { Platform } from "../../platform/platform.ts";
 import { proxyOf } from "../../platform/proxy.ts";
 
@@ -13,6 +14,7 @@ export const KEEP_ALIVE = { keepAlive: true, keepAliveMsecs: 60_000 };
 export interface Route {
   /** The pool of connections. */
   agent: Agent;
+  /** If so, the agent hands over a socket only once it is connected. */
   isProxied: boolean;
 }
 
@@ -36,10 +38,30 @@ export async function createRoutes({ env, onClose }: Platform): Promise<(url: UR
 }
 
 async function createProxyAgent(address: URL, closed: AbortSignal): Promise<Agent> {
+  setMaxListeners(0, closed);
   const agent = await (address.protocol.startsWith("socks") ? socksAgent(address) : tunnelAgent(address, closed));
   // Given to their constructors, it would also limit how long a proxy may take.
   agent.options.timeout = IDLE_TIMEOUT_MS;
+  // From version 22 on, Node takes a socket for dead if the server's handshake arrives as it is being handed over.
+  const connect = agent.connect.bind(agent);
+  agent.connect = async (request, options) => {
+    const socket = await connect(request, options);
+    if (socket instanceof TLSSocket) await finishHandshake(socket, closed);
+    return socket;
+  };
   return agent;
+}
+
+async function finishHandshake(socket: TLSSocket, closed: AbortSignal): Promise<void> {
+  const timer = setTimeout(() => socket.destroy(new Error("The handshake timed out")), TUNNEL_TIMEOUT_MS);
+  try {
+    await once(socket, "secureConnect", { signal: closed });
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 async function socksAgent({ href }: URL) {
@@ -50,7 +72,6 @@ async function socksAgent({ href }: URL) {
 
 async function tunnelAgent(address: URL, closed: AbortSignal) {
   const { HttpsProxyAgent } = await import("https-proxy-agent");
-  setMaxListeners(0, closed);
   // No pool holds a tunnel that is still being made, so only these two can end one.
   return new HttpsProxyAgent(address, { ...KEEP_ALIVE, timeout: TUNNEL_TIMEOUT_MS, signal: closed });
 }

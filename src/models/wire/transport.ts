@@ -27,6 +27,7 @@ export function createTransport(platform: Platform): Transport {
       throw new ModelFailure("unavailable", messageOf(error));
     });
     const routeTo = await routes;
+    await pollSockets();
     const url = new URL(address);
     const failureOf = (error: unknown): ModelFailure =>
       error instanceof ModelFailure ? error : connectionBroke(url, error);
@@ -43,6 +44,12 @@ export function createTransport(platform: Platform): Transport {
     }
   };
 }
+
+/**
+ * Lets a connection that closed while the process was busy leave the pool. Node 20 would send a call on it, which might
+ * then count as billed. It takes two turns to be sure that one of them reads from the sockets.
+ */
+const pollSockets = (): Promise<void> => new Promise((resolve) => setImmediate(setImmediate, resolve));
 
 const isEventStream = ({ status, headers }: ResponseHead): boolean =>
   status === 200 && STREAM_TYPES.test(headers["content-type"] ?? "");

@@ -46,6 +46,7 @@ test("a connection that was closed while the process was busy is not used", asyn
   await post();
   await setImmediate();
   sockets[0].destroy();
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
   expect((await post()).status).toBe(200);
 });
 

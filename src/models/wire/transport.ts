@@ -8,6 +8,8 @@ import { connectionBroke } from "./classify.ts";
 import { dispatch, type Outgoing, type ResponseHead, sizeError } from "./dispatch.ts";
 import { createRoutes } from "./routes.ts";
 
+/** An answer this recent shows that the sockets have just been read. */
+const RECENT_POLL_MS = 10;
 const STREAM_TYPES = /^(text\/event-stream|application\/vnd\.amazon\.eventstream)/;
 
 export interface Incoming extends ResponseHead {
@@ -21,19 +23,21 @@ export type Transport = (url: string, outgoing: Outgoing, timeoutMs: number) => 
 
 export function createTransport(platform: Platform): Transport {
   let routes: ReturnType<typeof createRoutes> | undefined;
+  let answeredAt = 0;
 
   return async (address, outgoing, timeoutMs) => {
     routes ??= createRoutes(platform).catch((error: unknown) => {
       throw new ModelFailure("unavailable", messageOf(error));
     });
     const routeTo = await routes;
-    await pollSockets();
+    if (performance.now() - answeredAt > RECENT_POLL_MS) await pollSockets();
     const url = new URL(address);
     const failureOf = (error: unknown): ModelFailure =>
       error instanceof ModelFailure ? error : connectionBroke(url, error);
 
     try {
       const response = await dispatch(url, outgoing, { route: routeTo(url), timeoutMs, wantsStream });
+      answeredAt = performance.now();
       const { status, headers, body: reply } = response;
       if (Buffer.isBuffer(reply)) return { status, headers, content: reply, hangUp() {} };
       const chunks = chunksOf(decompressed(reply, headers["content-encoding"]), failureOf);

@@ -3,6 +3,7 @@ import { Split } from "../../core/schemas.ts";
 import { type Json, toJson } from "../../storage/json.ts";
 import type { Db, Tx } from "../../storage/store.ts";
 import type { RowMark } from "../../storage/tables/transfer.ts";
+import { createHashMap } from "../../workspace/hash-map.ts";
 import type { NewItem } from "../../workspace/index.ts";
 import { mayHaveBeenExpected } from "./mapping.ts";
 import { markOfRatings, markPages, numberFor, storeMarks } from "./marks.ts";
@@ -41,7 +42,7 @@ export async function openHistory(db: Db, task_id: string, plan: ImportPlan, has
       }
     }
   }
-  const copies = new Map<number, number>();
+  const copies = createHashMap();
   const pages: Array<Json<RowMark[]>> = [];
 
   function contentOf(item: NewItem, givenSplit: Split | undefined): number {

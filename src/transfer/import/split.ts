@@ -1,6 +1,7 @@
 import type { Split } from "../../core/schemas.ts";
 import type { Mapping } from "../../core/transfer/imports.ts";
 import type { ItemInput } from "../../core/workspace/items.ts";
+import { createHashMap } from "../../workspace/hash-map.ts";
 import { bucketOf, copyHash, inputHash, shortHash } from "../../workspace/split.ts";
 import { textOf } from "../read/cells.ts";
 import { fold } from "../read/names.ts";
@@ -41,7 +42,7 @@ export function splitBasisOf(table: Table): SplitBasis {
   const columns = (tooAlike ? unassigned : proposed.input).toSorted((a, b) => (fold(a) < fold(b) ? -1 : 1));
   const lone = { input: columns, input_as: "auto" } as const;
 
-  const buckets = new Map<number, number>();
+  const buckets = createHashMap();
 
   function splitInputOf(row: Row): ItemInput {
     if (columns.length > 1) return JSON.stringify(textsOf(row, columns));

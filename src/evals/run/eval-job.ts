@@ -32,14 +32,15 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
     const prepared = await prepareRun(services, db, params, SYSTEM);
     const evaluation = prepared.evaluation({ slice, mostRows: ITEMS_READ_AHEAD });
     const stored = await requireRun(db, params);
+    const hasCells = stored.version > 0;
     const storeCells = cellStorer(stored.id);
 
     async function* withCells(pages: AsyncIterable<TestCase[]>): AsyncGenerator<EvalCase[]> {
       for await (const page of pages) {
-        const cells = await cellStates(db, stored.id, page, generationsOf(params));
+        const cells = hasCells ? await cellStates(db, stored.id, page, generationsOf(params)) : undefined;
         yield page.map(({ item, repeat }) => {
           const unit = unitName(item.position, repeat);
-          const previous = cells.get(unit);
+          const previous = cells?.get(unit);
           return {
             item,
             repeat,
@@ -54,8 +55,7 @@ export function createEvalWorker(evals: Evals, executor: Executor): Worker<EvalP
     await evaluateSlice(executor, slice, {
       ...evaluation,
       cases: withCells(evaluation.cases),
-      done:
-        stored.version === 0 ? 0 : (await countCells(db, params, prepared.selection.pages({ slice }), stored)).success,
+      done: hasCells ? (await countCells(db, params, prepared.selection.pages({ slice }), stored)).success : 0,
       run_config_id: params.run_config_id,
       async storeCells(tx, results) {
         const changed = results.flatMap((result) => {

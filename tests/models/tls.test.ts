@@ -32,7 +32,7 @@ async function startSecureModel(headers = {}) {
   const { port, sockets } = await listenOnLoopback(server);
 
   /** Only a new process can be told to trust the certificate. */
-  async function evaluate(host: string, env = {}, { items = 10, concurrency = 1 } = {}) {
+  async function evaluate(host: string, env = {}, { items = 30, concurrency = 1 } = {}) {
     const file = tempFile(
       "items.csv",
       `input,expected\n${Array.from({ length: items }, (_, index) => `Question ${index},yes\n`).join("")}`,
@@ -58,9 +58,9 @@ async function startSecureModel(headers = {}) {
 describe.runIf(openssl)("a model at an https address", () => {
   test("keeps its connections from one item to the next", async () => {
     const { evaluate, sockets } = await startSecureModel();
-    expect(await evaluate("127.0.0.1")).toMatchObject({ scored: 10, mean: 1 });
-    // Asking for the list of models may take a second one.
-    expect(sockets.length).toBeLessThanOrEqual(2);
+    expect(await evaluate("127.0.0.1")).toMatchObject({ scored: 30, mean: 1 });
+    // The list of models takes one too, and a call may start just before the last one has handed its own back.
+    expect(sockets.length).toBeLessThanOrEqual(4);
   });
 
   test.each([
@@ -71,9 +71,9 @@ describe.runIf(openssl)("a model at an https address", () => {
     const { evaluate, certificate, port, requests } = await startSecureModel();
     const proxy = await startProxy(certificate);
     const HTTPS_PROXY = `${scheme}://me:p%40ss@127.0.0.1:${proxy.port}`;
-    expect(await evaluate(REMOTE_HOST, { HTTPS_PROXY })).toMatchObject({ scored: 10, mean: 1 });
+    expect(await evaluate(REMOTE_HOST, { HTTPS_PROXY })).toMatchObject({ scored: 30, mean: 1 });
     expect(proxy.tunnels[0]).toEqual({ to: `${REMOTE_HOST}:${port}`, login: "me:p@ss" });
-    expect(proxy.tunnels.length).toBeLessThanOrEqual(2);
+    expect(proxy.tunnels.length).toBeLessThanOrEqual(4);
     expect(requests.flatMap(Object.keys)).not.toContain("proxy-authorization");
   });
 

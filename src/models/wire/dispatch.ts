@@ -109,8 +109,9 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
       else {
         collect(incoming, (body) => {
           resolve({ status, headers, body });
-          // A server that has refused a large request may never read the rest of it.
-          if (!request.writableFinished) request.destroy();
+          // A server that has refused a large request may never read the rest of it. Any other answer can come
+          // before TLS has reported the write as finished, and its connection is sound.
+          if (status >= 300 && !request.writableFinished) request.destroy();
         });
       }
     });

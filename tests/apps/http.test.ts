@@ -58,6 +58,13 @@ test("headers that were copied from a browser arrive as typed, but for those tha
   expect(headers).toMatchObject({ "x-team": "Zürich", "content-length": String(Buffer.byteLength(text)) });
 });
 
+test("a file name with an accent arrives as typed", async () => {
+  const headers = { "content-disposition": 'attachment; filename="café.txt"' };
+  const { ask, endpoint } = await setUp(() => ({ output: "Hi" }), { headers });
+  await ask("x");
+  expect(endpoint.requests[0].headers).toMatchObject(headers);
+});
+
 const EVENTS = 'data: {"delta":"Hel"}\n\ndata: {"delta":"lo"}\n\ndata: {"sources":["A"]}\n\ndata: [DONE]\n\n';
 
 test.for([

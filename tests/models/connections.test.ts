@@ -79,6 +79,16 @@ test("a reply that ends by closing its connection is whole, also after an inform
   expect((await ask("custom/task")).text).toBe("Hi");
 });
 
+test.each([
+  ["no length is whole", "", { text: "Hi" }],
+  ["a length that it has not reached is broken", "content-length: 999\r\n", { kind: "transient" }],
+])("after a reset, a reply with %s", async (_name, header, outcome) => {
+  const answer = `HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n${header}\r\n${EVENT}`;
+  const { ask, sockets } = await startOn(createTcpServer((socket) => socket.once("data", () => socket.write(answer))));
+  const asked = ask("custom/task", {}, { onDelta: () => sockets[0].resetAndDestroy() });
+  expect(await asked.catch((failure) => failure)).toMatchObject(outcome);
+});
+
 test("a whole reply counts, whatever goes wrong with its connection afterwards", async () => {
   const answer = `HTTP/1.1 200 OK\r\ncontent-length: ${REPLY.length}\r\n\r\n${REPLY}stray bytes`;
   const { ask } = await startOn(createTcpServer((socket) => socket.once("data", () => socket.end(answer))));

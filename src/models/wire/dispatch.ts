@@ -1,6 +1,7 @@
 import { type IncomingHttpHeaders, type IncomingMessage, request as sendHttp } from "node:http";
 import { request as sendHttps } from "node:https";
 import type { Readable } from "node:stream";
+import { codeOf } from "../../core/errors.ts";
 import { timedOut, unreachable } from "./classify.ts";
 import { KEEP_ALIVE, type Route } from "./routes.ts";
 
@@ -96,9 +97,10 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
       });
     }
     request.on("error", (error) => {
-      if (!isConnected) failToConnect(error);
-      // A server may refuse a large request, and close before it has read it all.
-      else if (!response?.complete) fail(error);
+      // A whole response stands. A reset ends one that has no length, and fails any other by its own error.
+      if (response && (response.complete || codeOf(error) === "ECONNRESET")) return;
+      if (isConnected) fail(error);
+      else failToConnect(error);
     });
     request.on("close", () => (response ? cleanUp() : fail(new Error("it closed without an HTTP response"))));
     request.on("response", (incoming) => {
@@ -115,8 +117,12 @@ export function dispatch(url: URL, outgoing: Outgoing, options: DispatchOptions)
         });
       }
     });
-    // With a body of text, Node would send the headers as UTF-8 too.
-    request.end(body === undefined ? undefined : Buffer.from(body));
+    if (body !== undefined) {
+      // Node garbles accents in headers if the body is text, and in Content-Disposition if `end` is given the body.
+      const bytes = Buffer.from(body);
+      request.setHeader("content-length", bytes.length).write(bytes);
+    }
+    request.end();
   });
 }
 

@@ -9,6 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { makeEval, waitForJob } from "../support/evals.ts";
 import { startModel } from "../support/model.ts";
+import { startHttpProxy } from "../support/proxies.ts";
 import { makeRunConfig, makeTask } from "../support/workspace.ts";
 import { createModernToolServer } from "./modern-tool-server.js";
 import { createToolServer } from "./tool-server.js";
@@ -189,18 +190,13 @@ test.each(["stdio", "http"])("a server that speaks only revision 2026-07-28 work
 });
 
 test("an https tool server is reached through HTTPS_PROXY, and a program is told of it", async () => {
-  const tunnels = [];
-  const proxy = createServer().on("connect", ({ url }, socket) => {
-    tunnels.push(url);
-    socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
-  });
-  const port = await listen(proxy);
+  const { port, tunnels } = await startHttpProxy({ status: 502 });
   const env = { HTTPS_PROXY: `http://127.0.0.1:${port}`, OPENAI_API_KEY: "sk-test" };
   const { app, model, addServer, configWithTools, run } = await start(callsThenAnswers([{ name: "proxy" }]), env);
   // The proxy's own port, in a spelling that isn't exempt as loopback.
   const host = `[::ffff:7f00:1]:${port}`;
   await app.refusal("test_tool_server", { id: await addServer({ transport: "http", url: `https://${host}/mcp` }) });
-  expect(tunnels[0]).toBe(host);
+  expect(tunnels[0].to).toBe(host);
 
   await run(await configWithTools(await addServer(MODERN)));
   expect(model.requests.at(-1).toolResults).toEqual([`${env.HTTPS_PROXY} undefined`]);

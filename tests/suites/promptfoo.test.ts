@@ -1,13 +1,12 @@
 // @module-tag slow
 import { spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, existsSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { startEndpoint } from "../apps/support.ts";
 import { startApp } from "../support/app.ts";
 import { startModel } from "../support/model.ts";
+import { startHttpProxy } from "../support/proxies.ts";
 import { repository } from "./support.ts";
 
 const hasPython = spawnSync("python3", ["--version"]).status === 0;
@@ -88,20 +87,13 @@ test("an endpoint's 503 is tried again", async () => {
 });
 
 test("an https endpoint is reached through HTTPS_PROXY", async () => {
-  const tunnels = [];
-  const proxy = createServer().on("connect", ({ url }, socket) => {
-    tunnels.push(url);
-    socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void proxy.close());
-  const { port } = proxy.address();
+  const { port, tunnels } = await startHttpProxy({ status: 502 });
   // The proxy's own port, in a spelling that isn't exempt as loopback.
   const host = `[::ffff:7f00:1]:${port}`;
   const address = `http://127.0.0.1:${port}`;
   const env = { HTTPS_PROXY: address, https_proxy: address };
   await repository({ "promptfooconfig.yaml": endpointConfig(`https://${host}/chat`) }, env).run();
-  expect(tunnels[0]).toBe(host);
+  expect(tunnels[0].to).toBe(host);
 });
 
 test("an assertion of no weight can't fail a test from inside a set", async () => {

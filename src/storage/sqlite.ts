@@ -120,7 +120,7 @@ function createDriver(writer: Handle, reader: Handle, writeLock: Mutex, afterCom
 }
 
 /**
- * The driver's own row objects are hash tables, and so is a wide row that grows from `{}`. Those take three times the
+ * The driver's own row objects are hash tables, and so is a wide row that grows from `{}`. Those take more
  * memory, and twice as long to make and to copy.
  */
 function rowMaker(columns: string[]): (values: unknown[]) => unknown {

@@ -190,7 +190,7 @@ export function timedOut({ origin }: URL, timeoutMs: number): ModelFailure {
 }
 
 export function unreachable({ origin }: URL, isProxied: boolean, cause: Error | string): ModelFailure {
-  // Every failed handshake has the code EPROTO.
+  // The code of a refused handshake is only EPROTO.
   const why = /SSL routines:[^:]*:([^:]+)/.exec(messageOf(cause))?.[1] ?? codeOf(cause) ?? messageOf(cause);
   const what = `Could not connect to ${origin}${isProxied ? " through the proxy" : ""} (${why}).`;
   const advice = isProxied
